@@ -1,0 +1,31 @@
+// The block in which a transaction runs, as far as a program can see it.
+#pragma once
+
+#include "common/tx/b256.h"
+
+struct block_header {
+    uint64_t height;
+    struct b256 id;
+    uint64_t time; // TAI64
+};
+
+struct block_context {
+    uint64_t height;
+    uint64_t time;
+    struct b256 coinbase;
+    uint64_t gas_price;
+    // Earlier blocks, as struct block_header. NULL for the made-up chain of forc test.
+    GArray *history;
+};
+
+// The block of forc test at that height.
+void block_context_init(struct block_context *block, uint64_t height);
+void block_context_clear(struct block_context *block);
+
+// Overrides the members that the file has: {"height", "time", "coinbase", "gas_price",
+// "history": [{"height", "id", "time"}]}.
+bool block_context_load(struct block_context *block, const char *path, GError **error);
+
+// What BHSH and TIME give. False for an earlier block that the history lacks.
+bool block_context_hash(const struct block_context *block, uint64_t height, struct b256 *ret);
+bool block_context_time(const struct block_context *block, uint64_t height, uint64_t *ret);

@@ -1,0 +1,44 @@
+// The contracts and blobs of a chain: what counts in fuel-core's state_config.json.
+#pragma once
+
+#include "common/tx/b256.h"
+
+struct contract_state {
+    struct b256 id;
+    GBytes *code;         // NULL for an id that has slots or balances but is not deployed
+    GHashTable *slots;    // struct b256 to GBytes
+    GHashTable *balances; // struct b256 to uint64_t *
+};
+
+struct chain_state {
+    GHashTable *contracts; // struct b256 to struct contract_state
+    GHashTable *blobs;     // struct b256 to GBytes
+    uint64_t last_block_height;
+};
+
+struct chain_state *chain_state_create(void);
+void chain_state_destroy(struct chain_state *state);
+
+// The setters take their own reference to a GBytes, and replace what was there.
+void chain_state_set_code(struct chain_state *state, const struct b256 *contract, GBytes *code);
+void chain_state_set_blob(struct chain_state *state, const struct b256 *id, GBytes *payload);
+
+// NULL removes the slot, or the balance's entry.
+void chain_state_set_slot(struct chain_state *state, const struct b256 *contract,
+                          const struct b256 *key, GBytes *value);
+void chain_state_set_balance(struct chain_state *state, const struct b256 *contract,
+                             const struct b256 *asset, const uint64_t *amount);
+
+// Each is borrowed, and NULL if there is none.
+GBytes *chain_state_code(const struct chain_state *state, const struct b256 *contract);
+GBytes *chain_state_blob(const struct chain_state *state, const struct b256 *id);
+GBytes *chain_state_slot(const struct chain_state *state, const struct b256 *contract,
+                         const struct b256 *key);
+const uint64_t *chain_state_balance(const struct chain_state *state, const struct b256 *contract,
+                                    const struct b256 *asset);
+
+struct chain_state *chain_state_parse(const char *json, size_t size, GError **error);
+struct chain_state *chain_state_load(const char *path, GError **error);
+
+// A state_config.json, sorted by id and key. Free it with g_free().
+char *chain_state_to_json(const struct chain_state *state);

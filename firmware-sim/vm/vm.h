@@ -1,0 +1,96 @@
+// The Fuel VM: runs one script transaction, first its predicates and then its script.
+// A debugger adds vm_debug.h. A VM belongs to one thread and shares nothing with another.
+#pragma once
+
+#include "common/panic.h"
+#include "common/tx/block.h"
+#include "common/tx/chain.h"
+#include "common/tx/receipt.h"
+#include "common/tx/state.h"
+#include "common/tx/tx.h"
+
+struct vm;
+
+// What the pointers lead to must outlive the VM and not change meanwhile.
+struct vm_inputs {
+    const struct tx *tx;
+    const struct chain_config *chain;
+    const struct chain_state *state;
+    const struct block_context *block;
+    bool has_entry;
+    uint64_t entry;           // the byte offset of the unit test to enter, as forc test does
+    bool estimate_predicates; // give each the most gas allowed, and let it leave some unused
+};
+
+// Checks the transaction and stops before its first instruction. With nothing to run, the VM has
+// ended already.
+struct vm *vm_create(const struct vm_inputs *inputs, GError **error);
+void vm_destroy(struct vm *vm);
+
+// Why vm_run() returned. Several can hold at once. All but the first two and the last describe the
+// instruction that has just run, and the VM then stands before the next one.
+enum vm_event {
+    VM_EVENT_LIMIT = 1 << 0,   // vm_steps() has reached `until`
+    VM_EVENT_TRAP = 1 << 1,    // the next instruction has a trap
+    VM_EVENT_WATCH = 1 << 2,   // watched memory or a watched slot was written
+    VM_EVENT_END = 1 << 3,     // the outcome is complete
+    VM_EVENT_RECEIPT = 1 << 4, // there are new receipts
+    VM_EVENT_ENTER = 1 << 5,   // a called contract, the next predicate or the script begins
+    VM_EVENT_LEAVE = 1 << 6,   // a contract has returned to its caller
+    VM_EVENT_LOAD = 1 << 7,    // LDC has added a mapping
+    VM_EVENT_PRINT = 1 << 8,   // ECAL has printed: see vm_printed()
+    // The instruction at $pc reverts, panics or makes its predicate fail: see vm_failure().
+    // Registers and vm_steps() are as they were before it. The next vm_run() completes it.
+    VM_EVENT_FAILURE = 1 << 9,
+};
+
+#define VM_NO_LIMIT UINT64_MAX
+
+// Runs until vm_steps() is `until` or something happens, and returns the enum vm_event bits.
+// LIMIT, TRAP, WATCH and END always stop the run, the others only when they are in `stop_on`; but
+// all that hold are reported. A trap on the instruction at which the run starts is passed over,
+// so each arrival at a trap is reported exactly once, however the run is cut into calls.
+unsigned vm_run(struct vm *vm, uint64_t until, unsigned stop_on);
+
+// Instructions run so far, those of predicates included. This number names a moment of the run.
+uint64_t vm_steps(const struct vm *vm);
+bool vm_has_ended(const struct vm *vm);
+
+// The text of the latest VM_EVENT_PRINT, valid until the VM next runs.
+const uint8_t *vm_printed(const struct vm *vm, size_t *size_ret);
+
+// The receipts so far.
+size_t vm_receipt_count(const struct vm *vm);
+const struct receipt *vm_receipt(const struct vm *vm, size_t index);
+
+struct vm_verdict {
+    size_t input;
+    uint64_t gas_used;
+    const char *error; // NULL, "InvalidOwner", "GasMismatch" or the name of a panic reason
+};
+
+// The predicates that have finished so far.
+size_t vm_verdict_count(const struct vm *vm);
+const struct vm_verdict *vm_verdict(const struct vm *vm, size_t index);
+
+// The rest is for a VM that has ended.
+
+struct vm_slot_change {
+    struct b256 contract, key;
+    GBytes *before, *after; // borrowed; NULL if unset
+};
+
+// Whether the predicates held, so that the script ran; and whether it also returned.
+bool vm_script_ran(const struct vm *vm);
+bool vm_succeeded(const struct vm *vm);
+uint64_t vm_script_steps(const struct vm *vm);
+
+// The transaction with its final outputs.
+const struct tx *vm_transaction(const struct vm *vm);
+
+// A new array of struct vm_slot_change, by contract and key. Empty unless the script succeeded.
+GArray *vm_slot_changes(const struct vm *vm);
+
+// Writes the slots and balances that a successful script changed into `state`. If that is the
+// VM's own input, the VM can only be destroyed afterwards.
+void vm_commit(const struct vm *vm, struct chain_state *state);
