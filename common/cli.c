@@ -1,0 +1,206 @@
+#include "common/cli.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "common/cli_help.h"
+#include "common/text.h"
+#include "common/version.h"
+
+enum { EXIT_USAGE = 2, FIRST_LONG_CODE = 256 };
+
+static const struct cli_option help_option = {"help", 'h', NULL, "show this help"};
+
+const struct cli_option **cli_options_of(const struct cli_command *command)
+{
+    GPtrArray *all = g_ptr_array_new();
+    for (size_t group = 0; group < CLI_MAX_OPTION_GROUPS; group++) {
+        for (const struct cli_option *it = command->options[group]; it && it->name; it++)
+            g_ptr_array_add(all, (void *)it);
+    }
+    g_ptr_array_add(all, (void *)&help_option);
+    g_ptr_array_add(all, NULL);
+    return (const struct cli_option **)g_ptr_array_free(all, false);
+}
+
+static const struct cli_given *last_given(const struct cli_args *args, const char *name)
+{
+    for (size_t i = args->given_count; i-- > 0;) {
+        if (strcmp(args->given[i].option->name, name) == 0)
+            return &args->given[i];
+    }
+    return NULL;
+}
+
+bool cli_flag(const struct cli_args *args, const char *name)
+{
+    return last_given(args, name) != NULL;
+}
+
+const char *cli_value(const struct cli_args *args, const char *name)
+{
+    const struct cli_given *given = last_given(args, name);
+    return given ? given->value : NULL;
+}
+
+const char *cli_need(const struct cli_args *args, const char *name, GError **error)
+{
+    const char *value = cli_value(args, name);
+    if (!value)
+        error_set(error, ERROR_USAGE, "--%s is required", name);
+    return value;
+}
+
+const char **cli_values(const struct cli_args *args, const char *name)
+{
+    const char **values = g_new0(const char *, args->given_count + 1);
+    for (size_t i = 0, count = 0; i < args->given_count; i++) {
+        if (strcmp(args->given[i].option->name, name) == 0)
+            values[count++] = args->given[i].value;
+    }
+    return values;
+}
+
+bool cli_number(const struct cli_args *args, const char *name, uint64_t *value_ret, GError **error)
+{
+    const char *value = cli_value(args, name);
+    return !value || text_parse_u64(value, value_ret) ||
+           error_usage(error, "--%s takes a whole number, not '%s'", name, value);
+}
+
+const char *cli_operand(const struct cli_args *args, size_t index)
+{
+    return index < args->operand_count ? args->operands[index] : NULL;
+}
+
+static bool unknown_option(const struct cli_option **options, const char *word, GError **error)
+{
+    const char *start = word + strspn(word, "-");
+    g_autofree char *name = g_strndup(start, strcspn(start, "="));
+    const char *nearest = NULL;
+    for (; *options; options++)
+        text_keep_nearest(name, (*options)->name, &nearest);
+    if (nearest)
+        return error_usage(error, "unknown option '%s'; did you mean --%s?", word, nearest);
+    return error_usage(error, "unknown option '%s'", word);
+}
+
+static const struct cli_option *option_for(const struct cli_option **options, int code)
+{
+    if (code >= FIRST_LONG_CODE)
+        return options[code - FIRST_LONG_CODE];
+    while (*options && (*options)->letter != code)
+        options++;
+    return *options;
+}
+
+static bool parse(const struct cli_command *command, struct cli_args *args, GArray *given,
+                  GError **error)
+{
+    g_autofree const struct cli_option **options = cli_options_of(command);
+    g_autoptr(GArray) names = g_array_new(true, true, sizeof(struct option));
+    g_autoptr(GString) letters = g_string_new(":");
+    for (int i = 0; options[i]; i++) {
+        struct option name = {options[i]->name, options[i]->value ? required_argument : no_argument,
+                              NULL, FIRST_LONG_CODE + i};
+        g_array_append_val(names, name);
+        if (options[i]->letter)
+            g_string_append_printf(letters, "%c%s", options[i]->letter, name.has_arg ? ":" : "");
+    }
+    const struct option *table = &g_array_index(names, struct option, 0);
+    for (int code;
+         (code = getopt_long_only(args->argc, args->argv, letters->str, table, 0)) >= 0;) {
+        if (code == ':')
+            return error_usage(error, "%s needs a value", args->argv[optind - 1]);
+        struct cli_given entry = {option_for(options, code), optarg};
+        if (!entry.option)
+            return unknown_option(options, args->argv[optind - 1], error);
+        g_array_append_val(given, entry);
+    }
+    args->given = &g_array_index(given, struct cli_given, 0);
+    args->given_count = given->len;
+    args->operands = args->argv + optind;
+    args->operand_count = (size_t)(args->argc - optind);
+    return true;
+}
+
+static int run(const struct cli_program *program, const struct cli_command *command,
+               struct cli_args args, GError **error)
+{
+    g_autoptr(GArray) given = g_array_sized_new(false, false, sizeof(struct cli_given), 1);
+    if (!command->parses_itself && !parse(command, &args, given, error))
+        return 0;
+    if (cli_flag(&args, "help") || g_strcmp0(args.argv[1], "--help") == 0) {
+        cli_print_command_help(program, command);
+        return 0;
+    }
+    if (args.operand_count > command->max_operands)
+        return error_usage(error, "unexpected argument '%s'", args.operands[command->max_operands]);
+    if (args.operand_count < command->min_operands && !command->parses_itself)
+        return error_usage(error, "expected %s", command->operands);
+    return command->run(&args, error);
+}
+
+static const struct cli_command *find_command(const struct cli_program *program, const char *name,
+                                              GError **error)
+{
+    const char *nearest = NULL;
+    for (const struct cli_command *const *it = program->commands; *it; it++) {
+        if (strcmp((*it)->name, name) == 0)
+            return *it;
+        text_keep_nearest(name, (*it)->name, &nearest);
+    }
+    if (nearest)
+        error_set(error, ERROR_USAGE, "unknown command '%s'; did you mean %s?", name, nearest);
+    else
+        error_set(error, ERROR_USAGE, "unknown command '%s'", name);
+    return NULL;
+}
+
+static int report(const struct cli_program *program, const struct cli_command *command,
+                  const GError *error)
+{
+    g_autoptr(GString) message = g_string_new(NULL);
+    text_append_visible(message, error->message, -1);
+    fprintf(stderr, "%s: %s\n", program->name, message->str);
+    if (!g_error_matches(error, error_domain(), ERROR_USAGE))
+        return EXIT_FAILURE;
+    fprintf(stderr, "See '%s %s%s--help'.\n", program->name, command ? command->name : "",
+            command ? " " : "");
+    return EXIT_USAGE;
+}
+
+// A failed write is then an error to report, not the end of the process.
+static void ignore_write_signals(void)
+{
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+int cli_main(const struct cli_program *program, int argc, char **argv)
+{
+    ignore_write_signals();
+    g_autoptr(GError) error = NULL;
+    const struct cli_command *command = NULL;
+    int status = EXIT_SUCCESS;
+    if (argc < 2) {
+        error_set(&error, ERROR_USAGE, "expected a command");
+    } else if (g_strv_contains((const char *[]){"help", "--help", "-h", NULL}, argv[1])) {
+        if (!cli_print_help(program, argv[2]))
+            find_command(program, argv[2], &error);
+    } else if (g_strv_contains((const char *[]){"--version", "-V", NULL}, argv[1])) {
+        printf("%s %s\n", program->name, FUELDBG_VERSION);
+        if (program->print_version)
+            program->print_version();
+    } else if ((command = find_command(program, argv[1], &error))) {
+        status =
+            run(program, command, (struct cli_args){.argc = argc - 1, .argv = argv + 1}, &error);
+    }
+    // A reader that has seen enough, such as `head`, is no failure.
+    if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE && !error)
+        error_set(&error, ERROR_FAILED, "cannot write the output: %s", g_strerror(errno));
+    return error ? report(program, command, error) : status;
+}

@@ -1,0 +1,110 @@
+#include "common/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { READ_CHUNK = 64 * 1024 };
+
+// Returns 0 or an errno value.
+static int read_all(int fd, size_t limit, char **data_ret, size_t *size_ret)
+{
+    struct stat status;
+    if (fstat(fd, &status) != 0)
+        return errno;
+    if ((size_t)status.st_size > limit)
+        return EFBIG;
+    size_t capacity = status.st_size ? (size_t)status.st_size + 1 : READ_CHUNK;
+    size_t size = 0;
+    g_autofree char *data = g_malloc(capacity + 1);
+    for (ssize_t got; (got = TEMP_FAILURE_RETRY(read(fd, data + size, capacity - size))) != 0;) {
+        if (got < 0)
+            return errno;
+        size += (size_t)got;
+        if (size > limit)
+            return EFBIG;
+        if (size == capacity) {
+            capacity = MIN(2 * capacity, limit + 1);
+            data = g_realloc(data, capacity + 1);
+        }
+    }
+    data[size] = '\0';
+    *data_ret = g_steal_pointer(&data);
+    *size_ret = size;
+    return 0;
+}
+
+char *file_read(const char *path, size_t limit, size_t *size_ret, GError **error)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return error_null(error, "cannot read %s: %s", path, g_strerror(errno));
+    char *data = NULL;
+    int cause = read_all(fd, limit, &data, size_ret);
+    close(fd);
+    if (cause == EFBIG) {
+        g_autofree char *shown = g_format_size_full(limit, G_FORMAT_SIZE_IEC_UNITS);
+        return error_null(error, "%s is larger than the limit of %s", path, shown);
+    }
+    return data ? data : error_null(error, "cannot read %s: %s", path, g_strerror(cause));
+}
+
+// Closes `fd`. Returns 0 or an errno value.
+static int write_all(int fd, const char *data, size_t size)
+{
+    if (fd < 0)
+        return errno;
+    int cause = 0;
+    for (size_t done = 0; done < size && !cause;) {
+        ssize_t written = TEMP_FAILURE_RETRY(write(fd, data + done, size - done));
+        if (written < 0)
+            cause = errno;
+        else
+            done += (size_t)written;
+    }
+    return close(fd) != 0 && !cause ? errno : cause;
+}
+
+// g_file_set_contents would do, but it replaces devices and links, and waits for the disk.
+static int replace(const char *path, const void *data, size_t size, int mode)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return write_all(open(path, O_WRONLY | O_CLOEXEC), data, size);
+    g_autofree char *linked = realpath(path, NULL);
+    const char *target = linked ? linked : path;
+    g_autofree char *temporary = g_strconcat(target, ".XXXXXX.tmp", NULL);
+    int fd = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, mode);
+    int cause = write_all(fd, data, size);
+    if (!cause && rename(temporary, target) != 0)
+        cause = errno;
+    if (cause && fd >= 0)
+        unlink(temporary);
+    return cause;
+}
+
+static bool write_with_mode(const char *path, const void *data, size_t size, int mode,
+                            GError **error)
+{
+    int cause = replace(path, data, size, mode);
+    return !cause || error_fail(error, "cannot write %s: %s", path, g_strerror(cause));
+}
+
+bool file_write(const char *path, const void *data, size_t size, GError **error)
+{
+    return write_with_mode(path, data, size, 0666, error);
+}
+
+bool file_write_private(const char *path, const void *data, size_t size, GError **error)
+{
+    return write_with_mode(path, data, size, 0600, error);
+}
+
+char *file_installed_path(const char *relative)
+{
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *path = g_build_filename(program, "../../..", relative, NULL);
+    return g_canonicalize_filename(path, NULL);
+}

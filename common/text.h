@@ -1,0 +1,26 @@
+// Bytes and numbers to text and back, and text made safe for a terminal.
+#pragma once
+
+#include <stdint.h>
+
+#include "common/error.h"
+
+// Lower case, with no 0x.
+void text_append_hex(GString *out, const void *bytes, size_t size);
+char *text_hex(const void *bytes, size_t size);
+
+// Hex digits with an optional 0x. NULL or false if the text is anything else.
+GByteArray *text_parse_hex(const char *text, size_t length);
+bool text_parse_hex_exact(const char *text, void *bytes_ret, size_t size);
+
+// Decimal, or 0x, 0b or 0o, with `_` allowed between digits.
+bool text_parse_u64(const char *text, uint64_t *value_ret);
+
+// Appends text with its control characters, direction overrides and invalid UTF-8 spelled as
+// escapes, so that a terminal shows them and does not obey them. Tabs and line feeds stay.
+// A negative length means up to the NUL.
+void text_append_visible(GString *out, const char *text, gssize length);
+
+// Keeps in `*nearest` the candidate closest to a mistyped word, if any is close enough to suggest.
+// Start with `*nearest` NULL and call it with each candidate.
+void text_keep_nearest(const char *word, const char *candidate, const char **nearest);

@@ -1,0 +1,122 @@
+// The debug model: what is known about one compiled program. Immutable once built.
+//
+// Addresses are byte offsets into the bytecode. Lines and columns count from 1, and columns count
+// bytes, as forc's do. Entities refer to each other by index, with MODEL_NONE for "none".
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "common/arena.h"
+#include "common/error.h"
+
+#define MODEL_NONE UINT32_MAX
+
+enum { MODEL_INSTRUCTION_SIZE = 4, MODEL_HASH_SIZE = 32 };
+
+enum program_kind {
+    PROGRAM_UNKNOWN,
+    PROGRAM_SCRIPT,
+    PROGRAM_CONTRACT,
+    PROGRAM_PREDICATE,
+    PROGRAM_LIBRARY,
+};
+
+enum file_origin {
+    ORIGIN_USER,
+    ORIGIN_STANDARD_LIBRARY,
+    ORIGIN_GENERATED, // <generated>/N.sw
+};
+
+struct model_file {
+    const char *path;       // absolute, but for generated code
+    const char *short_path; // as shown to users: relative to its package, as in src/money.sw
+    const char *text;       // as compiled; NULL if it was not to be had
+    uint32_t size;
+    enum file_origin origin;
+};
+
+struct model_position {
+    uint32_t file;       // MODEL_NONE if unknown
+    uint32_t line;       // 0 if unknown
+    uint32_t column;     // 0 if unknown
+    uint32_t start, end; // the expression's bytes in the file; empty if unknown
+};
+
+// A function of the source, shared by its compiled and inlined copies.
+struct model_function {
+    const char *name;                  // Vec<T>::push
+    struct model_position declaration; // at its `fn`, spanning the whole function
+    uint32_t last_line;
+};
+
+// One copy of a function: compiled on its own (no parent) or inlined into its parent.
+// A parent comes before its children. The copy's extent is the rows in it or below it.
+struct model_scope {
+    uint32_t function;
+    uint32_t parent;
+    const char *linkage_name;   // the compiler's name for a compiled copy, else NULL
+    struct model_position call; // in the parent: at the callee's name, spanning the whole call
+    uint32_t discriminator;     // tells apart copies whose calls share a line
+    uint32_t low, high;         // the lowest address, and the end of the highest
+};
+
+enum row_kind { ROW_CODE, ROW_PROLOGUE, ROW_EPILOGUE, ROW_NO_MAP };
+
+enum row_flag {
+    // Where stepping stops and line breakpoints go. The statement may belong to an outer frame,
+    // when it opens with an inlined call: see statement_scope.
+    ROW_STATEMENT = 1 << 0,
+    ROW_CALL = 1 << 1, // a local call that stayed one, or a contract call
+};
+
+struct model_row {
+    uint32_t scope;                 // innermost; MODEL_NONE outside any known function
+    struct model_position position; // in that scope's function
+    // With ROW_STATEMENT: the outermost scope, from `scope` up, in which a statement starts here.
+    // One starts in each scope between the two as well.
+    uint32_t statement_scope;
+    uint16_t discriminator;
+    uint8_t kind;  // enum row_kind
+    uint8_t flags; // enum row_flag
+};
+
+enum test_expectation { TEST_RETURNS, TEST_REVERTS, TEST_REVERTS_WITH_CODE };
+
+struct model_test {
+    const char *name;
+    uint32_t scope;
+    uint32_t entry; // the address of its first instruction
+    enum test_expectation expectation;
+    uint64_t revert_code;
+};
+
+struct model_variables;
+
+struct model {
+    struct arena *arena; // owns what the model points to
+
+    const char *name; // the package's
+    enum program_kind kind;
+    bool has_frames; // false for a plain line table, which has no functions or scopes
+
+    const uint8_t *bytecode;
+    uint32_t bytecode_size;
+    uint8_t code_hash[MODEL_HASH_SIZE]; // leaves out the configurables
+    const char *abi;                    // forc's JSON, or NULL
+
+    struct model_file *files;
+    struct model_function *functions;
+    struct model_scope *scopes;
+    struct model_row *rows; // one per instruction before the data section: rows[address / 4]
+    struct model_test *tests;
+    uint32_t file_count, function_count, scope_count, row_count, test_count;
+
+    struct model_variables *variables; // NULL if unknown
+};
+
+// An empty model with its arena.
+struct model *model_create(void);
+void model_destroy(struct model *model);
+AUTOPTR(model, model_destroy)

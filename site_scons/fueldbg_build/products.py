@@ -1,0 +1,88 @@
+"""The libraries and programs."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from SCons.Script import Environment
+
+from . import toolchain
+
+Nodes = list[Any]
+
+
+@dataclass
+class Products:
+    programs: Nodes
+    public_libraries: Nodes
+    libraries: Nodes  # all of our code but the main functions, in link order
+
+
+def sources(folder: str, pattern: str = "*.c") -> list[Path]:
+    return sorted(Path(folder).rglob(pattern))
+
+
+def compile_all(env: Environment, paths: list[Path], **overrides: Any) -> Nodes:
+    return [env.Object(f"$BUILD/obj/{p.with_suffix('')}", str(p), **overrides) for p in paths]
+
+
+def generate_protocol(env: Environment) -> Nodes:
+    objects: Nodes = []
+    for proto in sources("proto", "*.proto"):
+        stem = f"$BUILD/generated/{proto.stem}.pb"
+        source, _header = env.Command(
+            [f"{stem}.c", f"{stem}.h"],
+            [str(proto), str(proto.with_suffix(".options"))],
+            "nanopb_generator.py -q -I ${SOURCE.dir} -D ${TARGET.dir} $SOURCE",
+        )
+        objects += env.Object(source, CCFLAGS=["$CCFLAGS", "-fPIC"])
+    return objects
+
+
+def embed(target: Nodes, source: Nodes, env: Environment) -> None:
+    """Writes a file's bytes as a C initializer list, with a NUL at the end."""
+    Path(str(target[0])).write_text(",".join(map(str, source[0].get_contents() + b"\0")) + "\n")
+
+
+def generate_includes(env: Environment) -> None:
+    commands = [f"COMMAND({p.stem.removeprefix('cmd_')})" for p in sources("host/cli", "cmd_*.c")]
+    env.Textfile("$BUILD/generated/commands.inc", [*commands, ""])
+    for asset in sources("host/report/page", "*.*"):
+        env.Command(f"$BUILD/generated/{asset.name}.inc", str(asset), env.Action(embed, None))
+
+
+def define(env: Environment) -> Products:
+    def library(name: str, folder: str, but: list[Path], extra: Nodes, flags: list[str]) -> Nodes:
+        paths = [path for path in sources(folder) if path.name != "main.c" and path not in but]
+        objects = compile_all(env, paths, CCFLAGS=["$CCFLAGS", *flags]) + extra
+        return list(env.StaticLibrary(f"$BUILD/lib/{name}", objects)) if objects else []
+
+    def program(target: str, main: str, libraries: Nodes, flags: list[str]) -> Nodes:
+        if not Path(main).exists():
+            return []
+        inputs = compile_all(env, [Path(main)]) + libraries
+        return list(env.Program(f"$BUILD/{target}", inputs, LINKFLAGS=["$LINKFLAGS", *flags]))
+
+    generate_includes(env)
+    common = library("common", "common", [], [], [])
+    agent = library("fueldbg-agent", "agent", [], generate_protocol(env), ["-fPIC"])
+    lookup = library("fueldbg-lookup", "host/lookup", [], [], ["-fPIC"])
+    host = library("host", "host", sources("host/lookup"), [], [])
+    sim = library("sim", "firmware-sim", [], [], toolchain.interpreter_flags(env))
+
+    # Loading even libc takes longer than a lookup does. The sanitizers cannot link statically.
+    front_env = env.Clone(LIBS=[])
+    front = front_env.Program(
+        "$BUILD/bin/fueldbg",
+        compile_all(env, [Path("host/front/main.c")]) + host + lookup,
+        LINKFLAGS=["$LINKFLAGS", *([] if env["sanitize"] else ["-static"])],
+    )
+    host_libraries = host + lookup + agent + common
+    alias = env.Command("$BUILD/bin/forc-debug", front, "ln -sf fueldbg $TARGET")
+    programs = [
+        *front,
+        *alias,
+        *program("libexec/fueldbg/fueldbg-host", "host/cli/main.c", host_libraries, []),
+        *program("bin/fuel-sim", "firmware-sim/main.c", sim + agent + common, []),
+    ]
+    return Products(programs, agent + lookup, host + lookup + sim + agent + common)

@@ -1,0 +1,59 @@
+"""Compilers, flags and libraries."""
+
+import os
+import shutil
+
+from SCons.Script import Environment, Split, Variables
+
+WARNINGS = Split("-Wall -Wextra -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef")
+SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+
+# The linker drops those that a program does not use.
+PACKAGES = "glib-2.0 libuv libelf libedit yajl nettle hogweed gmp libsecp256k1 libsodium"
+LIBRARIES_WITHOUT_PKG_CONFIG = ["dwarf", "protobuf-nanopb", "m", "pthread"]
+
+
+def configure(variables: Variables, fuzz: bool = False) -> Environment:
+    env = Environment(variables=variables, ENV=os.environ, tools=["gcc", "link", "ar", "textfile"])
+    variables.Update(env)  # loading the tools has reset CC
+    env.Tool("install")
+    if fuzz:
+        env.Replace(CC="clang", sanitize=True, BUILD="build/fuzz")
+        env.Append(CCFLAGS=["-fsanitize=fuzzer-no-link"], LINKFLAGS=["-fsanitize=fuzzer-no-link"])
+    env["BUILD"] = env.Dir(env["BUILD"] or ("build/sanitize" if env["sanitize"] else "build"))
+    env.Replace(CFLAGS=Split(env["CFLAGS"]))
+    env.Append(
+        CCFLAGS=["-std=gnu11", "-O2", "-g", "-ffunction-sections", *WARNINGS],
+        CPPDEFINES=["_GNU_SOURCE"],
+        CPPPATH=["#", "#include", "$BUILD/generated"],
+        LINKFLAGS=["-Wl,--as-needed,--gc-sections", *Split(env["LDFLAGS"])],
+    )
+    if "clang" not in env["CC"]:
+        env.Append(CCFLAGS=["-Wshadow=local"])
+    if env["werror"]:
+        env.Append(CCFLAGS=["-Werror"])
+    if env["sanitize"]:
+        env.Append(CCFLAGS=[*SANITIZERS, "-O1", "-fno-omit-frame-pointer"], LINKFLAGS=SANITIZERS)
+    if shutil.which("ccache"):
+        env["CCCOM"] = "ccache " + env["CCCOM"]
+    env.Replace(CCCOMSTR="cc $SOURCE", LINKCOMSTR="link $TARGET", ARCOMSTR="ar $TARGET")
+    env.Replace(RANLIBCOM="", ARFLAGS="rcs")
+    env.Decider("content-timestamp")
+    add_libraries(env)
+    return env
+
+
+def add_libraries(env: Environment) -> None:
+    def merge(env: Environment, output: str, _unique: bool = True) -> None:
+        flags = env.ParseFlags(output)
+        # As system headers they raise no warnings, and SCons does not scan them.
+        env.Append(CCFLAGS=[f"-isystem{folder}" for folder in flags["CPPPATH"]])
+        env.Append(LIBS=flags["LIBS"], LIBPATH=flags["LIBPATH"])
+
+    env.ParseConfig(f"pkg-config --cflags --libs {PACKAGES}", merge)
+    env.Append(LIBS=LIBRARIES_WITHOUT_PKG_CONFIG)
+
+
+def interpreter_flags(env: Environment) -> list[str]:
+    """Keeps gcc from merging the jumps that end each opcode's handler, which the CPU predicts."""
+    return [] if "clang" in env["CC"] else ["-fno-gcse", "-fno-crossjumping"]
