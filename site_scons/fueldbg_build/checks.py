@@ -22,7 +22,9 @@ def test_programs(env: Environment, built: Products, folder: str, prefix: str, t
     helpers = compile_all(env, [path for path in sources(folder) if path not in mains])
     support = [env.StaticLibrary(f"$BUILD/lib/{prefix}support", helpers)] if helpers else []
     return [
-        env.Program(f"$BUILD/{to}/{main.stem}", compile_all(env, [main]) + support + built.libraries)
+        env.Program(
+            f"$BUILD/{to}/{main.stem}", compile_all(env, [main]) + support + built.libraries
+        )
         for main in mains
     ]
 
