@@ -1,0 +1,33 @@
+// Reading and changing a stopped program. A frame is an index into session_stack.
+#pragma once
+
+#include "host/engine/stack.h"
+
+struct value_context;
+
+// What host/value needs to list, evaluate and assign the variables of a frame. Valid until the
+// program moves.
+struct value_context *session_values(struct session *session, size_t frame, GError **error);
+
+// Returns how many bytes from the start of the range could be read.
+size_t session_read_memory(struct session *session, uint64_t address, void *bytes_ret, size_t size);
+
+bool session_write_memory(struct session *session, uint64_t address, const void *bytes, size_t size,
+                          GError **error);
+// Of the innermost frame.
+bool session_write_register(struct session *session, unsigned number, uint64_t value,
+                            GError **error);
+
+// How many instructions have run.
+uint64_t session_instruction_count(const struct session *session);
+
+struct fact {
+    char *name;
+    char *value;
+};
+
+// These give arrays of struct fact, which free their strings.
+// The frame's surroundings: gas, contract, caller, forwarded coins, balances.
+GArray *session_context_facts(struct session *session, size_t frame, GError **error);
+// The receipts so far, decoded.
+GArray *session_receipt_facts(struct session *session);

@@ -1,0 +1,57 @@
+// The call stack as the source reads: inlined calls, real calls and contract calls alike.
+#pragma once
+
+#include "common/opcode.h"
+#include "host/engine/session.h"
+
+enum code_kind { CODE_SCRIPT, CODE_CONTRACT, CODE_PREDICATE, CODE_LOADED };
+
+// A piece of code that the program has entered or loaded. It lives as long as the session.
+struct code {
+    uint32_t id; // the agent's
+    enum code_kind kind;
+    struct b256 source;        // the id of the contract or blob that it came from
+    const char *name;          // its package's, or else `script`, `contract 0x12ab34cd`
+    const struct model *model; // NULL if no object matches it
+    const struct abi *abi;     // or NULL
+    const uint8_t *bytes;
+    uint32_t size;
+};
+
+struct registers {
+    uint64_t values[REG_COUNT];
+    uint64_t known; // a bit for each; callers do not get all of theirs back
+};
+
+struct frame {
+    const char *function;           // NULL if unknown
+    const struct model_file *file;  // NULL if unknown
+    struct model_position position; // in an outer frame, that of the call
+    uint32_t scope;                 // in code->model, or MODEL_NONE
+    bool is_inlined;                // into the next frame
+    bool is_library;                // the standard library, or generated code
+
+    const struct code *code; // NULL if $pc is in no known code
+    uint64_t base;           // the address of the code in the VM's memory
+    uint32_t offset;         // of the instruction in the code; in an outer frame, of the call
+    bool in_contract;
+    struct b256 contract; // whose storage it uses
+    struct registers registers;
+};
+
+enum { STACK_FRAME_LIMIT = 4096 };
+
+struct stack {
+    const struct frame *frames; // innermost first; there is at least one
+    size_t count;
+    size_t user_frame; // the innermost that is the user's own code, or else 0
+};
+
+// Valid until the program moves or is changed. Fails unless the program is stopped.
+const struct stack *session_stack(struct session *session, GError **error);
+
+// The models that the session knows: those it was given, and those found for running code.
+const struct model *const *session_models(const struct session *session, size_t *count_ret);
+
+// The code that lies at an address of the VM's memory now, or NULL.
+const struct code *session_code_at(struct session *session, uint64_t address, uint64_t *base_ret);
