@@ -1,0 +1,141 @@
+// Sway types and variables of one program, and where each variable lives at each address.
+//
+// The table is a few flat arrays that refer to each other by index, with names in one pool, so it
+// holds no pointers and can be copied between processes as bytes.
+#pragma once
+
+#include "host/model/model.h"
+
+enum {
+    // Types nest no deeper than this, counting references, so walks over them may recurse.
+    TYPE_MAX_DEPTH = 64,
+    // No value is larger than the VM's memory.
+    TYPE_MAX_SIZE = 64 << 20,
+};
+
+enum type_kind {
+    TYPE_BOOL,
+    TYPE_UNSIGNED,     // u8 to u256; u16 and u32 take a whole word, so see `count`
+    TYPE_B256,
+    TYPE_RAW_POINTER,
+    TYPE_REFERENCE,    // a word that points at an `element`
+    TYPE_STRING_ARRAY, // str[count]
+    TYPE_STRING,       // str: address and length
+    TYPE_SLICE,        // address and number of `element`s; raw_slice counts u8
+    TYPE_ARRAY,        // [element; count]
+    TYPE_TUPLE,        // also (), and aggregates whose declaration is not known
+    TYPE_STRUCT,
+    TYPE_ENUM,         // a tag word that indexes the members, which are the variants
+    TYPE_OPAQUE,       // bytes whose meaning is not known
+};
+
+// Refers only to types that come before it in the table.
+struct type {
+    enum type_kind kind;
+    uint32_t name; // as Sway spells it: `Vec<Line>`
+    uint32_t size; // in bytes, without the padding that follows it in a struct
+    uint32_t count; // bits of an integer, elements of an array, bytes of a string array
+    uint32_t element;
+    // Fields or variants, then the generic arguments, are consecutive in `members`.
+    uint32_t first_member;
+    uint32_t member_count;
+    uint32_t argument_count;
+};
+
+struct type_member {
+    uint32_t name; // a tuple's are "0", "1", ...
+    uint32_t type;
+    uint32_t offset; // of the field or the variant's payload, from the start of the value
+};
+
+enum location_kind {
+    LOCATION_NONE,     // in scope, but optimized out
+    LOCATION_MEMORY,   // at register + offset
+    LOCATION_INDIRECT, // at the address that the word at register + offset holds, plus `operand`
+    LOCATION_REGISTER, // the register is the value
+    LOCATION_CONSTANT, // `operand` is the value
+    LOCATION_BYTES,    // the value is at `operand` in the pool, and as long as its type
+};
+
+// Where a variable is just before an instruction in [start, end) runs.
+struct location {
+    uint32_t start;
+    uint32_t end;
+    enum location_kind kind;
+    uint32_t base_register;
+    uint64_t offset;
+    uint64_t operand;
+};
+
+enum variable_kind {
+    VARIABLE_PARAMETER,
+    VARIABLE_LOCAL,
+    VARIABLE_CONSTANT,
+    VARIABLE_CONFIGURABLE,
+    VARIABLE_STORAGE, // named `field` or `namespace::field`; has a `key` and no locations
+};
+
+struct variable {
+    enum variable_kind kind;
+    uint32_t name;
+    uint32_t type;
+    uint32_t scope; // the model's scope; MODEL_NONE for all but parameters and locals
+    uint32_t file;  // of the declaration, or MODEL_NONE
+    uint32_t line;
+    uint32_t key; // where the pool holds the 32 bytes of a storage field's first slot
+    // Sorted and disjoint. Together they cover the addresses at which the name is in scope.
+    uint32_t first_location;
+    uint32_t location_count;
+};
+
+struct variable_table {
+    GArray *types;     // struct type
+    GArray *members;   // struct type_member
+    GArray *variables; // struct variable, sorted by scope, then in order of declaration
+    GArray *locations; // struct location
+    GByteArray *pool;  // names, each ended by NUL, and constant bytes; offset 0 is ""
+};
+
+struct variable_table *variable_table_create(void);
+void variable_table_destroy(struct variable_table *table);
+AUTOPTR(variable_table, variable_table_destroy)
+
+// Both return the offset in the pool.
+uint32_t variable_table_add_name(struct variable_table *table, const char *name);
+uint32_t variable_table_add_bytes(struct variable_table *table, const void *bytes, size_t size);
+
+// Puts the variables in order of scope, once all are added.
+void variable_table_sort(struct variable_table *table);
+
+// Checks every index, size and depth, so that the accessors below need not.
+bool variable_table_validate(const struct variable_table *table, GError **error);
+
+GBytes *variable_table_pack(const struct variable_table *table);
+// The reverse of variable_table_pack, within one build of fueldbg. The result is validated.
+struct variable_table *variable_table_unpack(GBytes *packed, GError **error);
+
+// The variables of a scope, or with MODEL_NONE the program's own.
+const struct variable *variable_table_in_scope(const struct variable_table *table, uint32_t scope,
+                                               size_t *count);
+
+// NULL where the variable is not in scope.
+const struct location *variable_location_at(const struct variable_table *table,
+                                            const struct variable *variable, uint32_t address);
+
+static inline const char *variable_table_name(const struct variable_table *table, uint32_t name)
+{
+    return (const char *)table->pool->data + name;
+}
+
+static inline const struct type *variable_table_type(const struct variable_table *table,
+                                                     uint32_t type)
+{
+    return &g_array_index(table->types, struct type, type);
+}
+
+// Generic arguments follow the last member.
+static inline const struct type_member *type_member_at(const struct variable_table *table,
+                                                       const struct type *type, uint32_t index)
+{
+    return &g_array_index(table->members, struct type_member, type->first_member + index);
+}

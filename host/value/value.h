@@ -1,0 +1,137 @@
+// Values of a stopped program: variables, storage and the results of expressions.
+//
+// A `value_context` is one frame at one stop. It owns every value and string that the calls here
+// return, so destroy it when the program moves. Values are lazy: they read the target when asked,
+// and so show what was assigned since. A value that cannot be known is no error: it prints as
+// `<optimized out>`, `<not yet set>` or the like.
+#pragma once
+
+#include "host/model/variables.h"
+
+enum {
+    VALUE_REGISTER_COUNT = 64,
+    VALUE_ID_SIZE = 32,
+};
+
+// What values need of the running program. Ids and keys are VALUE_ID_SIZE bytes.
+struct value_target {
+    void *data;
+    bool (*read_memory)(void *data, uint64_t address, size_t size, uint8_t *bytes, GError **error);
+    bool (*write_memory)(void *data, uint64_t address, size_t size, const uint8_t *bytes,
+                         GError **error);
+    // Writes the register as this frame sees it, which for a caller may be a saved copy.
+    bool (*write_register)(void *data, unsigned number, uint64_t value, GError **error);
+    // Sets `*content` to NULL for a slot that is not set.
+    bool (*read_slot)(void *data, const uint8_t *contract, const uint8_t *key, GBytes **content,
+                      GError **error);
+    bool (*write_slot)(void *data, const uint8_t *contract, const uint8_t *key, GBytes *content,
+                       GError **error);
+    bool (*read_balance)(void *data, const uint8_t *contract, const uint8_t *asset,
+                         uint64_t *amount, GError **error);
+};
+
+// A place in a program, which decides what names mean.
+struct value_site {
+    const struct variable_table *table; // NULL for code without an object
+    uint32_t address; // offset of the next instruction; in a caller, of its call instruction
+    uint32_t scope;    // the model's scope of the frame, or MODEL_NONE
+    uint32_t file;     // the frame's source file, whose constants come first, or MODEL_NONE
+};
+
+struct value_frame {
+    struct value_site site;
+    uint64_t registers[VALUE_REGISTER_COUNT];
+    uint64_t known_registers; // bit N: registers[N] is what this frame would see
+    bool in_contract;
+    uint8_t contract[VALUE_ID_SIZE];
+    struct value_target target;
+};
+
+struct value;
+struct value_context;
+
+// Copies `frame`. The table and the target's data must outlive the context.
+struct value_context *value_context_create(const struct value_frame *frame);
+void value_context_destroy(struct value_context *context);
+AUTOPTR(value_context, value_context_destroy)
+
+enum value_group {
+    VALUE_PARAMETERS,
+    VALUE_LOCALS, // those in scope, in order of declaration, without shadowed ones
+    VALUE_STORAGE,
+    VALUE_CONFIGURABLES,
+    VALUE_CONSTANTS,
+};
+
+struct value *const *value_list(struct value_context *context, enum value_group group,
+                                size_t *count);
+
+// The variable's or field's name, `[3]` for an element, the text of an expression.
+const char *value_name(const struct value *value);
+// An expression that evaluates to this value in its frame.
+const char *value_path(const struct value *value);
+const char *value_type_name(const struct value *value);
+// The line that declares a variable, or 0.
+uint32_t value_declaration_line(const struct value *value);
+bool value_is_known(const struct value *value);
+bool value_is_assignable(const struct value *value);
+// False for a value that is not in memory.
+bool value_address(const struct value *value, uint64_t *address);
+
+enum value_radix {
+    VALUE_DECIMAL,
+    VALUE_HEXADECIMAL,
+    VALUE_BINARY,
+};
+
+struct value_style {
+    enum value_radix radix;
+    size_t max_length; // about this many bytes, then `...`; 0 gives the default, for `print`
+    bool raw;          // Vec, String and the like as the structs that they are
+    bool scalars_only; // `...` for an aggregate, as in a backtrace
+};
+
+// Appends the value as one line of Sway, with control characters escaped. A part that cannot be
+// read appears as `<...>` with the reason. `style` may be NULL.
+void value_format(struct value *value, const struct value_style *style, GString *out);
+
+// Fields, elements, a variant's payload, or what a reference points at.
+struct value_children {
+    uint64_t count;
+    bool indexed; // elements, which may be many: fetch them in pages
+};
+
+struct value_children value_children(struct value *value);
+// NULL if `index` is not below the count.
+struct value *value_child(struct value *value, uint64_t index);
+
+// An integer that fits a word, a bool, a pointer, or the address in a reference.
+bool value_to_word(struct value *value, uint64_t *word, GError **error);
+// A bool, or an integer that is compared with zero.
+bool value_to_bool(struct value *value, bool *truth, GError **error);
+
+// Where a value is kept, for a watchpoint: a range of memory, or consecutive storage slots.
+struct value_extent {
+    bool in_storage;
+    uint64_t address;
+    uint64_t size;
+    uint8_t contract[VALUE_ID_SIZE];
+    uint8_t first_slot[VALUE_ID_SIZE];
+    uint32_t slot_count;
+    bool in_frame; // it belongs to a variable of the frame, and means nothing once that returns
+};
+
+// Fails, with the reason, for a value in a register, a constant or a computed one.
+bool value_extent(struct value *value, struct value_extent *extent, GError **error);
+
+// A value's type and extent apart from any frame, to show a watched value at later stops. The
+// table must outlive it.
+struct value_anchor;
+
+// Fails like value_extent.
+struct value_anchor *value_anchor_create(struct value *value, GError **error);
+void value_anchor_destroy(struct value_anchor *anchor);
+AUTOPTR(value_anchor, value_anchor_destroy)
+// Appends what is there now.
+void value_anchor_format(const struct value_anchor *anchor, const struct value_target *target,
+                         const struct value_style *style, GString *out);
