@@ -2,7 +2,7 @@
 
 import os
 
-from fueldbg_build import checks, products, toolchain
+from fueldbg_build import checks, packaging, products, toolchain
 
 variables = Variables()
 variables.AddVariables(
@@ -12,18 +12,23 @@ variables.AddVariables(
     BoolVariable("sanitize", "build with ASan and UBSan, into build/sanitize", False),
     BoolVariable("werror", "treat warnings as errors", False),
     ("BUILD", "the folder to build in, in place of build", ""),
+    ("PREFIX", "where to install", "/usr/local"),
+    ("DESTDIR", "a staging folder to put before PREFIX", ""),
+    BoolVariable("FORC_DEBUG", "also install as forc-debug, the name that editors run", False),
 )
 SetOption("num_jobs", os.cpu_count())
-SetOption("implicit_cache", False)
 
 env = toolchain.configure(variables)
 built = products.define(env)
 checks.define(env, variables, built)
+packaging.define(env, built)
 Default(built.programs)
 
 Help(
     """Targets:
   (none)       the programs, in build/bin
+  install      the programs, libraries, headers, man pages and completions, under PREFIX
+  deb          a Debian package, in build
   test         the unit and end-to-end tests; test-unit and test-e2e run one kind
   test-peer    tests against the real forc and fuel-vm
   test-node    tests against a real fuel-core
