@@ -1,0 +1,86 @@
+// The join of a listing's IR, which has the chains of inlined calls, with its assembly, which has
+// the addresses. docs/conversion.md tells the method. Each stage fills more of `struct join`.
+#pragma once
+
+#include "host/forc/listing/assembly.h"
+#include "host/forc/listing/ir.h"
+#include "host/forc/map.h"
+
+// Byte offsets in the file of a copy's function.
+struct join_range {
+    uint32_t start, end;
+};
+
+// One copy of a source function, compiled on its own or inlined. Parents come before children.
+struct join_copy {
+    const struct source *source;
+    const struct sway_function *function;
+    uint32_t parent;        // IR_NONE for a compiled function
+    uint32_t depth;         // 0 for a compiled function
+    uint32_t ir_function;   // the compiled function that it lies in
+    struct join_range call; // the whole call, in the parent
+    uint32_t name_start;    // of the callee's name or the operator, in the parent
+    bool is_inferred;       // no chain records this call
+    uint32_t scope;         // in the model; MODEL_NONE if no instruction came from this copy
+};
+
+enum join_evidence {
+    JOIN_INFERRED,  // the IR has no metadata: placed by operands, neighbours and the source
+    JOIN_COPY_ONLY, // the chain ends in a call or a declaration, so the range is inferred
+    JOIN_SPAN,      // the chain ends in this range
+    JOIN_CALL,      // the range is a call: one that stayed a call, found by chain or in the source
+    JOIN_PASS,      // the range is the call of `callee`, and this stores one of its parameters
+    JOIN_PARAMETER, // stores a parameter of the compiled function
+};
+
+// Where an IR instruction belongs.
+struct join_place {
+    uint32_t copy;
+    struct join_range range;
+    uint32_t at; // the byte that gives the line and column
+    enum join_evidence evidence;
+    uint32_t callee; // for JOIN_PASS: the inlined copy, or IR_NONE if nothing tells its function
+};
+
+// Where a machine instruction came from.
+struct join_origin {
+    uint32_t function;    // in the IR; IR_NONE outside any function
+    uint32_t instruction; // IR_NONE in a prologue or an epilogue
+    uint32_t asm_line;    // IR_NONE unless it is a line of an asm block
+    // Whether it only makes one of the IR instruction's constant operands, or serves a neighbour.
+    bool is_helper;
+};
+
+struct join {
+    struct arena *arena; // lives as long as the conversion
+    struct sources *sources;
+    const struct listing *listing; // with every package that was compiled
+    const uint8_t *bytecode;
+    size_t bytecode_size;
+    const struct ir_module *module;
+    struct assembly assembly;
+    struct source_map map;
+    // One for each of the IR's files; NULL for generated code whose text the listing lacks. The
+    // listing keeps one generated text for each module, so a span may not fit the one that it
+    // names.
+    const struct source **files;
+
+    // From join_align.
+    struct join_origin *origins;      // one for each machine instruction
+    const struct asm_function **code; // one for each IR function; NULL if it was not emitted
+
+    // From join_place.
+    struct join_copy *copies;
+    uint32_t copy_count;
+    uint32_t *roots;           // the copy of each IR function
+    struct join_place *places; // one for each IR instruction, constants and arguments too
+};
+
+// Finds the IR instruction behind each machine instruction.
+bool join_align(struct join *join, GError **error);
+
+// Builds the tree of copies, and places every IR instruction in it.
+bool join_place(struct join *join, GError **error);
+
+// Fills the model's functions, scopes, rows and tests, and each copy's `scope`.
+void join_fill_model(struct join *join, struct model *model);

@@ -1,0 +1,37 @@
+// Splits what `forc build --ir final print-md --asm final` prints into its programs.
+#pragma once
+
+#include <stdint.h>
+
+#include "common/arena.h"
+
+struct listing_package {
+    const char *name;
+    const char *directory; // as recorded; NULL for a package from git or a registry
+};
+
+struct listing_section {
+    const char *text; // borrowed from the listing
+    size_t size;
+    uint32_t first_line;
+};
+
+// A package gives one program, or two if it is a contract with tests, or none if it is a library.
+struct listing_program {
+    struct listing_package package; // its name is NULL if forc was told to be silent
+    struct listing_section ir, assembly;
+};
+
+struct listing {
+    struct listing_package *packages; // dependencies first
+    struct listing_program *programs;
+    uint32_t package_count, program_count;
+};
+
+struct listing listing_split(struct arena *arena, const char *text, size_t size);
+
+// Cuts the next line off `section`, without its line ending. False at the end.
+bool listing_take_line(struct listing_section *section, struct listing_section *line_ret);
+
+// Whether a line opens with `prefix`.
+bool listing_line_starts(const struct listing_section *line, const char *prefix);

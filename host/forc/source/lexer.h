@@ -1,0 +1,46 @@
+// Splits Sway source into tokens. Any bytes are accepted: what is not Sway becomes punctuation.
+#pragma once
+
+#include <stdint.h>
+
+#include "common/arena.h"
+
+#define SWAY_NO_TOKEN UINT32_MAX
+
+enum sway_token_kind {
+    SWAY_WORD, // an identifier or a keyword
+    SWAY_NUMBER,
+    SWAY_STRING, // with its quotes
+    SWAY_OPEN,   // ( [ {
+    SWAY_CLOSE,  // ) ] }
+    // The longest operator that matches, except that `<<` and `>>` are two tokens each, because
+    // they also open and close nested generics.
+    SWAY_PUNCTUATION,
+    SWAY_END, // empty, at the end of the text
+};
+
+struct sway_token {
+    enum sway_token_kind kind;
+    uint32_t start, end; // byte offsets; the end is exclusive
+    // For a bracket, the index of its other half. One that is never closed has the final SWAY_END;
+    // a closing one with nothing to close is SWAY_PUNCTUATION. Other tokens have their own index.
+    uint32_t partner;
+};
+
+struct sway_tokens {
+    const char *text; // borrowed
+    struct sway_token *at;
+    uint32_t count; // at[count] is the SWAY_END token
+};
+
+// Comments and white space are dropped. `size` must be below 4 GiB.
+struct sway_tokens sway_tokenize(struct arena *arena, const char *text, size_t size);
+
+// Whether token `index` is spelled `spelling`. False for any index past the end.
+bool sway_token_is(const struct sway_tokens *tokens, uint32_t index, const char *spelling);
+
+// The first token that ends after byte `offset`, or `count`.
+uint32_t sway_token_at(const struct sway_tokens *tokens, uint32_t offset);
+
+// Given a `<` that opens generics, the token after its `>`. SWAY_NO_TOKEN if it has none.
+uint32_t sway_skip_generics(const struct sway_tokens *tokens, uint32_t index);
