@@ -155,7 +155,7 @@ enum fuel_register {
     REG_SP,
     REG_FP,
     REG_HP,
-    REG_ERR,
+    REG_ERROR, // $err; <sys/ucontext.h> has taken the shorter name
     REG_GGAS,
     REG_CGAS,
     REG_BAL,

@@ -1,10 +1,10 @@
 // 32-byte values (ids, addresses, keys, digests) and the hashes that make them.
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
+
+#include "common/error.h"
 
 struct b256 {
     uint8_t bytes[32];

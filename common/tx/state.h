@@ -18,6 +18,7 @@ struct chain_state {
 
 struct chain_state *chain_state_create(void);
 void chain_state_destroy(struct chain_state *state);
+AUTOPTR(chain_state, chain_state_destroy)
 
 // The setters take their own reference to a GBytes, and replace what was there.
 void chain_state_set_code(struct chain_state *state, const struct b256 *contract, GBytes *code);

@@ -94,6 +94,7 @@ struct tx {
 // With empty arrays.
 struct tx *tx_create(enum tx_kind kind);
 void tx_destroy(struct tx *tx);
+AUTOPTR(tx, tx_destroy)
 
 static inline struct tx_input *tx_input(const struct tx *tx, size_t index)
 {

@@ -26,6 +26,7 @@ struct vm_inputs {
 // ended already.
 struct vm *vm_create(const struct vm_inputs *inputs, GError **error);
 void vm_destroy(struct vm *vm);
+AUTOPTR(vm, vm_destroy)
 
 // Why vm_run() returned. Several can hold at once. All but the first two and the last describe the
 // instruction that has just run, and the VM then stands before the next one.
@@ -84,6 +85,10 @@ struct vm_slot_change {
 bool vm_script_ran(const struct vm *vm);
 bool vm_succeeded(const struct vm *vm);
 uint64_t vm_script_steps(const struct vm *vm);
+
+// Whether the program asked for an earlier block that the inputs lack. It then panicked, which says
+// nothing about what it does on the chain.
+bool vm_lacked_block(const struct vm *vm, uint64_t *height_ret);
 
 // The transaction with its final outputs.
 const struct tx *vm_transaction(const struct vm *vm);
