@@ -5,15 +5,15 @@
 
 enum { BREAKPOINT_LIMIT = 10000 };
 
-enum location_kind {
-    LOCATION_LINE,        // `name` is a path, or its last components
-    LOCATION_FUNCTION,    // `name` is `push`, `Vec::push` or `Vec<T>::push`
-    LOCATION_CALL_SITE,   // `name` is a call-site string: one inlined copy
-    LOCATION_INSTRUCTION, // `offset` in `code`
+enum break_location_kind {
+    BREAK_AT_LINE,        // `name` is a path, or its last components
+    BREAK_AT_FUNCTION,    // `name` is `push`, `Vec::push` or `Vec<T>::push`
+    BREAK_AT_CALL_SITE,   // `name` is a call-site string: one inlined copy
+    BREAK_AT_INSTRUCTION, // `offset` in `code`
 };
 
-struct location {
-    enum location_kind kind;
+struct break_location {
+    enum break_location_kind kind;
     const char *name;
     uint32_t line, column; // a column of 0 means the line's first statement
     const struct code *code;
@@ -22,7 +22,7 @@ struct location {
 
 // Strings are copied, and may be NULL.
 struct breakpoint_request {
-    struct location location;
+    struct break_location location;
     const char *condition;
     const char *hit_condition; // `5` or `==5`, `>5`, `>=5`, `%5`
     const char *log_message;   // printed in place of stopping, with each `{expression}` filled in

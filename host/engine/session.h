@@ -27,9 +27,8 @@ struct session_abi {
 
 // The models and ABIs must outlive the session. The rest is copied.
 struct session_options {
-    const char *host;
-    uint16_t port;
-    const char *token;
+    const char *address; // HOST:PORT
+    const char *token;   // NULL for the one that an agent on this machine left in its file
     const struct model *const *models;
     size_t model_count;
     const struct session_abi *abis;
@@ -82,7 +81,7 @@ enum motion_kind {
 struct motion {
     enum motion_kind kind;
     bool backwards;
-    size_t frame; // an index into session_stack
+    size_t frame; // an index into session_stack; a folded frame stands for its caller
 };
 
 // Starts the program moving. A stop, the end or the loss of the connection follows as an event.
@@ -142,6 +141,9 @@ struct outcome {
     uint64_t gas_used;
     const char *text; // `returned 17366`, `failed: assert failed`
 };
+
+// How often the session has waited for the agent.
+uint64_t session_round_trips(const struct session *session);
 
 // How the program ended. NULL if the session has never seen it end.
 const struct outcome *session_outcome(const struct session *session);

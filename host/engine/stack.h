@@ -2,15 +2,13 @@
 #pragma once
 
 #include "common/opcode.h"
+#include "fueldbg/protocol.h"
 #include "host/engine/session.h"
-
-enum code_kind { CODE_SCRIPT, CODE_CONTRACT, CODE_PREDICATE, CODE_LOADED };
 
 // A piece of code that the program has entered or loaded. It lives as long as the session.
 struct code {
-    uint32_t id; // the agent's
-    enum code_kind kind;
-    struct b256 source;        // the id of the contract or blob that it came from
+    struct b256 id;            // of the contract, blob or predicate; zero for the script
+    enum fueldbg_code_kind kind;
     const char *name;          // its package's, or else `script`, `contract 0x12ab34cd`
     const struct model *model; // NULL if no object matches it
     const struct abi *abi;     // or NULL
@@ -30,6 +28,7 @@ struct frame {
     uint32_t scope;                 // in code->model, or MODEL_NONE
     bool is_inlined;                // into the next frame
     bool is_library;                // the standard library, or generated code
+    bool is_folded;                 // library code that the user has not asked to see
 
     const struct code *code; // NULL if $pc is in no known code
     uint64_t base;           // the address of the code in the VM's memory
@@ -44,7 +43,7 @@ enum { STACK_FRAME_LIMIT = 4096 };
 struct stack {
     const struct frame *frames; // innermost first; there is at least one
     size_t count;
-    size_t user_frame; // the innermost that is the user's own code, or else 0
+    size_t user_frame; // the innermost that is not folded; there is one
 };
 
 // Valid until the program moves or is changed. Fails unless the program is stopped.
