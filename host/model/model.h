@@ -92,7 +92,8 @@ struct model_test {
     uint64_t revert_code;
 };
 
-struct model_variables;
+struct model_cache;
+struct variable_table;
 
 struct model {
     struct arena *arena; // owns what the model points to
@@ -113,10 +114,62 @@ struct model {
     struct model_test *tests;
     uint32_t file_count, function_count, scope_count, row_count, test_count;
 
-    struct model_variables *variables; // NULL if unknown
+    // Read them with model_variables. A maker sets one of the two, and the arena owns the table.
+    const struct variable_table *variables;
+    const struct variable_table *(*load_variables)(const struct model *model, GError **error);
+
+    GBytes *object;   // the debug object that it was loaded from, or NULL
+    const char *path; // of that object, or NULL
+
+    struct model_cache *cache;
 };
 
-// An empty model with its arena.
+// An empty model with its arena. Models are counted references, safe to share between threads.
 struct model *model_create(void);
-void model_destroy(struct model *model);
+struct model *model_ref(const struct model *model);
+void model_destroy(struct model *model); // drops one reference
 AUTOPTR(model, model_destroy)
+
+// A maker's last step. Fills in what follows from the rest: the code hash, the scopes' extents,
+// and the discriminators of scopes and rows. Then checks the whole with model_validate.
+// Scopes keep their indexes; one with no instruction gets low == high, and no view shows it.
+bool model_finish(struct model *model, GError **error);
+
+// NULL outside the instructions.
+static inline const struct model_row *model_row_at(const struct model *model, uint64_t address)
+{
+    uint64_t index = address / MODEL_INSTRUCTION_SIZE;
+    return index < model->row_count ? &model->rows[index] : NULL;
+}
+
+static inline const struct model_function *model_function_of(const struct model *model,
+                                                             uint32_t scope)
+{
+    return &model->functions[model->scopes[scope].function];
+}
+
+// The compiled function that holds the scope. MODEL_NONE gives MODEL_NONE.
+uint32_t model_root_of(const struct model *model, uint32_t scope);
+
+// Whether `inner` is `outer` or lies below it.
+bool model_scope_holds(const struct model *model, uint32_t outer, uint32_t inner);
+
+// Where `row` is as the frame of `scope` sees it: its own position, or that of the inlined call
+// that leads to it. NULL if the row is not in that scope or below it.
+const struct model_position *model_position_in(const struct model *model,
+                                               const struct model_row *row, uint32_t scope);
+
+// 0 for a file with no text.
+uint32_t model_line_count(const struct model *model, uint32_t file);
+
+// A line of the file's text, without its LF or CRLF, and with no NUL after it. NULL if the text or
+// the line is not there.
+const char *model_line_text(const struct model *model, uint32_t file, uint32_t line,
+                            size_t *length_ret);
+
+// The line and column of a byte offset that lies in the file's text or at its end.
+void model_locate(const struct model *model, uint32_t file, uint32_t offset, uint32_t *line_ret,
+                  uint32_t *column_ret);
+
+// Types and variables, read on first use. NULL with no error if the model has none.
+const struct variable_table *model_variables(const struct model *model, GError **error);

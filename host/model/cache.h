@@ -1,0 +1,23 @@
+// The parts of a model that are worked out on first use. For host/model alone.
+#pragma once
+
+#include "host/model/model.h"
+
+struct line_starts;
+
+// The lock guards the other members, and the model's arena once the model is shared.
+struct model_cache {
+    gatomicrefcount references;
+    GRecMutex lock;
+    struct line_starts *lines; // by file
+    const struct model_tree *tree;
+    const uint32_t *site_discriminators;   // by scope
+    const struct frame_rule **frame_rules; // by scope, for compiled functions
+    const struct variable_table *variables;
+    GError *variables_error;
+    bool variables_tried;
+};
+
+// Holds the lock to the end of the block.
+#define LOCK_CACHE(model)                                                                          \
+    G_GNUC_UNUSED g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&(model)->cache->lock)

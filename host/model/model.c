@@ -1,0 +1,141 @@
+#include "host/model/model.h"
+
+#include <string.h>
+
+#include "host/model/cache.h"
+
+struct line_starts {
+    const uint32_t *offsets;
+    uint32_t count; // a final line feed starts one more, empty line
+};
+
+struct model *model_create(void)
+{
+    struct arena *arena = arena_create();
+    struct model *model = ARENA_NEW(arena, struct model, 1);
+    model->arena = arena;
+    model->name = "";
+    model->cache = ARENA_NEW(arena, struct model_cache, 1);
+    g_atomic_ref_count_init(&model->cache->references);
+    g_rec_mutex_init(&model->cache->lock);
+    return model;
+}
+
+struct model *model_ref(const struct model *model)
+{
+    g_atomic_ref_count_inc(&model->cache->references);
+    return (struct model *)model;
+}
+
+void model_destroy(struct model *model)
+{
+    if (!model || !g_atomic_ref_count_dec(&model->cache->references))
+        return;
+    g_clear_error(&model->cache->variables_error);
+    g_rec_mutex_clear(&model->cache->lock);
+    arena_destroy(model->arena);
+}
+
+uint32_t model_root_of(const struct model *model, uint32_t scope)
+{
+    while (scope != MODEL_NONE && model->scopes[scope].parent != MODEL_NONE)
+        scope = model->scopes[scope].parent;
+    return scope;
+}
+
+bool model_scope_holds(const struct model *model, uint32_t outer, uint32_t inner)
+{
+    while (inner != MODEL_NONE && inner > outer)
+        inner = model->scopes[inner].parent;
+    return inner == outer && inner != MODEL_NONE;
+}
+
+const struct model_position *model_position_in(const struct model *model,
+                                               const struct model_row *row, uint32_t scope)
+{
+    const struct model_position *position = &row->position;
+    for (uint32_t it = row->scope; it != scope; it = model->scopes[it].parent) {
+        if (it == MODEL_NONE)
+            return NULL;
+        position = &model->scopes[it].call;
+    }
+    return position;
+}
+
+static struct line_starts find_line_starts(struct arena *arena, const struct model_file *file)
+{
+    GArray *offsets = g_array_new(false, false, sizeof(uint32_t));
+    for (uint32_t offset = 0;;) {
+        g_array_append_val(offsets, offset);
+        const char *feed = memchr(file->text + offset, '\n', file->size - offset);
+        if (!feed)
+            break;
+        offset = (uint32_t)(feed + 1 - file->text);
+    }
+    uint32_t count = offsets->len;
+    return (struct line_starts){arena_adopt_array(arena, offsets), count};
+}
+
+static struct line_starts line_starts_of(const struct model *model, uint32_t file)
+{
+    if (file >= model->file_count || !model->files[file].text)
+        return (struct line_starts){0};
+    LOCK_CACHE(model);
+    if (!model->cache->lines)
+        model->cache->lines = ARENA_NEW(model->arena, struct line_starts, model->file_count);
+    struct line_starts *starts = &model->cache->lines[file];
+    if (!starts->offsets)
+        *starts = find_line_starts(model->arena, &model->files[file]);
+    return *starts;
+}
+
+uint32_t model_line_count(const struct model *model, uint32_t file)
+{
+    struct line_starts starts = line_starts_of(model, file);
+    if (!starts.count)
+        return 0;
+    return starts.count - (starts.offsets[starts.count - 1] == model->files[file].size);
+}
+
+const char *model_line_text(const struct model *model, uint32_t file, uint32_t line,
+                            size_t *length_ret)
+{
+    struct line_starts starts = line_starts_of(model, file);
+    if (line == 0 || line > starts.count || starts.offsets[line - 1] == model->files[file].size)
+        return NULL;
+    const char *text = model->files[file].text;
+    uint32_t start = starts.offsets[line - 1];
+    uint32_t end = line < starts.count ? starts.offsets[line] - 1 : model->files[file].size;
+    *length_ret = end - start - (end > start && text[end - 1] == '\r');
+    return text + start;
+}
+
+void model_locate(const struct model *model, uint32_t file, uint32_t offset, uint32_t *line_ret,
+                  uint32_t *column_ret)
+{
+    struct line_starts starts = line_starts_of(model, file);
+    uint32_t low = 0, high = starts.count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (starts.offsets[middle] <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    *line_ret = low;
+    *column_ret = low ? offset - starts.offsets[low - 1] + 1 : 0;
+}
+
+const struct variable_table *model_variables(const struct model *model, GError **error)
+{
+    if (!model->load_variables)
+        return model->variables;
+    struct model_cache *cache = model->cache;
+    LOCK_CACHE(model);
+    if (!cache->variables_tried)
+        cache->variables = model->load_variables(model, &cache->variables_error);
+    cache->variables_tried = true;
+    if (cache->variables_error)
+        g_propagate_error(error, g_error_copy(cache->variables_error));
+    return cache->variables;
+}

@@ -1,0 +1,31 @@
+// Debug objects: a model as one ELF file, with DWARF 5 and an index. See docs/object-format.md.
+#pragma once
+
+#include "host/model/model.h"
+
+enum { OBJECT_SIZE_LIMIT = 1 << 30 };
+
+// The model must have passed model_finish. The same model always gives the same bytes.
+GBytes *object_encode(const struct model *model, GError **error);
+
+// Replaces the file at once or not at all. A model that was loaded is written as it was read.
+bool object_write(const struct model *model, const char *path, GError **error);
+
+// The model has its bytecode, has passed model_check_references, and keeps the object in `object`.
+// An object with no index is read from its DWARF. Errors name the file.
+struct model *object_load(const char *path, GError **error);
+
+// The same from memory. `name` stands for the path.
+struct model *object_decode(GBytes *object, const char *name, GError **error);
+
+// As these two, but they also take forc's own debug_symbols.obj. That gives a plain line table
+// with no bytecode, whose rows end at the last one that it maps. Its positions have no offsets, and
+// its files no text.
+struct model *object_load_lines(const char *path, GError **error);
+struct model *object_decode_lines(GBytes *object, const char *name, GError **error);
+
+// Whether the data starts as an ELF file does.
+bool object_is_elf(const void *data, size_t size);
+
+// All of `fueldbg verify`, on a loaded model.
+bool object_verify(const struct model *model, GError **error);
