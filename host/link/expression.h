@@ -10,7 +10,7 @@
 // Starts as {0}.
 struct link_expression {
     GByteArray *code;
-    int depth;
+    int depth, max_depth;
     bool too_complex; // the agent could not run it: evaluate on the host instead
 };
 

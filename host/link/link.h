@@ -13,8 +13,9 @@
 
 struct link;
 
-// Connects to HOST:PORT and logs in. With a NULL token it uses the file that an agent on this
-// machine left (common/token.h). The program stops, and the first event says where.
+// Connects to HOST:PORT and logs in. With a NULL token it uses $FUELDBG_TOKEN, or else the file
+// that an agent on this machine left (common/token.h). The program stops, and the first event says
+// where.
 struct link *link_connect(uv_loop_t *loop, const char *address, const char *token, GError **error);
 
 // Hangs up, which lets the program run on. Runs the loop to close its handles.
@@ -170,6 +171,8 @@ struct link_profile {
 };
 
 struct link_profile *link_read_profile(struct link *link, GError **error);
+// From the bytes of FUELDBG_SPACE_PROFILE.
+struct link_profile *link_profile_decode(const uint8_t *bytes, size_t size, GError **error);
 void link_profile_destroy(struct link_profile *profile);
 
 AUTOPTR(link_event, link_event_destroy)

@@ -115,6 +115,7 @@ struct fueldbg_order {
     uint64_t count;
     uint32_t action;       // enum fueldbg_action
     uint32_t trap_version; // changes when fueldbg_agent_next_trap would tell something else
+    uint32_t reports;      // a bit for each trigger that the host wants to hear of, trap or no trap
     bool profile;          // count this run in the profile
     bool replay;           // this run only serves to reach or search the past
 };

@@ -1,0 +1,174 @@
+// The table of traps: keeping it, matching what instructions do against it, and counting hits.
+#include "agent/state.h"
+
+enum { VIEW_COUNT = sizeof(struct fueldbg_trap) / sizeof(struct fueldbg_bytes) };
+
+// Safe for overlap when `to` lies before `from`.
+static uint8_t *copy_down(uint8_t *to, const uint8_t *from, size_t size)
+{
+    while (size--)
+        *to++ = *from++;
+    return to;
+}
+
+// Adds a trap, which may be one that lies further on in the table itself. There must be room.
+static void append(struct fueldbg_agent *agent, const struct trap *source)
+{
+    struct trap *trap = (struct trap *)agent->traps_end;
+    copy_down((uint8_t *)trap, (const uint8_t *)source, sizeof(*trap));
+    uint8_t *bytes = (uint8_t *)(trap + 1);
+    struct fueldbg_bytes *views[VIEW_COUNT] = {&trap->views.code, &trap->views.keys,
+                                               &trap->views.ranges, &trap->views.condition};
+    for (size_t i = 0; i < VIEW_COUNT; i++) {
+        const uint8_t *from = views[i]->data;
+        views[i]->data = bytes;
+        bytes = copy_down(bytes, from, views[i]->size);
+    }
+    trap->next = agent->by_trigger[trap->trigger];
+    agent->by_trigger[trap->trigger] = trap;
+    agent->traps_end += trap->size;
+}
+
+static bool is_well_formed(const fueldbg_Trap *trap)
+{
+    if (trap->trigger == fueldbg_Trigger_MEMORY_CHANGE && trap->ranges.size == 0)
+        return false;
+    if (trap->trigger == fueldbg_Trigger_SLOT_CHANGE && !(trap->code.size && trap->keys.size))
+        return false;
+    return trap->id != 0 && (trap->code.size == 0 || trap->code.size == FUELDBG_ID_SIZE) &&
+           trap->keys.size % FUELDBG_ID_SIZE == 0 && trap->ranges.size % 8 == 0;
+}
+
+enum fueldbg_status fueldbg__set_trap(struct fueldbg_agent *agent, const fueldbg_Trap *request)
+{
+    uint32_t known = (1U << FUELDBG_TRIGGER_COUNT) - 1;
+    if (!has_bit(agent->config.features.triggers & known, request->trigger))
+        return FUELDBG_UNSUPPORTED;
+    if (!is_well_formed(request))
+        return FUELDBG_INVALID;
+    size_t size = sizeof(struct trap) + request->code.size + request->keys.size +
+                  request->ranges.size + request->condition.size;
+    size += -size % _Alignof(struct trap);
+    if (size > (size_t)(agent->request - agent->traps_end))
+        return FUELDBG_FULL;
+    append(agent, &(struct trap){
+                      .views = {request->code, request->keys, request->ranges, request->condition},
+                      .size = (uint32_t)size,
+                      .id = request->id,
+                      .skip = request->skip,
+                      .trigger = (uint8_t)request->trigger,
+                      .hit_tick = NO_TICK,
+                  });
+    agent->trap_edits++;
+    return FUELDBG_OK;
+}
+
+void fueldbg__clear_traps(struct fueldbg_agent *agent, uint32_t id)
+{
+    const uint8_t *next = agent->traps;
+    const uint8_t *end = agent->traps_end;
+    agent->traps_end = agent->traps;
+    memset(agent->by_trigger, 0, sizeof(agent->by_trigger));
+    while (id != 0 && next < end) {
+        const struct trap *trap = (const struct trap *)next;
+        next += trap->size;
+        if (trap->id != id)
+            append(agent, trap);
+    }
+    agent->trap_edits++;
+}
+
+const struct fueldbg_trap *fueldbg_agent_next_trap(const struct fueldbg_agent *agent,
+                                                   uint32_t trigger,
+                                                   const struct fueldbg_trap *previous)
+{
+    if (agent->activity == SEEKING)
+        return NULL;
+    return (const struct fueldbg_trap *)(previous ? ((const struct trap *)previous)->next
+                                                  : agent->by_trigger[trigger]);
+}
+
+static bool contains(const struct fueldbg_bytes *ids, const uint8_t *id)
+{
+    for (size_t at = 0; id && at < ids->size; at += FUELDBG_ID_SIZE) {
+        if (memcmp(ids->data + at, id, FUELDBG_ID_SIZE) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool overlaps(const struct fueldbg_trap *trap, uint32_t start, uint32_t size)
+{
+    size_t count = trap->ranges.size / 4;
+    size_t passed = 0; // ends as the number of bounds that are at most `start`
+    for (size_t high = count; passed < high;) {
+        size_t middle = (passed + high) / 2;
+        if (fueldbg_trap_bound(trap, middle) <= start)
+            passed = middle + 1;
+        else
+            high = middle;
+    }
+    return passed % 2 == 1 || (passed < count && fueldbg_trap_bound(trap, passed) - start < size);
+}
+
+bool fueldbg__spring(struct fueldbg_agent *agent, uint32_t trigger, const uint8_t *code,
+                     const uint8_t *key, uint32_t start, uint32_t size)
+{
+    if (agent->activity < SEARCHING)
+        return false;
+    for (struct trap *trap = agent->by_trigger[trigger]; trap; trap = trap->next) {
+        const struct fueldbg_trap *views = &trap->views;
+        // On entry, the keys are the code to leave out.
+        if ((views->ranges.size && !overlaps(views, start, size)) ||
+            (views->code.size && !contains(&views->code, code)) ||
+            (views->keys.size && contains(&views->keys, key) == (trigger == FUELDBG_ON_ENTER)))
+            continue;
+        trap->sprung = true;
+        agent->sprung |= 1U << trigger;
+    }
+    return agent->sprung != 0;
+}
+
+static struct trap *first_with_id(struct fueldbg_agent *agent, uint32_t id)
+{
+    struct trap *trap = (struct trap *)agent->traps;
+    while (trap->id != id)
+        trap = (struct trap *)((uint8_t *)trap + trap->size);
+    return trap;
+}
+
+static void weigh(struct fueldbg_agent *agent, const struct trap *trap)
+{
+    uint64_t tick = agent->tick;
+    bool searching = agent->activity == SEARCHING;
+    if (searching) {
+        // Going back, the place to stop for a change is before the instruction that made it.
+        if (trap->trigger == FUELDBG_ON_MEMORY_CHANGE || trap->trigger == FUELDBG_ON_SLOT_CHANGE)
+            tick = (tick & ~UINT64_C(1)) - 2;
+        if (tick < agent->floor || tick >= agent->origin)
+            return;
+    }
+    enum verdict verdict = fueldbg__evaluate(agent, &trap->views.condition);
+    if (verdict == VERDICT_FALSE)
+        return;
+    struct trap *first = first_with_id(agent, trap->id);
+    if (!searching && first->hit_tick != tick)
+        first->hits++;
+    first->hit_tick = tick;
+    first->faulted = verdict == VERDICT_FAULT;
+    first->stops = searching || first->faulted || first->hits > first->skip;
+    if (first->stops && (agent->found == NO_TICK || tick > agent->found))
+        agent->found = tick;
+}
+
+void fueldbg__weigh_traps(struct fueldbg_agent *agent)
+{
+    for (uint32_t trigger = 0; agent->sprung; trigger++, agent->sprung >>= 1) {
+        struct trap *trap = agent->sprung & 1 ? agent->by_trigger[trigger] : NULL;
+        for (; trap; trap = trap->next) {
+            if (trap->sprung)
+                weigh(agent, trap);
+            trap->sprung = false;
+        }
+    }
+}

@@ -1,0 +1,20 @@
+// TCP addresses, written HOST:PORT. An IPv6 host goes in brackets, and no host means loopback.
+#pragma once
+
+#include <netdb.h>
+
+#include "common/error.h"
+
+AUTOPTR(addrinfo, freeaddrinfo)
+
+// A usage error if the text has another form.
+struct addrinfo *address_resolve(const char *address, GError **error);
+
+char *address_format(const struct sockaddr_storage *address);
+unsigned address_port(const struct sockaddr_storage *address);
+
+// Whether both ends of a connected socket are on this machine.
+bool address_peer_is_local(int socket);
+
+// Sends small messages at once, and notices within a minute if the other machine vanishes.
+void address_tune_socket(int socket);

@@ -1,0 +1,11 @@
+// Words for a request that an agent has refused.
+#pragma once
+
+#include "agent/wire.h"
+#include "common/error.h"
+
+// What the request asks for, as in "watch storage".
+const char *refusal_subject(const fueldbg_Request *request);
+
+// Sets the error, and returns false.
+bool refusal_explain(enum fueldbg_status status, const char *subject, GError **error);
