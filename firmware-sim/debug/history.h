@@ -1,0 +1,27 @@
+// The past of a VM: checkpoints to go back to, and the writes that a user has made along the way.
+// With those writes repeated at their moments, every run over a stretch goes the same way.
+#pragma once
+
+#include "firmware-sim/vm/vm_debug.h"
+#include "fueldbg/protocol.h"
+
+struct history;
+
+// History begins at the VM's present moment.
+struct history *history_create(struct vm *vm);
+void history_destroy(struct history *history);
+
+// The count up to which the VM may run before history_keep() is due. Checkpoints are sparse in a
+// first run, where they must cost next to nothing, and dense when the past is being replayed.
+uint64_t history_next_duty(const struct history *history, bool replay);
+
+// Call after each run. Repeats the writes of this moment, and says whether there were any.
+bool history_keep(struct history *history, bool replay);
+
+// Restores the latest checkpoint that is not after `count`.
+void history_rewind(struct history *history, uint64_t count);
+
+// Writes registers, memory or a slot, and forgets the future. At a failure, the VM first goes back
+// to before that instruction, so that it runs with the new value.
+enum fueldbg_status history_write(struct history *history, const struct fueldbg_access *access,
+                                  const struct fueldbg_bytes *data);

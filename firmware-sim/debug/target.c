@@ -1,0 +1,210 @@
+#include "firmware-sim/debug/target.h"
+
+#include "firmware-sim/debug/history.h"
+#include "firmware-sim/debug/marks.h"
+#include "firmware-sim/debug/watches.h"
+
+enum {
+    SLICE = 1 << 19,    // instructions in one advance
+    DECISION_COST = 32, // about as long as this many instructions
+    AGENT_MEMORY = FUELDBG_AGENT_STATE_SIZE + TARGET_REQUEST_LIMIT + TARGET_TRAP_MEMORY,
+    RECEIPT_TRIGGERS = 1 << FUELDBG_ON_CALL | 1 << FUELDBG_ON_RETURN | 1 << FUELDBG_ON_LOG |
+                       1 << FUELDBG_ON_OTHER_RECEIPT,
+};
+
+struct target {
+    struct vm *vm;
+    struct fueldbg_agent *agent; // is its own block of memory
+    struct history *history;
+    struct spaces spaces;
+    struct marks marks;
+    struct watches watches;
+    uint32_t trap_version;
+    uint32_t trapped; // a bit for each trigger that has a trap
+    bool profiling;
+};
+
+static uint32_t on_read(void *context, const struct fueldbg_access *access,
+                        struct fueldbg_bytes *data)
+{
+    struct target *target = context;
+    return spaces_read(&target->spaces, access, data);
+}
+
+static uint32_t on_write(void *context, const struct fueldbg_access *access,
+                         const struct fueldbg_bytes *data)
+{
+    struct target *target = context;
+    enum fueldbg_status status = history_write(target->history, access, data);
+    watches_refresh(&target->watches);
+    return status;
+}
+
+static const struct fueldbg_mapping *on_mapping(void *context, uint32_t index)
+{
+    struct target *target = context;
+    return spaces_mapping(&target->spaces, index);
+}
+
+struct target *target_create(struct vm *vm, const char *token, bool wait_for_host,
+                             void (*send)(void *connection, const uint8_t *data, size_t size),
+                             GError **error)
+{
+    g_autofree struct target *target = g_new0(struct target, 1);
+    struct fueldbg_config config = {
+        .callbacks = {send, on_read, on_write, on_mapping},
+        .vm = target,
+        .features = {.triggers = (1 << FUELDBG_TRIGGER_COUNT) - 1,
+                     .readable = (1 << FUELDBG_SPACE_COUNT) - 1,
+                     .writable = 1 << FUELDBG_SPACE_REGISTERS | 1 << FUELDBG_SPACE_MEMORY |
+                                 1 << FUELDBG_SPACE_STORAGE,
+                     .rewinds = true},
+        .token = {(const uint8_t *)token, strlen(token)},
+        .max_request = TARGET_REQUEST_LIMIT,
+        .wait_for_host = wait_for_host,
+    };
+    void *memory = g_malloc(AGENT_MEMORY); // takes up only the pages that are used
+    target->agent = fueldbg_agent_init(memory, AGENT_MEMORY, &config);
+    if (!target->agent) {
+        g_free(memory);
+        return error_null(error, "a token has 1 to %d bytes", FUELDBG_MAX_TOKEN_SIZE);
+    }
+    target->vm = vm;
+    target->history = history_create(vm);
+    spaces_init(&target->spaces, vm);
+    marks_init(&target->marks, &target->spaces, target->agent);
+    watches_init(&target->watches, vm, target->agent);
+    return g_steal_pointer(&target);
+}
+
+void target_destroy(struct target *target)
+{
+    if (!target)
+        return;
+    watches_deinit(&target->watches);
+    marks_deinit(&target->marks);
+    spaces_deinit(&target->spaces);
+    history_destroy(target->history);
+    g_free(target->agent);
+    g_free(target);
+}
+
+struct fueldbg_agent *target_agent(const struct target *target)
+{
+    return target->agent;
+}
+
+static void prepare(struct target *target, const struct fueldbg_order *order)
+{
+    if (order->trap_version != target->trap_version) {
+        target->trap_version = order->trap_version;
+        marks_place(&target->marks);
+        watches_arm(&target->watches);
+        target->trapped = 0;
+        for (uint32_t trigger = 0; trigger < FUELDBG_TRIGGER_COUNT; trigger++)
+            target->trapped |= (uint32_t) !!fueldbg_agent_next_trap(target->agent, trigger, NULL)
+                               << trigger;
+    } else if (target->marks.await_code && target->marks.code_count != vm_code_count(target->vm)) {
+        marks_place(&target->marks);
+    }
+    if (order->profile != target->profiling)
+        vm_set_profiling(target->vm, order->profile);
+    target->profiling = order->profile;
+}
+
+// The VM leaves its loop only for what somebody wants to know.
+static unsigned events_of_interest(const struct target *target, const struct fueldbg_order *order)
+{
+    uint32_t wanted = order->reports | target->trapped;
+    unsigned events = VM_EVENT_FAILURE;
+    if (wanted & RECEIPT_TRIGGERS)
+        events |= VM_EVENT_RECEIPT;
+    if (wanted & 1 << FUELDBG_ON_LOG)
+        events |= VM_EVENT_PRINT;
+    if (wanted & 1 << FUELDBG_ON_ENTER || target->marks.await_code)
+        events |= VM_EVENT_ENTER | VM_EVENT_LOAD;
+    return events;
+}
+
+static enum fueldbg_trigger receipt_trigger(enum receipt_kind kind)
+{
+    switch (kind) {
+    case RECEIPT_CALL:
+        return FUELDBG_ON_CALL;
+    case RECEIPT_RETURN:
+    case RECEIPT_RETURN_DATA:
+        return FUELDBG_ON_RETURN;
+    case RECEIPT_LOG:
+    case RECEIPT_LOG_DATA:
+        return FUELDBG_ON_LOG;
+    default:
+        return FUELDBG_ON_OTHER_RECEIPT;
+    }
+}
+
+// Tells the agent what the last instruction did, and says whether it must decide.
+static bool tell_agent(struct target *target, unsigned events, size_t first_receipt)
+{
+    struct vm *vm = target->vm;
+    bool must_decide = false;
+    if (events & VM_EVENT_WATCH || watches_overflow(&target->watches))
+        must_decide |= watches_check(&target->watches);
+    for (size_t i = first_receipt; events & VM_EVENT_RECEIPT && i < vm_receipt_count(vm); i++)
+        must_decide |= fueldbg_agent_made_receipt(
+            target->agent, receipt_trigger(vm_receipt(vm, i)->kind), (uint32_t)i);
+    if (events & (VM_EVENT_ENTER | VM_EVENT_LOAD)) {
+        const struct fueldbg_mapping *newest =
+            spaces_mapping(&target->spaces, vm_mapping_count(vm) - 1);
+        must_decide |= newest && fueldbg_agent_entered(target->agent, newest);
+        must_decide |= target->marks.await_code;
+    }
+    if (events & VM_EVENT_PRINT) {
+        size_t size;
+        const uint8_t *text = vm_printed(vm, &size);
+        fueldbg_agent_printed(target->agent, text, size);
+    }
+    return must_decide;
+}
+
+// Runs until the agent has something to decide, and for `most` instructions at most.
+static void run(struct target *target, const struct fueldbg_order *order, uint64_t most)
+{
+    enum { DECISIVE = VM_EVENT_LIMIT | VM_EVENT_TRAP | VM_EVENT_END | VM_EVENT_FAILURE };
+    if (target->marks.everywhere || watches_overflow(&target->watches))
+        most = 1;
+    uint64_t until = MIN(order->count, history_next_duty(target->history, order->replay));
+    until = MIN(until, vm_steps(target->vm) + most);
+    unsigned stop_on = events_of_interest(target, order);
+    for (bool must_decide = false; !must_decide;) {
+        size_t receipts = vm_receipt_count(target->vm);
+        unsigned events = vm_run(target->vm, until, stop_on);
+        must_decide =
+            tell_agent(target, events & (stop_on | VM_EVENT_WATCH), receipts) || events & DECISIVE;
+    }
+    if (history_keep(target->history, order->replay))
+        watches_refresh(&target->watches);
+}
+
+enum target_state target_advance(struct target *target)
+{
+    for (uint64_t spent = 0;; spent += DECISION_COST) {
+        struct fueldbg_moment moment;
+        struct fueldbg_order order;
+        spaces_describe_moment(&target->spaces, &moment);
+        fueldbg_agent_decide(target->agent, &moment, &order);
+        if (order.action == FUELDBG_WAIT)
+            return TARGET_WAITING;
+        if (order.action == FUELDBG_REWIND) {
+            history_rewind(target->history, order.count);
+            watches_refresh(&target->watches);
+            continue;
+        }
+        if (moment.phase >= FUELDBG_SUCCEEDED)
+            return TARGET_DONE;
+        if (spent >= SLICE)
+            return TARGET_RUNNING;
+        prepare(target, &order);
+        run(target, &order, SLICE - spent);
+        spent += vm_steps(target->vm) - moment.count;
+    }
+}

@@ -1,0 +1,117 @@
+#include "firmware-sim/debug/watches.h"
+
+struct watch {
+    bool is_slot;
+    uint32_t address, size;
+    struct b256 contract, key;
+    GBytes *seen; // NULL for an unset slot, and for memory that is not allocated
+};
+
+static struct watch *watch_at(const struct watches *watches, guint index)
+{
+    return &g_array_index(watches->list, struct watch, index);
+}
+
+static void watch_clear(void *element)
+{
+    struct watch *watch = element;
+    g_bytes_unref(watch->seen);
+}
+
+void watches_init(struct watches *watches, struct vm *vm, struct fueldbg_agent *agent)
+{
+    *watches = (struct watches){vm, agent, g_array_new(false, false, sizeof(struct watch))};
+    g_array_set_clear_func(watches->list, watch_clear);
+}
+
+static void disarm(struct watches *watches)
+{
+    for (guint i = 0; i < MIN(watches->list->len, VM_WATCH_COUNT); i++)
+        vm_unwatch(watches->vm, i);
+    g_array_set_size(watches->list, 0);
+}
+
+void watches_deinit(struct watches *watches)
+{
+    disarm(watches);
+    g_array_unref(watches->list);
+}
+
+// NULL if nothing is there.
+static const uint8_t *peek(const struct vm *vm, const struct watch *watch, size_t *size_ret)
+{
+    if (!watch->is_slot) {
+        *size_ret = watch->size;
+        return vm_read_memory(vm, watch->address, watch->size);
+    }
+    GBytes *value = vm_read_slot(vm, &watch->contract, &watch->key);
+    *size_ret = tx_bytes_size(value);
+    return value ? tx_bytes_data(value) : NULL;
+}
+
+// Says whether the watch now sees something else.
+static bool look(const struct vm *vm, struct watch *watch)
+{
+    size_t size;
+    const uint8_t *now = peek(vm, watch, &size);
+    bool is_same = now && watch->seen ? size == tx_bytes_size(watch->seen) &&
+                                            memcmp(now, tx_bytes_data(watch->seen), size) == 0
+                                      : !now && !watch->seen;
+    if (!is_same) {
+        g_bytes_unref(watch->seen);
+        watch->seen = now ? g_bytes_new(now, size) : NULL;
+    }
+    return !is_same;
+}
+
+static void add(struct watches *watches, struct watch watch)
+{
+    guint number = watches->list->len;
+    look(watches->vm, &watch);
+    g_array_append_val(watches->list, watch);
+    if (number < VM_WATCH_COUNT && watch.is_slot)
+        vm_watch_slot(watches->vm, number, &watch.contract, &watch.key);
+    else if (number < VM_WATCH_COUNT)
+        vm_watch_memory(watches->vm, number, watch.address, watch.size);
+}
+
+void watches_arm(struct watches *watches)
+{
+    disarm(watches);
+    const struct fueldbg_trap *trap = NULL;
+    while ((trap = fueldbg_agent_next_trap(watches->agent, FUELDBG_ON_MEMORY_CHANGE, trap))) {
+        for (size_t i = 0; i < trap->ranges.size / 4; i += 2) {
+            uint32_t start = fueldbg_trap_bound(trap, i), end = fueldbg_trap_bound(trap, i + 1);
+            if (start < end)
+                add(watches, (struct watch){.address = start, .size = end - start});
+        }
+    }
+    while ((trap = fueldbg_agent_next_trap(watches->agent, FUELDBG_ON_SLOT_CHANGE, trap))) {
+        for (size_t at = 0; at < trap->keys.size; at += FUELDBG_ID_SIZE)
+            add(watches, (struct watch){.is_slot = true,
+                                        .contract = b256_load(trap->code.data),
+                                        .key = b256_load(trap->keys.data + at)});
+    }
+}
+
+bool watches_check(struct watches *watches)
+{
+    bool must_decide = false;
+    for (guint i = 0; i < watches->list->len; i++) {
+        struct watch *watch = watch_at(watches, i);
+        if (!look(watches->vm, watch))
+            continue;
+        must_decide |=
+            watch->is_slot
+                ? fueldbg_agent_changed_slot(watches->agent, watch->contract.bytes,
+                                             watch->key.bytes)
+                : fueldbg_agent_changed_memory(watches->agent, watch->address, watch->size);
+    }
+    return must_decide;
+}
+
+void watches_refresh(struct watches *watches)
+{
+    for (guint i = 0; i < watches->list->len; i++)
+        look(watches->vm, watch_at(watches, i));
+}
