@@ -38,6 +38,12 @@ static inline const uint8_t *tx_bytes_data(GBytes *bytes)
     return tx_bytes_size(bytes) ? g_bytes_get_data(bytes, NULL) : (const uint8_t *)"";
 }
 
+// The largest number stays as it is, since nothing has room for it.
+static inline uint64_t pad_to_word(uint64_t size)
+{
+    return size > UINT64_MAX - 7 ? UINT64_MAX : (size + 7) & ~UINT64_C(7);
+}
+
 // Fields that the kind does not have are 0. A coin or message with no predicate is signed.
 struct tx_input {
     enum tx_input_kind kind;
@@ -146,3 +152,6 @@ void tx_maximize_gas_limit(struct tx *tx, const struct chain_config *chain);
 // The gas that a script transaction costs before its script runs, and the most that it can cost.
 uint64_t tx_min_gas(const struct tx *tx, const struct chain_config *chain);
 uint64_t tx_max_gas(const struct tx *tx, const struct chain_config *chain);
+
+// In canonical bytes, as the witness limit counts them.
+uint64_t tx_witnesses_size(const struct tx *tx);

@@ -1,0 +1,141 @@
+#include "common/tx/chain.h"
+
+#include "common/tx/record.h"
+
+enum { MEBIBYTE = 1 << 20 };
+
+static const struct chain_config forc_test_chain = {
+    .max_inputs = 255,
+    .max_outputs = 255,
+    .max_witnesses = 255,
+    .max_gas_per_tx = 100000000,
+    .max_size = UINT64_MAX,
+    .max_predicate_length = MEBIBYTE,
+    .max_predicate_data_length = MEBIBYTE,
+    .max_message_data_length = MEBIBYTE,
+    .max_gas_per_predicate = 100000000,
+    .max_script_length = UINT64_MAX,
+    .max_script_data_length = UINT64_MAX,
+    .max_storage_slot_length = MEBIBYTE,
+    .contract_max_size = UINT64_MAX,
+    .gas_price_factor = 1000000000,
+    .gas_per_byte = 4,
+#define FIXED(constant, name, price) .gas[GAS_##constant] = {.base = (price)},
+#define SIZED(constant, name, price, member, rate)                                                 \
+    .gas[GAS_##constant] = {.base = (price), .member = (rate)},
+    FIXED_GAS_COSTS(FIXED) SIZED_GAS_COSTS(SIZED)
+#undef FIXED
+#undef SIZED
+};
+
+static const char *const gas_names[GAS_ITEM_COUNT] = {
+#define X(constant, name, ...) [GAS_##constant] = (name),
+    FIXED_GAS_COSTS(X) SIZED_GAS_COSTS(X)
+#undef X
+};
+
+#define LIMIT(member, type) FIELD(chain_config, member, type, #member)
+
+static const struct section {
+    const char *name;
+    struct field fields[6];
+} sections[] = {
+    {"tx_params",
+     {LIMIT(max_inputs, U16), LIMIT(max_outputs, U16), LIMIT(max_witnesses, U32),
+      LIMIT(max_gas_per_tx, U64), LIMIT(max_size, U64)}},
+    {"predicate_params",
+     {LIMIT(max_predicate_length, U64), LIMIT(max_predicate_data_length, U64),
+      LIMIT(max_message_data_length, U64), LIMIT(max_gas_per_predicate, U64)}},
+    {"script_params", {LIMIT(max_script_length, U64), LIMIT(max_script_data_length, U64)}},
+    {"contract_params", {LIMIT(contract_max_size, U64)}},
+    {"fee_params", {LIMIT(gas_price_factor, U64), LIMIT(gas_per_byte, U64)}},
+};
+
+static const struct field identity[] = {LIMIT(chain_id, U64), LIMIT(base_asset_id, B256), {0}};
+
+void chain_config_init(struct chain_config *chain)
+{
+    *chain = forc_test_chain;
+}
+
+// Each section is tagged with its version.
+static const struct json *find_section(const struct json *parameters, const char *name,
+                                       GError **error)
+{
+    const struct json *tagged = json_need(parameters, name, JSON_OBJECT, error);
+    return tagged ? record_untag(tagged, error) : NULL;
+}
+
+static bool read_gas_cost(const struct json *json, struct gas_cost *cost, GError **error)
+{
+    *cost = (struct gas_cost){.undefined = json_is_absent(json)};
+    if (cost->undefined || json_u64(json, &cost->base))
+        return true;
+    const struct json *fields = record_untag(json, error);
+    if (!fields || !json_need_u64(fields, "base", &cost->base, error))
+        return false;
+    if (strcmp(fields->key, "HeavyOperation") == 0)
+        return json_need_u64(fields, "gas_per_unit", &cost->per_unit, error);
+    if (!json_need_u64(fields, "units_per_gas", &cost->units_per_gas, error))
+        return false;
+    return cost->units_per_gas > 0 || error_fail(error, "\"units_per_gas\" is 0");
+}
+
+// Only these have been added since the first version of the table.
+static bool may_be_undefined(enum gas_item item)
+{
+    return item == GAS_BSIZ || item == GAS_BLDD || item == GAS_ECOP || item == GAS_EPAR ||
+           item == GAS_NIOP || (item >= GAS_STORAGE_READ_COLD && item <= GAS_STORAGE_CLEAR);
+}
+
+static bool read_gas_costs(struct chain_config *chain, const struct json *table, GError **error)
+{
+    for (enum gas_item item = GAS_FREE + 1; item < GAS_ITEM_COUNT; item++) {
+        const struct json *json = json_get(table, gas_names[item]);
+        // The first tables have one price for both ways to extend the stack.
+        if (item == GAS_CFE && !json)
+            json = json_get(table, gas_names[GAS_CFEI]);
+        if (!read_gas_cost(json, &chain->gas[item], error))
+            return error_prefix(error, "the gas cost \"%s\": ", gas_names[item]);
+        if (chain->gas[item].undefined && !may_be_undefined(item))
+            return error_fail(error, "the gas cost \"%s\" is missing", gas_names[item]);
+    }
+    return true;
+}
+
+static bool read_config(struct chain_config *ret, const struct json *json, GError **error)
+{
+    const struct json *inner = json_get(json, "consensus_parameters");
+    const struct json *parameters = record_untag(inner ? inner : json, error);
+    if (!parameters)
+        return error_prefix(error, "not consensus parameters: ");
+    struct chain_config chain = forc_test_chain;
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
+        const struct json *section = find_section(parameters, sections[i].name, error);
+        if (!section || !record_read_json(&chain, sections[i].fields, 0, section, error))
+            return false;
+        (void)json_u64(json_get(section, "max_storage_slot_length"), &chain.max_storage_slot_length);
+    }
+    if (chain.gas_price_factor == 0)
+        return error_fail(error, "\"gas_price_factor\" is 0");
+    const struct json *table = find_section(parameters, "gas_costs", error);
+    if (!table || !read_gas_costs(&chain, table, error) ||
+        !record_read_json(&chain, identity, 0, parameters, error))
+        return false;
+    *ret = chain;
+    return true;
+}
+
+bool chain_config_parse(struct chain_config *chain, const char *json, size_t size, GError **error)
+{
+    g_autoptr(arena) arena = arena_create();
+    const struct json *root = json_parse(arena, json, size, error);
+    return root && read_config(chain, root, error);
+}
+
+bool chain_config_load(struct chain_config *chain, const char *path, GError **error)
+{
+    g_autoptr(arena) arena = arena_create();
+    const struct json *root = json_read_file(arena, path, error);
+    return root && (read_config(chain, root, error) || error_prefix(error, "%s: ", path));
+}

@@ -1,0 +1,104 @@
+#include "common/tx/state.h"
+
+static GHashTable *map_create(GDestroyNotify destroy_value)
+{
+    return g_hash_table_new_full(b256_key_hash, b256_key_equal, g_free, destroy_value);
+}
+
+// Takes over `value`; NULL removes the key.
+static void map_set(GHashTable *map, const struct b256 *key, gpointer value)
+{
+    if (value)
+        g_hash_table_insert(map, g_memdup2(key, sizeof(*key)), value);
+    else
+        g_hash_table_remove(map, key);
+}
+
+static void contract_destroy(gpointer pointer)
+{
+    struct contract_state *contract = pointer;
+    g_bytes_unref(contract->code);
+    g_hash_table_unref(contract->slots);
+    g_hash_table_unref(contract->balances);
+    g_free(contract);
+}
+
+struct chain_state *chain_state_create(void)
+{
+    struct chain_state *state = g_new0(struct chain_state, 1);
+    state->contracts = map_create(contract_destroy);
+    state->blobs = map_create((GDestroyNotify)g_bytes_unref);
+    return state;
+}
+
+void chain_state_destroy(struct chain_state *state)
+{
+    if (!state)
+        return;
+    g_hash_table_unref(state->contracts);
+    g_hash_table_unref(state->blobs);
+    g_free(state);
+}
+
+static struct contract_state *ensure_contract(struct chain_state *state, const struct b256 *id)
+{
+    struct contract_state *contract = g_hash_table_lookup(state->contracts, id);
+    if (!contract) {
+        contract = g_new0(struct contract_state, 1);
+        contract->id = *id;
+        contract->slots = map_create((GDestroyNotify)g_bytes_unref);
+        contract->balances = map_create(g_free);
+        map_set(state->contracts, id, contract);
+    }
+    return contract;
+}
+
+void chain_state_set_code(struct chain_state *state, const struct b256 *contract, GBytes *code)
+{
+    struct contract_state *entry = ensure_contract(state, contract);
+    g_bytes_ref(code);
+    g_bytes_unref(entry->code);
+    entry->code = code;
+}
+
+void chain_state_set_blob(struct chain_state *state, const struct b256 *id, GBytes *payload)
+{
+    map_set(state->blobs, id, g_bytes_ref(payload));
+}
+
+void chain_state_set_slot(struct chain_state *state, const struct b256 *contract,
+                          const struct b256 *key, GBytes *value)
+{
+    map_set(ensure_contract(state, contract)->slots, key, value ? g_bytes_ref(value) : NULL);
+}
+
+void chain_state_set_balance(struct chain_state *state, const struct b256 *contract,
+                             const struct b256 *asset, const uint64_t *amount)
+{
+    map_set(ensure_contract(state, contract)->balances, asset, g_memdup2(amount, sizeof(*amount)));
+}
+
+GBytes *chain_state_code(const struct chain_state *state, const struct b256 *contract)
+{
+    const struct contract_state *entry = g_hash_table_lookup(state->contracts, contract);
+    return entry ? entry->code : NULL;
+}
+
+GBytes *chain_state_blob(const struct chain_state *state, const struct b256 *id)
+{
+    return g_hash_table_lookup(state->blobs, id);
+}
+
+GBytes *chain_state_slot(const struct chain_state *state, const struct b256 *contract,
+                         const struct b256 *key)
+{
+    const struct contract_state *entry = g_hash_table_lookup(state->contracts, contract);
+    return entry ? g_hash_table_lookup(entry->slots, key) : NULL;
+}
+
+const uint64_t *chain_state_balance(const struct chain_state *state, const struct b256 *contract,
+                                    const struct b256 *asset)
+{
+    const struct contract_state *entry = g_hash_table_lookup(state->contracts, contract);
+    return entry ? g_hash_table_lookup(entry->balances, asset) : NULL;
+}

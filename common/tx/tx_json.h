@@ -1,0 +1,18 @@
+// Transactions and receipts in the JSON of the fuel-tx crate.
+#pragma once
+
+#include "common/json_writer.h"
+#include "common/tx/receipt.h"
+#include "common/tx/tx.h"
+
+struct tx *tx_from_json(const struct json *json, GError **error);
+void tx_write_json(struct json_writer *writer, const char *key, const struct tx *tx);
+
+// Free it with g_free().
+char *tx_to_json(const struct tx *tx);
+
+void tx_write_outputs_json(struct json_writer *writer, const char *key, const struct tx *tx);
+
+// Release the result with receipt_clear().
+bool receipt_from_json(const struct json *json, struct receipt *ret, GError **error);
+void receipt_write_json(struct json_writer *writer, const char *key, const struct receipt *receipt);
