@@ -139,3 +139,10 @@ static inline const struct type_member *type_member_at(const struct variable_tab
 {
     return &g_array_index(table->members, struct type_member, type->first_member + index);
 }
+
+static inline const struct location *
+variable_location(const struct variable_table *table, const struct variable *variable,
+                  uint32_t index)
+{
+    return &g_array_index(table->locations, struct location, variable->first_location + index);
+}

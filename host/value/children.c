@@ -1,0 +1,123 @@
+// The parts of a value: fields, variants, elements and what a reference points at.
+#include <inttypes.h>
+
+#include "common/opcode.h"
+#include "host/value/internal.h"
+#include "host/value/storage.h"
+
+struct value *value_member(struct value *value, const struct shape_member *member)
+{
+    struct value *part = value_part(value, member->shape, member->offset);
+    part->name = member->name;
+    part->path = arena_printf(value->context->arena, "%s.%s", value->path, member->name);
+    if (part->place.kind == PLACE_STORAGE && value->shape->kind == TYPE_STRUCT)
+        storage_enter_field(part, member->name);
+    return part;
+}
+
+static struct value *value_in_memory(struct value_context *context, const struct shape *shape,
+                                     uint64_t address)
+{
+    return value_create(context, shape, (struct place){.kind = PLACE_MEMORY, .address = address});
+}
+
+struct value *value_referent(struct value *reference)
+{
+    struct value_context *context = reference->context;
+    const struct shape *shape = reference->shape->element;
+    g_autoptr(GError) error = NULL;
+    uint64_t address;
+    struct value *referent = value_read_word(reference, 0, &address, &error)
+                                 ? value_in_memory(context, shape, address)
+                                 : value_unknown(context, shape, error->message);
+    referent->name = "*";
+    referent->path = arena_printf(context->arena, "(*%s)", reference->path);
+    return referent;
+}
+
+bool value_variant(struct value *value, const struct shape_member **variant, GError **error)
+{
+    uint64_t tag;
+    if (!value_read_word(value, 0, &tag, error))
+        return false;
+    if (tag >= value->shape->member_count)
+        return error_fail(error, "invalid tag %" PRIu64, tag);
+    *variant = &value->shape->members[tag];
+    return true;
+}
+
+bool value_elements(struct value *value, struct elements *elements, GError **error)
+{
+    const struct shape *shape = value->shape;
+    const struct shape *element = shape->element ? shape->element : &shape_u8;
+    if (value->place.kind == PLACE_UNKNOWN)
+        return error_fail(error, "%s", value->place.reason);
+    if (shape->kind == TYPE_ARRAY || shape->kind == TYPE_STRING_ARRAY) {
+        // An empty array has no first element to point at.
+        struct value *first = shape->count > 0 ? value_part(value, element, 0) : NULL;
+        *elements = (struct elements){first, shape->count, element->size};
+        return true;
+    }
+    if (shape->size == 0)
+        return value->place.kind == PLACE_STORAGE ? storage_elements(value, elements, error)
+                                                  : error_fail(error, "not in storage");
+    if (value->place.kind == PLACE_STORAGE)
+        return error_fail(error, "a pointer into the memory of an earlier run");
+
+    uint64_t address, count;
+    uint64_t length_offset = shape->kind == TYPE_STRUCT ? VEC_LENGTH_OFFSET : SLICE_LENGTH_OFFSET;
+    if (!value_read_word(value, 0, &address, error) ||
+        !value_read_word(value, length_offset, &count, error))
+        return false;
+    if (count > FUEL_MEMORY_SIZE / MAX(element->size, 1))
+        return error_fail(error, "invalid length %" PRIu64, count);
+    *elements =
+        (struct elements){value_in_memory(value->context, element, address), count, element->size};
+    return true;
+}
+
+struct value *value_element(struct value *value, const struct elements *elements, uint64_t index)
+{
+    struct arena *arena = value->context->arena;
+    struct value *element =
+        value_part(elements->first, elements->first->shape, index * elements->stride);
+    if (value->place.kind == PLACE_REGISTER)
+        element = value_part(value, element->shape, index * elements->stride);
+    element->name = arena_printf(arena, "[%" PRIu64 "]", index);
+    element->path = arena_printf(arena, "%s%s", value->path, element->name);
+    if (value->shape->role == ROLE_STORAGE_VEC)
+        storage_enter_element(element, index);
+    return element;
+}
+
+struct value_children value_children(struct value *value)
+{
+    const struct shape *shape = value->shape;
+    const struct shape_member *variant;
+    struct elements elements;
+    if (!value_is_known(value) || shape_is_text(shape) || shape->role == ROLE_ID)
+        return (struct value_children){0};
+    if (shape_is_sequence(shape))
+        return (struct value_children){value_elements(value, &elements, NULL) ? elements.count : 0,
+                                       .indexed = true};
+    if (shape->kind == TYPE_ENUM)
+        return (struct value_children){.count = value_variant(value, &variant, NULL) &&
+                                                variant->shape->size > 0};
+    return (struct value_children){.count = shape->kind == TYPE_REFERENCE ? 1 : shape->member_count};
+}
+
+struct value *value_child(struct value *value, uint64_t index)
+{
+    const struct shape *shape = value->shape;
+    const struct shape_member *variant;
+    struct elements elements;
+    if (index >= value_children(value).count)
+        return NULL;
+    if (shape_is_sequence(shape))
+        return value_elements(value, &elements, NULL) ? value_element(value, &elements, index) : NULL;
+    if (shape->kind == TYPE_ENUM)
+        return value_variant(value, &variant, NULL) ? value_member(value, variant) : NULL;
+    if (shape->kind == TYPE_REFERENCE)
+        return value_referent(value);
+    return value_member(value, &shape->members[index]);
+}

@@ -1,0 +1,83 @@
+// Completion of the name at the end of an unfinished expression.
+#include <string.h>
+
+#include "common/opcode.h"
+#include "host/value/evaluator.h"
+
+static bool is_name_byte(char byte)
+{
+    return g_ascii_isalnum(byte) || byte == '_' || (unsigned char)byte >= 0x80;
+}
+
+// Where the chain of names, fields and indexes that ends at `end` begins.
+static size_t receiver_start(const char *text, size_t end)
+{
+    unsigned depth = 0;
+    for (; end > 0; end--) {
+        char byte = text[end - 1];
+        if (byte == ')' || byte == ']')
+            depth++;
+        else if (depth > 0)
+            depth -= byte == '(' || byte == '[';
+        else if (!is_name_byte(byte) && byte != '.' && byte != ':')
+            break;
+    }
+    return end;
+}
+
+static void collect_members(struct value_context *context, const char *receiver, GPtrArray *names)
+{
+    if (strcmp(receiver, "storage") == 0) {
+        size_t count;
+        struct value *const *fields = value_list(context, VALUE_STORAGE, &count);
+        for (size_t i = 0; i < count; i++) {
+            if (!strchr(fields[i]->name, ':'))
+                g_ptr_array_add(names, (void *)fields[i]->name);
+        }
+        return;
+    }
+    g_autoptr(expression) expression = expression_parse(receiver, NULL);
+    struct value *value =
+        expression && !expression_assigns(expression)
+            ? evaluate_receiver(&(struct evaluator){expression, context, NULL}, expression->root)
+            : NULL;
+    if (!value)
+        return;
+    for (uint32_t i = 0; i < value->shape->member_count; i++)
+        g_ptr_array_add(names, (void *)value->shape->members[i].name);
+    collect_method_names(value->shape, names);
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+GPtrArray *expression_complete(struct value_context *context, const char *text, size_t *start)
+{
+    size_t word = strlen(text);
+    while (word > 0 && is_name_byte(text[word - 1]))
+        word--;
+    *start = word;
+
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    if (word > 0 && text[word - 1] == '.') {
+        size_t first = receiver_start(text, word - 1);
+        g_autofree char *receiver = g_strndup(text + first, word - 1 - first);
+        collect_members(context, receiver, names);
+    } else if (word > 0 && text[word - 1] == '$') {
+        for (unsigned i = 0; i < REG_COUNT; i++)
+            g_ptr_array_add(names, (void *)register_name(i));
+    } else {
+        context_collect_names(context, names);
+    }
+
+    g_ptr_array_sort(names, compare_names);
+    GPtrArray *matches = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < names->len; i++) {
+        if (g_str_has_prefix(names->pdata[i], text + word) &&
+            (i == 0 || strcmp(names->pdata[i], names->pdata[i - 1]) != 0))
+            g_ptr_array_add(matches, g_strdup(names->pdata[i]));
+    }
+    return matches;
+}

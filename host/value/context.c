@@ -1,0 +1,232 @@
+// The variables that a frame sees, and where each is now.
+#include <string.h>
+
+#include "common/opcode.h"
+#include "host/value/internal.h"
+#include "host/value/storage.h"
+
+struct value_context *value_context_create(const struct value_frame *frame)
+{
+    struct arena *arena = arena_create();
+    struct value_context *context = ARENA_NEW(arena, struct value_context, 1);
+    *context = (struct value_context){
+        .arena = arena,
+        .frame = *frame,
+        .shapes = {.arena = arena, .table = frame->site.table},
+        .has_target = true,
+    };
+    return context;
+}
+
+void value_context_destroy(struct value_context *context)
+{
+    if (context)
+        arena_destroy(context->arena);
+}
+
+struct value_context *value_context_for_site(const struct value_site *site)
+{
+    struct value_context *context = value_context_create(&(struct value_frame){.site = *site});
+    context->has_target = false;
+    return context;
+}
+
+static const struct variable *variables_of(const struct value_context *context, uint32_t scope,
+                                           size_t *count)
+{
+    const struct variable_table *table = context->frame.site.table;
+    *count = 0;
+    return table ? variable_table_in_scope(table, scope, count) : NULL;
+}
+
+static const struct variable *frame_variables(const struct value_context *context, size_t *count)
+{
+    *count = 0;
+    uint32_t scope = context->frame.site.scope;
+    return scope == MODEL_NONE ? NULL : variables_of(context, scope, count);
+}
+
+static const char *name_of(const struct value_context *context, const struct variable *variable)
+{
+    return variable_table_name(context->frame.site.table, variable->name);
+}
+
+static const struct location *location_of(const struct value_context *context,
+                                          const struct variable *variable)
+{
+    return variable_location_at(context->frame.site.table, variable, context->frame.site.address);
+}
+
+// Constants are named by their whole path, and answer to any tail of it.
+static bool path_ends_with(const char *path, const char *tail)
+{
+    size_t path_length = strlen(path), tail_length = strlen(tail);
+    return g_str_has_suffix(path, tail) &&
+           (path_length == tail_length || path[path_length - tail_length - 1] == ':');
+}
+
+// Where two modules declare the name, only that of the frame's own file is certain.
+static const struct variable *find_global(const struct value_context *context, const char *name)
+{
+    size_t count, matches = 0;
+    const struct variable *globals = variables_of(context, MODEL_NONE, &count), *found = NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (globals[i].kind == VARIABLE_STORAGE ||
+            !path_ends_with(name_of(context, &globals[i]), name))
+            continue;
+        if (globals[i].file != MODEL_NONE && globals[i].file == context->frame.site.file)
+            return &globals[i];
+        found = &globals[i];
+        matches++;
+    }
+    return matches == 1 ? found : NULL;
+}
+
+const struct variable *context_find(const struct value_context *context, const char *name,
+                                    const struct location **location)
+{
+    size_t count;
+    const struct variable *variables = frame_variables(context, &count), *declared = NULL;
+    while (count-- > 0) {
+        if (strcmp(name_of(context, &variables[count]), name) != 0)
+            continue;
+        declared = &variables[count];
+        *location = location_of(context, declared);
+        if (*location)
+            return declared;
+    }
+    const struct variable *global = find_global(context, name);
+    *location = global ? location_of(context, global) : NULL;
+    return global ? global : declared;
+}
+
+const struct variable *context_find_storage(const struct value_context *context, const char *name)
+{
+    size_t count;
+    const struct variable *globals = variables_of(context, MODEL_NONE, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (globals[i].kind == VARIABLE_STORAGE && strcmp(name_of(context, &globals[i]), name) == 0)
+            return &globals[i];
+    }
+    return NULL;
+}
+
+static struct value *locate(struct value_context *context, const struct shape *shape,
+                            const struct location *location, bool in_frame)
+{
+    const struct value_frame *frame = &context->frame;
+    if (location->kind == LOCATION_CONSTANT)
+        return value_from_word(context, shape, location->operand);
+    if (location->kind == LOCATION_BYTES)
+        return value_from_bytes(context, shape, frame->site.table->pool->data + location->operand);
+    if (location->kind == LOCATION_NONE || !(frame->known_registers >> location->base_register & 1))
+        return value_unknown(context, shape, "optimized out");
+    if (location->kind == LOCATION_REGISTER)
+        return value_create(
+            context, shape,
+            (struct place){.kind = PLACE_REGISTER, .address = location->base_register});
+
+    struct place place = {
+        .kind = PLACE_MEMORY,
+        .address = frame->registers[location->base_register] + location->offset,
+        .in_frame = in_frame,
+    };
+    struct value *value = value_create(context, shape, place);
+    if (location->kind == LOCATION_INDIRECT) {
+        g_autoptr(GError) error = NULL;
+        uint64_t pointer;
+        if (!value_read_word(value, 0, &pointer, &error))
+            return value_unknown(context, shape, error->message);
+        value->place.address = pointer + location->operand;
+    }
+    return value;
+}
+
+struct value *context_value_of(struct value_context *context, const struct variable *variable,
+                               const struct location *location)
+{
+    if (variable->kind == VARIABLE_STORAGE)
+        return storage_field(context, variable);
+    const struct shape *shape = shape_of_type(&context->shapes, variable->type);
+    bool has_been_in_scope =
+        variable->location_count > 0 && variable->scope != MODEL_NONE &&
+        variable_location(context->frame.site.table, variable, 0)->start <
+            context->frame.site.address;
+    struct value *value =
+        location ? locate(context, shape, location, variable->scope != MODEL_NONE)
+                 : value_unknown(context, shape, has_been_in_scope ? "not in scope" : "not yet set");
+    value->name = value->path = name_of(context, variable);
+    value->line = variable->line;
+    return value;
+}
+
+// A shadowed parameter is still listed, as it belongs to the call; a shadowed local is not.
+static GPtrArray *list_frame(struct value_context *context, enum variable_kind kind)
+{
+    size_t count;
+    const struct variable *variables = frame_variables(context, &count);
+    GPtrArray *values = g_ptr_array_new();
+    g_autoptr(GHashTable) innermost = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < count; i++) {
+        if (location_of(context, &variables[i]))
+            g_hash_table_insert(innermost, (void *)name_of(context, &variables[i]),
+                                (void *)&variables[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const struct variable *variable = &variables[i];
+        if (variable->kind == kind &&
+            (kind == VARIABLE_PARAMETER ||
+             g_hash_table_lookup(innermost, name_of(context, variable)) == variable))
+            g_ptr_array_add(values,
+                            context_value_of(context, variable, location_of(context, variable)));
+    }
+    return values;
+}
+
+static GPtrArray *list_globals(struct value_context *context, enum variable_kind kind)
+{
+    size_t count;
+    const struct variable *globals = variables_of(context, MODEL_NONE, &count);
+    GPtrArray *values = g_ptr_array_new();
+    for (size_t i = 0; i < count; i++) {
+        if (globals[i].kind == kind)
+            g_ptr_array_add(
+                values, context_value_of(context, &globals[i], location_of(context, &globals[i])));
+    }
+    return values;
+}
+
+struct value *const *value_list(struct value_context *context, enum value_group group,
+                                size_t *count)
+{
+    static const enum variable_kind kinds[] = {
+        [VALUE_PARAMETERS] = VARIABLE_PARAMETER, [VALUE_LOCALS] = VARIABLE_LOCAL,
+        [VALUE_STORAGE] = VARIABLE_STORAGE,      [VALUE_CONFIGURABLES] = VARIABLE_CONFIGURABLE,
+        [VALUE_CONSTANTS] = VARIABLE_CONSTANT,
+    };
+    GPtrArray *values = group == VALUE_PARAMETERS || group == VALUE_LOCALS
+                            ? list_frame(context, kinds[group])
+                            : list_globals(context, kinds[group]);
+    arena_adopt(context->arena, values, (GDestroyNotify)g_ptr_array_unref);
+    *count = values->len;
+    return (struct value *const *)values->pdata;
+}
+
+void context_collect_names(struct value_context *context, GPtrArray *names)
+{
+    size_t count;
+    const struct variable *variables = frame_variables(context, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (location_of(context, &variables[i]))
+            g_ptr_array_add(names, (void *)name_of(context, &variables[i]));
+    }
+    const struct variable *globals = variables_of(context, MODEL_NONE, &count);
+    for (size_t i = 0; i < count; i++) {
+        const char *name = name_of(context, &globals[i]), *last = strrchr(name, ':');
+        if (globals[i].kind == VARIABLE_STORAGE)
+            name = "storage";
+        else if (last && find_global(context, last + 1) == &globals[i])
+            name = last + 1;
+        g_ptr_array_add(names, (void *)name);
+    }
+}

@@ -1,0 +1,295 @@
+// Names, fields, indexes and assignments, and the entry points of evaluation.
+#include <inttypes.h>
+#include <string.h>
+
+#include "common/opcode.h"
+#include "common/text.h"
+#include "host/value/evaluator.h"
+#include "host/value/storage.h"
+
+struct value *evaluator_fail_suggesting(struct evaluator *evaluator, const struct node *node,
+                                        const char *nearest, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return nearest ? evaluator_fail(evaluator, node, "%s; did you mean `%s`?", message, nearest)
+                   : evaluator_fail(evaluator, node, "%s", message);
+}
+
+static struct value *evaluate_name(struct evaluator *evaluator, const struct node *node)
+{
+    struct value_context *context = evaluator->context;
+    const struct location *location;
+    const struct variable *variable = context_find(context, node->name, &location);
+    if (variable)
+        return context_value_of(context, variable, location);
+    if (strcmp(node->name, "storage") == 0)
+        return evaluator_fail(evaluator, node, "name a field of storage, as in `storage.NAME`");
+    if (!context->frame.site.table)
+        return evaluator_fail(evaluator, node, "no variable `%s`: this code has no variables known",
+                              node->name);
+
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    context_collect_names(context, names);
+    const char *nearest = NULL;
+    for (guint i = 0; i < names->len; i++)
+        text_keep_nearest(node->name, names->pdata[i], &nearest);
+    if (context_find_storage(context, node->name))
+        nearest = arena_printf(context->arena, "storage.%s", node->name);
+    return evaluator_fail_suggesting(evaluator, node, nearest, "no variable `%s` here", node->name);
+}
+
+static struct value *evaluate_register(struct evaluator *evaluator, const struct node *node)
+{
+    struct value_context *context = evaluator->context;
+    int number = register_from_name(node->name);
+    if (number < 0) {
+        const char *nearest = NULL;
+        for (unsigned i = 0; i < REG_COUNT; i++)
+            text_keep_nearest(node->name, register_name(i), &nearest);
+        if (nearest)
+            nearest = arena_printf(context->arena, "$%s", nearest);
+        return evaluator_fail_suggesting(evaluator, node, nearest, "no register `$%s`", node->name);
+    }
+    if (!(context->frame.known_registers >> number & 1))
+        return value_unknown(context, &shape_u64, "not saved");
+    return value_create(context, &shape_u64,
+                        (struct place){.kind = PLACE_REGISTER, .address = (uint64_t)number});
+}
+
+// `storage.field` or `storage::namespace.field`, unless a variable has taken the name.
+static bool is_storage_field(const struct evaluator *evaluator, const struct node *node)
+{
+    const struct location *location;
+    const char *name = node->left->name;
+    return node->left->kind == NODE_NAME &&
+           (strcmp(name, "storage") == 0 || g_str_has_prefix(name, "storage::")) &&
+           !context_find(evaluator->context, name, &location);
+}
+
+static struct value *evaluate_storage_field(struct evaluator *evaluator, const struct node *node)
+{
+    struct value_context *context = evaluator->context;
+    const char *space = strchr(node->left->name, ':');
+    const char *name =
+        space ? arena_printf(context->arena, "%s::%s", space + 2, node->name) : node->name;
+    const struct variable *field = context_find_storage(context, name);
+    if (field)
+        return storage_field(context, field);
+
+    size_t count;
+    struct value *const *fields = value_list(context, VALUE_STORAGE, &count);
+    if (count == 0)
+        return evaluator_fail(evaluator, node, "this code has no storage fields");
+    const char *nearest = NULL;
+    for (size_t i = 0; i < count; i++)
+        text_keep_nearest(name, fields[i]->name, &nearest);
+    return evaluator_fail_suggesting(evaluator, node, nearest, "storage has no field `%s`", name);
+}
+
+struct value *evaluate_receiver(struct evaluator *evaluator, const struct node *node)
+{
+    struct value *value = evaluate(evaluator, node, NULL);
+    while (value && value->shape->kind == TYPE_REFERENCE)
+        value = value_referent(value);
+    return value;
+}
+
+static struct value *evaluate_payload(struct evaluator *evaluator, const struct node *node,
+                                      struct value *base, const struct shape_member *wanted)
+{
+    const struct shape_member *variant;
+    g_autoptr(GError) failure = NULL;
+    if (!value_variant(base, &variant, &failure))
+        return value_unknown(evaluator->context, wanted->shape, failure->message);
+    if (variant != wanted)
+        return evaluator_fail(evaluator, node, "`%s` holds %s, not %s", base->path, variant->name,
+                              wanted->name);
+    return value_member(base, variant);
+}
+
+static struct value *evaluate_field(struct evaluator *evaluator, const struct node *node)
+{
+    if (is_storage_field(evaluator, node))
+        return evaluate_storage_field(evaluator, node);
+    struct value *base = evaluate_receiver(evaluator, node->left);
+    if (!base)
+        return NULL;
+    const struct shape *shape = base->shape;
+    const struct shape_member *member = shape_find_member(shape, node->name);
+    if (member)
+        return shape->kind == TYPE_ENUM ? evaluate_payload(evaluator, node, base, member)
+                                        : value_member(base, member);
+    if (shape->kind == TYPE_OPAQUE && !value_is_known(base))
+        return base;
+    const char *nearest = NULL;
+    for (uint32_t i = 0; i < shape->member_count; i++)
+        text_keep_nearest(node->name, shape->members[i].name, &nearest);
+    return evaluator_fail_suggesting(evaluator, node, nearest, "%s has no %s `%s`", shape->name,
+                                     shape->kind == TYPE_ENUM ? "variant" : "field", node->name);
+}
+
+struct value *evaluate_index(struct evaluator *evaluator, struct value *base,
+                             const struct node *index)
+{
+    const struct shape *shape = base->shape;
+    if (shape->role == ROLE_STORAGE_KEY)
+        return evaluate_index(evaluator, storage_follow_key(base), index);
+    if (shape->role == ROLE_STORAGE_MAP) {
+        struct value *key = evaluate_as(evaluator, index, shape->key);
+        return key ? storage_map_entry(base, key) : NULL;
+    }
+    if (shape->kind == TYPE_OPAQUE && !value_is_known(base))
+        return base;
+    if (!shape_is_sequence(shape) && !shape_is_text(shape))
+        return evaluator_fail(evaluator, index, "%s cannot be indexed", shape->name);
+    struct value *position = evaluate_as(evaluator, index, &shape_u64);
+    if (!position)
+        return NULL;
+
+    struct elements elements;
+    uint64_t at;
+    g_autoptr(GError) failure = NULL;
+    if (!value_elements(base, &elements, &failure) || !value_read_word(position, 0, &at, &failure))
+        return value_unknown(evaluator->context, shape->element ? shape->element : &shape_u8,
+                             failure->message);
+    if (at >= elements.count)
+        return evaluator_fail(evaluator, index,
+                              "index %" PRIu64 " is out of bounds: the length is %" PRIu64, at,
+                              elements.count);
+    return value_element(base, &elements, at);
+}
+
+static struct value *evaluate_address(struct evaluator *evaluator, const struct node *node)
+{
+    struct value_context *context = evaluator->context;
+    struct value *value = evaluate(evaluator, node->left, NULL);
+    if (!value)
+        return NULL;
+    if (!value_is_known(value))
+        return value_unknown(context, &shape_raw_pointer, value->place.reason);
+    uint64_t address;
+    if (!value_address(value, &address))
+        return evaluator_fail(evaluator, node, "`%s` is not in memory", value->path);
+    return value_from_word(context, &shape_raw_pointer, address);
+}
+
+static struct value *evaluate_dereference(struct evaluator *evaluator, const struct node *node)
+{
+    static const struct shape word_reference = {
+        .kind = TYPE_REFERENCE, .name = "&u64", .size = WORD_SIZE, .element = &shape_u64};
+    struct value *value = evaluate(evaluator, node->left, NULL);
+    if (!value || value->shape->kind == TYPE_REFERENCE)
+        return value ? value_referent(value) : NULL;
+    if (!shape_is_number(value->shape) || value->shape->size != WORD_SIZE)
+        return evaluator_fail(evaluator, node, "%s is no reference or address", value->shape->name);
+    return value_referent(value_part(value, &word_reference, 0));
+}
+
+static bool store(struct value *place, struct value *source, GError **error)
+{
+    g_autofree uint8_t *bytes = g_malloc0(place->shape->size + 1);
+    g_autoptr(GError) failure = NULL;
+    if (!value_is_assignable(place))
+        return value_write(place, bytes, error);
+    if (!value_read(source, 0, place->shape->size, bytes, &failure))
+        return error_fail(error, "the new value is <%s>", failure->message);
+    return value_write(place, bytes, error);
+}
+
+static struct value *evaluate_assignment(struct evaluator *evaluator, const struct node *node)
+{
+    struct value *place = evaluate(evaluator, node->left, NULL);
+    if (!place)
+        return NULL;
+    struct value *source = node->operator_kind == OPERATOR_NONE
+                               ? evaluate(evaluator, node->right, place->shape)
+                               : evaluate_binary(evaluator, node);
+    source = source ? convert_value(evaluator, node->right, source, place->shape) : NULL;
+    if (!source)
+        return NULL;
+    return !evaluator->context->has_target || store(place, source, evaluator->error) ? place : NULL;
+}
+
+static struct value *evaluate_node(struct evaluator *evaluator, const struct node *node,
+                                   const struct shape *expected)
+{
+    switch (node->kind) {
+    case NODE_NAME:
+        return expected && node_needs_type(evaluator, node)
+                   ? evaluate_literal(evaluator, node, expected)
+                   : evaluate_name(evaluator, node);
+    case NODE_REGISTER:
+        return evaluate_register(evaluator, node);
+    case NODE_FIELD:
+        return evaluate_field(evaluator, node);
+    case NODE_INDEX: {
+        struct value *base = evaluate_receiver(evaluator, node->left);
+        return base ? evaluate_index(evaluator, base, node->right) : NULL;
+    }
+    case NODE_METHOD:
+        return evaluate_method(evaluator, node);
+    case NODE_NOT:
+        return evaluate_not(evaluator, node);
+    case NODE_DEREFERENCE:
+        return evaluate_dereference(evaluator, node);
+    case NODE_ADDRESS:
+        return evaluate_address(evaluator, node);
+    case NODE_BINARY:
+        return evaluate_binary(evaluator, node);
+    case NODE_ASSIGN:
+        return evaluate_assignment(evaluator, node);
+    default:
+        return is_builtin_call(node) ? evaluate_builtin_call(evaluator, node)
+                                     : evaluate_literal(evaluator, node, expected);
+    }
+}
+
+struct value *evaluate(struct evaluator *evaluator, const struct node *node,
+                       const struct shape *expected)
+{
+    struct value *value = evaluate_node(evaluator, node, expected);
+    if (!value || node->kind == NODE_ASSIGN)
+        return value;
+    value->name = value->path =
+        arena_copy(evaluator->context->arena, evaluator->expression->text + node->start,
+                   node->end - node->start);
+    return value;
+}
+
+struct value *expression_evaluate(const struct expression *expression,
+                                  struct value_context *context, GError **error)
+{
+    struct value *value =
+        evaluate(&(struct evaluator){expression, context, error}, expression->root, NULL);
+    // The paths of its children are made by appending to its own.
+    enum node_kind kind = expression->root->kind;
+    if (value && kind == NODE_DEREFERENCE)
+        value->path = arena_printf(context->arena, "(%s)", value->path);
+    return value;
+}
+
+struct value *value_evaluate(struct value_context *context, const char *text, GError **error)
+{
+    g_autoptr(expression) expression = expression_parse(text, error);
+    return expression ? expression_evaluate(expression, context, error) : NULL;
+}
+
+bool value_assign(struct value *value, const char *text, GError **error)
+{
+    g_autoptr(expression) expression = expression_parse(text, error);
+    if (!expression)
+        return false;
+    struct evaluator evaluator = {expression, value->context, error};
+    struct value *source = evaluate_as(&evaluator, expression->root, value->shape);
+    return source && store(value, source, error);
+}
+
+bool expression_check(const struct expression *expression, const struct value_site *site,
+                      GError **error)
+{
+    g_autoptr(value_context) context = value_context_for_site(site);
+    return expression_evaluate(expression, context, error) != NULL;
+}

@@ -1,0 +1,60 @@
+// The parts of the evaluator. Each returns NULL for a mistake, with the error set. An operand that
+// is not known is no mistake: it makes the result unknown, so types are checked all the same.
+#pragma once
+
+#include "host/value/internal.h"
+#include "host/value/syntax.h"
+
+struct evaluator {
+    const struct expression *expression;
+    struct value_context *context;
+    GError **error;
+};
+
+#define evaluator_fail(evaluator, node, ...)                                                       \
+    (expression_fail((evaluator)->expression, (node)->focus, (evaluator)->error, __VA_ARGS__),     \
+     error_no_pointer())
+
+// evaluate.c
+
+// `expected` gives literals their type, and may be NULL. The result need not have that type.
+struct value *evaluate(struct evaluator *evaluator, const struct node *node,
+                       const struct shape *expected);
+// Follows references, as Sway does before a field, an index or a method.
+struct value *evaluate_receiver(struct evaluator *evaluator, const struct node *node);
+struct value *evaluate_index(struct evaluator *evaluator, struct value *base,
+                             const struct node *index);
+// Fails with "`message`", and suggests `nearest` if there is one.
+struct value *evaluator_fail_suggesting(struct evaluator *evaluator, const struct node *node,
+                                        const char *nearest, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+
+// literals.c
+
+// Whether the node takes its type from its surroundings: `Some(1)`, `[1, 2]`, `Color::Red`.
+bool node_needs_type(const struct evaluator *evaluator, const struct node *node);
+struct value *evaluate_literal(struct evaluator *evaluator, const struct node *node,
+                               const struct shape *expected);
+// The result has exactly this type.
+struct value *evaluate_as(struct evaluator *evaluator, const struct node *node,
+                          const struct shape *shape);
+struct value *convert_value(struct evaluator *evaluator, const struct node *node,
+                            struct value *value, const struct shape *shape);
+
+// operators.c
+
+// The operands of a binary node, each typed with the help of the other.
+bool evaluate_operands(struct evaluator *evaluator, const struct node *node, struct value **left,
+                       struct value **right);
+// Also for the operator of `+=` and the like.
+struct value *evaluate_binary(struct evaluator *evaluator, const struct node *node);
+struct value *evaluate_not(struct evaluator *evaluator, const struct node *node);
+
+// methods.c
+
+struct value *evaluate_method(struct evaluator *evaluator, const struct node *node);
+// Calls of the debugger's own functions, and `u64::max()` and the like. False if it is none.
+bool is_builtin_call(const struct node *node);
+struct value *evaluate_builtin_call(struct evaluator *evaluator, const struct node *node);
+// Adds the names of the methods that apply to the type.
+void collect_method_names(const struct shape *shape, GPtrArray *names);

@@ -1,0 +1,382 @@
+// Text to expression, by recursive descent.
+#include <string.h>
+
+#include "common/text.h"
+#include "host/value/number.h"
+#include "host/value/syntax.h"
+
+struct parser {
+    struct expression *expression;
+    const char *at;
+    unsigned depth;
+    GError **error;
+};
+
+// Longer spellings come before their prefixes.
+static const struct operator_spelling {
+    const char *text;
+    enum operator_kind kind;
+    unsigned precedence;
+} operators[] = {
+    {"||", OPERATOR_OR_ELSE, 1},     {"&&", OPERATOR_AND_THEN, 2}, {"==", OPERATOR_EQUAL, 3},
+    {"!=", OPERATOR_UNEQUAL, 3},     {"<<", OPERATOR_SHIFT_LEFT, 7},
+    {">>", OPERATOR_SHIFT_RIGHT, 7}, {"<=", OPERATOR_AT_MOST, 3},  {">=", OPERATOR_AT_LEAST, 3},
+    {"<", OPERATOR_LESS, 3},         {">", OPERATOR_GREATER, 3},   {"|", OPERATOR_OR, 4},
+    {"^", OPERATOR_XOR, 5},          {"&", OPERATOR_AND, 6},       {"+", OPERATOR_ADD, 8},
+    {"-", OPERATOR_SUBTRACT, 8},     {"**", OPERATOR_POWER, 10},   {"*", OPERATOR_MULTIPLY, 9},
+    {"/", OPERATOR_DIVIDE, 9},       {"%", OPERATOR_REMAINDER, 9},
+};
+
+void *expression_fail(const struct expression *expression, uint32_t offset, GError **error,
+                      const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *reason = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    g_autoptr(GString) shown = g_string_new(NULL);
+    text_append_visible(shown, expression->text, offset);
+    int column = (int)g_utf8_strlen(shown->str, -1);
+    text_append_visible(shown, expression->text + offset, -1);
+    g_strdelimit(shown->str, "\t\n", ' ');
+    g_autoptr(GString) message = g_string_new(NULL);
+    text_append_visible(message, reason, -1);
+    return error_null(error, "%s\n  %s\n  %*s^", message->str, shown->str, column, "");
+}
+
+static uint32_t offset_of(const struct parser *parser)
+{
+    return (uint32_t)(parser->at - parser->expression->text);
+}
+
+static char peek(struct parser *parser)
+{
+    while (g_ascii_isspace(*parser->at))
+        parser->at++;
+    return *parser->at;
+}
+
+static bool accept(struct parser *parser, const char *text)
+{
+    peek(parser);
+    if (!g_str_has_prefix(parser->at, text))
+        return false;
+    parser->at += strlen(text);
+    return true;
+}
+
+static struct node *fail(struct parser *parser, const char *message)
+{
+    expression_fail(parser->expression, offset_of(parser), parser->error, "%s", message);
+    return NULL;
+}
+
+static struct node *begin(struct parser *parser, enum node_kind kind, struct node *left)
+{
+    peek(parser);
+    struct node *node = ARENA_NEW(parser->expression->arena, struct node, 1);
+    uint32_t here = offset_of(parser);
+    *node = (struct node){.kind = kind, .start = left ? left->start : here, .focus = here};
+    node->left = left;
+    return node;
+}
+
+// A long chain such as `a + b + ...` is a tall tree too, and evaluation recurses.
+static struct node *finish(struct parser *parser, struct node *node)
+{
+    node->end = offset_of(parser);
+    while (node->end > node->start && g_ascii_isspace(parser->expression->text[node->end - 1]))
+        node->end--;
+    node->height = MAX(node->left ? node->left->height : 0, node->right ? node->right->height : 0);
+    for (const struct node *item = node->items; item; item = item->next)
+        node->height = MAX(node->height, item->height);
+    if (++node->height > EXPRESSION_MAX_DEPTH)
+        return fail(parser, "the expression is nested too deeply");
+    return node;
+}
+
+static bool is_name_byte(char byte)
+{
+    return g_ascii_isalnum(byte) || byte == '_' || (unsigned char)byte >= 0x80;
+}
+
+static char *take_word(struct parser *parser)
+{
+    peek(parser);
+    if (g_str_has_prefix(parser->at, "r#"))
+        parser->at += 2;
+    const char *start = parser->at;
+    while (is_name_byte(*parser->at))
+        parser->at++;
+    return arena_copy(parser->expression->arena, start, (size_t)(parser->at - start));
+}
+
+static const struct shape *take_suffix(char *digits)
+{
+    static const struct shape *const shapes[] = {&shape_u8, &shape_u16, &shape_u32, &shape_u64,
+                                                 &shape_u256};
+    char *suffix = strchr(digits, 'u');
+    for (size_t i = 0; suffix && i < G_N_ELEMENTS(shapes); i++) {
+        if (strcmp(suffix, shapes[i]->name) == 0) {
+            *suffix = '\0';
+            return shapes[i];
+        }
+    }
+    return NULL;
+}
+
+static struct node *parse_number(struct parser *parser)
+{
+    struct node *node = begin(parser, NODE_NUMBER, NULL);
+    char *digits = take_word(parser), *end = digits;
+    for (const char *at = digits; *at; at++) {
+        if (*at != '_')
+            *end++ = *at;
+    }
+    *end = '\0';
+    node->shape = take_suffix(digits);
+    int base = g_str_has_prefix(digits, "0x")   ? 16
+               : g_str_has_prefix(digits, "0o") ? 8
+               : g_str_has_prefix(digits, "0b") ? 2
+                                                : 10;
+    digits += base == 10 ? 0 : 2;
+    NUMBER(number);
+    if (mpz_set_str(number, digits, base) != 0)
+        return expression_fail(parser->expression, node->start, parser->error, "malformed number");
+    size_t bits = mpz_sizeinbase(number, 2);
+    if (!node->shape && base == 16 && strlen(digits) == 2 * (size_t)WIDE_SIZE)
+        node->shape = &shape_b256;
+    if (!node->shape)
+        node->shape = bits > 64 ? &shape_u256 : &shape_u64;
+    if (bits > number_bits(node->shape))
+        return expression_fail(parser->expression, node->start, parser->error,
+                               "the number is too large for %s", node->shape->name);
+    uint8_t *bytes = ARENA_NEW(parser->expression->arena, uint8_t, node->shape->size);
+    mpz_export(bytes + node->shape->size - (bits + 7) / 8, NULL, 1, 1, 1, 0, number);
+    node->bytes = bytes;
+    return finish(parser, node);
+}
+
+static struct node *parse_string(struct parser *parser)
+{
+    struct node *node = begin(parser, NODE_STRING, NULL);
+    const char *start = ++parser->at;
+    for (; *parser->at != '"'; parser->at++) {
+        if (*parser->at == '\\' && parser->at[1])
+            parser->at++;
+        if (!*parser->at)
+            return fail(parser, "the string has no closing quote");
+    }
+    g_autofree char *raw = g_strndup(start, (size_t)(parser->at++ - start));
+    char *text = arena_adopt(parser->expression->arena, g_strcompress(raw), g_free);
+    node->bytes = (const uint8_t *)text;
+    node->length = (uint32_t)strlen(text);
+    return finish(parser, node);
+}
+
+static struct node *parse_binary(struct parser *parser, unsigned least_precedence);
+
+static struct node *parse_labeled(struct parser *parser)
+{
+    const char *label = take_word(parser);
+    if (!*label || !accept(parser, ":"))
+        return fail(parser, "expected a field's name and `:`");
+    struct node *item = parse_binary(parser, 0);
+    if (item)
+        item->label = label;
+    return item;
+}
+
+// After the opening bracket. One item in parentheses, with no comma, is just that item.
+static struct node *parse_items(struct parser *parser, struct node *node, const char *closing)
+{
+    for (struct node **link = &node->items; !accept(parser, closing); link = &(*link)->next) {
+        *link = node->kind == NODE_STRUCT ? parse_labeled(parser) : parse_binary(parser, 0);
+        if (!*link)
+            return NULL;
+        node->item_count++;
+        if (accept(parser, ","))
+            continue;
+        if (!accept(parser, closing))
+            return expression_fail(parser->expression, offset_of(parser), parser->error,
+                                   "expected `%s`", closing);
+        if (node->kind != NODE_TUPLE || node->item_count > 1)
+            break;
+        node->items->start = node->start;
+        node->items->end = offset_of(parser);
+        return node->items;
+    }
+    return finish(parser, node);
+}
+
+static struct node *parse_path(struct parser *parser)
+{
+    struct node *node = begin(parser, NODE_NAME, NULL);
+    accept(parser, "::");
+    node->name = take_word(parser);
+    while (*node->name && accept(parser, "::")) {
+        const char *segment = take_word(parser);
+        node->name =
+            *segment ? arena_printf(parser->expression->arena, "%s::%s", node->name, segment) : "";
+    }
+    if (!*node->name)
+        return fail(parser, "expected a name");
+    if (strcmp(node->name, "true") == 0 || strcmp(node->name, "false") == 0) {
+        node->kind = NODE_BOOL;
+    } else if (accept(parser, "(")) {
+        node->kind = NODE_CALL;
+        return parse_items(parser, node, ")");
+    } else if (accept(parser, "{")) {
+        node->kind = NODE_STRUCT;
+        return parse_items(parser, node, "}");
+    }
+    return finish(parser, node);
+}
+
+static struct node *parse_primary(struct parser *parser)
+{
+    char first = peek(parser);
+    if (g_ascii_isdigit(first))
+        return parse_number(parser);
+    if (first == '"')
+        return parse_string(parser);
+    if (is_name_byte(first) || first == ':')
+        return parse_path(parser);
+    if (first == '-')
+        return fail(parser, "Sway has no negative numbers");
+    if (!first || !strchr("$([", first))
+        return fail(parser, "expected a value");
+    struct node *node = begin(parser, first == '(' ? NODE_TUPLE : NODE_ARRAY, NULL);
+    parser->at++;
+    if (first != '$')
+        return parse_items(parser, node, first == '(' ? ")" : "]");
+    node->kind = NODE_REGISTER;
+    node->name = take_word(parser);
+    return finish(parser, node);
+}
+
+static struct node *parse_member(struct parser *parser, struct node *left)
+{
+    struct node *node = begin(parser, NODE_FIELD, left);
+    node->name = take_word(parser);
+    if (!*node->name)
+        return fail(parser, "expected a field's name");
+    if (!accept(parser, "("))
+        return finish(parser, node);
+    node->kind = NODE_METHOD;
+    return parse_items(parser, node, ")");
+}
+
+static struct node *parse_index(struct parser *parser, struct node *left)
+{
+    struct node *node = begin(parser, NODE_INDEX, left);
+    node->right = parse_binary(parser, 0);
+    if (!node->right)
+        return NULL;
+    return accept(parser, "]") ? finish(parser, node) : fail(parser, "expected `]`");
+}
+
+static struct node *parse_unary(struct parser *parser);
+
+static struct node *parse_prefixed(struct parser *parser)
+{
+    char first = peek(parser);
+    if (first == '!' || first == '*' || first == '&') {
+        enum node_kind kind = first == '!' ? NODE_NOT : NODE_DEREFERENCE;
+        struct node *node = begin(parser, first == '&' ? NODE_ADDRESS : kind, NULL);
+        parser->at++;
+        node->left = parse_unary(parser);
+        return node->left ? finish(parser, node) : NULL;
+    }
+    struct node *node = parse_primary(parser);
+    while (node && (peek(parser) == '.' || peek(parser) == '['))
+        node = *parser->at++ == '.' ? parse_member(parser, node) : parse_index(parser, node);
+    return node;
+}
+
+static struct node *parse_unary(struct parser *parser)
+{
+    if (parser->depth == EXPRESSION_MAX_DEPTH)
+        return fail(parser, "the expression is nested too deeply");
+    parser->depth++;
+    struct node *node = parse_prefixed(parser);
+    parser->depth--;
+    return node;
+}
+
+static const struct operator_spelling *peek_operator(struct parser *parser)
+{
+    peek(parser);
+    for (size_t i = 0; i < G_N_ELEMENTS(operators); i++) {
+        if (g_str_has_prefix(parser->at, operators[i].text))
+            return &operators[i];
+    }
+    return NULL;
+}
+
+static bool at_compound_assignment(const struct parser *parser,
+                                   const struct operator_spelling *spelling)
+{
+    return spelling->kind >= OPERATOR_OR && parser->at[strlen(spelling->text)] == '=';
+}
+
+static struct node *parse_binary(struct parser *parser, unsigned least_precedence)
+{
+    struct node *left = parse_unary(parser);
+    while (left) {
+        const struct operator_spelling *spelling = peek_operator(parser);
+        if (!spelling || spelling->precedence < least_precedence ||
+            at_compound_assignment(parser, spelling))
+            break;
+        struct node *node = begin(parser, NODE_BINARY, left);
+        node->operator_kind = spelling->kind;
+        accept(parser, spelling->text);
+        node->right = parse_binary(parser, spelling->precedence + 1);
+        left = node->right ? finish(parser, node) : NULL;
+    }
+    return left;
+}
+
+static struct node *parse_whole(struct parser *parser)
+{
+    struct node *root = parse_binary(parser, 0);
+    const struct operator_spelling *spelling = root ? peek_operator(parser) : NULL;
+    if (root && (spelling || peek(parser) == '=')) {
+        root = begin(parser, NODE_ASSIGN, root);
+        root->operator_kind = spelling ? spelling->kind : OPERATOR_NONE;
+        parser->at += (spelling ? strlen(spelling->text) : 0) + 1;
+        root->right = parse_binary(parser, 0);
+        root = root->right ? finish(parser, root) : NULL;
+    }
+    accept(parser, ";");
+    return !root || !peek(parser) ? root : fail(parser, "expected an operator or the end");
+}
+
+struct expression *expression_parse(const char *text, GError **error)
+{
+    if (strlen(text) > EXPRESSION_MAX_LENGTH)
+        return error_null(error, "an expression may have at most %d bytes", EXPRESSION_MAX_LENGTH);
+    struct arena *arena = arena_create();
+    g_autoptr(expression) expression = ARENA_NEW(arena, struct expression, 1);
+    expression->arena = arena;
+    expression->text = arena_strdup(arena, text);
+    expression->root = parse_whole(&(struct parser){expression, expression->text, 0, error});
+    return expression->root ? g_steal_pointer(&expression) : NULL;
+}
+
+void expression_destroy(struct expression *expression)
+{
+    if (expression)
+        arena_destroy(expression->arena);
+}
+
+const char *expression_text(const struct expression *expression)
+{
+    return expression->text;
+}
+
+bool expression_assigns(const struct expression *expression)
+{
+    return expression->root->kind == NODE_ASSIGN;
+}

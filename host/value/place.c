@@ -1,0 +1,216 @@
+// Making values, and reading and writing their bytes wherever they are.
+#include "common/bytes.h"
+#include "common/opcode.h"
+#include "host/value/internal.h"
+#include "host/value/storage.h"
+
+GQuark value_unknown_domain(void)
+{
+    return g_quark_from_static_string("fueldbg-value-unknown");
+}
+
+struct value *value_create(struct value_context *context, const struct shape *shape,
+                           struct place place)
+{
+    struct value *value = ARENA_NEW(context->arena, struct value, 1);
+    *value = (struct value){context, shape, place, .name = "", .path = ""};
+    return value;
+}
+
+struct value *value_unknown(struct value_context *context, const struct shape *shape,
+                            const char *reason)
+{
+    return value_create(context, shape,
+                        (struct place){.reason = arena_strdup(context->arena, reason)});
+}
+
+struct value *value_from_bytes(struct value_context *context, const struct shape *shape,
+                               const void *bytes)
+{
+    const uint8_t *copy = arena_copy(context->arena, bytes, shape->size);
+    return value_create(context, shape, (struct place){.kind = PLACE_HOST, .bytes = copy});
+}
+
+struct value *value_from_word(struct value_context *context, const struct shape *shape,
+                              uint64_t word)
+{
+    uint8_t bytes[WIDE_SIZE] = {0};
+    store_be64(bytes + WIDE_SIZE - WORD_SIZE, word);
+    return value_from_bytes(context, shape, bytes + WIDE_SIZE - shape->size);
+}
+
+struct value *value_part(struct value *whole, const struct shape *shape, uint64_t offset)
+{
+    struct place place = whole->place;
+    if (place.kind == PLACE_REGISTER && shape->size != whole->shape->size) {
+        uint8_t bytes[WORD_SIZE];
+        g_autoptr(GError) error = NULL;
+        return value_read(whole, offset, shape->size, bytes, &error)
+                   ? value_from_bytes(whole->context, shape, bytes)
+                   : value_unknown(whole->context, shape, error->message);
+    }
+    if (place.kind == PLACE_HOST)
+        place.bytes += offset;
+    else if (place.kind != PLACE_REGISTER)
+        place.address += offset;
+    return value_create(whole->context, shape, place);
+}
+
+static bool read_memory(struct value *value, uint64_t offset, size_t size, uint8_t *bytes,
+                        GError **error)
+{
+    const struct value_target *target = &value->context->frame.target;
+    uint64_t address = value->place.address + offset;
+    if (address > FUEL_MEMORY_SIZE || size > FUEL_MEMORY_SIZE - address)
+        return error_fail(error, "no memory at 0x%" G_GINT64_MODIFIER "x", address);
+    return target->read_memory(target->data, address, size, bytes, error);
+}
+
+static bool read_place(struct value *value, uint64_t offset, size_t size, uint8_t *bytes,
+                       GError **error)
+{
+    const struct place *place = &value->place;
+    if (place->kind == PLACE_UNKNOWN)
+        return error_fail(error, "%s", place->reason);
+    if (size == 0)
+        return true;
+    if (place->kind == PLACE_HOST) {
+        memcpy(bytes, place->bytes + offset, size);
+        return true;
+    }
+    if (!value->context->has_target)
+        return error_fail(error, "not running");
+    if (place->kind == PLACE_REGISTER) {
+        uint8_t word[WORD_SIZE];
+        store_be64(word, value->context->frame.registers[place->address]);
+        memcpy(bytes, word + WORD_SIZE - value->shape->size + offset, size);
+        return true;
+    }
+    return place->kind == PLACE_MEMORY ? read_memory(value, offset, size, bytes, error)
+                                       : storage_read(value, offset, size, bytes, error);
+}
+
+bool value_read(struct value *value, uint64_t offset, size_t size, uint8_t *bytes, GError **error)
+{
+    if (read_place(value, offset, size, bytes, error))
+        return true;
+    if (error && *error && (*error)->domain != value_unknown_domain()) {
+        (*error)->domain = value_unknown_domain();
+        (*error)->code = VALUE_UNAVAILABLE;
+    }
+    return false;
+}
+
+bool value_read_word(struct value *value, uint64_t offset, uint64_t *word, GError **error)
+{
+    uint8_t bytes[WORD_SIZE];
+    if (!value_read(value, offset, sizeof bytes, bytes, error))
+        return false;
+    *word = load_be64(bytes);
+    return true;
+}
+
+// Says why a value has no place that can be written or watched.
+static bool fail_no_place(const struct value *value, const char *verb, GError **error)
+{
+    const struct place *place = &value->place;
+    if (place->kind == PLACE_UNKNOWN)
+        return error_fail(error, "cannot %s `%s`: it is <%s>", verb, value->path, place->reason);
+    if (place->kind == PLACE_REGISTER)
+        return error_fail(error, "cannot %s `%s`: it is in a register", verb, value->path);
+    return error_fail(error, "cannot %s `%s`: it is a constant or a computed value", verb,
+                      value->path);
+}
+
+bool value_write(struct value *value, const uint8_t *bytes, GError **error)
+{
+    struct value_frame *frame = &value->context->frame;
+    const struct place *place = &value->place;
+    uint32_t size = value->shape->size;
+    if (!value_is_assignable(value))
+        return fail_no_place(value, "change", error);
+    if (place->kind == PLACE_STORAGE)
+        return storage_write(value, bytes, error);
+    if (place->kind == PLACE_MEMORY)
+        return frame->target.write_memory(frame->target.data, place->address, size, bytes, error);
+    uint64_t word = cursor_be(&(struct cursor){.data = bytes, .size = size}, size);
+    if (!frame->target.write_register(frame->target.data, (unsigned)place->address, word, error))
+        return false;
+    frame->registers[place->address] = word;
+    return true;
+}
+
+const char *value_name(const struct value *value)
+{
+    return value->name;
+}
+
+const char *value_path(const struct value *value)
+{
+    return value->path;
+}
+
+const char *value_type_name(const struct value *value)
+{
+    return value->shape->name;
+}
+
+uint32_t value_declaration_line(const struct value *value)
+{
+    return value->line;
+}
+
+bool value_is_known(const struct value *value)
+{
+    return value->place.kind != PLACE_UNKNOWN;
+}
+
+bool value_is_assignable(const struct value *value)
+{
+    return value->place.kind != PLACE_UNKNOWN && value->place.kind != PLACE_HOST;
+}
+
+bool value_address(const struct value *value, uint64_t *address)
+{
+    if (value->place.kind == PLACE_MEMORY)
+        *address = value->place.address;
+    return value->place.kind == PLACE_MEMORY;
+}
+
+static bool storage_extent(const struct value *value, struct value_extent *extent, GError **error)
+{
+    const struct storage_place *place = value->place.storage;
+    if (value->shape->role == ROLE_STORAGE_MAP)
+        return error_fail(error, "cannot watch a whole map: watch an entry, as in `%s[KEY]`",
+                          value->path);
+    // A collection's own slot holds its length.
+    bool is_collection = value->shape->size == 0;
+    uint64_t start = is_collection ? 0 : value->place.address;
+    uint64_t size = is_collection ? WORD_SIZE : value->shape->size;
+    *extent = (struct value_extent){
+        .in_storage = true,
+        .address = start % WIDE_SIZE,
+        .size = size,
+        .slot_count = (uint32_t)((start % WIDE_SIZE + size + WIDE_SIZE - 1) / WIDE_SIZE),
+    };
+    memcpy(extent->contract, place->contract, VALUE_ID_SIZE);
+    storage_slot_after(is_collection ? place->field_id : place->slot, start / WIDE_SIZE,
+                       extent->first_slot);
+    return true;
+}
+
+bool value_extent(struct value *value, struct value_extent *extent, GError **error)
+{
+    if (value->place.kind == PLACE_STORAGE)
+        return storage_extent(value, extent, error);
+    if (value->place.kind != PLACE_MEMORY)
+        return fail_no_place(value, "watch", error);
+    if (value->shape->size == 0)
+        return error_fail(error, "cannot watch `%s`: it takes no memory", value->path);
+    *extent = (struct value_extent){
+        .address = value->place.address,
+        .size = value->shape->size,
+        .in_frame = value->place.in_frame,
+    };
+    return true;
+}

@@ -1,0 +1,148 @@
+#include "host/value/shape.h"
+
+#include <string.h>
+
+const struct shape shape_bool = {.kind = TYPE_BOOL, .name = "bool", .size = 1};
+const struct shape shape_u8 = {.kind = TYPE_UNSIGNED, .name = "u8", .size = 1, .count = 8};
+const struct shape shape_u16 = {.kind = TYPE_UNSIGNED, .name = "u16", .size = 8, .count = 16};
+const struct shape shape_u32 = {.kind = TYPE_UNSIGNED, .name = "u32", .size = 8, .count = 32};
+const struct shape shape_u64 = {.kind = TYPE_UNSIGNED, .name = "u64", .size = 8, .count = 64};
+const struct shape shape_u256 = {.kind = TYPE_UNSIGNED, .name = "u256", .size = 32, .count = 256};
+const struct shape shape_b256 = {.kind = TYPE_B256, .name = "b256", .size = 32};
+const struct shape shape_raw_pointer = {.kind = TYPE_RAW_POINTER, .name = "raw_ptr", .size = 8};
+const struct shape shape_unit = {.kind = TYPE_TUPLE, .name = "()"};
+
+// A user's struct of the same name is told apart by its size and its first field.
+static const struct known_struct {
+    const char *name;
+    enum shape_role role;
+    uint32_t size;
+    uint32_t argument_count;
+    const char *first_field;
+} known_structs[] = {
+    {"Vec", ROLE_VEC, 24, 1, "buf"},
+    {"Bytes", ROLE_BYTES, 24, 0, "buf"},
+    {"String", ROLE_STRING, 24, 0, "bytes"},
+    {"Address", ROLE_ID, 32, 0, "bits"},
+    {"ContractId", ROLE_ID, 32, 0, "bits"},
+    {"AssetId", ROLE_ID, 32, 0, "bits"},
+    {"EvmAddress", ROLE_ID, 32, 0, "bits"},
+    {"StorageKey", ROLE_STORAGE_KEY, 72, 1, "slot"},
+    {"StorageMap", ROLE_STORAGE_MAP, 0, 2, ""},
+    {"StorageVec", ROLE_STORAGE_VEC, 0, 1, ""},
+    {"StorageBytes", ROLE_STORAGE_BYTES, 0, 0, ""},
+    {"StorageString", ROLE_STORAGE_STRING, 0, 0, ""},
+};
+
+static void recognize(struct shape *shape, uint32_t argument_count)
+{
+    const struct shape_member *arguments = shape->members + shape->member_count;
+    const char *first_field = shape->member_count > 0 ? shape->members[0].name : "";
+    for (size_t i = 0; i < G_N_ELEMENTS(known_structs); i++) {
+        const struct known_struct *known = &known_structs[i];
+        if (known->size != shape->size || known->argument_count != argument_count ||
+            !shape_is_named(shape, known->name) || strcmp(known->first_field, first_field) != 0)
+            continue;
+        shape->role = known->role;
+        shape->element = argument_count > 0 ? arguments[argument_count - 1].shape : &shape_u8;
+        shape->key = argument_count > 1 ? arguments[0].shape : NULL;
+    }
+}
+
+const struct shape *shape_of_type(struct shape_cache *cache, uint32_t type)
+{
+    if (!cache->made)
+        cache->made = arena_adopt(cache->arena, g_hash_table_new(NULL, NULL),
+                                  (GDestroyNotify)g_hash_table_unref);
+    struct shape *shape = g_hash_table_lookup(cache->made, GUINT_TO_POINTER(type));
+    if (shape)
+        return shape;
+
+    const struct type *source = variable_table_type(cache->table, type);
+    uint32_t part_count = source->member_count + source->argument_count;
+    struct shape_member *members = ARENA_NEW(cache->arena, struct shape_member, part_count);
+    for (uint32_t i = 0; i < part_count; i++) {
+        const struct type_member *member = type_member_at(cache->table, source, i);
+        members[i] = (struct shape_member){variable_table_name(cache->table, member->name),
+                                           shape_of_type(cache, member->type), member->offset};
+    }
+    shape = ARENA_NEW(cache->arena, struct shape, 1);
+    *shape = (struct shape){
+        .kind = source->kind,
+        .name = variable_table_name(cache->table, source->name),
+        .size = source->size,
+        .count = source->count,
+        .element = source->element == MODEL_NONE ? NULL : shape_of_type(cache, source->element),
+        .members = members,
+        .member_count = source->member_count,
+    };
+    if (shape->kind == TYPE_STRUCT)
+        recognize(shape, source->argument_count);
+    g_hash_table_insert(cache->made, GUINT_TO_POINTER(type), shape);
+    return shape;
+}
+
+static const struct shape *copy_once(struct arena *arena, const struct shape *shape,
+                                     GHashTable *copies)
+{
+    struct shape *copy = shape ? g_hash_table_lookup(copies, shape) : NULL;
+    if (!shape || copy)
+        return copy;
+    struct shape_member *members = ARENA_NEW(arena, struct shape_member, shape->member_count);
+    for (uint32_t i = 0; i < shape->member_count; i++) {
+        members[i] = shape->members[i];
+        members[i].shape = copy_once(arena, members[i].shape, copies);
+    }
+    copy = arena_copy(arena, shape, sizeof *shape);
+    copy->name = arena_strdup(arena, shape->name);
+    copy->members = members;
+    copy->element = copy_once(arena, shape->element, copies);
+    copy->key = copy_once(arena, shape->key, copies);
+    g_hash_table_insert(copies, (void *)shape, copy);
+    return copy;
+}
+
+const struct shape *shape_copy(struct arena *arena, const struct shape *shape)
+{
+    g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL);
+    return copy_once(arena, shape, copies);
+}
+
+const struct shape_member *shape_find_member(const struct shape *shape, const char *name)
+{
+    for (uint32_t i = 0; i < shape->member_count; i++) {
+        if (strcmp(shape->members[i].name, name) == 0)
+            return &shape->members[i];
+    }
+    return NULL;
+}
+
+int shape_base_name_length(const struct shape *shape)
+{
+    return (int)strcspn(shape->name, "<");
+}
+
+bool shape_is_named(const struct shape *shape, const char *base_name)
+{
+    size_t length = (size_t)shape_base_name_length(shape);
+    return strncmp(shape->name, base_name, length) == 0 && base_name[length] == '\0';
+}
+
+bool shape_is_number(const struct shape *shape)
+{
+    return shape->kind == TYPE_UNSIGNED || shape->kind == TYPE_B256 ||
+           shape->kind == TYPE_RAW_POINTER || shape->role == ROLE_ID;
+}
+
+bool shape_is_sequence(const struct shape *shape)
+{
+    return shape->kind == TYPE_ARRAY || shape->kind == TYPE_SLICE || shape->role == ROLE_VEC ||
+           shape->role == ROLE_BYTES || shape->role == ROLE_STORAGE_VEC ||
+           shape->role == ROLE_STORAGE_BYTES;
+}
+
+bool shape_is_text(const struct shape *shape)
+{
+    return shape->kind == TYPE_STRING || shape->kind == TYPE_STRING_ARRAY ||
+           shape->role == ROLE_STRING || shape->role == ROLE_STORAGE_STRING;
+}

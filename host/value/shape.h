@@ -1,0 +1,65 @@
+// Types as values use them: linked by pointers, with the standard library's collections recognized.
+#pragma once
+
+#include "host/model/variables.h"
+
+// What a struct stands for, where that is more than its fields.
+enum shape_role {
+    ROLE_NONE,
+    ROLE_VEC, // address, capacity and length of `element`s, as are the next two
+    ROLE_BYTES,
+    ROLE_STRING,
+    ROLE_ID, // Address, ContractId and the like: a name around one b256
+    ROLE_STORAGE_KEY,
+    ROLE_STORAGE_MAP,
+    ROLE_STORAGE_VEC,
+    ROLE_STORAGE_BYTES,
+    ROLE_STORAGE_STRING,
+};
+
+enum { WORD_SIZE = 8, WIDE_SIZE = 32, VEC_LENGTH_OFFSET = 16, SLICE_LENGTH_OFFSET = 8 };
+
+struct shape_member {
+    const char *name;
+    const struct shape *shape;
+    uint32_t offset;
+};
+
+struct shape {
+    enum type_kind kind;
+    enum shape_role role;
+    const char *name;
+    uint32_t size;
+    uint32_t count;
+    const struct shape *element; // also of a collection, and the value of a map or a StorageKey
+    const struct shape *key;     // of a map
+    const struct shape_member *members;
+    uint32_t member_count;
+};
+
+extern const struct shape shape_bool, shape_u8, shape_u16, shape_u32, shape_u64, shape_u256,
+    shape_b256, shape_raw_pointer, shape_unit;
+
+// Makes shapes of one table's types, each once.
+struct shape_cache {
+    struct arena *arena;
+    const struct variable_table *table;
+    GHashTable *made;
+};
+
+const struct shape *shape_of_type(struct shape_cache *cache, uint32_t type);
+
+// A copy that depends on nothing but `arena` and the table.
+const struct shape *shape_copy(struct arena *arena, const struct shape *shape);
+
+const struct shape_member *shape_find_member(const struct shape *shape, const char *name);
+
+// The length of the name without its generic arguments.
+int shape_base_name_length(const struct shape *shape);
+bool shape_is_named(const struct shape *shape, const char *base_name);
+
+// Integers, b256 and pointers: what arithmetic takes.
+bool shape_is_number(const struct shape *shape);
+// Arrays, slices, Vec, Bytes and their stored forms.
+bool shape_is_sequence(const struct shape *shape);
+bool shape_is_text(const struct shape *shape);

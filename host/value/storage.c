@@ -1,0 +1,356 @@
+#include "host/value/storage.h"
+
+#include "common/bytes.h"
+#include "common/tx/b256.h"
+
+enum {
+    SLOT_SIZE = 32,
+    FIELD_DOMAIN = 0,
+    MAP_DOMAIN = 1,
+    // Offsets of the fields of a StorageKey.
+    KEY_WORD_OFFSET = 32,
+    KEY_FIELD_ID = 40,
+    KEY_SIZE = 72,
+    MAP_KEY_MAX_SIZE = 1 << 16,
+};
+
+static void hash(const void *first, size_t first_size, const void *second, size_t second_size,
+                 uint8_t *digest)
+{
+    memcpy(digest, b256_sha256_pair(first, first_size, second, second_size).bytes, SLOT_SIZE);
+}
+
+void storage_slot_after(const uint8_t *first, uint64_t index, uint8_t *key)
+{
+    for (int at = SLOT_SIZE - WORD_SIZE; at >= 0; at -= WORD_SIZE) {
+        uint64_t word = load_be64(first + at) + index;
+        index = word < index;
+        store_be64(key + at, word);
+    }
+}
+
+static struct storage_place *own_place(struct value *value)
+{
+    struct storage_place *place =
+        arena_copy(value->context->arena, value->place.storage, sizeof *place);
+    value->place.storage = place;
+    return place;
+}
+
+// A value at the start of `slot`, which is its field id too.
+static struct value *value_at_slot(struct value_context *context, const struct shape *shape,
+                                   const uint8_t *contract, const uint8_t *slot)
+{
+    struct storage_place *place = ARENA_NEW(context->arena, struct storage_place, 1);
+    memcpy(place->contract, contract, VALUE_ID_SIZE);
+    memcpy(place->slot, slot, SLOT_SIZE);
+    memcpy(place->field_id, slot, SLOT_SIZE);
+    return value_create(context, shape, (struct place){.kind = PLACE_STORAGE, .storage = place});
+}
+
+struct value *storage_field(struct value_context *context, const struct variable *field)
+{
+    const struct variable_table *table = context->frame.site.table;
+    const struct shape *shape = shape_of_type(&context->shapes, field->type);
+    const char *name = variable_table_name(table, field->name);
+
+    // The field `a::b::c` is written `storage::a::b.c`.
+    const char *last = g_strrstr(name, "::");
+    const char *path =
+        last ? arena_printf(context->arena, "storage::%.*s.%s", (int)(last - name), name, last + 2)
+             : arena_printf(context->arena, "storage.%s", name);
+    struct value *value;
+    if (context->has_target && !context->frame.in_contract) {
+        value = value_unknown(context, shape, "not in the contract");
+    } else {
+        value = value_at_slot(context, shape, context->frame.contract,
+                              table->pool->data + field->key);
+        own_place(value)->field = path;
+    }
+    value->name = name;
+    value->path = path;
+    value->line = field->line;
+    return value;
+}
+
+void storage_enter_field(struct value *member, const char *name)
+{
+    struct storage_place *place = own_place(member);
+    if (!place->field)
+        return;
+    place->field = arena_printf(member->context->arena, "%s.%s", place->field, name);
+    uint8_t domain = FIELD_DOMAIN;
+    hash(&domain, 1, place->field, strlen(place->field), place->field_id);
+}
+
+void storage_enter_element(struct value *element, uint64_t index)
+{
+    struct storage_place *place = own_place(element);
+    uint8_t word[WORD_SIZE];
+    store_be64(word, index);
+    hash(word, sizeof word, place->slot, SLOT_SIZE, place->field_id);
+}
+
+struct value *storage_follow_key(struct value *key)
+{
+    struct value_context *context = key->context;
+    g_autoptr(GError) error = NULL;
+    uint8_t bytes[KEY_SIZE];
+    if (!value_read(key, 0, sizeof bytes, bytes, &error))
+        return value_unknown(context, key->shape->element, error->message);
+    if (!context->frame.in_contract)
+        return value_unknown(context, key->shape->element, "not in the contract");
+    struct value *value =
+        value_at_slot(context, key->shape->element, context->frame.contract, bytes);
+    value->place.address = load_be64(bytes + KEY_WORD_OFFSET) * WORD_SIZE;
+    memcpy(own_place(value)->field_id, bytes + KEY_FIELD_ID, SLOT_SIZE);
+    return value;
+}
+
+// How the versions of the standard library turn a map's key into bytes, the current one first.
+static const struct key_scheme {
+    bool counts_elements;
+    bool has_word_tags;
+} key_schemes[] = {
+    {.counts_elements = true},
+    {0},
+    {.has_word_tags = true},
+};
+
+struct key_encoder {
+    const struct key_scheme *scheme;
+    GByteArray *bytes;
+    size_t parts;
+    bool met_user_type;
+    bool depends_on_scheme;
+};
+
+static void append_number(GByteArray *bytes, uint64_t number, size_t size)
+{
+    uint8_t word[WORD_SIZE];
+    store_be64(word, number);
+    g_byte_array_append(bytes, word + WORD_SIZE - size, (guint)size);
+}
+
+static bool encode_key(struct key_encoder *encoder, struct value *key, GError **error);
+
+static bool encode_elements(struct key_encoder *encoder, struct value *key, GError **error)
+{
+    struct elements elements;
+    if (!value_elements(key, &elements, error))
+        return false;
+    if (encoder->scheme->counts_elements)
+        append_number(encoder->bytes, elements.count, WORD_SIZE);
+    for (uint64_t i = 0; i < elements.count; i++) {
+        if (!encode_key(encoder, value_element(key, &elements, i), error))
+            return false;
+    }
+    return true;
+}
+
+static bool encode_key(struct key_encoder *encoder, struct value *key, GError **error)
+{
+    const struct shape *shape = key->shape;
+    if (++encoder->parts > MAP_KEY_MAX_SIZE)
+        return error_fail(error, "the key is too large");
+    encoder->depends_on_scheme |=
+        shape_is_sequence(shape) || shape_is_text(shape) || shape->kind == TYPE_ENUM;
+    if (shape_is_sequence(shape) || shape_is_text(shape))
+        return encode_elements(encoder, key, error);
+    if (shape_is_number(shape) || shape->kind == TYPE_BOOL) {
+        uint8_t bytes[WIDE_SIZE];
+        uint32_t size = shape->kind == TYPE_UNSIGNED ? shape->count / 8 : shape->size;
+        if (!value_read(key, shape->size - size, size, bytes, error))
+            return false;
+        g_byte_array_append(encoder->bytes, bytes, size);
+        return true;
+    }
+    // A user's own Hash can do anything. Nearly all hash the tag and the fields in order.
+    encoder->met_user_type |= shape->kind != TYPE_TUPLE && !shape_is_named(shape, "Identity") &&
+                              !shape_is_named(shape, "Option");
+    if (shape->kind == TYPE_ENUM) {
+        const struct shape_member *variant;
+        if (!value_variant(key, &variant, error))
+            return false;
+        append_number(encoder->bytes, (uint64_t)(variant - shape->members),
+                      encoder->scheme->has_word_tags ? WORD_SIZE : 1);
+        return encode_key(encoder, value_member(key, variant), error);
+    }
+    for (uint32_t i = 0; i < shape->member_count; i++) {
+        if (!encode_key(encoder, value_member(key, &shape->members[i]), error))
+            return false;
+    }
+    return true;
+}
+
+static struct value *entry_by_scheme(struct value *map, struct value *key,
+                                     const struct key_scheme *scheme)
+{
+    const struct storage_place *place = map->place.storage;
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    g_autoptr(GError) error = NULL;
+    struct key_encoder encoder = {.scheme = scheme, .bytes = bytes};
+    append_number(bytes, MAP_DOMAIN, 1);
+    if (!encode_key(&encoder, key, &error))
+        return value_unknown(map->context, map->shape->element, error->message);
+    g_byte_array_append(bytes, place->field_id, SLOT_SIZE);
+
+    uint8_t slot[SLOT_SIZE];
+    hash(bytes->data, bytes->len, "", 0, slot);
+    struct value *entry = value_at_slot(map->context, map->shape->element, place->contract, slot);
+    struct storage_place *own = own_place(entry);
+    own->is_guessed = place->is_guessed || encoder.met_user_type;
+    own->is_derived = place->is_derived || encoder.depends_on_scheme;
+    return entry;
+}
+
+static bool is_set(struct value *value)
+{
+    uint8_t byte;
+    return value_read(value, 0, 1, &byte, NULL);
+}
+
+struct value *storage_map_entry(struct value *map, struct value *key)
+{
+    if (map->place.kind != PLACE_STORAGE)
+        return value_unknown(map->context, map->shape->element,
+                             map->place.reason ? map->place.reason : "not in storage");
+    // The object does not record the scheme, but a slot under a hash is not set by chance.
+    struct value *usual = entry_by_scheme(map, key, &key_schemes[0]);
+    if (usual->place.kind != PLACE_STORAGE || !usual->place.storage->is_derived || is_set(usual))
+        return usual;
+    for (size_t i = 1; i < G_N_ELEMENTS(key_schemes); i++) {
+        struct value *entry = entry_by_scheme(map, key, &key_schemes[i]);
+        if (is_set(entry))
+            return entry;
+    }
+    return usual;
+}
+
+// Sets `*content` to NULL for a slot that is not set.
+static bool read_slot(struct value *value, uint64_t index, GBytes **content, GError **error)
+{
+    const struct value_target *target = &value->context->frame.target;
+    const struct storage_place *place = value->place.storage;
+    uint8_t key[SLOT_SIZE];
+    storage_slot_after(place->slot, index, key);
+    return target->read_slot(target->data, place->contract, key, content, error);
+}
+
+// With the compiler's dynamic storage a value has one slot of its own size.
+static bool is_dynamic(GBytes *first_slot)
+{
+    return first_slot && g_bytes_get_size(first_slot) != SLOT_SIZE;
+}
+
+static bool fail_unset(const struct value *value, GError **error)
+{
+    if (value->place.storage->is_guessed)
+        g_set_error_literal(error, value_unknown_domain(), VALUE_UNAVAILABLE,
+                            "unset, or the key's Hash does not take its fields in order");
+    else
+        g_set_error_literal(error, value_unknown_domain(), VALUE_UNSET, "unset");
+    return false;
+}
+
+bool storage_elements(struct value *collection, struct elements *elements, GError **error)
+{
+    struct value_context *context = collection->context;
+    const struct storage_place *place = collection->place.storage;
+    const struct shape *element = collection->shape->element;
+
+    // The length is in the slot of the field id, and the elements start at the hash of that.
+    struct value *length = value_at_slot(context, &shape_u64, place->contract, place->field_id);
+    g_autoptr(GBytes) header = NULL;
+    if (!context->has_target)
+        return error_fail(error, "not running");
+    if (!read_slot(length, 0, &header, error))
+        return false;
+    if (is_dynamic(header))
+        return error_fail(error, "a collection in dynamic storage");
+    if (!header && place->is_guessed)
+        return fail_unset(collection, error);
+
+    uint8_t slot[SLOT_SIZE];
+    hash(place->field_id, SLOT_SIZE, "", 0, slot);
+    bool is_vec = collection->shape->role == ROLE_STORAGE_VEC;
+    *elements = (struct elements){
+        .first = value_at_slot(context, element, place->contract, slot),
+        .count = header ? load_be64(g_bytes_get_data(header, NULL)) : 0,
+        .stride = is_vec ? (element->size + WORD_SIZE - 1) / WORD_SIZE * WORD_SIZE : 1,
+    };
+    return true;
+}
+
+bool storage_read(struct value *value, uint64_t offset, size_t size, uint8_t *bytes, GError **error)
+{
+    g_autoptr(GBytes) first = NULL;
+    if (!read_slot(value, 0, &first, error))
+        return false;
+    uint64_t at = value->place.address + offset;
+    if (is_dynamic(first)) {
+        size_t stored;
+        const uint8_t *content = g_bytes_get_data(first, &stored);
+        if (at > stored || size > stored - at)
+            return error_fail(error, "past the end of its slot");
+        memcpy(bytes, content + at, size);
+        return true;
+    }
+    while (size > 0) {
+        g_autoptr(GBytes) slot = NULL;
+        if (at < SLOT_SIZE)
+            slot = g_steal_pointer(&first);
+        else if (!read_slot(value, at / SLOT_SIZE, &slot, error))
+            return false;
+        if (!slot || is_dynamic(slot))
+            return fail_unset(value, error);
+        size_t part = MIN(size, SLOT_SIZE - at % SLOT_SIZE);
+        memcpy(bytes, (const uint8_t *)g_bytes_get_data(slot, NULL) + at % SLOT_SIZE, part);
+        bytes += part;
+        at += part;
+        size -= part;
+    }
+    return true;
+}
+
+// Changes `size` bytes at `offset` in one slot, which is first filled with zeros if it is not set.
+static bool patch_slot(struct value *value, uint64_t index, uint64_t offset, const uint8_t *bytes,
+                       size_t size, GError **error)
+{
+    g_autoptr(GBytes) old = NULL;
+    if (!read_slot(value, index, &old, error))
+        return false;
+    if (!old && value->place.storage->is_guessed)
+        return error_fail(error, "cannot add an entry whose key has a Hash of the program's own");
+    size_t slot_size = old ? g_bytes_get_size(old) : SLOT_SIZE;
+    if (offset > slot_size || size > slot_size - offset)
+        return error_fail(error, "the value lies past the end of its slot");
+    uint8_t *content = old ? g_memdup2(g_bytes_get_data(old, NULL), slot_size) : g_malloc0(slot_size);
+    memcpy(content + offset, bytes, size);
+    g_autoptr(GBytes) patched = g_bytes_new_take(content, slot_size);
+
+    const struct value_target *target = &value->context->frame.target;
+    uint8_t key[SLOT_SIZE];
+    storage_slot_after(value->place.storage->slot, index, key);
+    return target->write_slot(target->data, value->place.storage->contract, key, patched, error);
+}
+
+bool storage_write(struct value *value, const uint8_t *bytes, GError **error)
+{
+    g_autoptr(GBytes) first = NULL;
+    if (!read_slot(value, 0, &first, error))
+        return false;
+    uint64_t at = value->place.address;
+    size_t size = value->shape->size;
+    if (is_dynamic(first))
+        return patch_slot(value, 0, at, bytes, size, error);
+    while (size > 0) {
+        size_t part = MIN(size, SLOT_SIZE - at % SLOT_SIZE);
+        if (!patch_slot(value, at / SLOT_SIZE, at % SLOT_SIZE, bytes, part, error))
+            return false;
+        bytes += part;
+        at += part;
+        size -= part;
+    }
+    return true;
+}

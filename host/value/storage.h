@@ -1,0 +1,21 @@
+// Values in a contract's storage, laid out as the compiler and the standard library do it.
+#pragma once
+
+#include "host/value/internal.h"
+
+struct value *storage_field(struct value_context *context, const struct variable *field);
+// Gives a field of a stored struct its own field id.
+void storage_enter_field(struct value *member, const char *name);
+// What a StorageKey points at.
+struct value *storage_follow_key(struct value *key);
+struct value *storage_map_entry(struct value *map, struct value *key);
+bool storage_elements(struct value *collection, struct elements *elements, GError **error);
+// Gives an element of a StorageVec its own field id.
+void storage_enter_element(struct value *element, uint64_t index);
+
+bool storage_read(struct value *value, uint64_t offset, size_t size, uint8_t *bytes,
+                  GError **error);
+bool storage_write(struct value *value, const uint8_t *bytes, GError **error);
+
+// The key of the slot that lies `index` slots after `first`.
+void storage_slot_after(const uint8_t *first, uint64_t index, uint8_t *key);
