@@ -15,7 +15,7 @@ enum {
 
 enum type_kind {
     TYPE_BOOL,
-    TYPE_UNSIGNED,     // u8 to u256; u16 and u32 take a whole word, so see `count`
+    TYPE_UNSIGNED, // u8 to u256; u16 and u32 take a whole word, so see `count`
     TYPE_B256,
     TYPE_RAW_POINTER,
     TYPE_REFERENCE,    // a word that points at an `element`
@@ -25,15 +25,15 @@ enum type_kind {
     TYPE_ARRAY,        // [element; count]
     TYPE_TUPLE,        // also (), and aggregates whose declaration is not known
     TYPE_STRUCT,
-    TYPE_ENUM,         // a tag word that indexes the members, which are the variants
-    TYPE_OPAQUE,       // bytes whose meaning is not known
+    TYPE_ENUM,   // a tag word that indexes the members, which are the variants
+    TYPE_OPAQUE, // bytes whose meaning is not known
 };
 
 // Refers only to types that come before it in the table.
 struct type {
     enum type_kind kind;
-    uint32_t name; // as Sway spells it: `Vec<Line>`
-    uint32_t size; // in bytes, without the padding that follows it in a struct
+    uint32_t name;  // as Sway spells it: `Vec<Line>`
+    uint32_t size;  // in bytes, without the padding that follows it in a struct
     uint32_t count; // bits of an integer, elements of an array, bytes of a string array
     uint32_t element;
     // Fields or variants, then the generic arguments, are consecutive in `members`.
@@ -140,9 +140,9 @@ static inline const struct type_member *type_member_at(const struct variable_tab
     return &g_array_index(table->members, struct type_member, type->first_member + index);
 }
 
-static inline const struct location *
-variable_location(const struct variable_table *table, const struct variable *variable,
-                  uint32_t index)
+static inline const struct location *variable_location(const struct variable_table *table,
+                                                       const struct variable *variable,
+                                                       uint32_t index)
 {
     return &g_array_index(table->locations, struct location, variable->first_location + index);
 }

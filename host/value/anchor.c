@@ -33,6 +33,7 @@ void value_anchor_destroy(struct value_anchor *anchor)
 void value_anchor_format(const struct value_anchor *anchor, const struct value_target *target,
                          const struct value_style *style, GString *out)
 {
-    g_autoptr(value_context) context = value_context_create(&(struct value_frame){.target = *target});
+    g_autoptr(value_context) context =
+        value_context_create(&(struct value_frame){.target = *target});
     value_format(value_create(context, anchor->shape, anchor->place), style, out);
 }

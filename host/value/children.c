@@ -103,7 +103,8 @@ struct value_children value_children(struct value *value)
     if (shape->kind == TYPE_ENUM)
         return (struct value_children){.count = value_variant(value, &variant, NULL) &&
                                                 variant->shape->size > 0};
-    return (struct value_children){.count = shape->kind == TYPE_REFERENCE ? 1 : shape->member_count};
+    return (struct value_children){.count =
+                                       shape->kind == TYPE_REFERENCE ? 1 : shape->member_count};
 }
 
 struct value *value_child(struct value *value, uint64_t index)
@@ -114,7 +115,8 @@ struct value *value_child(struct value *value, uint64_t index)
     if (index >= value_children(value).count)
         return NULL;
     if (shape_is_sequence(shape))
-        return value_elements(value, &elements, NULL) ? value_element(value, &elements, index) : NULL;
+        return value_elements(value, &elements, NULL) ? value_element(value, &elements, index)
+                                                      : NULL;
     if (shape->kind == TYPE_ENUM)
         return value_variant(value, &variant, NULL) ? value_member(value, variant) : NULL;
     if (shape->kind == TYPE_REFERENCE)

@@ -13,6 +13,7 @@
 struct compiler {
     struct evaluator evaluator;
     struct link_expression *code;
+    const struct value_frame *pinned; // whose registers stand for the live ones, or NULL
 };
 
 static bool emit_word(struct compiler *compiler, const struct node *node);
@@ -101,7 +102,8 @@ static bool emit_length(struct compiler *compiler, const struct node *node)
     return true;
 }
 
-static bool emit_element(struct compiler *compiler, const struct node *base, const struct node *index)
+static bool emit_element(struct compiler *compiler, const struct node *base,
+                         const struct node *index)
 {
     const struct shape *shape = emit_receiver(compiler, base);
     if (!shape || !shape_is_sequence(shape))
@@ -126,7 +128,13 @@ static bool emit_address(struct compiler *compiler, const struct node *node)
     if (compiler->code->too_complex)
         return false;
     if (location && (location->kind == LOCATION_MEMORY || location->kind == LOCATION_INDIRECT)) {
-        link_expression_register(compiler->code, location->base_register);
+        if (!compiler->pinned)
+            link_expression_register(compiler->code, location->base_register);
+        else if (compiler->pinned->known_registers >> location->base_register & 1)
+            link_expression_const(compiler->code,
+                                  compiler->pinned->registers[location->base_register]);
+        else
+            return false;
         emit_with(compiler, FUELDBG_OP_ADD, location->offset);
         if (location->kind == LOCATION_INDIRECT) {
             link_expression_load(compiler->code, WORD_SIZE);
@@ -323,7 +331,7 @@ static bool emit_word(struct compiler *compiler, const struct node *node)
     const struct location *location = location_of(compiler, node);
     if (location && location->kind == LOCATION_REGISTER) {
         link_expression_register(compiler->code, location->base_register);
-        return true;
+        return !compiler->pinned;
     }
     switch (node->kind) {
     case NODE_REGISTER:
@@ -350,18 +358,33 @@ static bool emit_word(struct compiler *compiler, const struct node *node)
     return emit_part(compiler, node, value, 0, shape->size);
 }
 
-GBytes *expression_compile(const struct expression *expression, const struct value_site *site,
-                           GError **error)
+static GBytes *compile(const struct expression *expression, const struct value_site *site,
+                       const struct value_frame *pinned, GError **error)
 {
     if (!expression_check(expression, site, error))
         return NULL;
     g_autoptr(value_context) context = value_context_for_site(site);
     struct link_expression code = {0};
-    struct compiler compiler = {{expression, context, NULL}, &code};
+    struct compiler compiler = {{expression, context, NULL}, &code, pinned};
     GBytes *compiled = NULL;
     if (!expression_assigns(expression) && emit_word(&compiler, expression->root) &&
         !code.too_complex)
         compiled = g_bytes_new(code.code->data, code.code->len);
     link_expression_clear(&code);
     return compiled ? compiled : error_null(error, "the agent cannot evaluate this expression");
+}
+
+GBytes *expression_compile(const struct expression *expression, const struct value_site *site,
+                           GError **error)
+{
+    return compile(expression, site, NULL, error);
+}
+
+GBytes *expression_compile_pinned(const struct expression *expression,
+                                  const struct value_frame *frame, GError **error)
+{
+    struct value_site site = frame->site;
+    if (frame->in_contract)
+        site.storage_contract = frame->contract;
+    return compile(expression, &site, frame, error);
 }

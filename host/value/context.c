@@ -148,13 +148,13 @@ struct value *context_value_of(struct value_context *context, const struct varia
     if (variable->kind == VARIABLE_STORAGE)
         return storage_field(context, variable);
     const struct shape *shape = shape_of_type(&context->shapes, variable->type);
-    bool has_been_in_scope =
-        variable->location_count > 0 && variable->scope != MODEL_NONE &&
-        variable_location(context->frame.site.table, variable, 0)->start <
-            context->frame.site.address;
+    bool has_been_in_scope = variable->location_count > 0 && variable->scope != MODEL_NONE &&
+                             variable_location(context->frame.site.table, variable, 0)->start <
+                                 context->frame.site.address;
     struct value *value =
-        location ? locate(context, shape, location, variable->scope != MODEL_NONE)
-                 : value_unknown(context, shape, has_been_in_scope ? "not in scope" : "not yet set");
+        location
+            ? locate(context, shape, location, variable->scope != MODEL_NONE)
+            : value_unknown(context, shape, has_been_in_scope ? "not in scope" : "not yet set");
     value->name = value->path = name_of(context, variable);
     value->line = variable->line;
     return value;

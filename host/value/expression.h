@@ -41,6 +41,11 @@ bool expression_check(const struct expression *expression, const struct value_si
 GBytes *expression_compile(const struct expression *expression, const struct value_site *site,
                            GError **error);
 
+// The same for any later instruction, as a watchpoint needs: variables stay where they are in
+// `frame`. Fails for one that is in a register.
+GBytes *expression_compile_pinned(const struct expression *expression,
+                                  const struct value_frame *frame, GError **error);
+
 // The names that can stand in place of the unfinished name at the end of `text`, sorted, in an
 // array that frees them. `*start` gets the offset at which that name begins.
 GPtrArray *expression_complete(struct value_context *context, const char *text, size_t *start);

@@ -99,7 +99,8 @@ static const struct shape *infer_list_shape(struct evaluator *evaluator, const s
         struct value *value = evaluate(evaluator, item, NULL);
         if (!value)
             return NULL;
-        members[i] = (struct shape_member){arena_printf(arena, "%u", i), value->shape, (uint32_t)size};
+        members[i] =
+            (struct shape_member){arena_printf(arena, "%u", i), value->shape, (uint32_t)size};
         size += ((uint64_t)value->shape->size + WORD_SIZE - 1) / WORD_SIZE * WORD_SIZE;
         g_string_append_printf(names, "%s%s", i > 0 ? ", " : "", value->shape->name);
         element = node->kind == NODE_ARRAY ? value->shape : NULL;
@@ -114,7 +115,8 @@ static const struct shape *infer_list_shape(struct evaluator *evaluator, const s
         shape->name = arena_printf(arena, "(%s)", names->str);
     }
     shape->size = (uint32_t)size;
-    return size <= TYPE_MAX_SIZE ? shape : evaluator_fail(evaluator, node, "the value is too large");
+    return size <= TYPE_MAX_SIZE ? shape
+                                 : evaluator_fail(evaluator, node, "the value is too large");
 }
 
 static struct value *list_literal(struct evaluator *evaluator, const struct node *node,

@@ -26,7 +26,8 @@ static bool is_indexed(const struct shape *shape)
 
 static bool is_optional(const struct shape *shape)
 {
-    return shape->kind == TYPE_ENUM && (shape_is_named(shape, "Option") || shape_is_named(shape, "Result"));
+    return shape->kind == TYPE_ENUM &&
+           (shape_is_named(shape, "Option") || shape_is_named(shape, "Result"));
 }
 
 static bool is_option(const struct shape *shape)
@@ -99,7 +100,8 @@ static struct value *call_read(const struct call *call)
 {
     struct value *receiver = call->receiver;
     if (receiver->place.kind != PLACE_STORAGE && value_is_known(receiver))
-        return evaluator_fail(call->evaluator, call->node, "`%s` is not in storage", receiver->path);
+        return evaluator_fail(call->evaluator, call->node, "`%s` is not in storage",
+                              receiver->path);
     return receiver;
 }
 
@@ -181,11 +183,12 @@ struct value *evaluate_method(struct evaluator *evaluator, const struct node *no
         if (node->item_count != method->argument_count)
             return evaluator_fail(evaluator, node, "`%s` takes %s", method->name,
                                   method->argument_count ? "one argument" : "no arguments");
-        return method->run(&(struct call){evaluator, node, receiver, method->variant, method->shape});
+        return method->run(
+            &(struct call){evaluator, node, receiver, method->variant, method->shape});
     }
-    return evaluator_fail_suggesting(
-        evaluator, node, nearest, "%s has no method `%s` that works without running the program",
-        receiver->shape->name, node->name);
+    return evaluator_fail_suggesting(evaluator, node, nearest,
+                                     "%s has no method `%s` that works without running the program",
+                                     receiver->shape->name, node->name);
 }
 
 // The type in `u64::max()`, `b256::zero()` and the like.
@@ -205,9 +208,10 @@ static const struct shape *bound_shape(const char *name)
 
 bool is_builtin_call(const struct node *node)
 {
-    static const char *const names[] = {"this_balance", "balance_of", "msg_asset_id", "msg_amount",
-                                        "ContractId::this", NULL};
-    return node->kind == NODE_CALL && (g_strv_contains(names, node->name) || bound_shape(node->name));
+    static const char *const names[] = {"this_balance", "balance_of",       "msg_asset_id",
+                                        "msg_amount",   "ContractId::this", NULL};
+    return node->kind == NODE_CALL &&
+           (g_strv_contains(names, node->name) || bound_shape(node->name));
 }
 
 static struct value *call_frame_field(struct value_context *context, const struct shape *shape,

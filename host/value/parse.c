@@ -18,13 +18,13 @@ static const struct operator_spelling {
     enum operator_kind kind;
     unsigned precedence;
 } operators[] = {
-    {"||", OPERATOR_OR_ELSE, 1},     {"&&", OPERATOR_AND_THEN, 2}, {"==", OPERATOR_EQUAL, 3},
-    {"!=", OPERATOR_UNEQUAL, 3},     {"<<", OPERATOR_SHIFT_LEFT, 7},
-    {">>", OPERATOR_SHIFT_RIGHT, 7}, {"<=", OPERATOR_AT_MOST, 3},  {">=", OPERATOR_AT_LEAST, 3},
-    {"<", OPERATOR_LESS, 3},         {">", OPERATOR_GREATER, 3},   {"|", OPERATOR_OR, 4},
-    {"^", OPERATOR_XOR, 5},          {"&", OPERATOR_AND, 6},       {"+", OPERATOR_ADD, 8},
-    {"-", OPERATOR_SUBTRACT, 8},     {"**", OPERATOR_POWER, 10},   {"*", OPERATOR_MULTIPLY, 9},
-    {"/", OPERATOR_DIVIDE, 9},       {"%", OPERATOR_REMAINDER, 9},
+    {"||", OPERATOR_OR_ELSE, 1},  {"&&", OPERATOR_AND_THEN, 2},   {"==", OPERATOR_EQUAL, 3},
+    {"!=", OPERATOR_UNEQUAL, 3},  {"<<", OPERATOR_SHIFT_LEFT, 7}, {">>", OPERATOR_SHIFT_RIGHT, 7},
+    {"<=", OPERATOR_AT_MOST, 3},  {">=", OPERATOR_AT_LEAST, 3},   {"<", OPERATOR_LESS, 3},
+    {">", OPERATOR_GREATER, 3},   {"|", OPERATOR_OR, 4},          {"^", OPERATOR_XOR, 5},
+    {"&", OPERATOR_AND, 6},       {"+", OPERATOR_ADD, 8},         {"-", OPERATOR_SUBTRACT, 8},
+    {"**", OPERATOR_POWER, 10},   {"*", OPERATOR_MULTIPLY, 9},    {"/", OPERATOR_DIVIDE, 9},
+    {"%", OPERATOR_REMAINDER, 9},
 };
 
 void *expression_fail(const struct expression *expression, uint32_t offset, GError **error,

@@ -63,8 +63,8 @@ struct value *storage_field(struct value_context *context, const struct variable
     if (context->has_target && !context->frame.in_contract) {
         value = value_unknown(context, shape, "not in the contract");
     } else {
-        value = value_at_slot(context, shape, context->frame.contract,
-                              table->pool->data + field->key);
+        value =
+            value_at_slot(context, shape, context->frame.contract, table->pool->data + field->key);
         own_place(value)->field = path;
     }
     value->name = name;
@@ -325,7 +325,8 @@ static bool patch_slot(struct value *value, uint64_t index, uint64_t offset, con
     size_t slot_size = old ? g_bytes_get_size(old) : SLOT_SIZE;
     if (offset > slot_size || size > slot_size - offset)
         return error_fail(error, "the value lies past the end of its slot");
-    uint8_t *content = old ? g_memdup2(g_bytes_get_data(old, NULL), slot_size) : g_malloc0(slot_size);
+    uint8_t *content =
+        old ? g_memdup2(g_bytes_get_data(old, NULL), slot_size) : g_malloc0(slot_size);
     memcpy(content + offset, bytes, size);
     g_autoptr(GBytes) patched = g_bytes_new_take(content, slot_size);
 

@@ -34,8 +34,8 @@ struct value_target {
 struct value_site {
     const struct variable_table *table; // NULL for code without an object
     uint32_t address; // offset of the next instruction; in a caller, of its call instruction
-    uint32_t scope;    // the model's scope of the frame, or MODEL_NONE
-    uint32_t file;     // the frame's source file, whose constants come first, or MODEL_NONE
+    uint32_t scope;   // the model's scope of the frame, or MODEL_NONE
+    uint32_t file;    // the frame's source file, whose constants come first, or MODEL_NONE
     // For expression_compile: the contract whose storage this code uses, if that is known.
     const uint8_t *storage_contract;
 };
