@@ -20,7 +20,7 @@ enum dwarf_section {
 enum {
     DWARF_VERSION = 5,
     DWARF_ADDRESS_SIZE = 8,
-    DWARF_FIRST_VARIABLE_ABBREV = 32, // types and variables have the codes from here up
+    DWARF_FIRST_VARIABLE_ABBREV = 36, // types and variables have the codes from here up
 };
 
 // There is one unit, at offset 0 of .debug_info, so that section's length is a DW_FORM_ref4 to the
@@ -39,6 +39,12 @@ AUTOPTR(dwarf_writer, dwarf_writer_destroy)
 static inline uint32_t dwarf_file_number(uint32_t file)
 {
     return file + 1;
+}
+
+// Also the name of file 0, which no position uses.
+static inline const char *dwarf_unit_name(const struct model *model)
+{
+    return model->name && *model->name ? model->name : "program";
 }
 
 static inline void put_u8(GString *out, unsigned value)
@@ -80,6 +86,11 @@ size_t begin_list_table(GString *out);
 // `attributes` has pairs of a name and a form, and then a 0.
 void put_abbrev(struct dwarf_writer *writer, unsigned code, unsigned tag, bool has_children,
                 const uint16_t *attributes);
+
+enum { SOURCE_DIGEST_SIZE = 16 };
+
+// The MD5 that the line table holds for a file.
+void dwarf_source_digest(const char *text, size_t size, uint8_t digest_ret[SOURCE_DIGEST_SIZE]);
 
 // Each fills its sections from the model.
 void dwarf_write_info(struct dwarf_writer *writer);
