@@ -1,0 +1,96 @@
+// Printing the answer to one query, in each style.
+#pragma once
+
+#include "host/addr2line/addr2line.h"
+#include "host/addr2line/output.h"
+
+// LLVM's prefixes. DATA asks for the symbol at an address, and FRAME for stack variables.
+enum query_kind { QUERY_CODE, QUERY_DATA, QUERY_FRAME };
+
+struct query {
+    enum query_kind kind;
+    uint64_t address; // as it was asked, and is printed
+    struct fueldbg_text object;
+};
+
+struct printer {
+    const struct addr2line_options *options;
+    const struct fueldbg_lookup *lookup; // NULL if the object could not be opened
+    struct output *out;
+    unsigned depth;  // of JSON's objects and arrays
+    bool has_member; // whether the innermost of those has one already
+};
+
+// These return false if the object turns out to be damaged.
+bool answer_as_text(struct printer *printer, const struct query *query);
+bool answer_as_json(struct printer *printer, const struct query *query);
+
+void answer_json_error(struct printer *printer, const struct query *query, bool has_address,
+                       const char *message, struct fueldbg_text detail);
+
+// Around the answers to a command line.
+void answer_json_begin_array(struct printer *printer);
+void answer_json_end_array(struct printer *printer);
+
+bool answer_find_source(const struct printer *printer, const struct fueldbg_frame *frame,
+                        struct fueldbg_source *source_ret);
+
+// Lines of the frame's source: as LLVM shows them, and with the expression underlined.
+void answer_source_lines(struct printer *printer, const struct fueldbg_frame *frame,
+                         enum output_escapes escapes);
+void answer_underlined_source(struct printer *printer, const struct fueldbg_frame *frame);
+
+// The function that holds an address and was not inlined. All zeros if there is none.
+struct symbol {
+    struct fueldbg_text name;
+    uint64_t address, size;
+};
+
+struct symbol answer_symbol(const struct printer *printer, const struct query *query);
+
+// What LLVM says of a frame's function. All zeros if there is none.
+struct frame_origin {
+    struct fueldbg_text name, file;
+    uint32_t line;
+    bool has_address;
+    uint64_t address;
+};
+
+struct frame_origin answer_origin(const struct printer *printer, const struct fueldbg_frame *frame);
+
+// Where there is none, the frame is left empty.
+static inline enum fueldbg_lookup_status answer_first_frame(const struct printer *printer,
+                                                            const struct query *query,
+                                                            struct fueldbg_frame *frame_ret)
+{
+    uint64_t address = query->address - printer->options->adjustment;
+    enum fueldbg_lookup_status status =
+        printer->lookup ? fueldbg_lookup_address(printer->lookup, address, frame_ret)
+                        : FUELDBG_LOOKUP_NOT_FOUND;
+    if (status != FUELDBG_LOOKUP_OK)
+        *frame_ret =
+            (struct fueldbg_frame){.function.data = "", .linkage_name.data = "", .file.data = ""};
+    return status;
+}
+
+static inline struct fueldbg_text answer_name(const struct printer *printer,
+                                              const struct fueldbg_frame *frame)
+{
+    bool linkage = printer->options->names == NAMES_LINKAGE && frame->linkage_name.length;
+    return linkage ? frame->linkage_name : frame->function;
+}
+
+static inline struct fueldbg_text answer_path(const struct printer *printer,
+                                              struct fueldbg_text path)
+{
+    const char *slash = printer->options->basenames ? memrchr(path.data, '/', path.length) : NULL;
+    return slash ? (struct fueldbg_text){slash + 1, path.length - (size_t)(slash + 1 - path.data)}
+                 : path;
+}
+
+// Without inlines, LLVM names the function that the code was compiled into, at the innermost line.
+static inline bool answer_names_outermost(const struct printer *printer)
+{
+    const struct addr2line_options *options = printer->options;
+    return options->style != STYLE_GNU && !options->inlines && options->names == NAMES_LINKAGE;
+}

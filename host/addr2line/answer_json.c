@@ -1,0 +1,169 @@
+// llvm-symbolizer's JSON style, byte for byte: keys in order, and two blanks a level with -p.
+#include "host/addr2line/answer.h"
+
+static void put_line_break(struct printer *printer)
+{
+    output_string(printer->out, "\n");
+    output_repeat(printer->out, ' ', 2 * (size_t)printer->depth);
+}
+
+// `key` is NULL for an element of an array, or for the whole.
+static inline void begin_member(struct printer *printer, const char *key)
+{
+    bool pretty = printer->options->pretty;
+    if (printer->depth && printer->has_member)
+        output_string(printer->out, ",");
+    if (printer->depth && pretty)
+        put_line_break(printer);
+    printer->has_member = true;
+    if (!key)
+        return;
+    output_string(printer->out, "\"");
+    output_string(printer->out, key);
+    output_string(printer->out, "\":");
+    if (pretty)
+        output_string(printer->out, " ");
+}
+
+static inline void begin(struct printer *printer, const char *key, char bracket)
+{
+    begin_member(printer, key);
+    output_put(printer->out, &bracket, 1);
+    printer->depth++;
+    printer->has_member = false;
+}
+
+static void end(struct printer *printer, char bracket)
+{
+    printer->depth--;
+    if (printer->has_member && printer->options->pretty)
+        put_line_break(printer);
+    output_put(printer->out, &bracket, 1);
+    printer->has_member = true;
+    if (printer->depth == 0)
+        output_string(printer->out, "\n");
+}
+
+static inline void begin_string(struct printer *printer, const char *key)
+{
+    begin_member(printer, key);
+    output_string(printer->out, "\"");
+}
+
+static inline void end_string(struct printer *printer)
+{
+    output_string(printer->out, "\"");
+}
+
+static inline void put_name(struct printer *printer, const char *key, struct fueldbg_text name)
+{
+    begin_string(printer, key);
+    output_name(printer->out, name, ESCAPE_JSON);
+    end_string(printer);
+}
+
+static inline void put_number(struct printer *printer, const char *key, uint32_t value)
+{
+    begin_member(printer, key);
+    output_decimal(printer->out, value);
+}
+
+static inline void put_address(struct printer *printer, const char *key, bool known, uint64_t value)
+{
+    begin_string(printer, key);
+    if (known)
+        output_hex(printer->out, value, 0);
+    end_string(printer);
+}
+
+static void put_frame(struct printer *printer, const struct fueldbg_frame *frame)
+{
+    struct frame_origin origin = answer_origin(printer, frame);
+    struct fueldbg_source source;
+    begin(printer, NULL, '{');
+    put_number(printer, "Column", frame->column);
+    put_number(printer, "Discriminator", frame->discriminator);
+    put_name(printer, "FileName", answer_path(printer, frame->file));
+    put_name(printer, "FunctionName", origin.name);
+    put_number(printer, "Line", frame->line);
+    if (printer->options->source_lines && answer_find_source(printer, frame, &source)) {
+        begin_string(printer, "Source");
+        answer_source_lines(printer, frame, ESCAPE_JSON);
+        end_string(printer);
+    }
+    put_address(printer, "StartAddress", origin.has_address, origin.address);
+    put_name(printer, "StartFileName", answer_path(printer, origin.file));
+    put_number(printer, "StartLine", origin.line);
+    end(printer, '}');
+}
+
+static bool put_frames(struct printer *printer, const struct query *query)
+{
+    struct fueldbg_frame frame;
+    if (answer_first_frame(printer, query, &frame) == FUELDBG_LOOKUP_DAMAGED)
+        return false;
+    begin(printer, "Symbol", '[');
+    put_frame(printer, &frame);
+    while (printer->options->inlines && frame.inlined) {
+        if (fueldbg_lookup_caller(printer->lookup, &frame) != FUELDBG_LOOKUP_OK)
+            return false;
+        put_frame(printer, &frame);
+    }
+    end(printer, ']');
+    return true;
+}
+
+static void put_symbol(struct printer *printer, const struct query *query)
+{
+    struct symbol symbol = answer_symbol(printer, query);
+    begin(printer, "Data", '{');
+    put_name(printer, "Name", symbol.name);
+    put_address(printer, "Size", true, symbol.size);
+    put_address(printer, "Start", true, symbol.address);
+    end(printer, '}');
+}
+
+bool answer_as_json(struct printer *printer, const struct query *query)
+{
+    begin(printer, NULL, '{');
+    put_address(printer, "Address", true, query->address);
+    if (query->kind == QUERY_DATA)
+        put_symbol(printer, query);
+    if (query->kind == QUERY_FRAME) {
+        begin(printer, "Frame", '[');
+        end(printer, ']');
+    }
+    put_name(printer, "ModuleName", query->object);
+    if (query->kind == QUERY_CODE && !put_frames(printer, query))
+        return false;
+    end(printer, '}');
+    return true;
+}
+
+void answer_json_error(struct printer *printer, const struct query *query, bool has_address,
+                       const char *message, struct fueldbg_text detail)
+{
+    begin(printer, NULL, '{');
+    if (has_address)
+        put_address(printer, "Address", true, query->address);
+    begin(printer, "Error", '{');
+    begin_string(printer, "Message");
+    output_escaped(printer->out, (struct fueldbg_text){message, strlen(message)}, ESCAPE_JSON);
+    output_escaped(printer->out, detail, ESCAPE_JSON);
+    end_string(printer);
+    end(printer, '}');
+    begin_string(printer, "ModuleName");
+    output_escaped(printer->out, query->object, ESCAPE_JSON);
+    end_string(printer);
+    end(printer, '}');
+}
+
+void answer_json_begin_array(struct printer *printer)
+{
+    begin(printer, NULL, '[');
+}
+
+void answer_json_end_array(struct printer *printer)
+{
+    end(printer, ']');
+}

@@ -1,0 +1,16 @@
+// Reading one query, as each of the two tools does.
+#pragma once
+
+#include "host/addr2line/answer.h"
+
+// A hexadecimal address, or NAME[+OFFSET]. Anything else counts as address 0.
+uint64_t query_parse_gnu(const struct fueldbg_lookup *lookup, const char *line);
+
+// [CODE|DATA|FRAME] [OBJECT] WORD, with the object only if `query` has none yet. Gives the word.
+struct fueldbg_text query_parse_llvm(const char *line, struct query *query);
+
+// A decimal number, or one that starts with 0x, 0b, 0o or 0.
+bool query_parse_llvm_number(struct fueldbg_text word, uint64_t *value_ret);
+
+// NAME[+OFFSET], where the name is that of a function that was not inlined.
+bool query_parse_name(const struct fueldbg_lookup *lookup, const char *text, uint64_t *address_ret);
