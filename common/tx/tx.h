@@ -155,3 +155,7 @@ uint64_t tx_max_gas(const struct tx *tx, const struct chain_config *chain);
 
 // In canonical bytes, as the witness limit counts them.
 uint64_t tx_witnesses_size(const struct tx *tx);
+
+// What that much gas costs in the base asset, with the tip.
+uint64_t tx_fee(const struct tx *tx, const struct chain_config *chain, uint64_t gas,
+                uint64_t gas_price);

@@ -53,6 +53,14 @@ uint64_t tx_max_gas(const struct tx *tx, const struct chain_config *chain)
     return gas_add(gas, tx->script_gas_limit);
 }
 
+uint64_t tx_fee(const struct tx *tx, const struct chain_config *chain, uint64_t gas,
+                uint64_t gas_price)
+{
+    uint64_t factor = chain->gas_price_factor;
+    unsigned __int128 fee = ((unsigned __int128)gas * gas_price + factor - 1) / factor;
+    return gas_add((uint64_t)MIN(fee, UINT64_MAX), tx->policies[POLICY_TIP]);
+}
+
 void tx_maximize_gas_limit(struct tx *tx, const struct chain_config *chain)
 {
     tx->script_gas_limit = 0;

@@ -10,6 +10,9 @@
 // All REG_COUNT registers, current whenever vm_run() is not running. The pointer never changes.
 const uint64_t *vm_registers(const struct vm *vm);
 
+// The registers as the latest predicate left them.
+const uint64_t *vm_final_registers(const struct vm *vm);
+
 // NULL unless the range lies wholly in the stack (up to the highest $sp so far) or in the heap.
 const uint8_t *vm_read_memory(const struct vm *vm, uint64_t address, uint64_t size);
 
@@ -74,6 +77,7 @@ struct vm_mapping {
     uint64_t address, offset, size;
     size_t depth; // the vm_call_depth() of the context that it belongs to
     bool loaded;  // by LDC, and so not the context's own code
+    bool patched; // by vm_write_memory(), so that memory may differ from the code
 };
 
 // The mappings of all live contexts, by address: the newest is the last.

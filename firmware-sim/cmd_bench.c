@@ -1,0 +1,86 @@
+// fuel-sim bench
+#include <math.h>
+#include <stdio.h>
+
+#include "common/json_writer.h"
+#include "firmware-sim/debug/bench.h"
+#include "firmware-sim/job.h"
+
+enum { DEFAULT_RUNS = 5 };
+
+enum mode { PLAIN, BREAKPOINTS, STEPPING, MODE_COUNT };
+
+static const char *const mode_names[MODE_COUNT] = {"plain", "breakpoints", "stepping"};
+
+static const struct cli_option options[] = {
+    {"runs", 0, "N", "report the best of this many runs (default: 5)"},
+    {0},
+};
+
+// With no host attached.
+static bool run_plain(const struct vm_inputs *inputs, uint64_t *steps_ret, double *seconds_ret,
+                      GError **error)
+{
+    g_autoptr(vm) vm = vm_create(inputs, error);
+    if (!vm)
+        return false;
+    struct timespec start, end;
+    clock_gettime(CLOCK_MONOTONIC, &start);
+    vm_run(vm, VM_NO_LIMIT, 0);
+    clock_gettime(CLOCK_MONOTONIC, &end);
+    *seconds_ret = (double)(end.tv_sec - start.tv_sec) + (double)(end.tv_nsec - start.tv_nsec) / 1e9;
+    *steps_ret = vm_script_steps(vm);
+    return *steps_ret > 0 || error_fail(error, "the script does not run");
+}
+
+static void print_report(uint64_t steps, uint64_t runs, const double *seconds)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(json_writer) writer = json_writer_create(text);
+    json_begin_object(writer, NULL);
+    json_put_u64(writer, "steps", steps);
+    json_put_u64(writer, "runs", runs);
+    for (enum mode mode = PLAIN; mode < MODE_COUNT; mode++) {
+        json_begin_object(writer, mode_names[mode]);
+        json_put_double(writer, "seconds", seconds[mode]);
+        json_put_u64(writer, "instructions_per_second", (uint64_t)((double)steps / seconds[mode]));
+        json_end_object(writer);
+    }
+    json_end_object(writer);
+    puts(text->str);
+}
+
+static int run(const struct cli_args *args, GError **error)
+{
+    uint64_t runs = DEFAULT_RUNS, steps = 0;
+    if (!cli_number(args, "runs", &runs, error))
+        return EXIT_FAILURE;
+    if (runs == 0)
+        return error_usage(error, "--runs must be at least 1");
+    g_autoptr(job) job = job_create(args, error);
+    if (!job)
+        return EXIT_FAILURE;
+
+    // The modes take turns, so that a change in the machine's load falls on all of them.
+    double best[MODE_COUNT] = {INFINITY, INFINITY, INFINITY};
+    for (uint64_t i = 0; i < runs; i++) {
+        for (enum mode mode = PLAIN; mode < MODE_COUNT; mode++) {
+            double seconds;
+            if (mode == PLAIN ? !run_plain(&job->inputs, &steps, &seconds, error)
+                              : !debug_bench(&job->inputs, mode == STEPPING, &seconds, error))
+                return EXIT_FAILURE;
+            best[mode] = MIN(best[mode], seconds);
+        }
+    }
+    print_report(steps, runs, best);
+    return EXIT_SUCCESS;
+}
+
+const struct cli_command cmd_bench = {
+    .name = "bench",
+    .summary = "Time a script plain, under 1000 idle breakpoints, and single-stepped",
+    .description = "Prints the best time of each way as JSON. Loading the inputs is not timed.",
+    .example = "fuel-sim bench --script out/release/crunch.bin",
+    .options = {job_options, options},
+    .run = run,
+};

@@ -1,0 +1,78 @@
+// fuel-sim run
+#include <errno.h>
+
+#include "common/text.h"
+#include "firmware-sim/debug/serve.h"
+#include "firmware-sim/job.h"
+#include "firmware-sim/outcome.h"
+#include "firmware-sim/trace.h"
+
+static const struct cli_option options[] = {
+    {"listen", 0, "HOST:PORT", "wait for a debugger there; port 0 picks a free one"},
+    {"no-wait", 0, NULL, "with --listen, start at once; a debugger may attach later"},
+    {"trace", 0, "FILE", "write a line for each instruction, with the registers that it changed"},
+    {0},
+};
+
+static void show_printed(const struct vm *vm)
+{
+    size_t size;
+    const uint8_t *bytes = vm_printed(vm, &size);
+    g_autoptr(GString) text = g_string_new(NULL);
+    text_append_visible(text, (const char *)bytes, (gssize)size);
+    (void)fputs(text->str, stderr);
+}
+
+static bool run_alone(struct vm *vm, const char *trace_path, GError **error)
+{
+    FILE *trace = trace_path ? fopen(trace_path, "we") : NULL;
+    if (trace_path && !trace)
+        return error_fail(error, "cannot create %s: %s", trace_path, g_strerror(errno));
+    while (!vm_has_ended(vm)) {
+        unsigned events = trace ? trace_step(vm, trace) : vm_run(vm, VM_NO_LIMIT, VM_EVENT_PRINT);
+        if (events & VM_EVENT_PRINT)
+            show_printed(vm);
+    }
+    if (trace && (ferror(trace) | fclose(trace)))
+        return error_fail(error, "cannot write %s: %s", trace_path, g_strerror(errno));
+    return true;
+}
+
+static bool run_to_end(struct vm *vm, const struct cli_args *args, GError **error)
+{
+    const char *address = cli_value(args, "listen");
+    if (address)
+        return debug_serve(vm, address, !cli_flag(args, "no-wait"), error);
+    return run_alone(vm, cli_value(args, "trace"), error);
+}
+
+static int run(const struct cli_args *args, GError **error)
+{
+    if (cli_value(args, "listen") && cli_value(args, "trace"))
+        return error_usage(error, "--trace cannot be used with --listen");
+    if (!cli_value(args, "listen") && cli_flag(args, "no-wait"))
+        return error_usage(error, "--no-wait needs --listen");
+    g_autoptr(job) job = job_create(args, error);
+    g_autoptr(vm) vm = job ? vm_create(&job->inputs, error) : NULL;
+    if (!vm || !run_to_end(vm, args, error) || !job_check_complete(vm, error))
+        return EXIT_FAILURE;
+
+    g_autoptr(GString) text = g_string_new(NULL);
+    outcome_append_json(text, vm, cli_value(args, "block") != NULL);
+    puts(text->str);
+    return EXIT_SUCCESS;
+}
+
+const struct cli_command cmd_run = {
+    .name = "run",
+    .summary = "Run a script transaction and print its outcome as JSON",
+    .description =
+        "Runs the transaction's predicates and then its script, as fuel-vm 0.66.4 does.\n"
+        "Signatures are not checked. The outcome has the members predicates, receipts,\n"
+        "steps, outputs and storage. A revert or a panic is an outcome too, so the exit\n"
+        "status is 1 only for a file that cannot be read or an invalid transaction.",
+    .example = "fuel-sim run --script out/debug/orders.bin\n"
+               "fuel-sim run --tx tx.json --state state_config.json --listen 127.0.0.1:0",
+    .options = {job_options, options},
+    .run = run,
+};

@@ -1,0 +1,56 @@
+#include "firmware-sim/outcome.h"
+
+#include "common/tx/record.h"
+#include "common/tx/tx_json.h"
+
+static void write_verdicts(struct json_writer *writer, const struct vm *vm)
+{
+    json_begin_array(writer, "predicates");
+    for (size_t i = 0; i < vm_verdict_count(vm); i++) {
+        const struct vm_verdict *verdict = vm_verdict(vm, i);
+        json_begin_object(writer, NULL);
+        json_put_u64(writer, "input", verdict->input);
+        json_put_bool(writer, "ok", !verdict->error);
+        json_put_u64(writer, "gas_used", verdict->gas_used);
+        json_put_string(writer, "error", verdict->error);
+        json_end_object(writer);
+    }
+    json_end_array(writer);
+}
+
+static void write_storage(struct json_writer *writer, const struct vm *vm, bool old_values)
+{
+    g_autoptr(GArray) changes = vm_slot_changes(vm);
+    json_begin_array(writer, "storage");
+    for (size_t i = 0; i < changes->len; i++) {
+        const struct vm_slot_change *change = &g_array_index(changes, struct vm_slot_change, i);
+        json_begin_object(writer, NULL);
+        json_put_hex(writer, "contract_id", &change->contract, sizeof(change->contract));
+        json_put_hex(writer, "key", &change->key, sizeof(change->key));
+        record_write_hex(writer, "value", change->after);
+        if (old_values)
+            record_write_hex(writer, "before", change->before);
+        json_end_object(writer);
+    }
+    json_end_array(writer);
+}
+
+void outcome_append_json(GString *out, const struct vm *vm, bool old_values)
+{
+    g_autoptr(json_writer) writer = json_writer_create(out);
+    json_begin_object(writer, NULL);
+    write_verdicts(writer, vm);
+    json_begin_array(writer, "receipts");
+    for (size_t i = 0; i < vm_receipt_count(vm); i++)
+        receipt_write_json(writer, NULL, vm_receipt(vm, i));
+    json_end_array(writer);
+    json_put_u64(writer, "steps", vm_script_steps(vm));
+    if (vm_script_ran(vm)) {
+        tx_write_outputs_json(writer, "outputs", vm_transaction(vm));
+    } else {
+        json_begin_array(writer, "outputs");
+        json_end_array(writer);
+    }
+    write_storage(writer, vm, old_values);
+    json_end_object(writer);
+}

@@ -1,0 +1,104 @@
+// Copies of a moment, to go back to.
+#include "firmware-sim/vm/ledger.h"
+#include "firmware-sim/vm/memory.h"
+#include "firmware-sim/vm/profile.h"
+
+struct vm_checkpoint {
+    struct moment moment;
+    struct history history;
+    GArray *outputs;
+    uint8_t memory[]; // the stack, then the heap
+};
+
+void history_init(struct history *history)
+{
+    *history = (struct history){
+        .frames = g_array_new(FALSE, FALSE, sizeof(struct call_frame)),
+        .mappings = g_array_new(FALSE, FALSE, sizeof(struct vm_mapping)),
+        .receipts = receipt_array_create(),
+        .verdicts = g_array_new(FALSE, FALSE, sizeof(struct vm_verdict)),
+        .slots = ledger_create(),
+        .balances = ledger_create(),
+    };
+}
+
+void history_clear(struct history *history)
+{
+    g_array_unref(history->frames);
+    g_array_unref(history->mappings);
+    g_array_unref(history->receipts);
+    g_array_unref(history->verdicts);
+    g_hash_table_unref(history->slots);
+    g_hash_table_unref(history->balances);
+}
+
+static struct history history_copy(const struct history *history)
+{
+    GArray *receipts = receipt_array_create();
+    g_array_append_vals(receipts, history->receipts->data, history->receipts->len);
+    for (size_t i = 0; i < receipts->len; i++) {
+        GBytes *data = g_array_index(receipts, struct receipt, i).data;
+        if (data)
+            g_bytes_ref(data);
+    }
+    return (struct history){
+        .frames = g_array_copy(history->frames),
+        .mappings = g_array_copy(history->mappings),
+        .receipts = receipts,
+        .verdicts = g_array_copy(history->verdicts),
+        .slots = ledger_copy(history->slots),
+        .balances = ledger_copy(history->balances),
+    };
+}
+
+static size_t heap_size(const struct moment *moment)
+{
+    return FUEL_MEMORY_SIZE - moment->reg[REG_HP];
+}
+
+struct vm_checkpoint *vm_checkpoint_create(const struct vm *vm)
+{
+    const struct moment *now = &vm->now;
+    struct vm_checkpoint *checkpoint =
+        g_malloc(sizeof(*checkpoint) + now->stack_high + heap_size(now));
+    checkpoint->moment = *now;
+    checkpoint->history = history_copy(&vm->history);
+    checkpoint->outputs = g_array_copy(vm->tx->outputs);
+    memcpy(checkpoint->memory, vm->memory, now->stack_high);
+    memcpy(checkpoint->memory + now->stack_high, vm->memory + now->reg[REG_HP], heap_size(now));
+    return checkpoint;
+}
+
+void vm_checkpoint_destroy(struct vm_checkpoint *checkpoint)
+{
+    if (!checkpoint)
+        return;
+    history_clear(&checkpoint->history);
+    g_array_unref(checkpoint->outputs);
+    g_free(checkpoint);
+}
+
+size_t vm_checkpoint_size(const struct vm_checkpoint *checkpoint)
+{
+    const struct history *history = &checkpoint->history;
+    size_t entries = g_hash_table_size(history->slots) + g_hash_table_size(history->balances);
+    return sizeof(*checkpoint) + checkpoint->moment.stack_high + heap_size(&checkpoint->moment) +
+           history->frames->len * sizeof(struct call_frame) +
+           history->receipts->len * sizeof(struct receipt) + entries * sizeof(struct entry);
+}
+
+void vm_restore(struct vm *vm, const struct vm_checkpoint *checkpoint)
+{
+    const struct moment *then = &checkpoint->moment;
+    vm_wipe(vm);
+    memcpy(vm->memory, checkpoint->memory, then->stack_high);
+    memcpy(vm->memory + then->reg[REG_HP], checkpoint->memory + then->stack_high, heap_size(then));
+    vm->now = *then;
+    vm->events = 0;
+    history_clear(&vm->history);
+    vm->history = history_copy(&checkpoint->history);
+    g_array_unref(vm->tx->outputs);
+    vm->tx->outputs = g_array_copy(checkpoint->outputs);
+    if (vm->profile)
+        profile_leave_all(vm->profile);
+}

@@ -1,0 +1,243 @@
+// A contract's storage: slots of any length under 32-byte keys.
+#include "firmware-sim/vm/ledger.h"
+#include "firmware-sim/vm/ops.h"
+
+// The length that the instructions on words and on runs of slots assume.
+enum { QUAD_SIZE = 32 };
+
+#define APPEND_OFFSET UINT64_MAX
+
+static enum panic_reason read_key(const struct vm *vm, uint64_t address, struct b256 *ret)
+{
+    TRY(vm_read_b256(vm, address, ret));
+    return vm_frame(vm) ? PANIC_NONE : PANIC_EXPECTED_INTERNAL_CONTEXT;
+}
+
+// Keys count up as big-endian numbers.
+static enum panic_reason advance_key(struct b256 *key, uint64_t distance)
+{
+    for (size_t i = 4; i-- > 0 && distance > 0;) {
+        uint64_t sum = load_big_endian(key->bytes + 8 * i, 8) + distance;
+        store_big_endian(key->bytes + 8 * i, sum, 8);
+        distance = sum < distance;
+    }
+    return distance ? PANIC_TOO_MANY_SLOTS : PANIC_NONE;
+}
+
+static struct entry *find_slot(struct vm *vm, const struct b256 *key)
+{
+    return vm_slot(vm, &vm_frame(vm)->contract, key);
+}
+
+static enum panic_reason read_slot(struct vm *vm, const struct b256 *key, struct entry **ret)
+{
+    struct entry *slot = *ret = find_slot(vm, key);
+    enum gas_item price = slot->warm ? GAS_STORAGE_READ_HOT : GAS_STORAGE_READ_COLD;
+    slot->warm = true;
+    return vm_charge_item(vm, price, tx_bytes_size(slot->value));
+}
+
+static void replace(struct vm *vm, struct entry *slot, GBytes *value)
+{
+    slot->warm = true;
+    slot_assign(slot, value);
+    if (vm->watches.slot_mask)
+        vm_hit_slot_watches(vm, &slot->contract, &slot->key);
+}
+
+static enum panic_reason pay_for_write(struct vm *vm, const struct entry *slot, uint64_t size)
+{
+    if (size > vm->chain.max_storage_slot_length)
+        return PANIC_STORAGE_OUT_OF_BOUNDS;
+    uint64_t growth = size - MIN(size, tx_bytes_size(slot->value));
+    TRY(vm_charge_item(vm, GAS_STORAGE_WRITE, size));
+    return vm_charge(vm, gas_multiply(growth, vm->chain.gas[GAS_NEW_STORAGE_PER_BYTE].base));
+}
+
+static enum panic_reason write_slot(struct vm *vm, struct entry *slot, const uint8_t *bytes,
+                                    uint64_t size)
+{
+    TRY(pay_for_write(vm, slot, size));
+    replace(vm, slot, g_bytes_new(bytes, size));
+    return PANIC_NONE;
+}
+
+static enum panic_reason clear_slots(struct vm *vm, struct b256 key, uint64_t count)
+{
+    struct b256 last = key;
+    TRY(advance_key(&last, count ? count - 1 : 0));
+    TRY(vm_charge_item(vm, GAS_STORAGE_CLEAR, count));
+    for (uint64_t i = 0; i < count; i++) {
+        TRY(advance_key(&key, i > 0));
+        replace(vm, find_slot(vm, &key), NULL);
+    }
+    return PANIC_NONE;
+}
+
+static enum panic_reason check_count(uint64_t count)
+{
+    return count > UINT32_MAX ? PANIC_TOO_MANY_SLOTS : PANIC_NONE;
+}
+
+enum panic_reason op_srw(struct vm *vm, const struct operands *in)
+{
+    struct b256 key;
+    struct entry *slot;
+    TRY(vm_read_b256(vm, in->c, &key));
+    if (in->instruction.a == in->instruction.b)
+        return PANIC_RESERVED_REGISTER_NOT_WRITABLE;
+    TRY(read_key(vm, in->c, &key));
+    TRY(read_slot(vm, &key, &slot));
+    uint64_t word = 0;
+    if (slot->value) {
+        if (8 * in->d + 8 > tx_bytes_size(slot->value))
+            return PANIC_STORAGE_OUT_OF_BOUNDS;
+        word = load_big_endian(tx_bytes_data(slot->value) + 8 * in->d, 8);
+    }
+    TRY(vm_set_result(vm, in->instruction.a, word));
+    return vm_set_result(vm, in->instruction.b, slot->value != NULL);
+}
+
+enum panic_reason op_srwq(struct vm *vm, const struct operands *in)
+{
+    struct b256 key;
+    TRY(vm_read_b256(vm, in->c, &key));
+    TRY(check_count(in->d));
+    TRY(read_key(vm, in->c, &key));
+    bool all_set = true;
+    for (uint64_t i = 0; i < in->d; i++) {
+        struct entry *slot;
+        uint64_t address = saturating_add(in->a, QUAD_SIZE * i);
+        TRY(advance_key(&key, i > 0));
+        TRY(read_slot(vm, &key, &slot));
+        TRY(vm_check_write(vm, address, QUAD_SIZE));
+        if (slot->value && tx_bytes_size(slot->value) != QUAD_SIZE)
+            return PANIC_STORAGE_OUT_OF_BOUNDS;
+        vm_fill(vm, address, QUAD_SIZE, slot->value, 0);
+        all_set &= slot->value != NULL;
+    }
+    return vm_set_result(vm, in->instruction.b, all_set);
+}
+
+enum panic_reason op_sww(struct vm *vm, const struct operands *in)
+{
+    struct b256 key;
+    struct entry *slot;
+    uint8_t value[QUAD_SIZE] = {0};
+    store_big_endian(value, in->c, 8);
+    TRY(read_key(vm, in->a, &key));
+    TRY(read_slot(vm, &key, &slot));
+    bool created = !slot->value;
+    TRY(write_slot(vm, slot, value, sizeof(value)));
+    return vm_set_result(vm, in->instruction.b, created);
+}
+
+enum panic_reason op_swwq(struct vm *vm, const struct operands *in)
+{
+    struct b256 key;
+    TRY(vm_read_b256(vm, in->a, &key));
+    TRY(check_count(in->d));
+    TRY(read_key(vm, in->a, &key));
+    uint64_t created = 0;
+    for (uint64_t i = 0; i < in->d; i++) {
+        struct entry *slot;
+        uint64_t address = saturating_add(in->c, QUAD_SIZE * i);
+        TRY(advance_key(&key, i > 0));
+        TRY(read_slot(vm, &key, &slot));
+        created += !slot->value;
+        TRY(vm_check_read(vm, address, QUAD_SIZE));
+        TRY(write_slot(vm, slot, vm->memory + address, QUAD_SIZE));
+    }
+    return vm_set_result(vm, in->instruction.b, created);
+}
+
+enum panic_reason op_scwq(struct vm *vm, const struct operands *in)
+{
+    struct b256 first;
+    TRY(vm_read_b256(vm, in->a, &first));
+    TRY(check_count(in->c));
+    TRY(read_key(vm, in->a, &first));
+    struct b256 key = first;
+    bool all_set = true;
+    for (uint64_t i = 0; i < in->c; i++) {
+        struct entry *slot;
+        TRY(advance_key(&key, i > 0));
+        TRY(read_slot(vm, &key, &slot));
+        all_set &= slot->value != NULL;
+    }
+    TRY(vm_set_result(vm, in->instruction.b, all_set));
+    return clear_slots(vm, first, in->c);
+}
+
+enum panic_reason op_sclr(struct vm *vm, const struct operands *in)
+{
+    struct b256 key;
+    TRY(vm_read_b256(vm, in->a, &key));
+    TRY(check_count(in->b));
+    TRY(read_key(vm, in->a, &key));
+    return clear_slots(vm, key, in->b);
+}
+
+enum panic_reason op_srdd(struct vm *vm, const struct operands *in)
+{
+    struct b256 key;
+    struct entry *slot;
+    TRY(read_key(vm, in->b, &key));
+    if (in->c > UINT32_MAX || in->d > UINT32_MAX)
+        return PANIC_MEMORY_OVERFLOW;
+    TRY(read_slot(vm, &key, &slot));
+    if (slot->value) {
+        if (in->c + in->d > tx_bytes_size(slot->value))
+            return PANIC_STORAGE_OUT_OF_BOUNDS;
+        TRY(vm_write(vm, in->a, tx_bytes_data(slot->value) + in->c, in->d));
+    }
+    vm->now.reg[REG_ERROR] = !slot->value;
+    return PANIC_NONE;
+}
+
+enum panic_reason op_swrd(struct vm *vm, const struct operands *in)
+{
+    struct b256 key;
+    TRY(read_key(vm, in->a, &key));
+    TRY(vm_check_read(vm, in->b, in->c));
+    return write_slot(vm, find_slot(vm, &key), vm->memory + in->b, in->c);
+}
+
+enum panic_reason op_supd(struct vm *vm, const struct operands *in)
+{
+    struct b256 key;
+    struct entry *slot;
+    TRY(read_key(vm, in->a, &key));
+    TRY(read_slot(vm, &key, &slot));
+    uint64_t old_size = tx_bytes_size(slot->value);
+    uint64_t offset = in->c == APPEND_OFFSET ? old_size : in->c;
+    if (offset > UINT32_MAX)
+        return PANIC_MEMORY_OVERFLOW;
+    if (offset > old_size)
+        return PANIC_STORAGE_OUT_OF_BOUNDS;
+    if (in->d > UINT32_MAX)
+        return PANIC_MEMORY_OVERFLOW;
+    if (offset + in->d > vm->chain.max_storage_slot_length)
+        return PANIC_STORAGE_OUT_OF_BOUNDS;
+    TRY(vm_check_read(vm, in->b, in->d));
+    uint64_t size = MAX(old_size, offset + in->d);
+    TRY(pay_for_write(vm, slot, size));
+
+    uint8_t *value = g_malloc(size + 1); // never NULL
+    memcpy(value, tx_bytes_data(slot->value), old_size);
+    memcpy(value + offset, vm->memory + in->b, in->d);
+    replace(vm, slot, g_bytes_new_take(value, size));
+    return PANIC_NONE;
+}
+
+enum panic_reason op_spld(struct vm *vm, const struct operands *in)
+{
+    struct b256 key;
+    struct entry *slot;
+    TRY(read_key(vm, in->b, &key));
+    TRY(read_slot(vm, &key, &slot));
+    vm->now.reg[REG_ERROR] = !slot->value;
+    if (in->instruction.a == REG_ZERO)
+        return PANIC_NONE;
+    return vm_set_result(vm, in->instruction.a, tx_bytes_size(slot->value));
+}

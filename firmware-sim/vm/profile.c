@@ -1,0 +1,235 @@
+// Counts what runs, by calling context. A straight stretch is counted as one, and is spread over
+// its instructions only when the profile is read.
+#include "firmware-sim/vm/profile.h"
+
+#include "firmware-sim/vm/fast.h"
+#include "firmware-sim/vm/jump.h"
+#include "firmware-sim/vm/ops.h"
+
+enum { RECENT_COUNT = 4096 };
+
+// Values of `length` that are no stretch.
+enum { SINGLE = 0, CALL_SITE = -1 };
+
+struct key {
+    uint32_t context, code, offset;
+    int32_t length;
+};
+
+struct tally {
+    struct key key;
+    uint64_t count, gas, taken; // `gas` and `taken` of a SINGLE alone
+    uint32_t child;             // the context that a CALL_SITE leads to
+};
+
+struct activation {
+    uint32_t caller;
+    uint64_t link; // 0 for a contract call
+};
+
+struct profile {
+    uint32_t context;
+    GArray *contexts;    // struct vm_profile_context
+    GArray *activations; // the calls in progress
+    GHashTable *tallies;
+    struct tally *recent[RECENT_COUNT]; // saves most lookups in `tallies`
+};
+
+static guint key_hash(gconstpointer pointer)
+{
+    const struct key *key = pointer;
+    uint64_t mix = ((uint64_t)key->context << 32 | key->offset) * UINT64_C(0x9e3779b97f4a7c15);
+    return (guint)(mix >> 32) + (guint)key->length * 97 + key->code * 1021;
+}
+
+static gboolean key_equal(gconstpointer a, gconstpointer b)
+{
+    return memcmp(a, b, sizeof(struct key)) == 0;
+}
+
+static struct profile *profile_create(void)
+{
+    struct profile *profile = g_new0(struct profile, 1);
+    profile->contexts = g_array_new(FALSE, FALSE, sizeof(struct vm_profile_context));
+    g_array_append_val(profile->contexts, ((struct vm_profile_context){.code = VM_NO_CODE}));
+    profile->activations = g_array_new(FALSE, FALSE, sizeof(struct activation));
+    profile->tallies = g_hash_table_new_full(key_hash, key_equal, g_free, NULL);
+    return profile;
+}
+
+void profile_destroy(struct profile *profile)
+{
+    if (!profile)
+        return;
+    g_array_unref(profile->contexts);
+    g_array_unref(profile->activations);
+    g_hash_table_unref(profile->tallies);
+    g_free(profile);
+}
+
+void vm_set_profiling(struct vm *vm, bool on)
+{
+    if (!on && !vm->profile)
+        return;
+    profile_destroy(vm->profile);
+    vm->profile = on ? profile_create() : NULL;
+    for (size_t i = 0; i < vm->codes->len; i++)
+        fast_forget(vm->codes->pdata[i]);
+}
+
+static struct tally *find_or_add(GHashTable *tallies, struct key key)
+{
+    struct tally *tally = g_hash_table_lookup(tallies, &key);
+    if (!tally) {
+        tally = g_new0(struct tally, 1);
+        tally->key = key;
+        g_hash_table_add(tallies, tally);
+    }
+    return tally;
+}
+
+static inline struct tally *tally_of(struct profile *profile, uint32_t code, uint32_t offset,
+                                     int32_t length)
+{
+    struct key key = {profile->context, code, offset, length};
+    struct tally **recent = &profile->recent[key_hash(&key) % RECENT_COUNT];
+    const struct key *known = *recent ? &(*recent)->key : NULL;
+    if (G_UNLIKELY(!known || known->offset != offset || known->length != length ||
+                   known->context != key.context || known->code != code))
+        *recent = find_or_add(profile->tallies, key);
+    return *recent;
+}
+
+void profile_stretch(struct profile *profile, const struct code *code, size_t index,
+                     uint64_t length)
+{
+    tally_of(profile, code->public.number, (uint32_t)index * INSTRUCTION_SIZE, (int32_t)length)
+        ->count++;
+}
+
+static void enter(struct profile *profile, struct key site, uint64_t link)
+{
+    struct tally *edge = tally_of(profile, site.code, site.offset, CALL_SITE);
+    if (!edge->child) {
+        struct vm_profile_context child = {profile->context, site.code, site.offset};
+        edge->child = profile->contexts->len;
+        g_array_append_val(profile->contexts, child);
+    }
+    g_array_append_val(profile->activations, ((struct activation){profile->context, link}));
+    profile->context = edge->child;
+}
+
+// Ends the latest call with that link, if the running contract has one, and those made since.
+static void leave(struct profile *profile, uint64_t link)
+{
+    for (guint i = profile->activations->len; i-- > 0;) {
+        struct activation activation = g_array_index(profile->activations, struct activation, i);
+        if (activation.link == link) {
+            profile->context = activation.caller;
+            g_array_set_size(profile->activations, i);
+        }
+        if (activation.link == link || activation.link == 0)
+            return;
+    }
+}
+
+void profile_leave_all(struct profile *profile)
+{
+    profile->context = 0;
+    g_array_set_size(profile->activations, 0);
+}
+
+static bool was_taken(const struct vm *vm, uint32_t word)
+{
+    struct instruction jump;
+    if (!opcode_is_conditional_jump(word >> 24) || !instruction_decode(word, &jump))
+        return false;
+    struct jump_form form = jump_form(jump);
+    return vm->now.reg[form.left] != vm->now.reg[form.right];
+}
+
+enum panic_reason profile_execute(struct vm *vm, uint32_t word)
+{
+    struct profile *profile = vm->profile;
+    const struct vm_mapping *mapping = vm_find_mapping(vm);
+    uint64_t pc = vm->now.reg[REG_PC], gas = vm->now.reg[REG_GGAS];
+    uint64_t offset = mapping ? pc - mapping->address + mapping->offset : pc;
+    struct tally *tally =
+        tally_of(profile, mapping ? mapping->code->number : VM_NO_CODE, (uint32_t)offset, SINGLE);
+
+    enum panic_reason reason = vm_execute(vm, word);
+    tally->count++;
+    tally->gas += gas - vm->now.reg[REG_GGAS];
+    if (reason != PANIC_NONE)
+        return reason;
+    tally->taken += was_taken(vm, word);
+
+    struct instruction jal;
+    if (vm->events & VM_EVENT_ENTER) {
+        enter(profile, tally->key, 0);
+    } else if (vm->events & VM_EVENT_LEAVE) {
+        leave(profile, 0);
+    } else if (word >> 24 == OP_JAL && instruction_decode(word, &jal)) {
+        if (jal.a != REG_ZERO)
+            enter(profile, tally->key, pc + INSTRUCTION_SIZE);
+        else if (jal.b != REG_PC && vm->next_pc != 0)
+            leave(profile, vm->next_pc);
+    }
+    return PANIC_NONE;
+}
+
+// Adds a tally to the SINGLE tallies of its instructions.
+static void spread(const struct vm *vm, const struct tally *tally, GHashTable *singles)
+{
+    struct key key = tally->key;
+    key.length = SINGLE;
+    if (tally->key.length == SINGLE) {
+        struct tally *sum = find_or_add(singles, key);
+        sum->count += tally->count;
+        sum->gas += tally->gas;
+        sum->taken += tally->taken;
+    }
+    for (int32_t i = 0; i < tally->key.length; i++, key.offset += INSTRUCTION_SIZE) {
+        struct instruction instruction = {0};
+        instruction_decode(instruction_word(vm_code(vm, key.code)->bytes + key.offset),
+                           &instruction);
+        struct tally *sum = find_or_add(singles, key);
+        sum->count += tally->count;
+        sum->gas += tally->count * vm_fixed_price(vm, instruction);
+    }
+}
+
+static gint compare_rows(gconstpointer first, gconstpointer second)
+{
+    const struct vm_profile_row *a = first, *b = second;
+    if (a->context != b->context)
+        return a->context < b->context ? -1 : 1;
+    if (a->code != b->code)
+        return a->code < b->code ? -1 : 1;
+    return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+void vm_profile(const struct vm *vm, GArray **contexts_ret, GArray **rows_ret)
+{
+    GArray *rows = *rows_ret = g_array_new(FALSE, FALSE, sizeof(struct vm_profile_row));
+    if (!vm->profile) {
+        *contexts_ret = g_array_new(FALSE, FALSE, sizeof(struct vm_profile_context));
+        return;
+    }
+    *contexts_ret = g_array_copy(vm->profile->contexts);
+
+    g_autoptr(GHashTable) singles = g_hash_table_new_full(key_hash, key_equal, g_free, NULL);
+    GHashTableIter iter;
+    gpointer item;
+    g_hash_table_iter_init(&iter, vm->profile->tallies);
+    while (g_hash_table_iter_next(&iter, &item, NULL))
+        spread(vm, item, singles);
+    g_hash_table_iter_init(&iter, singles);
+    while (g_hash_table_iter_next(&iter, &item, NULL)) {
+        const struct tally *sum = item;
+        struct vm_profile_row row = {sum->key.context, sum->key.code, sum->key.offset,
+                                     sum->count,       sum->gas,      sum->taken};
+        g_array_append_val(rows, row);
+    }
+    g_array_sort(rows, compare_rows);
+}
