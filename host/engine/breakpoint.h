@@ -7,7 +7,8 @@ enum { BREAKPOINT_LIMIT = 10000 };
 
 enum break_location_kind {
     BREAK_AT_LINE,        // `name` is a path, or its last components
-    BREAK_AT_FUNCTION,    // `name` is `push`, `Vec::push` or `Vec<T>::push`
+    BREAK_AT_FUNCTION,    // `name` is `push`, `Vec::push` or `Vec<T>::push`; `line` counts from its
+                          // `fn`
     BREAK_AT_CALL_SITE,   // `name` is a call-site string: one inlined copy
     BREAK_AT_INSTRUCTION, // `offset` in `code`
 };
@@ -16,6 +17,7 @@ struct break_location {
     enum break_location_kind kind;
     const char *name;
     uint32_t line, column; // a column of 0 means the line's first statement
+    const char *file;      // that the function must be in, or NULL
     const struct code *code;
     uint32_t offset;
 };
@@ -61,11 +63,21 @@ bool breakpoint_delete(struct session *session, unsigned id, GError **error);
 bool breakpoint_enable(struct session *session, unsigned id, bool enabled, GError **error);
 bool breakpoint_set_condition(struct session *session, unsigned id, const char *condition,
                               GError **error);
+bool breakpoint_set_hit_condition(struct session *session, unsigned id, const char *hit_condition,
+                                  GError **error);
 bool breakpoint_ignore(struct session *session, unsigned id, uint64_t count, GError **error);
 
 // NULL if there is none. The indexes follow the order of the ids.
 const struct breakpoint *breakpoint_find(const struct session *session, unsigned id);
 const struct breakpoint *breakpoint_at(const struct session *session, size_t index);
+
+// The location as `break` takes it, in a form that edits elsewhere in the file leave true.
+char *breakpoint_lasting_location(const struct session *session,
+                                  const struct breakpoint *breakpoint);
+
+// Whether no known object has the location, but one in the store does: that of a contract which is
+// yet to be called, say.
+bool breakpoint_may_come(const struct session *session, const struct break_location *location);
 
 // Where breakpoints can lie in those lines of a file: struct model_position, sorted and distinct.
 // The `file` of each means nothing.

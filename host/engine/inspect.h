@@ -3,6 +3,7 @@
 
 #include "host/engine/stack.h"
 
+struct link_profile;
 struct value_context;
 
 // What host/value needs to list, evaluate and assign the variables of a frame. Valid until the
@@ -20,6 +21,9 @@ bool session_write_register(struct session *session, unsigned number, uint64_t v
 
 // How many instructions have run.
 uint64_t session_instruction_count(const struct session *session);
+
+// What ran while session_settings.profile was on. Free it with link_profile_destroy.
+struct link_profile *session_read_profile(struct session *session, GError **error);
 
 struct fact {
     char *name;

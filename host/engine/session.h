@@ -63,6 +63,7 @@ struct session_settings {
     bool stop_on_call;    // at each contract call
     bool stop_on_log;
     bool library_depth; // steps enter the standard library and generated code
+    bool profile;       // the target counts what runs, and logs are not reported
 };
 
 struct session_settings *session_settings(struct session *session);

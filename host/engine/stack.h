@@ -7,7 +7,7 @@
 
 // A piece of code that the program has entered or loaded. It lives as long as the session.
 struct code {
-    struct b256 id;            // of the contract, blob or predicate; zero for the script
+    struct b256 id; // of the contract, blob or predicate; zero for the script
     enum fueldbg_code_kind kind;
     const char *name;          // its package's, or else `script`, `contract 0x12ab34cd`
     const struct model *model; // NULL if no object matches it
@@ -18,7 +18,8 @@ struct code {
 
 struct registers {
     uint64_t values[REG_COUNT];
-    uint64_t known; // a bit for each; callers do not get all of theirs back
+    uint64_t known;               // a bit for each; callers do not get all of theirs back
+    uint32_t saved_at[REG_COUNT]; // where in memory a caller's is kept; 0 if it is still in place
 };
 
 struct frame {
@@ -51,6 +52,9 @@ const struct stack *session_stack(struct session *session, GError **error);
 
 // The models that the session knows: those it was given, and those found for running code.
 const struct model *const *session_models(const struct session *session, size_t *count_ret);
+
+// Code that has run, by the id in its struct fueldbg_mapping. NULL for any other.
+const struct code *session_find_code(const struct session *session, const uint8_t *id);
 
 // The code that lies at an address of the VM's memory now, or NULL.
 const struct code *session_code_at(struct session *session, uint64_t address, uint64_t *base_ret);

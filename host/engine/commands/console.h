@@ -10,9 +10,13 @@ struct console;
 struct console_options {
     // Gets whole lines, safe for a terminal. Messages are notes and warnings, not results.
     void (*write)(void *user, bool is_message, const char *text);
+    // Whether a failure is what should happen, so that running to the end need not explain it.
+    bool (*expects)(void *user, const struct failure *failure); // may be NULL
     void *user;
     const char *directory; // what relative paths start from; NULL for the process's own
     bool colour;
+    bool has_prompt; // where the user can go on from an interruption
+    bool hides_end;  // the front end says how the program ended
     // The front end takes the session's events itself: a command that moves the program returns
     // at once, with the session running or with an event to take.
     bool asynchronous;
@@ -34,6 +38,9 @@ bool console_report_events(struct console *console, GError **error);
 
 // Runs to the end past any breakpoint, and explains a failure on the way.
 bool console_run_to_end(struct console *console, GError **error);
+
+// Runs a program that has no breakpoints until it ends, or fails and has been explained.
+bool console_run_to_failure(struct console *console, GError **error);
 
 // The frame that commands work on, as an index into session_stack. Each stop resets it.
 void console_select_frame(struct console *console, size_t frame);

@@ -1,0 +1,172 @@
+// The code that a session has met, and the objects that belong to it.
+#include "common/bytes.h"
+#include "common/text.h"
+#include "host/engine/trigger.h"
+#include "host/model/code.h"
+#include "host/object/store.h"
+
+void catalog_init(struct session *session, const struct session_options *options)
+{
+    struct catalog *catalog = &session->catalog;
+    catalog->codes = g_ptr_array_new();
+    catalog->models = g_ptr_array_new();
+    catalog->abis = g_array_new(false, false, sizeof(struct session_abi));
+    catalog->store = g_strdup(options->store);
+    for (size_t i = 0; i < options->model_count; i++)
+        g_ptr_array_add(catalog->models, (void *)options->models[i]);
+    g_array_append_vals(catalog->abis, options->abis, options->abi_count);
+}
+
+void catalog_clear(struct catalog *catalog)
+{
+    g_ptr_array_unref(catalog->codes);
+    g_ptr_array_unref(catalog->models);
+    g_array_unref(catalog->abis);
+    g_free(catalog->store);
+}
+
+const struct model *const *session_models(const struct session *session, size_t *count_ret)
+{
+    *count_ret = session->catalog.models->len;
+    return (const struct model *const *)session->catalog.models->pdata;
+}
+
+const struct code *session_find_code(const struct session *session, const uint8_t *id)
+{
+    for (size_t i = 0; i < session->catalog.codes->len; i++) {
+        const struct code *code = session->catalog.codes->pdata[i];
+        if (memcmp(code->id.bytes, id, sizeof code->id) == 0)
+            return code;
+    }
+    return NULL;
+}
+
+const struct code *session_code_at(struct session *session, uint64_t address, uint64_t *base_ret)
+{
+    const struct fueldbg_mapping *mapping = link_stop_mapping_at(session_stop(session), address);
+    if (!mapping)
+        return NULL;
+    *base_ret = (uint64_t)mapping->address - mapping->offset;
+    return session_find_code(session, mapping->id);
+}
+
+bool code_instruction(const struct code *code, uint32_t offset, struct instruction *ret)
+{
+    return code && (uint64_t)offset + INSTRUCTION_SIZE <= code->size &&
+           instruction_decode(load_be32(code->bytes + offset), ret);
+}
+
+const struct model_row *code_row(const struct code *code, uint32_t offset)
+{
+    return code && code->model ? model_row_at(code->model, offset) : NULL;
+}
+
+static const struct model *find_model(struct session *session, const struct code *code)
+{
+    struct catalog *catalog = &session->catalog;
+    uint8_t hash[MODEL_HASH_SIZE];
+    code_hash(code->bytes, code->size, hash);
+    for (size_t i = 0; i < catalog->models->len; i++) {
+        const struct model *model = catalog->models->pdata[i];
+        if (memcmp(model->code_hash, hash, sizeof hash) == 0)
+            return model;
+    }
+    g_autoptr(GError) error = NULL;
+    struct model *stored = catalog->store ? store_find(catalog->store, hash, &error) : NULL;
+    if (error)
+        session_note(session, "%s", error->message);
+    if (stored)
+        g_ptr_array_add(catalog->models,
+                        arena_adopt(session->arena, stored, (GDestroyNotify)model_destroy));
+    return stored;
+}
+
+static const struct abi *find_abi(struct session *session, const struct code *code)
+{
+    for (size_t i = 0; i < session->catalog.abis->len; i++) {
+        const struct session_abi *given =
+            &g_array_index(session->catalog.abis, struct session_abi, i);
+        if (b256_equal(&given->contract, &code->id))
+            return given->abi;
+    }
+    if (!code->model || !code->model->abi)
+        return NULL;
+    g_autoptr(GError) error = NULL;
+    struct abi *abi = abi_parse(code->model->abi, strlen(code->model->abi), &error);
+    if (abi)
+        return arena_adopt(session->arena, abi, (GDestroyNotify)abi_free);
+    session_note(session, "cannot decode the logs of %s: %s", code->name, error->message);
+    return NULL;
+}
+
+static const char *name_code(struct arena *arena, const struct code *code)
+{
+    static const char *const kinds[] = {
+        [FUELDBG_CODE_PREDICATE] = "predicate",       [FUELDBG_CODE_CONTRACT] = "contract",
+        [FUELDBG_CODE_LOADED_CONTRACT] = "contract",  [FUELDBG_CODE_LOADED_BLOB] = "blob",
+        [FUELDBG_CODE_LOADED_MEMORY] = "loaded code",
+    };
+    if (code->model && code->model->name && code->model->name[0])
+        return code->model->name;
+    if (code->kind == FUELDBG_CODE_SCRIPT || code->kind >= G_N_ELEMENTS(kinds))
+        return "script";
+    return arena_printf(arena, "%s 0x%08x", kinds[code->kind], load_be32(code->id.bytes));
+}
+
+static bool learn_code(struct session *session, const struct fueldbg_mapping *mapping,
+                       GError **error)
+{
+    struct fueldbg_access access = {.space = FUELDBG_SPACE_CODE, .id = mapping->id};
+    GBytes *bytes = link_read(session->link, &access, error);
+    if (!bytes)
+        return false;
+    arena_adopt(session->arena, bytes, (GDestroyNotify)g_bytes_unref);
+    struct code *code = ARENA_NEW(session->arena, struct code, 1);
+    *code = (struct code){.id = b256_load(mapping->id),
+                          .kind = mapping->kind,
+                          .bytes = g_bytes_get_data(bytes, NULL),
+                          .size = g_bytes_get_size(bytes)};
+    size_t known_models = session->catalog.models->len;
+    code->model = find_model(session, code);
+    code->name = name_code(session->arena, code);
+    code->abi = find_abi(session, code);
+    g_ptr_array_add(session->catalog.codes, code);
+    // What is too short for forc's prelude, such as the script beside a predicate, has no source.
+    if (!code->model && code->size > CODE_PRELUDE_SIZE)
+        session_note(session, "no debug object matches the code of %s, so it has no source",
+                     code->name);
+    breakpoints_meet_code(session, code, session->catalog.models->len > known_models);
+    return true;
+}
+
+// Has the agent stop in any code but that which is known, before its first instruction.
+static void trap_new_code(struct session *session)
+{
+    if (!session_supports(session, FUELDBG_ON_ENTER))
+        return;
+    GPtrArray *codes = session->catalog.codes;
+    g_autofree struct b256 *ids = g_new(struct b256, codes->len);
+    for (size_t i = 0; i < codes->len; i++)
+        ids[i] = ((const struct code *)codes->pdata[i])->id;
+    link_clear_traps(session->link, TRAP_NEW_CODE);
+    link_set_trap(session->link, &(struct link_trap){.id = TRAP_NEW_CODE,
+                                                     .trigger = FUELDBG_ON_ENTER,
+                                                     .keys = (const uint8_t *)ids,
+                                                     .key_count = codes->len});
+}
+
+bool catalog_learn(struct session *session, bool *learned_ret, GError **error)
+{
+    GArray *mappings = session_stop(session)->mappings;
+    for (size_t i = 0; i < mappings->len; i++) {
+        const struct fueldbg_mapping *mapping = &g_array_index(mappings, struct fueldbg_mapping, i);
+        if (session_find_code(session, mapping->id))
+            continue;
+        if (!learn_code(session, mapping, error))
+            return false;
+        *learned_ret = true;
+    }
+    if (*learned_ret)
+        trap_new_code(session);
+    return true;
+}

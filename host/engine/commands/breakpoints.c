@@ -1,0 +1,318 @@
+// Commands that set, list, change and save breakpoints and watchpoints.
+#include "common/file.h"
+#include "host/engine/commands/command.h"
+
+// Cuts ` if CONDITION` off the text, and returns the condition or NULL.
+static char *take_condition(char *text)
+{
+    for (char *at = text; (at = strstr(at, "if")); at++) {
+        if ((at == text || g_ascii_isspace(at[-1])) && (g_ascii_isspace(at[2]) || at[2] == '(')) {
+            *at = '\0';
+            g_strchomp(text);
+            return g_strchug(at + 2);
+        }
+    }
+    return NULL;
+}
+
+static void append_place(const struct breakpoint *breakpoint, GString *out)
+{
+    const struct break_location *location = &breakpoint->request.location;
+    if (breakpoint->copies == 0) {
+        g_string_append_printf(out, "pending: %s", breakpoint->message);
+        return;
+    }
+    if (breakpoint->file)
+        g_string_append_printf(out, "at %s:%u", breakpoint->file->short_path, breakpoint->line);
+    if (location->code)
+        g_string_append_printf(out, "%sat %s+0x%x", breakpoint->file ? ", " : "",
+                               location->code->name, location->offset);
+    if (breakpoint->function)
+        g_string_append_printf(out, " in %s", breakpoint->function);
+    if (breakpoint->copies > 1)
+        g_string_append_printf(out, " (%zu copies)", breakpoint->copies);
+}
+
+static const char *kind_of(const struct breakpoint *breakpoint)
+{
+    if (breakpoint->watched)
+        return "Watchpoint";
+    if (breakpoint->request.log_message)
+        return "Log point";
+    return breakpoint->request.temporary ? "Temporary breakpoint" : "Breakpoint";
+}
+
+void print_breakpoint_place(const struct console *console, const struct breakpoint *breakpoint)
+{
+    g_autoptr(GString) place = g_string_new(NULL);
+    append_place(breakpoint, place);
+    if (breakpoint->copies > 0 && breakpoint->message)
+        g_string_append_printf(place, ": %s", breakpoint->message);
+    console_print(console, "%s %u %s", kind_of(breakpoint), breakpoint->id, place->str);
+}
+
+enum { SETS_LASTING, SETS_TEMPORARY, SETS_LOG_POINT };
+
+// Cuts `, "MESSAGE"` off the text, and returns the message.
+static char *take_message(char *text, GError **error)
+{
+    for (char *comma = text; (comma = strchr(comma, ',')); comma++) {
+        char *open = comma + 1 + strspn(comma + 1, " \t"), *close = strrchr(open, '"');
+        if (*open == '"' && close > open && !close[1]) {
+            *comma = *close = '\0';
+            return open + 1;
+        }
+    }
+    return error_null(error,
+                      "the message is missing, as in: logpoint main.sw:12, \"total is {total}\"");
+}
+
+static COMMAND(run_break)
+{
+    struct breakpoint_request request = {.temporary = self->variant == SETS_TEMPORARY};
+    if (self->variant == SETS_LOG_POINT && !(request.log_message = take_message(argument, error)))
+        return false;
+    if (g_str_has_prefix(argument, "-pending ")) {
+        take_word(&argument);
+        request.allow_pending = true;
+    }
+    request.condition = take_condition(argument);
+    if (!parse_location(console, argument, &request.location, error))
+        return false;
+    request.allow_pending |= breakpoint_may_come(console->session, &request.location);
+    const struct breakpoint *breakpoint = breakpoint_add(console->session, &request, error);
+    if (!breakpoint)
+        return false;
+    console->last_set = breakpoint->id;
+    print_breakpoint_place(console, breakpoint);
+    return true;
+}
+
+static COMMAND(run_watch)
+{
+    size_t frame;
+    const char *condition = take_condition(argument);
+    if (!console_frame(console, &frame, error))
+        return false;
+    const struct breakpoint *watchpoint =
+        watchpoint_add(console->session, frame, argument, condition, error);
+    if (watchpoint)
+        console_print(console, "Watchpoint %u: %s", watchpoint->id, watchpoint->watched);
+    return watchpoint;
+}
+
+static bool take_id(const struct console *console, char **argument, unsigned *id_ret,
+                    GError **error)
+{
+    uint64_t id = console->last_set;
+    const char *word = take_word(argument);
+    if (strcmp(word, "$bpnum") != 0 &&
+        !parse_number(word, "the number of a breakpoint", &id, error))
+        return false;
+    *id_ret = (unsigned)id;
+    return id <= UINT_MAX || error_fail(error, "there is no breakpoint %s", word);
+}
+
+enum { CHANGE_DELETE, CHANGE_ENABLE, CHANGE_DISABLE };
+
+static bool change(struct session *session, int how, unsigned id, GError **error)
+{
+    return how == CHANGE_DELETE ? breakpoint_delete(session, id, error)
+                                : breakpoint_enable(session, id, how == CHANGE_ENABLE, error);
+}
+
+static size_t count_breakpoints(const struct session *session)
+{
+    size_t count = 0;
+    while (breakpoint_at(session, count))
+        count++;
+    return count;
+}
+
+static COMMAND(run_change)
+{
+    struct session *session = console->session;
+    for (size_t i = argument[0] ? 0 : count_breakpoints(session); i-- > 0;) {
+        if (!change(session, self->variant, breakpoint_at(session, i)->id, error))
+            return false;
+    }
+    for (unsigned id; argument[0];) {
+        if (!take_id(console, &argument, &id, error) || !change(session, self->variant, id, error))
+            return false;
+    }
+    return true;
+}
+
+static COMMAND(run_clear)
+{
+    struct source_place place;
+    if (!find_source(console, argument, &place, error))
+        return false;
+    const char *path = place.model->files[place.position.file].path;
+    size_t deleted = 0;
+    for (size_t i = count_breakpoints(console->session); i-- > 0;) {
+        const struct breakpoint *breakpoint = breakpoint_at(console->session, i);
+        const struct break_location *asked = &breakpoint->request.location;
+        bool is_here = breakpoint->line == place.position.line ||
+                       asked->line == place.position.line ||
+                       (place.scope != MODEL_NONE && asked->kind == BREAK_AT_FUNCTION &&
+                        g_strcmp0(breakpoint->function,
+                                  model_function_of(place.model, place.scope)->name) == 0);
+        if (!breakpoint->file || strcmp(breakpoint->file->path, path) != 0 || !is_here)
+            continue;
+        console_print(console, "Deleted breakpoint %u", breakpoint->id);
+        deleted++;
+        if (!breakpoint_delete(console->session, breakpoint->id, error))
+            return false;
+    }
+    return deleted > 0 || error_fail(error, "there is no breakpoint there");
+}
+
+static COMMAND(run_condition)
+{
+    unsigned id;
+    return take_id(console, &argument, &id, error) &&
+           breakpoint_set_condition(console->session, id, argument, error);
+}
+
+static COMMAND(run_ignore)
+{
+    unsigned id;
+    uint64_t count = 0;
+    if (!take_id(console, &argument, &id, error) ||
+        !parse_number(argument, "a count", &count, error) ||
+        !breakpoint_ignore(console->session, id, count, error))
+        return false;
+    console_print(console, "Breakpoint %u passes over its next %" PRIu64 " hits.", id, count);
+    return true;
+}
+
+enum { CATCH_FAILURE, CATCH_CALL, CATCH_LOG };
+
+static COMMAND(run_catch)
+{
+    struct session_settings *settings = session_settings(console->session);
+    bool *const switches[] = {&settings->stop_on_failure, &settings->stop_on_call,
+                              &settings->stop_on_log};
+    bool is_off = strcmp(argument, "off") == 0;
+    if (argument[0] && !is_off && strcmp(argument, "on") != 0)
+        return error_fail(error, "`%s` is neither on nor off", argument);
+    *switches[self->variant] = !is_off;
+    console_print(console, "The program %s at each %s.", is_off ? "no longer stops" : "stops",
+                  self->name);
+    return true;
+}
+
+COMMAND(info_breakpoints)
+{
+    const struct breakpoint *breakpoint;
+    for (size_t i = 0; (breakpoint = breakpoint_at(console->session, i)); i++) {
+        g_autoptr(GString) line = g_string_new(NULL);
+        const struct breakpoint_request *request = &breakpoint->request;
+        if (breakpoint->watched)
+            g_string_append_printf(line, "on %s", breakpoint->watched);
+        else
+            append_place(breakpoint, line);
+        if (request->condition)
+            g_string_append_printf(line, " if %s", request->condition);
+        if (request->log_message)
+            g_string_append_printf(line, ", prints \"%s\"", request->log_message);
+        if (request->hit_condition)
+            g_string_append_printf(line, ", stops at hit %s", request->hit_condition);
+        if (breakpoint->hits > 0)
+            g_string_append_printf(line, ", hit %" PRIu64 " time%s", breakpoint->hits,
+                                   breakpoint->hits > 1 ? "s" : "");
+        console_print(console, "%s %u %s%s", kind_of(breakpoint), breakpoint->id, line->str,
+                      breakpoint->enabled ? "" : ", disabled");
+    }
+    if (!breakpoint_at(console->session, 0))
+        console_print(console, "No breakpoints or watchpoints.");
+    return true;
+}
+
+static void append_saved(const struct session *session, const struct breakpoint *breakpoint,
+                         GString *out)
+{
+    const struct breakpoint_request *request = &breakpoint->request;
+    g_autofree char *location = breakpoint_lasting_location(session, breakpoint);
+    g_string_append_printf(out, "%s -pending %s",
+                           request->log_message ? "logpoint"
+                           : request->temporary ? "tbreak"
+                                                : "break",
+                           location);
+    if (request->condition)
+        g_string_append_printf(out, " if %s", request->condition);
+    if (request->log_message)
+        g_string_append_printf(out, ", \"%s\"", request->log_message);
+    g_string_append(out, breakpoint->enabled ? "\n" : "\ndisable $bpnum\n");
+}
+
+static COMMAND(save_breakpoints)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    const struct breakpoint *breakpoint;
+    size_t saved = 0;
+    for (size_t i = 0; (breakpoint = breakpoint_at(console->session, i)); i++) {
+        if (breakpoint->watched) {
+            console_note(console, "note: watchpoint %u belongs to this run, and is not saved",
+                         breakpoint->id);
+            continue;
+        }
+        append_saved(console->session, breakpoint, text);
+        saved++;
+    }
+    if (saved == 0)
+        return error_fail(error, "there are no breakpoints to save");
+    g_autofree char *full_path = console_path(console, argument);
+    if (!file_write(full_path, text->str, text->len, error))
+        return false;
+    console_print(console, "Saved %zu to %s; `source %s` sets them again.", saved, argument,
+                  argument);
+    return true;
+}
+
+static const struct command catch_commands[] = {
+    {"failure", "revert panic throw", "[on|off]", "At a revert or a VM panic; on at first",
+     .run = run_catch, .variant = CATCH_FAILURE},
+    {"call", NULL, "[on|off]", "At each contract call", .run = run_catch, .variant = CATCH_CALL},
+    {"log", NULL, "[on|off]", "After each log", .run = run_catch, .variant = CATCH_LOG},
+    {0},
+};
+
+static const struct command save_commands[] = {
+    {"breakpoints", NULL, "FILE", "Write them as commands, for `source` or -x",
+     .run = save_breakpoints},
+    {0},
+};
+
+const struct command breakpoint_commands[] = {
+    {"break", "b br", "[LOCATION] [if CONDITION]",
+     "Stop at a line or a function, in every inlined copy\n"
+     "LOCATION is FILE:LINE[:COLUMN], LINE, +N, FUNCTION, FUNCTION+N, *OFFSET, or a call site as\n"
+     "`info frame` gives it, for that one copy.",
+     .run = run_break, .takes = TAKES_LOCATION, .variant = SETS_LASTING},
+    {"tbreak", "tb", "[LOCATION] [if CONDITION]", "The same, only once", .run = run_break,
+     .takes = TAKES_LOCATION, .variant = SETS_TEMPORARY},
+    {"logpoint", "dprintf", "LOCATION [if CONDITION], \"MESSAGE\"",
+     "Print a message there, with each {expression} filled in, and go on", .run = run_break,
+     .takes = TAKES_LOCATION, .variant = SETS_LOG_POINT},
+    {"watch", "w", "EXPRESSION [if CONDITION]", "Stop when a variable or a storage field changes",
+     .run = run_watch, .takes = TAKES_EXPRESSION},
+    {"catch", NULL, "EVENT [on|off]", "Stop at failures, contract calls or logs",
+     .takes = TAKES_WORD, .subcommands = catch_commands},
+    {"condition", NULL, "N [CONDITION]", "Set or remove the condition of breakpoint N",
+     .run = run_condition},
+    {"ignore", NULL, "N COUNT", "Pass over the next hits of breakpoint N", .run = run_ignore},
+    {"delete", "d", "[N]...", "Delete breakpoints, or all", .run = run_change,
+     .variant = CHANGE_DELETE},
+    {"clear", NULL, "[LOCATION]", "Delete the breakpoints there", .run = run_clear,
+     .takes = TAKES_LOCATION},
+    {"disable", "dis", "[N]...", "Turn breakpoints off", .run = run_change,
+     .variant = CHANGE_DISABLE},
+    {"enable", NULL, "[N]...", "Turn them on again", .run = run_change, .variant = CHANGE_ENABLE},
+    {"save", NULL, "breakpoints FILE",
+     "Keep the breakpoints for another session\nThey stay in their place when other parts of the "
+     "file are edited.",
+     .takes = TAKES_WORD, .subcommands = save_commands},
+    {0},
+};

@@ -1,0 +1,140 @@
+// Locations as users write them.
+#include "common/text.h"
+#include "host/engine/commands/command.h"
+#include "host/engine/scope.h"
+#include "host/model/call_site.h"
+
+// Cuts a final separator and number off the text.
+static bool take_number(char *text, char separator, uint32_t *number_ret)
+{
+    char *end = strrchr(text, separator);
+    guint64 number;
+    if (!end || !g_ascii_string_to_unsigned(end + 1, 10, 0, UINT32_MAX, &number, NULL))
+        return false;
+    *end = '\0';
+    *number_ret = (uint32_t)number;
+    return true;
+}
+
+static char *unquote(char *text)
+{
+    size_t length = strlen(text);
+    if (length < 2 || !strchr("\"'", text[0]) || text[length - 1] != text[0])
+        return text;
+    text[length - 1] = '\0';
+    return text + 1;
+}
+
+bool find_default_file(struct console *console, const struct model **model_ret,
+                       struct model_position *position_ret, GError **error)
+{
+    const struct frame *frame = console_frame(console, NULL, NULL);
+    bool is_written = frame && frame->file &&
+                      (frame->file->origin != ORIGIN_GENERATED ||
+                       session_settings(console->session)->library_depth);
+    if (is_written) {
+        *model_ret = frame->code->model;
+        *position_ret = frame->position;
+        return true;
+    }
+    // Before the first statement and after the last, it is the file of `main`, or the first one.
+    size_t count;
+    const struct model *const *models = session_models(console->session, &count);
+    const struct model *model = frame && frame->code && frame->code->model ? frame->code->model
+                                : count                                    ? models[0]
+                                                                           : NULL;
+    const struct model_position *found = NULL;
+    for (uint32_t i = 0; model && i < model->function_count; i++) {
+        const struct model_function *function = &model->functions[i];
+        if (!scope_is_library(model, MODEL_NONE, function->declaration) &&
+            (!found || strcmp(function->name, "main") == 0))
+            found = &function->declaration;
+    }
+    if (model && model->test_count > 0)
+        found = &model_function_of(model, model->tests[0].scope)->declaration;
+    if (!found || found->file == MODEL_NONE)
+        return error_fail(error, "there is no current source file; name one, as in main.sw:12");
+    *model_ret = model;
+    *position_ret = *found;
+    return true;
+}
+
+// LINE, +N or -N.
+static bool parse_line(struct console *console, const char *text, struct break_location *location,
+                       GError **error)
+{
+    const struct model *model;
+    struct model_position here;
+    gint64 line;
+    if (!g_ascii_string_to_signed(text, 10, INT32_MIN, INT32_MAX, &line, NULL))
+        return error_fail(error, "`%s` is not a line number", text);
+    if (!find_default_file(console, &model, &here, error))
+        return false;
+    if (!g_ascii_isdigit(text[0]))
+        line += here.line;
+    *location = (struct break_location){.kind = BREAK_AT_LINE,
+                                        .name = model->files[here.file].path,
+                                        .line = (uint32_t)MAX(line, 1)};
+    return true;
+}
+
+// `*$pc + 8` is an address in the VM's memory. A bare number is an offset in the frame's code, as
+// objects and listings give it.
+static bool parse_address(struct console *console, const char *text,
+                          struct break_location *location, GError **error)
+{
+    const struct frame *frame = console_frame(console, NULL, error);
+    if (!frame)
+        return false;
+    uint64_t address = frame->offset, base = 0;
+    const struct code *code = frame->code;
+    if (text[0] && !text_parse_u64(text, &address)) {
+        if (!evaluate_word(console, text, &address, error))
+            return false;
+        code = session_code_at(console->session, address, &base);
+    }
+    if (!code || address - base > UINT32_MAX)
+        return error_fail(error, "there is no code at 0x%" PRIx64, address);
+    *location = (struct break_location){
+        .kind = BREAK_AT_INSTRUCTION, .code = code, .offset = (uint32_t)(address - base)};
+    return true;
+}
+
+bool parse_location(struct console *console, char *text, struct break_location *location_ret,
+                    GError **error)
+{
+    text = unquote(g_strstrip(text));
+    if (!text[0] || text[0] == '*')
+        return parse_address(console, g_strchug(text + (text[0] == '*')), location_ret, error);
+    if (call_site_is_one(text)) {
+        *location_ret = (struct break_location){.kind = BREAK_AT_CALL_SITE, .name = text};
+        return true;
+    }
+    uint32_t line, column = 0;
+    if (take_number(text, ':', &line)) {
+        uint32_t last = line;
+        if (take_number(text, ':', &line))
+            column = last;
+        *location_ret = (struct break_location){
+            .kind = BREAK_AT_LINE, .name = unquote(text), .line = line, .column = column};
+        return line > 0 || error_fail(error, "lines count from 1");
+    }
+    // FILE:FUNCTION
+    const char *file = NULL;
+    char *suffix = strstr(text, ".sw:");
+    if (suffix && (g_ascii_isalpha(suffix[4]) || suffix[4] == '_')) {
+        file = text;
+        suffix[3] = '\0';
+        text = suffix + 4;
+    } else if (suffix || g_str_has_suffix(text, ".sw")) {
+        return error_fail(error, "`%s` has no line number; write FILE:LINE, as in main.sw:12",
+                          text);
+    } else if (g_ascii_isdigit(text[0]) || strchr("+-", text[0])) {
+        return parse_line(console, text, location_ret, error);
+    }
+    line = 0;
+    take_number(text, '+', &line);
+    *location_ret = (struct break_location){
+        .kind = BREAK_AT_FUNCTION, .name = text, .line = line, .file = file};
+    return true;
+}

@@ -1,0 +1,134 @@
+// Commands that move the program, forwards and backwards.
+#include "host/engine/commands/command.h"
+
+// A command's variant is its motion, with this bit for the reverse.
+enum { BACKWARDS = 0x100 };
+
+// Tells whether the motion ended as planned.
+static bool move(struct console *console, int variant, bool *stepped_ret, GError **error)
+{
+    struct session *session = console->session;
+    struct motion motion = {.kind = variant & ~BACKWARDS, .backwards = variant & BACKWARDS};
+    if (session_state(session) == SESSION_ENDED && !motion.backwards &&
+        motion.kind != MOTION_RESTART)
+        return error_fail(error, "the program has ended%s",
+                          session_can_reverse(session)
+                              ? "; `run` starts it again, and `reverse-next` goes back"
+                              : "");
+    // As in gdb, only `finish` and `until` start from the selected frame.
+    if (motion.kind == MOTION_FINISH || motion.kind == MOTION_UNTIL)
+        console_frame(console, &motion.frame, NULL);
+    console->shows_instruction =
+        motion.kind == MOTION_STEP_INSTRUCTION || motion.kind == MOTION_NEXT_INSTRUCTION;
+    *stepped_ret = false;
+    return session_resume(session, &motion, error) &&
+           (console->options.asynchronous || report_events(console, stepped_ret, error));
+}
+
+static bool move_once(struct console *console, int variant, GError **error)
+{
+    bool stepped;
+    return move(console, variant, &stepped, error);
+}
+
+static COMMAND(run_step)
+{
+    uint64_t count = 1;
+    if (!parse_number(argument, "a count", &count, error))
+        return false;
+    if (count > 1 && console->options.asynchronous)
+        return error_fail(error, "in an editor, %s takes one step at a time", self->name);
+    for (bool stepped = true; stepped && count > 0; count--) {
+        if (!move(console, self->variant, &stepped, error))
+            return false;
+    }
+    return true;
+}
+
+static COMMAND(run_continue)
+{
+    uint64_t count = 1;
+    if (!parse_number(argument, "a count", &count, error))
+        return false;
+    if (count > 1 && !breakpoint_find(console->session, console->last_hit))
+        return error_fail(error,
+                          "a count passes over hits of the breakpoint here, and there is none");
+    if (count > 1 && !breakpoint_ignore(console->session, console->last_hit, count - 1, error))
+        return false;
+    return move_once(console, self->variant, error);
+}
+
+// Runs until the location is reached or the frame returns.
+static COMMAND(run_advance)
+{
+    if (!argument[0])
+        return move_once(console, MOTION_UNTIL, error);
+    struct breakpoint_request request = {.temporary = true};
+    if (!console_frame(console, NULL, error) ||
+        !parse_location(console, argument, &request.location, error))
+        return false;
+    const struct breakpoint *goal = breakpoint_add(console->session, &request, error);
+    if (!goal)
+        return false;
+    unsigned id = console->hides_breakpoint = goal->id;
+    bool moved = move_once(console, MOTION_FINISH, error);
+    if (!console->options.asynchronous && breakpoint_find(console->session, id))
+        breakpoint_delete(console->session, id, NULL);
+    return moved;
+}
+
+// Goes back to the start if the program has left it, and then moves by the command's variant.
+static COMMAND(run_afresh)
+{
+    if (session_instruction_count(console->session) > 0) {
+        if (console->options.asynchronous)
+            return move_once(console, MOTION_RESTART, error);
+        console->is_quiet = true;
+        bool restarted = move_once(console, MOTION_RESTART, error);
+        console->is_quiet = false;
+        if (!restarted)
+            return false;
+    }
+    g_clear_pointer(&console->last_place, g_free);
+    return move_once(console, self->variant, error);
+}
+
+const struct command running_commands[] = {
+    {"continue", "c", "[N]",
+     "Run to a breakpoint, a failure or the end\nWith N, to the Nth hit from now of the breakpoint "
+     "here.",
+     .run = run_continue, .variant = MOTION_CONTINUE, .repeats = true},
+    {"next", "n", "[N]", "Run to the next statement, over calls", .run = run_step,
+     .variant = MOTION_NEXT, .repeats = true},
+    {"step", "s", "[N]",
+     "Run to the next statement, into calls\nThe standard library is stepped over, unless `set "
+     "library on`.",
+     .run = run_step, .variant = MOTION_STEP, .repeats = true},
+    {"finish", "fin", NULL, "Run until the selected frame returns", .run = run_step,
+     .variant = MOTION_FINISH, .repeats = true},
+    {"until", "u advance", "[LOCATION]",
+     "Run to a later line, and so out of a loop\nWith LOCATION, run there, or until the frame "
+     "returns.",
+     .run = run_advance, .takes = TAKES_LOCATION, .repeats = true},
+    {"stepi", "si", "[N]", "Run one instruction", .run = run_step,
+     .variant = MOTION_STEP_INSTRUCTION, .repeats = true},
+    {"nexti", "ni", "[N]", "Run one instruction, over calls", .run = run_step,
+     .variant = MOTION_NEXT_INSTRUCTION, .repeats = true},
+    {"reverse-continue", "rc", NULL,
+     "Go back to a breakpoint, or to the last write of a watched value", .run = run_step,
+     .variant = MOTION_CONTINUE | BACKWARDS, .repeats = true},
+    {"reverse-next", "rn", "[N]", "Go back a statement, over calls", .run = run_step,
+     .variant = MOTION_NEXT | BACKWARDS, .repeats = true},
+    {"reverse-step", "rs", "[N]", "Go back a statement, into calls", .run = run_step,
+     .variant = MOTION_STEP | BACKWARDS, .repeats = true},
+    {"reverse-finish", "rf", NULL, "Go back to the statement that called the selected frame",
+     .run = run_step, .variant = MOTION_FINISH | BACKWARDS, .repeats = true},
+    {"reverse-stepi", "rsi", "[N]", "Go back one instruction", .run = run_step,
+     .variant = MOTION_STEP_INSTRUCTION | BACKWARDS, .repeats = true},
+    {"reverse-nexti", "rni", "[N]", "Go back one instruction, over calls", .run = run_step,
+     .variant = MOTION_NEXT_INSTRUCTION | BACKWARDS, .repeats = true},
+    {"run", "r", NULL, "Run from the beginning", .run = run_afresh, .variant = MOTION_CONTINUE},
+    {"start", "restart", NULL, "Run from the beginning to your first statement", .run = run_afresh,
+     .variant = MOTION_STEP},
+    {0},
+};

@@ -1,0 +1,256 @@
+// The program's memory, registers and storage, for the unwinder and for host/value.
+#include "common/bytes.h"
+#include "host/engine/internal.h"
+
+// Reading a page costs no more than reading a word, and one page usually holds a whole stack.
+enum { PAGE_BYTES = 4096 };
+
+struct frame_target {
+    struct session *session;
+    struct registers registers;
+};
+
+void snapshot_reset(struct snapshot *snapshot)
+{
+    snapshot_clear(snapshot);
+    snapshot->arena = arena_create();
+    snapshot->pages = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_bytes_unref);
+    snapshot->values = g_hash_table_new(NULL, NULL);
+}
+
+void snapshot_clear(struct snapshot *snapshot)
+{
+    g_clear_pointer(&snapshot->pages, g_hash_table_unref);
+    g_clear_pointer(&snapshot->values, g_hash_table_unref);
+    g_clear_pointer(&snapshot->arena, arena_destroy);
+    snapshot->stack = NULL;
+}
+
+// What was handed out stays in the arena, and so stays valid.
+void snapshot_forget_frames(struct snapshot *snapshot)
+{
+    snapshot->stack = NULL;
+    g_hash_table_remove_all(snapshot->values);
+}
+
+// The part of an address's page that lies in the stack or in the heap, whichever holds the address.
+static bool page_around(const struct session *session, uint64_t address, struct link_range *ret)
+{
+    const uint64_t *registers = session_stop(session)->registers;
+    bool in_stack = address < registers[REG_SP];
+    if (address >= FUEL_MEMORY_SIZE || (!in_stack && address < registers[REG_HP]))
+        return false;
+    uint64_t start = address - address % PAGE_BYTES;
+    ret->start = (uint32_t)(in_stack ? start : MAX(start, registers[REG_HP]));
+    ret->end =
+        (uint32_t)(in_stack ? MIN(start + PAGE_BYTES, registers[REG_SP]) : start + PAGE_BYTES);
+    return true;
+}
+
+// NULL unless exactly that much is there.
+static GBytes *fetch(struct session *session, uint64_t address, size_t size)
+{
+    struct fueldbg_access access = {
+        .space = FUELDBG_SPACE_MEMORY, .address = (uint32_t)address, .length = (uint32_t)size};
+    g_autoptr(GBytes) bytes = link_read(session->link, &access, NULL);
+    return bytes && g_bytes_get_size(bytes) == size ? g_steal_pointer(&bytes) : NULL;
+}
+
+// Reads up to the end of one page, and returns how much that was.
+static size_t read_part(struct session *session, uint64_t address, uint8_t *bytes_ret, size_t size)
+{
+    struct link_range range;
+    if (!page_around(session, address, &range)) {
+        // Above $sp lie the frames that have returned, as far as the stack ever reached.
+        size = MIN(size, PAGE_BYTES);
+        g_autoptr(GBytes) stale = address < FUEL_MEMORY_SIZE ? fetch(session, address, size) : NULL;
+        if (stale)
+            memcpy(bytes_ret, g_bytes_get_data(stale, NULL), size);
+        return stale ? size : 0;
+    }
+    GBytes *page = g_hash_table_lookup(session->snapshot.pages, GUINT_TO_POINTER(range.start));
+    if (!page) {
+        page = fetch(session, range.start, range.end - range.start);
+        if (!page)
+            return 0;
+        g_hash_table_insert(session->snapshot.pages, GUINT_TO_POINTER(range.start), page);
+    }
+    size = MIN(size, range.end - address);
+    memcpy(bytes_ret, (const uint8_t *)g_bytes_get_data(page, NULL) + (address - range.start),
+           size);
+    return size;
+}
+
+size_t session_read_memory(struct session *session, uint64_t address, void *bytes_ret, size_t size)
+{
+    size_t done = 0, part;
+    while (done < size && session->state == SESSION_STOPPED &&
+           (part = read_part(session, address + done, (uint8_t *)bytes_ret + done, size - done)))
+        done += part;
+    return done;
+}
+
+bool session_read_word(struct session *session, uint64_t address, uint64_t *value_ret)
+{
+    uint8_t bytes[8];
+    if (session_read_memory(session, address, bytes, sizeof bytes) != sizeof bytes)
+        return false;
+    *value_ret = load_be64(bytes);
+    return true;
+}
+
+static void forget_after_write(struct session *session)
+{
+    g_hash_table_remove_all(session->snapshot.pages);
+    snapshot_forget_frames(&session->snapshot);
+}
+
+bool session_write_memory(struct session *session, uint64_t address, const void *bytes, size_t size,
+                          GError **error)
+{
+    if (!session_check_stopped(session, error))
+        return false;
+    if (address > FUEL_MEMORY_SIZE || size > FUEL_MEMORY_SIZE - address)
+        return error_fail(error, "address 0x%" PRIx64 " is outside the VM's memory", address);
+    forget_after_write(session);
+    struct fueldbg_access access = {.space = FUELDBG_SPACE_MEMORY, .address = (uint32_t)address};
+    return link_write(session->link, &access, bytes, size, error);
+}
+
+bool session_write_register(struct session *session, unsigned number, uint64_t value,
+                            GError **error)
+{
+    if (!session_check_stopped(session, error))
+        return false;
+    if (number >= REG_COUNT)
+        return error_fail(error, "there is no register %u", number);
+    if (!link_write_register(session->link, number, value, error))
+        return false;
+    session->stop->stop.registers[number] = value;
+    if (number == REG_PC)
+        session->top_scope = MODEL_NONE;
+    forget_after_write(session);
+    return true;
+}
+
+uint64_t session_instruction_count(const struct session *session)
+{
+    return session_stop(session)->count;
+}
+
+struct link_profile *session_read_profile(struct session *session, GError **error)
+{
+    return link_read_profile(session->link, error);
+}
+
+static struct session *session_of(void *target)
+{
+    return ((struct frame_target *)target)->session;
+}
+
+static bool read_memory(void *target, uint64_t address, size_t size, uint8_t *bytes, GError **error)
+{
+    return session_read_memory(session_of(target), address, bytes, size) == size ||
+           error_fail(error, "no memory at 0x%" PRIx64, address);
+}
+
+static bool write_memory(void *target, uint64_t address, size_t size, const uint8_t *bytes,
+                         GError **error)
+{
+    return session_write_memory(session_of(target), address, bytes, size, error);
+}
+
+static bool write_register(void *target, unsigned number, uint64_t value, GError **error)
+{
+    const struct registers *registers = &((struct frame_target *)target)->registers;
+    if (!(registers->known >> number & 1))
+        return error_fail(error, "this frame no longer has $%s", register_name(number));
+    if (!registers->saved_at[number])
+        return session_write_register(session_of(target), number, value, error);
+    uint8_t bytes[8];
+    store_be64(bytes, value);
+    return write_memory(target, registers->saved_at[number], sizeof bytes, bytes, error);
+}
+
+static bool read_slot(void *target, const uint8_t *contract, const uint8_t *key, GBytes **content,
+                      GError **error)
+{
+    struct fueldbg_access access = {.space = FUELDBG_SPACE_STORAGE, .id = contract, .key = key};
+    return link_read_batch(session_of(target)->link, &access, 1, content, error);
+}
+
+static bool write_slot(void *target, const uint8_t *contract, const uint8_t *key, GBytes *content,
+                       GError **error)
+{
+    struct fueldbg_access access = {.space = FUELDBG_SPACE_STORAGE, .id = contract, .key = key};
+    return link_write(session_of(target)->link, &access, g_bytes_get_data(content, NULL),
+                      g_bytes_get_size(content), error);
+}
+
+bool session_read_balance(struct session *session, const uint8_t *contract, const uint8_t *asset,
+                          uint64_t *amount_ret, GError **error)
+{
+    struct fueldbg_access access = {.space = FUELDBG_SPACE_BALANCE, .id = contract, .key = asset};
+    g_autoptr(GBytes) word = NULL;
+    if (!link_read_batch(session->link, &access, 1, &word, error))
+        return false;
+    *amount_ret = word && g_bytes_get_size(word) == 8 ? load_be64(g_bytes_get_data(word, NULL)) : 0;
+    return true;
+}
+
+static bool read_balance(void *target, const uint8_t *contract, const uint8_t *asset,
+                         uint64_t *amount, GError **error)
+{
+    return session_read_balance(session_of(target), contract, asset, amount, error);
+}
+
+struct value_site session_value_site(const struct model *model, uint32_t offset, uint32_t scope)
+{
+    struct value_site site = {.table = NULL, .address = offset, .scope = scope, .file = MODEL_NONE};
+    if (!model)
+        return site;
+    site.table = model_variables(model, NULL);
+    const struct model_row *row = model_row_at(model, offset);
+    const struct model_position *position = row ? model_position_in(model, row, scope) : NULL;
+    if (position)
+        site.file = position->file;
+    return site;
+}
+
+struct value_frame session_value_frame(struct session *session, const struct frame *frame,
+                                       struct arena *arena)
+{
+    struct frame_target *target = ARENA_NEW(arena, struct frame_target, 1);
+    *target = (struct frame_target){session, frame->registers};
+    struct value_frame values = {
+        .site = session_value_site(frame->code ? frame->code->model : NULL, frame->offset,
+                                   frame->scope),
+        .known_registers = frame->registers.known,
+        .in_contract = frame->in_contract,
+        .target = {target, read_memory, write_memory, write_register, read_slot, write_slot,
+                   read_balance},
+    };
+    memcpy(values.registers, frame->registers.values, sizeof values.registers);
+    memcpy(values.contract, frame->contract.bytes, sizeof values.contract);
+    return values;
+}
+
+struct value_context *session_values(struct session *session, size_t index, GError **error)
+{
+    struct snapshot *snapshot = &session->snapshot;
+    const struct frame *frame = session_frame(session, index, error);
+    if (!frame)
+        return NULL;
+    struct value_context *context = g_hash_table_lookup(snapshot->values, GSIZE_TO_POINTER(index));
+    if (context)
+        return context;
+    g_autoptr(GError) damage = NULL;
+    if (frame->code && frame->code->model && !model_variables(frame->code->model, &damage) &&
+        damage)
+        return error_null(error, "%s", damage->message);
+    struct value_frame values = session_value_frame(session, frame, snapshot->arena);
+    context = arena_adopt(snapshot->arena, value_context_create(&values),
+                          (GDestroyNotify)value_context_destroy);
+    g_hash_table_insert(snapshot->values, GSIZE_TO_POINTER(index), context);
+    return context;
+}

@@ -1,0 +1,168 @@
+// What the parts of the engine share. Front ends use the other headers of this folder.
+#pragma once
+
+#include <inttypes.h>
+
+#include "host/engine/breakpoint.h"
+#include "host/engine/inspect.h"
+#include "host/link/link.h"
+#include "host/value/value.h"
+
+// The engine's own traps. Those of breakpoints have the breakpoint's id.
+enum trap_id {
+    TRAP_NEW_CODE = 0x40000000,
+    TRAP_FAILURE,
+    TRAP_CALL,
+    TRAP_LOG,
+    TRAP_STEP,
+    TRAP_FRAME_LEFT,               // the function in which a step began returned, or was called
+    TRAP_WATCH_FRAME = 0x50000000, // plus the id of a watchpoint on a variable
+};
+
+// The code and the objects that the session knows.
+struct catalog {
+    GPtrArray *codes;  // struct code
+    GPtrArray *models; // struct model
+    GArray *abis;      // struct session_abi
+    char *store;
+};
+
+// What has been read since the program last moved.
+struct snapshot {
+    struct arena *arena;
+    GHashTable *pages;         // address to GBytes
+    GHashTable *values;        // frame to struct value_context
+    const struct stack *stack; // NULL until unwound
+};
+
+// The motion under way.
+struct step {
+    struct motion motion;
+    uint64_t count;          // where an instruction step ends, or 0
+    const struct code *code; // of the frame that it began in, or NULL
+    uint32_t scope;          // of that frame; for `finish`, both are its caller's
+    uint32_t line;           // which `until` must pass
+    bool by_instruction;
+    bool enters_calls;
+    bool has_returned; // from the function that it began in
+    bool has_traps;
+};
+
+// A reason to stop at the present instruction.
+struct arrival {
+    enum stop_reason reason;
+    unsigned breakpoint;
+    uint32_t scope; // the frame to show on top, or MODEL_NONE for the innermost
+    const char *text;
+};
+
+struct session {
+    struct link *link;
+    struct arena *arena;
+    enum session_state state;
+    struct session_settings settings;
+    struct session_settings armed; // as the agent's traps have them
+    struct catalog catalog;
+
+    struct link_event *stop; // the latest; NULL before the first
+    struct snapshot snapshot;
+    uint32_t top_scope; // inlined calls below it have not begun yet; MODEL_NONE hides none
+    bool in_library;    // the user chose to stop in library code, so it is not folded
+    GArray *deferred;   // struct arrival: breakpoints in the hidden calls, outermost first
+
+    struct step step;
+    bool pause_wanted;
+
+    GPtrArray *breakpoints; // struct trigger, in the order of their ids
+    unsigned last_breakpoint;
+
+    GQueue events;       // struct event, not yet taken
+    struct event *taken; // the one that the front end holds
+    GString *printed;    // an unfinished line from `__dbg`
+
+    const struct failure *failure; // the latest, kept to describe the end
+    const struct outcome *outcome;
+};
+
+// session.c
+
+// Queues a copy, with its text made safe for a terminal.
+void session_emit(struct session *session, const struct event *event);
+void session_note(struct session *session, const char *format, ...) G_GNUC_PRINTF(2, 3);
+bool session_check_stopped(const struct session *session, GError **error);
+bool session_supports(const struct session *session, enum fueldbg_trigger trigger);
+
+static inline const struct link_stop *session_stop(const struct session *session)
+{
+    return &session->stop->stop;
+}
+
+// run.c
+
+// Takes over a LINK_STOP event, and either reports it or lets the program go on.
+bool run_handle_stop(struct session *session, struct link_event *event, GError **error);
+
+// catalog.c
+
+void catalog_init(struct session *session, const struct session_options *options);
+void catalog_clear(struct catalog *catalog);
+// Reads the code that is new at this stop, finds its objects, and arms breakpoints in it.
+bool catalog_learn(struct session *session, bool *learned_ret, GError **error);
+// False outside the code, or for a word that is no instruction.
+bool code_instruction(const struct code *code, uint32_t offset, struct instruction *ret);
+// NULL if the code has no object, or in its data.
+const struct model_row *code_row(const struct code *code, uint32_t offset);
+
+// stack.c
+
+// NULL, with an error, if there is no such frame.
+const struct frame *session_frame(struct session *session, size_t index, GError **error);
+// The frame that called the compiled function in which frame `index` lies, or NULL.
+const struct frame *stack_real_caller(const struct stack *stack, size_t index);
+
+// inspect.c
+
+void snapshot_reset(struct snapshot *snapshot);
+void snapshot_clear(struct snapshot *snapshot);
+// Has the stack built again, for a change in which frames are hidden or folded.
+void snapshot_forget_frames(struct snapshot *snapshot);
+bool session_read_word(struct session *session, uint64_t address, uint64_t *value_ret);
+bool session_read_balance(struct session *session, const uint8_t *contract, const uint8_t *asset,
+                          uint64_t *amount_ret, GError **error);
+struct value_site session_value_site(const struct model *model, uint32_t offset, uint32_t scope);
+// It can be used for as long as the arena lives.
+struct value_frame session_value_frame(struct session *session, const struct frame *frame,
+                                       struct arena *arena);
+
+// step.c
+
+// Sets the traps of session->step.motion. `*arrived_ret` tells that the program need not run,
+// and `*arrival_ret` then says how it stands.
+bool step_begin(struct session *session, bool *arrived_ret, struct arrival *arrival_ret,
+                GError **error);
+// At a stop: whether the motion is complete. If not, its traps are brought up to date.
+bool step_has_arrived(struct session *session, bool learned_code, struct arrival *arrival_ret);
+// Queues a trap that fires when the frame's callee returns to it or, backwards, at its call.
+void step_trap_at_call(struct session *session, uint32_t id, const struct frame *caller,
+                       bool backwards);
+bool stop_hit(const struct link_stop *stop, uint32_t id);
+
+// output.c
+
+void output_receipt(struct session *session, const struct receipt *receipt);
+void output_printed(struct session *session, GBytes *text);
+void output_flush(struct session *session);
+// Appends the value of a Log or LogData receipt.
+void receipt_append_log(const struct session *session, const struct receipt *receipt, GString *out);
+// The last `count` receipts or fewer, oldest first. Never NULL.
+GArray *session_last_receipts(struct session *session, uint32_t count);
+
+// facts.c
+
+GArray *facts_create(void);
+void facts_add(GArray *facts, const char *name, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+// failure.c and receipts.c. Both results live as long as the session.
+
+const struct failure *failure_explain(struct session *session);
+const struct outcome *outcome_describe(struct session *session);

@@ -1,0 +1,352 @@
+#include "host/engine/location.h"
+
+#include "common/text.h"
+#include "host/engine/scope.h"
+#include "host/model/call_site.h"
+
+static bool ends_in_components(const char *path, const char *tail)
+{
+    if (!g_str_has_suffix(path, tail))
+        return false;
+    size_t start = strlen(path) - strlen(tail);
+    return start == 0 || path[start - 1] == '/' || tail[0] == '/';
+}
+
+bool location_names_file(const struct model_file *file, const char *name)
+{
+    while (g_str_has_prefix(name, "./"))
+        name += 2;
+    return name[0] && ends_in_components(file->path, name);
+}
+
+static const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const struct model_file *location_find_file(const struct model *const *models, size_t model_count,
+                                            const char *name, GError **error)
+{
+    const struct model_file *found = NULL;
+    const char *nearest = NULL;
+    for (size_t m = 0; m < model_count; m++) {
+        for (uint32_t i = 0; i < models[m]->file_count; i++) {
+            const struct model_file *file = &models[m]->files[i];
+            if (location_names_file(file, name) && (!found || file->origin < found->origin))
+                found = file;
+            text_keep_nearest(base_name(name), base_name(file->path), &nearest);
+        }
+    }
+    if (found)
+        return found;
+    if (model_count == 0)
+        return error_null(error, "no debug object is loaded, so there is no source file %s", name);
+    if (nearest)
+        return error_null(error, "no source file is named %s; did you mean %s?", name, nearest);
+    return error_null(error, "no source file is named %s", name);
+}
+
+// `Vec<T>::push` gives `Vec::push`.
+static char *without_generics(const char *name)
+{
+    GString *plain = g_string_new(NULL);
+    for (int depth = 0; *name; name++) {
+        depth += *name == '<';
+        if (depth == 0 && *name != ' ')
+            g_string_append_c(plain, *name);
+        depth -= *name == '>' && depth > 0;
+    }
+    return g_string_free(plain, false);
+}
+
+static const char *last_name(const char *name)
+{
+    const char *separator = g_strrstr(name, "::");
+    return separator ? separator + 2 : name;
+}
+
+// Whether `name` is the function's, with or without its type, generic arguments and module.
+static bool names_function(const struct model *model, const struct model_function *function,
+                           const char *name)
+{
+    if (strcmp(last_name(function->name), last_name(name)) != 0)
+        return false;
+    if (name == last_name(name))
+        return true;
+    g_autofree char *wanted = without_generics(name), *own = without_generics(function->name);
+    if (strcmp(wanted, own) == 0)
+        return true;
+    // The module is named after its file, and the package's root module after the package.
+    const char *separator = strstr(wanted, "::");
+    if (!separator || function->declaration.file == MODEL_NONE ||
+        (strcmp(separator + 2, own) != 0 && strcmp(separator + 2, last_name(own)) != 0))
+        return false;
+    g_autofree char *module = g_strndup(wanted, separator - wanted);
+    g_autofree char *file = g_strconcat(module, ".sw", NULL);
+    return location_names_file(&model->files[function->declaration.file], file) ||
+           g_strcmp0(model->name, module) == 0;
+}
+
+static void add_site(GArray *sites, const struct model *model, uint32_t index, uint32_t scope)
+{
+    g_array_append_vals(sites, &(struct site){model, index * INSTRUCTION_SIZE, scope}, 1);
+}
+
+// A row of code, in one of its scopes, that lies in the wanted file on or after the wanted line.
+struct candidate {
+    struct site site;
+    struct model_position position;
+    bool is_statement;
+};
+
+// Keeps only the candidates of the lowest line.
+static void find_candidates(const struct model *model, const struct break_location *location,
+                            enum file_origin origin, GArray *candidates)
+{
+    g_autofree bool *is_named = g_new(bool, model->file_count);
+    for (uint32_t i = 0; i < model->file_count; i++)
+        is_named[i] = model->files[i].origin == origin &&
+                      location_names_file(&model->files[i], location->name);
+    for (uint32_t i = 0; i < model->row_count; i++) {
+        const struct model_row *row = &model->rows[i];
+        struct model_position position = row->position;
+        if (row->kind != ROW_CODE && !(row->flags & ROW_STATEMENT))
+            continue;
+        FOR_EACH_SCOPE (scope, model, row) {
+            uint32_t best = candidates->len
+                                ? g_array_index(candidates, struct candidate, 0).position.line
+                                : UINT32_MAX;
+            if (position.file != MODEL_NONE && is_named[position.file] &&
+                position.line >= location->line && position.line <= best) {
+                struct candidate found = {{model, i * INSTRUCTION_SIZE, scope},
+                                          position,
+                                          row_starts_statement_in(model, row, scope)};
+                g_array_set_size(candidates, position.line < best ? 0 : candidates->len);
+                g_array_append_val(candidates, found);
+            }
+            if (scope != MODEL_NONE)
+                position = model->scopes[scope].call;
+        }
+    }
+}
+
+static int compare_by_copy(const void *left, const void *right)
+{
+    const struct site *a = left, *b = right;
+    if (a->model != b->model)
+        return memcmp(a->model->code_hash, b->model->code_hash, MODEL_HASH_SIZE)
+                   ?: (a->model < b->model ? -1 : 1);
+    if (a->scope != b->scope)
+        return a->scope < b->scope ? -1 : 1;
+    return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+// A statement of several lines starts at one instruction, which may belong to a later line.
+static struct site start_of_long_statement(const struct candidate *first)
+{
+    struct site site = first->site;
+    const struct model *model = site.model;
+    uint32_t low = site.scope == MODEL_NONE ? site.offset : model->scopes[site.scope].low;
+    for (uint32_t offset = site.offset; offset > low;) {
+        offset -= INSTRUCTION_SIZE;
+        const struct model_row *row = model_row_at(model, offset);
+        if (!row_starts_statement_in(model, row, site.scope))
+            continue;
+        struct model_position start = *model_position_in(model, row, site.scope);
+        bool is_inside = start.start >= first->position.start && start.end <= first->position.end;
+        if (start.line > first->position.line && (is_inside || first->position.end == 0))
+            site.offset = offset;
+        break;
+    }
+    return site;
+}
+
+// Picks among one copy's candidates, which are in order of address.
+static void choose_sites(const struct candidate *candidates, size_t count, uint32_t column,
+                         GArray *sites)
+{
+    const struct candidate *at_column = NULL;
+    size_t before = sites->len;
+    for (size_t i = 0; i < count && column; i++) {
+        uint32_t own = candidates[i].position.column;
+        if (own >= column && (!at_column || own < at_column->position.column))
+            at_column = &candidates[i];
+    }
+    if (at_column) {
+        g_array_append_val(sites, at_column->site);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (candidates[i].is_statement)
+            g_array_append_val(sites, candidates[i].site);
+    }
+    if (sites->len == before) {
+        struct site site = start_of_long_statement(candidates);
+        g_array_append_val(sites, site);
+    }
+}
+
+static bool resolve_line(const struct model *const *models, size_t model_count,
+                         const struct break_location *location, struct resolution *resolution,
+                         GError **error)
+{
+    const struct model_file *file = location_find_file(models, model_count, location->name, error);
+    if (!file)
+        return false;
+    g_autoptr(GArray) found = g_array_new(false, false, sizeof(struct candidate));
+    for (size_t m = 0; m < model_count; m++)
+        find_candidates(models[m], location, file->origin, found);
+    if (found->len == 0)
+        return error_fail(error, "%s has no code on or after line %u", file->short_path,
+                          location->line);
+    g_array_sort(found, compare_by_copy);
+    const struct candidate *candidates = (const struct candidate *)found->data;
+    resolution->line = candidates->position.line;
+    uint32_t column = resolution->line == location->line ? location->column : 0;
+    for (size_t start = 0, end = 0; start < found->len; start = end) {
+        while (end < found->len && candidates[end].site.model == candidates[start].site.model &&
+               candidates[end].site.scope == candidates[start].site.scope)
+            end++;
+        choose_sites(candidates + start, end - start, column, resolution->sites);
+    }
+    return true;
+}
+
+// At the copy's first statement, or else at the first of its instructions after the prologue.
+static void add_entry_site(GArray *sites, const struct model *model, uint32_t scope)
+{
+    const struct model_scope *copy = &model->scopes[scope];
+    uint32_t fallback = MODEL_NONE;
+    for (uint32_t i = copy->low / INSTRUCTION_SIZE; i < copy->high / INSTRUCTION_SIZE; i++) {
+        const struct model_row *row = &model->rows[i];
+        if (row_starts_statement_in(model, row, scope)) {
+            add_site(sites, model, i, scope);
+            return;
+        }
+        if (fallback == MODEL_NONE && row->kind != ROW_PROLOGUE &&
+            model_scope_holds(model, scope, row->scope))
+            fallback = i;
+    }
+    if (fallback != MODEL_NONE)
+        add_site(sites, model, fallback, scope);
+}
+
+static bool is_wanted(const struct model *model, const struct model_function *function,
+                      const struct break_location *location, bool only_users)
+{
+    uint32_t file = function->declaration.file;
+    return !(only_users && scope_is_library(model, MODEL_NONE, function->declaration)) &&
+           names_function(model, function, location->name) &&
+           (!location->file ||
+            (file != MODEL_NONE && location_names_file(&model->files[file], location->file)));
+}
+
+static void add_function_sites(const struct model *model, const struct break_location *location,
+                               bool only_users, GArray *sites)
+{
+    g_autofree bool *is_named = g_new(bool, model->function_count);
+    for (uint32_t i = 0; i < model->function_count; i++)
+        is_named[i] = is_wanted(model, &model->functions[i], location, only_users);
+    for (uint32_t scope = 0; scope < model->scope_count; scope++) {
+        if (is_named[model->scopes[scope].function])
+            add_entry_site(sites, model, scope);
+    }
+}
+
+static bool fail_function(const struct model *const *models, size_t model_count, const char *name,
+                          GError **error)
+{
+    const char *nearest = NULL;
+    bool has_frames = false;
+    for (size_t m = 0; m < model_count; m++) {
+        has_frames |= models[m]->has_frames;
+        for (uint32_t i = 0; i < models[m]->function_count; i++) {
+            const char *own = models[m]->functions[i].name;
+            text_keep_nearest(name, name == last_name(name) ? last_name(own) : own, &nearest);
+        }
+    }
+    if (!has_frames)
+        return error_fail(error, "no debug object names any function, so %s is not known", name);
+    if (nearest && strcmp(nearest, name) != 0)
+        return error_fail(error, "no function with code is named %s; did you mean %s?", name,
+                          nearest);
+    return error_fail(error, "no function with code is named %s", name);
+}
+
+static bool resolve_function(const struct model *const *models, size_t model_count,
+                             const struct break_location *location, struct resolution *resolution,
+                             GError **error)
+{
+    GArray *sites = resolution->sites;
+    // The user's own `new` or `get` is meant, not every one of the standard library.
+    for (int only_users = 1; only_users >= 0 && sites->len == 0; only_users--) {
+        for (size_t m = 0; m < model_count; m++)
+            add_function_sites(models[m], location, only_users, sites);
+    }
+    if (sites->len == 0)
+        return fail_function(models, model_count, location->name, error);
+    struct site first = g_array_index(sites, struct site, 0);
+    const struct model_function *function = model_function_of(first.model, first.scope);
+    struct model_position declaration = function->declaration;
+    if (location->line == 0 || declaration.file == MODEL_NONE)
+        return true;
+    if ((uint64_t)declaration.line + location->line > function->last_line)
+        return error_fail(error, "%s ends %u lines after its `fn`", function->name,
+                          function->last_line - declaration.line);
+    g_array_set_size(sites, 0);
+    struct break_location line = {.kind = BREAK_AT_LINE,
+                                  .name = first.model->files[declaration.file].path,
+                                  .line = declaration.line + location->line};
+    return resolve_line(models, model_count, &line, resolution, error);
+}
+
+static bool resolve_call_site(const struct model *const *models, size_t model_count,
+                              const char *text, GArray *sites, GError **error)
+{
+    for (size_t m = 0; m < model_count; m++) {
+        uint32_t scope = call_site_find(models[m], text);
+        if (scope != MODEL_NONE)
+            add_entry_site(sites, models[m], scope);
+    }
+    return sites->len > 0 || error_fail(error, "no call is inlined at %s", text);
+}
+
+static bool resolve_instruction(const struct break_location *location, GArray *sites,
+                                GError **error)
+{
+    const struct code *code = location->code;
+    if (location->offset % INSTRUCTION_SIZE != 0 || location->offset >= code->size)
+        return error_fail(error, "no instruction of %s starts at 0x%x", code->name,
+                          location->offset);
+    const struct model_row *row = code->model ? model_row_at(code->model, location->offset) : NULL;
+    add_site(sites, code->model, location->offset / INSTRUCTION_SIZE,
+             row ? row->scope : MODEL_NONE);
+    return true;
+}
+
+bool location_resolve(const struct model *const *models, size_t model_count,
+                      const struct break_location *location, struct resolution *resolution_ret,
+                      GError **error)
+{
+    g_autoptr(GArray) sites = g_array_new(false, false, sizeof(struct site));
+    struct resolution resolution = {.sites = sites};
+    bool resolved = false;
+    switch (location->kind) {
+    case BREAK_AT_LINE:
+        resolved = resolve_line(models, model_count, location, &resolution, error);
+        break;
+    case BREAK_AT_FUNCTION:
+        resolved = resolve_function(models, model_count, location, &resolution, error);
+        break;
+    case BREAK_AT_CALL_SITE:
+        resolved = resolve_call_site(models, model_count, location->name, sites, error);
+        break;
+    case BREAK_AT_INSTRUCTION:
+        resolved = resolve_instruction(location, sites, error);
+        break;
+    }
+    if (resolved)
+        *resolution_ret = (struct resolution){g_steal_pointer(&sites), resolution.line};
+    return resolved;
+}

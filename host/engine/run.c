@@ -1,0 +1,228 @@
+// Sets the program going, and decides at each of the agent's stops whether the user sees it.
+#include "host/engine/trigger.h"
+
+// Receipts other than logs are read when they are asked for, which keeps calls cheap.
+enum {
+    MUTED_REPORTS = 1 << FUELDBG_ON_ENTER | 1 << FUELDBG_ON_CALL | 1 << FUELDBG_ON_RETURN |
+                    1 << FUELDBG_ON_OTHER_RECEIPT,
+};
+
+static void switch_trap(struct session *session, uint32_t id, uint32_t triggers, bool wanted,
+                        bool armed)
+{
+    if (armed && !wanted)
+        link_clear_traps(session->link, id);
+    for (unsigned trigger = 0; wanted && !armed && trigger < FUELDBG_TRIGGER_COUNT; trigger++) {
+        if (triggers >> trigger & 1 && session_supports(session, trigger))
+            link_set_trap(session->link, &(struct link_trap){.id = id, .trigger = trigger});
+    }
+}
+
+static void arm_settings(struct session *session)
+{
+    const struct session_settings *wanted = &session->settings, *armed = &session->armed;
+    switch_trap(session, TRAP_FAILURE, 1 << FUELDBG_ON_REVERT | 1 << FUELDBG_ON_PANIC,
+                wanted->stop_on_failure, armed->stop_on_failure);
+    switch_trap(session, TRAP_CALL, 1 << FUELDBG_ON_CALL, wanted->stop_on_call,
+                armed->stop_on_call);
+    switch_trap(session, TRAP_LOG, 1 << FUELDBG_ON_LOG, wanted->stop_on_log, armed->stop_on_log);
+    session->armed = session->settings;
+}
+
+static bool proceed(struct session *session, GError **error)
+{
+    const struct step *step = &session->step;
+    bool profile = session->settings.profile;
+    struct link_resume resume = {.count = step->count,
+                                 .mute = MUTED_REPORTS | (profile ? 1 << FUELDBG_ON_LOG : 0),
+                                 .profile = profile};
+    if (step->motion.kind == MOTION_RESTART)
+        resume.motion = FUELDBG_SEEK;
+    else
+        resume.motion = step->motion.backwards ? FUELDBG_BACKWARD : FUELDBG_FORWARD;
+    if (!link_resume(session->link, &resume, error))
+        return false;
+    session->state = SESSION_RUNNING;
+    return true;
+}
+
+static void report_stop(struct session *session, const struct arrival *arrival)
+{
+    output_flush(session);
+    session->state = SESSION_STOPPED;
+    session->top_scope = arrival->scope;
+    enum stop_reason reason =
+        arrival->reason == STOP_STEP && session->pause_wanted ? STOP_PAUSE : arrival->reason;
+    if (arrival->reason != STOP_STEP)
+        session->in_library = arrival->reason == STOP_BREAKPOINT;
+    snapshot_forget_frames(&session->snapshot);
+    if (session->in_library) {
+        const struct frame *top = session_frame(session, 0, NULL);
+        session->in_library = top && top->is_library;
+    }
+    if (session_stop(session)->phase != FUELDBG_READY)
+        session->failure = failure_explain(session);
+    session_emit(session, &(struct event){.kind = EVENT_STOPPED,
+                                          .reason = reason,
+                                          .breakpoint = arrival->breakpoint,
+                                          .text = arrival->text});
+    struct trigger *trigger = trigger_find(session, arrival->breakpoint);
+    if (trigger && trigger->breakpoint.request.temporary)
+        trigger_remove(session, trigger);
+}
+
+static void report_end(struct session *session)
+{
+    output_flush(session);
+    session->outcome = outcome_describe(session);
+    session->state = SESSION_ENDED;
+    session_emit(session, &(struct event){.kind = EVENT_ENDED, .text = session->outcome->text});
+}
+
+// Outer frames first, and in one frame what the user set before the end of a step.
+static int compare_arrivals(const void *left, const void *right)
+{
+    const struct arrival *a = left, *b = right;
+    if ((a->reason == STOP_WATCHPOINT) != (b->reason == STOP_WATCHPOINT))
+        return a->reason == STOP_WATCHPOINT ? -1 : 1;
+    if (a->scope != b->scope)
+        return a->scope < b->scope ? -1 : 1;
+    return (a->reason == STOP_STEP) - (b->reason == STOP_STEP);
+}
+
+// Reports the first of the reasons to stop at this instruction. Those that lie in other frames
+// wait in `deferred`, for the inlined calls there have not begun yet.
+static void report_first(struct session *session)
+{
+    GArray *arrivals = session->deferred;
+    struct arrival first = g_array_index(arrivals, struct arrival, 0);
+    g_array_remove_index(arrivals, 0);
+    for (size_t i = arrivals->len; i-- > 0;) {
+        const struct arrival *other = &g_array_index(arrivals, struct arrival, i);
+        bool is_same_stop = other->scope == first.scope && other->reason != STOP_WATCHPOINT &&
+                            first.reason != STOP_WATCHPOINT;
+        if (other->reason == STOP_STEP || is_same_stop)
+            g_array_remove_index(arrivals, i);
+    }
+    report_stop(session, &first);
+}
+
+// The reason to stop that needs no breakpoint or step, if there is one.
+static bool find_plain_reason(const struct session *session, enum stop_reason *reason_ret)
+{
+    const struct link_stop *stop = session_stop(session);
+    if (stop_hit(stop, TRAP_CALL))
+        *reason_ret = STOP_CALL;
+    else if (stop_hit(stop, TRAP_LOG))
+        *reason_ret = STOP_LOG;
+    else if (session->step.motion.kind == MOTION_RESTART)
+        *reason_ret = STOP_ENTRY;
+    else if (stop->reason == FUELDBG_PAUSED || session->pause_wanted)
+        *reason_ret = STOP_PAUSE;
+    else if (session->step.motion.backwards &&
+             (stop->count == 0 ||
+              (stop->reason == FUELDBG_ARRIVED && stop->count > session->step.count)))
+        *reason_ret = STOP_HISTORY_START;
+    else
+        return false;
+    return true;
+}
+
+static void report_plain(struct session *session, enum stop_reason reason)
+{
+    report_stop(session, &(struct arrival){.reason = reason, .scope = MODEL_NONE});
+}
+
+bool run_handle_stop(struct session *session, struct link_event *event, GError **error)
+{
+    bool is_first = !session->stop, learned_code = false;
+    g_clear_pointer(&session->stop, link_event_destroy);
+    session->stop = event;
+    session->state = SESSION_STOPPED;
+    session->top_scope = MODEL_NONE;
+    g_array_set_size(session->deferred, 0);
+    snapshot_reset(&session->snapshot);
+    if (!catalog_learn(session, &learned_code, error))
+        return false;
+
+    if (event->stop.phase >= FUELDBG_SUCCEEDED) {
+        report_end(session);
+        return true;
+    }
+    bool is_failing = event->stop.phase != FUELDBG_READY;
+    if (is_first || stop_hit(&event->stop, TRAP_FAILURE)) {
+        report_plain(session, is_failing ? STOP_FAILURE : STOP_ENTRY);
+        return true;
+    }
+
+    struct arrival arrival;
+    enum stop_reason reason;
+    hits_collect(session, session->deferred);
+    if (step_has_arrived(session, learned_code, &arrival))
+        g_array_append_val(session->deferred, arrival);
+    g_array_sort(session->deferred, compare_arrivals);
+    if (session->deferred->len > 0)
+        report_first(session);
+    else if (find_plain_reason(session, &reason))
+        report_plain(session, reason);
+    else
+        return proceed(session, error);
+    return true;
+}
+
+static bool check_motion(struct session *session, const struct motion *motion, GError **error)
+{
+    bool goes_back = motion->backwards || motion->kind == MOTION_RESTART;
+    if (goes_back && !session_can_reverse(session))
+        return error_fail(error, "this target cannot run backwards");
+    if (motion->backwards && motion->kind == MOTION_UNTIL)
+        return error_fail(error, "until cannot run backwards");
+    return (goes_back && session->state == SESSION_ENDED) || session_check_stopped(session, error);
+}
+
+// Drops the waiting breakpoints that were deleted or disabled, or that the motion passes by.
+static void prune_deferred(struct session *session)
+{
+    const struct motion *motion = &session->step.motion;
+    bool passes = motion->backwards || motion->kind >= MOTION_STEP_INSTRUCTION;
+    for (size_t i = session->deferred->len; i-- > 0;) {
+        unsigned id = g_array_index(session->deferred, struct arrival, i).breakpoint;
+        const struct breakpoint *breakpoint = breakpoint_find(session, id);
+        if (passes || !breakpoint || !breakpoint->enabled)
+            g_array_remove_index(session->deferred, i);
+    }
+}
+
+bool session_resume(struct session *session, const struct motion *motion, GError **error)
+{
+    if (!check_motion(session, motion, error))
+        return false;
+    session->pause_wanted = false;
+    session->step.motion = *motion;
+    if (motion->backwards && session_stop(session)->count == 0) {
+        report_plain(session, STOP_HISTORY_START);
+        return true;
+    }
+    bool arrived = false;
+    struct arrival arrival;
+    if (!step_begin(session, &arrived, &arrival, error))
+        return false;
+    prune_deferred(session);
+    if (arrived)
+        g_array_append_val(session->deferred, arrival);
+    if (session->deferred->len > 0) {
+        g_array_sort(session->deferred, compare_arrivals);
+        report_first(session);
+        return true;
+    }
+    arm_settings(session);
+    watches_remember(session);
+    return proceed(session, error);
+}
+
+void session_interrupt(struct session *session)
+{
+    session->pause_wanted = true;
+    if (session->state == SESSION_RUNNING)
+        link_pause(session->link);
+}

@@ -1,0 +1,18 @@
+#include "host/engine/scope.h"
+
+bool row_starts_statement_in(const struct model *model, const struct model_row *row, uint32_t scope)
+{
+    if (!(row->flags & ROW_STATEMENT))
+        return false;
+    if (row->scope == MODEL_NONE || scope == MODEL_NONE)
+        return row->scope == scope;
+    return scope >= row->statement_scope && model_scope_holds(model, scope, row->scope);
+}
+
+bool scope_is_library(const struct model *model, uint32_t scope, struct model_position position)
+{
+    uint32_t file = position.file;
+    if (file == MODEL_NONE && scope != MODEL_NONE)
+        file = model->functions[model->scopes[scope].function].declaration.file;
+    return file == MODEL_NONE || model->files[file].origin != ORIGIN_USER;
+}

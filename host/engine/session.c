@@ -1,0 +1,188 @@
+// A session's lifetime and its queue of events.
+#include "common/text.h"
+#include "host/engine/trigger.h"
+
+static void event_destroy(void *data)
+{
+    struct event *event = data;
+    if (event)
+        g_free((char *)event->text);
+    g_free(event);
+}
+
+struct session *session_attach(uv_loop_t *loop, const struct session_options *options,
+                               GError **error)
+{
+    struct link *link = link_connect(loop, options->address, options->token, error);
+    if (!link)
+        return NULL;
+    g_autoptr(session) session = g_new(struct session, 1);
+    *session = (struct session){
+        .link = link,
+        .arena = arena_create(),
+        .state = SESSION_RUNNING,
+        .settings.stop_on_failure = true,
+        .top_scope = MODEL_NONE,
+        .deferred = g_array_new(false, false, sizeof(struct arrival)),
+        .breakpoints = g_ptr_array_new_with_free_func((GDestroyNotify)trigger_destroy),
+        .printed = g_string_new(NULL),
+    };
+    catalog_init(session, options);
+    for (;;) {
+        g_autoptr(link_event) event = link_wait_event(link);
+        if (event->kind == LINK_LOST)
+            return error_null(error, "%s", event->error->message);
+        if (event->kind == LINK_STOP)
+            return run_handle_stop(session, g_steal_pointer(&event), error)
+                       ? g_steal_pointer(&session)
+                       : NULL;
+    }
+}
+
+void session_destroy(struct session *session)
+{
+    if (!session)
+        return;
+    link_destroy(session->link);
+    g_queue_clear_full(&session->events, event_destroy);
+    event_destroy(session->taken);
+    g_ptr_array_unref(session->breakpoints);
+    g_array_unref(session->deferred);
+    g_string_free(session->printed, true);
+    snapshot_clear(&session->snapshot);
+    g_clear_pointer(&session->stop, link_event_destroy);
+    catalog_clear(&session->catalog);
+    arena_destroy(session->arena);
+    g_free(session);
+}
+
+bool session_detach(struct session *session, GError **error)
+{
+    if (session->state == SESSION_CLOSED)
+        return true;
+    session->state = SESSION_CLOSED;
+    g_queue_clear_full(&session->events, event_destroy);
+    return link_detach(session->link, error);
+}
+
+enum session_state session_state(const struct session *session)
+{
+    return session->state;
+}
+
+bool session_check_stopped(const struct session *session, GError **error)
+{
+    switch (session->state) {
+    case SESSION_STOPPED:
+        return true;
+    case SESSION_RUNNING:
+        return error_fail(error, "the program is running");
+    case SESSION_ENDED:
+        return error_fail(error, "the program has ended");
+    default:
+        return error_fail(error, "the program is no longer attached");
+    }
+}
+
+bool session_can_reverse(const struct session *session)
+{
+    return link_features(session->link)->rewinds;
+}
+
+bool session_supports(const struct session *session, enum fueldbg_trigger trigger)
+{
+    return link_features(session->link)->triggers >> trigger & 1;
+}
+
+struct session_settings *session_settings(struct session *session)
+{
+    // The caller may change the depth, which decides the frames that are folded.
+    snapshot_forget_frames(&session->snapshot);
+    return &session->settings;
+}
+
+uint64_t session_round_trips(const struct session *session)
+{
+    return link_round_trips(session->link);
+}
+
+const struct outcome *session_outcome(const struct session *session)
+{
+    return session->outcome;
+}
+
+const struct failure *session_failure(const struct session *session)
+{
+    bool failing =
+        session->state == SESSION_STOPPED && session_stop(session)->phase != FUELDBG_READY;
+    return failing ? session->failure : NULL;
+}
+
+void session_emit(struct session *session, const struct event *event)
+{
+    struct event *copy = g_memdup2(event, sizeof *event);
+    if (event->text) {
+        GString *text = g_string_new(NULL);
+        text_append_visible(text, event->text, -1);
+        copy->text = g_string_free(text, false);
+    }
+    g_queue_push_tail(&session->events, copy);
+}
+
+void session_note(struct session *session, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    session_emit(session,
+                 &(struct event){.kind = EVENT_OUTPUT, .output = OUTPUT_NOTE, .text = text});
+}
+
+static void lose(struct session *session, const GError *cause)
+{
+    session->state = SESSION_CLOSED;
+    session_emit(session, &(struct event){.kind = EVENT_LOST, .text = cause->message});
+}
+
+static void handle(struct session *session, struct link_event *event)
+{
+    g_autoptr(link_event) owned = event;
+    g_autoptr(GError) error = NULL;
+    switch (event->kind) {
+    case LINK_STOP:
+        if (!run_handle_stop(session, g_steal_pointer(&owned), &error))
+            lose(session, error);
+        break;
+    case LINK_RECEIPT:
+        output_receipt(session, &event->receipt);
+        break;
+    case LINK_PRINTED:
+        output_printed(session, event->text);
+        break;
+    case LINK_LOST:
+        lose(session, event->error);
+        break;
+    case LINK_ENTERED:
+        break;
+    }
+}
+
+const struct event *session_poll_event(struct session *session)
+{
+    struct link_event *event;
+    while (g_queue_is_empty(&session->events) && session->state != SESSION_CLOSED &&
+           (event = link_take_event(session->link)))
+        handle(session, event);
+    event_destroy(session->taken);
+    session->taken = g_queue_pop_head(&session->events);
+    return session->taken;
+}
+
+const struct event *session_wait_event(struct session *session)
+{
+    const struct event *event;
+    while (!(event = session_poll_event(session)) && session->state == SESSION_RUNNING)
+        handle(session, link_wait_event(session->link));
+    return event;
+}

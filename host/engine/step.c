@@ -1,0 +1,362 @@
+// Turns a motion into traps on every instruction where it may end, so that the program runs at
+// full speed in between.
+//
+// Sway has no recursion, so within one contract call an instruction belongs to one frame only, and
+// "$fp is no higher than now" is the whole frame rule. The traps cover one compiled function and
+// its return address; on reaching that, the plan is made again for the caller.
+#include "host/engine/internal.h"
+#include "host/engine/scope.h"
+#include "host/link/expression.h"
+
+bool stop_hit(const struct link_stop *stop, uint32_t id)
+{
+    for (size_t i = 0; i < stop->hits->len; i++) {
+        if (g_array_index(stop->hits, struct link_hit, i).id == id)
+            return true;
+    }
+    return false;
+}
+
+static void add_instruction(GArray *ranges, uint32_t offset)
+{
+    struct link_range *last =
+        ranges->len ? &g_array_index(ranges, struct link_range, ranges->len - 1) : NULL;
+    if (last && last->end == offset)
+        last->end += INSTRUCTION_SIZE;
+    else if (last && last->start == offset + INSTRUCTION_SIZE)
+        last->start = offset;
+    else
+        g_array_append_vals(ranges, &(struct link_range){offset, offset + INSTRUCTION_SIZE}, 1);
+}
+
+// `frame` gives the frame rule, and is NULL for none.
+static void set_trap(struct session *session, uint32_t id, const struct code *code,
+                     const struct link_range *ranges, size_t count, const struct frame *frame)
+{
+    if (count == 0)
+        return;
+    struct link_expression rule = {0};
+    if (frame)
+        link_expression_at_most(&rule, REG_FP, frame->registers.values[REG_FP]);
+    link_set_trap(session->link, &(struct link_trap){.id = id,
+                                                     .trigger = FUELDBG_ON_INSTRUCTION,
+                                                     .code = code->id.bytes,
+                                                     .ranges = ranges,
+                                                     .range_count = count,
+                                                     .condition = link_expression_bytes(&rule)});
+    link_expression_clear(&rule);
+}
+
+void step_trap_at_call(struct session *session, uint32_t id, const struct frame *caller,
+                       bool backwards)
+{
+    if (!caller || !caller->code)
+        return;
+    uint32_t offset = caller->offset + (backwards ? 0 : INSTRUCTION_SIZE);
+    set_trap(session, id, caller->code, &(struct link_range){offset, offset + INSTRUCTION_SIZE}, 1,
+             caller);
+}
+
+static void clear_traps(struct session *session)
+{
+    if (session->step.has_traps) {
+        link_clear_traps(session->link, TRAP_STEP);
+        link_clear_traps(session->link, TRAP_FRAME_LEFT);
+    }
+    session->step.has_traps = session->step.motion.kind != MOTION_CONTINUE;
+}
+
+// Whether the step ends at a statement of `scope` that starts at the row.
+static bool ends_at(const struct session *session, const struct code *code,
+                    const struct model_row *row, uint32_t scope)
+{
+    const struct step *step = &session->step;
+    const struct model *model = code->model;
+    if (!row_starts_statement_in(model, row, scope))
+        return false;
+    struct model_position position = *model_position_in(model, row, scope);
+    bool is_origin = code == step->code && scope == step->scope;
+    if (is_origin && step->motion.kind == MOTION_UNTIL && position.line <= step->line)
+        return false;
+    if (!step->enters_calls && !is_origin && !model_scope_holds(model, scope, step->scope))
+        return false;
+    return session->settings.library_depth || (is_origin && session->in_library) ||
+           !scope_is_library(model, scope, position);
+}
+
+// Statements of several frames can start at one instruction. Forwards they come outermost first,
+// and backwards innermost first. `after` is the one that is shown already, if any.
+static bool find_statement(const struct session *session, const struct code *code, uint32_t offset,
+                           const uint32_t *after, uint32_t *scope_ret)
+{
+    const struct model_row *row = code_row(code, offset);
+    if (!row || !(row->flags & ROW_STATEMENT))
+        return false;
+    bool backwards = session->step.motion.backwards, found = false;
+    FOR_EACH_SCOPE (scope, code->model, row) {
+        bool is_passed = after && (backwards ? scope >= *after : scope <= *after);
+        if (!is_passed && !(found && backwards) && ends_at(session, code, row, scope)) {
+            *scope_ret = scope;
+            found = true;
+        }
+    }
+    return found;
+}
+
+static void trap_statements(struct session *session, const struct code *code, uint32_t low,
+                            uint32_t high, const struct frame *frame)
+{
+    g_autoptr(GArray) ranges = g_array_new(false, false, sizeof(struct link_range));
+    const struct model_row *rows = code->model->rows;
+    for (uint32_t offset = low, scope; offset < high; offset += INSTRUCTION_SIZE) {
+        if (rows[offset / INSTRUCTION_SIZE].flags & ROW_STATEMENT &&
+            find_statement(session, code, offset, NULL, &scope))
+            add_instruction(ranges, offset);
+    }
+    set_trap(session, TRAP_STEP, code, (struct link_range *)ranges->data, ranges->len, frame);
+}
+
+static void trap_all_statements(struct session *session)
+{
+    for (size_t i = 0; i < session->catalog.codes->len; i++) {
+        const struct code *code = session->catalog.codes->pdata[i];
+        if (code->model)
+            trap_statements(session, code, 0, code->model->row_count * INSTRUCTION_SIZE, NULL);
+    }
+}
+
+// Plans a step from `scope`, which lies in the same compiled function as frame `index`.
+static void plan_statement(struct session *session, const struct stack *stack, size_t index,
+                           uint32_t scope)
+{
+    struct step *step = &session->step;
+    const struct frame *frame = &stack->frames[index];
+    const struct frame *caller = stack_real_caller(stack, index);
+    bool has_user_frame = false;
+    for (size_t i = index; i < stack->count; i++)
+        has_user_frame |= !stack->frames[i].is_library;
+    step->code = frame->code;
+    step->scope = scope;
+    // Outside the user's code there is nothing to step over, and a line table shows no functions.
+    step->enters_calls =
+        step->motion.kind == MOTION_STEP || !frame->code->model->has_frames ||
+        (!has_user_frame && !step->has_returned && !session->settings.library_depth);
+    if (step->enters_calls) {
+        trap_all_statements(session);
+        // Code that has no object has no statements to trap.
+        if (caller && caller->code && !caller->code->model)
+            step_trap_at_call(session, TRAP_FRAME_LEFT, caller, step->motion.backwards);
+        return;
+    }
+    if (frame->scope != MODEL_NONE) {
+        const struct model *model = frame->code->model;
+        const struct model_scope *function = &model->scopes[model_root_of(model, frame->scope)];
+        trap_statements(session, frame->code, function->low, function->high, frame);
+    }
+    step_trap_at_call(session, TRAP_FRAME_LEFT, caller, step->motion.backwards);
+}
+
+// Traps the instructions that follow an inlined call. The caller's own lie among the callee's too,
+// where they store its arguments, but those lead straight back into it.
+static void trap_after_inlined(struct session *session, const struct frame *callee)
+{
+    const struct code *code = callee->code;
+    const struct model *model = code->model;
+    const struct model_scope *function = &model->scopes[model_root_of(model, callee->scope)];
+    g_autoptr(GArray) ranges = g_array_new(false, false, sizeof(struct link_range));
+    bool leads_back = false;
+    for (uint32_t offset = function->high; offset > function->low;) {
+        offset -= INSTRUCTION_SIZE;
+        const struct model_row *row = code_row(code, offset);
+        struct instruction instruction = {0};
+        code_instruction(code, offset, &instruction);
+        if (model_scope_holds(model, callee->scope, row->scope)) {
+            leads_back = offset != model->scopes[callee->scope].low;
+            continue;
+        }
+        bool is_jump = opcode_is_jump(instruction.opcode) && !(row->flags & ROW_CALL);
+        if (is_jump || row->flags & ROW_STATEMENT || row->kind == ROW_EPILOGUE)
+            leads_back = false;
+        if (!leads_back)
+            add_instruction(ranges, offset);
+    }
+    set_trap(session, TRAP_STEP, code, (struct link_range *)ranges->data, ranges->len, callee);
+}
+
+static void plan_finish(struct session *session, const struct stack *stack, size_t caller)
+{
+    const struct frame *callee = &stack->frames[caller - 1];
+    session->step.code = stack->frames[caller].code;
+    session->step.scope = stack->frames[caller].scope;
+    if (callee->is_inlined)
+        trap_after_inlined(session, callee);
+    step_trap_at_call(session, TRAP_FRAME_LEFT, stack_real_caller(stack, caller - 1), false);
+}
+
+static bool is_call(const struct code *code, uint32_t offset)
+{
+    struct instruction instruction;
+    const struct model_row *row = code_row(code, offset);
+    if (!code_instruction(code, offset, &instruction))
+        return false;
+    return instruction.opcode == OP_CALL || (row && row->flags & ROW_CALL) ||
+           (instruction.opcode == OP_JAL && instruction.a != REG_ZERO);
+}
+
+// Whether a jump of the code leads to that offset.
+static bool is_jump_target(const struct code *code, uint32_t target)
+{
+    for (uint32_t offset = 0; offset < code->size; offset += INSTRUCTION_SIZE) {
+        struct instruction jump;
+        uint64_t reached;
+        if (code_instruction(code, offset, &jump) &&
+            instruction_jump_target(jump, offset, &reached) && reached == target)
+            return true;
+    }
+    return false;
+}
+
+static void plan_instruction(struct session *session, const struct frame *top, bool over_calls)
+{
+    struct step *step = &session->step;
+    uint64_t now = session_stop(session)->count;
+    bool backwards = step->motion.backwards;
+    struct frame call = top ? *top : (struct frame){0};
+    call.offset -= backwards ? INSTRUCTION_SIZE : 0;
+    if (over_calls && is_call(call.code, call.offset) &&
+        !(backwards && is_jump_target(call.code, top->offset)))
+        step_trap_at_call(session, TRAP_STEP, &call, backwards);
+    else
+        step->count = backwards ? now - 1 : now + 1;
+    step->by_instruction = true;
+}
+
+// The first frame from `index` outwards that is not folded, or the count if there is none.
+static size_t first_shown(const struct stack *stack, size_t index)
+{
+    while (index < stack->count && stack->frames[index].is_folded)
+        index++;
+    return index;
+}
+
+static bool has_source(const struct frame *frame)
+{
+    return frame->code && frame->code->model;
+}
+
+// Plans a motion by statements. Returns true if it only changes which inlined call is on top.
+static bool plan_source(struct session *session, const struct stack *stack, size_t index,
+                        uint32_t *scope_ret)
+{
+    struct step *step = &session->step;
+    const struct frame *top = &stack->frames[0];
+    bool leaves = step->motion.kind == MOTION_FINISH;
+    if (leaves) {
+        size_t caller = first_shown(stack, index + 1);
+        if (caller == stack->count)
+            return false; // only the end lies beyond
+        if (!step->motion.backwards) {
+            plan_finish(session, stack, caller);
+            return false;
+        }
+        index = caller;
+    }
+    if (leaves && !has_source(&stack->frames[index])) {
+        step_trap_at_call(session, TRAP_FRAME_LEFT, &stack->frames[index], true);
+        return false;
+    }
+    if (!has_source(&stack->frames[index])) {
+        plan_instruction(session, top, step->motion.kind != MOTION_STEP);
+        return false;
+    }
+    step->line = stack->frames[index].position.line;
+    plan_statement(session, stack, index, stack->frames[index].scope);
+    return find_statement(session, top->code, top->offset, &top->scope, scope_ret) &&
+           (step->enters_calls || stack_real_caller(stack, 0) == stack_real_caller(stack, index));
+}
+
+bool step_begin(struct session *session, bool *arrived_ret, struct arrival *arrival_ret,
+                GError **error)
+{
+    struct step *step = &session->step;
+    clear_traps(session);
+    *step =
+        (struct step){.motion = step->motion, .scope = MODEL_NONE, .has_traps = step->has_traps};
+    enum motion_kind kind = step->motion.kind;
+    if (kind == MOTION_CONTINUE || kind == MOTION_RESTART)
+        return true;
+    bool by_instruction = kind == MOTION_STEP_INSTRUCTION || kind == MOTION_NEXT_INSTRUCTION;
+    if (session->state == SESSION_ENDED) {
+        step->enters_calls = true;
+        if (by_instruction || session->catalog.models->len == 0)
+            plan_instruction(session, NULL, false);
+        else
+            trap_all_statements(session);
+        return true;
+    }
+    if (!session_frame(session, step->motion.frame, error))
+        return false;
+    const struct stack *stack = session->snapshot.stack;
+    size_t index = first_shown(stack, step->motion.frame);
+    *arrival_ret = (struct arrival){.reason = STOP_STEP};
+    if (by_instruction)
+        plan_instruction(session, stack->frames, kind == MOTION_NEXT_INSTRUCTION);
+    else
+        *arrived_ret =
+            plan_source(session, stack, MIN(index, stack->count - 1), &arrival_ret->scope);
+    return true;
+}
+
+// The frame to show after `finish`: the caller, or the nearest to it that still has code here.
+static uint32_t finished_scope(const struct step *step, const struct frame *top)
+{
+    if (top->code != step->code || !has_source(top))
+        return MODEL_NONE;
+    uint32_t scope = step->scope;
+    while (scope != MODEL_NONE && !model_scope_holds(top->code->model, scope, top->scope))
+        scope = scope_parent(top->code->model, scope);
+    return scope;
+}
+
+// The function in which the step began is gone, so it goes on as a step of the caller's.
+static bool go_on_in_caller(struct session *session, const struct stack *stack, uint32_t *scope_ret)
+{
+    const struct frame *top = stack->frames;
+    if (!has_source(top))
+        return true;
+    // The frames that matter are those of the call, which is the instruction before.
+    const struct model_row *call =
+        code_row(top->code, top->offset - (session->step.motion.backwards ? 0 : INSTRUCTION_SIZE));
+    clear_traps(session);
+    session->step.line = 0;
+    session->step.has_returned = true;
+    plan_statement(session, stack, 0, call ? call->scope : top->scope);
+    return find_statement(session, top->code, top->offset, NULL, scope_ret);
+}
+
+bool step_has_arrived(struct session *session, bool learned_code, struct arrival *arrival_ret)
+{
+    struct step *step = &session->step;
+    const struct link_stop *stop = session_stop(session);
+    bool at_statement = stop_hit(stop, TRAP_STEP), left = stop_hit(stop, TRAP_FRAME_LEFT);
+    *arrival_ret = (struct arrival){.reason = STOP_STEP, .scope = MODEL_NONE};
+    if (step->by_instruction) {
+        bool has_count = step->count != 0 || stop->count == 0;
+        return at_statement || (has_count && stop->count == step->count);
+    }
+    if (learned_code && step->enters_calls) {
+        link_clear_traps(session->link, TRAP_STEP);
+        trap_all_statements(session);
+    }
+    const struct stack *stack = at_statement || left ? session_stack(session, NULL) : NULL;
+    if (!stack)
+        return false;
+    const struct frame *top = stack->frames;
+    if (step->motion.kind == MOTION_FINISH && !step->motion.backwards) {
+        arrival_ret->scope = finished_scope(step, top);
+        return true;
+    }
+    if (left)
+        return go_on_in_caller(session, stack, &arrival_ret->scope);
+    return find_statement(session, top->code, top->offset, NULL, &arrival_ret->scope);
+}

@@ -1,0 +1,135 @@
+// Watchpoints on variables and on storage fields.
+#include "host/engine/trigger.h"
+#include "host/model/code.h"
+
+// Enough to see any change in a value whose size a user would watch.
+enum { WATCHED_TEXT_LIMIT = 16384 };
+
+void watch_destroy(struct watch *watch)
+{
+    if (!watch)
+        return;
+    g_clear_pointer(&watch->anchor, value_anchor_destroy);
+    g_free(watch->value);
+    g_free(watch);
+}
+
+static char *read_watched(const struct watch *watch)
+{
+    GString *text = g_string_new(NULL);
+    value_anchor_format(watch->anchor, &watch->frame.target,
+                        &(struct value_style){.max_length = WATCHED_TEXT_LIMIT}, text);
+    return g_string_free(text, false);
+}
+
+void watches_remember(struct session *session)
+{
+    for (size_t i = 0; i < session->breakpoints->len; i++) {
+        struct watch *watch = ((struct trigger *)session->breakpoints->pdata[i])->watch;
+        if (watch) {
+            g_free(watch->value);
+            watch->value = session->state == SESSION_STOPPED ? read_watched(watch) : NULL;
+        }
+    }
+}
+
+const char *watch_describe_change(struct session *session, struct trigger *trigger)
+{
+    struct watch *watch = trigger->watch;
+    g_autofree char *before = watch->value;
+    watch->value = read_watched(watch);
+    // The changes that the agent's condition let pass were never seen here.
+    if (!before || watch->is_filtered)
+        return arena_printf(session->snapshot.arena, "Value = %s", watch->value);
+    if (watch->extent.in_storage && strcmp(before, watch->value) == 0)
+        return NULL;
+    return arena_printf(session->snapshot.arena, "Old value = %s\nNew value = %s", before,
+                        watch->value);
+}
+
+static struct b256 *slot_keys(const struct value_extent *extent)
+{
+    struct b256 *keys = g_new(struct b256, extent->slot_count);
+    struct b256 key = b256_load(extent->first_slot);
+    for (uint32_t i = 0; i < extent->slot_count; i++) {
+        keys[i] = key;
+        for (size_t byte = sizeof key; byte-- > 0 && ++key.bytes[byte] == 0;)
+            continue;
+    }
+    return keys;
+}
+
+void watch_arm(struct session *session, struct trigger *trigger)
+{
+    struct watch *watch = trigger->watch;
+    const struct value_extent *extent = &watch->extent;
+    for (int backwards = 0; watch->caller.code && backwards <= 1; backwards++)
+        step_trap_at_call(session, TRAP_WATCH_FRAME + trigger->breakpoint.id, &watch->caller,
+                          backwards);
+    if (!trigger->breakpoint.enabled)
+        return;
+
+    struct link_range range = {(uint32_t)extent->address,
+                               (uint32_t)(extent->address + extent->size)};
+    g_autofree struct b256 *keys = extent->in_storage ? slot_keys(extent) : NULL;
+    struct link_trap trap = {.id = trigger->breakpoint.id,
+                             .trigger = FUELDBG_ON_MEMORY_CHANGE,
+                             .ranges = &range,
+                             .range_count = 1};
+    if (extent->in_storage)
+        trap = (struct link_trap){.id = trigger->breakpoint.id,
+                                  .trigger = FUELDBG_ON_SLOT_CHANGE,
+                                  .code = extent->contract,
+                                  .keys = (const uint8_t *)keys,
+                                  .key_count = extent->slot_count};
+    g_autoptr(GBytes) compiled =
+        trigger->condition ? expression_compile_pinned(trigger->condition, &watch->frame, NULL)
+                           : NULL;
+    if (compiled)
+        trap.condition.data = g_bytes_get_data(compiled, &trap.condition.size);
+    watch->is_filtered = compiled != NULL;
+    link_set_trap(session->link, &trap);
+}
+
+static bool find_watched(struct session *session, size_t index, const char *text,
+                         struct trigger *trigger, GError **error)
+{
+    struct watch *watch = trigger->watch;
+    struct value_context *context = session_values(session, index, error);
+    g_autoptr(expression) expression = context ? condition_parse(text, error) : NULL;
+    struct value *value = expression ? expression_evaluate(expression, context, error) : NULL;
+    if (!value || !value_extent(value, &watch->extent, error) ||
+        !(watch->anchor = value_anchor_create(value, error)))
+        return false;
+    if (!session_supports(session, watch->extent.in_storage ? FUELDBG_ON_SLOT_CHANGE
+                                                            : FUELDBG_ON_MEMORY_CHANGE))
+        return error_fail(error, "this target cannot watch %s",
+                          watch->extent.in_storage ? "storage" : "memory");
+    const struct stack *stack = session->snapshot.stack;
+    const struct frame *caller = stack_real_caller(stack, index);
+    if (watch->extent.in_frame && caller)
+        watch->caller = *caller;
+    watch->frame = session_value_frame(session, &stack->frames[index], trigger->arena);
+    // Only the registers that place the frame's memory hold for as long as it lives.
+    watch->frame.known_registers &= UINT64_C(1) << FORC_LOCALS | UINT64_C(1) << FORC_DATA_SECTION |
+                                    1 << REG_FP | 1 << REG_IS | 1 << REG_ZERO | 1 << REG_ONE;
+    return true;
+}
+
+const struct breakpoint *watchpoint_add(struct session *session, size_t frame,
+                                        const char *expression, const char *condition,
+                                        GError **error)
+{
+    g_autoptr(trigger) trigger =
+        trigger_create(session, &(struct breakpoint_request){.condition = condition}, error);
+    if (!trigger)
+        return NULL;
+    trigger->watch = g_new0(struct watch, 1);
+    trigger->breakpoint.watched = arena_strdup(trigger->arena, expression);
+    trigger->breakpoint.copies = 1;
+    if (!find_watched(session, frame, expression, trigger, error) ||
+        (trigger->condition &&
+         !expression_check(trigger->condition, &trigger->watch->frame.site, error)))
+        return NULL;
+    return trigger_keep(session, g_steal_pointer(&trigger), error);
+}

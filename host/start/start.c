@@ -1,0 +1,41 @@
+#include "host/start/start.h"
+
+#include <string.h>
+
+#include "host/object/store.h"
+
+struct started *start_run(uv_loop_t *loop, const struct launch_plan *plan,
+                          const struct launch_run *run, const struct launch_context *context,
+                          GError **error)
+{
+    g_autoptr(started) started = g_new0(struct started, 1);
+    started->process = launch_start(plan, run, context, error);
+    if (!started->process)
+        return NULL;
+    g_autofree struct session_abi *abis = g_new0(struct session_abi, plan->abi_count);
+    for (size_t i = 0; i < plan->abi_count; i++) {
+        memcpy(&abis[i].contract, &plan->abis[i].contract_id, sizeof abis[i].contract);
+        abis[i].abi = plan->abis[i].abi;
+    }
+    g_autofree char *store = store_folder(context->environment);
+    struct session_options options = {
+        .address = started->process->address,
+        .token = started->process->token,
+        .models = plan->models,
+        .model_count = plan->model_count,
+        .abis = abis,
+        .abi_count = plan->abi_count,
+        .store = store,
+    };
+    started->session = session_attach(loop, &options, error);
+    return started->session ? g_steal_pointer(&started) : NULL;
+}
+
+void started_destroy(struct started *started)
+{
+    if (!started)
+        return;
+    session_destroy(started->session);
+    launch_process_free(started->process);
+    g_free(started);
+}
