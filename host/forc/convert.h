@@ -3,6 +3,8 @@
 
 #include "host/model/model.h"
 
+enum { BYTECODE_SIZE_LIMIT = 64 << 20, LISTING_SIZE_LIMIT = 1 << 30 };
+
 // Paths of files.
 struct forc_outputs {
     const char *bytecode;

@@ -1,4 +1,5 @@
 // forc's source map, in both of its forms: byte offsets up to 0.51, lines and columns since.
+// Also the line table of its debug_symbols.obj.
 #pragma once
 
 #include "host/forc/source/sources.h"
@@ -8,12 +9,17 @@ struct map_span {
     uint32_t start, end;
 };
 
+static inline bool map_span_equal(const struct map_span *left, const struct map_span *right)
+{
+    return left->source == right->source && left->start == right->start && left->end == right->end;
+}
+
 struct source_map {
     struct map_span *spans; // one for each instruction
     uint32_t strays;        // entries past the last instruction
-    bool has_offsets;       // the old form
+    bool has_ends;          // false for DWARF, whose spans are empty
 };
 
 // Loads the files that the map names, and fails if a span does not fit its file.
-bool source_map_parse(struct sources *sources, const char *text, size_t size,
+bool source_map_parse(struct sources *sources, const char *data, size_t size,
                       uint32_t instruction_count, struct source_map *map_ret, GError **error);

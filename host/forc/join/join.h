@@ -2,6 +2,7 @@
 // the addresses. docs/conversion.md tells the method. Each stage fills more of `struct join`.
 #pragma once
 
+#include "host/forc/join/flow.h"
 #include "host/forc/listing/assembly.h"
 #include "host/forc/listing/ir.h"
 #include "host/forc/map.h"
@@ -42,6 +43,12 @@ struct join_place {
     uint32_t callee; // for JOIN_PASS: the inlined copy, or IR_NONE if nothing tells its function
 };
 
+struct join_loop {
+    uint32_t header; // the block that each round starts in
+    uint32_t copy;
+    struct join_range keyword; // its `while` or `for`
+};
+
 // Where a machine instruction came from.
 struct join_origin {
     uint32_t function;    // in the IR; IR_NONE outside any function
@@ -49,6 +56,7 @@ struct join_origin {
     uint32_t asm_line;    // IR_NONE unless it is a line of an asm block
     // Whether it only makes one of the IR instruction's constant operands, or serves a neighbour.
     bool is_helper;
+    bool is_epilogue;
 };
 
 struct join {
@@ -66,14 +74,19 @@ struct join {
     const struct source **files;
 
     // From join_align.
+    struct flow flow;
     struct join_origin *origins;      // one for each machine instruction
     const struct asm_function **code; // one for each IR function; NULL if it was not emitted
+    // How many instructions should have an entry in the map, and how many have another or none.
+    uint32_t mapped_count, mismapped_count;
 
     // From join_place.
     struct join_copy *copies;
     uint32_t copy_count;
     uint32_t *roots;           // the copy of each IR function
     struct join_place *places; // one for each IR instruction, constants and arguments too
+    struct join_loop *loops;
+    uint32_t loop_count;
 };
 
 // Finds the IR instruction behind each machine instruction.
@@ -81,6 +94,11 @@ bool join_align(struct join *join, GError **error);
 
 // Builds the tree of copies, and places every IR instruction in it.
 bool join_place(struct join *join, GError **error);
+
+// The place as `copy` sees it: the place itself, or the inlined call that leads to it. False if it
+// is not in that copy or below it.
+bool join_project(const struct join *join, struct join_place place, uint32_t copy,
+                  struct join_place *place_ret);
 
 // Fills the model's functions, scopes, rows and tests, and each copy's `scope`.
 void join_fill_model(struct join *join, struct model *model);

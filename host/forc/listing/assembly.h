@@ -7,11 +7,11 @@
 // What the compiler's comment says that an instruction is for.
 enum asm_role {
     ASM_PLAIN,   // the opcode tells it
-    ASM_OUTSIDE, // the prelude, the decoding of configurables, padding
+    ASM_OUTSIDE, // the prelude and the decoding of configurables
     ASM_PROLOGUE,
     ASM_EPILOGUE,
     ASM_LEADS,   // serves the next instruction: a refill, the target of a far jump
-    ASM_FOLLOWS, // serves the one before: a spill, the second word of a line
+    ASM_FOLLOWS, // serves the one before: a spill, the second word of a line, padding
     ASM_ADDRESS, // of a global, a configurable or a storage key
     ASM_ARGUMENT,
     ASM_BLOCK_ARGUMENT,

@@ -35,3 +35,6 @@ bool listing_take_line(struct listing_section *section, struct listing_section *
 
 // Whether a line opens with `prefix`.
 bool listing_line_starts(const struct listing_section *line, const char *prefix);
+
+// Whether the assembly says where functions start, as it does from forc 0.71 on.
+bool listing_marks_functions(const struct listing *listing);

@@ -8,20 +8,19 @@
 // Brackets nested deeper than this are taken as part of the statement around them.
 enum { SWAY_NESTING_LIMIT = 200 };
 
-enum sway_statement_kind {
-    SWAY_STATEMENT_PLAIN,
-    SWAY_STATEMENT_LOOP,
-    SWAY_STATEMENT_BREAK,
-    SWAY_STATEMENT_CONTINUE,
-    SWAY_STATEMENT_RETURN,
-};
-
 // What a step stops at: a statement, a block's last expression, an `else if` or the body of a match
 // arm. The patterns of a match belong to the match itself, as they run for arms that are not taken.
 struct sway_statement {
-    enum sway_statement_kind kind;
     uint32_t start, end;
     uint32_t parent; // the statement around it in the same function, or SWAY_NONE
+    bool is_loop;
+};
+
+enum sway_call_form {
+    SWAY_CALL_FUNCTION,
+    SWAY_CALL_METHOD,
+    SWAY_CALL_OPERATOR,
+    SWAY_CALL_IMPLIED, // by `for`, a pattern, `panic` or `__log`
 };
 
 // A place where the source calls a function, by name or through syntax such as `+` or `for`.
@@ -29,8 +28,7 @@ struct sway_call {
     const char *callee;            // interned
     uint32_t name_start, name_end; // the name, or the operator
     uint32_t end;                  // arguments end here; calls run in the order of their ends
-    bool is_written;               // the source spells the callee's name
-    bool is_method;
+    enum sway_call_form form;
 };
 
 enum sway_test_kind {
@@ -66,6 +64,11 @@ struct sway_outline {
 struct sway_outline sway_outline_read(struct arena *arena, GStringChunk *names,
                                       const struct sway_tokens *tokens);
 
+// The name of the function that a call is to, by the bytes that the compiler gives as the callee's
+// name. Interned; NULL if they are no name or operator, as for a pattern or a `for`.
+const char *sway_callee_name(GStringChunk *names, const struct sway_tokens *tokens, uint32_t start,
+                             uint32_t end);
+
 // The function whose text holds byte `offset`, or NULL.
 const struct sway_function *sway_function_at(const struct sway_outline *outline, uint32_t offset);
 
@@ -73,7 +76,6 @@ const struct sway_function *sway_function_at(const struct sway_outline *outline,
 uint32_t sway_statement_at(const struct sway_outline *outline, const struct sway_function *function,
                            uint32_t offset);
 
-// The index of the first call of `function` that ends after byte `offset`, or of none past its
-// last.
+// The index of the first call of `function` that ends after byte `offset`, or one past its last.
 uint32_t sway_call_after(const struct sway_outline *outline, const struct sway_function *function,
                          uint32_t offset);

@@ -1,0 +1,231 @@
+#include "host/forc/convert.h"
+
+#include <string.h>
+
+#include "common/bytes.h"
+#include "common/file.h"
+#include "common/json.h"
+#include "host/forc/join/join.h"
+#include "host/forc/plain.h"
+#include "host/model/code.h"
+
+struct conversion {
+    const struct forc_outputs *outputs;
+    struct model *model;
+    struct join join;
+    const struct listing_program *program; // NULL without a listing that can be joined
+};
+
+// The prelude holds the offset of the data section, where the instructions end.
+static bool read_bytecode(struct conversion *conversion, GError **error)
+{
+    enum { DATA_OFFSET_AT = 8 };
+    const char *path = conversion->outputs->bytecode;
+    struct model *model = conversion->model;
+    size_t size = 0;
+    char *bytes = file_read(path, BYTECODE_SIZE_LIMIT, &size, error);
+    if (!bytes)
+        return false;
+    model->bytecode = arena_adopt(model->arena, bytes, g_free);
+    model->bytecode_size = (uint32_t)size;
+    if (code_hashed_size(model->bytecode, size) == 0)
+        return error_fail(error, "%s is not bytecode from forc: it lacks the prelude", path);
+    uint64_t code_size = load_be64(bytes + DATA_OFFSET_AT);
+    if (code_size > size)
+        return error_fail(
+            error,
+            "%s is cut short: it has %zu bytes, but its instructions take %" G_GUINT64_FORMAT, path,
+            size, code_size);
+    model->row_count = (uint32_t)(code_size / INSTRUCTION_SIZE);
+    conversion->join.bytecode = model->bytecode;
+    conversion->join.bytecode_size = size;
+    return true;
+}
+
+static enum program_kind kind_named(const char *name)
+{
+    static const char *const names[] = {[PROGRAM_SCRIPT] = "script",
+                                        [PROGRAM_CONTRACT] = "contract",
+                                        [PROGRAM_PREDICATE] = "predicate",
+                                        [PROGRAM_LIBRARY] = "library"};
+    for (size_t kind = 0; name && kind < G_N_ELEMENTS(names); kind++)
+        if (g_strcmp0(name, names[kind]) == 0)
+            return (enum program_kind)kind;
+    return PROGRAM_UNKNOWN;
+}
+
+static bool read_abi(struct conversion *conversion, GError **error)
+{
+    const char *path = conversion->outputs->abi;
+    struct model *model = conversion->model;
+    size_t size = 0;
+    char *text = file_read(path, JSON_SIZE_LIMIT, &size, error);
+    if (!text)
+        return false;
+    model->abi = arena_adopt(model->arena, text, g_free);
+    const struct json *abi = json_parse(conversion->join.arena, text, size, error);
+    if (!abi)
+        return error_prefix(error, "%s: ", path);
+    if (!json_get(abi, "functions") || !(json_get(abi, "concreteTypes") || json_get(abi, "types")))
+        return error_fail(error, "%s is not an ABI file of forc's: it lacks its functions or types",
+                          path);
+    model->kind = kind_named(json_string(json_get(abi, "programType")));
+    return true;
+}
+
+// The package that was asked for comes last, so the search goes backwards.
+static bool find_program(struct conversion *conversion, GError **error)
+{
+    struct join *join = &conversion->join;
+    g_autoptr(GError) first_difference = NULL;
+    for (uint32_t i = join->listing->program_count; i-- > 0;) {
+        const struct listing_program *program = &join->listing->programs[i];
+        if (assembly_parse(join->arena, program->assembly, join->bytecode,
+                           conversion->model->row_count, &join->assembly,
+                           first_difference ? NULL : &first_difference)) {
+            conversion->program = program;
+            return true;
+        }
+    }
+    if (!first_difference)
+        return error_fail(
+            error,
+            "%s holds no final IR and assembly; it must be what `forc build --ir final "
+            "print-md --asm final` prints",
+            conversion->outputs->listing);
+    return error_fail(error, "%s is not the listing of %s: %s", conversion->outputs->listing,
+                      conversion->outputs->bytecode, first_difference->message);
+}
+
+static bool read_listing(struct conversion *conversion, GError **error)
+{
+    struct join *join = &conversion->join;
+    size_t size = 0;
+    char *text = file_read(conversion->outputs->listing, LISTING_SIZE_LIMIT, &size, error);
+    if (!text)
+        return false;
+    arena_adopt(join->arena, text, g_free);
+    struct listing *listing = ARENA_NEW(join->arena, struct listing, 1);
+    *listing = listing_split(join->arena, text, size);
+    join->listing = listing;
+    if (!listing_marks_functions(listing) && listing->program_count > 0)
+        return true;
+    if (!find_program(conversion, error))
+        return false;
+    const struct listing_package *package = &conversion->program->package;
+    if (package->directory)
+        join->sources->own_directory = sources_map_path(join->sources, package->directory);
+    if (package->name)
+        conversion->model->name = arena_strdup(conversion->model->arena, package->name);
+    return true;
+}
+
+static bool read_map(struct conversion *conversion, GError **error)
+{
+    const char *path = conversion->outputs->map;
+    size_t size = 0;
+    g_autofree char *data = file_read(path, JSON_SIZE_LIMIT, &size, error);
+    if (!data)
+        return false;
+    return source_map_parse(conversion->join.sources, data, size, conversion->model->row_count,
+                            &conversion->join.map, error) ||
+           error_prefix(error, "%s: ", path);
+}
+
+static bool load_files(struct join *join, GError **error)
+{
+    join->files = ARENA_NEW(join->arena, const struct source *, join->module->file_count);
+    for (uint32_t i = 0; i < join->module->file_count; i++) {
+        const struct ir_file *file = &join->module->files[i];
+        if (file->path && sources_is_generated_path(file->path))
+            continue;
+        join->files[i] = file->path ? sources_load(join->sources, file->path, error)
+                                    : sources_add_generated(join->sources, file->text, file->size);
+        if (!join->files[i])
+            return false;
+    }
+    return true;
+}
+
+static bool not_understood(const struct conversion *conversion, GError **error)
+{
+    const char *version = conversion->outputs->forc_version;
+    return error_prefix(
+        error,
+        "%s: this listing%s%s differs from those of forc 0.71 and 0.72, which are the "
+        "ones that fueldbg knows: ",
+        conversion->outputs->listing, version ? " from forc " : "", version ? version : "");
+}
+
+static bool not_the_map(const struct conversion *conversion, GError **error)
+{
+    return error_prefix(error, "%s is not the map of %s: ", conversion->outputs->map,
+                        conversion->outputs->bytecode);
+}
+
+static bool join_listing(struct conversion *conversion, GError **error)
+{
+    struct join *join = &conversion->join;
+    struct listing_section ir = conversion->program->ir;
+    join->module = ir_module_parse(join->arena, ir.text, ir.size, ir.first_line, error);
+    if (!join->module)
+        return not_understood(conversion, error);
+    if (join->module->span_count == 0 && join->module->function_count > 0)
+        return error_fail(error, "%s has no metadata; build with `--ir final print-md`",
+                          conversion->outputs->listing);
+    if (!load_files(join, error))
+        return false;
+    if (!join_align(join, error))
+        return not_understood(conversion, error);
+    if (!join_place(join, error))
+        return false;
+    if (join->map.has_ends && join->mismapped_count > join->mapped_count / 8) {
+        error_set(error, ERROR_FAILED,
+                  "%u of %u positions differ from the listing's, or else the sources have changed",
+                  join->mismapped_count, join->mapped_count);
+        return not_the_map(conversion, error);
+    }
+    conversion->model->kind = kind_named(join->module->kind);
+    join_fill_model(join, conversion->model);
+    return true;
+}
+
+static void fill_files(const struct sources *sources, struct model *model)
+{
+    model->file_count = sources->all->len;
+    model->files = ARENA_NEW(model->arena, struct model_file, model->file_count);
+    for (uint32_t i = 0; i < model->file_count; i++)
+        model->files[i] = ((const struct source *)g_ptr_array_index(sources->all, i))->file;
+}
+
+static const char *default_name(const struct forc_outputs *outputs, struct arena *arena)
+{
+    g_autofree char *name =
+        outputs->name ? g_strdup(outputs->name) : g_path_get_basename(outputs->bytecode);
+    if (!outputs->name && g_str_has_suffix(name, ".bin"))
+        name[strlen(name) - strlen(".bin")] = '\0';
+    return arena_strdup(arena, name);
+}
+
+struct model *forc_convert(const struct forc_outputs *outputs, GError **error)
+{
+    g_autoptr(model) result = model_create();
+    g_autoptr(arena) scratch = arena_create();
+    struct conversion conversion = {
+        .outputs = outputs,
+        .model = result,
+        .join = {.arena = scratch,
+                 .sources = sources_create(scratch, result->arena, outputs->prefix_maps)},
+    };
+    result->name = default_name(outputs, result->arena);
+    if (!read_bytecode(&conversion, error) || (outputs->abi && !read_abi(&conversion, error)) ||
+        (outputs->listing && !read_listing(&conversion, error)) || !read_map(&conversion, error))
+        return NULL;
+    bool is_filled = conversion.program ? join_listing(&conversion, error)
+                                        : plain_fill_model(&conversion.join.map, result, error) ||
+                                              not_the_map(&conversion, error);
+    if (!is_filled)
+        return NULL;
+    fill_files(conversion.join.sources, result);
+    return model_finish(result, error) ? g_steal_pointer(&result) : NULL;
+}

@@ -1,0 +1,389 @@
+// Reads chains of spans as frames. A chain says where each call is written, but not what it calls:
+// that is the function around the next span, in this chain or in another through the same call.
+#include <string.h>
+
+#include "host/forc/join/placer.h"
+
+// A call that chains record, with the calls that lead to it.
+struct site {
+    const struct ir_span *call, *name;
+    const char *callee;       // as the source spells it; NULL if it does not
+    struct definition named;  // a function of that name that a following span lies in
+    struct definition latest; // any function that one lies in: the first, then the last one met
+    bool leads_to_unlisted;
+};
+
+struct walk {
+    struct placer *placer;
+    const struct ir_instruction *instruction;
+    const struct surroundings *around;
+    struct join_place place; // with a range if the last span was a position in that copy
+    struct site *open;       // the last call, if no span in the callee has followed yet
+    const struct ir_span *declaration;
+};
+
+enum step { STEP_ON, STEP_STOP, STEP_LATER };
+
+static const struct span_home *home_of(const struct placer *placer, const struct ir_span *span)
+{
+    return &placer->homes[span - placer->module->spans];
+}
+
+// The name that follows the span at `index`, if that span is a call.
+static const struct ir_span *callee_span(const struct placer *placer, struct ir_chain chain,
+                                         uint32_t index)
+{
+    const struct ir_span *next =
+        index + 1 < chain.count ? ir_chain_span(placer->module, chain, index + 1) : NULL;
+    return next && next->kind == IR_SPAN_CALLEE ? next : NULL;
+}
+
+static struct site *find_site(struct placer *placer, const struct site *outer,
+                              const struct ir_span *call, const struct ir_span *name)
+{
+    struct key key = {
+        {(uintptr_t)outer, call->file, (uint64_t)call->start << 32 | call->end, name->start}};
+    struct site *site = g_hash_table_lookup(placer->sites, &key);
+    if (site)
+        return site;
+    site = ARENA_NEW(placer->join->arena, struct site, 1);
+    site->call = call;
+    // A name that the compiler made up may lie anywhere.
+    bool is_inside = name->file == call->file && home_of(placer, name)->definition.function ==
+                                                     home_of(placer, call)->definition.function;
+    site->name = is_inside ? name : call;
+    const struct source *source = home_of(placer, call)->definition.source;
+    if (source && is_inside)
+        site->callee =
+            sway_callee_name(placer->join->sources->names, &source->tokens, name->start, name->end);
+    placer_insert(placer, placer->sites, key, site);
+    return site;
+}
+
+static void survey_chain(struct placer *placer, struct ir_chain chain)
+{
+    struct site *outer = NULL, *open = NULL;
+    for (uint32_t i = 0; i < chain.count; i++) {
+        const struct ir_span *span = ir_chain_span(placer->module, chain, i);
+        if (span->kind != IR_SPAN)
+            continue;
+        const struct span_home *home = home_of(placer, span);
+        const struct sway_function *function = home->definition.function;
+        if (open) {
+            open->leads_to_unlisted |= home->is_unlisted;
+            if (function && function->name == open->callee)
+                open->named = home->definition;
+            if (function && !open->latest.function &&
+                function != home_of(placer, open->call)->definition.function)
+                open->latest = home->definition;
+        }
+        const struct ir_span *name = callee_span(placer, chain, i);
+        open = name ? find_site(placer, outer, span, name) : NULL;
+        outer = open ? open : outer;
+    }
+}
+
+void chain_survey(struct placer *placer, uint32_t function)
+{
+    const struct ir_module *module = placer->module;
+    g_hash_table_remove_all(placer->sites);
+    for (uint32_t i = module->functions[function].first; i < module->functions[function].end; i++)
+        if (module->instructions[i].op != IR_CONST)
+            survey_chain(placer, module->instructions[i].chain);
+}
+
+static bool is_generated(struct definition definition)
+{
+    return definition.source && definition.source->file.origin == ORIGIN_GENERATED;
+}
+
+// The place of a span in the walk's copy. A placeholder has only one.
+static struct join_place place_of(const struct walk *walk, const struct ir_span *span, uint32_t at,
+                                  enum join_evidence evidence)
+{
+    uint32_t copy = walk->place.copy;
+    const struct sway_function *function = placer_copy(walk->placer, copy)->function;
+    if (home_of(walk->placer, span)->definition.function == function)
+        return place_at(copy, (struct join_range){span->start, span->end}, at, evidence);
+    struct join_place place = placer_opening(walk->placer, copy);
+    place.evidence = evidence;
+    return place;
+}
+
+static struct join_place call_place(const struct walk *walk, enum join_evidence evidence)
+{
+    return place_of(walk, walk->open->call, walk->open->name->start, evidence);
+}
+
+static void claim_open_call(const struct walk *walk, const char *callee)
+{
+    placer_claim(walk->placer, walk->place.copy, walk->open->name->end, NULL);
+    placer_claim(walk->placer, walk->place.copy, walk->open->name->start, callee);
+}
+
+static struct definition unlisted_callee(const struct walk *walk)
+{
+    // Generated methods mostly call the same method of another type.
+    const struct sway_function *caller = placer_copy(walk->placer, walk->place.copy)->function;
+    bool is_spelled = walk->open->callee && !placer_is_placeholder(walk->placer, caller);
+    return placer_placeholder(walk->placer, is_spelled ? walk->open->callee : caller->name);
+}
+
+// Whether `function` calls one that is named `callee`.
+static bool calls(struct definition definition, const char *callee)
+{
+    const struct sway_call *all = definition.source->outline.calls;
+    for (uint32_t i = 0; i < MIN(definition.function->call_count, SWAY_NESTING_LIMIT); i++)
+        if (all[definition.function->first_call + i].callee == callee)
+            return true;
+    return false;
+}
+
+// A function with the name that the open call spells, of which no span tells. With `inner`, one
+// that calls it; with a declaration, a method of that type; otherwise the only one.
+static struct definition callee_by_name(const struct walk *walk, const struct sway_function *inner)
+{
+    enum { MOST = 64 };
+    const GArray *named = placer_definitions(walk->placer, walk->open->callee);
+    const struct source *declaring =
+        walk->declaration ? walk->placer->join->files[walk->declaration->file] : NULL;
+    struct definition found = {0};
+    for (uint32_t i = 0; named && i < MIN(named->len, MOST); i++) {
+        struct definition candidate = g_array_index(named, struct definition, i);
+        if (inner ? !calls(candidate, inner->name) : !declaring && named->len > 1)
+            continue;
+        // Methods follow the declaration of their type.
+        bool follows_type = declaring && candidate.source == declaring &&
+                            candidate.function->start > walk->declaration->start;
+        if (!found.function || follows_type)
+            found = candidate;
+        if (follows_type)
+            break;
+    }
+    return found;
+}
+
+// The function that the open call is to, given what holds the next span, if there is one.
+static struct definition find_callee(const struct walk *walk, const struct span_home *next)
+{
+    struct site *site = walk->open;
+    struct definition found = next ? next->definition : (struct definition){0};
+    if (site->leads_to_unlisted && (!site->named.function || is_generated(site->named)))
+        return unlisted_callee(walk);
+    if (found.function && found.function->name == site->callee)
+        return found;
+    if (site->named.function)
+        return site->named;
+    // A `for` calls several functions from one place, and release builds merge equal functions.
+    if (found.function)
+        site->latest = found;
+    if (is_generated(site->latest))
+        return unlisted_callee(walk);
+    struct definition by_name = callee_by_name(walk, site->latest.function);
+    return by_name.function ? by_name : site->latest;
+}
+
+static void enter(struct walk *walk, struct definition callee)
+{
+    claim_open_call(walk, callee.function->name);
+    uint32_t copy = placer_child(walk->placer, call_place(walk, JOIN_CALL), callee, false);
+    walk->place = place_at(copy, (struct join_range){0}, 0, JOIN_COPY_ONLY);
+    walk->open = NULL;
+}
+
+// The innermost copy of `function`, from `copy` up to but without `stop`; IR_NONE if there is none.
+static uint32_t find_on_stack(const struct placer *placer, uint32_t copy, uint32_t stop,
+                              const struct sway_function *function)
+{
+    for (; copy != stop && copy != IR_NONE; copy = placer_copy(placer, copy)->parent)
+        if (placer_copy(placer, copy)->function == function)
+            return copy;
+    return IR_NONE;
+}
+
+// Two inlined calls of one function may follow each other with nothing between. The second is told
+// by its doing again what the first began with.
+static bool starts_over(const struct walk *walk, uint32_t copy)
+{
+    const struct ir_instruction *now = walk->instruction;
+    const struct ir_module *module = walk->placer->module;
+    if (now->op == IR_GET_ELEMENT || now->op == IR_GET_LOCAL || now->op == IR_STORE ||
+        now->op == IR_LOAD)
+        return false;
+    const struct ir_instruction *first =
+        g_hash_table_lookup(walk->placer->openers, GUINT_TO_POINTER(copy));
+    if (!first) {
+        g_hash_table_insert(walk->placer->openers, GUINT_TO_POINTER(copy), (void *)now);
+        return false;
+    }
+    return first != now && first->op == now->op && !strcmp(first->mnemonic, now->mnemonic) &&
+           first->chain.count == now->chain.count &&
+           !memcmp(&module->links[first->chain.first], &module->links[now->chain.first],
+                   now->chain.count * sizeof *module->links);
+}
+
+// Goes down to a function that the chain has reached with no call: the compiler inserted the call,
+// or inlined it after it had lost its metadata.
+static enum step cross_gap(struct walk *walk, struct definition callee)
+{
+    struct placer *placer = walk->placer;
+    if (!walk->around)
+        return STEP_LATER;
+    struct surroundings around = *walk->around;
+    around.within = walk->place.copy;
+    around.call = NULL;
+    bool is_hinted = place_has_range(&walk->place);
+    uint32_t copy = placer_holds(placer, around.within, around.before.copy)
+                        ? find_on_stack(placer, around.before.copy, around.within, callee.function)
+                        : IR_NONE;
+    if (copy != IR_NONE &&
+        (!placer_copy(placer, copy)->is_inferred || (!is_hinted && starts_over(walk, copy))))
+        copy = IR_NONE;
+    if (is_hinted) {
+        // The span before the gap is the argument of the call that the compiler inserted.
+        copy = placer_child(placer, walk->place, callee, true);
+    } else if (copy == IR_NONE) {
+        copy = placer_child(placer, lost_call_find(placer, &around, callee), callee, true);
+        starts_over(walk, copy);
+    }
+    walk->place = place_at(copy, (struct join_range){0}, 0, JOIN_COPY_ONLY);
+    return STEP_ON;
+}
+
+// Makes the walk's copy one of the function that holds a span.
+static enum step reach(struct walk *walk, const struct span_home *home)
+{
+    struct placer *placer = walk->placer;
+    const struct sway_function *function = home->definition.function;
+    // An optimization may append the spans of another instruction, which lead back to a caller.
+    bool leads_back =
+        function && find_on_stack(placer, walk->place.copy, IR_NONE, function) != IR_NONE;
+    if (walk->open) {
+        if (leads_back && function->name != walk->open->callee && !is_generated(home->definition) &&
+            (walk->open->callee || walk->open->latest.function))
+            return STEP_STOP;
+        enter(walk, find_callee(walk, home));
+    }
+    const struct join_copy *copy = placer_copy(placer, walk->place.copy);
+    bool is_in_generated = copy->source->file.origin == ORIGIN_GENERATED;
+    if (function == copy->function ||
+        (is_in_generated && (home->is_unlisted || is_generated(home->definition))))
+        return STEP_ON;
+    if (leads_back || !function || is_generated(home->definition))
+        return STEP_STOP;
+    return cross_gap(walk, home->definition);
+}
+
+// The compiler copies each parameter to a local that has its name and an underscore.
+static bool is_parameter_slot(const struct ir_module *module,
+                              const struct ir_instruction *instruction)
+{
+    if (instruction->op != IR_GET_LOCAL)
+        return false;
+    const char *name = module->locals[instruction->target].name;
+    const char *suffix = strrchr(name, '_');
+    return suffix && !g_str_has_prefix(name, "__") &&
+           !suffix[1 + strspn(suffix + 1, G_CSET_DIGITS)];
+}
+
+static bool stores_parameter(const struct placer *placer, const struct ir_instruction *instruction)
+{
+    uint32_t destination = ir_operand(placer->module, instruction, 1);
+    return is_parameter_slot(placer->module, instruction) ||
+           (instruction->op == IR_STORE && destination != IR_NONE &&
+            placer->join->places[destination].evidence == JOIN_PASS);
+}
+
+// Whether a call instruction is the one that its chain ends in, and not one that the compiler
+// inserted into that callee.
+static bool is_the_open_call(const struct walk *walk, const char *callee)
+{
+    const struct site *site = walk->open;
+    return !site->callee || site->callee == callee ||
+           !(site->latest.function || site->named.function);
+}
+
+// A chain that ends in a call is that call, the store of a parameter, or work in the callee.
+static void finish_open_call(struct walk *walk)
+{
+    struct placer *placer = walk->placer;
+    const struct ir_instruction *instruction = walk->instruction;
+    if (instruction->op == IR_CALL && !walk->declaration) {
+        const char *name =
+            placer_copy(placer, placer->join->roots[instruction->target])->function->name;
+        if (is_the_open_call(walk, name)) {
+            claim_open_call(walk, name);
+            walk->place = call_place(walk, JOIN_CALL);
+            return;
+        }
+    }
+    struct definition callee = find_callee(walk, NULL);
+    if (!callee.function && walk->declaration)
+        callee = unlisted_callee(walk);
+    struct join_place call = call_place(walk, JOIN_CALL);
+    if (callee.function)
+        enter(walk, callee);
+    else
+        claim_open_call(walk, walk->open->callee);
+    if (!walk->declaration && stores_parameter(placer, instruction)) {
+        call.evidence = JOIN_PASS;
+        call.callee = callee.function ? walk->place.copy : IR_NONE;
+        walk->place = call;
+    } else if (!callee.function) {
+        walk->place = call;
+    }
+}
+
+static enum step walk_chain(struct walk *walk, struct ir_chain chain)
+{
+    struct placer *placer = walk->placer;
+    const struct site *outer = NULL;
+    for (uint32_t i = 0; i < chain.count; i++) {
+        const struct ir_span *span = ir_chain_span(placer->module, chain, i);
+        const struct span_home *home = home_of(placer, span);
+        if (span->kind != IR_SPAN)
+            continue;
+        if (!home->definition.function && !home->is_unlisted) {
+            walk->declaration = span;
+            return STEP_STOP;
+        }
+        enum step step = reach(walk, home);
+        if (step != STEP_ON)
+            return step;
+        const struct ir_span *name = callee_span(placer, chain, i);
+        if (name)
+            outer = walk->open = find_site(placer, outer, span, name);
+        else
+            walk->place = place_of(walk, span, span->start, JOIN_SPAN);
+    }
+    return STEP_ON;
+}
+
+bool chain_place(struct placer *placer, uint32_t index, const struct surroundings *around)
+{
+    const struct ir_module *module = placer->module;
+    const struct ir_instruction *instruction = &module->instructions[index];
+    uint32_t root = placer->join->roots[module->blocks[instruction->block].function];
+    struct walk walk = {.placer = placer,
+                        .instruction = instruction,
+                        .around = around,
+                        .place = place_at(root, (struct join_range){0}, 0, JOIN_COPY_ONLY)};
+    if (walk_chain(&walk, instruction->chain) == STEP_LATER)
+        return false;
+    if (walk.open)
+        finish_open_call(&walk);
+    placer->join->places[index] = walk.place;
+    placer->is_declaration[index] = walk.declaration;
+    return true;
+}
+
+bool chain_stores_parameter(const struct ir_module *module,
+                            const struct ir_instruction *instruction)
+{
+    bool is_store = instruction->op == IR_STORE;
+    if (!is_store && instruction->op != IR_MEMORY_COPY)
+        return false;
+    uint32_t destination = ir_operand(module, instruction, is_store);
+    return destination != IR_NONE && module->instructions[destination].chain.count == 0 &&
+           is_parameter_slot(module, &module->instructions[destination]);
+}

@@ -1,0 +1,248 @@
+#include "host/forc/join/flow.h"
+
+#include <string.h>
+
+enum { WORD = 8, LARGEST_OFFSET = 4095 * WORD };
+
+uint32_t flow_successors(const struct ir_module *module, uint32_t block, uint32_t successors_ret[2])
+{
+    const struct ir_instruction *last = ir_terminator(module, block);
+    successors_ret[0] = last->target;
+    successors_ret[1] = last->else_target;
+    return last->op == IR_CONDITIONAL_BRANCH ? 2 : last->op == IR_BRANCH;
+}
+
+// Reverse post-order, depth first. `visits` counts each block's successors that have been seen,
+// plus one.
+static void order_blocks(struct flow *flow, uint32_t function_index, uint8_t *visits,
+                         uint32_t *stack)
+{
+    const struct ir_function *function = &flow->module->functions[function_index];
+    uint32_t *order = &flow->order[function->first_block];
+    uint32_t depth = 0, first = function->block_count;
+    stack[depth++] = function->first_block;
+    visits[function->first_block] = 1;
+    while (depth > 0) {
+        uint32_t block = stack[depth - 1], successors[2];
+        if (visits[block] > flow_successors(flow->module, block, successors)) {
+            order[--first] = stack[--depth];
+            continue;
+        }
+        uint32_t next = successors[visits[block]++ - 1];
+        if (!visits[next]) {
+            visits[next] = 1;
+            stack[depth++] = next;
+        }
+    }
+    flow->order_count[function_index] = function->block_count - first;
+    memmove(order, order + first, flow->order_count[function_index] * sizeof *order);
+    for (uint32_t i = 0; i < flow->order_count[function_index]; i++)
+        flow->ranks[order[i]] = i + 1;
+}
+
+struct known flow_operand(const struct flow *flow, const struct ir_instruction *instruction,
+                          uint32_t index)
+{
+    uint32_t value = ir_operand(flow->module, instruction, index);
+    return value == IR_NONE ? (struct known){0} : flow->values[value];
+}
+
+static struct known fold(const char *operation, struct known left, struct known right)
+{
+    if (strcmp(operation, "add") == 0)
+        return known_sum(left, right);
+    if (left.kind != KNOWN_NUMBER || right.kind != KNOWN_NUMBER)
+        return (struct known){0};
+    uint64_t a = left.number, b = right.number;
+    const struct {
+        const char *operation;
+        uint64_t result;
+    } results[] = {{"eq", a == b}, {"lt", a < b},  {"gt", a > b}, {"sub", a - b},
+                   {"mul", a * b}, {"and", a & b}, {"or", a | b}};
+    for (size_t i = 0; i < G_N_ELEMENTS(results); i++)
+        if (strcmp(operation, results[i].operation) == 0)
+            return known_number(results[i].result);
+    return (struct known){0};
+}
+
+static struct known evaluate(const struct flow *flow, const struct ir_instruction *instruction)
+{
+    struct known nothing = {0}, first = flow_operand(flow, instruction, 0);
+    switch (instruction->op) {
+    case IR_GET_LOCAL: {
+        const struct ir_local *local = &flow->module->locals[instruction->target];
+        return local->has_slot ? (struct known){KNOWN_FRAME_OFFSET, local->offset} : nothing;
+    }
+    case IR_GET_ELEMENT:
+        return instruction->is_number ? known_sum(first, known_number(instruction->number))
+                                      : nothing;
+    case IR_CAST:
+        return first;
+    case IR_ASM: // an empty one is a cast
+        return instruction->number == 0 && instruction->operand_count == 1 ? first : nothing;
+    case IR_BINARY:
+    case IR_COMPARE:
+        return fold(instruction->mnemonic, first, flow_operand(flow, instruction, 1));
+    default:
+        return nothing;
+    }
+}
+
+// A branch on a literal loses its other side. One on a computed constant may.
+static void reach_successors(struct flow *flow, uint32_t block)
+{
+    const struct ir_instruction *last = ir_terminator(flow->module, block);
+    uint32_t successors[2], count = flow_successors(flow->module, block, successors);
+    struct known condition = count == 2 ? flow_operand(flow, last, 0) : (struct known){0};
+    for (uint32_t i = 0; i < count; i++) {
+        enum likelihood edge = LIKELY;
+        if (condition.kind == KNOWN_NUMBER && (condition.number != 0) == (i == 1)) {
+            bool is_literal =
+                flow->module->instructions[ir_operand(flow->module, last, 0)].op == IR_CONST;
+            edge = is_literal ? UNLIKELY : POSSIBLE;
+        }
+        enum likelihood *reached = &flow->reached[successors[i]];
+        *reached = MAX(*reached, MIN(edge, flow->reached[block]));
+    }
+}
+
+static void walk_forwards(struct flow *flow, uint32_t block, uint32_t *stretch)
+{
+    const struct ir_module *module = flow->module;
+    ++*stretch;
+    for (uint32_t i = module->blocks[block].first; i < module->blocks[block].end; i++) {
+        const struct ir_instruction *instruction = &module->instructions[i];
+        if (instruction->op != IR_CONST)
+            flow->values[i] = evaluate(flow, instruction);
+        flow->stretches[i] = *stretch;
+        *stretch += instruction->op == IR_CALL;
+    }
+    reach_successors(flow, block);
+}
+
+static void need(struct flow *flow, uint32_t value, enum likelihood likelihood)
+{
+    if (value != IR_NONE)
+        flow->needed[value] = MAX(flow->needed[value], likelihood);
+}
+
+// Whether the value shares the register of its first operand.
+static bool is_alias(const struct ir_instruction *instruction)
+{
+    return instruction->op == IR_CAST || (instruction->op == IR_GET_ELEMENT &&
+                                          instruction->is_number && instruction->number == 0);
+}
+
+// A word's load or store takes in the constant offsets that were added since the last label or
+// call, which leaves those additions with no use.
+static void need_address(struct flow *flow, uint32_t access, uint32_t address,
+                         enum likelihood likelihood)
+{
+    enum { LONGEST = 32 };
+    const struct ir_module *module = flow->module;
+    uint32_t base = address;
+    uint64_t offset = 0;
+    for (unsigned steps = 0; base != IR_NONE && steps < LONGEST; steps++) {
+        const struct ir_instruction *step = &module->instructions[base];
+        bool is_near = flow->stretches[base] == flow->stretches[access];
+        if (step->op == IR_GET_LOCAL && is_near && module->locals[step->target].has_slot) {
+            offset += module->locals[step->target].offset;
+            base = IR_NONE;
+        } else if (is_alias(step) || (step->op == IR_GET_ELEMENT && step->is_number && is_near)) {
+            offset += step->number;
+            base = ir_operand(module, step, 0);
+        } else {
+            break;
+        }
+    }
+    need(flow, offset % WORD == 0 && offset < LARGEST_OFFSET ? base : address, likelihood);
+}
+
+static bool has_only_a_result(const struct ir_instruction *instruction)
+{
+    switch (instruction->op) {
+    case IR_BINARY:
+    case IR_BITCAST:
+    case IR_CAST:
+    case IR_COMPARE:
+    case IR_GET_ELEMENT:
+    case IR_LOAD:
+    case IR_NOT:
+        return true;
+    case IR_ASM:
+        return instruction->number == 0;
+    default:
+        return false;
+    }
+}
+
+static bool is_word(const struct ir_type *type)
+{
+    return type && type->size == WORD;
+}
+
+static void need_operands(struct flow *flow, uint32_t index)
+{
+    const struct ir_module *module = flow->module;
+    const struct ir_instruction *instruction = &module->instructions[index];
+    enum likelihood likelihood = flow->reached[instruction->block];
+    if (has_only_a_result(instruction))
+        likelihood = MIN(likelihood, flow->needed[index]);
+    if (instruction->op == IR_MEMORY_COPY && instruction->is_number && instruction->number == 0)
+        return;
+    uint32_t address = IR_NONE;
+    if (instruction->op == IR_LOAD && is_word(instruction->type))
+        address = 0;
+    if (instruction->op == IR_STORE && ir_operand(module, instruction, 1) != IR_NONE) {
+        const struct ir_type *stored =
+            ir_type_pointee(module->instructions[ir_operand(module, instruction, 1)].type);
+        if (stored && stored->size == 0)
+            return;
+        address = is_word(stored) ? 1 : IR_NONE;
+    }
+    for (uint32_t i = 0; i < instruction->operand_count; i++) {
+        if (i == address)
+            need_address(flow, index, ir_operand(module, instruction, i), likelihood);
+        else
+            need(flow, ir_operand(module, instruction, i), likelihood);
+    }
+}
+
+static void predict_function(struct flow *flow, uint32_t function_index, uint32_t *stretch)
+{
+    const struct ir_module *module = flow->module;
+    const struct ir_function *function = &module->functions[function_index];
+    const uint32_t *order = &flow->order[function->first_block];
+    uint32_t count = flow->order_count[function_index];
+    for (uint32_t i = function->first; i < function->end; i++)
+        if (module->instructions[i].op == IR_CONST && module->instructions[i].is_number)
+            flow->values[i] = known_number(module->instructions[i].number);
+    flow->reached[function->first_block] = LIKELY;
+    for (uint32_t i = 0; i < count; i++)
+        walk_forwards(flow, order[i], stretch);
+    for (uint32_t i = count; i-- > 0;)
+        for (uint32_t at = module->blocks[order[i]].end; at-- > module->blocks[order[i]].first;)
+            need_operands(flow, at);
+}
+
+struct flow flow_predict(struct arena *arena, const struct ir_module *module)
+{
+    struct flow flow = {
+        .module = module,
+        .order = ARENA_NEW(arena, uint32_t, module->block_count),
+        .order_count = ARENA_NEW(arena, uint32_t, module->function_count),
+        .ranks = ARENA_NEW(arena, uint32_t, module->block_count),
+        .reached = ARENA_NEW(arena, enum likelihood, module->block_count),
+        .values = ARENA_NEW(arena, struct known, module->instruction_count),
+        .needed = ARENA_NEW(arena, enum likelihood, module->instruction_count),
+        .stretches = ARENA_NEW(arena, uint32_t, module->instruction_count),
+    };
+    uint8_t *visits = ARENA_NEW(arena, uint8_t, module->block_count);
+    uint32_t *stack = ARENA_NEW(arena, uint32_t, module->block_count);
+    uint32_t stretch = 0;
+    for (uint32_t i = 0; i < module->function_count; i++) {
+        order_blocks(&flow, i, visits, stack);
+        predict_function(&flow, i, &stretch);
+    }
+    return flow;
+}

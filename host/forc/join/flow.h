@@ -1,0 +1,54 @@
+// Predicts what forc's back end does to one function of the IR: the order of its blocks, which of
+// them it drops, what it knows of values, and which results it has no use for.
+#pragma once
+
+#include "host/forc/listing/ir.h"
+
+enum likelihood { UNLIKELY, POSSIBLE, LIKELY };
+
+// What a register or a value of the IR is known to hold.
+struct known {
+    enum { KNOWN_NOTHING, KNOWN_NUMBER, KNOWN_FRAME_OFFSET } kind;
+    uint64_t number;
+};
+
+static inline struct known known_number(uint64_t number)
+{
+    return (struct known){KNOWN_NUMBER, number};
+}
+
+static inline struct known known_sum(struct known left, struct known right)
+{
+    if (left.kind == KNOWN_NOTHING || right.kind == KNOWN_NOTHING ||
+        (left.kind == KNOWN_FRAME_OFFSET && right.kind == KNOWN_FRAME_OFFSET))
+        return (struct known){0};
+    return (struct known){MAX(left.kind, right.kind), left.number + right.number};
+}
+
+// The arrays are indexed like the module's, and each function fills its own part of them.
+struct flow {
+    const struct ir_module *module;
+    uint32_t *order;       // from a function's first block on: its blocks in the order of emission
+    uint32_t *order_count; // by function; blocks that nothing leads to are left out
+    uint32_t *ranks;       // by block: its place in `order`, from 1; 0 if it is left out
+    enum likelihood *reached; // by block
+    struct known *values;     // by instruction
+    enum likelihood *needed;  // by instruction: whether its result must be in a register
+    uint32_t *stretches; // by instruction: equal within a run of code with no label, jump or call
+};
+
+struct flow flow_predict(struct arena *arena, const struct ir_module *module);
+
+// What is known of an instruction's operand.
+struct known flow_operand(const struct flow *flow, const struct ir_instruction *instruction,
+                          uint32_t index);
+
+// The blocks that `block` may branch to, the true one first. Returns how many.
+uint32_t flow_successors(const struct ir_module *module, uint32_t block,
+                         uint32_t successors_ret[2]);
+
+// Whether the edge closes a loop.
+static inline bool flow_is_backward(const struct flow *flow, uint32_t from, uint32_t to)
+{
+    return flow->ranks[to] <= flow->ranks[from];
+}

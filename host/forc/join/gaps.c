@@ -1,0 +1,240 @@
+// Places instructions that have no span of their own. A statement that seems to end late misleads
+// nobody, but one that seems to start early shows its variables before they are set. So what is in
+// doubt goes with what came before, and always to a place that has run whenever it runs.
+#include "host/forc/join/placer.h"
+
+struct filler {
+    struct placer *placer;
+    const struct ir_module *module;
+    struct join_place *places;
+    const struct ir_function *function;
+    uint32_t root;
+    // By block, from the function's first.
+    uint32_t *dominators;
+    uint32_t *entry_counts;
+};
+
+// Gives `place` the range of `model`, as its own copy sees it if it has one.
+static bool adopt(const struct filler *filler, struct join_place *place, struct join_place model)
+{
+    if (model.copy == IR_NONE || !place_has_range(&model))
+        return false;
+    if (place->copy == IR_NONE) {
+        *place = place_at(model.copy, model.range, model.at, JOIN_INFERRED);
+        return true;
+    }
+    if (!join_project(filler->placer->join, model, place->copy, &model))
+        return false;
+    place->range = model.range;
+    place->at = model.at;
+    return true;
+}
+
+static uint32_t common_dominator(const struct filler *filler, uint32_t left, uint32_t right)
+{
+    const uint32_t *ranks = filler->placer->join->flow.ranks;
+    while (left != right) {
+        if (ranks[left] > ranks[right])
+            left = filler->dominators[left - filler->function->first_block];
+        else
+            right = filler->dominators[right - filler->function->first_block];
+    }
+    return left;
+}
+
+static void note_successors(struct filler *filler, uint32_t block)
+{
+    uint32_t successors[2];
+    for (uint32_t i = flow_successors(filler->module, block, successors); i-- > 0;) {
+        if (flow_is_backward(&filler->placer->join->flow, block, successors[i]))
+            continue;
+        uint32_t at = successors[i] - filler->function->first_block;
+        filler->dominators[at] = filler->entry_counts[at]++
+                                     ? common_dominator(filler, filler->dominators[at], block)
+                                     : block;
+    }
+}
+
+// The byte at which the source goes on when the test at `test` comes out one way; 0 if unknown.
+static uint32_t branch_start(const struct source *source, struct join_range test, bool is_true)
+{
+    const struct sway_tokens *tokens = &source->tokens;
+    uint32_t after = sway_token_at(tokens, test.end);
+    if (sway_token_is(tokens, after, "{")) {
+        uint32_t close = tokens->at[after].partner;
+        bool has_else =
+            sway_token_is(tokens, close + 1, "else") && sway_token_is(tokens, close + 2, "{");
+        return is_true ? tokens->at[after + 1].start : has_else ? tokens->at[close + 3].start : 0;
+    }
+    // The test of a match arm spans the whole arm.
+    uint32_t arrow = sway_token_at(tokens, test.start);
+    while (arrow < after && !sway_token_is(tokens, arrow, "=>"))
+        arrow = tokens->at[arrow].partner + 1;
+    if (arrow >= after)
+        return 0;
+    if (!is_true) {
+        after += sway_token_is(tokens, after, ",");
+        arrow = after + 1; // only `_` or a name needs no test
+    }
+    if (!sway_token_is(tokens, arrow, "=>"))
+        return 0;
+    return tokens->at[arrow + 1 + sway_token_is(tokens, arrow + 1, "{")].start;
+}
+
+// A branch with no span in it, such as `None` or `return 0;`, is found from the test that leads to
+// it.
+static struct join_place branch_place(const struct filler *filler, uint32_t block, uint32_t from)
+{
+    const struct ir_instruction *branch = ir_terminator(filler->module, from);
+    struct join_place test = filler->places[filler->module->blocks[from].end - 1];
+    if (branch->op != IR_CONDITIONAL_BRANCH || test.evidence != JOIN_SPAN ||
+        filler->entry_counts[block - filler->function->first_block] != 1)
+        return test;
+    const struct join_copy *copy = placer_copy(filler->placer, test.copy);
+    uint32_t start = branch_start(copy->source, test.range, branch->target == block);
+    uint32_t index =
+        start ? sway_statement_at(&copy->source->outline, copy->function, start) : SWAY_NONE;
+    if (index == SWAY_NONE || copy->source->outline.statements[index].start != start)
+        return test;
+    struct join_range range = {start, copy->source->outline.statements[index].end};
+    return place_at(test.copy, range, start, JOIN_INFERRED);
+}
+
+// The temporaries that hold a call's arguments and result are part of the call.
+static void place_arguments(const struct filler *filler, uint32_t index)
+{
+    const struct ir_instruction *call = &filler->module->instructions[index];
+    for (uint32_t i = 0; i < call->operand_count; i++) {
+        uint32_t value = ir_operand(filler->module, call, i);
+        if (value != IR_NONE && filler->places[value].copy == IR_NONE &&
+            filler->module->instructions[value].op == IR_GET_LOCAL &&
+            filler->module->instructions[value].block == call->block &&
+            g_str_has_prefix(
+                filler->module->locals[filler->module->instructions[value].target].name, "__"))
+            adopt(filler, &filler->places[value], filler->places[index]);
+    }
+}
+
+// A log has no span, and follows the encoder that the compiler called for it.
+static struct join_place outside_encoder(const struct filler *filler, struct join_place place)
+{
+    for (uint32_t copy = place.copy; copy != IR_NONE;) {
+        const struct join_copy *inner = placer_copy(filler->placer, copy);
+        copy = inner->parent;
+        if (copy != IR_NONE && g_str_equal(inner->function->name, "encode_allow_alias")) {
+            join_project(filler->placer->join, place, copy, &place);
+            break;
+        }
+    }
+    return place;
+}
+
+// The pointer that an instruction reads, offsets or writes through, if it was just made.
+static uint32_t subject_of(const struct filler *filler, uint32_t index)
+{
+    enum { NEAR = 4 };
+    const struct ir_instruction *instruction = &filler->module->instructions[index];
+    if (instruction->op != IR_LOAD && instruction->op != IR_GET_ELEMENT &&
+        instruction->op != IR_STORE && instruction->op != IR_MEMORY_COPY)
+        return IR_NONE;
+    uint32_t pointer = ir_operand(filler->module, instruction, instruction->op == IR_STORE);
+    bool is_near = pointer < index && index - pointer <= NEAR &&
+                   filler->module->instructions[pointer].block == instruction->block;
+    return is_near ? pointer : IR_NONE;
+}
+
+static bool follow_subject(const struct filler *filler, uint32_t index)
+{
+    uint32_t subject = subject_of(filler, index);
+    if (subject == IR_NONE)
+        return false;
+    struct join_place *place = &filler->places[index];
+    if (filler->places[subject].evidence == JOIN_PASS && place->copy == IR_NONE &&
+        filler->module->instructions[index].op == IR_MEMORY_COPY) {
+        *place = filler->places[subject];
+        return true;
+    }
+    return adopt(filler, place, filler->places[subject]);
+}
+
+// Building an enum or naming a constant starts the expression that follows it.
+static bool looks_ahead(const struct filler *filler, uint32_t index)
+{
+    enum ir_op op = filler->module->instructions[index].op;
+    return filler->placer->is_declaration[index] || op == IR_CONST || op == IR_GET_GLOBAL;
+}
+
+static void fill_block(const struct filler *filler, uint32_t block, struct join_place entry)
+{
+    struct join_place *places = filler->places, before = {.copy = IR_NONE};
+    uint32_t first = filler->module->blocks[block].first, end = filler->module->blocks[block].end;
+    for (uint32_t i = first; i < end; i++)
+        if (filler->module->instructions[i].op == IR_CALL)
+            place_arguments(filler, i);
+
+    for (uint32_t i = first, next = first; i < end; i++) {
+        enum ir_op op = filler->module->instructions[i].op;
+        struct join_place *place = &places[i];
+        while (next < end && (next <= i || !place_has_range(&places[next])))
+            next++;
+        struct join_place after = next < end ? places[next] : (struct join_place){.copy = IR_NONE};
+        if (op == IR_RETURN && place->copy == IR_NONE)
+            place->copy = filler->root;
+        if (op == IR_LOG)
+            before = outside_encoder(filler, before);
+        bool is_placed = place_has_range(place) || follow_subject(filler, i) ||
+                         (looks_ahead(filler, i) && adopt(filler, place, after)) ||
+                         adopt(filler, place, before) || adopt(filler, place, after) ||
+                         adopt(filler, place, entry);
+        if (!is_placed)
+            adopt(filler, place,
+                  placer_opening(filler->placer,
+                                 place->copy == IR_NONE ? filler->root : place->copy));
+        if (op != IR_CONST && op != IR_ARGUMENT && place->evidence != JOIN_PARAMETER)
+            before = *place;
+    }
+}
+
+// The copies of parameters come first in a function.
+static void place_parameters(const struct filler *filler)
+{
+    const struct sway_function *function = placer_copy(filler->placer, filler->root)->function;
+    struct join_place header =
+        place_at(filler->root, (struct join_range){function->start, function->body_start},
+                 function->name_start, JOIN_PARAMETER);
+    const struct ir_block *entry = &filler->module->blocks[filler->function->first_block];
+    uint32_t end = entry->first + entry->argument_count;
+    for (uint32_t i = end; i < entry->end && filler->places[i].copy == IR_NONE; i++)
+        if (chain_stores_parameter(filler->module, &filler->module->instructions[i]))
+            end = i + 1;
+    for (uint32_t i = entry->first; i < end; i++)
+        filler->places[i] = header;
+}
+
+void gaps_fill(struct placer *placer, uint32_t function_index)
+{
+    const struct ir_function *function = &placer->module->functions[function_index];
+    const struct flow *flow = &placer->join->flow;
+    g_autofree uint32_t *dominators = g_new0(uint32_t, function->block_count);
+    g_autofree uint32_t *entry_counts = g_new0(uint32_t, function->block_count);
+    struct filler filler = {placer,
+                            placer->module,
+                            placer->join->places,
+                            function,
+                            placer->join->roots[function_index],
+                            dominators,
+                            entry_counts};
+    struct join_place nowhere = {.copy = IR_NONE};
+    place_parameters(&filler);
+    for (uint32_t i = 0; i < flow->order_count[function_index]; i++) {
+        uint32_t block = flow->order[function->first_block + i];
+        fill_block(&filler, block,
+                   i ? branch_place(&filler, block, dominators[block - function->first_block])
+                     : nowhere);
+        note_successors(&filler, block);
+    }
+    for (uint32_t block = function->first_block;
+         block < function->first_block + function->block_count; block++)
+        if (!flow->ranks[block])
+            fill_block(&filler, block, nowhere);
+}

@@ -1,0 +1,244 @@
+// A call that takes or returns an aggregate has lost its metadata. It lies between two known
+// places, so it is in one of the copies that are left or entered between them; among the calls
+// that their source makes there, it is the one with the right name that nothing else stands for.
+#include "host/forc/join/placer.h"
+
+enum cost {
+    COST_HOLDS_CONSTANT = -40, // one of the call's constant arguments is written there
+    COST_SAME_STATEMENT = -8,
+    COST_PLACEHOLDER = 15,
+    COST_DETOUR = 20, // for each function on the way that has left no trace
+    COST_OUT_OF_ORDER = 50,
+    COST_CLAIMED = 60,
+    COST_OTHER_NAME = 70, // release builds merge equal functions
+    COST_OPERATOR = 10,
+    COST_NONE = 1000,
+};
+
+enum { CALLS_BEHIND = 16, CALLS_AHEAD = 128, LONGEST_DETOUR = 3, MOST_NAMESAKES = 64 };
+
+// How a function leads to the callee.
+struct route {
+    struct definition via;
+    const struct sway_call *call; // in `via`
+    unsigned length;              // 0 if it does not
+};
+
+struct choice {
+    int cost;
+    uint32_t copy;
+    const struct sway_call *call; // NULL in a placeholder
+    bool is_detour;
+};
+
+struct search {
+    struct placer *placer;
+    const struct surroundings *around;
+    struct definition callee;
+    struct choice best;
+    int rank; // copies are tried in the order in which the code passes through them
+};
+
+// Among namesakes, the likeliest to call `callee` is a method of the same type.
+static int kinship(struct definition caller, struct definition callee)
+{
+    return (caller.function->owner == callee.function->owner) + (caller.source == callee.source);
+}
+
+// The shortest way from a function called `name` to the callee.
+static const struct route *find_route(const struct search *search, const char *name,
+                                      unsigned longest)
+{
+    struct placer *placer = search->placer;
+    struct key key = {{(uintptr_t)name, (uintptr_t)search->callee.function, longest}};
+    struct route *route = g_hash_table_lookup(placer->routes, &key);
+    if (route)
+        return route;
+    route = ARENA_NEW(placer->join->arena, struct route, 1);
+    placer_insert(placer, placer->routes, key, route);
+    const GArray *named = placer_definitions(placer, name);
+    for (uint32_t i = 0; named && i < MIN(named->len, MOST_NAMESAKES); i++) {
+        struct definition via = g_array_index(named, struct definition, i);
+        // Only a small function leaves no trace.
+        for (uint32_t n = 0;
+             via.function->call_count <= CALLS_BEHIND && n < via.function->call_count; n++) {
+            const struct sway_call *call = &via.source->outline.calls[via.function->first_call + n];
+            unsigned length = call->callee == search->callee.function->name;
+            if (!length && longest > 1 && call->form != SWAY_CALL_OPERATOR) {
+                unsigned rest = find_route(search, call->callee, longest - 1)->length;
+                length = rest ? rest + 1 : 0;
+            }
+            if (length && via.function != search->callee.function &&
+                (!route->length || length < route->length ||
+                 (length == route->length &&
+                  kinship(via, search->callee) > kinship(route->via, search->callee))))
+                *route = (struct route){via, call, length};
+        }
+    }
+    return route;
+}
+
+static bool is_claimed(const struct placer *placer, uint32_t copy, const struct sway_call *call)
+{
+    return call->form == SWAY_CALL_IMPLIED
+               ? placer_is_claimed(placer, copy, call->name_start, call->callee)
+               : placer_is_claimed(placer, copy, call->name_end, NULL);
+}
+
+static struct join_place claim(struct placer *placer, uint32_t copy, const struct sway_call *call)
+{
+    bool is_implied = call->form == SWAY_CALL_IMPLIED;
+    placer_claim(placer, copy, is_implied ? call->name_start : call->name_end,
+                 is_implied ? call->callee : NULL);
+    return place_at(copy, (struct join_range){call->name_start, call->end}, call->name_start,
+                    JOIN_CALL);
+}
+
+// Constants keep the spans where they are written.
+static bool holds_constant(const struct search *search, uint32_t copy, const struct sway_call *call)
+{
+    enum { MOST = 8 };
+    const struct ir_module *module = search->placer->module;
+    const struct ir_instruction *instruction = search->around->call;
+    for (uint32_t i = 0; instruction && i < MIN(instruction->operand_count, MOST); i++) {
+        uint32_t value = ir_operand(module, instruction, i);
+        if (value == IR_NONE || module->instructions[value].op != IR_CONST ||
+            module->instructions[value].chain.count == 0)
+            continue;
+        const struct ir_span *span = ir_chain_span(module, module->instructions[value].chain, 0);
+        if (search->placer->homes[span - module->spans].definition.function ==
+                placer_copy(search->placer, copy)->function &&
+            span->start > call->name_start && span->end <= call->end)
+            return true;
+    }
+    return false;
+}
+
+static int name_cost(const struct search *search, const struct sway_call *call, bool *is_detour_ret)
+{
+    *is_detour_ret = false;
+    if (call->callee == search->callee.function->name)
+        return 0;
+    unsigned length =
+        search->around->is_exact ? 0 : find_route(search, call->callee, LONGEST_DETOUR)->length;
+    *is_detour_ret = length > 0;
+    int cost = length ? (int)length * COST_DETOUR : COST_OTHER_NAME;
+    return cost + (call->form == SWAY_CALL_OPERATOR || call->form == SWAY_CALL_IMPLIED
+                       ? COST_OPERATOR
+                       : 0);
+}
+
+// The part of a copy's source that runs between the two known places.
+struct window {
+    uint32_t lowest_end;         // of the call
+    uint32_t highest_name;       // where its name starts
+    struct join_range statement; // the one that was running before
+};
+
+static struct window window_of(const struct search *search, uint32_t copy)
+{
+    const struct join *join = search->placer->join;
+    const struct join_copy *owner = &join->copies[copy];
+    struct window window = {.lowest_end = owner->function->start,
+                            .highest_name = owner->function->end};
+    struct join_place before, after;
+    if (join_project(join, search->around->before, copy, &before) && place_has_range(&before)) {
+        window.lowest_end =
+            before.evidence == JOIN_SPAN ? before.range.start + 1 : before.range.end;
+        uint32_t statement = sway_statement_at(&owner->source->outline, owner->function, before.at);
+        if (statement != SWAY_NONE)
+            window.statement =
+                (struct join_range){owner->source->outline.statements[statement].start,
+                                    owner->source->outline.statements[statement].end};
+    }
+    if (join_project(join, search->around->after, copy, &after) && place_has_range(&after))
+        window.highest_name = after.range.end;
+    return window;
+}
+
+static void consider(struct search *search, struct choice choice)
+{
+    choice.cost += search->rank;
+    if (choice.cost < search->best.cost)
+        search->best = choice;
+}
+
+static void search_copy(struct search *search, uint32_t copy)
+{
+    const struct join_copy *owner = placer_copy(search->placer, copy);
+    const struct sway_outline *outline = &owner->source->outline;
+    search->rank++;
+    if (placer_is_placeholder(search->placer, owner->function))
+        consider(search, (struct choice){COST_PLACEHOLDER, copy, NULL, false});
+
+    struct window window = window_of(search, copy);
+    uint32_t next =
+        sway_call_after(outline, owner->function, window.lowest_end - (window.lowest_end > 0));
+    uint32_t first = next - MIN(next - owner->function->first_call, CALLS_BEHIND);
+    uint32_t end =
+        MIN(owner->function->first_call + owner->function->call_count, next + CALLS_AHEAD);
+    for (uint32_t i = first; i < end; i++) {
+        const struct sway_call *call = &outline->calls[i];
+        int cost = i < next || call->name_start >= window.highest_name ? COST_OUT_OF_ORDER : 0;
+        if (cost && call->callee != search->callee.function->name)
+            continue;
+        struct choice choice = {.copy = copy, .call = call};
+        cost += name_cost(search, call, &choice.is_detour);
+        cost += is_claimed(search->placer, copy, call) ? COST_CLAIMED : 0;
+        cost += holds_constant(search, copy, call) && !cost ? COST_HOLDS_CONSTANT : 0;
+        if (call->name_start >= window.statement.start && call->end <= window.statement.end)
+            cost += COST_SAME_STATEMENT;
+        choice.cost = cost;
+        consider(search, choice);
+    }
+}
+
+// From `top`, without it, down to `copy`.
+static void search_downwards(struct search *search, uint32_t top, uint32_t copy)
+{
+    if (copy == top)
+        return;
+    search_downwards(search, top, placer_copy(search->placer, copy)->parent);
+    search_copy(search, copy);
+}
+
+static struct join_place take_detour(struct search *search, struct join_place place,
+                                     const char *name)
+{
+    for (unsigned longest = LONGEST_DETOUR; name != search->callee.function->name; longest--) {
+        const struct route *route = find_route(search, name, longest);
+        uint32_t copy = placer_child(search->placer, place, route->via, true);
+        if (copy == place.copy)
+            break;
+        place = claim(search->placer, copy, route->call);
+        name = route->call->callee;
+    }
+    return place;
+}
+
+struct join_place lost_call_find(struct placer *placer, const struct surroundings *around,
+                                 struct definition callee)
+{
+    struct search search = {placer, around, callee, {.cost = COST_NONE}, 0};
+    uint32_t within = around->within, before = within, after = within;
+    if (!around->is_exact && placer_holds(placer, within, around->before.copy))
+        before = around->before.copy;
+    if (!around->is_exact && placer_holds(placer, within, around->after.copy))
+        after = around->after.copy;
+    uint32_t common = placer_common_copy(placer, before, after);
+    for (uint32_t copy = before; copy != common; copy = placer_copy(placer, copy)->parent)
+        search_copy(&search, copy);
+    search_copy(&search, common);
+    search_downwards(&search, common, after);
+
+    const struct choice *best = &search.best;
+    if (best->call) {
+        struct join_place place = claim(placer, best->copy, best->call);
+        return best->is_detour ? take_detour(&search, place, best->call->callee) : place;
+    }
+    struct join_place place;
+    if (best->cost != COST_NONE || !join_project(placer->join, around->before, common, &place) ||
+        !place_has_range(&place))
+        place = placer_opening(placer, best->cost == COST_NONE ? common : best->copy);
+    return place_at(place.copy, place.range, place.at, JOIN_CALL);
+}

@@ -1,0 +1,206 @@
+// A beam search. After each observation it keeps the few places among the expectations that are
+// nearly as cheap to reach as the best one.
+#include "host/forc/join/match.h"
+
+enum cost {
+    COST_SKIP_POSSIBLE = 1,
+    COST_FOLDED = 2,
+    COST_STALE_SPAN = 3, // a contract's tests share their map with the contract
+    COST_TAKE_UNLIKELY = 5,
+    COST_SKIP_LIKELY = 6,
+    COST_OTHER_SPAN = 10,
+    COST_OTHER_KEY = 14,
+    COST_UNEXPLAINED = 60,
+    COST_IMPOSSIBLE = 1000,
+};
+
+// A wider search is only tried when a narrower one leaves something unexplained.
+static const struct width {
+    int64_t cost;   // how much dearer than the best place a kept one may be
+    uint32_t count; // how many places are kept
+    uint32_t reach; // how many expectations are tried for one observation
+} widths[] = {{32, 24, 1024}, {256, 128, 2048}, {4096, 512, 8192}};
+
+// A match on the way to some place.
+struct step {
+    uint32_t observation, expectation;
+    uint32_t previous;
+};
+
+struct place {
+    uint32_t next; // the first expectation that is still free
+    uint32_t step; // the last match, or IR_NONE
+    int64_t cost;
+};
+
+struct search {
+    const struct expectation *expectations;
+    uint32_t expectation_count;
+    int64_t *skipped; // skipped[i]: the cost of passing over the first i expectations
+    struct width width;
+    GArray *steps;
+    GArray *places, *candidates; // by `next`
+};
+
+static bool differ(struct known expected, struct known seen)
+{
+    return expected.kind && seen.kind &&
+           (expected.kind != seen.kind || expected.number != seen.number);
+}
+
+static int span_cost(const struct map_span *expected, const struct map_span *seen)
+{
+    if (!expected->source)
+        return seen->source ? COST_STALE_SPAN : 0;
+    return map_span_equal(expected, seen) ? 0 : COST_OTHER_SPAN;
+}
+
+static int match_cost(const struct expectation *expectation, const struct evidence *seen)
+{
+    const struct evidence *expected = &expectation->evidence;
+    if (expected->role != seen->role)
+        return COST_IMPOSSIBLE;
+    int cost = expectation->likelihood == UNLIKELY ? COST_TAKE_UNLIKELY : 0;
+    if (expected->role == ASM_PLAIN && expected->opcode != seen->opcode) {
+        if (!expectation->may_fold || seen->opcode != OP_MOVE)
+            return COST_IMPOSSIBLE;
+        cost += COST_FOLDED;
+    }
+    for (size_t i = 0; i < EVIDENCE_KEYS; i++)
+        cost += differ(expected->keys[i], seen->keys[i]) ? COST_OTHER_KEY : 0;
+    return cost + span_cost(&expected->span, &seen->span);
+}
+
+// Fills `candidates` with the places that matching the observation leads to. Their `step` is still
+// that of the place that they came from. Returns the lowest cost.
+static int64_t find_candidates(struct search *search, const struct evidence *seen)
+{
+    const struct place *places = (const struct place *)search->places->data;
+    uint32_t count = search->places->len, merged = 0, tried = 0;
+    int64_t best = INT64_MAX / 2;
+    for (uint32_t i = 0; i < count; i++)
+        best = MIN(best, places[i].cost + COST_UNEXPLAINED);
+
+    const struct place *from = &places[0];
+    g_array_set_size(search->candidates, 0);
+    for (uint32_t at = from->next; at < search->expectation_count; at++) {
+        // Keep the place from which it is cheapest to skip up to here.
+        for (; merged < count && places[merged].next <= at; merged++) {
+            if (places[merged].cost - search->skipped[places[merged].next] <
+                from->cost - search->skipped[from->next])
+                from = &places[merged];
+            tried = 0;
+        }
+        int64_t cost = from->cost + search->skipped[at] - search->skipped[from->next];
+        if (cost > best + search->width.cost || ++tried > search->width.reach) {
+            if (merged == count)
+                break;
+            at = places[merged].next - 1;
+            continue;
+        }
+        int matching = match_cost(&search->expectations[at], seen);
+        if (matching < COST_IMPOSSIBLE) {
+            struct place candidate = {at + 1, from->step, cost + matching};
+            g_array_append_val(search->candidates, candidate);
+            best = MIN(best, candidate.cost);
+        }
+    }
+    return best;
+}
+
+// A place is of no use if an earlier one gets there as cheaply by skipping.
+static bool is_worth_keeping(const struct search *search, const GArray *kept,
+                             const struct place *place, int64_t limit)
+{
+    if (place->cost > limit)
+        return false;
+    const struct place *last = kept->len ? &g_array_index(kept, struct place, kept->len - 1) : NULL;
+    return !last ||
+           place->cost < last->cost + search->skipped[place->next] - search->skipped[last->next];
+}
+
+static void drop_dearest(GArray *places)
+{
+    uint32_t dearest = 0;
+    for (uint32_t i = 1; i < places->len; i++)
+        if (g_array_index(places, struct place, i).cost >=
+            g_array_index(places, struct place, dearest).cost)
+            dearest = i;
+    g_array_remove_index(places, dearest);
+}
+
+// Merges the candidates with the old places, which leave the observation unexplained.
+static void advance(struct search *search, uint32_t observation, int64_t best, GArray *kept)
+{
+    const struct place *old = (const struct place *)search->places->data;
+    const struct place *found = (const struct place *)search->candidates->data;
+    uint32_t old_index = 0, found_index = 0;
+    g_array_set_size(kept, 0);
+    while (old_index < search->places->len || found_index < search->candidates->len) {
+        bool is_match =
+            old_index == search->places->len || (found_index < search->candidates->len &&
+                                                 found[found_index].next <= old[old_index].next);
+        struct place place = is_match ? found[found_index++] : old[old_index++];
+        place.cost += is_match ? 0 : COST_UNEXPLAINED;
+        if (!is_worth_keeping(search, kept, &place, best + search->width.cost))
+            continue;
+        if (is_match) {
+            struct step step = {observation, place.next - 1, place.step};
+            place.step = search->steps->len;
+            g_array_append_val(search->steps, step);
+        }
+        g_array_append_val(kept, place);
+        if (kept->len > search->width.count)
+            drop_dearest(kept);
+    }
+}
+
+static uint32_t run_search(struct search *search, const GArray *observations, uint32_t *matches_ret)
+{
+    g_autoptr(GArray) kept = g_array_new(false, false, sizeof(struct place));
+    struct place start = {0, IR_NONE, 0};
+    g_array_set_size(search->steps, 0);
+    g_array_append_vals(g_array_set_size(search->places, 0), &start, 1);
+    for (uint32_t i = 0; i < observations->len; i++) {
+        const struct evidence *seen = &g_array_index(observations, struct observation, i).evidence;
+        advance(search, i, find_candidates(search, seen), kept);
+        g_array_append_vals(g_array_set_size(search->places, 0), kept->data, kept->len);
+        matches_ret[i] = IR_NONE;
+    }
+
+    // Each kept place is cheaper than skipping from the one before, so the last ends cheapest.
+    uint32_t unexplained = observations->len;
+    uint32_t at = g_array_index(search->places, struct place, search->places->len - 1).step;
+    for (; at != IR_NONE; unexplained--) {
+        const struct step *step = &g_array_index(search->steps, struct step, at);
+        matches_ret[step->observation] = step->expectation;
+        at = step->previous;
+    }
+    return unexplained;
+}
+
+uint32_t match_evidence(const GArray *observations, const GArray *expectations,
+                        uint32_t *matches_ret)
+{
+    static const int skip_costs[] = {[POSSIBLE] = COST_SKIP_POSSIBLE, [LIKELY] = COST_SKIP_LIKELY};
+    g_autofree int64_t *skipped = g_new0(int64_t, expectations->len + 1);
+    for (uint32_t i = 0; i < expectations->len; i++)
+        skipped[i + 1] =
+            skipped[i] + skip_costs[g_array_index(expectations, struct expectation, i).likelihood];
+
+    g_autoptr(GArray) steps = g_array_new(false, false, sizeof(struct step));
+    g_autoptr(GArray) places = g_array_new(false, false, sizeof(struct place));
+    g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(struct place));
+    struct search search = {.expectations = (const struct expectation *)expectations->data,
+                            .expectation_count = expectations->len,
+                            .skipped = skipped,
+                            .steps = steps,
+                            .places = places,
+                            .candidates = candidates};
+    uint32_t unexplained = 1;
+    for (size_t i = 0; unexplained > 0 && i < G_N_ELEMENTS(widths); i++) {
+        search.width = widths[i];
+        unexplained = run_search(&search, observations, matches_ret);
+    }
+    return unexplained;
+}

@@ -1,0 +1,156 @@
+// Places the instructions of each function in rounds, from the surest evidence to the weakest.
+#include <string.h>
+
+#include "host/forc/join/placer.h"
+
+static const struct join_place NOWHERE = {.copy = IR_NONE, .callee = IR_NONE};
+
+static bool find_homes(struct placer *placer, GError **error)
+{
+    for (uint32_t i = 0; i < placer->module->span_count; i++) {
+        const struct ir_span *span = &placer->module->spans[i];
+        const struct source *source = placer->join->files[span->file];
+        bool is_generated = !source || source->file.origin == ORIGIN_GENERATED;
+        bool fits = source && source_fits(source, span->start, span->end);
+        if (!fits && !is_generated)
+            return source_changed(source, error);
+        const struct sway_function *function =
+            fits ? sway_function_at(&source->outline, span->start) : NULL;
+        if (function && span->end <= function->end && span->start < span->end)
+            placer->homes[i].definition = (struct definition){source, function};
+        else
+            placer->homes[i].is_unlisted = is_generated;
+    }
+    return true;
+}
+
+// The compiler numbers all but entry points: `push_5`.
+static const char *source_name(const struct placer *placer, const struct ir_function *function)
+{
+    g_autofree char *name = g_strdup(function->name);
+    char *suffix = strrchr(name, '_');
+    if (!function->is_entry && suffix && suffix != name &&
+        !suffix[1 + strspn(suffix + 1, G_CSET_DIGITS)])
+        *suffix = '\0';
+    return g_string_chunk_insert_const(placer->join->sources->names, name);
+}
+
+static bool add_root(struct placer *placer, uint32_t index, GError **error)
+{
+    const struct ir_module *module = placer->module;
+    const struct ir_function *function = &module->functions[index];
+    const char *name = source_name(placer, function);
+    struct definition definition = {0};
+    if (function->chain.count > 0) {
+        const struct ir_span *span = ir_chain_span(module, function->chain, 0);
+        definition = placer->homes[span - module->spans].definition;
+        bool is_generated = definition.source && definition.source->file.origin == ORIGIN_GENERATED;
+        if (definition.function && !is_generated &&
+            !strstr(function->name, definition.function->name))
+            return source_changed(definition.source, error);
+        if (is_generated &&
+            (definition.function->name != name || definition.function->end != span->end))
+            definition.function = NULL;
+    }
+    if (!definition.function)
+        definition = placer_placeholder(placer, name);
+    placer->join->roots[index] = placer_add_root(placer, index, definition);
+    return true;
+}
+
+static bool has_frames(const struct ir_instruction *instruction)
+{
+    return instruction->chain.count > 0 && instruction->op != IR_CONST &&
+           instruction->op != IR_ARGUMENT;
+}
+
+// Moves `before` on to a place. One that tells only its copy says less than a place in that copy.
+// Nor does it end a copy below that was inferred, since its instructions have just such chains.
+static void pass_place(const struct placer *placer, struct join_place *before,
+                       struct join_place place)
+{
+    if (place.callee != IR_NONE)
+        place = place_at(place.callee, (struct join_range){0}, 0, JOIN_COPY_ONLY);
+    if (place_has_range(&place) || !placer_holds(placer, place.copy, before->copy)) {
+        *before = place;
+        return;
+    }
+    uint32_t kept = before->copy;
+    while (kept != place.copy && !placer_copy(placer, kept)->is_inferred)
+        kept = placer_copy(placer, kept)->parent;
+    join_project(placer->join, *before, kept, before);
+}
+
+// The first place after `index` that has a range. `*next` remembers the search.
+static struct join_place place_after(const struct placer *placer, uint32_t index, uint32_t end,
+                                     uint32_t *next)
+{
+    const struct join_place *places = placer->join->places;
+    for (*next = MAX(*next, index + 1); *next < end; ++*next)
+        if (place_has_range(&places[*next]))
+            return places[*next];
+    return NOWHERE;
+}
+
+// Goes through the function in the order of its source, and finds the calls that chains lack.
+static void infer_calls(struct placer *placer, uint32_t function_index)
+{
+    const struct ir_function *function = &placer->module->functions[function_index];
+    struct join_place *places = placer->join->places;
+    uint32_t root = placer->join->roots[function_index], next = 0;
+    struct join_place before = place_at(root, (struct join_range){0}, 0, JOIN_COPY_ONLY);
+    for (uint32_t i = function->first; i < function->end; i++) {
+        const struct ir_instruction *instruction = &placer->module->instructions[i];
+        struct surroundings around = {before, place_after(placer, i, function->end, &next), root,
+                                      false, instruction};
+        if (places[i].copy == IR_NONE && has_frames(instruction))
+            chain_place(placer, i, &around);
+        if (instruction->op == IR_CALL && !place_has_range(&places[i])) {
+            around.is_exact = places[i].copy != IR_NONE;
+            around.within = around.is_exact ? places[i].copy : root;
+            const struct join_copy *callee =
+                placer_copy(placer, placer->join->roots[instruction->target]);
+            places[i] = lost_call_find(placer, &around,
+                                       (struct definition){callee->source, callee->function});
+        }
+        if (places[i].copy != IR_NONE)
+            pass_place(placer, &before, places[i]);
+    }
+}
+
+static void place_function(struct placer *placer, uint32_t index)
+{
+    const struct ir_function *function = &placer->module->functions[index];
+    chain_survey(placer, index);
+    for (uint32_t i = function->first; i < function->end; i++)
+        if (has_frames(&placer->module->instructions[i]))
+            chain_place(placer, i, NULL);
+    infer_calls(placer, index);
+    loops_place(placer, index);
+    gaps_fill(placer, index);
+}
+
+bool join_place(struct join *join, GError **error)
+{
+    const struct ir_module *module = join->module;
+    join->roots = ARENA_NEW(join->arena, uint32_t, module->function_count);
+    join->places = ARENA_NEW(join->arena, struct join_place, module->instruction_count);
+    for (uint32_t i = 0; i < module->instruction_count; i++)
+        join->places[i] = NOWHERE;
+
+    struct placer placer;
+    placer_init(&placer, join);
+    if (!find_homes(&placer, error))
+        return false;
+    for (uint32_t i = 0; i < module->function_count; i++)
+        if (!add_root(&placer, i, error))
+            return false;
+    for (uint32_t i = 0; i < module->function_count && !placer.is_too_deep; i++)
+        place_function(&placer, i);
+    if (placer.is_too_deep)
+        return error_fail(error, "inlined calls nest deeper than the limit of %d",
+                          MODEL_DEPTH_LIMIT);
+    join->loops = (struct join_loop *)placer.loops->data;
+    join->loop_count = placer.loops->len;
+    return true;
+}

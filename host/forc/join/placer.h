@@ -1,0 +1,125 @@
+// What the steps of join_place share.
+#pragma once
+
+#include "host/forc/join/join.h"
+#include "host/model/validate.h"
+
+// A function of the source. Both members are NULL if it is not known.
+struct definition {
+    const struct source *source;
+    const struct sway_function *function;
+};
+
+// What holds a span of the IR.
+struct span_home {
+    struct definition definition; // none for a declaration, or if `is_unlisted`
+    bool is_unlisted;             // in generated code whose text the listing lacks
+};
+
+// For the tables that are found by several numbers or addresses.
+struct key {
+    uint64_t words[4];
+};
+
+struct placer {
+    struct join *join; // its `copies` follow the array below
+    const struct ir_module *module;
+    struct span_home *homes; // one for each of the IR's spans
+    GArray *copies;
+    GArray *loops;
+    GHashTable *children;     // finds a copy by its parent, its call and its function
+    GHashTable *claims;       // the calls in the source that some copy or instruction stands for
+    GHashTable *definitions;  // from an interned name to a GArray of struct definition
+    GHashTable *placeholders; // from an interned name or a function to its source
+    GHashTable *routes;       // what inference has learned of who calls whom
+    GHashTable *sites;        // the calls that the function's chains record
+    GHashTable *openers;      // from an inferred copy to the first instruction that did work in it
+    bool *is_declaration;     // by instruction: its chain ends in a declaration
+    bool is_too_deep;
+};
+
+// What is known around an instruction, when a call has to be found in the source.
+struct surroundings {
+    struct join_place before, after; // the nearest places that are known; `after` may have no copy
+    uint32_t within;                 // the call is in this copy or below it
+    bool is_exact;                   // and not below it
+    const struct ir_instruction *call; // if it stayed a call
+};
+
+// tree.c
+
+void placer_init(struct placer *placer, struct join *join);
+
+void placer_insert(const struct placer *placer, GHashTable *table, struct key key, void *value);
+
+static inline const struct join_copy *placer_copy(const struct placer *placer, uint32_t copy)
+{
+    return &placer->join->copies[copy];
+}
+
+uint32_t placer_add_root(struct placer *placer, uint32_t ir_function, struct definition definition);
+
+// The copy of `callee` that the call at `call` stands for. It is made on first use. Past the
+// model's limit on depth it is the caller's own copy, and `is_too_deep` is set.
+uint32_t placer_child(struct placer *placer, struct join_place call, struct definition callee,
+                      bool is_inferred);
+
+// Stands in for generated code whose text the listing lacks.
+struct definition placer_placeholder(struct placer *placer, const char *name);
+bool placer_is_placeholder(const struct placer *placer, const struct sway_function *function);
+
+// The functions with that interned name in any file that is loaded; NULL if there are none.
+const GArray *placer_definitions(const struct placer *placer, const char *name);
+
+bool placer_holds(const struct placer *placer, uint32_t outer, uint32_t inner);
+uint32_t placer_common_copy(const struct placer *placer, uint32_t left, uint32_t right);
+
+// The function's first statement, for want of anything better.
+struct join_place placer_opening(const struct placer *placer, uint32_t copy);
+
+// A call is known by its copy and a byte of its name. Those that are implied share their bytes, so
+// they give their `callee` too; the others give NULL.
+void placer_claim(struct placer *placer, uint32_t copy, uint32_t offset, const char *callee);
+bool placer_is_claimed(const struct placer *placer, uint32_t copy, uint32_t offset,
+                       const char *callee);
+
+// chain.c
+
+// Learns from all of a function's chains which function each of its recorded calls is to.
+void chain_survey(struct placer *placer, uint32_t function);
+
+// Places an instruction by its chain. Without `around`, a chain that misses a call is left for
+// later, and the result is false.
+bool chain_place(struct placer *placer, uint32_t index, const struct surroundings *around);
+
+// Whether it fills the slot of one of the compiled function's own parameters.
+bool chain_stores_parameter(const struct ir_module *module,
+                            const struct ir_instruction *instruction);
+
+// lost_call.c
+
+// Finds in the source the call of `callee` that no chain records, making copies of any functions
+// that lie between. If nothing there fits, the result is the nearest known place.
+struct join_place lost_call_find(struct placer *placer, const struct surroundings *around,
+                                 struct definition callee);
+
+// loops.c
+
+// Finds the function's loops in the source, and places the branches that make them.
+void loops_place(struct placer *placer, uint32_t function);
+
+// gaps.c
+
+// Places all that is left of a function.
+void gaps_fill(struct placer *placer, uint32_t function);
+
+static inline bool place_has_range(const struct join_place *place)
+{
+    return place->range.end != 0;
+}
+
+static inline struct join_place place_at(uint32_t copy, struct join_range range, uint32_t at,
+                                         enum join_evidence evidence)
+{
+    return (struct join_place){copy, range, at, evidence, IR_NONE};
+}

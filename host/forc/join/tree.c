@@ -1,0 +1,189 @@
+// The tree of copies, as it grows.
+#include <string.h>
+
+#include "host/forc/join/placer.h"
+
+static guint hash_key(const void *data)
+{
+    const struct key *key = data;
+    uint64_t hash = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(key->words); i++)
+        hash = (hash ^ key->words[i]) * 0x9e3779b97f4a7c15U + (hash >> 29);
+    return (guint)(hash >> 32);
+}
+
+static gboolean is_same_key(const void *left, const void *right)
+{
+    return memcmp(left, right, sizeof(struct key)) == 0;
+}
+
+static GHashTable *adopt_table(struct arena *arena, GHashTable *table)
+{
+    return arena_adopt(arena, table, (GDestroyNotify)g_hash_table_unref);
+}
+
+static void index_definitions(struct placer *placer, const struct source *source)
+{
+    for (uint32_t i = 0; i < source->outline.function_count; i++) {
+        struct definition definition = {source, &source->outline.functions[i]};
+        GArray *named = g_hash_table_lookup(placer->definitions, definition.function->name);
+        if (!named) {
+            named = g_array_new(false, false, sizeof definition);
+            g_hash_table_insert(placer->definitions, (void *)definition.function->name, named);
+        }
+        g_array_append_val(named, definition);
+    }
+}
+
+void placer_init(struct placer *placer, struct join *join)
+{
+    struct arena *arena = join->arena;
+    *placer = (struct placer){
+        .join = join,
+        .module = join->module,
+        .homes = ARENA_NEW(arena, struct span_home, join->module->span_count),
+        .copies = arena_adopt(arena, g_array_new(false, false, sizeof(struct join_copy)),
+                              (GDestroyNotify)g_array_unref),
+        .loops = arena_adopt(arena, g_array_new(false, false, sizeof(struct join_loop)),
+                             (GDestroyNotify)g_array_unref),
+        .children = adopt_table(arena, g_hash_table_new(hash_key, is_same_key)),
+        .claims = adopt_table(arena, g_hash_table_new(hash_key, is_same_key)),
+        .routes = adopt_table(arena, g_hash_table_new(hash_key, is_same_key)),
+        .sites = adopt_table(arena, g_hash_table_new(hash_key, is_same_key)),
+        .definitions = adopt_table(
+            arena, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)),
+        .placeholders = adopt_table(arena, g_hash_table_new(NULL, NULL)),
+        .openers = adopt_table(arena, g_hash_table_new(NULL, NULL)),
+        .is_declaration = ARENA_NEW(arena, bool, join->module->instruction_count),
+    };
+    for (uint32_t i = 0; i < join->sources->all->len; i++)
+        index_definitions(placer, g_ptr_array_index(join->sources->all, i));
+}
+
+void placer_insert(const struct placer *placer, GHashTable *table, struct key key, void *value)
+{
+    g_hash_table_insert(table, arena_copy(placer->join->arena, &key, sizeof key), value);
+}
+
+static uint32_t add_copy(struct placer *placer, struct join_copy copy)
+{
+    copy.scope = MODEL_NONE;
+    g_array_append_val(placer->copies, copy);
+    placer->join->copies = (struct join_copy *)placer->copies->data;
+    return placer->join->copy_count++;
+}
+
+uint32_t placer_add_root(struct placer *placer, uint32_t ir_function, struct definition definition)
+{
+    return add_copy(placer, (struct join_copy){.source = definition.source,
+                                               .function = definition.function,
+                                               .parent = IR_NONE,
+                                               .ir_function = ir_function});
+}
+
+uint32_t placer_child(struct placer *placer, struct join_place call, struct definition callee,
+                      bool is_inferred)
+{
+    struct key key = {{call.copy, call.at, call.range.end, (uintptr_t)callee.function}};
+    uint32_t known = GPOINTER_TO_UINT(g_hash_table_lookup(placer->children, &key));
+    if (known)
+        return known - 1;
+    const struct join_copy *parent = placer_copy(placer, call.copy);
+    if (parent->depth >= MODEL_DEPTH_LIMIT) {
+        placer->is_too_deep = true;
+        return call.copy;
+    }
+    uint32_t copy = add_copy(placer, (struct join_copy){.source = callee.source,
+                                                        .function = callee.function,
+                                                        .parent = call.copy,
+                                                        .depth = parent->depth + 1,
+                                                        .ir_function = parent->ir_function,
+                                                        .call = call.range,
+                                                        .name_start = call.at,
+                                                        .is_inferred = is_inferred});
+    placer_insert(placer, placer->children, key, GUINT_TO_POINTER(copy + 1));
+    return copy;
+}
+
+struct definition placer_placeholder(struct placer *placer, const char *name)
+{
+    const struct source *source = g_hash_table_lookup(placer->placeholders, name);
+    if (!source) {
+        g_autofree char *word =
+            g_strcanon(g_strdup(name), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
+        g_autofree char *text =
+            g_strdup_printf("// The compiler generated this function, and does not list its text.\n"
+                            "fn %s%s() { .. }\n",
+                            g_ascii_isalpha(*word) || *word == '_' ? "" : "_", word);
+        source = sources_add_generated(placer->join->sources, text, strlen(text));
+        g_hash_table_insert(placer->placeholders, (void *)name, (void *)source);
+        g_hash_table_insert(placer->placeholders, source->outline.functions, (void *)source);
+    }
+    return (struct definition){source, source->outline.functions};
+}
+
+bool placer_is_placeholder(const struct placer *placer, const struct sway_function *function)
+{
+    return g_hash_table_contains(placer->placeholders, function);
+}
+
+const GArray *placer_definitions(const struct placer *placer, const char *name)
+{
+    return g_hash_table_lookup(placer->definitions, name);
+}
+
+bool join_project(const struct join *join, struct join_place place, uint32_t copy,
+                  struct join_place *place_ret)
+{
+    if (place.copy == IR_NONE)
+        return false;
+    while (join->copies[place.copy].depth > join->copies[copy].depth) {
+        const struct join_copy *inner = &join->copies[place.copy];
+        place = place_at(inner->parent, inner->call, inner->name_start, JOIN_CALL);
+    }
+    if (place.copy == copy)
+        *place_ret = place;
+    return place.copy == copy;
+}
+
+bool placer_holds(const struct placer *placer, uint32_t outer, uint32_t inner)
+{
+    struct join_place place = {.copy = inner};
+    return join_project(placer->join, place, outer, &place);
+}
+
+uint32_t placer_common_copy(const struct placer *placer, uint32_t left, uint32_t right)
+{
+    while (left != right) {
+        if (placer_copy(placer, left)->depth > placer_copy(placer, right)->depth)
+            left = placer_copy(placer, left)->parent;
+        else
+            right = placer_copy(placer, right)->parent;
+    }
+    return left;
+}
+
+struct join_place placer_opening(const struct placer *placer, uint32_t copy)
+{
+    const struct join_copy *owner = placer_copy(placer, copy);
+    struct join_range range = {owner->function->body_start, owner->function->end};
+    if (owner->function->statement_count > 0) {
+        const struct sway_statement *first =
+            &owner->source->outline.statements[owner->function->first_statement];
+        range = (struct join_range){first->start, first->end};
+    }
+    return place_at(copy, range, range.start, JOIN_INFERRED);
+}
+
+void placer_claim(struct placer *placer, uint32_t copy, uint32_t offset, const char *callee)
+{
+    if (!placer_is_claimed(placer, copy, offset, callee))
+        placer_insert(placer, placer->claims, (struct key){{copy, offset, (uintptr_t)callee}},
+                      placer);
+}
+
+bool placer_is_claimed(const struct placer *placer, uint32_t copy, uint32_t offset,
+                       const char *callee)
+{
+    return g_hash_table_contains(placer->claims, &(struct key){{copy, offset, (uintptr_t)callee}});
+}

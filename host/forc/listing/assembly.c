@@ -1,0 +1,197 @@
+#include "host/forc/listing/assembly.h"
+
+#include "host/forc/listing/asm_comment.h"
+#include "host/forc/listing/scan.h"
+#include "host/model/code.h"
+
+struct assembly_reader {
+    struct arena *arena;
+    const uint8_t *code;
+    struct assembly assembly; // `instruction_count` is how many have been read
+    uint32_t expected_count;
+    GArray *functions;
+    bool may_continue; // the last line ended in a comment, which for an asm block is source text
+};
+
+// The number of a register as forc prints it, or -1.
+static int register_number(const char *name)
+{
+    static const char *const reserved[] = {"$$ds",      "$$reta", "$$retv", "$$tmp",
+                                           "$$locbase", "$$arg0", "$$arg1", "$$arg2",
+                                           "$$arg3",    "$$arg4", "$$arg5"};
+    uint64_t allocated;
+    const char *at = name;
+    if (scan_literal(&at, "$r") && scan_number(&at, &allocated))
+        return allocated < FORC_LAST_SAVED ? FORC_LAST_SAVED - (int)allocated : -1;
+    for (size_t i = 0; name[0] && name[1] == '$' && i < G_N_ELEMENTS(reserved); i++)
+        if (strcmp(name, reserved[i]) == 0)
+            return REG_COUNT - 1 - (int)i;
+    return register_from_name(name);
+}
+
+// Cuts the next word off `*at`. It is empty at the end.
+static char *take_word(char **at)
+{
+    char *word = *at + strspn(*at, " ");
+    *at = word + strcspn(word, " ");
+    if (**at)
+        *(*at)++ = '\0';
+    return word;
+}
+
+static bool operands_match(char *operands, const struct instruction *decoded)
+{
+    const uint8_t registers[] = {decoded->a, decoded->b, decoded->c, decoded->d};
+    size_t count = 0;
+    for (const char *word = take_word(&operands); *word; word = take_word(&operands)) {
+        uint64_t immediate;
+        if (*word == '$') {
+            int number = register_number(word);
+            if (count == G_N_ELEMENTS(registers) || (number >= 0 && number != registers[count]))
+                return false;
+            count++;
+        } else if (scan_literal(&word, "i") && scan_number(&word, &immediate) &&
+                   immediate != decoded->imm) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// The instruction `ahead` words after the next one. Its opcode is 0 if there is none.
+static struct instruction peek(const struct assembly_reader *reader, uint32_t ahead)
+{
+    uint32_t index = reader->assembly.instruction_count + ahead;
+    struct instruction decoded;
+    bool is_valid =
+        index < reader->expected_count &&
+        instruction_decode(instruction_word(reader->code + (size_t)index * INSTRUCTION_SIZE),
+                           &decoded);
+    return is_valid ? decoded : (struct instruction){0};
+}
+
+// How many words of the bytecode a line stands for; 0 if they are not what it says.
+static uint32_t match_line(const struct assembly_reader *reader, const char *mnemonic,
+                           char *operands)
+{
+    struct instruction first = peek(reader, 0);
+    const struct opcode_info *info = opcode_info(first.opcode);
+    if (info && g_ascii_strcasecmp(mnemonic, info->mnemonic) == 0)
+        return operands_match(operands, &first);
+    if (strcmp(mnemonic, "addr") == 0)
+        return first.opcode == OP_MOVI ? 2 : first.opcode == OP_ADDI;
+    if (strcmp(mnemonic, "load") == 0 && (first.opcode == OP_LW || first.opcode == OP_LB)) {
+        // A value wider than a word is reached through its distance from $pc.
+        struct instruction second = peek(reader, 1);
+        bool adds_pc = second.opcode == OP_ADD && second.a == first.a && second.b == first.a &&
+                       second.c == REG_PC;
+        return adds_pc ? 2 : 1;
+    }
+    if (strcmp(mnemonic, "blob") == 0 && first.opcode == OP_NOOP) {
+        const char *count_text = take_word(&operands);
+        uint64_t count;
+        return scan_literal(&count_text, "i") && scan_number(&count_text, &count)
+                   ? MIN(count, UINT32_MAX)
+                   : 0;
+    }
+    return strstr(mnemonic, "_OFFSET[") != NULL;
+}
+
+static void begin_function(struct assembly_reader *reader, const char *name)
+{
+    size_t length = scan_name_length(name);
+    GArray *functions = reader->functions;
+    struct asm_function *last =
+        functions->len ? &g_array_index(functions, struct asm_function, functions->len - 1) : NULL;
+    uint32_t index = reader->assembly.instruction_count;
+    // Two tests in different modules may share a name.
+    if (last && strncmp(last->name, name, length) == 0 && !last->name[length] &&
+        (peek(reader, 0).opcode != OP_MOVE || peek(reader, 0).b != REG_SP ||
+         reader->assembly.instructions[index - 1].role == ASM_PROLOGUE))
+        return;
+    struct asm_function function = {arena_copy(reader->arena, name, length), index, index};
+    g_array_append_val(functions, function);
+}
+
+static void add_instructions(struct assembly_reader *reader, const char *mnemonic,
+                             const char *comment, uint32_t count)
+{
+    struct asm_instruction instruction = {.is_data_load = strcmp(mnemonic, "load") == 0};
+    const char *function = asm_read_comment(comment, &instruction);
+    if (function)
+        begin_function(reader, function);
+    if (reader->functions->len == 0)
+        instruction.role = ASM_OUTSIDE;
+    else if (strcmp(mnemonic, "noop") == 0)
+        instruction.role = ASM_FOLLOWS;
+
+    struct assembly *assembly = &reader->assembly;
+    for (uint32_t i = 0; i < count; i++) {
+        instruction.decoded = peek(reader, 0);
+        assembly->instructions[assembly->instruction_count++] = instruction;
+        if (instruction.role != ASM_OUTSIDE && instruction.role != ASM_LEADS)
+            instruction.role = ASM_FOLLOWS;
+    }
+    if (instruction.role != ASM_OUTSIDE)
+        g_array_index(reader->functions, struct asm_function, reader->functions->len - 1).end =
+            assembly->instruction_count;
+}
+
+static bool read_line(struct assembly_reader *reader, char *line)
+{
+    // The rest of an asm block's instruction, if the source spreads it over several lines.
+    if (!*line || (g_ascii_isspace(*line) && reader->may_continue))
+        return true;
+    char *comment = line + strcspn(line, ";");
+    reader->may_continue = *comment;
+    if (*comment)
+        *comment++ = '\0';
+    const char *mnemonic = take_word(&line);
+    uint32_t count = match_line(reader, mnemonic, line);
+    if (count == 0 || count > reader->expected_count - reader->assembly.instruction_count)
+        return false;
+    add_instructions(reader, mnemonic, comment + (*comment == ' '), count);
+    return true;
+}
+
+static bool read_lines(struct assembly_reader *reader, struct listing_section rest, GError **error)
+{
+    g_autoptr(GString) copy = g_string_new(NULL);
+    bool in_program = false;
+    for (struct listing_section line; listing_take_line(&rest, &line);) {
+        if (listing_line_starts(&line, ".data:"))
+            break;
+        g_string_append_len(g_string_truncate(copy, 0), line.text, (gssize)line.size);
+        if (in_program && !read_line(reader, copy->str))
+            return error_fail(error, "line %u differs from the instruction at %#x", line.first_line,
+                              reader->assembly.instruction_count * INSTRUCTION_SIZE);
+        in_program |= listing_line_starts(&line, ".program:");
+    }
+    // The listing may leave out the word that aligns the data section.
+    if (reader->assembly.instruction_count + 1 == reader->expected_count &&
+        peek(reader, 0).opcode == OP_NOOP)
+        add_instructions(reader, "noop", "", 1);
+    if (reader->assembly.instruction_count != reader->expected_count)
+        return error_fail(error, "it has %u instructions and the bytecode has %u",
+                          reader->assembly.instruction_count, reader->expected_count);
+    return true;
+}
+
+bool assembly_parse(struct arena *arena, struct listing_section section, const uint8_t *code,
+                    uint32_t count, struct assembly *assembly_ret, GError **error)
+{
+    g_autofree struct asm_instruction *instructions = g_new(struct asm_instruction, count + 1);
+    g_autoptr(GArray) functions = g_array_new(false, false, sizeof(struct asm_function));
+    struct assembly_reader reader = {.arena = arena,
+                                     .code = code,
+                                     .assembly.instructions = instructions,
+                                     .expected_count = count,
+                                     .functions = functions};
+    if (!read_lines(&reader, section, error))
+        return false;
+    reader.assembly.function_count = functions->len;
+    reader.assembly.functions = arena_adopt_array(arena, g_steal_pointer(&functions));
+    arena_adopt(arena, g_steal_pointer(&instructions), g_free);
+    *assembly_ret = reader.assembly;
+    return true;
+}

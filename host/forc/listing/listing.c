@@ -1,0 +1,124 @@
+#include "host/forc/listing/listing.h"
+
+#include <string.h>
+
+struct splitter {
+    struct arena *arena;
+    GArray *packages, *programs;
+    struct listing_program program;
+    struct listing_section *open; // the section of `program` that lines are being added to
+};
+
+bool listing_take_line(struct listing_section *section, struct listing_section *line_ret)
+{
+    if (section->size == 0)
+        return false;
+    const char *newline = memchr(section->text, '\n', section->size);
+    size_t length = newline ? (size_t)(newline - section->text) : section->size;
+    size_t taken = length + (newline != NULL);
+    if (length > 0 && section->text[length - 1] == '\r')
+        length--;
+    *line_ret = (struct listing_section){section->text, length, section->first_line++};
+    section->text += taken;
+    section->size -= taken;
+    return true;
+}
+
+bool listing_line_starts(const struct listing_section *line, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    return line->size >= length && memcmp(line->text, prefix, length) == 0;
+}
+
+static char *without_colour(const struct listing_section *line)
+{
+    GString *plain = g_string_sized_new(line->size);
+    bool in_escape = false;
+    for (size_t i = 0; i < line->size; i++) {
+        char byte = line->text[i];
+        if (byte == '\033')
+            in_escape = true;
+        else if (in_escape)
+            in_escape = byte != 'm';
+        else
+            g_string_append_c(plain, byte);
+    }
+    return g_strstrip(g_string_free(plain, false));
+}
+
+static void close_section(struct splitter *splitter, const char *end)
+{
+    struct listing_section *open = g_steal_pointer(&splitter->open);
+    if (open)
+        open->size = (size_t)(end - open->text);
+    if (open == &splitter->program.assembly && splitter->program.ir.text) {
+        g_array_append_val(splitter->programs, splitter->program);
+        splitter->program.ir.text = NULL;
+    }
+}
+
+// Reads `Compiling script orders (/home/dev/orders)`.
+static void read_status(struct splitter *splitter, const struct listing_section *line)
+{
+    g_autofree char *plain = without_colour(line);
+    g_auto(GStrv) words = g_strsplit(plain, " ", 4);
+    if (g_strv_length(words) < 3 || strcmp(words[0], "Compiling") != 0)
+        return;
+    close_section(splitter, line->text);
+    struct listing_package package = {.name = arena_strdup(splitter->arena, words[2])};
+    const char *place = words[3];
+    if (place && g_str_has_prefix(place, "(/") && g_str_has_suffix(place, ")"))
+        package.directory = arena_copy(splitter->arena, place + 1, strlen(place) - 2);
+    g_array_append_val(splitter->packages, package);
+    splitter->program = (struct listing_program){.package = package};
+}
+
+// Such a line is indented by three, and no line of a program is.
+static bool may_be_status(const struct listing_section *line)
+{
+    return line->size > 3 && listing_line_starts(line, "   ") && line->text[3] != ' ';
+}
+
+struct listing listing_split(struct arena *arena, const char *text, size_t size)
+{
+    struct splitter splitter = {
+        .arena = arena,
+        .packages = g_array_new(false, false, sizeof(struct listing_package)),
+        .programs = g_array_new(false, false, sizeof(struct listing_program)),
+    };
+    struct listing_section rest = {text, size, 1}, line;
+    if (listing_line_starts(&rest, "\xef\xbb\xbf"))
+        rest = (struct listing_section){text + 3, size - 3, 1};
+    while (listing_take_line(&rest, &line)) {
+        bool opens_ir = listing_line_starts(&line, "// IR: ");
+        if (opens_ir || listing_line_starts(&line, ";; ASM: "))
+            close_section(&splitter, line.text);
+        if (opens_ir && listing_line_starts(&line, "// IR: Final")) {
+            splitter.program.ir = rest;
+            splitter.open = &splitter.program.ir;
+        } else if (listing_line_starts(&line, ";; ASM: Final program")) {
+            splitter.program.assembly = rest;
+            splitter.open = &splitter.program.assembly;
+        } else if (may_be_status(&line)) {
+            read_status(&splitter, &line);
+        }
+    }
+    close_section(&splitter, text + size);
+
+    struct listing listing = {.package_count = splitter.packages->len,
+                              .program_count = splitter.programs->len};
+    listing.packages = arena_adopt_array(arena, splitter.packages);
+    listing.programs = arena_adopt_array(arena, splitter.programs);
+    return listing;
+}
+
+bool listing_marks_functions(const struct listing *listing)
+{
+    static const char mark[] = " init: ";
+    for (uint32_t i = 0; i < listing->program_count; i++) {
+        const struct listing_section *assembly = &listing->programs[i].assembly;
+        if (memmem(assembly->text, assembly->size, mark, strlen(mark)))
+            return true;
+    }
+    return false;
+}

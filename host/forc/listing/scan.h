@@ -1,0 +1,50 @@
+// Steps through a line of the listing that ends in a NUL. Each function moves `*at` only when it
+// succeeds.
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+static inline bool scan_literal(const char **at, const char *literal)
+{
+    size_t length = strlen(literal);
+    if (strncmp(*at, literal, length) != 0)
+        return false;
+    *at += length;
+    return true;
+}
+
+static inline bool scan_number(const char **at, uint64_t *value_ret)
+{
+    const char *digit = *at;
+    uint64_t value = 0;
+    for (; g_ascii_isdigit(*digit); digit++)
+        if (__builtin_mul_overflow(value, 10, &value) ||
+            __builtin_add_overflow(value, (uint64_t)(*digit - '0'), &value))
+            return false;
+    if (digit == *at)
+        return false;
+    *at = digit;
+    *value_ret = value;
+    return true;
+}
+
+// The length of the name that starts at `text`; 0 if none does.
+static inline size_t scan_name_length(const char *text)
+{
+    size_t length = 0;
+    while (g_ascii_isalnum(text[length]) || text[length] == '_' || text[length] == '#' ||
+           (unsigned char)text[length] >= 0x80)
+        length++;
+    return length;
+}
+
+// Returns where the name starts, or NULL.
+static inline const char *scan_name(const char **at)
+{
+    const char *name = *at;
+    *at += scan_name_length(name);
+    return *at == name ? NULL : name;
+}

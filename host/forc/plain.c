@@ -1,0 +1,74 @@
+#include "host/forc/plain.h"
+
+#include "host/model/code.h"
+
+// forc maps no conditional jump, and every push of registers but those of generated code. A
+// contract's tests share their map with the contract, which adds entries but takes none away.
+static bool fits_bytecode(const struct source_map *map, const struct model *model)
+{
+    enum { FEWEST = 4 };
+    uint32_t jumps = 0, mapped_jumps = 0, pushes = 0, unmapped_pushes = 0;
+    for (uint32_t i = 0; i < model->row_count; i++) {
+        uint8_t opcode = model->bytecode[(size_t)i * INSTRUCTION_SIZE];
+        bool is_mapped = map->spans[i].source;
+        if (opcode == OP_JNZF || opcode == OP_JNZB) {
+            jumps++;
+            mapped_jumps += is_mapped;
+        } else if (opcode == OP_PSHL || opcode == OP_PSHH) {
+            pushes++;
+            unmapped_pushes += !is_mapped;
+        }
+    }
+    bool lacks_pushes = unmapped_pushes >= FEWEST && unmapped_pushes * 10 >= pushes * 9;
+    bool is_random = mapped_jumps > 0 && unmapped_pushes * 4 > pushes;
+    // Each row of forc's DWARF runs on to the next, so it maps jumps too.
+    return !map->has_ends || jumps == 0 || !(lacks_pushes || is_random);
+}
+
+// The byte where the statement around a span starts; that of the span if it is in none.
+static uint32_t statement_start(const struct map_span *span, const struct sway_function *function)
+{
+    const struct sway_outline *outline = &span->source->outline;
+    uint32_t index = sway_statement_at(outline, function, span->start);
+    return index == SWAY_NONE ? span->start : outline->statements[index].start;
+}
+
+bool plain_fill_model(const struct source_map *map, struct model *model, GError **error)
+{
+    if (map->strays > 0)
+        return error_fail(error, "%u of its entries lie past the last of the %u instructions",
+                          map->strays, model->row_count);
+    if (!fits_bytecode(map, model))
+        return error_fail(error, "its entries fall on the wrong kinds of instruction");
+
+    model->rows = ARENA_NEW(model->arena, struct model_row, model->row_count);
+    struct map_span running = {0}; // the start of the statement
+    for (uint32_t i = 0; i < model->row_count; i++) {
+        const struct map_span *span = &map->spans[i];
+        struct model_row *row = &model->rows[i];
+        *row = (struct model_row){.scope = MODEL_NONE,
+                                  .position.file = MODEL_NONE,
+                                  .statement_scope = MODEL_NONE,
+                                  .kind = ROW_NO_MAP};
+        uint32_t callee;
+        if (model->bytecode[(size_t)i * INSTRUCTION_SIZE] == OP_CALL ||
+            model_call_target(model, i * INSTRUCTION_SIZE, &callee))
+            row->flags = ROW_CALL;
+        if (!span->source)
+            continue;
+        row->position = source_position(span->source, span->start, span->start, span->end);
+        row->kind = ROW_CODE;
+        // The map also points at declarations, which are no place to stop.
+        const struct sway_function *function =
+            sway_function_at(&span->source->outline, span->start);
+        if (!function)
+            continue;
+        if (span->start < function->body_start)
+            row->kind = ROW_PROLOGUE;
+        struct map_span statement = {span->source, statement_start(span, function), 0};
+        if (row->kind == ROW_CODE && !map_span_equal(&statement, &running))
+            row->flags |= ROW_STATEMENT;
+        running = statement;
+    }
+    return true;
+}

@@ -1,0 +1,194 @@
+#include "host/forc/source/lexer.h"
+
+#include <string.h>
+
+static bool is_word_byte(char byte)
+{
+    return g_ascii_isalnum(byte) || byte == '_' || (unsigned char)byte >= 0x80;
+}
+
+static bool opens_with(const char *at, const char *end, const char pair[2])
+{
+    return end - at >= 2 && at[0] == pair[0] && at[1] == pair[1];
+}
+
+// Block comments nest.
+static const char *skip_block_comment(const char *at, const char *end)
+{
+    size_t depth = 0;
+    while (at < end) {
+        if (opens_with(at, end, "/*")) {
+            depth++;
+            at += 2;
+        } else if (opens_with(at, end, "*/")) {
+            at += 2;
+            if (--depth == 0)
+                break;
+        } else {
+            at++;
+        }
+    }
+    return at;
+}
+
+static const char *skip_blanks(const char *at, const char *end)
+{
+    while (at < end) {
+        if (g_ascii_isspace(*at)) {
+            at++;
+        } else if (opens_with(at, end, "//")) {
+            const char *newline = memchr(at, '\n', (size_t)(end - at));
+            at = newline ? newline : end;
+        } else if (opens_with(at, end, "/*")) {
+            at = skip_block_comment(at, end);
+        } else {
+            break;
+        }
+    }
+    return at;
+}
+
+static const char *skip_string(const char *at, const char *end)
+{
+    for (at++; at < end; at++) {
+        if (*at == '"')
+            return at + 1;
+        if (*at == '\\' && at + 1 < end)
+            at++;
+    }
+    return end;
+}
+
+static bool is_two_byte_operator(const char *at, const char *end)
+{
+    if (end - at < 2 || at[0] == '\0')
+        return false;
+    switch (at[1]) {
+    case '=':
+        return strchr("=!<>+-*/%&|^", at[0]);
+    case '>':
+        return at[0] == '-' || at[0] == '=';
+    case ':':
+    case '&':
+    case '|':
+    case '.':
+        return at[0] == at[1];
+    default:
+        return false;
+    }
+}
+
+static const char *scan_token(const char *at, const char *end, enum sway_token_kind *kind_ret)
+{
+    if (is_word_byte(*at)) {
+        *kind_ret = g_ascii_isdigit(*at) ? SWAY_NUMBER : SWAY_WORD;
+        if (opens_with(at, end, "r#"))
+            at += 2;
+        while (at < end && is_word_byte(*at))
+            at++;
+        return at;
+    }
+    switch (*at) {
+    case '"':
+        *kind_ret = SWAY_STRING;
+        return skip_string(at, end);
+    case '(':
+    case '[':
+    case '{':
+        *kind_ret = SWAY_OPEN;
+        return at + 1;
+    case ')':
+    case ']':
+    case '}':
+        *kind_ret = SWAY_CLOSE;
+        return at + 1;
+    default:
+        *kind_ret = SWAY_PUNCTUATION;
+        return at + (is_two_byte_operator(at, end) ? 2 : 1);
+    }
+}
+
+// While a bracket is open, its `partner` links to the open one around it.
+static void pair_brackets(struct sway_token *tokens, uint32_t count)
+{
+    uint32_t open = SWAY_NO_TOKEN;
+    for (uint32_t index = 0; index < count; index++) {
+        struct sway_token *token = &tokens[index];
+        if (token->kind == SWAY_OPEN) {
+            token->partner = open;
+            open = index;
+        } else if (token->kind == SWAY_CLOSE && open == SWAY_NO_TOKEN) {
+            token->kind = SWAY_PUNCTUATION;
+        } else if (token->kind == SWAY_CLOSE) {
+            token->partner = open;
+            open = tokens[open].partner;
+            tokens[token->partner].partner = index;
+        }
+    }
+    while (open != SWAY_NO_TOKEN) {
+        uint32_t outer = tokens[open].partner;
+        tokens[open].partner = count;
+        open = outer;
+    }
+}
+
+struct sway_tokens sway_tokenize(struct arena *arena, const char *text, size_t size)
+{
+    GArray *found = g_array_sized_new(false, false, sizeof(struct sway_token), size / 6 + 1);
+    const char *end = text + size;
+    const char *at = size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
+    while ((at = skip_blanks(at, end)) < end) {
+        struct sway_token token = {.start = (uint32_t)(at - text), .partner = found->len};
+        at = scan_token(at, end, &token.kind);
+        token.end = (uint32_t)(at - text);
+        g_array_append_val(found, token);
+    }
+    uint32_t count = found->len;
+    struct sway_token last = {SWAY_END, (uint32_t)size, (uint32_t)size, count};
+    g_array_append_val(found, last);
+
+    struct sway_tokens tokens = {text, arena_adopt_array(arena, found), count};
+    pair_brackets(tokens.at, count);
+    return tokens;
+}
+
+bool sway_token_is(const struct sway_tokens *tokens, uint32_t index, const char *spelling)
+{
+    if (index >= tokens->count)
+        return false;
+    const struct sway_token *token = &tokens->at[index];
+    const char *text = tokens->text + token->start;
+    size_t length = token->end - token->start;
+    return *text == *spelling && strlen(spelling) == length && memcmp(text, spelling, length) == 0;
+}
+
+uint32_t sway_token_at(const struct sway_tokens *tokens, uint32_t offset)
+{
+    uint32_t low = 0, high = tokens->count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (tokens->at[middle].end > offset)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+uint32_t sway_skip_generics(const struct sway_tokens *tokens, uint32_t index)
+{
+    // Without a bound, a file full of `<` would take quadratic time.
+    enum { LONGEST = 1024 };
+    uint32_t depth = 0;
+    for (uint32_t seen = 0; seen < LONGEST && index < tokens->count; seen++, index++) {
+        const struct sway_token *token = &tokens->at[index];
+        if (sway_token_is(tokens, index, "<"))
+            depth++;
+        else if (sway_token_is(tokens, index, ">") && --depth == 0)
+            return index + 1;
+        else if (token->kind == SWAY_CLOSE || sway_token_is(tokens, index, ";"))
+            break;
+        index = token->partner;
+    }
+    return SWAY_NO_TOKEN;
+}
