@@ -47,8 +47,8 @@ def define(env: Environment, variables: Variables, built: Products) -> None:
     everything = built.programs + built.public_libraries
     pytest = f"{PYTHON} -m pytest"
     command(env, "test-unit", [*units], f"{pytest} tests/unit")
-    command(env, "test-e2e", everything, f"{pytest} -n auto tests/e2e")
-    command(env, "test", units + everything, f"{pytest} -n auto tests/unit tests/e2e")
+    command(env, "test-e2e", everything, f"{pytest} -n auto --dist loadgroup tests/e2e")
+    command(env, "test", units + everything, f"{pytest} -n auto --dist loadgroup tests/unit tests/e2e")
     command(env, "test-peer", everything, f"{pytest} tests/peer")
     command(env, "test-node", everything, f"{pytest} tests/node")
     command(env, "bench", everything, f"{PYTHON} tests/bench/run.py")

@@ -55,7 +55,7 @@ def install_into(prefix: Path, env: Environment) -> None:
         place(prefix / f"lib/pkgconfig/{name}.pc", pkg_config_file(name))
     for header in sources("include", "*.h"):
         place(prefix / header, header.read_bytes())
-    for proto in sources("proto", "*.*"):
+    for proto in sources("proto", "fueldbg.*"):
         place(prefix / "share/fueldbg" / proto.name, proto.read_bytes())
     for page in [Path("README.md"), *sources("docs", "*.*")]:
         place(prefix / "share/doc/fueldbg" / page, page.read_bytes())

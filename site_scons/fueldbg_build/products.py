@@ -27,7 +27,7 @@ def compile_all(env: Environment, paths: list[Path], **overrides: Any) -> Nodes:
 
 
 def generate_protocol(env: Environment) -> Nodes:
-    objects: Nodes = []
+    objects = compile_all(env, sources("proto"), CCFLAGS=["$CCFLAGS", "-fPIC"])
     for proto in sources("proto", "*.proto"):
         stem = f"$BUILD/generated/{proto.stem}.pb"
         source, _header = env.Command(
