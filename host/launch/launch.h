@@ -1,119 +1,135 @@
-/*
- * From what the user named to a listening agent and the objects of its code.
- *
- *     plan = launch_prepare(&request, &context, error);                 builds, loads or fetches
- *     for each run of the plan:
- *         process = launch_start(plan, &plan->runs[i], &context, error);    fuel-sim waits for a host
- *         ...attach to process->host and ->port with ->token, giving the session plan->models...
- *         launch_process_free(process);
- *
- * Both calls block. A run may be started any number of times, also from several threads.
- */
+// From what the user named to a listening agent and the objects of its code.
+//
+//     plan = launch_prepare(&request, &context, error);                 builds, loads or fetches
+//     for each run of the plan:
+//         process = launch_start(plan, &plan->runs[i], &context, error);    fuel-sim waits for a
+//         host
+//         ...attach to process->host and ->port with ->token, giving the session plan->models...
+//         launch_process_free(process);
+//
+// Both calls block. A run may be started any number of times, also from several threads.
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
+#include "common/error.h"
 #include "host/launch/context.h"
 
 struct abi;
 struct model;
 struct launch_inputs;
+struct replay;
+struct tx;
 
 enum launch_goal {
-    LAUNCH_PROGRAM, /* a script's or predicate's `main`, or a transaction */
-    LAUNCH_TESTS,   /* unit tests */
-    LAUNCH_ANY,     /* tests if one is named, or if there is no `main` to run; otherwise the program */
+    LAUNCH_PROGRAM,     // a script's or predicate's `main`, or a transaction
+    LAUNCH_TESTS,       // unit tests
+    LAUNCH_TRANSACTION, // a transaction alone
+    LAUNCH_TESTS_OR_TRANSACTION,
+    LAUNCH_ANY, // tests if one is named, the .sw file has some or there is no `main`; else the
+                // program
 };
 
-/* Zero means the default. Lists end with NULL, and may be NULL. */
+// Zero means the default. Lists end with NULL, and may be NULL.
 struct launch_request {
     enum launch_goal goal;
 
-    /*
-     * A package or workspace (its folder, a folder below it, its Forc.toml or a .sw file), a debug object, a
-     * transaction file (JSON, hex or bytes), a saved replay or, with `node`, a transaction id. NULL is ".".
-     * A .sw file selects the tests in that file, if it has any.
-     */
+    // A package or workspace (its folder, a folder below it, its Forc.toml or a .sw file), a debug
+    // object, a transaction file (JSON, hex or bytes), a saved replay or, with `node`, a
+    // transaction id. NULL is ".". A .sw file selects the tests in that file, if it has any.
     const char *program;
-    const char *package; /* one member of a workspace */
+    const char *package; // one member of a workspace
     bool release;
 
-    const char *test;   /* the exact name of one test: `NAME` or `PACKAGE::NAME` */
-    const char *filter; /* keeps the tests whose name contains this */
+    const char *test;   // the exact name of one test: `NAME` or `PACKAGE::NAME`
+    const char *filter; // keeps the tests whose name contains this
 
-    const char *const *arguments; /* of `main`, as Sway values */
-    const char *state;            /* a fuel-core state_config.json */
-    const char *chain;            /* a fuel-core chain_config.json */
+    const char *const *arguments; // of `main`, as Sway values
+    const char *state;            // a fuel-core state_config.json
+    const char *chain;            // a fuel-core chain_config.json
 
-    const char *node;           /* a node's URL, which supplies state, chain and block */
-    unsigned node_timeout;      /* seconds allowed for each request to it */
-    const char *const *objects; /* more debug objects, or projects to build for theirs */
-    const char *const *abis;    /* `CONTRACT_ID:FILE`, or `FILE` for the script: code with no object */
+    const char *node;           // a node's URL, which supplies state, chain and block
+    unsigned node_timeout;      // seconds allowed for each request to it
+    const char *const *objects; // more debug objects, or projects to build for theirs
+    const char *const *abis;    // `CONTRACT_ID:FILE`, or `FILE` for the script: code with no object
 };
 
 enum launch_run_kind {
     LAUNCH_RUN_TEST,
     LAUNCH_RUN_SCRIPT,
-    LAUNCH_RUN_PREDICATE, /* a transaction whose one input is the predicate, and whose script is empty */
+    LAUNCH_RUN_PREDICATE, // a transaction whose one input is the predicate, and whose script is
+                          // empty
     LAUNCH_RUN_TRANSACTION,
-    LAUNCH_RUN_REPLAY, /* a transaction for which a node gave receipts; see replay.h */
+    LAUNCH_RUN_REPLAY, // a transaction for which a node gave receipts; see replay.h
 };
 
-/* One execution. */
+// One execution.
 struct launch_run {
     enum launch_run_kind kind;
-    const char *name;          /* of the test; else of the package, or the transaction's id */
-    const char *package;       /* NULL for a transaction */
-    const struct model *model; /* of the script or predicate; NULL for a transaction */
+    const char *name;          // of the test; else of the package, or the transaction's id
+    const char *package;       // NULL for a transaction
+    const struct model *model; // of the script or predicate; NULL for a transaction
 
-    /* Tests only. */
-    const char *file; /* where it is written */
+    // Tests only.
+    const char *file; // where it is written
     uint32_t line;
-    uint32_t entry; /* the address of the test's first instruction */
+    uint32_t entry; // the address of the test's first instruction
     bool should_revert;
     bool has_revert_code;
     uint64_t revert_code;
 
-    const struct launch_inputs *inputs; /* private */
+    const struct launch_inputs *inputs; // private
 };
 
-/* An ABI that the user gave for code with no object. The script's has an id of zeros. */
+// An ABI that the user gave for code with no object. The script's has an id of zeros.
 struct launch_abi {
     uint8_t contract_id[32];
     const struct abi *abi;
+    const char *text; // the JSON that it was read from
 };
 
-/* It owns all that it points to, the models too: free it after the sessions that use them. */
+// It owns all that it points to, the models too: free it after the sessions that use them.
 struct launch_plan {
-    const struct launch_run *runs; /* in forc's order; none only if there are no tests, or the filter left none */
+    const struct launch_run
+        *runs; // in forc's order; none only if there are no tests, or the filter left none
     size_t run_count;
-    size_t filtered_count; /* tests left out by the name, filter or file */
+    size_t filtered_count; // tests left out by the name, filter or file
 
-    const struct model *const *models; /* of all code that the runs are known to meet */
+    const struct model *const *models; // of all code that the runs are known to meet
     size_t model_count;
     const struct launch_abi *abis;
     size_t abi_count;
 
-    const char *root; /* the folder of the package or workspace, or NULL */
+    const char *root;            // the folder of the package or workspace, or NULL
+    const struct replay *replay; // for a LAUNCH_RUN_REPLAY, else NULL
 };
 
-struct launch_plan *launch_prepare(const struct launch_request *request, const struct launch_context *context,
-                                   GError **error);
+struct launch_plan *launch_prepare(const struct launch_request *request,
+                                   const struct launch_context *context, GError **error);
 void launch_plan_free(struct launch_plan *plan);
-typedef struct launch_plan LaunchPlan;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(LaunchPlan, launch_plan_free)
+AUTOPTR(launch_plan, launch_plan_free)
 
-/* The verdict of `forc test`, to which a VM panic is a revert with code 0: pass it as such. */
+// A copy, for the caller to destroy.
+struct tx *launch_run_transaction(const struct launch_run *run, GError **error);
+
+// The verdict of `forc test`, to which a VM panic is a revert with code 0: pass it as such.
 bool launch_test_passed(const struct launch_run *run, bool reverted, uint64_t revert_code);
 
-/* A fuel-sim, stopped before its first instruction. It never outlives this process, and Ctrl-C does not reach it. */
+struct launch_outcome {
+    bool reverted;        // or panicked, or a predicate refused
+    uint64_t revert_code; // 0 after a panic
+    uint64_t gas_used;    // the script's; the first predicate's in a LAUNCH_RUN_PREDICATE
+    size_t log_count;
+    bool has_debug_output; // it ran a `__dbg`
+};
+
+// A fuel-sim, stopped before its first instruction. It never outlives this process, and Ctrl-C does
+// not reach it.
 struct launch_process {
     const char *host;
     uint16_t port;
-    const char *address; /* HOST:PORT */
+    const char *address; // HOST:PORT
     const char *token;
     int pid;
 };
@@ -121,22 +137,14 @@ struct launch_process {
 struct launch_process *launch_start(const struct launch_plan *plan, const struct launch_run *run,
                                     const struct launch_context *context, GError **error);
 
-/* Waits for the program to end, as it does once its host has detached. Returns fuel-sim's JSON outcome. */
-GBytes *launch_process_wait(struct launch_process *process, const struct launch_context *context, GError **error);
+// Waits for the program to end, as it does once its host has detached.
+bool launch_process_outcome(struct launch_process *process, const struct launch_context *context,
+                            struct launch_outcome *outcome, GError **error);
 
-/* Kills it if it still runs, and reaps it. */
+// Kills it if it still runs, and reaps it.
 void launch_process_free(struct launch_process *process);
-typedef struct launch_process LaunchProcess;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(LaunchProcess, launch_process_free)
+AUTOPTR(launch_process, launch_process_free)
 
-struct launch_outcome {
-    bool reverted;        /* or panicked, or a predicate refused */
-    uint64_t revert_code; /* 0 after a panic */
-    uint64_t gas_used;    /* the script's; the first predicate's in a LAUNCH_RUN_PREDICATE */
-    size_t log_count;
-    bool has_debug_output; /* it ran a `__dbg` */
-};
-
-/* Runs with no debugger. */
+// Runs with no debugger.
 bool launch_execute(const struct launch_run *run, const struct launch_context *context,
                     struct launch_outcome *outcome, GError **error);

@@ -1,0 +1,80 @@
+#include "host/calls/slot_name.h"
+
+#include "common/literal.h"
+#include "common/text.h"
+
+// An entry of a map lies at the hash of MAP_DOMAIN, its key and the map's id; older standard
+// libraries have no such byte. The elements of a vector or string lie at the hash of its id.
+enum { MAP_DOMAIN = 1, ID_SIZE = sizeof(struct b256), MAX_NESTING = 4, MAX_VALUE_SLOTS = 64 };
+
+static void decrement(struct b256 *slot)
+{
+    for (size_t i = ID_SIZE; i-- > 0 && slot->bytes[i]-- == 0;) {
+    }
+}
+
+// The field that starts at `first` and reaches `distance` slots further.
+static char *name_field(const struct slot_namer *namer, const struct b256 *first, unsigned distance)
+{
+    size_t count = 0;
+    const struct variable *variables = variable_table_in_scope(namer->table, MODEL_NONE, &count);
+    const char *name = NULL;
+    for (const struct variable *field = variables; field < variables + count; field++) {
+        if (field->kind == VARIABLE_STORAGE &&
+            memcmp(namer->table->pool->data + field->key, first, ID_SIZE) == 0 &&
+            (distance == 0 ||
+             distance * ID_SIZE < variable_table_type(namer->table, field->type)->size))
+            name = variable_table_name(namer->table, field->name);
+    }
+    struct value *const *values = name ? value_list(namer->values, VALUE_STORAGE, &count) : NULL;
+    for (size_t i = 0; values && i < count; i++) {
+        if (g_str_equal(value_name(values[i]), name))
+            return g_strdup(value_path(values[i]));
+    }
+    return NULL;
+}
+
+static void append_key(GString *out, const uint8_t *key, size_t size)
+{
+    bool is_identity = size == 1 + ID_SIZE && key[0] <= 1;
+    if (is_identity) {
+        g_string_append(out, key[0] ? "Identity::ContractId(ContractId(0x"
+                                    : "Identity::Address(Address(0x");
+        text_append_hex(out, key + 1, ID_SIZE);
+        g_string_append(out, "))");
+    } else if (size <= sizeof(uint64_t)) {
+        literal_append_decimal(out, key, size);
+    } else {
+        text_append_hex(g_string_append(out, "0x"), key, size);
+    }
+}
+
+static char *name_start(const struct slot_namer *namer, const struct b256 *first, unsigned distance,
+                        unsigned nesting)
+{
+    GBytes *preimage = g_hash_table_lookup(namer->preimages, first);
+    if (!preimage || nesting == MAX_NESTING)
+        return name_field(namer, first, distance);
+    size_t size = 0;
+    const uint8_t *bytes = g_bytes_get_data(preimage, &size);
+    size_t key_size = size - ID_SIZE;
+    struct b256 owner = b256_load(bytes + key_size);
+    g_autofree char *container = name_start(namer, &owner, 0, nesting + 1);
+    if (!container || key_size == 0)
+        return g_steal_pointer(&container);
+    size_t skipped = key_size > 1 && bytes[0] == MAP_DOMAIN;
+    GString *name = g_string_append_c(g_string_new(container), '[');
+    append_key(name, bytes + skipped, key_size - skipped);
+    return g_string_free(g_string_append_c(name, ']'), FALSE);
+}
+
+char *slot_name(const struct slot_namer *namer, const struct b256 *slot)
+{
+    struct b256 first = *slot;
+    for (unsigned distance = 0; distance < MAX_VALUE_SLOTS; distance++, decrement(&first)) {
+        char *name = name_start(namer, &first, distance, 0);
+        if (name)
+            return name;
+    }
+    return NULL;
+}

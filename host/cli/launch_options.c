@@ -1,0 +1,83 @@
+#include "host/cli/launch_options.h"
+
+#include <stdio.h>
+
+enum { MAX_TIMEOUT_SECONDS = 3600 };
+
+const struct cli_option launch_build_options[] = {
+    {"release", 'r', NULL, "use forc's release profile"},
+    {"package", 'p', "NAME", "take only this member of the workspace"},
+    {0},
+};
+
+const struct cli_option launch_test_options[] = {
+    {"name", 0, "TEST", "take the test of this name, or PACKAGE::TEST"},
+    {"filter", 0, "TEXT", "take the tests whose names contain this"},
+    {0},
+};
+
+const struct cli_option launch_chain_options[] = {
+    {"state", 0, "FILE", "start from the contracts of this state_config.json"},
+    {"chain", 0, "FILE", "use the limits and gas costs of this chain_config.json"},
+    {"object", 'e', "OBJECT", "take source from this debug object or project too; may be repeated"},
+    {"abi", 0, "[ID:]FILE",
+     "the ABI of a contract, or of the script, that has no object; may be repeated"},
+    {0},
+};
+
+const struct cli_option launch_node_options[] = {
+    {"node", 0, "URL", "read the transaction's block and state from this node"},
+    {"timeout", 0, "SECONDS", "how long to wait for each reply of the node (default 30)"},
+    {0},
+};
+
+static void report(G_GNUC_UNUSED void *user, enum launch_message kind, const char *text)
+{
+    static const char *const formats[][2] = {
+        [LAUNCH_PROGRESS] = {"  ", "\n"},
+        [LAUNCH_NOTE] = {"note: ", "\n"},
+        [LAUNCH_COMPILER] = {"", "\n\n"},
+    };
+    fprintf(stderr, "%s%s%s", formats[kind][0], text, formats[kind][1]);
+}
+
+const struct launch_context launch_terminal_context = {.report = report};
+
+// A word that is neither a file nor like the name of one is an argument, as in `fueldbg run 42`.
+static bool names_program(const struct cli_args *args, const char *word)
+{
+    if (cli_value(args, "node") || g_file_test(word, G_FILE_TEST_EXISTS))
+        return true;
+    bool in_project = g_file_test("Forc.toml", G_FILE_TEST_EXISTS);
+    bool is_path = !strpbrk(word, "\"({[") && strpbrk(word, "/.");
+    return !in_project || is_path;
+}
+
+struct launch_plan *launch_prepare_from_args(const struct cli_args *args, enum launch_goal goal,
+                                             GError **error)
+{
+    uint64_t timeout = 0;
+    if (!cli_number(args, "timeout", &timeout, error))
+        return NULL;
+    const char *first = cli_operand(args, 0);
+    bool takes_arguments = goal == LAUNCH_PROGRAM || goal == LAUNCH_ANY;
+    bool has_program = first && (!takes_arguments || names_program(args, first));
+    g_autofree const char **objects = cli_values(args, "object");
+    g_autofree const char **abis = cli_values(args, "abi");
+    struct launch_request request = {
+        .goal = goal,
+        .program = has_program ? first : NULL,
+        .package = cli_value(args, "package"),
+        .release = cli_flag(args, "release"),
+        .test = cli_value(args, "name"),
+        .filter = cli_value(args, "filter"),
+        .arguments = (const char *const *)args->operands + has_program,
+        .state = cli_value(args, "state"),
+        .chain = cli_value(args, "chain"),
+        .node = cli_value(args, "node"),
+        .node_timeout = (unsigned)MIN(timeout, MAX_TIMEOUT_SECONDS),
+        .objects = objects,
+        .abis = abis,
+    };
+    return launch_prepare(&request, &launch_terminal_context, error);
+}

@@ -1,0 +1,18 @@
+// The options with which commands say what to launch, and a context that reports to a terminal.
+#pragma once
+
+#include "common/cli.h"
+#include "host/launch/launch.h"
+
+extern const struct cli_option launch_build_options[]; // --release, --package
+extern const struct cli_option launch_test_options[];  // --name, --filter
+extern const struct cli_option launch_chain_options[]; // --state, --chain, -e, --abi
+extern const struct cli_option launch_node_options[];  // --node, --timeout
+
+// Prints progress, notes and forc's messages on standard error.
+extern const struct launch_context launch_terminal_context;
+
+// launch_prepare for whichever of those options the command has. The first operand is the program
+// and the others are the arguments of its `main`; inside a project, the program may be left out.
+struct launch_plan *launch_prepare_from_args(const struct cli_args *args, enum launch_goal goal,
+                                             GError **error);

@@ -1,0 +1,257 @@
+// Decides what to build, and runs a forc for each product that is out of date.
+//
+// Each product takes a run of its own, because forc writes one source map however many programs it
+// compiles. The runs go side by side.
+#include "host/launch/build.h"
+
+#include "common/version.h"
+#include "host/launch/build/cache.h"
+#include "host/launch/build/product.h"
+
+// A forc on the standard library takes about half a gigabyte.
+enum { MAX_RUNS_AT_ONCE = 4 };
+
+struct job {
+    struct product_site site;
+    bool is_dependency;
+    struct cache_lock *lock;
+    struct forc_run *run;
+    struct timespec started;
+    struct build_product *product; // once it is done
+};
+
+struct builder {
+    struct arena *arena;
+    struct forc_tool tool;
+    const char *recipe;
+    bool knows_version;
+    bool has_planned; // a forc has written the lock file, which two at once would race to do
+    bool is_waiting;
+    GPtrArray *jobs;
+};
+
+static void job_destroy(void *pointer)
+{
+    struct job *job = pointer;
+    forc_run_destroy(job->run);
+    cache_unlock(job->lock);
+    product_destroy(job->product);
+    g_free(job);
+}
+
+static void add_job(struct builder *builder, const struct package *package, bool tests,
+                    bool is_dependency)
+{
+    char *folder = cache_folder(builder->tool.context, package, builder->tool.release, tests);
+    struct job *job = g_new0(struct job, 1);
+    job->site = (struct product_site){
+        .package = package,
+        .tests = tests,
+        .folder = arena_adopt(builder->arena, folder, g_free),
+        .recipe = builder->recipe,
+    };
+    job->is_dependency = is_dependency;
+    g_ptr_array_add(builder->jobs, job);
+}
+
+static bool has_plain_job(const struct builder *builder, const char *directory)
+{
+    for (guint i = 0; i < builder->jobs->len; i++) {
+        const struct job *job = builder->jobs->pdata[i];
+        if (!job->site.tests && g_str_equal(job->site.package->directory, directory))
+            return true;
+    }
+    return false;
+}
+
+static bool complete(struct builder *builder, struct job *job, struct build_product *product,
+                     GError **error)
+{
+    job->product = product;
+    product->is_dependency = job->is_dependency;
+    g_clear_pointer(&job->run, forc_run_destroy);
+    g_clear_pointer(&job->lock, cache_unlock);
+    for (guint i = 0; i < product->calls->len; i++) {
+        const char *directory = g_array_index(product->calls, struct build_dependency, i).directory;
+        if (has_plain_job(builder, directory))
+            continue;
+        struct package *callee = package_load(directory, error);
+        if (!callee)
+            return false;
+        arena_adopt(builder->arena, callee, (GDestroyNotify)package_destroy);
+        add_job(builder, callee, false, true);
+    }
+    return true;
+}
+
+static bool start_run(struct builder *builder, struct job *job, GError **error)
+{
+    struct forc_tool *tool = &builder->tool;
+    if (!builder->knows_version) {
+        if (!compiler_read_version(tool->path, job->site.package->directory, tool->context,
+                                   &tool->version, error))
+            return false;
+        builder->knows_version = true;
+        cache_prune(tool->context);
+    }
+    clock_gettime(CLOCK_REALTIME, &job->started);
+    job->run = forc_run_start(tool, job->site.package, job->site.tests, job->lock->outputs, error);
+    return job->run != NULL;
+}
+
+// Takes the product from the cache, or starts forc, or leaves the job to wait for another build.
+static bool begin(struct builder *builder, struct job *job, GError **error)
+{
+    struct build_product *cached = product_load(&job->site);
+    if (!cached && !cache_try_lock(job->site.folder, job->site.package, &job->lock, error))
+        return false;
+    if (job->lock)
+        cached = product_load(&job->site);
+    if (cached)
+        return complete(builder, job, cached, error);
+    if (job->lock)
+        return start_run(builder, job, error);
+    if (!builder->is_waiting)
+        launch_report(builder->tool.context, LAUNCH_PROGRESS, "Waiting for another build of %s",
+                      job->site.package->name);
+    builder->is_waiting = true;
+    return true;
+}
+
+static bool follow(struct builder *builder, struct job *job, GError **error)
+{
+    forc_run_follow(job->run);
+    builder->has_planned |= job->run->units->len > 0 || job->run->child->ended;
+    if (!job->run->child->ended)
+        return true;
+    if (!forc_run_finish(job->run, error))
+        return false;
+    struct build_product *product =
+        product_make(&job->site, job->run, job->lock->outputs, &job->started, error);
+    return product && complete(builder, job, product, error);
+}
+
+// Moves each job on as far as it goes without waiting, and lists the children to wait for.
+static bool advance(struct builder *builder, GPtrArray *running, bool *done, GError **error)
+{
+    for (guint i = 0; i < builder->jobs->len; i++) {
+        struct job *job = builder->jobs->pdata[i];
+        if (job->run && !follow(builder, job, error))
+            return false;
+        if (job->run)
+            g_ptr_array_add(running, job->run->child);
+    }
+    guint room = builder->has_planned ? MIN(g_get_num_processors(), MAX_RUNS_AT_ONCE) : 1;
+    *done = true;
+    for (guint i = 0; i < builder->jobs->len; i++) {
+        struct job *job = builder->jobs->pdata[i];
+        if (!job->product && !job->run && running->len < room) {
+            if (!begin(builder, job, error))
+                return false;
+            if (job->run)
+                g_ptr_array_add(running, job->run->child);
+        }
+        *done = *done && job->product;
+    }
+    return true;
+}
+
+static bool run_jobs(struct builder *builder, GError **error)
+{
+    for (;;) {
+        g_autoptr(GPtrArray) running = g_ptr_array_new();
+        bool done = false;
+        if (!advance(builder, running, &done, error))
+            return false;
+        if (done)
+            return true;
+        if (!child_poll((struct child **)running->pdata, running->len, builder->tool.context,
+                        error))
+            return false;
+    }
+}
+
+static const char *make_recipe(const struct builder *builder)
+{
+    g_autoptr(GString) recipe = g_string_new(FUELDBG_VERSION " ");
+    g_string_append(recipe, builder->tool.path);
+    g_auto(GStrv) environment = launch_environment(builder->tool.context);
+    for (char **variable = environment; *variable; variable++)
+        if (g_str_has_prefix(*variable, "FORC_"))
+            g_string_append_printf(recipe, " %s", *variable);
+    return arena_strdup(builder->arena, recipe->str);
+}
+
+static bool add_members(struct builder *builder, const GPtrArray *members, bool tests,
+                        GError **error)
+{
+    for (guint i = 0; i < members->len; i++) {
+        const struct package *member = members->pdata[i];
+        if (tests)
+            add_job(builder, member, true, false);
+        if (tests ? member->kind == PROGRAM_CONTRACT : member->kind != PROGRAM_LIBRARY)
+            add_job(builder, member, false, false);
+    }
+    return builder->jobs->len > 0 ||
+           error_fail(error, "%s is a library, which has no code of its own: try --tests",
+                      ((struct package *)members->pdata[0])->name);
+}
+
+static void builder_clear(struct builder *builder)
+{
+    g_ptr_array_unref(builder->jobs);
+    g_hash_table_unref(builder->tool.reported);
+    g_free(builder->tool.path);
+    arena_destroy(builder->arena);
+}
+
+struct build *build_project(const struct build_request *request,
+                            const struct launch_context *context, GError **error)
+{
+    g_autofree char *path = launch_absolute_path(context, request->path ? request->path : ".");
+    g_autofree char *root = package_find_root(path, error);
+    g_autoptr(GPtrArray) members =
+        root ? package_load_members(root, request->package, error) : NULL;
+    char *forc = members ? compiler_find(context, error) : NULL;
+    if (!forc)
+        return NULL;
+
+    __attribute__((cleanup(builder_clear))) struct builder builder = {
+        .arena = arena_create(),
+        .tool = {.context = context, .path = forc, .release = request->release},
+        .jobs = g_ptr_array_new_with_free_func(job_destroy),
+    };
+    builder.tool.reported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    builder.recipe = make_recipe(&builder);
+    if (!add_members(&builder, members, request->tests, error) || !run_jobs(&builder, error))
+        return NULL;
+
+    struct build *build = g_new(struct build, 1);
+    build->root = g_steal_pointer(&root);
+    build->products = g_ptr_array_new_with_free_func((GDestroyNotify)product_destroy);
+    for (guint i = 0; i < builder.jobs->len; i++) {
+        struct job *job = builder.jobs->pdata[i];
+        g_ptr_array_add(build->products, g_steal_pointer(&job->product));
+    }
+    return build;
+}
+
+void build_free(struct build *build)
+{
+    if (!build)
+        return;
+    g_free(build->root);
+    g_ptr_array_unref(build->products);
+    g_free(build);
+}
+
+const struct build_product *build_find(const struct build *build, const char *directory,
+                                       bool has_tests)
+{
+    for (guint i = 0; i < build->products->len; i++) {
+        const struct build_product *product = build->products->pdata[i];
+        if (product->has_tests == has_tests && g_str_equal(product->directory, directory))
+            return product;
+    }
+    return NULL;
+}

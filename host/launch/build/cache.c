@@ -1,0 +1,108 @@
+#include "host/launch/build/cache.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "common/text.h"
+#include "host/object/store.h"
+
+// A symbolic link in each folder, to the package that it is for.
+#define PACKAGE_LINK "package"
+
+enum { PATH_HASH_SIZE = 8, OPEN_FOLDERS = 8 };
+
+static char *builds_directory(const struct launch_context *context)
+{
+    g_autofree char *store = store_folder(context->environment);
+    g_autofree char *cache = g_path_get_dirname(store);
+    return g_build_filename(cache, "builds", NULL);
+}
+
+char *cache_folder(const struct launch_context *context, const struct package *package,
+                   bool release, bool tests)
+{
+    g_autofree char *builds = builds_directory(context);
+    struct b256 hash = b256_sha256(package->directory, strlen(package->directory));
+    g_autofree char *digits = text_hex(hash.bytes, PATH_HASH_SIZE);
+    return g_strdup_printf("%s/%s-%s-%s%s", builds, package->name, digits,
+                           release ? "release" : "debug", tests ? "-tests" : "");
+}
+
+static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
+                        G_GNUC_UNUSED int type, G_GNUC_UNUSED struct FTW *position)
+{
+    return remove(path);
+}
+
+// Does not follow symbolic links.
+static void remove_tree(const char *path)
+{
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+// Returns a descriptor that holds the lock, or -1 with errno set.
+static int lock_folder(const char *folder)
+{
+    int fd = open(folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0) {
+        int reason = errno;
+        close(fd);
+        errno = reason;
+        return -1;
+    }
+    return fd;
+}
+
+bool cache_try_lock(const char *folder, const struct package *package, struct cache_lock **lock,
+                    GError **error)
+{
+    int fd = g_mkdir_with_parents(folder, 0700) == 0 ? lock_folder(folder) : -1;
+    if (fd < 0)
+        return errno == EWOULDBLOCK ||
+               error_fail(error, "cannot build in %s: %s", folder, g_strerror(errno));
+
+    // A build that was killed has left its outputs.
+    g_autofree char *outputs = g_build_filename(folder, "outputs", NULL);
+    remove_tree(outputs);
+    if (mkdir(outputs, 0700) != 0 ||
+        (symlinkat(package->directory, fd, PACKAGE_LINK) != 0 && errno != EEXIST)) {
+        int reason = errno;
+        close(fd);
+        return error_fail(error, "cannot build in %s: %s", folder, g_strerror(reason));
+    }
+    *lock = g_new(struct cache_lock, 1);
+    **lock = (struct cache_lock){.fd = fd, .outputs = g_steal_pointer(&outputs)};
+    return true;
+}
+
+void cache_unlock(struct cache_lock *lock)
+{
+    if (!lock)
+        return;
+    remove_tree(lock->outputs);
+    close(lock->fd);
+    g_free(lock->outputs);
+    g_free(lock);
+}
+
+void cache_prune(const struct launch_context *context)
+{
+    g_autofree char *builds = builds_directory(context);
+    g_autoptr(GDir) listing = g_dir_open(builds, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *folder = g_build_filename(builds, name, NULL);
+        g_autofree char *package_link = g_build_filename(folder, PACKAGE_LINK, NULL);
+        if (access(package_link, F_OK) == 0 || errno != ENOENT ||
+            !g_file_test(package_link, G_FILE_TEST_IS_SYMLINK))
+            continue;
+        int fd = lock_folder(folder);
+        if (fd >= 0) {
+            remove_tree(folder);
+            close(fd);
+        }
+    }
+}

@@ -1,0 +1,58 @@
+#include "host/launch/build/diagnostics.h"
+
+#include <string.h>
+
+char *diagnostics_strip_colour(const char *text, size_t size)
+{
+    GString *plain = g_string_sized_new(size);
+    for (size_t i = 0; i < size; i++) {
+        if (text[i] == '\033' && i + 1 < size && text[i + 1] == '[')
+            while (i < size && !g_ascii_isalpha(text[i]))
+                i++;
+        else if (text[i] != '\r' && text[i] != '\0')
+            g_string_append_c(plain, text[i]);
+    }
+    return g_string_free(plain, FALSE);
+}
+
+GStrv diagnostics_split(const char *text)
+{
+    GStrv diagnostics = g_strsplit(text, "\n____\n", -1);
+    for (char **diagnostic = diagnostics; *diagnostic; diagnostic++)
+        g_strstrip(*diagnostic);
+    return diagnostics;
+}
+
+// The text after the carets that underline the mistake.
+static const char *find_label(char *const *lines)
+{
+    for (; *lines; lines++) {
+        const char *gutter = *lines + strspn(*lines, " ");
+        const char *marks = *gutter == '|' ? gutter + strspn(gutter, " |_-") : "";
+        if (*marks == '^' && marks[strspn(marks, "^ ")])
+            return marks + strspn(marks, "^ ");
+    }
+    return NULL;
+}
+
+// `lines` start with `error` or `error: TITLE`.
+static char *summarize_error(char *const *lines)
+{
+    const char *title = lines[0] + strlen("error");
+    title += strspn(title, ": ");
+    const char *arrow = lines[1] ? strstr(lines[1], "--> ") : NULL;
+    const char *label = find_label(lines + 1);
+    const char *message = label ? label : title;
+    return arrow ? g_strdup_printf("%s at %s", message, arrow + strlen("--> ")) : g_strdup(message);
+}
+
+char *diagnostics_summarize(char *const *diagnostics)
+{
+    for (; *diagnostics; diagnostics++) {
+        g_auto(GStrv) lines = g_strsplit(*diagnostics, "\n", -1);
+        for (char **line = lines; *line; line++)
+            if (g_str_equal(*line, "error") || g_str_has_prefix(*line, "error:"))
+                return summarize_error(line);
+    }
+    return NULL;
+}

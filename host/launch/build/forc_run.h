@@ -1,0 +1,47 @@
+// One run of `forc build`: its command line, its progress and its diagnostics.
+#pragma once
+
+#include "host/launch/build/package.h"
+#include "host/launch/child.h"
+#include "host/launch/compiler.h"
+
+#define FORC_RUN_MAP "map.json"
+
+// What the runs of one build share.
+struct forc_tool {
+    const struct launch_context *context;
+    char *path;
+    struct compiler_version version;
+    bool release;
+    GHashTable *reported; // the messages shown so far, which the next run would repeat
+};
+
+// A package that forc says it compiles.
+struct forc_unit {
+    char *name;
+    char *directory; // NULL for one that forc fetched, and that its lock file pins
+    bool is_contract;
+    size_t listing_offset;
+};
+
+struct forc_run {
+    struct forc_tool *tool;
+    struct child *child; // its standard output is the listing
+    GArray *units;       // struct forc_unit, dependencies first
+    size_t scanned;      // bytes of the listing that have been looked at
+};
+
+// All outputs go in `folder`, which must exist.
+struct forc_run *forc_run_start(struct forc_tool *tool, const struct package *package, bool tests,
+                                const char *folder, GError **error);
+void forc_run_destroy(struct forc_run *run);
+
+// Takes in and reports what forc has printed since the last call.
+void forc_run_follow(struct forc_run *run);
+
+// Once the child has ended: reports its diagnostics, and fails if it did.
+bool forc_run_finish(struct forc_run *run, GError **error);
+
+// The package of a unit, found by its sources in the listing if it has no directory.
+struct package *forc_run_load_unit(const struct forc_run *run, const struct forc_unit *unit,
+                                   GError **error);

@@ -1,0 +1,26 @@
+// The files that a build depends on, and whether they have changed.
+#pragma once
+
+#include <time.h>
+
+#include "common/json_writer.h"
+#include "host/launch/build/package.h"
+#include "host/launch/context.h"
+
+enum { INPUTS_MAX_FOLDER_DEPTH = 32, INPUTS_MAX_HASHED_SIZE = 4 << 20 };
+
+// These add paths to an array of strings. A file that is missing counts too: it may appear.
+
+// The manifest and the sources.
+void inputs_add_package(GPtrArray *paths, const struct package *package);
+
+// What else decides the result: the workspace, the lock file, and fuelup's choice of toolchain.
+void inputs_add_surroundings(GPtrArray *paths, const struct package *package,
+                             const struct launch_context *context);
+
+// Writes the state of a file as an element of a JSON array. With `read_at`, a source that has
+// changed since then is written so that it never matches: what forc saw of it is not known.
+void inputs_record(struct json_writer *writer, const char *path, const struct timespec *read_at);
+
+// Whether each file of such an array is as it was. One that was only touched is.
+bool inputs_are_unchanged(const struct json *records);

@@ -1,0 +1,247 @@
+#include "host/launch/build/product.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/file.h"
+#include "common/text.h"
+#include "host/forc/convert.h"
+#include "host/launch/build/inputs.h"
+#include "host/model/code.h"
+#include "host/object/object.h"
+#include "host/object/store.h"
+
+#define STAMP "stamp.json"
+
+static char *object_path(const struct product_site *site)
+{
+    return g_strconcat(site->folder, "/", site->package->name, site->tests ? "-tests" : "",
+                       ".debug", NULL);
+}
+
+static bool read_b256(const struct json *object, const char *key, struct b256 *value)
+{
+    const char *text = json_string(json_get(object, key));
+    return text && text_parse_hex_exact(text, value->bytes, sizeof value->bytes);
+}
+
+static bool read_stamp(struct build_product *product, const struct json *stamp)
+{
+    JSON_FOR_EACH (entry, json_get(stamp, "slots")) {
+        struct tx_storage_slot slot;
+        if (!read_b256(entry, "key", &slot.key) || !read_b256(entry, "value", &slot.value))
+            return false;
+        g_array_append_val(product->slots, slot);
+    }
+    JSON_FOR_EACH (entry, json_get(stamp, "calls")) {
+        struct build_dependency callee = {
+            .package = json_string(json_get(entry, "package")),
+            .directory = json_string(json_get(entry, "directory")),
+        };
+        if (!callee.package || !callee.directory || !read_b256(entry, "salt", &callee.salt))
+            return false;
+        g_array_append_val(product->calls, callee);
+    }
+    JSON_FOR_EACH (entry, json_get(stamp, "inputs"))
+        g_ptr_array_add(product->inputs, (char *)json_string(json_get(entry, "path")));
+    return true;
+}
+
+// Takes over the arena, in which the stamp lives.
+static struct build_product *product_from_stamp(const struct product_site *site,
+                                                struct arena *arena, const struct json *stamp)
+{
+    struct build_product *product = ARENA_NEW(arena, struct build_product, 1);
+    *product = (struct build_product){
+        .arena = arena,
+        .package = arena_strdup(arena, site->package->name),
+        .directory = arena_strdup(arena, site->package->directory),
+        .kind = site->package->kind,
+        .has_tests = site->tests,
+        .slots = g_array_new(false, false, sizeof(struct tx_storage_slot)),
+        .calls = g_array_new(false, false, sizeof(struct build_dependency)),
+        .inputs = g_ptr_array_new(),
+    };
+    if (json_is_true(json_get(stamp, "has_code")))
+        product->object = arena_adopt(arena, object_path(site), g_free);
+    if (!read_stamp(product, stamp))
+        g_clear_pointer(&product, product_destroy);
+    return product;
+}
+
+void product_destroy(struct build_product *product)
+{
+    if (!product)
+        return;
+    g_array_unref(product->slots);
+    g_array_unref(product->calls);
+    g_ptr_array_unref(product->inputs);
+    arena_destroy(product->arena);
+}
+
+struct build_product *product_load(const struct product_site *site)
+{
+    g_autoptr(arena) memory = arena_create();
+    g_autofree char *path = g_build_filename(site->folder, STAMP, NULL);
+    const struct json *stamp = json_read_file(memory, path, NULL);
+    if (g_strcmp0(json_string(json_get(stamp, "recipe")), site->recipe) != 0 ||
+        !inputs_are_unchanged(json_get(stamp, "own")) ||
+        !inputs_are_unchanged(json_get(stamp, "inputs")))
+        return NULL;
+    return product_from_stamp(site, g_steal_pointer(&memory), stamp);
+}
+
+static char *output_path(const struct product_site *site, const char *outputs, const char *suffix)
+{
+    return g_strconcat(outputs, "/", site->package->name, suffix, NULL);
+}
+
+static bool convert(const struct product_site *site, const struct forc_run *run,
+                    const char *outputs, const char *bytecode, GError **error)
+{
+    const struct forc_tool *tool = run->tool;
+    g_autofree char *map = g_build_filename(outputs, FORC_RUN_MAP, NULL);
+    g_autofree char *listing = g_build_filename(outputs, "listing.txt", NULL);
+    g_autofree char *abi = output_path(site, outputs, "-abi.json");
+    g_autofree char *version =
+        g_strdup_printf("%u.%u.%u", tool->version.major, tool->version.minor, tool->version.patch);
+    struct forc_outputs files = {
+        .bytecode = bytecode,
+        .map = map,
+        .listing = compiler_has_listing(tool->version) ? listing : NULL,
+        .abi = g_file_test(abi, G_FILE_TEST_EXISTS) ? abi : NULL,
+        .name = site->package->name,
+        .forc_version = version,
+    };
+    const GString *printed = run->child->output.text;
+    if (files.listing && !file_write(listing, printed->str, printed->len, error))
+        return false;
+    g_autoptr(model) converted = forc_convert(&files, error);
+    if (!converted)
+        return error_prefix(error, "%s: ", site->package->name);
+    if (!converted->has_frames)
+        launch_report(tool->context, LAUNCH_NOTE, "%s", FORC_PLAIN_NOTICE);
+    g_autofree char *object = object_path(site);
+    g_autofree char *store = store_folder(tool->context->environment);
+    return object_write(converted, object, error) && store_add(store, converted, error);
+}
+
+static bool write_slots(struct json_writer *stamp, const struct product_site *site,
+                        const char *outputs, GError **error)
+{
+    if (site->package->kind != PROGRAM_CONTRACT)
+        return true;
+    g_autoptr(arena) scratch = arena_create();
+    g_autofree char *path = output_path(site, outputs, "-storage_slots.json");
+    const struct json *slots = json_read_file(scratch, path, error);
+    if (slots)
+        json_put_value(stamp, "slots", slots);
+    return slots != NULL;
+}
+
+// The packages of the run whose sources may change, and the contracts among the others.
+static GPtrArray *load_packages(const struct product_site *site, const struct forc_run *run,
+                                GError **error)
+{
+    g_autoptr(GPtrArray) packages = g_ptr_array_new_with_free_func((GDestroyNotify)package_destroy);
+    for (guint i = 0; i < run->units->len; i++) {
+        const struct forc_unit *unit = &g_array_index(run->units, struct forc_unit, i);
+        if (g_strcmp0(unit->directory, site->package->directory) == 0 ||
+            (!unit->directory && !unit->is_contract))
+            continue;
+        struct package *loaded = forc_run_load_unit(run, unit, error);
+        if (!loaded)
+            return NULL;
+        g_ptr_array_add(packages, loaded);
+    }
+    return g_steal_pointer(&packages);
+}
+
+static bool write_calls(struct json_writer *stamp, const struct product_site *site,
+                        const GPtrArray *dependencies, GError **error)
+{
+    json_begin_array(stamp, "calls");
+    for (guint i = 0; i < dependencies->len; i++) {
+        const struct package *callee = dependencies->pdata[i];
+        if (callee->kind != PROGRAM_CONTRACT)
+            continue;
+        struct b256 salt = {0};
+        for (guint k = 0; k <= dependencies->len; k++) {
+            const struct package *caller =
+                k < dependencies->len ? dependencies->pdata[k] : site->package;
+            if (!package_read_salt(caller, callee->name, &salt, error))
+                return false;
+        }
+        json_begin_object(stamp, NULL);
+        json_put_string(stamp, "package", callee->name);
+        json_put_string(stamp, "directory", callee->directory);
+        json_put_hex(stamp, "salt", salt.bytes, sizeof salt.bytes);
+        json_end_object(stamp);
+    }
+    json_end_array(stamp);
+    return true;
+}
+
+static void write_inputs(struct json_writer *stamp, const struct product_site *site,
+                         const struct forc_tool *tool, const GPtrArray *dependencies,
+                         const struct timespec *started)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    inputs_add_package(paths, site->package);
+    for (guint i = 0; i < dependencies->len; i++)
+        inputs_add_package(paths, dependencies->pdata[i]);
+    inputs_add_surroundings(paths, site->package, tool->context);
+    json_begin_array(stamp, "inputs");
+    for (guint i = 0; i < paths->len; i++)
+        inputs_record(stamp, paths->pdata[i], started);
+    json_end_array(stamp);
+
+    g_autofree char *converter = file_installed_path("libexec/fueldbg/fueldbg-host");
+    g_autofree char *object = object_path(site);
+    json_begin_array(stamp, "own");
+    inputs_record(stamp, tool->path, started);
+    inputs_record(stamp, converter, NULL);
+    inputs_record(stamp, object, NULL);
+    json_end_array(stamp);
+}
+
+// A library without tests compiles to a bare prelude.
+static bool is_empty(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) != 0 || status.st_size <= CODE_PRELUDE_SIZE;
+}
+
+struct build_product *product_make(const struct product_site *site, const struct forc_run *run,
+                                   const char *outputs, const struct timespec *started,
+                                   GError **error)
+{
+    g_autofree char *bytecode = output_path(site, outputs, ".bin");
+    bool has_code = site->package->kind != PROGRAM_LIBRARY || !is_empty(bytecode);
+    g_autoptr(GPtrArray) dependencies = load_packages(site, run, error);
+    if (!dependencies || (has_code && !convert(site, run, outputs, bytecode, error)))
+        return NULL;
+
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(json_writer) writer = json_writer_create(text);
+    json_begin_object(writer, NULL);
+    json_put_string(writer, "recipe", site->recipe);
+    json_put_bool(writer, "has_code", has_code);
+    if (!write_slots(writer, site, outputs, error) ||
+        !write_calls(writer, site, dependencies, error))
+        return NULL;
+    write_inputs(writer, site, run->tool, dependencies, started);
+    json_end_object(writer);
+
+    g_autoptr(arena) memory = arena_create();
+    const struct json *stamp = json_parse(memory, text->str, text->len, error);
+    g_autofree char *path = g_build_filename(site->folder, STAMP, NULL);
+    if (!stamp || !file_write(path, text->str, text->len, error))
+        return NULL;
+    struct build_product *product = product_from_stamp(site, g_steal_pointer(&memory), stamp);
+    if (!product)
+        return error_null(error, "the storage slots of %s are not 32-byte keys and values",
+                          site->package->name);
+    product->rebuilt = true;
+    return product;
+}

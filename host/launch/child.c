@@ -1,0 +1,220 @@
+#include "host/launch/child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/error.h"
+
+enum { POLL_INTERVAL_MS = 100, READ_SIZE = 1 << 16 };
+
+static void close_fd(int *fd)
+{
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+}
+
+// Adds the child's end of a new pipe to `theirs`.
+static bool add_pipe(GArray *theirs, int their_end, int *ours)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return false;
+    g_array_append_val(theirs, ends[their_end]);
+    *ours = ends[1 - their_end];
+    return true;
+}
+
+// A file with no name, so that nothing is left behind whichever process is killed.
+static bool add_input(GArray *theirs, GBytes *content)
+{
+    int fd = memfd_create("fueldbg-input", MFD_CLOEXEC);
+    if (fd < 0)
+        return false;
+    g_array_append_val(theirs, fd);
+    size_t size = 0;
+    const char *data = g_bytes_get_data(content, &size);
+    for (size_t done = 0; done < size;) {
+        ssize_t written = pwrite(fd, data + done, size - done, (off_t)done);
+        if (written <= 0)
+            return false;
+        done += (size_t)written;
+    }
+    return true;
+}
+
+// Moves each descriptor above the numbers that they are about to take, so that none overwrites
+// another.
+static bool lift(GArray *theirs)
+{
+    for (guint i = 0; i < theirs->len; i++) {
+        int *fd = &g_array_index(theirs, int, i);
+        if (*fd < (int)theirs->len) {
+            int lifted = fcntl(*fd, F_DUPFD_CLOEXEC, (int)theirs->len);
+            if (lifted < 0)
+                return false;
+            close(*fd);
+            *fd = lifted;
+        }
+    }
+    return true;
+}
+
+// Fills `theirs` with what becomes the child's descriptors 0, 1, 2 and so on.
+static bool open_descriptors(struct child *child, const struct child_command *command,
+                             GArray *theirs)
+{
+    bool ok = add_pipe(theirs, 0, &child->lifeline) && add_pipe(theirs, 1, &child->output.fd) &&
+              add_pipe(theirs, 1, &child->errors.fd);
+    for (size_t i = 0; ok && i < command->input_count; i++)
+        ok = add_input(theirs, command->inputs[i]);
+    return ok && lift(theirs);
+}
+
+// Returns an errno. The child leads a process group of its own, which keeps the terminal's Ctrl-C
+// from it.
+static int spawn(const struct child_command *command, const GArray *theirs, pid_t *pid)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (guint i = 0; i < theirs->len; i++)
+        posix_spawn_file_actions_adddup2(&actions, g_array_index(theirs, int, i), (int)i);
+    if (command->directory)
+        posix_spawn_file_actions_addchdir_np(&actions, command->directory);
+
+    sigset_t signals;
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK |
+                                              POSIX_SPAWN_SETSIGDEF);
+    sigemptyset(&signals);
+    posix_spawnattr_setsigmask(&attributes, &signals);
+    sigaddset(&signals, SIGIO);
+    sigaddset(&signals, SIGPIPE);
+    posix_spawnattr_setsigdefault(&attributes, &signals);
+
+    int failure = posix_spawn(pid, command->arguments[0], &actions, &attributes,
+                              (char *const *)command->arguments, command->environment);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return failure;
+}
+
+// The child's standard input is a pipe that we never write to. When our end closes, however we die,
+// the kernel sends SIGIO to the child's group, and that ends a process which does not handle it.
+static void tie_lifeline(int their_end, pid_t group)
+{
+    fcntl(their_end, F_SETOWN, -group);
+    fcntl(their_end, F_SETFL, O_ASYNC);
+}
+
+static void clear_fd(void *fd)
+{
+    close_fd(fd);
+}
+
+struct child *child_start(const struct child_command *command, GError **error)
+{
+    g_autoptr(child) child = g_new(struct child, 1);
+    *child = (struct child){
+        .ended = true,
+        .output = {.fd = -1, .text = g_string_new(NULL)},
+        .errors = {.fd = -1, .text = g_string_new(NULL)},
+        .lifeline = -1,
+    };
+    g_autoptr(GArray) theirs = g_array_new(false, false, sizeof(int));
+    g_array_set_clear_func(theirs, clear_fd);
+
+    int failure =
+        open_descriptors(child, command, theirs) ? spawn(command, theirs, &child->pid) : errno;
+    if (failure != 0)
+        return error_null(error, "cannot run %s: %s", command->arguments[0], g_strerror(failure));
+    child->ended = false;
+    tie_lifeline(g_array_index(theirs, int, STDIN_FILENO), child->pid);
+    return g_steal_pointer(&child);
+}
+
+static void reap(struct child *child)
+{
+    while (waitpid(child->pid, &child->status, 0) < 0 && errno == EINTR) {
+    }
+    child->ended = true;
+}
+
+void child_free(struct child *child)
+{
+    if (!child)
+        return;
+    if (!child->ended) {
+        kill(-child->pid, SIGKILL);
+        reap(child);
+    }
+    close_fd(&child->lifeline);
+    close_fd(&child->output.fd);
+    close_fd(&child->errors.fd);
+    g_string_free(child->output.text, true);
+    g_string_free(child->errors.text, true);
+    g_free(child);
+}
+
+static void collect(struct child *child, struct child_stream *stream)
+{
+    size_t before = stream->text->len;
+    g_string_set_size(stream->text, before + READ_SIZE);
+    ssize_t count = read(stream->fd, stream->text->str + before, READ_SIZE);
+    bool at_end = count == 0 || (count < 0 && errno != EINTR);
+    g_string_truncate(stream->text, before + (size_t)MAX(count, 0));
+    if (stream->text->len > CHILD_MAX_OUTPUT) {
+        kill(-child->pid, SIGKILL);
+        at_end = true;
+    }
+    if (at_end)
+        close_fd(&stream->fd);
+    if (child->output.fd < 0 && child->errors.fd < 0)
+        reap(child);
+}
+
+bool child_poll(struct child *const *children, size_t count, const struct launch_context *context,
+                GError **error)
+{
+    g_autofree struct pollfd *watched = g_new0(struct pollfd, 2 * count);
+    for (size_t i = 0; i < count; i++) {
+        watched[2 * i] = (struct pollfd){.fd = children[i]->output.fd, .events = POLLIN};
+        watched[2 * i + 1] = (struct pollfd){.fd = children[i]->errors.fd, .events = POLLIN};
+    }
+    int ready = poll(watched, 2 * count, POLL_INTERVAL_MS);
+    for (size_t i = 0; ready > 0 && i < 2 * count; i++) {
+        struct child *child = children[i / 2];
+        if (watched[i].revents)
+            collect(child, i % 2 ? &child->errors : &child->output);
+    }
+    return !launch_is_cancelled(context) || error_fail(error, "cancelled");
+}
+
+bool child_wait(struct child *child, const struct launch_context *context, GError **error)
+{
+    while (!child->ended)
+        if (!child_poll(&child, 1, context, error))
+            return false;
+    return true;
+}
+
+bool child_succeeded(const struct child *child)
+{
+    return child->ended && WIFEXITED(child->status) && WEXITSTATUS(child->status) == 0;
+}
+
+char *child_describe_end(const struct child *child)
+{
+    if (WIFSIGNALED(child->status)) {
+        int number = WTERMSIG(child->status);
+        return g_strdup_printf("was killed by signal %d (%s)", number, g_strsignal(number));
+    }
+    return g_strdup_printf("exited with status %d", WEXITSTATUS(child->status));
+}

@@ -1,0 +1,212 @@
+#include "host/launch/launch.h"
+
+#include <stdio.h>
+
+#include "common/file.h"
+#include "common/json.h"
+#include "common/text.h"
+#include "host/abi/abi.h"
+#include "host/launch/build.h"
+#include "host/launch/build/package.h"
+#include "host/launch/planner.h"
+#include "host/object/object.h"
+
+GBytes *planner_keep(struct planner *planner, GBytes *bytes)
+{
+    return bytes ? arena_adopt(planner->arena, bytes, (GDestroyNotify)g_bytes_unref) : NULL;
+}
+
+GBytes *planner_read(struct planner *planner, const char *path, GError **error)
+{
+    g_autofree char *absolute = launch_absolute_path(planner->context, path);
+    size_t size = 0;
+    char *content = file_read(absolute, JSON_SIZE_LIMIT, &size, error);
+    return content ? planner_keep(planner, g_bytes_new_take(content, size)) : NULL;
+}
+
+const struct model *planner_keep_model(struct planner *planner, struct model *model)
+{
+    g_ptr_array_add(planner->models, model);
+    return model;
+}
+
+const struct model *planner_load_model(struct planner *planner, const char *path, GError **error)
+{
+    struct model *model = g_hash_table_lookup(planner->loaded, path);
+    if (model)
+        return model;
+    model = object_load(path, error);
+    if (!model)
+        return NULL;
+    g_hash_table_insert(planner->loaded, arena_strdup(planner->arena, path), model);
+    return planner_keep_model(planner, model);
+}
+
+bool planner_read_world(struct planner *planner, struct launch_inputs *inputs,
+                        struct chain_config *chain, GError **error)
+{
+    const struct launch_request *request = planner->request;
+    inputs->state = request->state ? planner_read(planner, request->state, error) : NULL;
+    if (request->state && !inputs->state)
+        return false;
+    chain_config_init(chain);
+    if (!request->chain)
+        return true;
+    GBytes *text = inputs->chain = planner_read(planner, request->chain, error);
+    return text && (chain_config_parse(chain, g_bytes_get_data(text, NULL), g_bytes_get_size(text),
+                                       error) ||
+                    error_prefix(error, "%s: ", request->chain));
+}
+
+static bool is_project(const char *path)
+{
+    return g_file_test(path, G_FILE_TEST_IS_DIR) || g_str_has_suffix(path, ".sw") ||
+           g_str_has_suffix(path, "/" PACKAGE_MANIFEST);
+}
+
+// Leaves a pipe unread.
+static bool is_object(const char *path)
+{
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
+    if (!file)
+        return false;
+    char magic[4] = {0};
+    bool is_elf = fread(magic, sizeof magic, 1, file) == 1 && object_is_elf(magic, sizeof magic);
+    fclose(file);
+    return is_elf;
+}
+
+static bool plan_runs(struct planner *planner, GError **error)
+{
+    const struct launch_request *request = planner->request;
+    const char *program = request->program ? request->program : ".";
+    g_autofree char *path = launch_absolute_path(planner->context, program);
+    struct b256 id;
+    if (!g_file_test(path, G_FILE_TEST_EXISTS) &&
+        text_parse_hex_exact(program, id.bytes, sizeof id.bytes))
+        return plan_transaction_id(planner, &id, error);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS) && request->node)
+        return error_fail(
+            error, "%s is neither a file nor a transaction id, which is 64 hex digits", program);
+    if (!is_project(path) && !is_object(path))
+        return plan_transaction_file(planner, path, error);
+    if (request->goal == LAUNCH_TRANSACTION)
+        return error_usage(
+            error, "%s is not a transaction: `fueldbg run` and `fueldbg test` take programs",
+            program);
+    if (request->node)
+        return error_usage(error, "--node needs a transaction: its id, or a file that holds it");
+    return is_project(path) ? plan_project(planner, path, error)
+                            : plan_object(planner, path, error);
+}
+
+// Both profiles, since the request does not say which of them the code that runs was built with.
+static bool add_project_objects(struct planner *planner, const char *path, GError **error)
+{
+    for (int release = 0; release <= 1; release++) {
+        struct build_request request = {.path = path, .release = release};
+        g_autoptr(build) built = build_project(&request, planner->context, error);
+        if (!built)
+            return false;
+        for (guint i = 0; i < built->products->len; i++) {
+            const struct build_product *product = built->products->pdata[i];
+            if (!planner_load_model(planner, product->object, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool add_objects(struct planner *planner, GError **error)
+{
+    for (const char *const *name = planner->request->objects; name && *name; name++) {
+        g_autofree char *path = launch_absolute_path(planner->context, *name);
+        if (is_project(path) ? !add_project_objects(planner, path, error)
+                             : !planner_load_model(planner, path, error))
+            return false;
+    }
+    return true;
+}
+
+static bool add_abi(struct planner *planner, const char *given, GError **error)
+{
+    struct launch_abi entry = {0};
+    const char *colon = strchr(given, ':');
+    g_autofree char *id = colon ? g_strndup(given, (size_t)(colon - given)) : NULL;
+    bool has_id = id && text_parse_hex_exact(id, entry.contract_id, sizeof entry.contract_id);
+    if (id && !has_id && g_str_has_prefix(id, "0x"))
+        return error_usage(error, "%s is not a contract id, which is 64 hex digits", id);
+    const char *path = has_id ? colon + 1 : given;
+    GBytes *text = planner_read(planner, path, error);
+    if (!text)
+        return false;
+    entry.text = g_bytes_get_data(text, NULL);
+    return planner_add_abi(planner, entry, error) || error_prefix(error, "%s: ", path);
+}
+
+bool planner_add_abi(struct planner *planner, struct launch_abi entry, GError **error)
+{
+    struct abi *abi = abi_parse(entry.text, strlen(entry.text), error);
+    if (!abi)
+        return false;
+    entry.abi = arena_adopt(planner->arena, abi, (GDestroyNotify)abi_free);
+    g_array_append_val(planner->abis, entry);
+    return true;
+}
+
+static bool add_abis(struct planner *planner, GError **error)
+{
+    for (const char *const *given = planner->request->abis; given && *given; given++)
+        if (!add_abi(planner, *given, error))
+            return false;
+    return true;
+}
+
+struct launch_plan *launch_prepare(const struct launch_request *request,
+                                   const struct launch_context *context, GError **error)
+{
+    struct planner *planner = g_new(struct planner, 1);
+    *planner = (struct planner){
+        .arena = arena_create(),
+        .runs = g_array_new(false, false, sizeof(struct launch_run)),
+        .models = g_ptr_array_new_with_free_func((GDestroyNotify)model_destroy),
+        .abis = g_array_new(false, false, sizeof(struct launch_abi)),
+        .loaded = g_hash_table_new(g_str_hash, g_str_equal),
+        .request = request,
+        .context = context,
+    };
+    g_autoptr(launch_plan) plan = &planner->plan;
+    if (!add_abis(planner, error) || !plan_runs(planner, error) || !add_objects(planner, error))
+        return NULL;
+    plan->runs = (const struct launch_run *)planner->runs->data;
+    plan->run_count = planner->runs->len;
+    plan->models = (const struct model *const *)planner->models->pdata;
+    plan->model_count = planner->models->len;
+    plan->abis = (const struct launch_abi *)planner->abis->data;
+    plan->abi_count = planner->abis->len;
+    return g_steal_pointer(&plan);
+}
+
+void launch_plan_free(struct launch_plan *plan)
+{
+    struct planner *planner = (struct planner *)plan;
+    if (!planner)
+        return;
+    g_array_unref(planner->runs);
+    g_ptr_array_unref(planner->models);
+    g_array_unref(planner->abis);
+    g_hash_table_unref(planner->loaded);
+    arena_destroy(planner->arena);
+    g_free(planner);
+}
+
+struct tx *launch_run_transaction(const struct launch_run *run, GError **error)
+{
+    return tx_decode(tx_bytes_data(run->inputs->tx), tx_bytes_size(run->inputs->tx), error);
+}
+
+bool launch_test_passed(const struct launch_run *run, bool reverted, uint64_t revert_code)
+{
+    return reverted == run->should_revert &&
+           (!run->has_revert_code || revert_code == run->revert_code);
+}

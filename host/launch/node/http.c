@@ -1,0 +1,141 @@
+#include "host/launch/node/http.h"
+
+#include <curl/curl.h>
+#include <dlfcn.h>
+
+#include "common/version.h"
+
+#define LIBCURL "libcurl.so.4"
+
+#define CURL_FUNCTIONS(X)                                                                          \
+    X(easy_init)                                                                                   \
+    X(easy_cleanup)                                                                                \
+    X(easy_setopt)                                                                                 \
+    X(easy_getinfo)                                                                                \
+    X(easy_perform)                                                                                \
+    X(easy_strerror)                                                                               \
+    X(slist_append)                                                                                \
+    X(slist_free_all)
+
+enum { CONNECT_TIMEOUT_SECONDS = 10, PROGRESS_STEP = 8 << 20 };
+
+struct http {
+#define X(name) __typeof__(curl_##name) *(name);
+    CURL_FUNCTIONS(X)
+#undef X
+    CURL *handle;
+    struct curl_slist *headers;
+    const struct launch_context *context;
+    unsigned timeout_seconds;
+    GString *reply;
+};
+
+// The library stays loaded: its resolver threads may outlive a request.
+static bool load_library(struct http *http, GError **error)
+{
+    void *library = dlopen(LIBCURL, RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        return error_fail(error, "reaching a node needs libcurl: %s", dlerror());
+#define X(name)                                                                                    \
+    http->name = dlsym(library, "curl_" #name);                                                    \
+    if (!http->name)                                                                               \
+        return error_fail(error, "%s lacks curl_%s", LIBCURL, #name);
+    CURL_FUNCTIONS(X)
+#undef X
+    return true;
+}
+
+static size_t receive(char *data, size_t size, size_t count, void *user)
+{
+    struct http *http = user;
+    size_t before = http->reply->len;
+    if (size * count > HTTP_MAX_REPLY_SIZE - before)
+        return 0;
+    g_string_append_len(http->reply, data, (gssize)(size * count));
+    if (before / PROGRESS_STEP != http->reply->len / PROGRESS_STEP)
+        launch_report(http->context, LAUNCH_PROGRESS, "Received %zu MiB", http->reply->len >> 20);
+    return size * count;
+}
+
+static int check_cancelled(void *user, G_GNUC_UNUSED curl_off_t expected,
+                           G_GNUC_UNUSED curl_off_t received, G_GNUC_UNUSED curl_off_t to_send,
+                           G_GNUC_UNUSED curl_off_t sent)
+{
+    return launch_is_cancelled(((struct http *)user)->context);
+}
+
+struct http *http_create(const char *url, unsigned timeout_seconds,
+                         const struct launch_context *context, GError **error)
+{
+    g_autoptr(http) client = g_new0(struct http, 1);
+    if (!load_library(client, error))
+        return NULL;
+    CURL *handle = client->handle = client->easy_init();
+    if (!handle)
+        return error_null(error, "libcurl could not start");
+    client->context = context;
+    client->timeout_seconds = timeout_seconds;
+    client->headers = client->slist_append(NULL, "Content-Type: application/json");
+    client->easy_setopt(handle, CURLOPT_URL, url);
+    client->easy_setopt(handle, CURLOPT_HTTPHEADER, client->headers);
+    client->easy_setopt(handle, CURLOPT_USERAGENT, "fueldbg/" FUELDBG_VERSION);
+    client->easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "");
+    client->easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
+    client->easy_setopt(handle, CURLOPT_TIMEOUT, (long)timeout_seconds);
+    client->easy_setopt(handle, CURLOPT_CONNECTTIMEOUT,
+                        (long)MIN(timeout_seconds, CONNECT_TIMEOUT_SECONDS));
+    client->easy_setopt(handle, CURLOPT_MAXFILESIZE, (long)HTTP_MAX_REPLY_SIZE);
+    client->easy_setopt(handle, CURLOPT_WRITEFUNCTION, receive);
+    client->easy_setopt(handle, CURLOPT_WRITEDATA, client);
+    client->easy_setopt(handle, CURLOPT_XFERINFOFUNCTION, check_cancelled);
+    client->easy_setopt(handle, CURLOPT_XFERINFODATA, client);
+    client->easy_setopt(handle, CURLOPT_NOPROGRESS, 0L);
+    return g_steal_pointer(&client);
+}
+
+void http_destroy(struct http *http)
+{
+    if (http && http->handle) {
+        http->easy_cleanup(http->handle);
+        http->slist_free_all(http->headers);
+    }
+    g_free(http);
+}
+
+// libcurl's detailed messages can quote the URL, so they are not used.
+static bool explain(const struct http *http, CURLcode code, GError **error)
+{
+    long reason = 0;
+    http->easy_getinfo(http->handle, CURLINFO_OS_ERRNO, &reason);
+    switch (code) {
+    case CURLE_ABORTED_BY_CALLBACK:
+        return error_fail(error, "had not answered when the wait was cancelled");
+    case CURLE_OPERATION_TIMEDOUT:
+        return error_fail(error, "did not answer in time (--timeout is %u s)",
+                          http->timeout_seconds);
+    case CURLE_WRITE_ERROR:
+    case CURLE_FILESIZE_EXCEEDED:
+        return error_fail(error, "sent a reply larger than the limit of %d MiB",
+                          HTTP_MAX_REPLY_SIZE >> 20);
+    case CURLE_GOT_NOTHING:
+    case CURLE_PARTIAL_FILE:
+    case CURLE_RECV_ERROR:
+        return error_fail(error, "closed the connection before its reply was complete");
+    default:
+        return error_fail(error, "cannot be reached: %s",
+                          code == CURLE_COULDNT_CONNECT && reason ? g_strerror((int)reason)
+                                                                  : http->easy_strerror(code));
+    }
+}
+
+long http_post(struct http *http, const char *json, GString *reply, GError **error)
+{
+    http->reply = reply;
+    http->easy_setopt(http->handle, CURLOPT_POSTFIELDS, json);
+    CURLcode code = http->easy_perform(http->handle);
+    if (code != CURLE_OK)
+        return explain(http, code, error);
+    long status = 0;
+    http->easy_getinfo(http->handle, CURLINFO_RESPONSE_CODE, &status);
+    return status ? status : error_fail(error, "sent a reply that is not HTTP");
+}

@@ -1,0 +1,148 @@
+#include "host/launch/node/parameters.h"
+
+#include "common/json_writer.h"
+#include "common/tx/chain.h"
+#include "host/launch/node/graphql.h"
+
+#define NAME_OF(constant, name, ...) name,
+
+// Names are those of chain_config.json.
+static const char *const fixed_costs[] = {FIXED_GAS_COSTS(NAME_OF) NULL};
+static const char *const sized_costs[] = {SIZED_GAS_COSTS(NAME_OF) NULL};
+
+static const struct {
+    const char *name;
+    const char *version;
+    const char *members[7];
+} groups[] = {
+    {"tx_params",
+     "V1",
+     {"max_inputs", "max_outputs", "max_witnesses", "max_gas_per_tx", "max_size",
+      "max_bytecode_subsections"}},
+    {"predicate_params",
+     "V1",
+     {"max_predicate_length", "max_predicate_data_length", "max_message_data_length",
+      "max_gas_per_predicate"}},
+    {"script_params",
+     "V2",
+     {"max_script_length", "max_script_data_length", "max_storage_slot_length"}},
+    {"contract_params", "V1", {"contract_max_size", "max_storage_slots"}},
+    {"fee_params", "V1", {"gas_price_factor", "gas_per_byte"}},
+};
+
+static void append_graphql_name(GString *out, const char *name)
+{
+    static const char *const irregular[][2] = {
+        {"mod", "modOp"},
+        {"move", "moveOp"},
+        {"ret_contract", "ret"},
+        {"rvrt_contract", "rvrt"},
+        {"retd_contract", "retd"},
+        {"aloc", "alocDependentCost"},
+        {"cfei", "cfeiDependentCost"},
+        {"ed19", "ed19DependentCost"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(irregular); i++) {
+        if (g_str_equal(name, irregular[i][0])) {
+            g_string_append(out, irregular[i][1]);
+            return;
+        }
+    }
+    for (const char *c = name; *c; c++)
+        g_string_append_c(out, *c == '_' ? g_ascii_toupper(*++c) : *c);
+}
+
+// Asks for the field under an alias, so that the reply has the file's name for it.
+static void select_field(GString *out, const char *name, const char *inner)
+{
+    g_string_append_printf(out, " %s:", name);
+    append_graphql_name(out, name);
+    g_string_append(out, inner);
+}
+
+static void select_fields(GString *out, const char *const *names, const char *inner)
+{
+    for (; *names; names++)
+        select_field(out, *names, inner);
+}
+
+char *parameters_selection(void)
+{
+    GString *out = g_string_new("chainId baseAssetId");
+    for (size_t i = 0; i < G_N_ELEMENTS(groups); i++) {
+        select_field(out, groups[i].name, "{");
+        select_fields(out, groups[i].members, "");
+        g_string_append_c(out, '}');
+    }
+    g_string_append(out, " gasCosts{");
+    select_fields(out, fixed_costs, "");
+    select_fields(out, sized_costs,
+                  "{...on LightOperation{base unitsPerGas} ...on HeavyOperation{base gasPerUnit}}");
+    return g_string_free(g_string_append_c(out, '}'), FALSE);
+}
+
+static bool copy_number(struct json_writer *writer, const char *name, const struct json *object,
+                        const char *key, GError **error)
+{
+    uint64_t value = 0;
+    if (!graphql_u64(object, key, &value, error))
+        return false;
+    json_put_u64(writer, name, value);
+    return true;
+}
+
+static bool copy_sized_cost(struct json_writer *writer, const struct json *cost, GError **error)
+{
+    bool is_light = json_get(cost, "unitsPerGas") != NULL;
+    json_begin_object(writer, cost->key);
+    json_begin_object(writer, is_light ? "LightOperation" : "HeavyOperation");
+    bool ok = copy_number(writer, "base", cost, "base", error) &&
+              (is_light ? copy_number(writer, "units_per_gas", cost, "unitsPerGas", error)
+                        : copy_number(writer, "gas_per_unit", cost, "gasPerUnit", error));
+    json_end_object(writer);
+    json_end_object(writer);
+    return ok;
+}
+
+// A null is an item that this version of the parameters does not have.
+static bool copy_group(struct json_writer *writer, const char *name, const char *version,
+                       const struct json *group, GError **error)
+{
+    if (!group || group->type != JSON_OBJECT)
+        return error_fail(error, "the node's consensus parameters lack %s", name);
+    json_begin_object(writer, name);
+    json_begin_object(writer, version);
+    JSON_FOR_EACH (member, group) {
+        if (member->type == JSON_NULL)
+            continue;
+        if (member->type == JSON_OBJECT
+                ? !copy_sized_cost(writer, member, error)
+                : !copy_number(writer, member->key, group, member->key, error))
+            return false;
+    }
+    json_end_object(writer);
+    json_end_object(writer);
+    return true;
+}
+
+GBytes *parameters_to_chain_config(const struct json *parameters, GError **error)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+    g_autoptr(json_writer) writer = json_writer_create(out);
+    json_begin_object(writer, NULL);
+    json_begin_object(writer, "V1");
+    struct b256 base_asset;
+    if (!copy_number(writer, "chain_id", parameters, "chainId", error) ||
+        !graphql_b256(parameters, "baseAssetId", &base_asset, error))
+        return NULL;
+    json_put_hex(writer, "base_asset_id", base_asset.bytes, sizeof base_asset.bytes);
+    for (size_t i = 0; i < G_N_ELEMENTS(groups); i++)
+        if (!copy_group(writer, groups[i].name, groups[i].version,
+                        json_get(parameters, groups[i].name), error))
+            return NULL;
+    if (!copy_group(writer, "gas_costs", "V7", json_get(parameters, "gasCosts"), error))
+        return NULL;
+    json_end_object(writer);
+    json_end_object(writer);
+    return g_bytes_new(out->str, out->len);
+}

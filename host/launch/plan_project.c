@@ -1,0 +1,147 @@
+// The runs of a package, a workspace or a debug object.
+#include "common/file.h"
+#include "host/forc/convert.h"
+#include "host/launch/build.h"
+#include "host/launch/build/package.h"
+#include "host/launch/plan_program.h"
+
+static bool has_main(enum program_kind kind)
+{
+    return kind != PROGRAM_CONTRACT && kind != PROGRAM_LIBRARY;
+}
+
+static bool refuse_to_run(const char *name, enum program_kind kind, GError **error)
+{
+    return error_fail(error,
+                      "%s is a %s, which has no main function: `fueldbg test` runs its tests", name,
+                      kind == PROGRAM_CONTRACT ? "contract" : "library");
+}
+
+static bool check_tests_are_known(const struct model *model, GError **error)
+{
+    return model->has_frames || error_fail(error, "%s has %s", model->name, FORC_PLAIN_NOTICE);
+}
+
+static bool deploy(struct planner *planner, struct world *world, const struct build *build,
+                   const char *directory, const struct b256 *salt, GError **error)
+{
+    const struct build_product *product = build_find(build, directory, false);
+    const struct model *model = planner_load_model(planner, product->object, error);
+    if (model)
+        world_deploy(world, model, product->slots, salt);
+    return model != NULL;
+}
+
+// The dependencies come first, and then the contract under test, as built without its tests.
+static bool plan_product(struct planner *planner, const struct build *build,
+                         const struct build_product *product, GError **error)
+{
+    const struct model *model = planner_load_model(planner, product->object, error);
+    g_autoptr(world) chain = model ? world_create(planner, error) : NULL;
+    if (!chain)
+        return false;
+    for (guint i = 0; i < product->calls->len; i++) {
+        const struct build_dependency *callee =
+            &g_array_index(product->calls, struct build_dependency, i);
+        if (!deploy(planner, chain, build, callee->directory, &callee->salt, error))
+            return false;
+    }
+    if (!product->has_tests)
+        return plan_main(planner, model, chain, error);
+    if (!check_tests_are_known(model, error) ||
+        (product->kind == PROGRAM_CONTRACT &&
+         !deploy(planner, chain, build, product->directory, &(struct b256){0}, error)))
+        return false;
+    plan_tests(planner, model, chain);
+    return true;
+}
+
+static bool plan_build(struct planner *planner, const char *root, const char *package, bool tests,
+                       GError **error)
+{
+    struct build_request request = {
+        .path = root,
+        .package = package,
+        .release = planner->request->release,
+        .tests = tests,
+    };
+    g_autoptr(build) built = build_project(&request, planner->context, error);
+    if (!built)
+        return false;
+    for (guint i = 0; i < built->products->len; i++) {
+        const struct build_product *product = built->products->pdata[i];
+        if (product->has_tests == tests && !product->is_dependency && product->object &&
+            !plan_product(planner, built, product, error))
+            return false;
+    }
+    return true;
+}
+
+static bool file_has_tests(const char *path)
+{
+    g_autofree char *text = file_read(path, FILE_SIZE_LIMIT, &(size_t){0}, NULL);
+    return text && g_regex_match_simple("^\\s*#\\[([^]]*,)?\\s*test\\b", text,
+                                        G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+}
+
+static bool wants_tests(const struct launch_request *request, bool tests_are_likelier)
+{
+    if (request->goal != LAUNCH_ANY)
+        return request->goal != LAUNCH_PROGRAM;
+    bool has_arguments = request->arguments && request->arguments[0];
+    return request->test || request->filter || (tests_are_likelier && !has_arguments);
+}
+
+bool plan_project(struct planner *planner, const char *path, GError **error)
+{
+    const struct launch_request *request = planner->request;
+    g_autofree char *root = package_find_root(path, error);
+    g_autoptr(GPtrArray) members =
+        root ? package_load_members(root, request->package, error) : NULL;
+    if (!members)
+        return false;
+    planner->plan.root = arena_strdup(planner->arena, root);
+
+    g_autoptr(GPtrArray) runnable = g_ptr_array_new_null_terminated(0, NULL, true);
+    for (guint i = 0; i < members->len; i++) {
+        const struct package *member = members->pdata[i];
+        if (has_main(member->kind))
+            g_ptr_array_add(runnable, member->name);
+    }
+    const char *file = g_str_has_suffix(path, ".sw") ? path : NULL;
+    if (wants_tests(request, runnable->len == 0 || (file && file_has_tests(file))))
+        return plan_build(planner, root, request->package, true, error) &&
+               plan_select_tests(planner, file, error);
+    if (runnable->len == 1)
+        return plan_build(planner, root, runnable->pdata[0], false, error);
+
+    const struct package *first = members->pdata[0];
+    if (members->len == 1)
+        return refuse_to_run(first->name, first->kind, error);
+    if (runnable->len == 0)
+        return error_fail(
+            error, "the workspace has no script or predicate: `fueldbg test` runs its tests");
+    g_autofree char *names = g_strjoinv(", ", (char **)runnable->pdata);
+    return error_fail(error, "choose a program of the workspace with --package: %s", names);
+}
+
+bool plan_object(struct planner *planner, const char *path, GError **error)
+{
+    const struct model *model = planner_load_model(planner, path, error);
+    g_autoptr(world) chain = model ? world_create(planner, error) : NULL;
+    if (!chain)
+        return false;
+    if (!wants_tests(planner->request, model->test_count > 0))
+        return has_main(model->kind) ? plan_main(planner, model, chain, error)
+                                     : refuse_to_run(model->name, model->kind, error);
+    if (!check_tests_are_known(model, error))
+        return false;
+    if (model->test_count == 0)
+        return error_fail(error, "%s holds no tests: make it with `fueldbg build --tests`", path);
+    if (model->kind == PROGRAM_CONTRACT && !planner->request->state)
+        launch_report(planner->context, LAUNCH_NOTE,
+                      "the object does not hold the contract that its tests call: name the "
+                      "package's folder in its place, or give --state");
+    plan_tests(planner, model, chain);
+    return plan_select_tests(planner, NULL, error);
+}

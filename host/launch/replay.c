@@ -1,0 +1,189 @@
+#include "host/launch/replay.h"
+
+#include "common/file.h"
+#include "common/json_writer.h"
+#include "common/text.h"
+#include "common/tx/tx.h"
+#include "host/model/model.h"
+
+#define FORMAT_NAME "fueldbg-replay"
+
+struct replay *replay_create(void)
+{
+    struct replay *replay = g_new0(struct replay, 1);
+    replay->earlier = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    replay->objects = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    replay->abis = g_array_new(false, false, sizeof(struct launch_abi));
+    return replay;
+}
+
+void replay_destroy(struct replay *replay)
+{
+    if (!replay)
+        return;
+    g_bytes_unref(replay->tx);
+    g_bytes_unref(replay->state);
+    g_bytes_unref(replay->chain);
+    g_bytes_unref(replay->block);
+    g_bytes_unref(replay->receipts);
+    g_ptr_array_unref(replay->earlier);
+    g_ptr_array_unref(replay->objects);
+    g_array_unref(replay->abis);
+    g_free(replay->difference);
+    g_free(replay);
+}
+
+bool replay_is_file(const struct json *document)
+{
+    return g_strcmp0(json_string(json_get(document, "format")), FORMAT_NAME) == 0;
+}
+
+GBytes *replay_json_text(const struct json *value)
+{
+    GString *text = g_string_new(NULL);
+    struct json_writer *writer = json_writer_create(text);
+    json_put_value(writer, NULL, value);
+    json_writer_destroy(writer);
+    return g_string_free_to_bytes(text);
+}
+
+static bool read_json(const struct json *document, const char *key, enum json_type type,
+                      GBytes **text, GError **error)
+{
+    const struct json *value = json_need(document, key, type, error);
+    *text = value ? replay_json_text(value) : NULL;
+    return value != NULL;
+}
+
+static GBytes *decode_base64(const struct json *value, const char *key, GError **error)
+{
+    if (!json_string(value))
+        return error_null(error, "`%s` is missing or is not a string", key);
+    size_t size = 0;
+    guchar *bytes = g_base64_decode(value->text, &size);
+    return g_bytes_new_take(bytes, size);
+}
+
+static bool read_list(const struct json *document, const char *key, GPtrArray *list, GError **error)
+{
+    JSON_FOR_EACH (item, json_get(document, key)) {
+        GBytes *bytes = decode_base64(item, key, error);
+        if (!bytes)
+            return false;
+        g_ptr_array_add(list, bytes);
+    }
+    return true;
+}
+
+static bool read_id(const struct json *object, const char *key, uint8_t *id, GError **error)
+{
+    const char *text = json_string(json_get(object, key));
+    return (text && text_parse_hex_exact(text, id, sizeof(struct b256))) ||
+           error_fail(error, "`%s` is missing or is not 32 bytes in hex", key);
+}
+
+static bool read_abis(const struct json *document, GArray *abis, GError **error)
+{
+    JSON_FOR_EACH (item, json_get(document, "abis")) {
+        struct launch_abi entry = {.text = json_need_string(item, "text", error)};
+        if (!entry.text || !read_id(item, "contract_id", entry.contract_id, error))
+            return false;
+        g_array_append_val(abis, entry);
+    }
+    return true;
+}
+
+struct replay *replay_from_file(const struct json *document, GError **error)
+{
+    uint64_t version = 0;
+    if (!json_need_u64(document, "version", &version, error))
+        return NULL;
+    if (version > REPLAY_FORMAT_VERSION)
+        return error_null(error,
+                          "the replay has format version %" G_GUINT64_FORMAT
+                          ", which takes a newer fueldbg",
+                          version);
+    g_autoptr(replay) loaded = replay_create();
+    loaded->is_dry_run = json_is_true(json_get(document, "dry_run"));
+    loaded->tx = decode_base64(json_get(document, "transaction"), "transaction", error);
+    bool ok = loaded->tx && read_id(document, "id", loaded->id.bytes, error) &&
+              read_json(document, "block", JSON_OBJECT, &loaded->block, error) &&
+              json_need_u64(json_get(document, "block"), "height", &loaded->height, error) &&
+              read_json(document, "chain", JSON_OBJECT, &loaded->chain, error) &&
+              read_json(document, "state", JSON_OBJECT, &loaded->state, error) &&
+              read_json(document, "receipts", JSON_ARRAY, &loaded->receipts, error) &&
+              read_list(document, "earlier", loaded->earlier, error) &&
+              read_list(document, "objects", loaded->objects, error) &&
+              read_abis(document, loaded->abis, error);
+    return ok ? g_steal_pointer(&loaded) : NULL;
+}
+
+static void put_base64(struct json_writer *writer, const char *key, GBytes *bytes)
+{
+    g_autofree char *text = g_base64_encode(tx_bytes_data(bytes), tx_bytes_size(bytes));
+    json_put_string(writer, key, text);
+}
+
+static bool put_json(struct json_writer *writer, const char *key, GBytes *text, GError **error)
+{
+    g_autoptr(arena) scratch = arena_create();
+    const struct json *value =
+        json_parse(scratch, (const char *)tx_bytes_data(text), tx_bytes_size(text), error);
+    if (value)
+        json_put_value(writer, key, value);
+    return value != NULL;
+}
+
+static bool put_transaction(struct json_writer *writer, const struct replay *replay, GError **error)
+{
+    json_put_hex(writer, "id", replay->id.bytes, sizeof replay->id.bytes);
+    json_put_bool(writer, "dry_run", replay->is_dry_run);
+    put_base64(writer, "transaction", replay->tx);
+    json_begin_array(writer, "earlier");
+    for (guint i = 0; i < replay->earlier->len; i++)
+        put_base64(writer, NULL, replay->earlier->pdata[i]);
+    json_end_array(writer);
+    return put_json(writer, "block", replay->block, error) &&
+           put_json(writer, "chain", replay->chain, error) &&
+           put_json(writer, "state", replay->state, error) &&
+           put_json(writer, "receipts", replay->receipts, error);
+}
+
+static void put_sources(struct json_writer *writer, const struct launch_plan *plan,
+                        const GPtrArray *models)
+{
+    json_begin_array(writer, "abis");
+    for (const struct launch_abi *entry = plan->abis; entry < plan->abis + plan->abi_count;
+         entry++) {
+        json_begin_object(writer, NULL);
+        json_put_hex(writer, "contract_id", entry->contract_id, sizeof entry->contract_id);
+        json_put_string(writer, "text", entry->text);
+        json_end_object(writer);
+    }
+    json_end_array(writer);
+    json_begin_array(writer, "objects");
+    for (guint i = 0; i < models->len; i++) {
+        const struct model *model = models->pdata[i];
+        put_base64(writer, NULL, model->object);
+    }
+    json_end_array(writer);
+}
+
+bool replay_save(const struct launch_plan *plan, const GPtrArray *models, const char *path,
+                 GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(json_writer) writer = json_writer_create(text);
+    json_begin_object(writer, NULL);
+    json_put_string(writer, "format", FORMAT_NAME);
+    json_put_u64(writer, "version", REPLAY_FORMAT_VERSION);
+    if (!put_transaction(writer, plan->replay, error))
+        return false;
+    put_sources(writer, plan, models);
+    json_end_object(writer);
+    g_string_append_c(text, '\n');
+    if (text->len > JSON_SIZE_LIMIT)
+        return error_fail(error, "the replay is larger than the limit of %d MiB",
+                          JSON_SIZE_LIMIT >> 20);
+    return file_write(path, text->str, text->len, error);
+}

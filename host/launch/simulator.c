@@ -1,0 +1,193 @@
+// Running fuel-sim, with its agent or without.
+#include "common/file.h"
+#include "common/json.h"
+#include "common/text.h"
+#include "common/token.h"
+#include "host/launch/child.h"
+#include "host/launch/planner.h"
+
+#define LOOPBACK "127.0.0.1"
+#define LISTENING "listening on "
+
+struct simulator {
+    struct launch_process process;
+    struct child *child;
+    bool is_predicate;
+};
+
+struct command_line {
+    GStrvBuilder *words;
+    GPtrArray *files;
+};
+
+static void add_file(struct command_line *line, const char *option, GBytes *content)
+{
+    if (!content)
+        return;
+    g_autofree char *path = g_strdup_printf("/dev/fd/%u", CHILD_FIRST_INPUT_FD + line->files->len);
+    g_strv_builder_add_many(line->words, option, path, NULL);
+    g_ptr_array_add(line->files, content);
+}
+
+// It listens if it is given a token.
+static struct child *spawn(const struct launch_run *run, const char *token,
+                           const struct launch_context *context, GError **error)
+{
+    const struct launch_inputs *inputs = run->inputs;
+    g_autofree char *program = file_installed_path("bin/fuel-sim");
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
+    struct command_line line = {words, files};
+    g_strv_builder_add_many(words, program, "run", NULL);
+    add_file(&line, "--tx", inputs->tx);
+    add_file(&line, "--state", inputs->state);
+    add_file(&line, "--chain", inputs->chain);
+    add_file(&line, "--block", inputs->block);
+    for (guint i = 0; inputs->earlier && i < inputs->earlier->len; i++)
+        add_file(&line, "--before", inputs->earlier->pdata[i]);
+    if (inputs->estimate_predicates)
+        g_strv_builder_add(words, "--estimate-predicates");
+    if (run->kind == LAUNCH_RUN_TEST) {
+        g_autofree char *entry = g_strdup_printf("%u", run->entry);
+        g_strv_builder_add_many(words, "--entry", entry, NULL);
+    }
+    g_auto(GStrv) environment = launch_environment(context);
+    if (token) {
+        g_strv_builder_add_many(words, "--listen", LOOPBACK ":0", NULL);
+        environment = g_environ_setenv(environment, TOKEN_VARIABLE, token, true);
+    }
+    g_auto(GStrv) arguments = g_strv_builder_end(words);
+    struct child_command command = {
+        .arguments = (const char *const *)arguments,
+        .environment = environment,
+        .inputs = (GBytes **)files->pdata,
+        .input_count = files->len,
+    };
+    return child_start(&command, error);
+}
+
+// Its message is its last line.
+static bool explain_failure(const struct child *child, GError **error)
+{
+    const char *message = g_strrstr(g_strchomp(child->errors.text->str), "fuel-sim: ");
+    if (message)
+        return error_fail(error, "%s", message + strlen("fuel-sim: "));
+    g_autofree char *end = child_describe_end(child);
+    return error_fail(error, "fuel-sim %s", end);
+}
+
+static bool await_address(struct simulator *simulator, const struct launch_context *context,
+                          GError **error)
+{
+    const GString *errors = simulator->child->errors.text;
+    const char *line = NULL;
+    while (!(line = strstr(errors->str, LISTENING)) || !strchr(line, '\n')) {
+        if (simulator->child->ended)
+            return explain_failure(simulator->child, error);
+        if (!child_poll(&simulator->child, 1, context, error))
+            return false;
+    }
+    line += strlen(LISTENING);
+    char *address = g_strndup(line, strcspn(line, "\n"));
+    simulator->process.address = address;
+    uint64_t port = 0;
+    if (!g_str_has_prefix(address, LOOPBACK ":") ||
+        !text_parse_u64(address + strlen(LOOPBACK ":"), &port))
+        return error_fail(error, "fuel-sim listens on %s, not on %s", address, LOOPBACK);
+    simulator->process.port = (uint16_t)port;
+    return true;
+}
+
+struct launch_process *launch_start(G_GNUC_UNUSED const struct launch_plan *plan,
+                                    const struct launch_run *run,
+                                    const struct launch_context *context, GError **error)
+{
+    struct simulator *simulator = g_new0(struct simulator, 1);
+    g_autoptr(launch_process) process = &simulator->process;
+    simulator->is_predicate = run->kind == LAUNCH_RUN_PREDICATE;
+    process->host = LOOPBACK;
+    process->token = token_generate(error);
+    simulator->child = process->token ? spawn(run, process->token, context, error) : NULL;
+    if (!simulator->child || !await_address(simulator, context, error))
+        return NULL;
+    process->pid = simulator->child->pid;
+    return g_steal_pointer(&process);
+}
+
+void launch_process_free(struct launch_process *process)
+{
+    struct simulator *simulator = (struct simulator *)process;
+    if (!simulator)
+        return;
+    child_free(simulator->child);
+    g_free((char *)process->address);
+    g_free((char *)process->token);
+    g_free(simulator);
+}
+
+static const struct json *await_json(struct child *child, const struct launch_context *context,
+                                     struct arena *arena, GError **error)
+{
+    if (!child_wait(child, context, error) ||
+        (!child_succeeded(child) && !explain_failure(child, error)))
+        return NULL;
+    const struct json *result =
+        json_parse(arena, child->output.text->str, child->output.text->len, error);
+    if (!result)
+        g_prefix_error(error, "fuel-sim's outcome: ");
+    return result;
+}
+
+const struct json *simulator_run(const struct launch_run *run, const struct launch_context *context,
+                                 struct arena *arena, GError **error)
+{
+    g_autoptr(child) simulator = spawn(run, NULL, context, error);
+    return simulator ? await_json(simulator, context, arena, error) : NULL;
+}
+
+static void read_receipt(const struct json *receipt, struct launch_outcome *outcome)
+{
+    if (json_get(receipt, "Log") || json_get(receipt, "LogData"))
+        outcome->log_count++;
+    if (json_get(receipt, "Revert") || json_get(receipt, "Panic"))
+        outcome->reverted = true;
+    json_u64(json_get(json_get(receipt, "Revert"), "ra"), &outcome->revert_code);
+    json_u64(json_get(json_get(receipt, "ScriptResult"), "gas_used"), &outcome->gas_used);
+}
+
+static bool await_outcome(struct child *child, bool is_predicate,
+                          const struct launch_context *context, struct launch_outcome *outcome,
+                          GError **error)
+{
+    g_autoptr(arena) scratch = arena_create();
+    const struct json *result = await_json(child, context, scratch, error);
+    if (!result)
+        return false;
+    *outcome = (struct launch_outcome){0};
+    JSON_FOR_EACH (receipt, json_get(result, "receipts"))
+        read_receipt(receipt, outcome);
+    const struct json *predicates = json_get(result, "predicates");
+    JSON_FOR_EACH (predicate, predicates)
+        outcome->reverted |= !json_is_true(json_get(predicate, "ok"));
+    if (is_predicate)
+        json_u64(json_get(json_at(predicates, 0), "gas_used"), &outcome->gas_used);
+    return true;
+}
+
+bool launch_process_outcome(struct launch_process *process, const struct launch_context *context,
+                            struct launch_outcome *outcome, GError **error)
+{
+    struct simulator *simulator = (struct simulator *)process;
+    return await_outcome(simulator->child, simulator->is_predicate, context, outcome, error);
+}
+
+bool launch_execute(const struct launch_run *run, const struct launch_context *context,
+                    struct launch_outcome *outcome, GError **error)
+{
+    g_autoptr(child) simulator = spawn(run, NULL, context, error);
+    if (!simulator ||
+        !await_outcome(simulator, run->kind == LAUNCH_RUN_PREDICATE, context, outcome, error))
+        return false;
+    outcome->has_debug_output = simulator->errors.text->len > 0;
+    return true;
+}

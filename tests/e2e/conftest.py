@@ -1,0 +1,1 @@
+from projects import sway  # noqa: F401
