@@ -83,7 +83,7 @@ enum panic_reason op_burn(struct vm *vm, const struct operands *in)
     TRY(own_asset(vm, in, &receipt, &asset));
     TRY(vm_debit(vm, &asset, in->a));
     struct entry *balance = vm_balance(vm, &receipt.id, &asset);
-    balance->exists = balance->amount > 0;
+    balance->exists &= in->a == 0 || balance->amount > 0;
     return vm_add_receipt(vm, &receipt);
 }
 
