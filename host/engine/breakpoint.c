@@ -267,6 +267,21 @@ void breakpoints_meet_code(struct session *session, const struct code *code, boo
     }
 }
 
+void breakpoints_restart(struct session *session)
+{
+    for (size_t i = session->breakpoints->len; i-- > 0;) {
+        struct trigger *trigger = session->breakpoints->pdata[i];
+        trigger->breakpoint.hits = 0;
+        if (trigger->watch && !trigger->watch->extent.in_storage) {
+            session_note(session, "watchpoint %u is deleted: %s does not exist at the start",
+                         trigger->breakpoint.id, trigger->breakpoint.watched);
+            trigger_remove(session, trigger);
+        } else {
+            trigger_rearm(session, trigger);
+        }
+    }
+}
+
 static struct trigger *need_trigger(const struct session *session, unsigned id, GError **error)
 {
     return trigger_find(session, id) ?: error_null(error, "there is no breakpoint %u", id);

@@ -111,6 +111,7 @@ static void explain_assert(struct inquiry *inquiry)
     if (caller->is_library && library_entry(inquiry->stack))
         g_string_append_printf(inquiry->summary, " in %s", library_entry(inquiry->stack));
     append_call_arguments(caller, inquiry->summary);
+    explain_compared_values(inquiry, caller);
 }
 
 static void explain_comparison(struct inquiry *inquiry, const char *relation)
@@ -149,6 +150,8 @@ static void explain_signal(struct inquiry *inquiry, const struct abi_signal *sig
         explain_comparison(inquiry, signal->code == ASSERT_EQ_SIGNAL ? " != " : " == ");
     else if (signal->log_count == 1)
         append_last_log(inquiry);
+    if (caller_of(inquiry->stack, "require"))
+        explain_compared_values(inquiry, caller_of(inquiry->stack, "require"));
     if (signal->code != MISSING_METHOD_CODE)
         inquiry_add_detail(inquiry, "revert code 0x%" PRIx64 " (%s)", signal->code, signal->name);
 }

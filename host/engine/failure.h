@@ -15,6 +15,11 @@ struct inquiry {
 
 void inquiry_add_detail(struct inquiry *inquiry, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+// comparison.c
+
+// Adds a detail if the first argument of the frame's call compares two integers.
+void explain_compared_values(struct inquiry *inquiry, const struct frame *frame);
+
 // vm_panic.c
 
 void explain_vm_panic(struct inquiry *inquiry, unsigned reason);

@@ -101,8 +101,20 @@ bool session_read_word(struct session *session, uint64_t address, uint64_t *valu
 
 static void forget_after_write(struct session *session)
 {
+    // An instruction that was failing gets another try.
+    session->stop->stop.phase = FUELDBG_READY;
+    session->failure = NULL;
     g_hash_table_remove_all(session->snapshot.pages);
     snapshot_forget_frames(&session->snapshot);
+}
+
+static bool write_bytes(struct session *session, const struct fueldbg_access *access,
+                        const void *bytes, size_t size, GError **error)
+{
+    if (!link_write(session->link, access, bytes, size, error))
+        return false;
+    forget_after_write(session);
+    return true;
 }
 
 bool session_write_memory(struct session *session, uint64_t address, const void *bytes, size_t size,
@@ -112,9 +124,8 @@ bool session_write_memory(struct session *session, uint64_t address, const void 
         return false;
     if (address > FUEL_MEMORY_SIZE || size > FUEL_MEMORY_SIZE - address)
         return error_fail(error, "address 0x%" PRIx64 " is outside the VM's memory", address);
-    forget_after_write(session);
     struct fueldbg_access access = {.space = FUELDBG_SPACE_MEMORY, .address = (uint32_t)address};
-    return link_write(session->link, &access, bytes, size, error);
+    return write_bytes(session, &access, bytes, size, error);
 }
 
 bool session_write_register(struct session *session, unsigned number, uint64_t value,
@@ -183,8 +194,8 @@ static bool write_slot(void *target, const uint8_t *contract, const uint8_t *key
                        GError **error)
 {
     struct fueldbg_access access = {.space = FUELDBG_SPACE_STORAGE, .id = contract, .key = key};
-    return link_write(session_of(target)->link, &access, g_bytes_get_data(content, NULL),
-                      g_bytes_get_size(content), error);
+    return write_bytes(session_of(target), &access, g_bytes_get_data(content, NULL),
+                       g_bytes_get_size(content), error);
 }
 
 bool session_read_balance(struct session *session, const uint8_t *contract, const uint8_t *asset,

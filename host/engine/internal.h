@@ -14,6 +14,7 @@ enum trap_id {
     TRAP_FAILURE,
     TRAP_CALL,
     TRAP_LOG,
+    TRAP_PAST,
     TRAP_STEP,
     TRAP_FRAME_LEFT,               // the function in which a step began returned, or was called
     TRAP_WATCH_FRAME = 0x50000000, // plus the id of a watchpoint on a variable
@@ -142,16 +143,26 @@ bool step_begin(struct session *session, bool *arrived_ret, struct arrival *arri
                 GError **error);
 // At a stop: whether the motion is complete. If not, its traps are brought up to date.
 bool step_has_arrived(struct session *session, bool learned_code, struct arrival *arrival_ret);
+// Queues a trap on one instruction of the frame's code, for that frame alone.
+void step_trap_instruction(struct session *session, uint32_t id, const struct frame *frame,
+                           uint32_t offset);
 // Queues a trap that fires when the frame's callee returns to it or, backwards, at its call.
 void step_trap_at_call(struct session *session, uint32_t id, const struct frame *caller,
                        bool backwards);
 bool stop_hit(const struct link_stop *stop, uint32_t id);
 
-// output.c
+// past.c
 
-void output_receipt(struct session *session, const struct receipt *receipt);
-void output_printed(struct session *session, GBytes *text);
-void output_flush(struct session *session);
+// The registers as they were when the frame last came to that instruction. The program then stands
+// where it stood. False if it never did, or if the target cannot go back.
+bool past_registers(struct session *session, const struct frame *frame, uint32_t offset,
+                    uint64_t registers_ret[REG_COUNT]);
+
+// logs.c
+
+void logs_add_receipt(struct session *session, const struct receipt *receipt);
+void logs_add_printed(struct session *session, GBytes *text);
+void logs_flush(struct session *session);
 // Appends the value of a Log or LogData receipt.
 void receipt_append_log(const struct session *session, const struct receipt *receipt, GString *out);
 // The last `count` receipts or fewer, oldest first. Never NULL.

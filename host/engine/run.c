@@ -48,7 +48,7 @@ static bool proceed(struct session *session, GError **error)
 
 static void report_stop(struct session *session, const struct arrival *arrival)
 {
-    output_flush(session);
+    logs_flush(session);
     session->state = SESSION_STOPPED;
     session->top_scope = arrival->scope;
     enum stop_reason reason =
@@ -73,7 +73,7 @@ static void report_stop(struct session *session, const struct arrival *arrival)
 
 static void report_end(struct session *session)
 {
-    output_flush(session);
+    logs_flush(session);
     session->outcome = outcome_describe(session);
     session->state = SESSION_ENDED;
     session_emit(session, &(struct event){.kind = EVENT_ENDED, .text = session->outcome->text});
@@ -215,6 +215,8 @@ bool session_resume(struct session *session, const struct motion *motion, GError
         report_first(session);
         return true;
     }
+    if (motion->kind == MOTION_RESTART)
+        breakpoints_restart(session);
     arm_settings(session);
     watches_remember(session);
     return proceed(session, error);

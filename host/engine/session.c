@@ -155,10 +155,10 @@ static void handle(struct session *session, struct link_event *event)
             lose(session, error);
         break;
     case LINK_RECEIPT:
-        output_receipt(session, &event->receipt);
+        logs_add_receipt(session, &event->receipt);
         break;
     case LINK_PRINTED:
-        output_printed(session, event->text);
+        logs_add_printed(session, event->text);
         break;
     case LINK_LOST:
         lose(session, event->error);

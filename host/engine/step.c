@@ -47,14 +47,19 @@ static void set_trap(struct session *session, uint32_t id, const struct code *co
     link_expression_clear(&rule);
 }
 
+void step_trap_instruction(struct session *session, uint32_t id, const struct frame *frame,
+                           uint32_t offset)
+{
+    set_trap(session, id, frame->code, &(struct link_range){offset, offset + INSTRUCTION_SIZE}, 1,
+             frame);
+}
+
 void step_trap_at_call(struct session *session, uint32_t id, const struct frame *caller,
                        bool backwards)
 {
-    if (!caller || !caller->code)
-        return;
-    uint32_t offset = caller->offset + (backwards ? 0 : INSTRUCTION_SIZE);
-    set_trap(session, id, caller->code, &(struct link_range){offset, offset + INSTRUCTION_SIZE}, 1,
-             caller);
+    if (caller && caller->code)
+        step_trap_instruction(session, id, caller,
+                              caller->offset + (backwards ? 0 : INSTRUCTION_SIZE));
 }
 
 static void clear_traps(struct session *session)

@@ -49,6 +49,8 @@ struct trigger *trigger_find(const struct session *session, unsigned id);
 void trigger_rearm(struct session *session, struct trigger *trigger);
 // Deletes it without waiting for the agent.
 void trigger_remove(struct session *session, struct trigger *trigger);
+// Back at the start, no hit has happened and no variable exists.
+void breakpoints_restart(struct session *session);
 void breakpoints_meet_code(struct session *session, const struct code *code, bool is_new_model);
 
 // hit.c

@@ -49,11 +49,11 @@ static void locate_log(const struct session *session, const struct receipt *rece
     }
 }
 
-void output_receipt(struct session *session, const struct receipt *receipt)
+void logs_add_receipt(struct session *session, const struct receipt *receipt)
 {
     if (receipt->kind != RECEIPT_LOG && receipt->kind != RECEIPT_LOG_DATA)
         return;
-    output_flush(session);
+    logs_flush(session);
     g_autoptr(GString) text = g_string_new(NULL);
     receipt_append_log(session, receipt, text);
     struct event event = {.kind = EVENT_OUTPUT, .output = OUTPUT_LOG, .text = text->str};
@@ -69,7 +69,7 @@ static void emit_printed(struct session *session)
     g_string_truncate(session->printed, 0);
 }
 
-void output_printed(struct session *session, GBytes *text)
+void logs_add_printed(struct session *session, GBytes *text)
 {
     size_t size;
     const char *bytes = g_bytes_get_data(text, &size);
@@ -83,7 +83,7 @@ void output_printed(struct session *session, GBytes *text)
     }
 }
 
-void output_flush(struct session *session)
+void logs_flush(struct session *session)
 {
     if (session->printed->len > 0)
         emit_printed(session);

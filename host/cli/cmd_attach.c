@@ -1,0 +1,49 @@
+// fueldbg attach: debugs a program on an agent that is already listening.
+#include "host/cli/debug.h"
+#include "host/object/object.h"
+#include "host/object/store.h"
+
+static const struct cli_option options[] = {
+    {"object", 'e', "OBJECT", "a debug object of code that will run; may be repeated"},
+    {0},
+};
+
+static int run(const struct cli_args *args, GError **error)
+{
+    g_autofree const char **paths = cli_values(args, "object");
+    g_autoptr(GPtrArray) models = g_ptr_array_new_with_free_func((GDestroyNotify)model_destroy);
+    for (const char **path = paths; *path; path++) {
+        struct model *model = object_load(*path, error);
+        if (!model)
+            return 1;
+        g_ptr_array_add(models, model);
+    }
+    g_autofree char *store = store_folder(NULL);
+    struct session_options target = {.address = cli_operand(args, 0),
+                                     .models = (const struct model *const *)models->pdata,
+                                     .model_count = models->len,
+                                     .store = store};
+    struct debug_result result;
+    if (!debug_attach(args, &target, &result, error))
+        return 1;
+    // How the program ends is for whoever runs it to report.
+    return result.command_failed;
+}
+
+const struct cli_command cmd_attach = {
+    .name = "attach",
+    .summary = "Debug a program in fuel-sim, or in any VM with the agent inside",
+    .operands = "HOST:PORT",
+    .description =
+        "Stops the program and gives a prompt, where `help` lists the commands. Source comes\n"
+        "from the objects given, or else from those that fueldbg has built for the same code.\n"
+        "\n"
+        "An agent on this machine leaves its token in a private file. For any other, set\n"
+        "FUELDBG_TOKEN on both sides.",
+    .example = "fueldbg attach 127.0.0.1:4700 -e orders.debug\n"
+               "fueldbg attach 127.0.0.1:4700 --batch -ex 'break money.sw:13' -ex continue -ex bt",
+    .options = {options, debug_options},
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run,
+};

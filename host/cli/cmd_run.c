@@ -1,0 +1,37 @@
+// fueldbg run: builds a script or a predicate, or takes a transaction, and debugs it in fuel-sim.
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "host/cli/debug.h"
+#include "host/cli/launch_options.h"
+
+static int run(const struct cli_args *args, GError **error)
+{
+    struct launch_plan *plan = launch_prepare_from_args(args, LAUNCH_PROGRAM, error);
+    if (!plan)
+        return 1;
+    struct debug_result result;
+    bool succeeded = debug_launch(args, plan, plan->runs,
+                                  &(struct debug_request){.start = DEBUG_AS_ASKED}, &result, error);
+    launch_plan_free(plan);
+    if (succeeded && result.detached)
+        printf("The program %s (%" PRIu64 " gas).\n",
+               result.outcome.reverted ? "failed" : "succeeded", result.outcome.gas_used);
+    return succeeded ? debug_exit_status(&result) : 1;
+}
+
+const struct cli_command cmd_run = {
+    .name = "run",
+    .summary = "Run and debug a script, a predicate or a transaction",
+    .operands = "[DIR | OBJECT | TRANSACTION] [ARGUMENT]...",
+    .description =
+        "Builds the project if it has changed, and runs it in fuel-sim. The arguments of `main`\n"
+        "are written as Sway values. On a terminal, or with commands, the program waits before\n"
+        "its first instruction. A failure is explained, and gives exit status 1.",
+    .example = "fueldbg run\n"
+               "fueldbg run gate 4242 'Claim { tier: 2, amount: 500 }'\n"
+               "fueldbg run --batch -ex 'break pricing.sw:57' -ex continue -ex 'info locals'",
+    .options = {launch_build_options, launch_chain_options, debug_options},
+    .max_operands = CLI_ANY_NUMBER,
+    .run = run,
+};

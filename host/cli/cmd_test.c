@@ -1,0 +1,115 @@
+// fueldbg test: runs a project's tests, and explains each failure.
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "common/text.h"
+#include "host/cli/debug.h"
+#include "host/cli/launch_options.h"
+
+enum { EXIT_TEST_FAILED = 101 }; // as for `forc test`
+
+struct tally {
+    size_t passed;
+    size_t unfinished;
+    GPtrArray *failed; // their names
+    bool command_failed;
+    bool user_quit;
+};
+
+static char *name_of(const struct launch_plan *plan, const struct launch_run *test)
+{
+    bool has_packages =
+        g_strcmp0(plan->runs[0].package, plan->runs[plan->run_count - 1].package) != 0;
+    g_autofree char *name =
+        has_packages ? g_strconcat(test->package, "::", test->name, NULL) : g_strdup(test->name);
+    GString *visible = g_string_new(NULL);
+    text_append_visible(visible, name, -1);
+    return g_string_free(visible, false);
+}
+
+static void print_verdict(const struct launch_run *test, const char *name,
+                          const struct launch_outcome *outcome, bool passed)
+{
+    if (!passed && test->should_revert && !outcome->reverted)
+        printf("Failure: the test should revert, but it returned\n");
+    else if (!passed && test->has_revert_code)
+        printf("The test should revert with code %" PRIu64 ", but the code was %" PRIu64 ".\n",
+               test->revert_code, outcome->revert_code);
+    printf("test %s ... %s (%" PRIu64 " gas)\n", name, passed ? "ok" : "FAILED", outcome->gas_used);
+}
+
+static bool run_test(const struct cli_args *args, const struct launch_plan *plan,
+                     const struct launch_run *test, struct tally *tally, GError **error)
+{
+    g_autofree char *name = name_of(plan, test);
+    g_autofree char *heading = g_strdup_printf("\n---- %s ----", name);
+    bool is_named = cli_value(args, "name");
+    struct debug_request request = {is_named ? DEBUG_AS_ASKED : DEBUG_AT_FAILURE, test,
+                                    is_named ? NULL : heading, tally->user_quit};
+    struct debug_result result;
+    if (!debug_launch(args, plan, test, &request, &result, error))
+        return error_prefix(error, "test %s: ", name);
+    tally->command_failed |= result.command_failed;
+    tally->user_quit |= result.quit;
+    if (!result.has_outcome) {
+        printf("test %s ... not run to its end\n", name);
+        tally->unfinished++;
+        return true;
+    }
+    bool passed = launch_test_passed(test, result.outcome.reverted, result.outcome.revert_code);
+    print_verdict(test, name, &result.outcome, passed);
+    if (result.used_heading)
+        puts("");
+    if (passed)
+        tally->passed++;
+    else
+        g_ptr_array_add(tally->failed, g_steal_pointer(&name));
+    return true;
+}
+
+static void print_summary(const struct launch_plan *plan, const struct tally *tally)
+{
+    printf("test result: %s. %zu passed; %u failed", tally->failed->len ? "FAILED" : "OK",
+           tally->passed, tally->failed->len);
+    if (tally->unfinished)
+        printf("; %zu unfinished", tally->unfinished);
+    if (plan->filtered_count)
+        printf("; %zu filtered out", plan->filtered_count);
+    puts("");
+    for (size_t i = 0; plan->run_count > 1 && i < tally->failed->len; i++)
+        printf("%s fueldbg test --name %s\n",
+               i ? "             " : "To debug one:", (const char *)tally->failed->pdata[i]);
+}
+
+static int run(const struct cli_args *args, GError **error)
+{
+    struct launch_plan *plan = launch_prepare_from_args(args, LAUNCH_TESTS, error);
+    if (!plan)
+        return 1;
+    g_autoptr(GPtrArray) failed = g_ptr_array_new_with_free_func(g_free);
+    struct tally tally = {.failed = failed};
+    bool succeeded = true;
+    for (size_t i = 0; succeeded && i < plan->run_count; i++)
+        succeeded = run_test(args, plan, &plan->runs[i], &tally, error);
+    if (succeeded)
+        print_summary(plan, &tally);
+    launch_plan_free(plan);
+    return failed->len > 0 ? EXIT_TEST_FAILED : !succeeded || tally.command_failed;
+}
+
+const struct cli_command cmd_test = {
+    .name = "test",
+    .summary = "Run a project's tests, and explain or debug those that fail",
+    .operands = "[DIR]",
+    .description =
+        "Gives the verdicts and gas of `forc test`. Each failure comes with its reason, source\n"
+        "line, backtrace and variables, and on a terminal with a prompt at that instruction.\n"
+        "\n"
+        "With --name, and a terminal or commands, the test waits before its first instruction.\n"
+        "Without it, the commands run at each failure. The exit status is 101 if a test fails.",
+    .example = "fueldbg test\n"
+               "fueldbg test --name deposits_then_withdraws -ex 'break credit' -ex continue",
+    .options = {launch_build_options, launch_test_options, debug_options},
+    .max_operands = 1,
+    .run = run,
+};

@@ -1,0 +1,230 @@
+#include "host/cli/debug.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "common/text.h"
+#include "host/cli/launch_options.h"
+#include "host/cli/prompt.h"
+#include "host/start/start.h"
+
+const struct cli_option debug_options[] = {
+    {"ex", 0, "COMMAND", "run a debugger command; may be repeated"},
+    {"command", 'x', "FILE", "run the commands in a file"},
+    {"batch", 0, NULL, "after the commands, run to the end with no prompt"},
+    {0},
+};
+
+struct terminal {
+    const struct cli_args *args;
+    struct debug_request request;
+    struct debug_result result;
+    struct session *session;
+    struct console *console;
+};
+
+static void write_text(void *user, bool is_message, const char *text)
+{
+    struct terminal *terminal = user;
+    if (terminal->request.heading)
+        puts(g_steal_pointer(&terminal->request.heading));
+    // Flushing first keeps the two streams in order where they share a file.
+    if (is_message)
+        fflush(stdout);
+    fputs(text, is_message ? stderr : stdout);
+}
+
+static bool expects_failure(void *user, const struct failure *failure)
+{
+    const struct launch_run *test = ((struct terminal *)user)->request.test;
+    return test && launch_test_passed(test, true, failure->revert_code);
+}
+
+static void print_error(struct terminal *terminal, const GError *error)
+{
+    g_autoptr(GString) text = g_string_new("error: ");
+    text_append_visible(text, error->message, -1);
+    write_text(terminal, true, g_string_append_c(text, '\n')->str);
+}
+
+// As in gdb, a command that fails does not keep the next from running. A lost connection does.
+static bool execute(struct terminal *terminal, bool is_file, const char *text, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    if ((is_file ? console_execute_file : console_execute)(terminal->console, text, &failure))
+        return true;
+    if (session_state(terminal->session) == SESSION_CLOSED)
+        return error_fail(error, "%s", failure->message);
+    print_error(terminal, failure);
+    terminal->result.command_failed = true;
+    return true;
+}
+
+static bool is_command_option(const struct cli_given *given)
+{
+    return given->option == &debug_options[0] || given->option == &debug_options[1];
+}
+
+static bool execute_options(struct terminal *terminal, GError **error)
+{
+    const struct cli_args *args = terminal->args;
+    for (size_t i = 0; i < args->given_count && !console_is_done(terminal->console); i++) {
+        const struct cli_given *given = &args->given[i];
+        if (is_command_option(given) &&
+            !execute(terminal, given->option->letter == 'x', given->value, error))
+            return false;
+    }
+    return true;
+}
+
+static bool execute_typed(struct terminal *terminal, GError **error)
+{
+    g_autoptr(prompt) prompt = prompt_create(terminal->console);
+    bool failed_before = terminal->result.command_failed;
+    // Other tests are waiting, unless the user asked for this one.
+    bool leaves_at_end = terminal->request.start == DEBUG_AT_FAILURE;
+    while (!console_is_done(terminal->console) &&
+           !(leaves_at_end && session_state(terminal->session) == SESSION_ENDED)) {
+        fflush(stdout);
+        g_autofree char *line = prompt_read(prompt) ?: g_strdup("quit");
+        if (!execute(terminal, false, line[0] ? line : console_repeat_line(terminal->console) ?: "", error))
+            return false;
+    }
+    terminal->result.command_failed = failed_before; // a typing mistake is no failure
+    return true;
+}
+
+static bool execute_piped(struct terminal *terminal, GError **error)
+{
+    g_autofree char *line = NULL;
+    size_t room = 0;
+    // Whoever writes the commands may be waiting for each answer.
+    while (!console_is_done(terminal->console) && fflush(stdout) == 0 &&
+           getline(&line, &room, stdin) >= 0) {
+        if (!execute(terminal, false, line, error))
+            return false;
+    }
+    return true;
+}
+
+static bool has_commands(const struct cli_args *args)
+{
+    return cli_value(args, "ex") || cli_value(args, "command");
+}
+
+static bool has_prompt(const struct terminal *terminal)
+{
+    return !cli_flag(terminal->args, "batch") && !terminal->request.never_prompts &&
+           isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+}
+
+static bool converse(struct terminal *terminal, GError **error)
+{
+    enum debug_start start = terminal->request.start;
+    bool prompts = has_prompt(terminal);
+    bool starts_stopped = start == DEBUG_STOPPED ||
+                          (start == DEBUG_AS_ASKED && (prompts || has_commands(terminal->args)));
+    if (!(starts_stopped ? console_report_events : console_run_to_failure)(terminal->console,
+                                                                           error))
+        return false;
+    if (!starts_stopped && session_state(terminal->session) == SESSION_ENDED)
+        return true;
+    if (!execute_options(terminal, error))
+        return false;
+    if (prompts && !starts_stopped)
+        write_text(terminal, true,
+                   "Look around with print, up and reverse-next. `continue` goes on.\n");
+    if (prompts)
+        return execute_typed(terminal, error);
+    if (starts_stopped && !cli_flag(terminal->args, "batch") && !execute_piped(terminal, error))
+        return false;
+    return console_is_done(terminal->console) || console_run_to_end(terminal->console, error);
+}
+
+static void record_result(struct terminal *terminal)
+{
+    struct session *session = terminal->session;
+    struct debug_result *result = &terminal->result;
+    result->detached = session_state(session) == SESSION_CLOSED;
+    result->quit = console_is_done(terminal->console) && session_state(session) == SESSION_STOPPED;
+    // One who leaves at a failure has seen the outcome, but for its gas.
+    if (terminal->request.test && session_failure(session))
+        console_run_to_end(terminal->console, NULL);
+    const struct outcome *outcome = session_outcome(session);
+    result->has_outcome = outcome;
+    if (outcome)
+        result->outcome = (struct launch_outcome){.reverted = outcome->failed,
+                                                  .revert_code = outcome->revert_code,
+                                                  .gas_used = outcome->gas_used};
+}
+
+static void on_interrupt(uv_signal_t *handle, int number G_GNUC_UNUSED)
+{
+    session_interrupt(handle->data);
+}
+
+static bool debug_session(uv_loop_t *loop, struct session *session, const struct cli_args *args,
+                          const struct debug_request *request, struct debug_result *result_ret,
+                          GError **error)
+{
+    // Logs are to be seen as they happen, also through a pipe.
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    struct terminal terminal = {.args = args, .request = *request, .session = session};
+    bool prompts = has_prompt(&terminal);
+    struct console_options options = {
+        .write = write_text,
+        .expects = expects_failure,
+        .user = &terminal,
+        .colour = isatty(STDOUT_FILENO) && !g_getenv("NO_COLOR") &&
+                  g_strcmp0(g_getenv("TERM"), "dumb") != 0,
+        .has_prompt = prompts,
+        .hides_end = request->test && (!prompts || request->start == DEBUG_AT_FAILURE),
+    };
+    g_autoptr(console) console = terminal.console = console_create(session, &options);
+
+    uv_signal_t interrupt = {.data = session};
+    uv_signal_init(loop, &interrupt);
+    uv_signal_start(&interrupt, on_interrupt, SIGINT);
+    bool succeeded = converse(&terminal, error);
+    if (succeeded)
+        record_result(&terminal);
+    uv_close((uv_handle_t *)&interrupt, NULL);
+    uv_run(loop, UV_RUN_NOWAIT);
+    terminal.result.used_heading = request->heading && !terminal.request.heading;
+    *result_ret = terminal.result;
+    return succeeded;
+}
+
+static uv_loop_t *find_loop(GError **error)
+{
+    return uv_default_loop() ?: error_null(error, "cannot start an event loop");
+}
+
+bool debug_attach(const struct cli_args *args, const struct session_options *target,
+                  struct debug_result *result_ret, GError **error)
+{
+    uv_loop_t *loop = find_loop(error);
+    g_autoptr(session) session = loop ? session_attach(loop, target, error) : NULL;
+    return session &&
+           debug_session(loop, session, args, &(struct debug_request){.start = DEBUG_STOPPED},
+                         result_ret, error);
+}
+
+bool debug_launch(const struct cli_args *args, const struct launch_plan *plan,
+                  const struct launch_run *run, const struct debug_request *request,
+                  struct debug_result *result_ret, GError **error)
+{
+    const struct launch_context *context = &launch_terminal_context;
+    uv_loop_t *loop = find_loop(error);
+    g_autoptr(started) started = loop ? start_run(loop, plan, run, context, error) : NULL;
+    if (!started || !debug_session(loop, started->session, args, request, result_ret, error))
+        return false;
+    result_ret->has_outcome |= result_ret->detached;
+    return !result_ret->detached ||
+           launch_process_outcome(started->process, context, &result_ret->outcome, error);
+}
+
+int debug_exit_status(const struct debug_result *result)
+{
+    return result->command_failed || (result->has_outcome && result->outcome.reverted);
+}

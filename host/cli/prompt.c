@@ -1,0 +1,131 @@
+#include "host/cli/prompt.h"
+
+#include <errno.h>
+#include <histedit.h>
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+
+#include "common/text.h"
+
+enum { HISTORY_LINES = 1000, SHOWN_COMPLETIONS = 100 };
+
+struct prompt {
+    struct console *console;
+    EditLine *editor;
+    History *history;
+    char *history_path;
+};
+
+static char *prompt_text(EditLine *editor G_GNUC_UNUSED)
+{
+    return "(fueldbg) ";
+}
+
+static size_t shared_length(char **words)
+{
+    size_t length = strlen(words[0]);
+    for (char **word = words + 1; *word; word++) {
+        while (strncmp(*word, words[0], length) != 0)
+            length--;
+    }
+    return length;
+}
+
+static void list_completions(char **words)
+{
+    g_autoptr(GString) list = g_string_new("\n");
+    for (size_t i = 0; words[i] && i <= SHOWN_COMPLETIONS; i++) {
+        text_append_visible(list, i < SHOWN_COMPLETIONS ? words[i] : "...", -1);
+        g_string_append(list, "  ");
+    }
+    puts(list->str);
+}
+
+static unsigned char complete(EditLine *editor, int key G_GNUC_UNUSED)
+{
+    struct prompt *prompt;
+    el_get(editor, EL_CLIENTDATA, &prompt);
+    const LineInfo *info = el_line(editor);
+    g_autofree char *line = g_strndup(info->buffer, info->cursor - info->buffer);
+    size_t start;
+    g_auto(GStrv) words = console_complete(prompt->console, line, &start);
+    if (!words[0])
+        return CC_ERROR;
+    size_t typed = strlen(line + start), shared = shared_length(words);
+    if (words[1] && shared <= typed) {
+        list_completions(words);
+        return CC_REDISPLAY;
+    }
+    bool is_whole_command = !words[1] && start == strspn(line, " ");
+    g_autofree char *word =
+        g_strdup_printf("%.*s%s", (int)shared, words[0], is_whole_command ? " " : "");
+    el_deletestr(editor, (int)g_utf8_strlen(line + start, -1));
+    el_insertstr(editor, word);
+    return CC_REFRESH;
+}
+
+struct prompt *prompt_create(struct console *console)
+{
+    setlocale(LC_CTYPE, "");
+    struct prompt *prompt = g_new(struct prompt, 1);
+    *prompt = (struct prompt){console, el_init("fueldbg", stdin, stdout, stderr), history_init(),
+                              g_build_filename(g_get_user_state_dir(), "fueldbg", "history", NULL)};
+    HistEvent event;
+    history(prompt->history, &event, H_SETSIZE, HISTORY_LINES);
+    history(prompt->history, &event, H_SETUNIQUE, 1);
+    history(prompt->history, &event, H_LOAD, prompt->history_path);
+
+    EditLine *editor = prompt->editor;
+    el_set(editor, EL_CLIENTDATA, prompt);
+    el_set(editor, EL_PROMPT, prompt_text);
+    el_set(editor, EL_EDITOR, "emacs");
+    el_set(editor, EL_SIGNAL, 1);
+    el_set(editor, EL_HIST, history, prompt->history);
+    el_set(editor, EL_ADDFN, "complete", "Complete a name", complete);
+    el_set(editor, EL_BIND, "^I", "complete", NULL);
+    el_set(editor, EL_BIND, "^R", "em-inc-search-prev", NULL);
+    el_set(editor, EL_BIND, "^W", "ed-delete-prev-word", NULL);
+    el_set(editor, EL_BIND, "\\e[3~", "ed-delete-next-char", NULL);
+    el_source(editor, NULL);
+    return prompt;
+}
+
+void prompt_destroy(struct prompt *prompt)
+{
+    if (!prompt)
+        return;
+    HistEvent event;
+    g_autofree char *folder = g_path_get_dirname(prompt->history_path);
+    if (g_mkdir_with_parents(folder, 0700) == 0)
+        history(prompt->history, &event, H_SAVE, prompt->history_path);
+    el_end(prompt->editor);
+    history_end(prompt->history);
+    g_free(prompt->history_path);
+    g_free(prompt);
+}
+
+static void interrupt_read(int number G_GNUC_UNUSED)
+{
+}
+
+char *prompt_read(struct prompt *prompt)
+{
+    // Without SA_RESTART, so that Ctrl-C ends the read.
+    struct sigaction interrupting = {.sa_handler = interrupt_read}, before;
+    sigaction(SIGINT, &interrupting, &before);
+    const char *line;
+    int length;
+    while (!(line = el_gets(prompt->editor, &length)) && length < 0 && errno == EINTR)
+        puts("");
+    sigaction(SIGINT, &before, NULL);
+    if (!line) {
+        puts("quit");
+        return NULL;
+    }
+    char *stripped = g_strstrip(g_strdup(line));
+    HistEvent event;
+    if (stripped[0])
+        history(prompt->history, &event, H_ENTER, stripped);
+    return stripped;
+}

@@ -1,0 +1,53 @@
+// Looks at an earlier moment and comes back, for what the present no longer holds.
+#include "host/engine/internal.h"
+
+// The user's own traps fire on the way back too, and each costs a round trip.
+enum { DETOUR_STOP_LIMIT = 256 };
+
+// NULL if the connection is lost, which the session learns from its next event.
+static struct link_event *travel(struct session *session, enum fueldbg_motion motion,
+                                 uint64_t count)
+{
+    struct link_resume resume = {.motion = motion, .count = count, .mute = UINT32_MAX};
+    if (!link_resume(session->link, &resume, NULL))
+        return NULL;
+    for (;;) {
+        g_autoptr(link_event) event = link_wait_event(session->link);
+        if (event->kind == LINK_STOP || event->kind == LINK_LOST)
+            return event->kind == LINK_STOP ? g_steal_pointer(&event) : NULL;
+    }
+}
+
+static void come_back(struct session *session)
+{
+    const struct link_stop *now = session_stop(session);
+    g_autoptr(link_event) there = travel(session, FUELDBG_SEEK, now->count);
+    if (!there || there->stop.phase == now->phase)
+        return;
+    // A failing instruction has a second moment with the same count.
+    enum fueldbg_trigger trigger =
+        now->phase == FUELDBG_REVERTING ? FUELDBG_ON_REVERT : FUELDBG_ON_PANIC;
+    link_set_trap(session->link, &(struct link_trap){.id = TRAP_PAST, .trigger = trigger});
+    g_autoptr(link_event) failing = travel(session, FUELDBG_FORWARD, 0);
+    link_clear_traps(session->link, TRAP_PAST);
+}
+
+bool past_registers(struct session *session, const struct frame *frame, uint32_t offset,
+                    uint64_t registers_ret[REG_COUNT])
+{
+    if (!session_can_reverse(session) || session->settings.profile)
+        return false;
+    step_trap_instruction(session, TRAP_PAST, frame, offset);
+    bool found = false;
+    for (int stops = 0; stops < DETOUR_STOP_LIMIT && !found; stops++) {
+        g_autoptr(link_event) event = travel(session, FUELDBG_BACKWARD, 0);
+        if (!event || event->stop.reason != FUELDBG_TRAPPED)
+            break;
+        found = stop_hit(&event->stop, TRAP_PAST);
+        if (found)
+            memcpy(registers_ret, event->stop.registers, sizeof event->stop.registers);
+    }
+    link_clear_traps(session->link, TRAP_PAST);
+    come_back(session);
+    return found;
+}
