@@ -49,6 +49,7 @@ def utxo(index):
 def write_snapshot(folder):
     """A chain unlike forc test's, so that a replay with default parameters would differ."""
     chain = json.loads((ROOT / "tests/vm/chain_config.json").read_text())
+    chain["genesis_state_transition_version"] = 34  # fuel-core 0.48.2 runs this one natively
     parameters = chain["consensus_parameters"]["V1"]
     parameters |= {"chain_id": 7, "base_asset_id": BASE_ASSET.hex(), "block_gas_limit": 10**9}
     parameters["fee_params"]["V1"]["gas_price_factor"] = 1000

@@ -1,0 +1,94 @@
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "host/calls/calls.h"
+#include "host/cli/debug.h"
+#include "host/cli/launch_options.h"
+#include "host/launch/replay.h"
+
+static void print_summary(const struct launch_run *run, const struct replay *replay)
+{
+    printf(replay->is_dry_run ? "Transaction %s, not sent, as it would run in block %" PRIu64
+                              : "Transaction %s in block %" PRIu64,
+           run->name, replay->height);
+    if (replay->earlier->len > 0)
+        printf(", after %u other%s", replay->earlier->len, replay->earlier->len == 1 ? "" : "s");
+    if (replay->difference)
+        printf("\nThe receipts differ from the node's: %s.\n\n", replay->difference);
+    else
+        printf("\nAll %zu receipts match the node's.\n\n", replay->receipt_count);
+}
+
+static bool save(const struct launch_plan *plan, const struct call_tree *tree, const char *path,
+                 GError **error)
+{
+    if (!replay_save(plan, tree->models, path, error))
+        return false;
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < tree->models->len; i++) {
+        const struct model *model = tree->models->pdata[i];
+        g_string_append_printf(names, "%s%s", i ? ", " : ", with the sources of ", model->name);
+    }
+    launch_report(&launch_terminal_context, LAUNCH_PROGRESS, "Saved %s%s", path, names->str);
+    return true;
+}
+
+static bool wants_debugger(const struct cli_args *args)
+{
+    if (cli_flag(args, "calls"))
+        return false;
+    return !cli_flag(args, "save") || cli_flag(args, "ex") || cli_flag(args, "command") ||
+           cli_flag(args, "batch");
+}
+
+static int run(const struct cli_args *args, GError **error)
+{
+    g_autoptr(launch_plan) plan = launch_prepare_from_args(args, LAUNCH_TRANSACTION, error);
+    if (!plan)
+        return 1;
+    const char *path = cli_value(args, "save");
+    if (path && !plan->replay)
+        return error_usage(error, "--save needs a transaction that a node has run: give --node");
+    g_autoptr(call_tree) tree = call_tree_record(plan, plan->runs, &launch_terminal_context, error);
+    if (!tree || (path && !save(plan, tree, path, error)))
+        return 1;
+    if (plan->replay)
+        print_summary(plan->runs, plan->replay);
+    fputs(tree->text, stdout);
+
+    bool differs = plan->replay && plan->replay->difference;
+    if (!wants_debugger(args))
+        return differs;
+    putchar('\n');
+    struct debug_result result;
+    if (!debug_launch(args, plan, plan->runs, &(struct debug_request){.start = DEBUG_AS_ASKED},
+                      &result, error))
+        return 1;
+    return differs ? 1 : debug_exit_status(&result);
+}
+
+static const struct cli_option options[] = {
+    {"save", 0, "FILE", "write the replay, with its sources, to one file that needs no node"},
+    {"calls", 0, NULL, "print the call tree and stop"},
+    {0},
+};
+
+const struct cli_command cmd_replay = {
+    .name = "replay",
+    .summary = "debug a transaction as a node ran it",
+    .operands = "TXID | FILE",
+    .description =
+        "Fetches the transaction, its block and the state that the block read, runs it\n"
+        "again, compares the receipts with the node's and prints the call tree. Then it\n"
+        "debugs it. The node is only read from, and needs --historical-execution.\n"
+        "\n"
+        "FILE is a saved replay, or a transaction as JSON or hex that has not been sent.\n"
+        "Source comes from every project that `fueldbg build` has built, and from -e.",
+    .example = "fueldbg replay 0x7d1c...9e02 --node http://127.0.0.1:4000\n"
+               "fueldbg replay 0x7d1c...9e02 --node http://127.0.0.1:4000 --save bug.replay\n"
+               "fueldbg replay bug.replay -ex 'break withdraw' -ex continue",
+    .options = {launch_node_options, options, launch_chain_options, debug_options},
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run,
+};
