@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/addr2line/addr2line.h"
-#include "host/addr2line/output.h"
+#include "host/addr2line/spool.h"
 
 // LLVM's prefixes. DATA asks for the symbol at an address, and FRAME for stack variables.
 enum query_kind { QUERY_CODE, QUERY_DATA, QUERY_FRAME };
@@ -16,7 +16,7 @@ struct query {
 struct printer {
     const struct addr2line_options *options;
     const struct fueldbg_lookup *lookup; // NULL if the object could not be opened
-    struct output *out;
+    struct spool *out;
     unsigned depth;  // of JSON's objects and arrays
     bool has_member; // whether the innermost of those has one already
 };
@@ -37,7 +37,7 @@ bool answer_find_source(const struct printer *printer, const struct fueldbg_fram
 
 // Lines of the frame's source: as LLVM shows them, and with the expression underlined.
 void answer_source_lines(struct printer *printer, const struct fueldbg_frame *frame,
-                         enum output_escapes escapes);
+                         enum spool_escapes escapes);
 void answer_underlined_source(struct printer *printer, const struct fueldbg_frame *frame);
 
 // The function that holds an address and was not inlined. All zeros if there is none.

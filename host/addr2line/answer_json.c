@@ -3,8 +3,8 @@
 
 static void put_line_break(struct printer *printer)
 {
-    output_string(printer->out, "\n");
-    output_repeat(printer->out, ' ', 2 * (size_t)printer->depth);
+    spool_string(printer->out, "\n");
+    spool_repeat(printer->out, ' ', 2 * (size_t)printer->depth);
 }
 
 // `key` is NULL for an element of an array, or for the whole.
@@ -12,23 +12,23 @@ static inline void begin_member(struct printer *printer, const char *key)
 {
     bool pretty = printer->options->pretty;
     if (printer->depth && printer->has_member)
-        output_string(printer->out, ",");
+        spool_string(printer->out, ",");
     if (printer->depth && pretty)
         put_line_break(printer);
     printer->has_member = true;
     if (!key)
         return;
-    output_string(printer->out, "\"");
-    output_string(printer->out, key);
-    output_string(printer->out, "\":");
+    spool_string(printer->out, "\"");
+    spool_string(printer->out, key);
+    spool_string(printer->out, "\":");
     if (pretty)
-        output_string(printer->out, " ");
+        spool_string(printer->out, " ");
 }
 
 static inline void begin(struct printer *printer, const char *key, char bracket)
 {
     begin_member(printer, key);
-    output_put(printer->out, &bracket, 1);
+    spool_put(printer->out, &bracket, 1);
     printer->depth++;
     printer->has_member = false;
 }
@@ -38,41 +38,41 @@ static void end(struct printer *printer, char bracket)
     printer->depth--;
     if (printer->has_member && printer->options->pretty)
         put_line_break(printer);
-    output_put(printer->out, &bracket, 1);
+    spool_put(printer->out, &bracket, 1);
     printer->has_member = true;
     if (printer->depth == 0)
-        output_string(printer->out, "\n");
+        spool_string(printer->out, "\n");
 }
 
 static inline void begin_string(struct printer *printer, const char *key)
 {
     begin_member(printer, key);
-    output_string(printer->out, "\"");
+    spool_string(printer->out, "\"");
 }
 
 static inline void end_string(struct printer *printer)
 {
-    output_string(printer->out, "\"");
+    spool_string(printer->out, "\"");
 }
 
 static inline void put_name(struct printer *printer, const char *key, struct fueldbg_text name)
 {
     begin_string(printer, key);
-    output_name(printer->out, name, ESCAPE_JSON);
+    spool_name(printer->out, name, ESCAPE_JSON);
     end_string(printer);
 }
 
 static inline void put_number(struct printer *printer, const char *key, uint32_t value)
 {
     begin_member(printer, key);
-    output_decimal(printer->out, value);
+    spool_decimal(printer->out, value);
 }
 
 static inline void put_address(struct printer *printer, const char *key, bool known, uint64_t value)
 {
     begin_string(printer, key);
     if (known)
-        output_hex(printer->out, value, 0);
+        spool_hex(printer->out, value, 0);
     end_string(printer);
 }
 
@@ -148,12 +148,12 @@ void answer_json_error(struct printer *printer, const struct query *query, bool 
         put_address(printer, "Address", true, query->address);
     begin(printer, "Error", '{');
     begin_string(printer, "Message");
-    output_escaped(printer->out, (struct fueldbg_text){message, strlen(message)}, ESCAPE_JSON);
-    output_escaped(printer->out, detail, ESCAPE_JSON);
+    spool_escaped(printer->out, (struct fueldbg_text){message, strlen(message)}, ESCAPE_JSON);
+    spool_escaped(printer->out, detail, ESCAPE_JSON);
     end_string(printer);
     end(printer, '}');
     begin_string(printer, "ModuleName");
-    output_escaped(printer->out, query->object, ESCAPE_JSON);
+    spool_escaped(printer->out, query->object, ESCAPE_JSON);
     end_string(printer);
     end(printer, '}');
 }

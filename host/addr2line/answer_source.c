@@ -30,11 +30,11 @@ static size_t count_digits(uint64_t number)
     return digits;
 }
 
-static void put_line_number(struct output *out, uint64_t number, size_t width)
+static void put_line_number(struct spool *out, uint64_t number, size_t width)
 {
     size_t digits = count_digits(number);
-    output_repeat(out, ' ', width > digits ? width - digits : 0);
-    output_decimal(out, number);
+    spool_repeat(out, ' ', width > digits ? width - digits : 0);
+    spool_decimal(out, number);
 }
 
 bool answer_find_source(const struct printer *printer, const struct fueldbg_frame *frame,
@@ -45,7 +45,7 @@ bool answer_find_source(const struct printer *printer, const struct fueldbg_fram
 }
 
 void answer_source_lines(struct printer *printer, const struct fueldbg_frame *frame,
-                         enum output_escapes escapes)
+                         enum spool_escapes escapes)
 {
     struct fueldbg_source source;
     if (!answer_find_source(printer, frame, &source))
@@ -59,26 +59,26 @@ void answer_source_lines(struct printer *printer, const struct fueldbg_frame *fr
         if (it.number < first)
             continue;
         put_line_number(printer->out, it.number, width);
-        output_string(printer->out, it.number == frame->line ? " >: " : "  : ");
-        output_escaped(printer->out, it.line, escapes);
-        output_string(printer->out, escapes == ESCAPE_JSON ? "\\n" : "\n");
+        spool_string(printer->out, it.number == frame->line ? " >: " : "  : ");
+        spool_escaped(printer->out, it.line, escapes);
+        spool_string(printer->out, escapes == ESCAPE_JSON ? "\\n" : "\n");
     }
 }
 
 // Blanks as wide as the text. Its tabs stay tabs, whatever their width is.
-static void put_indent(struct output *out, struct fueldbg_text text)
+static void put_indent(struct spool *out, struct fueldbg_text text)
 {
     for (const char *tab; (tab = memchr(text.data, '\t', text.length));) {
         size_t before = (size_t)(tab - text.data);
-        output_repeat(out, ' ', output_width((struct fueldbg_text){text.data, before}));
-        output_string(out, "\t");
+        spool_repeat(out, ' ', spool_width((struct fueldbg_text){text.data, before}));
+        spool_string(out, "\t");
         text = (struct fueldbg_text){tab + 1, text.length - before - 1};
     }
-    output_repeat(out, ' ', output_width(text));
+    spool_repeat(out, ' ', spool_width(text));
 }
 
 // Marks the part of the expression that is on the frame's line.
-static void put_underline(struct output *out, const struct fueldbg_source *source,
+static void put_underline(struct spool *out, const struct fueldbg_source *source,
                           struct fueldbg_text line, uint32_t column)
 {
     size_t line_start = (size_t)(line.data - source->text.data);
@@ -91,10 +91,10 @@ static void put_underline(struct output *out, const struct fueldbg_source *sourc
     end = end < line.length ? end : line.length;
     start = start < line.length ? start : line.length;
     put_indent(out, (struct fueldbg_text){line.data, start});
-    output_repeat(out, '^',
-                  end > start ? output_width((struct fueldbg_text){line.data + start, end - start})
+    spool_repeat(out, '^',
+                  end > start ? spool_width((struct fueldbg_text){line.data + start, end - start})
                               : 1);
-    output_string(out, "\n");
+    spool_string(out, "\n");
 }
 
 void answer_underlined_source(struct printer *printer, const struct fueldbg_frame *frame)
@@ -102,19 +102,19 @@ void answer_underlined_source(struct printer *printer, const struct fueldbg_fram
     struct fueldbg_source source;
     if (!answer_find_source(printer, frame, &source))
         return;
-    struct output *out = printer->out;
+    struct spool *out = printer->out;
     uint64_t context = printer->options->context, last = frame->line + context;
     size_t width = count_digits(last) + 4;
     for (struct line_reader it = {.rest = source.text}; it.number < last && next_line(&it);) {
         if (it.number + context < frame->line)
             continue;
         put_line_number(out, it.number, width);
-        output_string(out, it.line.length ? " | " : " |");
-        output_escaped(out, it.line, ESCAPE_VISIBLE);
-        output_string(out, "\n");
+        spool_string(out, it.line.length ? " | " : " |");
+        spool_escaped(out, it.line, ESCAPE_VISIBLE);
+        spool_string(out, "\n");
         if (it.number == frame->line) {
-            output_repeat(out, ' ', width);
-            output_string(out, " | ");
+            spool_repeat(out, ' ', width);
+            spool_string(out, " | ");
             put_underline(out, &source, it.line, frame->column);
         }
     }

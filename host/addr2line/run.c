@@ -17,7 +17,7 @@ struct run {
     bool failed_before; // an object that a query named could not be opened
     char path[PATH_MAX];
     char input[INPUT_SIZE + 1];
-    struct output out;
+    struct spool out;
 };
 
 static bool open_object(struct run *run, struct fueldbg_text path)
@@ -49,8 +49,8 @@ static void answer_junk(struct run *run, const struct query *query, const char *
     if (run->printer.options->style == STYLE_JSON) {
         answer_json_error(&run->printer, query, false, "unable to parse arguments: ", text);
     } else {
-        output_escaped(&run->out, text, ESCAPE_VISIBLE);
-        output_string(&run->out, "\n");
+        spool_escaped(&run->out, text, ESCAPE_VISIBLE);
+        spool_string(&run->out, "\n");
     }
 }
 
@@ -129,7 +129,7 @@ static bool answer_lines(struct run *run, size_t size, struct partial_line *part
 
 static bool answer_stream(struct run *run, int input)
 {
-    for (struct partial_line partial = {0}; !run->out.cause; output_flush(&run->out)) {
+    for (struct partial_line partial = {0}; !run->out.cause; spool_flush(&run->out)) {
         ssize_t got = TEMP_FAILURE_RETRY(
             read(input, run->input + partial.length, INPUT_SIZE - partial.length));
         if (got < 0) {
@@ -153,7 +153,7 @@ static bool answer_all(struct run *run, int input)
         return false;
     bool answered = options->has_address || options->operand_count ? answer_command_line(run)
                                                                    : answer_stream(run, input);
-    output_flush(&run->out);
+    spool_flush(&run->out);
     // A reader that has seen enough, such as `head`, is no failure.
     if (run->out.cause && run->out.cause != EPIPE) {
         snprintf(run->message, ADDR2LINE_MESSAGE_SIZE, "cannot write the output: %s",

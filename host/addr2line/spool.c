@@ -1,4 +1,4 @@
-#include "host/addr2line/output.h"
+#include "host/addr2line/spool.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -9,7 +9,7 @@ enum { BYTE_ESCAPE_LENGTH = 4 };
 
 static const char hex_digits[] = "0123456789abcdef";
 
-void output_flush(struct output *out)
+void spool_flush(struct spool *out)
 {
     for (size_t done = 0; done < out->used && !out->cause;) {
         ssize_t written = TEMP_FAILURE_RETRY(write(out->fd, out->buffer + done, out->used - done));
@@ -21,31 +21,31 @@ void output_flush(struct output *out)
     out->used = 0;
 }
 
-void output_put_long(struct output *out, const char *data, size_t length)
+void spool_put_long(struct spool *out, const char *data, size_t length)
 {
     for (size_t done = 0; done < length; done += out->used) {
-        output_flush(out);
-        out->used = length - done < OUTPUT_SIZE ? length - done : OUTPUT_SIZE;
+        spool_flush(out);
+        out->used = length - done < SPOOL_SIZE ? length - done : SPOOL_SIZE;
         memcpy(out->buffer, data + done, out->used);
     }
 }
 
-void output_repeat(struct output *out, char character, size_t count)
+void spool_repeat(struct spool *out, char character, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        output_put(out, &character, 1);
+        spool_put(out, &character, 1);
 }
 
 // Takes room for a number of that length, and returns its end.
-static char *take_digits(struct output *out, size_t length)
+static char *take_digits(struct spool *out, size_t length)
 {
-    if (OUTPUT_SIZE - out->used < OUTPUT_NUMBER_SIZE)
-        output_flush(out);
+    if (SPOOL_SIZE - out->used < SPOOL_NUMBER_SIZE)
+        spool_flush(out);
     out->used += length;
     return out->buffer + out->used;
 }
 
-void output_decimal(struct output *out, uint64_t value)
+void spool_decimal(struct spool *out, uint64_t value)
 {
     size_t length = 1;
     for (uint64_t rest = value; rest >= 10; rest /= 10)
@@ -54,7 +54,7 @@ void output_decimal(struct output *out, uint64_t value)
         *--digit = (char)('0' + value % 10);
 }
 
-void output_hex(struct output *out, uint64_t value, unsigned digits)
+void spool_hex(struct spool *out, uint64_t value, unsigned digits)
 {
     unsigned needed = (unsigned)(64 - __builtin_clzll(value | 1) + 3) / 4;
     size_t length = 2 + (needed > digits ? needed : digits);
@@ -86,7 +86,7 @@ static uint32_t next_character(const uint8_t *text, size_t left, size_t *length_
     return character;
 }
 
-static bool needs_escape(uint32_t character, enum output_escapes escapes)
+static bool needs_escape(uint32_t character, enum spool_escapes escapes)
 {
     if (escapes == ESCAPE_JSON && (character == '"' || character == '\\' || character == '\t'))
         return true;
@@ -95,26 +95,26 @@ static bool needs_escape(uint32_t character, enum output_escapes escapes)
            (character >= 0x2066 && character <= 0x2069) || character == NOT_UTF8;
 }
 
-static void put_code(struct output *out, const char *prefix, uint32_t code, unsigned digits)
+static void put_code(struct spool *out, const char *prefix, uint32_t code, unsigned digits)
 {
-    output_string(out, prefix);
+    spool_string(out, prefix);
     while (digits-- > 0)
-        output_put(out, &hex_digits[code >> 4 * digits & 0xf], 1);
+        spool_put(out, &hex_digits[code >> 4 * digits & 0xf], 1);
 }
 
-static void put_json_escape(struct output *out, uint32_t character)
+static void put_json_escape(struct spool *out, uint32_t character)
 {
     static const char characters[] = "\"\\\t\n\r", letters[] = "\"\\tnr";
     const char *known = character && character < 0x80 ? strchr(characters, (int)character) : NULL;
     if (known)
-        output_put(out, (char[]){'\\', letters[known - characters]}, 2);
+        spool_put(out, (char[]){'\\', letters[known - characters]}, 2);
     else if (character == NOT_UTF8)
-        output_string(out, "\ufffd");
+        spool_string(out, "\ufffd");
     else
         put_code(out, "\\u", character, 4);
 }
 
-bool output_escaped(struct output *out, struct fueldbg_text text, enum output_escapes escapes)
+bool spool_escaped(struct spool *out, struct fueldbg_text text, enum spool_escapes escapes)
 {
     const uint8_t *bytes = (const uint8_t *)text.data;
     size_t written = 0;
@@ -122,18 +122,18 @@ bool output_escaped(struct output *out, struct fueldbg_text text, enum output_es
         uint32_t character = next_character(bytes + at, text.length - at, &length);
         if (!needs_escape(character, escapes))
             continue;
-        output_put(out, text.data + written, at - written);
+        spool_put(out, text.data + written, at - written);
         written = at + length;
         if (escapes == ESCAPE_JSON)
             put_json_escape(out, character);
         for (size_t i = at; escapes == ESCAPE_VISIBLE && i < written; i++)
             put_code(out, "\\x", bytes[i], 2);
     }
-    output_put(out, text.data + written, text.length - written);
+    spool_put(out, text.data + written, text.length - written);
     return written == 0;
 }
 
-size_t output_width(struct fueldbg_text text)
+size_t spool_width(struct fueldbg_text text)
 {
     size_t width = 0;
     for (size_t at = 0, length; at < text.length; at += length) {
