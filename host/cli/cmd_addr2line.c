@@ -86,7 +86,7 @@ static const struct cli_option options[] = {
 
 const struct cli_command cmd_addr2line = {
     .name = "addr2line",
-    .summary = "Print the source frames of addresses",
+    .summary = "print the source frames of addresses",
     .operands = "[ADDRESS]...",
     .description =
         "Takes the options of GNU addr2line and llvm-symbolizer, and prints what they\n"

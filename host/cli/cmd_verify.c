@@ -30,7 +30,7 @@ static int run(const struct cli_args *args, GError **error)
 
 const struct cli_command cmd_verify = {
     .name = "verify",
-    .summary = "Check that a debug object is sound",
+    .summary = "check that a debug object is sound",
     .operands = "OBJECT...",
     .description =
         "Checks that each address starts an instruction, each offset lies in its file on\n"

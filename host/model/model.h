@@ -148,6 +148,13 @@ static inline const struct model_function *model_function_of(const struct model 
     return &model->functions[model->scopes[scope].function];
 }
 
+// Whether two rows are of one kind, in one scope, and at one line and column.
+static inline bool model_rows_match(const struct model_row *a, const struct model_row *b)
+{
+    return a->position.file == b->position.file && a->position.line == b->position.line &&
+           a->position.column == b->position.column && a->scope == b->scope && a->kind == b->kind;
+}
+
 // The compiled function that holds the scope. MODEL_NONE gives MODEL_NONE.
 uint32_t model_root_of(const struct model *model, uint32_t scope);
 

@@ -5,6 +5,7 @@
 #include "host/object/index.h"
 #include "host/object/object.h"
 #include "host/object/read_model.h"
+#include "host/object/variables_dwarf.h"
 
 bool object_is_elf(const void *data, size_t size)
 {
@@ -64,6 +65,7 @@ static struct model *decode(GBytes *object, const char *name, bool needs_bytecod
     model->object = aligned ? g_bytes_ref(object) : g_bytes_new(file.data, file.size);
     arena_adopt(model->arena, model->object, (GDestroyNotify)g_bytes_unref);
     model->path = arena_strdup(model->arena, name);
+    model->load_variables = dwarf_read_variables;
     if (fill_model(model, needs_bytecode, error))
         return g_steal_pointer(&model);
     g_prefix_error(error, "%s: ", name);

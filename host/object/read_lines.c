@@ -30,7 +30,7 @@ static void read_source(struct model *model, struct model_file *file, const void
     }
 }
 
-static void read_file(Dwarf_Line_Context table, Dwarf_Unsigned version, uint32_t index,
+static void read_file(Dwarf_Line_Context table, uint32_t index,
                       const struct dwarf_model_request *request, struct model *model)
 {
     const char *name = "", *folder = "";
@@ -39,7 +39,7 @@ static void read_file(Dwarf_Line_Context table, Dwarf_Unsigned version, uint32_t
     dwarf_srclines_files_data_b(table, index + 1, &name, &folder_number, &time, &size, &digest,
                                 NULL);
     if (folder_number > 0 && !g_path_is_absolute(name))
-        dwarf_srclines_include_dir_data(table, (Dwarf_Signed)folder_number + (version >= 5),
+        dwarf_srclines_include_dir_data(table, (Dwarf_Signed)folder_number ,
                                         &folder, NULL);
     struct model_file *file = &model->files[index];
     file->path = arena_adopt(model->arena, g_build_filename(folder, name, NULL), g_free);
@@ -160,7 +160,7 @@ bool dwarf_read_lines(Dwarf_Die unit, const struct dwarf_model_request *request,
     model->file_count = end_file > 0 ? (uint32_t)end_file - 1 : 0;
     model->files = ARENA_NEW(model->arena, struct model_file, model->file_count);
     for (uint32_t i = 0; i < model->file_count; i++)
-        read_file(table, version, i, request, model);
+        read_file(table, i, request, model);
 
     Dwarf_Line *lines = NULL;
     Dwarf_Signed count = 0;

@@ -2,7 +2,7 @@
 #include "common/version.h"
 #include "host/model/code.h"
 #include "host/model/tree.h"
-#include "host/object/dwarf_writer.h"
+#include "host/object/variables_dwarf.h"
 
 // An entry's abbreviation is its kind's first code plus the bits of what it has.
 enum trait {
@@ -80,6 +80,7 @@ struct info_writer {
     const struct model_tree *tree;
     GString *out;
     uint32_t *abstract_entries; // by function; 0 for one that is never inlined
+    struct variable_writer *variables;
 };
 
 static void put_variant(struct dwarf_writer *writer, unsigned code, unsigned tag,
@@ -183,7 +184,8 @@ static void put_scopes(struct info_writer *writer, uint32_t first)
     for (uint32_t it = first; it != MODEL_NONE; it = writer->tree->nodes[it].next_sibling) {
         const struct model_scope *scope = &writer->model->scopes[it];
         const struct model_node *node = &writer->tree->nodes[it];
-        bool has_children = node->first_child != MODEL_NONE;
+        bool has_children =
+            node->first_child != MODEL_NONE || variable_writer_has_scope(writer->variables, it);
         unsigned traits =
             (has_children ? HAS_CHILDREN : 0) | (node->range_count > 1 ? HAS_RANGES : 0);
         if (scope->parent == MODEL_NONE)
@@ -191,6 +193,7 @@ static void put_scopes(struct info_writer *writer, uint32_t first)
         else
             put_inlined(writer, scope, traits);
         put_addresses(writer, node);
+        variable_writer_put_scope(writer->variables, it);
         put_scopes(writer, node->first_child);
         if (has_children)
             put_u8(writer->out, 0);
@@ -216,7 +219,9 @@ static void put_unit(struct info_writer *writer, uint32_t code_size)
     put_uleb(out, code_size);
 
     put_abstract_entries(writer);
+    writer->variables = variable_writer_begin(writer->dwarf, model_variables(writer->model, NULL));
     put_scopes(writer, writer->tree->first_root);
+    variable_writer_end(writer->variables);
     put_u8(out, 0);
     end_length(out, length);
 }
@@ -240,8 +245,8 @@ void dwarf_write_info(struct dwarf_writer *dwarf)
 {
     const struct model *model = dwarf->model;
     g_autofree uint32_t *abstract_entries = g_new0(uint32_t, model->function_count);
-    struct info_writer writer = {dwarf, model, model_tree(model), dwarf->sections[DEBUG_INFO],
-                                 abstract_entries};
+    struct info_writer writer = {
+        dwarf, model, model_tree(model), dwarf->sections[DEBUG_INFO], abstract_entries, NULL};
     uint32_t code_size = model->row_count * MODEL_INSTRUCTION_SIZE;
 
     put_abbrevs(dwarf);

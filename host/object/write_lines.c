@@ -147,9 +147,7 @@ static void put_row(GString *out, struct line_state *state, const struct model *
 // A statement's row is one instruction long, so that the table says exactly what the model does.
 static bool continues(const struct model_row *last, const struct model_row *row)
 {
-    return row->position.file == last->position.file && row->position.line == last->position.line &&
-           row->position.column == last->position.column && row->scope == last->scope &&
-           row->kind == last->kind && !((row->flags | last->flags) & ROW_STATEMENT);
+    return model_rows_match(last, row) && !((row->flags | last->flags) & ROW_STATEMENT);
 }
 
 // Returns the index after the sequence.

@@ -1,0 +1,223 @@
+// The two-level line table: rows for instructions, and rows for the inlined calls that lead to
+// them. It never folds the standard library, so that every stack can be rebuilt from it.
+#include <string.h>
+
+#include "host/model/disassembly.h"
+#include "host/report/dump_context.h"
+
+enum { FLAGS_SIZE = 16 };
+
+struct table_row {
+    uint32_t address;
+    uint32_t scope; // the frame that the position is in
+    const struct model_position *position;
+    uint32_t discriminator;
+    const char *kind; // SITE, or as dump_row_kind gives it
+    bool is_statement, is_call;
+};
+
+struct lines {
+    struct dump *dump;
+    uint32_t row_count;
+    uint32_t *site_rows; // by scope: the number of its call's row, or 0 until that is printed
+    size_t file_width;
+};
+
+static const char site_kind[] = "SITE";
+
+static uint32_t context_of(const struct lines *lines, uint32_t scope)
+{
+    return scope == MODEL_NONE ? 0 : lines->site_rows[scope];
+}
+
+static void put_text_header(struct lines *lines)
+{
+    struct dump *dump = lines->dump;
+    lines->file_width = strlen("file");
+    for (uint32_t i = 0; i < dump->model->file_count; i++)
+        lines->file_width = MAX(lines->file_width, strlen(dump->file_names[i]));
+    dump_printf(dump, "%6s  %-8s  %-*s %5s %6s %13s  %-9s %7s  %-6s  %s", "row", "address",
+                (int)lines->file_width, "file", "line", "column", "discriminator", "flags",
+                "context", "scope", "function_name");
+    dump_end_line(dump);
+}
+
+static void put_text_row(struct lines *lines, const struct table_row *row, const char *flags)
+{
+    struct dump *dump = lines->dump;
+    char label[INLINE_LABEL_SIZE] = "-", context[INLINE_LABEL_SIZE] = "-";
+    if (row->scope != MODEL_NONE)
+        model_inline_label(dump->model, row->scope, label);
+    if (context_of(lines, row->scope))
+        snprintf(context, sizeof context, "%u", context_of(lines, row->scope));
+    dump_printf(dump, "%6u  0x%06x  ", lines->row_count, row->address);
+    size_t file_start = dump->line->len;
+    g_string_append(dump->line, dump_file_name(dump, row->position));
+    dump_pad(dump, file_start + lines->file_width + 1);
+    if (row->position->line)
+        dump_printf(dump, "%5u %6u", row->position->line, row->position->column);
+    else
+        dump_printf(dump, "%5s %6s", "-", "-");
+    dump_printf(dump, " %13u  %-9s %7s  %-6s  %s", row->discriminator, flags, context, label,
+                dump_function_name(dump, row->scope));
+}
+
+static void put_yaml_row(struct lines *lines, const struct table_row *row, const char *flags)
+{
+    struct dump *dump = lines->dump;
+    char label[INLINE_LABEL_SIZE];
+    dump_printf(dump, "- { row: %u, address: 0x%04x, ", lines->row_count, row->address);
+    if (row->position->line) {
+        dump_printf(dump, "file: ");
+        dump_yaml_string(dump, dump->model->files[row->position->file].path);
+        dump_printf(dump, ", line: %u, column: %u, ", row->position->line, row->position->column);
+    }
+    dump_printf(dump, "discriminator: %u, flags: '%s'", row->discriminator, flags);
+    if (context_of(lines, row->scope))
+        dump_printf(dump, ", context: %u", context_of(lines, row->scope));
+    if (row->scope != MODEL_NONE) {
+        dump_printf(dump, ", scope: %s, function_name: ",
+                    model_inline_label(dump->model, row->scope, label));
+        dump_yaml_string(dump, dump_function_name(dump, row->scope));
+    }
+    dump_printf(dump, " }");
+}
+
+static void put_loc_position(struct dump *dump, const struct model_position *position)
+{
+    dump_printf(dump, "%u %u %u", position->file + 1, position->line, position->column);
+}
+
+static void put_loc_row(struct dump *dump, const struct table_row *row, const char *flags)
+{
+    const struct model *model = dump->model;
+    char label[INLINE_LABEL_SIZE];
+    if (!row->position->line) {
+        dump_printf(dump, "    // %s", row->kind ? row->kind : site_kind);
+        return;
+    }
+    dump_printf(dump, "    .loc ");
+    put_loc_position(dump, row->position);
+    if (row->discriminator)
+        dump_printf(dump, ", discriminator %u", row->discriminator);
+    if (row->scope != MODEL_NONE && model->scopes[row->scope].parent != MODEL_NONE) {
+        dump_printf(dump, ", function_name %s, inlined_at ", dump_function_name(dump, row->scope));
+        put_loc_position(dump, &model->scopes[row->scope].call);
+    }
+    dump_printf(dump, "  // %s %s", model_inline_label(model, row->scope, label), flags);
+}
+
+static void put_row(struct lines *lines, const struct table_row *row)
+{
+    char flags[FLAGS_SIZE];
+    snprintf(flags, sizeof flags, "%c%c%s%s", row->is_statement ? 'S' : '-',
+             row->is_call ? 'C' : '-', row->kind ? "," : "", row->kind ? row->kind : "");
+    lines->row_count++;
+    if (lines->dump->options->loc)
+        put_loc_row(lines->dump, row, flags);
+    else if (lines->dump->options->yaml)
+        put_yaml_row(lines, row, flags);
+    else
+        put_text_row(lines, row, flags);
+    dump_end_line(lines->dump);
+}
+
+// The table has a call's row once. An `inlined_at` means the latest `.loc` at that position, so
+// there it comes each time that the code enters the copy. Recurses no deeper than the model nests.
+static void put_sites(struct lines *lines, uint32_t address, uint32_t scope, uint32_t last_scope)
+{
+    const struct model *model = lines->dump->model;
+    if (scope == MODEL_NONE || model->scopes[scope].parent == MODEL_NONE)
+        return;
+    if (lines->dump->options->loc ? model_scope_holds(model, scope, last_scope)
+                                  : lines->site_rows[scope] != 0)
+        return;
+    const struct model_scope *copy = &model->scopes[scope];
+    put_sites(lines, address, copy->parent, last_scope);
+    bool is_statement =
+        dump_starts_statement(lines->dump, model_row_at(model, address), copy->parent);
+    put_row(lines, &(struct table_row){address, copy->parent, &copy->call, copy->discriminator,
+                                       site_kind, is_statement, false});
+    lines->site_rows[scope] = lines->row_count;
+}
+
+static struct model_row row_to_show(const struct dump *dump, uint32_t address)
+{
+    struct model_row row = *model_row_at(dump->model, address);
+    if (dump->options->root && row.scope != MODEL_NONE) {
+        uint32_t root = model_root_of(dump->model, row.scope);
+        if (!dump_starts_statement(dump, &row, root))
+            row.flags &= ~ROW_STATEMENT;
+        row.position = *model_position_in(dump->model, &row, root);
+        row.scope = row.statement_scope = root;
+        row.discriminator = 0;
+    }
+    return row;
+}
+
+static void put_loc_header(struct dump *dump)
+{
+    for (uint32_t i = 0; i < dump->model->file_count; i++) {
+        g_autoptr(GString) path = g_string_new(dump->model->files[i].path);
+        g_string_replace(path, "\\", "\\\\", 0);
+        g_string_replace(path, "\"", "\\\"", 0);
+        dump_printf(dump, "    .file %u \"%s\"", i + 1, path->str);
+        dump_end_line(dump);
+    }
+}
+
+static void put_label(struct dump *dump, uint32_t address, uint32_t scope)
+{
+    uint32_t root = model_root_of(dump->model, scope);
+    if (root != MODEL_NONE && dump->model->scopes[root].low == address) {
+        dump_end_line(dump);
+        dump_printf(dump, "%s:", dump_function_name(dump, root));
+        dump_end_line(dump);
+    }
+}
+
+static void put_rows(struct lines *lines)
+{
+    struct dump *dump = lines->dump;
+    const struct model *model = dump->model;
+    struct model_row last = {.scope = MODEL_NONE, .flags = ROW_STATEMENT};
+    for (uint32_t index = 0; index < model->row_count; index++) {
+        uint32_t address = index * MODEL_INSTRUCTION_SIZE, scope = model->rows[index].scope;
+        if (scope == MODEL_NONE ? dump->options->function != NULL : !dump->selected[scope])
+            continue;
+        struct model_row row = row_to_show(dump, address);
+        if (dump->options->loc)
+            put_label(dump, address, scope);
+        // Flags are of one instruction, so the next gets a row of its own.
+        if (row.flags || last.flags || !model_rows_match(&row, &last)) {
+            put_sites(lines, address, row.scope, last.scope);
+            put_row(lines, &(struct table_row){address, row.scope, &row.position, row.discriminator,
+                                               dump_row_kind(&row), row.flags & ROW_STATEMENT,
+                                               row.flags & ROW_CALL});
+        }
+        last = row;
+        if (dump->options->loc) {
+            dump_printf(dump, "    0x%04x  ", address);
+            model_append_instruction(dump->line, model, address);
+            dump_end_line(dump);
+        }
+    }
+}
+
+bool dump_lines(const struct model *model, const struct dump_options *options, FILE *out,
+                GError **error)
+{
+    if (options->loc && !model->bytecode)
+        return error_fail(error, "the object has no bytecode to print");
+    g_autoptr(dump) dump = dump_create(model, options, out, error);
+    if (!dump)
+        return false;
+    g_autofree uint32_t *site_rows = g_new0(uint32_t, model->scope_count);
+    struct lines lines = {.dump = dump, .site_rows = site_rows};
+    if (options->loc)
+        put_loc_header(dump);
+    else if (!options->yaml)
+        put_text_header(&lines);
+    put_rows(&lines);
+    return true;
+}
