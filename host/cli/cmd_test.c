@@ -42,7 +42,7 @@ static bool run_test(const struct cli_args *args, const struct launch_plan *plan
                      const struct launch_run *test, struct tally *tally, GError **error)
 {
     g_autofree char *name = name_of(plan, test);
-    g_autofree char *heading = g_strdup_printf("\n---- %s ----", name);
+    g_autofree char *heading = g_strdup_printf("---- %s ----", name);
     bool is_named = cli_value(args, "name");
     struct debug_request request = {is_named ? DEBUG_AS_ASKED : DEBUG_AT_FAILURE, test,
                                     is_named ? NULL : heading, tally->user_quit};

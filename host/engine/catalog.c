@@ -31,6 +31,31 @@ const struct model *const *session_models(const struct session *session, size_t 
     return (const struct model *const *)session->catalog.models->pdata;
 }
 
+static bool has_namesake(const struct catalog *catalog, const struct model_file *file)
+{
+    for (size_t m = 0; m < catalog->models->len; m++) {
+        const struct model *model = catalog->models->pdata[m];
+        for (uint32_t i = 0; i < model->file_count; i++) {
+            const struct model_file *other = &model->files[i];
+            if (other->origin == ORIGIN_USER && strcmp(other->short_path, file->short_path) == 0 &&
+                strcmp(other->path, file->path) != 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+const char *session_file_label(const struct session *session, const struct model_file *file)
+{
+    if (!g_str_has_suffix(file->path, file->short_path) || !has_namesake(&session->catalog, file))
+        return file->short_path;
+    const char *label = file->path + strlen(file->path) - strlen(file->short_path);
+    label -= label > file->path;
+    while (label > file->path && label[-1] != '/')
+        label--;
+    return label;
+}
+
 const struct code *session_find_code(const struct session *session, const uint8_t *id)
 {
     for (size_t i = 0; i < session->catalog.codes->len; i++) {

@@ -60,7 +60,8 @@ void explain_compared_values(struct inquiry *inquiry, const struct frame *frame)
             (compare.opcode != OP_EQ && compare.opcode != OP_LT && compare.opcode != OP_GT) ||
             !is_in_operator(frame, code_row(frame->code, offset)))
             continue;
-        if (past_registers(inquiry->session, frame, offset, registers))
+        if (past_registers(inquiry->session, frame,
+                           &(struct link_range){offset, offset + INSTRUCTION_SIZE}, 1, registers))
             inquiry_add_detail(inquiry, "it compared %" PRIu64 " with %" PRIu64,
                                registers[compare.b], registers[compare.c]);
         return;

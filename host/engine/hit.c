@@ -155,7 +155,10 @@ static void hit_watchpoint(struct session *session, struct trigger *trigger,
         if (!condition_holds(session, trigger, context))
             return;
     }
-    struct arrival arrival = {STOP_WATCHPOINT, trigger->breakpoint.id, MODEL_NONE, change};
+    struct arrival arrival = {.reason = STOP_WATCHPOINT,
+                              .breakpoint = trigger->breakpoint.id,
+                              .scope = MODEL_NONE,
+                              .text = change};
     if (count_hit(session, trigger, hit))
         g_array_append_val(arrivals, arrival);
 }
@@ -165,7 +168,10 @@ static void leave_watched_frame(struct session *session, struct trigger *trigger
     const char *text = arena_printf(
         session->snapshot.arena, "Watchpoint %u is deleted: the program has left the frame of %s.",
         trigger->breakpoint.id, trigger->breakpoint.watched);
-    struct arrival arrival = {STOP_WATCHPOINT, trigger->breakpoint.id, MODEL_NONE, text};
+    struct arrival arrival = {.reason = STOP_WATCHPOINT,
+                              .breakpoint = trigger->breakpoint.id,
+                              .scope = MODEL_NONE,
+                              .text = text};
     if (trigger->breakpoint.enabled)
         g_array_append_val(arrivals, arrival);
     trigger_remove(session, trigger);

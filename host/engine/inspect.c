@@ -139,7 +139,7 @@ bool session_write_register(struct session *session, unsigned number, uint64_t v
         return false;
     session->stop->stop.registers[number] = value;
     if (number == REG_PC)
-        session->top_scope = MODEL_NONE;
+        session->top_scope = session->finished_call = MODEL_NONE;
     forget_after_write(session);
     return true;
 }
@@ -241,6 +241,7 @@ struct value_frame session_value_frame(struct session *session, const struct fra
         .target = {target, read_memory, write_memory, write_register, read_slot, write_slot,
                    read_balance},
     };
+    values.site.file = frame->position.file;
     memcpy(values.registers, frame->registers.values, sizeof values.registers);
     memcpy(values.contract, frame->contract.bytes, sizeof values.contract);
     return values;

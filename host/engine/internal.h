@@ -42,10 +42,12 @@ struct step {
     uint64_t count;          // where an instruction step ends, or 0
     const struct code *code; // of the frame that it began in, or NULL
     uint32_t scope;          // of that frame; for `finish`, both are its caller's
+    uint32_t call;           // for `finish`, an instruction of the call that is to return
     uint32_t line;           // which `until` must pass
     bool by_instruction;
     bool enters_calls;
     bool has_returned; // from the function that it began in
+    bool began_at_end;
     bool has_traps;
 };
 
@@ -55,6 +57,7 @@ struct arrival {
     unsigned breakpoint;
     uint32_t scope; // the frame to show on top, or MODEL_NONE for the innermost
     const char *text;
+    bool has_finished; // `scope` is that of the call at step.call
 };
 
 struct session {
@@ -68,8 +71,11 @@ struct session {
     struct link_event *stop; // the latest; NULL before the first
     struct snapshot snapshot;
     uint32_t top_scope; // inlined calls below it have not begun yet; MODEL_NONE hides none
-    bool in_library;    // the user chose to stop in library code, so it is not folded
-    GArray *deferred;   // struct arrival: breakpoints in the hidden calls, outermost first
+    // After `finish`, an instruction of the call that has returned. The frames around that call are
+    // shown, though some have no instruction left. Otherwise MODEL_NONE.
+    uint32_t finished_call;
+    bool in_library;  // the user chose to stop in library code, so it is not folded
+    GArray *deferred; // struct arrival: breakpoints in the hidden calls, outermost first
 
     struct step step;
     bool pause_wanted;
@@ -143,9 +149,12 @@ bool step_begin(struct session *session, bool *arrived_ret, struct arrival *arri
                 GError **error);
 // At a stop: whether the motion is complete. If not, its traps are brought up to date.
 bool step_has_arrived(struct session *session, bool learned_code, struct arrival *arrival_ret);
-// Queues a trap on one instruction of the frame's code, for that frame alone.
-void step_trap_instruction(struct session *session, uint32_t id, const struct frame *frame,
-                           uint32_t offset);
+// Queues a trap on instructions of `code`. With a frame, it does not fire in contracts that it
+// calls.
+void step_set_trap(struct session *session, uint32_t id, const struct code *code,
+                   const struct link_range *ranges, size_t count, const struct frame *frame);
+// Adds an instruction to an array of struct link_range.
+void ranges_add(GArray *ranges, uint32_t offset);
 // Queues a trap that fires when the frame's callee returns to it or, backwards, at its call.
 void step_trap_at_call(struct session *session, uint32_t id, const struct frame *caller,
                        bool backwards);
@@ -153,10 +162,24 @@ bool stop_hit(const struct link_stop *stop, uint32_t id);
 
 // past.c
 
-// The registers as they were when the frame last came to that instruction. The program then stands
-// where it stood. False if it never did, or if the target cannot go back.
-bool past_registers(struct session *session, const struct frame *frame, uint32_t offset,
+// The registers as they were when the frame last came to one of those instructions. The program
+// then stands where it stood. False if it never did, or if the target cannot go back.
+bool past_registers(struct session *session, const struct frame *frame,
+                    const struct link_range *ranges, size_t count,
                     uint64_t registers_ret[REG_COUNT]);
+
+// lost_return.c
+
+enum call_certainty {
+    CALL_NONE, // the function is the outermost of its code
+    CALL_KNOWN,
+    CALL_IN_FUNCTION, // it is one of several in the function that holds this one
+    CALL_UNKNOWN,
+};
+
+// The address of the call that led to a frame whose rule is FRAME_RETURN_LOST.
+enum call_certainty find_lost_call(struct session *session, const struct frame *callee,
+                                   const struct registers *caller, uint64_t *address_ret);
 
 // logs.c
 

@@ -37,15 +37,10 @@ static void locate_log(const struct session *session, const struct receipt *rece
 {
     const struct code *code = session_find_code(session, receipt->id.bytes);
     const struct model_row *row = code_row(code, (uint32_t)(receipt->pc - receipt->is));
-    if (!row)
-        return;
-    FOR_EACH_SCOPE (scope, code->model, row) {
-        struct model_position position = *model_position_in(code->model, row, scope);
-        if (position.file != MODEL_NONE && !scope_is_library(code->model, scope, position)) {
-            event->file = &code->model->files[position.file];
-            event->line = position.line;
-            return;
-        }
+    const struct model_position *position = row ? row_user_position(code->model, row, false) : NULL;
+    if (position) {
+        event->file = &code->model->files[position->file];
+        event->line = position->line;
     }
 }
 

@@ -32,12 +32,13 @@ static void come_back(struct session *session)
     link_clear_traps(session->link, TRAP_PAST);
 }
 
-bool past_registers(struct session *session, const struct frame *frame, uint32_t offset,
+bool past_registers(struct session *session, const struct frame *frame,
+                    const struct link_range *ranges, size_t count,
                     uint64_t registers_ret[REG_COUNT])
 {
-    if (!session_can_reverse(session) || session->settings.profile)
+    if (count == 0 || !session_can_reverse(session) || session->settings.profile)
         return false;
-    step_trap_instruction(session, TRAP_PAST, frame, offset);
+    step_set_trap(session, TRAP_PAST, frame->code, ranges, count, frame);
     bool found = false;
     for (int stops = 0; stops < DETOUR_STOP_LIMIT && !found; stops++) {
         g_autoptr(link_event) event = travel(session, FUELDBG_BACKWARD, 0);

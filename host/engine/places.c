@@ -87,7 +87,7 @@ static bool find_relative(const struct session *session, const struct breakpoint
     *location_ret = (struct break_location){.kind = BREAK_AT_FUNCTION,
                                             .name = breakpoint->function,
                                             .line = breakpoint->line - first_line,
-                                            .file = breakpoint->file->short_path};
+                                            .file = session_file_label(session, breakpoint->file)};
     size_t count;
     const struct model *const *models = session_models(session, &count);
     return try_resolve(models, count, location_ret) == breakpoint->line;

@@ -51,6 +51,7 @@ static void report_stop(struct session *session, const struct arrival *arrival)
     logs_flush(session);
     session->state = SESSION_STOPPED;
     session->top_scope = arrival->scope;
+    session->finished_call = arrival->has_finished ? session->step.call : MODEL_NONE;
     enum stop_reason reason =
         arrival->reason == STOP_STEP && session->pause_wanted ? STOP_PAUSE : arrival->reason;
     if (arrival->reason != STOP_STEP)
@@ -139,7 +140,7 @@ bool run_handle_stop(struct session *session, struct link_event *event, GError *
     g_clear_pointer(&session->stop, link_event_destroy);
     session->stop = event;
     session->state = SESSION_STOPPED;
-    session->top_scope = MODEL_NONE;
+    session->top_scope = session->finished_call = MODEL_NONE;
     g_array_set_size(session->deferred, 0);
     snapshot_reset(&session->snapshot);
     if (!catalog_learn(session, &learned_code, error))

@@ -16,3 +16,15 @@ bool scope_is_library(const struct model *model, uint32_t scope, struct model_po
         file = model->functions[model->scopes[scope].function].declaration.file;
     return file == MODEL_NONE || model->files[file].origin != ORIGIN_USER;
 }
+
+const struct model_position *row_user_position(const struct model *model,
+                                               const struct model_row *row, bool starts_statement)
+{
+    FOR_EACH_SCOPE (scope, model, row) {
+        const struct model_position *position = model_position_in(model, row, scope);
+        if (!scope_is_library(model, MODEL_NONE, *position) &&
+            (!starts_statement || row_starts_statement_in(model, row, scope)))
+            return position;
+    }
+    return NULL;
+}

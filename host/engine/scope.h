@@ -16,6 +16,11 @@ bool row_starts_statement_in(const struct model *model, const struct model_row *
 // Whether code at that position in that scope is not the user's own.
 bool scope_is_library(const struct model *model, uint32_t scope, struct model_position position);
 
+// The row's position in the innermost of its scopes that is the user's own, or NULL. With
+// `starts_statement`, only in a scope where it starts a statement.
+const struct model_position *row_user_position(const struct model *model,
+                                               const struct model_row *row, bool starts_statement);
+
 // Goes through a row's scopes from the innermost out; once, with MODEL_NONE, if it has none.
 #define FOR_EACH_SCOPE(each, model, row)                                                           \
     for (uint32_t each = (row)->scope, each##_is_first = 1;                                        \

@@ -22,7 +22,6 @@ struct session *session_attach(uv_loop_t *loop, const struct session_options *op
         .arena = arena_create(),
         .state = SESSION_RUNNING,
         .settings.stop_on_failure = true,
-        .top_scope = MODEL_NONE,
         .deferred = g_array_new(false, false, sizeof(struct arrival)),
         .breakpoints = g_ptr_array_new_with_free_func((GDestroyNotify)trigger_destroy),
         .printed = g_string_new(NULL),

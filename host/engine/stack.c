@@ -27,33 +27,34 @@ static bool restore_register(struct session *session, struct registers *register
 }
 
 // Both of these leave $pc at the call.
-static bool unwind_function(struct session *session, const struct frame *callee, bool in_call,
-                            struct registers *caller_ret)
+static enum call_certainty unwind_function(struct session *session, const struct frame *callee,
+                                           bool in_call, struct registers *caller_ret)
 {
     const struct registers *registers = &callee->registers;
     struct frame_rule rule;
     if (!callee->code || !callee->code->model ||
         !frame_rule_at(callee->code->model, callee->offset, in_call, &rule) ||
-        rule.returns != FRAME_RETURNS)
-        return false;
-    uint64_t needed = BIT(rule.base_register) | BIT(rule.return_register);
-    if ((registers->known & needed) != needed)
-        return false;
+        rule.returns == FRAME_OUTERMOST)
+        return CALL_NONE;
     uint64_t sp = registers->values[rule.base_register] - rule.stack_size;
-    uint64_t call = registers->values[rule.return_register] - INSTRUCTION_SIZE;
-    // A frame that leads to itself would never end.
-    if (sp > registers->values[REG_SP] || call == registers->values[REG_PC])
-        return false;
+    if (!(registers->known & BIT(rule.base_register)) || sp > registers->values[REG_SP])
+        return CALL_UNKNOWN;
     *caller_ret = *registers;
     caller_ret->known &= kept_registers;
     set_register(caller_ret, REG_SP, sp);
-    set_register(caller_ret, REG_PC, call);
     for (unsigned number = 0; number < REG_COUNT; number++) {
         if (rule.saved & BIT(number) &&
             !restore_register(session, caller_ret, number, sp + frame_saved_offset(&rule, number)))
-            return false;
+            return CALL_UNKNOWN;
     }
-    return true;
+    uint64_t call = registers->values[rule.return_register] - INSTRUCTION_SIZE;
+    bool is_lost =
+        rule.returns == FRAME_RETURN_LOST || !(registers->known & BIT(rule.return_register));
+    enum call_certainty certainty =
+        is_lost ? find_lost_call(session, callee, caller_ret, &call) : CALL_KNOWN;
+    set_register(caller_ret, REG_PC, call);
+    // A frame that leads to itself would never end.
+    return call == registers->values[REG_PC] ? CALL_UNKNOWN : certainty;
 }
 
 static bool unwind_contract(struct session *session, const struct frame *callee,
@@ -85,10 +86,10 @@ static struct frame locate(struct session *session, const struct registers *regi
     return frame;
 }
 
-// Appends the frames that the source has at one instruction, from `top_scope` outwards.
-static void expand(GArray *frames, struct frame frame, uint32_t top_scope)
+// Appends the frames that the source has at an instruction, from `top_scope` outwards.
+static void expand(GArray *frames, struct frame frame, uint32_t offset, uint32_t top_scope)
 {
-    const struct model_row *row = code_row(frame.code, frame.offset);
+    const struct model_row *row = code_row(frame.code, offset);
     if (!row) {
         g_array_append_val(frames, frame);
         return;
@@ -105,6 +106,19 @@ static void expand(GArray *frames, struct frame frame, uint32_t top_scope)
         frame.is_library = scope_is_library(model, scope, frame.position);
         g_array_append_val(frames, frame);
     }
+}
+
+// Stands for callers whose position is not known, so that no gap in a backtrace goes unseen.
+static void append_vague(GArray *frames, struct frame frame, bool knows_function)
+{
+    const struct model *model = frame.code->model;
+    if (knows_function)
+        frame.function = model_function_of(
+                             model, model_root_of(model, code_row(frame.code, frame.offset)->scope))
+                             ->name;
+    frame.code = NULL;
+    frame.registers.known = 0;
+    g_array_append_val(frames, frame);
 }
 
 // Returns the innermost frame that is left unfolded.
@@ -126,10 +140,21 @@ static const struct stack *unwind(struct session *session)
     GArray *frames = g_array_new(false, false, sizeof(struct frame));
     struct registers registers = {.known = UINT64_MAX};
     memcpy(registers.values, session_stop(session)->registers, sizeof registers.values);
+    enum call_certainty certainty = CALL_KNOWN;
     for (bool in_call = false; frames->len < STACK_FRAME_LIMIT; in_call = true) {
         struct frame frame = locate(session, &registers);
-        expand(frames, frame, in_call ? MODEL_NONE : session->top_scope);
-        if (!unwind_function(session, &frame, in_call, &registers) &&
+        if (certainty == CALL_IN_FUNCTION)
+            append_vague(frames, frame, true);
+        else if (in_call)
+            expand(frames, frame, frame.offset, MODEL_NONE);
+        else
+            expand(frames, frame,
+                   session->finished_call == MODEL_NONE ? frame.offset : session->finished_call,
+                   session->top_scope);
+        certainty = unwind_function(session, &frame, in_call, &registers);
+        if (certainty == CALL_UNKNOWN)
+            append_vague(frames, frame, false);
+        if ((certainty == CALL_NONE || certainty == CALL_UNKNOWN) &&
             !unwind_contract(session, &frame, &registers))
             break;
     }

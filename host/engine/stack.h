@@ -31,7 +31,7 @@ struct frame {
     bool is_library;                // the standard library, or generated code
     bool is_folded;                 // library code that the user has not asked to see
 
-    const struct code *code; // NULL if $pc is in no known code
+    const struct code *code; // NULL if $pc is not known, or is in no code
     uint64_t base;           // the address of the code in the VM's memory
     uint32_t offset;         // of the instruction in the code; in an outer frame, of the call
     bool in_contract;
@@ -52,6 +52,9 @@ const struct stack *session_stack(struct session *session, GError **error);
 
 // The models that the session knows: those it was given, and those found for running code.
 const struct model *const *session_models(const struct session *session, size_t *count_ret);
+
+// The file's short path, or where another package has the same, that with its folder in front.
+const char *session_file_label(const struct session *session, const struct model_file *file);
 
 // Code that has run, by the id in its struct fueldbg_mapping. NULL for any other.
 const struct code *session_find_code(const struct session *session, const uint8_t *id);

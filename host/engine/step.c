@@ -17,7 +17,7 @@ bool stop_hit(const struct link_stop *stop, uint32_t id)
     return false;
 }
 
-static void add_instruction(GArray *ranges, uint32_t offset)
+void ranges_add(GArray *ranges, uint32_t offset)
 {
     struct link_range *last =
         ranges->len ? &g_array_index(ranges, struct link_range, ranges->len - 1) : NULL;
@@ -29,9 +29,8 @@ static void add_instruction(GArray *ranges, uint32_t offset)
         g_array_append_vals(ranges, &(struct link_range){offset, offset + INSTRUCTION_SIZE}, 1);
 }
 
-// `frame` gives the frame rule, and is NULL for none.
-static void set_trap(struct session *session, uint32_t id, const struct code *code,
-                     const struct link_range *ranges, size_t count, const struct frame *frame)
+void step_set_trap(struct session *session, uint32_t id, const struct code *code,
+                   const struct link_range *ranges, size_t count, const struct frame *frame)
 {
     if (count == 0)
         return;
@@ -47,19 +46,14 @@ static void set_trap(struct session *session, uint32_t id, const struct code *co
     link_expression_clear(&rule);
 }
 
-void step_trap_instruction(struct session *session, uint32_t id, const struct frame *frame,
-                           uint32_t offset)
-{
-    set_trap(session, id, frame->code, &(struct link_range){offset, offset + INSTRUCTION_SIZE}, 1,
-             frame);
-}
-
 void step_trap_at_call(struct session *session, uint32_t id, const struct frame *caller,
                        bool backwards)
 {
-    if (caller && caller->code)
-        step_trap_instruction(session, id, caller,
-                              caller->offset + (backwards ? 0 : INSTRUCTION_SIZE));
+    if (!caller || !caller->code)
+        return;
+    uint32_t offset = caller->offset + (backwards ? 0 : INSTRUCTION_SIZE);
+    step_set_trap(session, id, caller->code,
+                  &(struct link_range){offset, offset + INSTRUCTION_SIZE}, 1, caller);
 }
 
 static void clear_traps(struct session *session)
@@ -116,9 +110,9 @@ static void trap_statements(struct session *session, const struct code *code, ui
     for (uint32_t offset = low, scope; offset < high; offset += INSTRUCTION_SIZE) {
         if (rows[offset / INSTRUCTION_SIZE].flags & ROW_STATEMENT &&
             find_statement(session, code, offset, NULL, &scope))
-            add_instruction(ranges, offset);
+            ranges_add(ranges, offset);
     }
-    set_trap(session, TRAP_STEP, code, (struct link_range *)ranges->data, ranges->len, frame);
+    step_set_trap(session, TRAP_STEP, code, (struct link_range *)ranges->data, ranges->len, frame);
 }
 
 static void trap_all_statements(struct session *session)
@@ -183,19 +177,30 @@ static void trap_after_inlined(struct session *session, const struct frame *call
         if (is_jump || row->flags & ROW_STATEMENT || row->kind == ROW_EPILOGUE)
             leads_back = false;
         if (!leads_back)
-            add_instruction(ranges, offset);
+            ranges_add(ranges, offset);
     }
-    set_trap(session, TRAP_STEP, code, (struct link_range *)ranges->data, ranges->len, callee);
+    step_set_trap(session, TRAP_STEP, code, (struct link_range *)ranges->data, ranges->len, callee);
 }
 
-static void plan_finish(struct session *session, const struct stack *stack, size_t caller)
+// Returns true if the program has left the callee already.
+static bool plan_finish(struct session *session, const struct stack *stack, size_t index)
 {
-    const struct frame *callee = &stack->frames[caller - 1];
-    session->step.code = stack->frames[caller].code;
-    session->step.scope = stack->frames[caller].scope;
-    if (callee->is_inlined)
+    struct step *step = &session->step;
+    const struct frame *caller = &stack->frames[index], *callee = caller - 1;
+    bool is_on_top = stack_real_caller(stack, 0) == stack_real_caller(stack, index);
+    step->scope = caller->scope;
+    step->call =
+        is_on_top && session->finished_call != MODEL_NONE ? session->finished_call : caller->offset;
+    if (callee->is_inlined) {
+        const struct model_row *row = code_row(callee->code, callee->offset);
+        if (is_on_top &&
+            !(row && model_scope_holds(callee->code->model, callee->scope, row->scope)))
+            return true;
         trap_after_inlined(session, callee);
-    step_trap_at_call(session, TRAP_FRAME_LEFT, stack_real_caller(stack, caller - 1), false);
+    }
+    step_trap_at_call(session, TRAP_FRAME_LEFT, stack_real_caller(stack, index - 1), false);
+    step->code = caller->code;
+    return false;
 }
 
 static bool is_call(const struct code *code, uint32_t offset)
@@ -249,35 +254,44 @@ static bool has_source(const struct frame *frame)
     return frame->code && frame->code->model;
 }
 
-// Plans a motion by statements. Returns true if it only changes which inlined call is on top.
-static bool plan_source(struct session *session, const struct stack *stack, size_t index,
-                        uint32_t *scope_ret)
+// Plans a step that begins in frame `index`. Returns true if a statement of another frame starts
+// at this very instruction.
+static bool plan_from_frame(struct session *session, const struct stack *stack, size_t index,
+                            uint32_t *scope_ret)
 {
     struct step *step = &session->step;
-    const struct frame *top = &stack->frames[0];
+    const struct frame *top = stack->frames, *frame = &stack->frames[index];
+    step->line = frame->position.line;
+    plan_statement(session, stack, index, frame->scope);
+    if (!step->enters_calls && stack_real_caller(stack, 0) != stack_real_caller(stack, index))
+        return false;
+    if (session->finished_call == MODEL_NONE)
+        return find_statement(session, top->code, top->offset, &top->scope, scope_ret);
+    return !step->motion.backwards &&
+           find_statement(session, top->code, top->offset, NULL, scope_ret);
+}
+
+// Plans a motion by statements. Returns true if it only changes which frame is on top.
+static bool plan_source(struct session *session, const struct stack *stack, size_t index,
+                        struct arrival *arrival)
+{
+    struct step *step = &session->step;
     bool leaves = step->motion.kind == MOTION_FINISH;
-    if (leaves) {
-        size_t caller = first_shown(stack, index + 1);
-        if (caller == stack->count)
-            return false; // only the end lies beyond
-        if (!step->motion.backwards) {
-            plan_finish(session, stack, caller);
-            return false;
-        }
-        index = caller;
+    index = leaves ? first_shown(stack, index + 1) : index;
+    if (index == stack->count)
+        return false; // only the end lies beyond
+    if (leaves && !step->motion.backwards) {
+        *arrival = (struct arrival){
+            .reason = STOP_STEP, .scope = stack->frames[index].scope, .has_finished = true};
+        return plan_finish(session, stack, index);
     }
-    if (leaves && !has_source(&stack->frames[index])) {
+    if (has_source(&stack->frames[index]))
+        return plan_from_frame(session, stack, index, &arrival->scope);
+    if (leaves)
         step_trap_at_call(session, TRAP_FRAME_LEFT, &stack->frames[index], true);
-        return false;
-    }
-    if (!has_source(&stack->frames[index])) {
-        plan_instruction(session, top, step->motion.kind != MOTION_STEP);
-        return false;
-    }
-    step->line = stack->frames[index].position.line;
-    plan_statement(session, stack, index, stack->frames[index].scope);
-    return find_statement(session, top->code, top->offset, &top->scope, scope_ret) &&
-           (step->enters_calls || stack_real_caller(stack, 0) == stack_real_caller(stack, index));
+    else
+        plan_instruction(session, stack->frames, step->motion.kind != MOTION_STEP);
+    return false;
 }
 
 bool step_begin(struct session *session, bool *arrived_ret, struct arrival *arrival_ret,
@@ -292,7 +306,7 @@ bool step_begin(struct session *session, bool *arrived_ret, struct arrival *arri
         return true;
     bool by_instruction = kind == MOTION_STEP_INSTRUCTION || kind == MOTION_NEXT_INSTRUCTION;
     if (session->state == SESSION_ENDED) {
-        step->enters_calls = true;
+        step->enters_calls = step->began_at_end = true;
         if (by_instruction || session->catalog.models->len == 0)
             plan_instruction(session, NULL, false);
         else
@@ -307,20 +321,35 @@ bool step_begin(struct session *session, bool *arrived_ret, struct arrival *arri
     if (by_instruction)
         plan_instruction(session, stack->frames, kind == MOTION_NEXT_INSTRUCTION);
     else
-        *arrived_ret =
-            plan_source(session, stack, MIN(index, stack->count - 1), &arrival_ret->scope);
+        *arrived_ret = plan_source(session, stack, MIN(index, stack->count - 1), arrival_ret);
     return true;
 }
 
-// The frame to show after `finish`: the caller, or the nearest to it that still has code here.
-static uint32_t finished_scope(const struct step *step, const struct frame *top)
+// Whether `finish` has come to the function of the frame that it leads to.
+static bool is_in_caller(const struct step *step, const struct frame *top)
 {
-    if (top->code != step->code || !has_source(top))
-        return MODEL_NONE;
-    uint32_t scope = step->scope;
-    while (scope != MODEL_NONE && !model_scope_holds(top->code->model, scope, top->scope))
-        scope = scope_parent(top->code->model, scope);
-    return scope;
+    const struct model_row *row = top->code == step->code ? code_row(top->code, top->offset) : NULL;
+    return row && step->scope != MODEL_NONE &&
+           model_root_of(top->code->model, row->scope) ==
+               model_root_of(top->code->model, step->scope);
+}
+
+// Going back over calls from the end leads to the last statement of the outermost function.
+static bool go_out_from_last_statement(struct session *session, const struct stack *stack,
+                                       uint32_t *scope_ret)
+{
+    size_t outermost = stack->count;
+    while (outermost > 0 &&
+           (stack->frames[outermost - 1].is_library || !has_source(&stack->frames[outermost - 1])))
+        outermost--;
+    session->step.began_at_end = false;
+    if (outermost == 0)
+        return true;
+    const struct frame *top = stack->frames;
+    clear_traps(session);
+    plan_statement(session, stack, outermost - 1, stack->frames[outermost - 1].scope);
+    return stack_real_caller(stack, 0) == stack_real_caller(stack, outermost - 1) &&
+           find_statement(session, top->code, top->offset, NULL, scope_ret);
 }
 
 // The function in which the step began is gone, so it goes on as a step of the caller's.
@@ -358,9 +387,12 @@ bool step_has_arrived(struct session *session, bool learned_code, struct arrival
         return false;
     const struct frame *top = stack->frames;
     if (step->motion.kind == MOTION_FINISH && !step->motion.backwards) {
-        arrival_ret->scope = finished_scope(step, top);
+        arrival_ret->has_finished = is_in_caller(step, top);
+        arrival_ret->scope = arrival_ret->has_finished ? step->scope : MODEL_NONE;
         return true;
     }
+    if (step->began_at_end && step->motion.kind != MOTION_STEP)
+        return go_out_from_last_statement(session, stack, &arrival_ret->scope);
     if (left)
         return go_on_in_caller(session, stack, &arrival_ret->scope);
     return find_statement(session, top->code, top->offset, NULL, &arrival_ret->scope);

@@ -1,6 +1,7 @@
 // Says in words why the VM panics, with the operands that it could not work on.
 #include "common/text.h"
 #include "host/engine/failure.h"
+#include "host/engine/scope.h"
 
 static const char *const meanings[PANIC_REASON_COUNT] = {
     [PANIC_OUT_OF_GAS] = "the program ran out of gas",
@@ -17,7 +18,6 @@ static const char *const meanings[PANIC_REASON_COUNT] = {
     [PANIC_WITNESS_NOT_FOUND] = "the transaction has no such witness",
     [PANIC_MEMORY_WRITE_OVERLAP] = "the source and the destination of a copy overlap",
     [PANIC_EXPECTED_OUTPUT_VARIABLE] = "the transfer needs an unused variable output",
-    [PANIC_PREDICATE_RETURNED_NON_ONE] = "the predicate returned false",
     [PANIC_TRANSFER_ZERO_COINS] = "a transfer of zero coins",
     [PANIC_CONTRACT_INSTRUCTION_NOT_ALLOWED] = "a predicate cannot use this instruction",
     [PANIC_INVALID_INSTRUCTION] = "the word at $pc is no instruction",
@@ -69,10 +69,39 @@ static void add_called_contract(struct inquiry *inquiry)
     inquiry_add_detail(inquiry, "in a call to contract 0x%s", hex);
 }
 
+// By the time a predicate fails, its `main` has returned. This says from where.
+static void add_last_statement(struct inquiry *inquiry)
+{
+    const struct frame *top = inquiry->stack->frames;
+    const struct model *model = top->code ? top->code->model : NULL;
+    g_autoptr(GArray) ranges = g_array_new(false, false, sizeof(struct link_range));
+    for (uint32_t i = 0; model && i < model->row_count; i++) {
+        if (model->rows[i].flags & ROW_STATEMENT && row_user_position(model, &model->rows[i], true))
+            ranges_add(ranges, i * INSTRUCTION_SIZE);
+    }
+    uint64_t registers[REG_COUNT];
+    if (!model || !past_registers(inquiry->session, top, (struct link_range *)ranges->data,
+                                  ranges->len, registers))
+        return;
+    const struct model_row *row = model_row_at(model, registers[REG_PC] - top->base);
+    const struct model_position *at = row ? row_user_position(model, row, true) : NULL;
+    size_t length = 0;
+    const char *line = at ? model_line_text(model, at->file, at->line, &length) : NULL;
+    g_autofree char *text = g_strndup(line ?: "", length);
+    if (at)
+        inquiry_add_detail(inquiry, "its last statement was at %s:%u: %s",
+                           model->files[at->file].short_path, at->line, g_strstrip(text));
+}
+
 void explain_vm_panic(struct inquiry *inquiry, unsigned reason)
 {
     const uint64_t *registers = session_stop(inquiry->session)->registers;
     inquiry->id = panic_reason_name(reason);
+    if (reason == PANIC_PREDICATE_RETURNED_NON_ONE) {
+        g_string_append(inquiry->summary, "the predicate returned false");
+        add_last_statement(inquiry);
+        return;
+    }
     g_string_append_printf(inquiry->summary, "VM panic %s", inquiry->id);
     bool is_arithmetic = reason == PANIC_ARITHMETIC_OVERFLOW || reason == PANIC_ARITHMETIC_ERROR;
     if (is_arithmetic && explain_arithmetic(inquiry, reason))

@@ -15,7 +15,8 @@ static char *take_condition(char *text)
     return NULL;
 }
 
-static void append_place(const struct breakpoint *breakpoint, GString *out)
+static void append_place(const struct console *console, const struct breakpoint *breakpoint,
+                         GString *out)
 {
     const struct break_location *location = &breakpoint->request.location;
     if (breakpoint->copies == 0) {
@@ -23,7 +24,9 @@ static void append_place(const struct breakpoint *breakpoint, GString *out)
         return;
     }
     if (breakpoint->file)
-        g_string_append_printf(out, "at %s:%u", breakpoint->file->short_path, breakpoint->line);
+        g_string_append_printf(out, "at %s:%u",
+                               session_file_label(console->session, breakpoint->file),
+                               breakpoint->line);
     if (location->code)
         g_string_append_printf(out, "%sat %s+0x%x", breakpoint->file ? ", " : "",
                                location->code->name, location->offset);
@@ -45,7 +48,7 @@ static const char *kind_of(const struct breakpoint *breakpoint)
 void print_breakpoint_place(const struct console *console, const struct breakpoint *breakpoint)
 {
     g_autoptr(GString) place = g_string_new(NULL);
-    append_place(breakpoint, place);
+    append_place(console, breakpoint, place);
     if (breakpoint->copies > 0 && breakpoint->message)
         g_string_append_printf(place, ": %s", breakpoint->message);
     console_print(console, "%s %u %s", kind_of(breakpoint), breakpoint->id, place->str);
@@ -212,7 +215,7 @@ COMMAND(info_breakpoints)
         if (breakpoint->watched)
             g_string_append_printf(line, "on %s", breakpoint->watched);
         else
-            append_place(breakpoint, line);
+            append_place(console, breakpoint, line);
         if (request->condition)
             g_string_append_printf(line, " if %s", request->condition);
         if (request->log_message)

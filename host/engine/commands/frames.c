@@ -47,11 +47,13 @@ void append_frame(struct console *console, size_t index, GString *out)
     append_parameters(console, index, out);
     g_string_append(out, " at ");
     if (frame->file) {
-        console_paint(console, out, COLOUR_FILE, frame->file->short_path);
+        console_paint(console, out, COLOUR_FILE, session_file_label(console->session, frame->file));
         g_string_append_printf(out, ":%u:%u", frame->position.line, frame->position.column);
-    } else {
-        console_paint(console, out, COLOUR_FILE, frame->code ? frame->code->name : "??");
+    } else if (frame->code) {
+        console_paint(console, out, COLOUR_FILE, frame->code->name);
         g_string_append_printf(out, "+0x%x", frame->offset);
+    } else {
+        g_string_append(out, "??");
     }
 }
 

@@ -67,15 +67,18 @@ static void add_sources(const struct model *model, const char *part, bool all, G
     }
 }
 
-static void add_functions(const struct model *model, const char *part, bool all, GPtrArray *lines)
+static void add_functions(const struct session *session, const struct model *model,
+                          const char *part, bool all, GPtrArray *lines)
 {
     for (uint32_t i = 0; i < model->function_count; i++) {
         const struct model_function *function = &model->functions[i];
         struct model_position at = function->declaration;
         if (at.file != MODEL_NONE && (all || !scope_is_library(model, MODEL_NONE, at)) &&
             strstr(function->name, part))
-            g_ptr_array_add(lines, g_strdup_printf("%s at %s:%u", function->name,
-                                                   model->files[at.file].short_path, at.line));
+            g_ptr_array_add(lines,
+                            g_strdup_printf("%s at %s:%u", function->name,
+                                            session_file_label(session, &model->files[at.file]),
+                                            at.line));
     }
 }
 
@@ -87,9 +90,12 @@ static COMMAND(info_names)
     const struct model *const *models = session_models(console->session, &count);
     bool all = argument[0] || session_settings(console->session)->library_depth;
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; i < count; i++)
-        (self->variant == LISTS_SOURCES ? add_sources : add_functions)(models[i], argument, all,
-                                                                       lines);
+    for (size_t i = 0; i < count; i++) {
+        if (self->variant == LISTS_SOURCES)
+            add_sources(models[i], argument, all, lines);
+        else
+            add_functions(console->session, models[i], argument, all, lines);
+    }
     print_distinct(console, lines);
     return true;
 }

@@ -10,8 +10,10 @@ static void print_output(const struct console *console, const struct event *even
     g_autoptr(GString) line = g_string_new(NULL);
     if (event->output == OUTPUT_LOG) {
         g_autofree char *label =
-            event->file ? g_strdup_printf("log at %s:%u: ", event->file->short_path, event->line)
-                        : g_strdup("log: ");
+            event->file
+                ? g_strdup_printf("log at %s:%u: ",
+                                  session_file_label(console->session, event->file), event->line)
+                : g_strdup("log: ");
         console_paint(console, line, COLOUR_FAINT, label);
     }
     console_paint(console, line, COLOUR_PLAIN, event->text);
