@@ -13,8 +13,8 @@ static enum fueldbg_status access_space(struct fueldbg_agent *agent, const fueld
                                     request->id.data, request->key.data};
     if (!has_bit(writing ? config->features.writable : config->features.readable, access.space))
         return FUELDBG_UNSUPPORTED;
-    if ((has_bit(NEED_ID, access.space) && request->id.size != FUELDBG_ID_SIZE) ||
-        (has_bit(NEED_KEY, access.space) && request->key.size != FUELDBG_ID_SIZE))
+    if (request->id.size != (has_bit(NEED_ID, access.space) ? FUELDBG_ID_SIZE : 0) ||
+        request->key.size != (has_bit(NEED_KEY, access.space) ? FUELDBG_ID_SIZE : 0))
         return FUELDBG_INVALID;
     if (!writing)
         return config->callbacks.read(config->vm, &access, data_ret);

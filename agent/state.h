@@ -1,8 +1,8 @@
 // What the agent's files share. Names with two underscores are not for embedders.
 #pragma once
 
-#include "agent/wire.h"
 #include "fueldbg/agent.h"
+#include "proto/wire.h"
 
 // Time is kept in ticks. The moment before instruction N is tick 2N, and tick 2N + 1 is the moment
 // at which it is about to fail.

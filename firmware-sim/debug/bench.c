@@ -1,9 +1,9 @@
 #include "firmware-sim/debug/bench.h"
 
-#include "agent/wire.h"
 #include "common/wire_buffer.h"
 #include "firmware-sim/debug/spaces.h"
 #include "firmware-sim/debug/target.h"
+#include "proto/wire.h"
 
 enum { BREAKPOINT_COUNT = 1000, FAR_OFFSET = FUEL_MEMORY_SIZE / 2 };
 

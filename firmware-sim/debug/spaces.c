@@ -1,9 +1,9 @@
 #include "firmware-sim/debug/spaces.h"
 
-#include "agent/wire.h"
 #include "common/bytes.h"
 #include "common/tx/receipt_bytes.h"
 #include "common/wire_buffer.h"
+#include "proto/wire.h"
 
 void spaces_init(struct spaces *spaces, struct vm *vm)
 {

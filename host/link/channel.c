@@ -197,7 +197,6 @@ bool channel_wait(struct channel *channel, GError **error)
     while (!channel->lost && is_owed_an_answer(channel))
         uv_run(channel->loop, UV_RUN_ONCE);
     // The agent may hang up right after its answer, which still counts.
-    if (!is_owed_an_answer(channel) && channel->inbox.replies->len == channel->awaited)
-        return true;
-    return error_fail(error, "%s", channel->lost->message);
+    bool is_answered = channel->inbox.greeted && channel->inbox.replies->len == channel->awaited;
+    return !channel->lost || is_answered || error_fail(error, "%s", channel->lost->message);
 }

@@ -1,8 +1,8 @@
 // Turns the bytes that an agent sends into its greeting, replies and events. Does no I/O.
 #pragma once
 
-#include "agent/wire.h"
 #include "host/link/link.h"
+#include "proto/wire.h"
 
 enum {
     LINK_MESSAGE_LIMIT = 256 << 20,

@@ -246,12 +246,13 @@ struct link_event *link_wait_event(struct link *link)
 
 static fueldbg_Access access_message(const struct fueldbg_access *access)
 {
+    bool has_key = access->space == FUELDBG_SPACE_STORAGE || access->space == FUELDBG_SPACE_BALANCE;
     return (fueldbg_Access){
         .space = (fueldbg_Space)access->space,
         .address = access->address,
         .length = access->length,
-        .id = id_view(access->id),
-        .key = id_view(access->key),
+        .id = id_view(has_key || access->space == FUELDBG_SPACE_CODE ? access->id : NULL),
+        .key = id_view(has_key ? access->key : NULL),
     };
 }
 

@@ -1,8 +1,8 @@
 // Words for a request that an agent has refused.
 #pragma once
 
-#include "agent/wire.h"
 #include "common/error.h"
+#include "proto/wire.h"
 
 // What the request asks for, as in "watch storage".
 const char *refusal_subject(const fueldbg_Request *request);

@@ -1,4 +1,4 @@
-#include "agent/wire.h"
+#include "proto/wire.h"
 
 #include <pb_common.h>
 #include <pb_decode.h>
@@ -10,7 +10,8 @@ bool fueldbg_wire_bytes(pb_istream_t *istream, pb_ostream_t *ostream, const pb_f
     struct fueldbg_bytes *bytes = field->pData;
     if (istream) {
         // The state of a stream over a buffer is its position.
-        *bytes = (struct fueldbg_bytes){istream->state, istream->bytes_left};
+        bytes->size = istream->bytes_left;
+        bytes->data = bytes->size ? istream->state : NULL;
         return pb_read(istream, NULL, bytes->size);
     }
     return bytes->size == 0 || (pb_encode_tag_for_field(ostream, field) &&
