@@ -36,7 +36,7 @@ struct fueldbg_callbacks {
     // Queues bytes for a connection. They come in small pieces: flush before waiting or running.
     void (*send)(void *connection, const uint8_t *data, size_t size);
     // Points `data` at bytes that stay valid until the next read, and returns an enum
-    // fueldbg_status. Only readable spaces are asked for, with the id and key that they need.
+    // fueldbg_status. Only readable spaces are asked for, and an id or key is NULL if unneeded.
     // The address and length are the host's, so check them.
     uint32_t (*read)(void *vm, const struct fueldbg_access *access, struct fueldbg_bytes *data);
     // The same for writable spaces, and may be NULL if there are none. An embedder that rewinds
