@@ -104,20 +104,21 @@ static void put_standard(GString *out, unsigned opcode, uint64_t operand)
     put_uleb(out, operand);
 }
 
-// Appends the row, with one special opcode where the steps are small.
-static void put_advance(GString *out, uint32_t instructions, int64_t lines)
+// Appends the row, with one special opcode where the steps are small. An epilogue's gets none,
+// since libdwarf 20210528 would take that row for the end of its sequence.
+static void put_advance(GString *out, uint32_t instructions, int64_t lines, bool is_epilogue)
 {
-    if (lines < LINE_BASE || lines >= LINE_BASE + LINE_RANGE) {
+    if (is_epilogue || lines < LINE_BASE || lines >= LINE_BASE + LINE_RANGE) {
         put_u8(out, DW_LNS_advance_line);
         put_sleb(out, lines);
         lines = 0;
     }
     unsigned opcode = (unsigned)(lines - LINE_BASE) + OPCODE_BASE;
-    if (instructions > (UINT8_MAX - opcode) / LINE_RANGE) {
+    if (is_epilogue || instructions > (UINT8_MAX - opcode) / LINE_RANGE) {
         put_standard(out, DW_LNS_advance_pc, instructions);
         instructions = 0;
     }
-    put_u8(out, opcode + instructions * LINE_RANGE);
+    put_u8(out, is_epilogue ? DW_LNS_copy : opcode + instructions * LINE_RANGE);
 }
 
 static void put_row(GString *out, struct line_state *state, const struct model *model,
@@ -140,7 +141,8 @@ static void put_row(GString *out, struct line_state *state, const struct model *
         put_extended(out, DW_LNE_set_discriminator, (g_bit_storage(row->discriminator) + 6) / 7);
         put_uleb(out, row->discriminator);
     }
-    put_advance(out, next.index - state->index, (int64_t)next.line - state->line);
+    put_advance(out, next.index - state->index, (int64_t)next.line - state->line,
+                row->kind == ROW_EPILOGUE);
     *state = next;
 }
 
