@@ -38,6 +38,14 @@ static const struct ir_span *callee_span(const struct placer *placer, struct ir_
     return next && next->kind == IR_SPAN_CALLEE ? next : NULL;
 }
 
+struct ir_chain chain_of(const struct ir_module *module, const struct ir_instruction *instruction)
+{
+    if (instruction->op == IR_CONST || instruction->op == IR_ARGUMENT)
+        return (struct ir_chain){0};
+    bool has_only_lines = instruction->op == IR_ASM && instruction->chain.count == 0 && instruction->number > 0;
+    return has_only_lines ? module->asm_lines[instruction->target].chain : instruction->chain;
+}
+
 static struct site *find_site(struct placer *placer, const struct site *outer,
                               const struct ir_span *call, const struct ir_span *name)
 {
@@ -88,8 +96,7 @@ void chain_survey(struct placer *placer, uint32_t function)
     const struct ir_module *module = placer->module;
     g_hash_table_remove_all(placer->sites);
     for (uint32_t i = module->functions[function].first; i < module->functions[function].end; i++)
-        if (module->instructions[i].op != IR_CONST)
-            survey_chain(placer, module->instructions[i].chain);
+        survey_chain(placer, chain_of(module, &module->instructions[i]));
 }
 
 static bool is_generated(struct definition definition)
@@ -97,7 +104,8 @@ static bool is_generated(struct definition definition)
     return definition.source && definition.source->file.origin == ORIGIN_GENERATED;
 }
 
-// The place of a span in the walk's copy. A placeholder has only one.
+// The place of a span in the walk's copy. A placeholder has only one. Generated code that no call
+// leads to has neither a name nor a text to show, so it stays at the place where it was reached.
 static struct join_place place_of(const struct walk *walk, const struct ir_span *span, uint32_t at,
                                   enum join_evidence evidence)
 {
@@ -105,9 +113,11 @@ static struct join_place place_of(const struct walk *walk, const struct ir_span 
     const struct sway_function *function = placer_copy(walk->placer, copy)->function;
     if (home_of(walk->placer, span)->definition.function == function)
         return place_at(copy, (struct join_range){span->start, span->end}, at, evidence);
-    struct join_place place = placer_opening(walk->placer, copy);
-    place.evidence = evidence;
-    return place;
+    struct join_place place;
+    if (!walk->around || placer_is_placeholder(walk->placer, function) ||
+        !join_project(walk->placer->join, walk->around->before, copy, &place) || !place_has_range(&place))
+        place = placer_opening(walk->placer, copy);
+    return place_at(copy, place.range, place.at, evidence);
 }
 
 static struct join_place call_place(const struct walk *walk, enum join_evidence evidence)
@@ -237,7 +247,7 @@ static enum step cross_gap(struct walk *walk, struct definition callee)
                         ? find_on_stack(placer, around.before.copy, around.within, callee.function)
                         : IR_NONE;
     if (copy != IR_NONE &&
-        (!placer_copy(placer, copy)->is_inferred || (!is_hinted && starts_over(walk, copy))))
+        walk->instruction->chain.count > 0 && (!placer_copy(placer, copy)->is_inferred || (!is_hinted && starts_over(walk, copy))))
         copy = IR_NONE;
     if (is_hinted) {
         // The span before the gap is the argument of the call that the compiler inserted.
@@ -259,8 +269,7 @@ static enum step reach(struct walk *walk, const struct span_home *home)
     bool leads_back =
         function && find_on_stack(placer, walk->place.copy, IR_NONE, function) != IR_NONE;
     if (walk->open) {
-        if (leads_back && function->name != walk->open->callee && !is_generated(home->definition) &&
-            (walk->open->callee || walk->open->latest.function))
+        if (leads_back && walk->open->callee && function->name != walk->open->callee && !is_generated(home->definition))
             return STEP_STOP;
         enter(walk, find_callee(walk, home));
     }
@@ -269,9 +278,9 @@ static enum step reach(struct walk *walk, const struct span_home *home)
     if (function == copy->function ||
         (is_in_generated && (home->is_unlisted || is_generated(home->definition))))
         return STEP_ON;
-    if (leads_back || !function || is_generated(home->definition))
-        return STEP_STOP;
-    return cross_gap(walk, home->definition);
+    if (!function || is_generated(home->definition))
+        return walk->around ? STEP_ON : STEP_LATER;
+    return leads_back ? STEP_STOP : cross_gap(walk, home->definition);
 }
 
 // The compiler copies each parameter to a local that has its name and an underscore.
@@ -368,7 +377,7 @@ bool chain_place(struct placer *placer, uint32_t index, const struct surrounding
                         .instruction = instruction,
                         .around = around,
                         .place = place_at(root, (struct join_range){0}, 0, JOIN_COPY_ONLY)};
-    if (walk_chain(&walk, instruction->chain) == STEP_LATER)
+    if (walk_chain(&walk, chain_of(module, instruction)) == STEP_LATER)
         return false;
     if (walk.open)
         finish_open_call(&walk);

@@ -58,7 +58,7 @@ static struct known fold(const char *operation, struct known left, struct known 
         const char *operation;
         uint64_t result;
     } results[] = {{"eq", a == b}, {"lt", a < b},  {"gt", a > b}, {"sub", a - b},
-                   {"mul", a * b}, {"and", a & b}, {"or", a | b}};
+                   {"mul", a * b}, {"and", a & b}, {"or", a | b}, {"xor", a ^ b}, {"div", b ? a / b : 0}, {"mod", b ? a % b : 0}, {"lsh", b < 64 ? a << b : 0}, {"rsh", b < 64 ? a >> b : 0}};
     for (size_t i = 0; i < G_N_ELEMENTS(results); i++)
         if (strcmp(operation, results[i].operation) == 0)
             return known_number(results[i].result);
@@ -158,7 +158,20 @@ static void need_address(struct flow *flow, uint32_t access, uint32_t address,
     need(flow, offset % WORD == 0 && offset < LARGEST_OFFSET ? base : address, likelihood);
 }
 
-static bool has_only_a_result(const struct ir_instruction *instruction)
+static bool only_computes(const struct ir_module *module, const struct ir_instruction *block)
+{
+    static const char *const mnemonics[] = {"lw ", "lb ", "add ", "addi ", "sub ", "subi ", "mul ", "muli ", "move ", "movi ", "gtf ", "gm ", "eq ", "meq "};
+    for (uint32_t line = block->target; line < block->target + block->number; line++) {
+        bool is_known = false;
+        for (size_t i = 0; i < G_N_ELEMENTS(mnemonics); i++)
+            is_known |= g_str_has_prefix(module->asm_lines[line].text, mnemonics[i]);
+        if (!is_known)
+            return false;
+    }
+    return true;
+}
+
+bool flow_has_only_a_result(const struct ir_module *module, const struct ir_instruction *instruction)
 {
     switch (instruction->op) {
     case IR_BINARY:
@@ -170,7 +183,7 @@ static bool has_only_a_result(const struct ir_instruction *instruction)
     case IR_NOT:
         return true;
     case IR_ASM:
-        return instruction->number == 0;
+        return only_computes(module, instruction);
     default:
         return false;
     }
@@ -186,8 +199,11 @@ static void need_operands(struct flow *flow, uint32_t index)
     const struct ir_module *module = flow->module;
     const struct ir_instruction *instruction = &module->instructions[index];
     enum likelihood likelihood = flow->reached[instruction->block];
-    if (has_only_a_result(instruction))
+    if (flow_has_only_a_result(module, instruction))
         likelihood = MIN(likelihood, flow->needed[index]);
+    bool is_arithmetic = instruction->op == IR_BINARY || instruction->op == IR_COMPARE;
+    if (is_arithmetic && flow->values[index].kind == KNOWN_NUMBER)
+        likelihood = MIN(likelihood, POSSIBLE);
     if (instruction->op == IR_MEMORY_COPY && instruction->is_number && instruction->number == 0)
         return;
     uint32_t address = IR_NONE;

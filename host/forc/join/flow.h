@@ -43,6 +43,9 @@ struct flow flow_predict(struct arena *arena, const struct ir_module *module);
 struct known flow_operand(const struct flow *flow, const struct ir_instruction *instruction,
                           uint32_t index);
 
+// Whether the back end drops the instruction if its result is not needed.
+bool flow_has_only_a_result(const struct ir_module *module, const struct ir_instruction *instruction);
+
 // The blocks that `block` may branch to, the true one first. Returns how many.
 uint32_t flow_successors(const struct ir_module *module, uint32_t block,
                          uint32_t successors_ret[2]);

@@ -58,12 +58,6 @@ static bool add_root(struct placer *placer, uint32_t index, GError **error)
     return true;
 }
 
-static bool has_frames(const struct ir_instruction *instruction)
-{
-    return instruction->chain.count > 0 && instruction->op != IR_CONST &&
-           instruction->op != IR_ARGUMENT;
-}
-
 // Moves `before` on to a place. One that tells only its copy says less than a place in that copy.
 // Nor does it end a copy below that was inferred, since its instructions have just such chains.
 static void pass_place(const struct placer *placer, struct join_place *before,
@@ -103,7 +97,7 @@ static void infer_calls(struct placer *placer, uint32_t function_index)
         const struct ir_instruction *instruction = &placer->module->instructions[i];
         struct surroundings around = {before, place_after(placer, i, function->end, &next), root,
                                       false, instruction};
-        if (places[i].copy == IR_NONE && has_frames(instruction))
+        if (places[i].copy == IR_NONE && chain_of(placer->module, instruction).count > 0)
             chain_place(placer, i, &around);
         if (instruction->op == IR_CALL && !place_has_range(&places[i])) {
             around.is_exact = places[i].copy != IR_NONE;
@@ -123,7 +117,7 @@ static void place_function(struct placer *placer, uint32_t index)
     const struct ir_function *function = &placer->module->functions[index];
     chain_survey(placer, index);
     for (uint32_t i = function->first; i < function->end; i++)
-        if (has_frames(&placer->module->instructions[i]))
+        if (chain_of(placer->module, &placer->module->instructions[i]).count > 0)
             chain_place(placer, i, NULL);
     infer_calls(placer, index);
     loops_place(placer, index);

@@ -85,6 +85,10 @@ bool placer_is_claimed(const struct placer *placer, uint32_t copy, uint32_t offs
 
 // chain.c
 
+// The chain that tells an instruction's frames. An asm block that has lost its own still has the
+// spans of its lines; those of constants and arguments tell no frames.
+struct ir_chain chain_of(const struct ir_module *module, const struct ir_instruction *instruction);
+
 // Learns from all of a function's chains which function each of its recorded calls is to.
 void chain_survey(struct placer *placer, uint32_t function);
 
