@@ -10,6 +10,7 @@ struct site {
     const char *callee;       // as the source spells it; NULL if it does not
     struct definition named;  // a function of that name that a following span lies in
     struct definition latest; // any function that one lies in: the first, then the last one met
+    struct definition followed_by; // what is called, with no chain, right after the chains end here
     bool leads_to_unlisted;
 };
 
@@ -42,7 +43,8 @@ struct ir_chain chain_of(const struct ir_module *module, const struct ir_instruc
 {
     if (instruction->op == IR_CONST || instruction->op == IR_ARGUMENT)
         return (struct ir_chain){0};
-    bool has_only_lines = instruction->op == IR_ASM && instruction->chain.count == 0 && instruction->number > 0;
+    bool has_only_lines =
+        instruction->op == IR_ASM && instruction->chain.count == 0 && instruction->number > 0;
     return has_only_lines ? module->asm_lines[instruction->target].chain : instruction->chain;
 }
 
@@ -68,7 +70,8 @@ static struct site *find_site(struct placer *placer, const struct site *outer,
     return site;
 }
 
-static void survey_chain(struct placer *placer, struct ir_chain chain)
+// Returns the call that the chain ends in, with at most a declaration after it.
+static struct site *survey_chain(struct placer *placer, struct ir_chain chain)
 {
     struct site *outer = NULL, *open = NULL;
     for (uint32_t i = 0; i < chain.count; i++) {
@@ -85,18 +88,28 @@ static void survey_chain(struct placer *placer, struct ir_chain chain)
                 function != home_of(placer, open->call)->definition.function)
                 open->latest = home->definition;
         }
+        if (!function && !home->is_unlisted)
+            break;
         const struct ir_span *name = callee_span(placer, chain, i);
         open = name ? find_site(placer, outer, span, name) : NULL;
         outer = open ? open : outer;
     }
+    return open;
 }
 
 void chain_survey(struct placer *placer, uint32_t function)
 {
     const struct ir_module *module = placer->module;
     g_hash_table_remove_all(placer->sites);
-    for (uint32_t i = module->functions[function].first; i < module->functions[function].end; i++)
-        survey_chain(placer, chain_of(module, &module->instructions[i]));
+    struct site *last = NULL;
+    for (uint32_t i = module->functions[function].first; i < module->functions[function].end; i++) {
+        const struct ir_instruction *instruction = &module->instructions[i];
+        struct ir_chain chain = chain_of(module, instruction);
+        if (chain.count > 0)
+            last = survey_chain(placer, chain);
+        else if (instruction->op == IR_CALL && last && !last->followed_by.function)
+            last->followed_by = placer_called(placer, instruction);
+    }
 }
 
 static bool is_generated(struct definition definition)
@@ -115,7 +128,8 @@ static struct join_place place_of(const struct walk *walk, const struct ir_span 
         return place_at(copy, (struct join_range){span->start, span->end}, at, evidence);
     struct join_place place;
     if (!walk->around || placer_is_placeholder(walk->placer, function) ||
-        !join_project(walk->placer->join, walk->around->before, copy, &place) || !place_has_range(&place))
+        !join_project(walk->placer->join, walk->around->before, copy, &place) ||
+        !place_has_range(&place))
         place = placer_opening(walk->placer, copy);
     return place_at(copy, place.range, place.at, evidence);
 }
@@ -139,36 +153,33 @@ static struct definition unlisted_callee(const struct walk *walk)
     return placer_placeholder(walk->placer, is_spelled ? walk->open->callee : caller->name);
 }
 
-// Whether `function` calls one that is named `callee`.
-static bool calls(struct definition definition, const char *callee)
-{
-    const struct sway_call *all = definition.source->outline.calls;
-    for (uint32_t i = 0; i < MIN(definition.function->call_count, SWAY_NESTING_LIMIT); i++)
-        if (all[definition.function->first_call + i].callee == callee)
-            return true;
-    return false;
-}
-
-// A function with the name that the open call spells, of which no span tells. With `inner`, one
-// that calls it; with a declaration, a method of that type; otherwise the only one.
-static struct definition callee_by_name(const struct walk *walk, const struct sway_function *inner)
+// A function with the name that the open call spells, of which no span tells. Among namesakes it
+// is one that makes the lost call that follows, or else a method of the type that the chain ends
+// in.
+static struct definition callee_by_name(const struct walk *walk)
 {
     enum { MOST = 64 };
-    const GArray *named = placer_definitions(walk->placer, walk->open->callee);
-    const struct source *declaring =
-        walk->declaration ? walk->placer->join->files[walk->declaration->file] : NULL;
+    struct placer *placer = walk->placer;
+    const struct site *site = walk->open;
+    const GArray *named = placer_definitions(placer, site->callee);
+    if (!named || named->len == 1)
+        return named ? g_array_index(named, struct definition, 0) : (struct definition){0};
     struct definition found = {0};
-    for (uint32_t i = 0; named && i < MIN(named->len, MOST); i++) {
+    if (site->followed_by.function)
+        found = lost_call_caller(placer, site->callee, site->followed_by);
+    if (found.function || !walk->declaration)
+        return found;
+    int best = -1;
+    for (uint32_t i = 0; i < MIN(named->len, MOST); i++) {
         struct definition candidate = g_array_index(named, struct definition, i);
-        if (inner ? !calls(candidate, inner->name) : !declaring && named->len > 1)
-            continue;
         // Methods follow the declaration of their type.
-        bool follows_type = declaring && candidate.source == declaring &&
+        bool follows_type = candidate.source == placer->join->files[walk->declaration->file] &&
                             candidate.function->start > walk->declaration->start;
-        if (!found.function || follows_type)
+        int merit = 2 * follows_type + placer_is_compiled(placer, candidate.function);
+        if (merit > best) {
+            best = merit;
             found = candidate;
-        if (follows_type)
-            break;
+        }
     }
     return found;
 }
@@ -189,8 +200,10 @@ static struct definition find_callee(const struct walk *walk, const struct span_
         site->latest = found;
     if (is_generated(site->latest))
         return unlisted_callee(walk);
-    struct definition by_name = callee_by_name(walk, site->latest.function);
-    return by_name.function ? by_name : site->latest;
+    if (!site->latest.function)
+        return callee_by_name(walk);
+    struct definition caller = lost_call_caller(walk->placer, site->callee, site->latest);
+    return caller.function ? caller : site->latest;
 }
 
 static void enter(struct walk *walk, struct definition callee)
@@ -199,16 +212,6 @@ static void enter(struct walk *walk, struct definition callee)
     uint32_t copy = placer_child(walk->placer, call_place(walk, JOIN_CALL), callee, false);
     walk->place = place_at(copy, (struct join_range){0}, 0, JOIN_COPY_ONLY);
     walk->open = NULL;
-}
-
-// The innermost copy of `function`, from `copy` up to but without `stop`; IR_NONE if there is none.
-static uint32_t find_on_stack(const struct placer *placer, uint32_t copy, uint32_t stop,
-                              const struct sway_function *function)
-{
-    for (; copy != stop && copy != IR_NONE; copy = placer_copy(placer, copy)->parent)
-        if (placer_copy(placer, copy)->function == function)
-            return copy;
-    return IR_NONE;
 }
 
 // Two inlined calls of one function may follow each other with nothing between. The second is told
@@ -243,11 +246,12 @@ static enum step cross_gap(struct walk *walk, struct definition callee)
     around.within = walk->place.copy;
     around.call = NULL;
     bool is_hinted = place_has_range(&walk->place);
-    uint32_t copy = placer_holds(placer, around.within, around.before.copy)
-                        ? find_on_stack(placer, around.before.copy, around.within, callee.function)
-                        : IR_NONE;
-    if (copy != IR_NONE &&
-        walk->instruction->chain.count > 0 && (!placer_copy(placer, copy)->is_inferred || (!is_hinted && starts_over(walk, copy))))
+    uint32_t copy =
+        placer_holds(placer, around.within, around.before.copy)
+            ? placer_find_on_stack(placer, around.before.copy, around.within, callee.function)
+            : IR_NONE;
+    if (copy != IR_NONE && walk->instruction->chain.count > 0 &&
+        (!placer_copy(placer, copy)->is_inferred || (!is_hinted && starts_over(walk, copy))))
         copy = IR_NONE;
     if (is_hinted) {
         // The span before the gap is the argument of the call that the compiler inserted.
@@ -267,9 +271,10 @@ static enum step reach(struct walk *walk, const struct span_home *home)
     const struct sway_function *function = home->definition.function;
     // An optimization may append the spans of another instruction, which lead back to a caller.
     bool leads_back =
-        function && find_on_stack(placer, walk->place.copy, IR_NONE, function) != IR_NONE;
+        function && placer_find_on_stack(placer, walk->place.copy, IR_NONE, function) != IR_NONE;
     if (walk->open) {
-        if (leads_back && walk->open->callee && function->name != walk->open->callee && !is_generated(home->definition))
+        if (leads_back && walk->open->callee && function->name != walk->open->callee &&
+            !is_generated(home->definition))
             return STEP_STOP;
         enter(walk, find_callee(walk, home));
     }
@@ -304,12 +309,15 @@ static bool stores_parameter(const struct placer *placer, const struct ir_instru
 }
 
 // Whether a call instruction is the one that its chain ends in, and not one that the compiler
-// inserted into that callee.
-static bool is_the_open_call(const struct walk *walk, const char *callee)
+// inserted into that callee, or that lost its chain before the callee was inlined.
+static bool is_the_open_call(const struct walk *walk, struct definition callee)
 {
-    const struct site *site = walk->open;
-    return !site->callee || site->callee == callee ||
-           !(site->latest.function || site->named.function);
+    struct site *site = walk->open;
+    if (!site->callee || site->callee == callee.function->name)
+        return true;
+    if (!site->latest.function && !site->named.function)
+        site->named = lost_call_caller(walk->placer, site->callee, callee);
+    return !site->latest.function && !site->named.function;
 }
 
 // A chain that ends in a call is that call, the store of a parameter, or work in the callee.
@@ -318,10 +326,9 @@ static void finish_open_call(struct walk *walk)
     struct placer *placer = walk->placer;
     const struct ir_instruction *instruction = walk->instruction;
     if (instruction->op == IR_CALL && !walk->declaration) {
-        const char *name =
-            placer_copy(placer, placer->join->roots[instruction->target])->function->name;
-        if (is_the_open_call(walk, name)) {
-            claim_open_call(walk, name);
+        struct definition called = placer_called(placer, instruction);
+        if (is_the_open_call(walk, called)) {
+            claim_open_call(walk, called.function->name);
             walk->place = call_place(walk, JOIN_CALL);
             return;
         }
@@ -382,7 +389,7 @@ bool chain_place(struct placer *placer, uint32_t index, const struct surrounding
     if (walk.open)
         finish_open_call(&walk);
     placer->join->places[index] = walk.place;
-    placer->is_declaration[index] = walk.declaration;
+    placer->declarations[index] = walk.declaration;
     return true;
 }
 

@@ -218,7 +218,8 @@ static void expect_arithmetic(struct expecter *expecter)
     bool keeps_constants = current(expecter)->op == IR_COMPARE && !is_folded;
     expect_constants(expecter, MIN(needed(expecter), keeps_constants ? LIKELY : POSSIBLE));
     enum likelihood likelihood = MIN(needed(expecter), is_folded ? POSSIBLE : LIKELY);
-    struct expectation *expectation = expect_opcode(expecter, opcode_of(current(expecter)), likelihood);
+    struct expectation *expectation =
+        expect_opcode(expecter, opcode_of(current(expecter)), likelihood);
     expectation->evidence.keys[0] = expecter->flow->values[expecter->index];
     expectation->may_fold = true;
 }
@@ -226,13 +227,15 @@ static void expect_arithmetic(struct expecter *expecter)
 static void expect_asm(struct expecter *expecter)
 {
     const struct ir_instruction *block = current(expecter);
-    enum likelihood likelihood = flow_has_only_a_result(expecter->module, block) ? needed(expecter) : LIKELY;
+    enum likelihood likelihood =
+        flow_has_only_a_result(expecter->module, block) ? needed(expecter) : LIKELY;
     expect_constants(expecter, POSSIBLE);
     for (uint32_t i = 0; i < block->operand_count; i++)
         expect(expecter, ASM_INLINE_MOVE, POSSIBLE)->evidence.keys[0] = operand(expecter, i);
     for (uint32_t i = block->target; i < block->target + block->number; i++) {
         const struct ir_asm_line *line = &expecter->module->asm_lines[i];
-        struct expectation *expectation = expect_opcode(expecter, opcode_named(line->text), likelihood);
+        struct expectation *expectation =
+            expect_opcode(expecter, opcode_named(line->text), likelihood);
         if (expectation->evidence.opcode == OP_MOVE)
             expectation->likelihood = MIN(expectation->likelihood, POSSIBLE);
         expectation->evidence.span = mapped_span(expecter, line->chain);
@@ -274,8 +277,11 @@ static void expect_block_arguments(struct expecter *expecter, uint32_t first)
     const struct ir_instruction *branch = current(expecter);
     for (uint32_t i = first; i < branch->operand_count; i++) {
         expect_constant(expecter, i, POSSIBLE);
-        expect_unmapped(expecter, ASM_BLOCK_ARGUMENT, POSSIBLE)->evidence.keys[0] =
-            operand(expecter, i);
+        // A move from $zero or $one cannot be coalesced.
+        struct known value = operand(expecter, i);
+        bool is_kept = value.kind == KNOWN_NUMBER && value.number <= 1;
+        expect_unmapped(expecter, ASM_BLOCK_ARGUMENT, is_kept ? LIKELY : POSSIBLE)
+            ->evidence.keys[0] = value;
     }
 }
 

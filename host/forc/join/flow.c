@@ -51,14 +51,28 @@ static struct known fold(const char *operation, struct known left, struct known 
 {
     if (strcmp(operation, "add") == 0)
         return known_sum(left, right);
+    bool has_zero = (left.kind == KNOWN_NUMBER && left.number == 0) ||
+                    (right.kind == KNOWN_NUMBER && right.number == 0);
+    if (has_zero && (strcmp(operation, "mul") == 0 || strcmp(operation, "and") == 0))
+        return known_number(0);
     if (left.kind != KNOWN_NUMBER || right.kind != KNOWN_NUMBER)
         return (struct known){0};
     uint64_t a = left.number, b = right.number;
     const struct {
         const char *operation;
         uint64_t result;
-    } results[] = {{"eq", a == b}, {"lt", a < b},  {"gt", a > b}, {"sub", a - b},
-                   {"mul", a * b}, {"and", a & b}, {"or", a | b}, {"xor", a ^ b}, {"div", b ? a / b : 0}, {"mod", b ? a % b : 0}, {"lsh", b < 64 ? a << b : 0}, {"rsh", b < 64 ? a >> b : 0}};
+    } results[] = {{"eq", a == b},
+                   {"lt", a < b},
+                   {"gt", a > b},
+                   {"sub", a - b},
+                   {"mul", a * b},
+                   {"and", a & b},
+                   {"or", a | b},
+                   {"xor", a ^ b},
+                   {"div", b ? a / b : 0},
+                   {"mod", b ? a % b : 0},
+                   {"lsh", b < 64 ? a << b : 0},
+                   {"rsh", b < 64 ? a >> b : 0}};
     for (size_t i = 0; i < G_N_ELEMENTS(results); i++)
         if (strcmp(operation, results[i].operation) == 0)
             return known_number(results[i].result);
@@ -160,7 +174,9 @@ static void need_address(struct flow *flow, uint32_t access, uint32_t address,
 
 static bool only_computes(const struct ir_module *module, const struct ir_instruction *block)
 {
-    static const char *const mnemonics[] = {"lw ", "lb ", "add ", "addi ", "sub ", "subi ", "mul ", "muli ", "move ", "movi ", "gtf ", "gm ", "eq ", "meq "};
+    static const char *const mnemonics[] = {"lw ",   "lb ",  "add ",  "addi ", "sub ",
+                                            "subi ", "mul ", "muli ", "move ", "movi ",
+                                            "gtf ",  "gm ",  "eq ",   "meq "};
     for (uint32_t line = block->target; line < block->target + block->number; line++) {
         bool is_known = false;
         for (size_t i = 0; i < G_N_ELEMENTS(mnemonics); i++)
@@ -171,7 +187,8 @@ static bool only_computes(const struct ir_module *module, const struct ir_instru
     return true;
 }
 
-bool flow_has_only_a_result(const struct ir_module *module, const struct ir_instruction *instruction)
+bool flow_has_only_a_result(const struct ir_module *module,
+                            const struct ir_instruction *instruction)
 {
     switch (instruction->op) {
     case IR_BINARY:
@@ -203,7 +220,7 @@ static void need_operands(struct flow *flow, uint32_t index)
         likelihood = MIN(likelihood, flow->needed[index]);
     bool is_arithmetic = instruction->op == IR_BINARY || instruction->op == IR_COMPARE;
     if (is_arithmetic && flow->values[index].kind == KNOWN_NUMBER)
-        likelihood = MIN(likelihood, POSSIBLE);
+        likelihood = UNLIKELY;
     if (instruction->op == IR_MEMORY_COPY && instruction->is_number && instruction->number == 0)
         return;
     uint32_t address = IR_NONE;

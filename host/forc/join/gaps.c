@@ -3,16 +3,25 @@
 // doubt goes with what came before, and always to a place that has run whenever it runs.
 #include "host/forc/join/placer.h"
 
+struct block_facts {
+    uint32_t entry_count; // of the edges that lead forwards to it
+    uint32_t dominator;   // the nearest block that always runs before it
+    bool heads_loop;
+};
+
 struct filler {
     struct placer *placer;
     const struct ir_module *module;
     struct join_place *places;
     const struct ir_function *function;
     uint32_t root;
-    // By block, from the function's first.
-    uint32_t *dominators;
-    uint32_t *entry_counts;
+    struct block_facts *blocks; // from the function's first
 };
+
+static struct block_facts *facts_of(const struct filler *filler, uint32_t block)
+{
+    return &filler->blocks[block - filler->function->first_block];
+}
 
 // Gives `place` the range of `model`, as its own copy sees it if it has one.
 static bool adopt(const struct filler *filler, struct join_place *place, struct join_place model)
@@ -35,23 +44,23 @@ static uint32_t common_dominator(const struct filler *filler, uint32_t left, uin
     const uint32_t *ranks = filler->placer->join->flow.ranks;
     while (left != right) {
         if (ranks[left] > ranks[right])
-            left = filler->dominators[left - filler->function->first_block];
+            left = facts_of(filler, left)->dominator;
         else
-            right = filler->dominators[right - filler->function->first_block];
+            right = facts_of(filler, right)->dominator;
     }
     return left;
 }
 
-static void note_successors(struct filler *filler, uint32_t block)
+static void note_successors(const struct filler *filler, uint32_t block)
 {
     uint32_t successors[2];
     for (uint32_t i = flow_successors(filler->module, block, successors); i-- > 0;) {
+        struct block_facts *facts = facts_of(filler, successors[i]);
         if (flow_is_backward(&filler->placer->join->flow, block, successors[i]))
-            continue;
-        uint32_t at = successors[i] - filler->function->first_block;
-        filler->dominators[at] = filler->entry_counts[at]++
-                                     ? common_dominator(filler, filler->dominators[at], block)
-                                     : block;
+            facts->heads_loop = true;
+        else
+            facts->dominator =
+                facts->entry_count++ ? common_dominator(filler, facts->dominator, block) : block;
     }
 }
 
@@ -83,12 +92,13 @@ static uint32_t branch_start(const struct source *source, struct join_range test
 
 // A branch with no span in it, such as `None` or `return 0;`, is found from the test that leads to
 // it.
-static struct join_place branch_place(const struct filler *filler, uint32_t block, uint32_t from)
+static struct join_place branch_place(const struct filler *filler, uint32_t block)
 {
+    uint32_t from = facts_of(filler, block)->dominator;
     const struct ir_instruction *branch = ir_terminator(filler->module, from);
     struct join_place test = filler->places[filler->module->blocks[from].end - 1];
     if (branch->op != IR_CONDITIONAL_BRANCH || test.evidence != JOIN_SPAN ||
-        filler->entry_counts[block - filler->function->first_block] != 1)
+        facts_of(filler, block)->entry_count != 1)
         return test;
     const struct join_copy *copy = placer_copy(filler->placer, test.copy);
     uint32_t start = branch_start(copy->source, test.range, branch->target == block);
@@ -161,37 +171,83 @@ static bool follow_subject(const struct filler *filler, uint32_t index)
 static bool looks_ahead(const struct filler *filler, uint32_t index)
 {
     enum ir_op op = filler->module->instructions[index].op;
-    return filler->placer->is_declaration[index] || op == IR_CONST || op == IR_GET_GLOBAL;
+    return filler->placer->declarations[index] || op == IR_CONST || op == IR_GET_GLOBAL;
 }
 
-static void fill_block(const struct filler *filler, uint32_t block, struct join_place entry)
+// A constant keeps the span where it is written, which may be all that a statement has.
+static bool follow_constant(const struct filler *filler, uint32_t index, struct join_place before)
 {
-    struct join_place *places = filler->places, before = {.copy = IR_NONE};
+    const struct ir_module *module = filler->module;
+    uint32_t value = ir_operand(module, &module->instructions[index], 0);
+    if (module->instructions[index].op != IR_STORE || value == IR_NONE ||
+        module->instructions[value].op != IR_CONST || module->instructions[value].chain.count != 1)
+        return false;
+    const struct ir_span *span = ir_chain_span(module, module->instructions[value].chain, 0);
+    const struct sway_function *function =
+        filler->placer->homes[span - module->spans].definition.function;
+    uint32_t copy = placer_find_on_stack(filler->placer, before.copy, IR_NONE, function);
+    struct join_place *place = &filler->places[index];
+    if (copy == IR_NONE || (place->copy != IR_NONE && place->copy != copy) ||
+        !join_project(filler->placer->join, before, copy, &before) ||
+        span->start < before.range.end)
+        return false;
+    return adopt(
+        filler, place,
+        place_at(copy, (struct join_range){span->start, span->end}, span->start, JOIN_INFERRED));
+}
+
+// A block that a test leads to, or that heads a loop, starts something new. Any other goes on with
+// what came before, as where the branches of an inlined call meet again.
+static bool starts_anew(const struct filler *filler, uint32_t block)
+{
+    const struct block_facts *facts = facts_of(filler, block);
+    return facts->entry_count == 0 || facts->heads_loop ||
+           (facts->entry_count == 1 &&
+            ir_terminator(filler->module, facts->dominator)->op == IR_CONDITIONAL_BRANCH);
+}
+
+// `before` and `after` are the nearest places in the block, and `entry` is what led to it.
+static void fill_instruction(const struct filler *filler, uint32_t index, struct join_place before,
+                             struct join_place after, struct join_place entry)
+{
+    enum ir_op op = filler->module->instructions[index].op;
+    struct join_place *place = &filler->places[index];
+    if (op == IR_RETURN && place->copy == IR_NONE)
+        place->copy = filler->root;
+    if (op == IR_LOG)
+        before = outside_encoder(filler, before);
+    bool is_placed = place_has_range(place) ||
+                     follow_constant(filler, index, before.copy == IR_NONE ? entry : before) ||
+                     follow_subject(filler, index) ||
+                     (looks_ahead(filler, index) && adopt(filler, place, after)) ||
+                     adopt(filler, place, before) || adopt(filler, place, after) ||
+                     adopt(filler, place, entry);
+    if (!is_placed)
+        adopt(filler, place,
+              placer_opening(filler->placer, place->copy == IR_NONE ? filler->root : place->copy));
+}
+
+static void fill_block(const struct filler *filler, uint32_t block)
+{
+    const struct ir_instruction *instructions = filler->module->instructions;
+    struct join_place *places = filler->places;
     uint32_t first = filler->module->blocks[block].first, end = filler->module->blocks[block].end;
     for (uint32_t i = first; i < end; i++)
-        if (filler->module->instructions[i].op == IR_CALL)
+        if (instructions[i].op == IR_CALL)
             place_arguments(filler, i);
 
+    struct join_place entry =
+        facts_of(filler, block)->entry_count ? branch_place(filler, block) : PLACE_NONE;
+    struct join_place before = starts_anew(filler, block) ? PLACE_NONE : entry;
     for (uint32_t i = first, next = first; i < end; i++) {
-        enum ir_op op = filler->module->instructions[i].op;
-        struct join_place *place = &places[i];
         while (next < end && (next <= i || !place_has_range(&places[next])))
             next++;
-        struct join_place after = next < end ? places[next] : (struct join_place){.copy = IR_NONE};
-        if (op == IR_RETURN && place->copy == IR_NONE)
-            place->copy = filler->root;
-        if (op == IR_LOG)
-            before = outside_encoder(filler, before);
-        bool is_placed = place_has_range(place) || follow_subject(filler, i) ||
-                         (looks_ahead(filler, i) && adopt(filler, place, after)) ||
-                         adopt(filler, place, before) || adopt(filler, place, after) ||
-                         adopt(filler, place, entry);
-        if (!is_placed)
-            adopt(filler, place,
-                  placer_opening(filler->placer,
-                                 place->copy == IR_NONE ? filler->root : place->copy));
-        if (op != IR_CONST && op != IR_ARGUMENT && place->evidence != JOIN_PARAMETER)
-            before = *place;
+        fill_instruction(filler, i, before, next < end ? places[next] : PLACE_NONE, entry);
+        if (placer_goes_back(filler->placer, before, places[i]))
+            before = PLACE_NONE;
+        else if (instructions[i].op != IR_CONST && instructions[i].op != IR_ARGUMENT &&
+                 places[i].evidence != JOIN_PARAMETER)
+            before = places[i];
     }
 }
 
@@ -215,26 +271,17 @@ void gaps_fill(struct placer *placer, uint32_t function_index)
 {
     const struct ir_function *function = &placer->module->functions[function_index];
     const struct flow *flow = &placer->join->flow;
-    g_autofree uint32_t *dominators = g_new0(uint32_t, function->block_count);
-    g_autofree uint32_t *entry_counts = g_new0(uint32_t, function->block_count);
-    struct filler filler = {placer,
-                            placer->module,
-                            placer->join->places,
-                            function,
-                            placer->join->roots[function_index],
-                            dominators,
-                            entry_counts};
-    struct join_place nowhere = {.copy = IR_NONE};
+    g_autofree struct block_facts *blocks = g_new0(struct block_facts, function->block_count);
+    struct filler filler = {
+        placer, placer->module, placer->join->places, function, placer->join->roots[function_index],
+        blocks};
+    const uint32_t *order = &flow->order[function->first_block];
+    for (uint32_t i = 0; i < flow->order_count[function_index]; i++)
+        note_successors(&filler, order[i]);
     place_parameters(&filler);
-    for (uint32_t i = 0; i < flow->order_count[function_index]; i++) {
-        uint32_t block = flow->order[function->first_block + i];
-        fill_block(&filler, block,
-                   i ? branch_place(&filler, block, dominators[block - function->first_block])
-                     : nowhere);
-        note_successors(&filler, block);
-    }
-    for (uint32_t block = function->first_block;
-         block < function->first_block + function->block_count; block++)
-        if (!flow->ranks[block])
-            fill_block(&filler, block, nowhere);
+    for (uint32_t i = 0; i < flow->order_count[function_index]; i++)
+        fill_block(&filler, order[i]);
+    for (uint32_t i = 0; i < function->block_count; i++)
+        if (!flow->ranks[function->first_block + i])
+            fill_block(&filler, function->first_block + i);
 }

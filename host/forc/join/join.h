@@ -41,6 +41,9 @@ struct join_place {
     uint32_t at; // the byte that gives the line and column
     enum join_evidence evidence;
     uint32_t callee; // for JOIN_PASS: the inlined copy, or IR_NONE if nothing tells its function
+    // For a call whose chain lacks inner frames that were then found in the source: how many.
+    uint32_t unstated_frames;
+    bool is_revisit; // it lies in an earlier statement than the one that is running
 };
 
 struct join_loop {

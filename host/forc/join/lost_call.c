@@ -35,22 +35,23 @@ struct search {
     struct placer *placer;
     const struct surroundings *around;
     struct definition callee;
+    const char *name; // as the call spells it
     struct choice best;
     int rank; // copies are tried in the order in which the code passes through them
 };
 
 // Among namesakes, the likeliest to call `callee` is a method of the same type.
-static int kinship(struct definition caller, struct definition callee)
+static int kinship(const struct placer *placer, struct definition caller, struct definition callee)
 {
-    return (caller.function->owner == callee.function->owner) + (caller.source == callee.source);
+    return (caller.function->owner == callee.function->owner) + (caller.source == callee.source) +
+           placer_is_compiled(placer, caller.function);
 }
 
 // The shortest way from a function called `name` to the callee.
-static const struct route *find_route(const struct search *search, const char *name,
-                                      unsigned longest)
+static const struct route *find_route(struct placer *placer, const char *name,
+                                      struct definition callee, unsigned longest)
 {
-    struct placer *placer = search->placer;
-    struct key key = {{(uintptr_t)name, (uintptr_t)search->callee.function, longest}};
+    struct key key = {{(uintptr_t)name, (uintptr_t)callee.function, longest}};
     struct route *route = g_hash_table_lookup(placer->routes, &key);
     if (route)
         return route;
@@ -63,19 +64,25 @@ static const struct route *find_route(const struct search *search, const char *n
         for (uint32_t n = 0;
              via.function->call_count <= CALLS_BEHIND && n < via.function->call_count; n++) {
             const struct sway_call *call = &via.source->outline.calls[via.function->first_call + n];
-            unsigned length = call->callee == search->callee.function->name;
+            unsigned length = call->callee == callee.function->name;
             if (!length && longest > 1 && call->form != SWAY_CALL_OPERATOR) {
-                unsigned rest = find_route(search, call->callee, longest - 1)->length;
+                unsigned rest = find_route(placer, call->callee, callee, longest - 1)->length;
                 length = rest ? rest + 1 : 0;
             }
-            if (length && via.function != search->callee.function &&
+            if (length && via.function != callee.function &&
                 (!route->length || length < route->length ||
                  (length == route->length &&
-                  kinship(via, search->callee) > kinship(route->via, search->callee))))
+                  kinship(placer, via, callee) > kinship(placer, route->via, callee))))
                 *route = (struct route){via, call, length};
         }
     }
     return route;
+}
+
+struct definition lost_call_caller(struct placer *placer, const char *caller,
+                                   struct definition callee)
+{
+    return find_route(placer, caller, callee, LONGEST_DETOUR)->via;
 }
 
 static bool is_claimed(const struct placer *placer, uint32_t copy, const struct sway_call *call)
@@ -117,10 +124,10 @@ static bool holds_constant(const struct search *search, uint32_t copy, const str
 static int name_cost(const struct search *search, const struct sway_call *call, bool *is_detour_ret)
 {
     *is_detour_ret = false;
-    if (call->callee == search->callee.function->name)
+    if (call->callee == search->name)
         return 0;
     unsigned length =
-        search->around->is_exact ? 0 : find_route(search, call->callee, LONGEST_DETOUR)->length;
+        find_route(search->placer, call->callee, search->callee, LONGEST_DETOUR)->length;
     *is_detour_ret = length > 0;
     int cost = length ? (int)length * COST_DETOUR : COST_OTHER_NAME;
     return cost + (call->form == SWAY_CALL_OPERATOR || call->form == SWAY_CALL_IMPLIED
@@ -180,7 +187,7 @@ static void search_copy(struct search *search, uint32_t copy)
     for (uint32_t i = first; i < end; i++) {
         const struct sway_call *call = &outline->calls[i];
         int cost = i < next || call->name_start >= window.highest_name ? COST_OUT_OF_ORDER : 0;
-        if (cost && call->callee != search->callee.function->name)
+        if (cost && call->callee != search->name)
             continue;
         struct choice choice = {.copy = copy, .call = call};
         cost += name_cost(search, call, &choice.is_detour);
@@ -206,7 +213,7 @@ static struct join_place take_detour(struct search *search, struct join_place pl
                                      const char *name)
 {
     for (unsigned longest = LONGEST_DETOUR; name != search->callee.function->name; longest--) {
-        const struct route *route = find_route(search, name, longest);
+        const struct route *route = find_route(search->placer, name, search->callee, longest);
         uint32_t copy = placer_child(search->placer, place, route->via, true);
         if (copy == place.copy)
             break;
@@ -216,14 +223,37 @@ static struct join_place take_detour(struct search *search, struct join_place pl
     return place;
 }
 
+// A contract's method is called through the library's `contract_call`. Its name is built just
+// before, by instructions that have the span of that name in the ABI.
+static const char *spelled_name(const struct placer *placer, const struct ir_instruction *call,
+                                struct definition callee)
+{
+    const struct ir_module *module = placer->module;
+    uint32_t method = call ? ir_operand(module, call, 1) : IR_NONE;
+    if (method == IR_NONE || !g_str_equal(callee.function->name, "contract_call"))
+        return callee.function->name;
+    for (uint32_t at = method, steps = 0;
+         steps < CALLS_BEHIND && at >= module->blocks[call->block].first; steps++, at -= at > 0) {
+        const struct ir_span *span = placer->declarations[at];
+        const struct source *source = span ? placer->join->files[span->file] : NULL;
+        const char *name = source ? sway_callee_name(placer->join->sources->names, &source->tokens,
+                                                     span->start, span->end)
+                                  : NULL;
+        if (name)
+            return name;
+    }
+    return callee.function->name;
+}
+
 struct join_place lost_call_find(struct placer *placer, const struct surroundings *around,
                                  struct definition callee)
 {
-    struct search search = {placer, around, callee, {.cost = COST_NONE}, 0};
+    struct search search = {
+        placer, around, callee, spelled_name(placer, around->call, callee), {.cost = COST_NONE}, 0};
     uint32_t within = around->within, before = within, after = within;
-    if (!around->is_exact && placer_holds(placer, within, around->before.copy))
+    if (placer_holds(placer, within, around->before.copy))
         before = around->before.copy;
-    if (!around->is_exact && placer_holds(placer, within, around->after.copy))
+    if (placer_holds(placer, within, around->after.copy))
         after = around->after.copy;
     uint32_t common = placer_common_copy(placer, before, after);
     for (uint32_t copy = before; copy != common; copy = placer_copy(placer, copy)->parent)

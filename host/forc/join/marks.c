@@ -113,7 +113,7 @@ void marks_set(const struct join *join, const struct join_place *places, struct 
     g_autoptr(GHashTable) begun = g_hash_table_new(hash_pair, NULL);
     struct marker marker = {join, places, rows, begun};
     for (uint32_t i = 0; i < join->assembly.instruction_count; i++)
-        if (rows[i].kind == ROW_CODE)
+        if (rows[i].kind == ROW_CODE && !places[i].is_revisit)
             mark_instruction(&marker, i);
     // Heads go first, so that no round stops at both.
     mark_loops(&marker, true);

@@ -4,6 +4,7 @@
 
 enum cost {
     COST_SKIP_POSSIBLE = 1,
+    COST_UNFORESEEN_CONSTANT = 1,
     COST_FOLDED = 2,
     COST_STALE_SPAN = 3, // a contract's tests share their map with the contract
     COST_TAKE_UNLIKELY = 5,
@@ -68,6 +69,8 @@ static int match_cost(const struct expectation *expectation, const struct eviden
     }
     for (size_t i = 0; i < EVIDENCE_KEYS; i++)
         cost += differ(expected->keys[i], seen->keys[i]) ? COST_OTHER_KEY : 0;
+    if (seen->keys[0].kind == KNOWN_NUMBER && expected->keys[0].kind == KNOWN_NOTHING)
+        cost += COST_UNFORESEEN_CONSTANT;
     return cost + span_cost(&expected->span, &seen->span);
 }
 

@@ -3,8 +3,6 @@
 
 #include "host/forc/join/placer.h"
 
-static const struct join_place NOWHERE = {.copy = IR_NONE, .callee = IR_NONE};
-
 static bool find_homes(struct placer *placer, GError **error)
 {
     for (uint32_t i = 0; i < placer->module->span_count; i++) {
@@ -20,6 +18,8 @@ static bool find_homes(struct placer *placer, GError **error)
             placer->homes[i].definition = (struct definition){source, function};
         else
             placer->homes[i].is_unlisted = is_generated;
+        if (function)
+            g_hash_table_add(placer->compiled, (void *)function);
     }
     return true;
 }
@@ -63,6 +63,8 @@ static bool add_root(struct placer *placer, uint32_t index, GError **error)
 static void pass_place(const struct placer *placer, struct join_place *before,
                        struct join_place place)
 {
+    if (placer_goes_back(placer, *before, place))
+        return;
     if (place.callee != IR_NONE)
         place = place_at(place.callee, (struct join_range){0}, 0, JOIN_COPY_ONLY);
     if (place_has_range(&place) || !placer_holds(placer, place.copy, before->copy)) {
@@ -83,7 +85,7 @@ static struct join_place place_after(const struct placer *placer, uint32_t index
     for (*next = MAX(*next, index + 1); *next < end; ++*next)
         if (place_has_range(&places[*next]))
             return places[*next];
-    return NOWHERE;
+    return PLACE_NONE;
 }
 
 // Goes through the function in the order of its source, and finds the calls that chains lack.
@@ -96,19 +98,39 @@ static void infer_calls(struct placer *placer, uint32_t function_index)
     for (uint32_t i = function->first; i < function->end; i++) {
         const struct ir_instruction *instruction = &placer->module->instructions[i];
         struct surroundings around = {before, place_after(placer, i, function->end, &next), root,
-                                      false, instruction};
+                                      instruction};
+        if (placer_goes_back(placer, before, around.after))
+            around.after = PLACE_NONE;
         if (places[i].copy == IR_NONE && chain_of(placer->module, instruction).count > 0)
             chain_place(placer, i, &around);
         if (instruction->op == IR_CALL && !place_has_range(&places[i])) {
-            around.is_exact = places[i].copy != IR_NONE;
-            around.within = around.is_exact ? places[i].copy : root;
-            const struct join_copy *callee =
-                placer_copy(placer, placer->join->roots[instruction->target]);
-            places[i] = lost_call_find(placer, &around,
-                                       (struct definition){callee->source, callee->function});
+            around.within = places[i].copy == IR_NONE ? root : places[i].copy;
+            bool has_chain = places[i].copy != IR_NONE;
+            places[i] = lost_call_find(placer, &around, placer_called(placer, instruction));
+            if (has_chain)
+                places[i].unstated_frames = placer_copy(placer, places[i].copy)->depth -
+                                            placer_copy(placer, around.within)->depth;
         }
         if (places[i].copy != IR_NONE)
             pass_place(placer, &before, places[i]);
+    }
+}
+
+// Evaluating an earlier statement's expression again takes a few instructions and no branch.
+static void find_revisits(const struct placer *placer, const struct ir_function *function)
+{
+    enum { LONGEST = 8 };
+    struct join_place before = PLACE_NONE;
+    for (uint32_t i = function->first, run = 0; i < function->end; i++) {
+        enum ir_op op = placer->module->instructions[i].op;
+        struct join_place *place = &placer->join->places[i];
+        if (op == IR_CONST || op == IR_ARGUMENT)
+            continue;
+        bool only_reads = op == IR_GET_GLOBAL || op == IR_GET_CONFIG || op == IR_GET_LOCAL ||
+                          op == IR_GET_ELEMENT || op == IR_LOAD || op == IR_MEMORY_COPY;
+        place->is_revisit = only_reads && run < LONGEST && placer_goes_back(placer, before, *place);
+        run = place->is_revisit ? run + 1 : 0;
+        before = place->is_revisit ? before : *place;
     }
 }
 
@@ -122,6 +144,7 @@ static void place_function(struct placer *placer, uint32_t index)
     infer_calls(placer, index);
     loops_place(placer, index);
     gaps_fill(placer, index);
+    find_revisits(placer, function);
 }
 
 bool join_place(struct join *join, GError **error)
@@ -130,7 +153,7 @@ bool join_place(struct join *join, GError **error)
     join->roots = ARENA_NEW(join->arena, uint32_t, module->function_count);
     join->places = ARENA_NEW(join->arena, struct join_place, module->instruction_count);
     for (uint32_t i = 0; i < module->instruction_count; i++)
-        join->places[i] = NOWHERE;
+        join->places[i] = PLACE_NONE;
 
     struct placer placer;
     placer_init(&placer, join);

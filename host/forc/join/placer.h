@@ -31,10 +31,11 @@ struct placer {
     GHashTable *claims;       // the calls in the source that some copy or instruction stands for
     GHashTable *definitions;  // from an interned name to a GArray of struct definition
     GHashTable *placeholders; // from an interned name or a function to its source
+    GHashTable *compiled;     // the functions that some span lies in
     GHashTable *routes;       // what inference has learned of who calls whom
     GHashTable *sites;        // the calls that the function's chains record
     GHashTable *openers;      // from an inferred copy to the first instruction that did work in it
-    bool *is_declaration;     // by instruction: its chain ends in a declaration
+    const struct ir_span **declarations; // by instruction: the one that its chain ends in
     bool is_too_deep;
 };
 
@@ -42,9 +43,11 @@ struct placer {
 struct surroundings {
     struct join_place before, after; // the nearest places that are known; `after` may have no copy
     uint32_t within;                 // the call is in this copy or below it
-    bool is_exact;                   // and not below it
+
     const struct ir_instruction *call; // if it stayed a call
 };
+
+#define PLACE_NONE ((struct join_place){.copy = IR_NONE, .callee = IR_NONE})
 
 // tree.c
 
@@ -55,6 +58,14 @@ void placer_insert(const struct placer *placer, GHashTable *table, struct key ke
 static inline const struct join_copy *placer_copy(const struct placer *placer, uint32_t copy)
 {
     return &placer->join->copies[copy];
+}
+
+// The source function of a call instruction's target.
+static inline struct definition placer_called(const struct placer *placer,
+                                              const struct ir_instruction *call)
+{
+    const struct join_copy *root = placer_copy(placer, placer->join->roots[call->target]);
+    return (struct definition){root->source, root->function};
 }
 
 uint32_t placer_add_root(struct placer *placer, uint32_t ir_function, struct definition definition);
@@ -71,8 +82,25 @@ bool placer_is_placeholder(const struct placer *placer, const struct sway_functi
 // The functions with that interned name in any file that is loaded; NULL if there are none.
 const GArray *placer_definitions(const struct placer *placer, const char *name);
 
+// Whether any span shows that the function is part of the program. That tells apart namesakes, such
+// as the variants of one function for different `cfg` attributes.
+static inline bool placer_is_compiled(const struct placer *placer,
+                                      const struct sway_function *function)
+{
+    return g_hash_table_contains(placer->compiled, function);
+}
+
 bool placer_holds(const struct placer *placer, uint32_t outer, uint32_t inner);
 uint32_t placer_common_copy(const struct placer *placer, uint32_t left, uint32_t right);
+
+// The innermost copy of `function`, from `copy` up to but without `stop`; IR_NONE if there is none.
+uint32_t placer_find_on_stack(const struct placer *placer, uint32_t copy, uint32_t stop,
+                              const struct sway_function *function);
+
+// Whether `place` lies in a statement that ended before that of `before` began. An `abi(...)` cast
+// is evaluated again at each call, and so is the subject of a `match` in each arm.
+bool placer_goes_back(const struct placer *placer, struct join_place before,
+                      struct join_place place);
 
 // The function's first statement, for want of anything better.
 struct join_place placer_opening(const struct placer *placer, uint32_t copy);
@@ -102,6 +130,11 @@ bool chain_stores_parameter(const struct ir_module *module,
 
 // lost_call.c
 
+// Whether a function named `caller` calls `callee`, itself or through a few small functions. Gives
+// that function, or none.
+struct definition lost_call_caller(struct placer *placer, const char *caller,
+                                   struct definition callee);
+
 // Finds in the source the call of `callee` that no chain records, making copies of any functions
 // that lie between. If nothing there fits, the result is the nearest known place.
 struct join_place lost_call_find(struct placer *placer, const struct surroundings *around,
@@ -125,5 +158,6 @@ static inline bool place_has_range(const struct join_place *place)
 static inline struct join_place place_at(uint32_t copy, struct join_range range, uint32_t at,
                                          enum join_evidence evidence)
 {
-    return (struct join_place){copy, range, at, evidence, IR_NONE};
+    return (struct join_place){
+        .copy = copy, .range = range, .at = at, .evidence = evidence, .callee = IR_NONE};
 }

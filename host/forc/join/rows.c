@@ -6,8 +6,8 @@ static struct join_place function_place(const struct join *join, uint32_t root, 
     const struct sway_function *function = join->copies[root].function;
     struct join_range range = is_end ? (struct join_range){function->end - 1, function->end}
                                      : (struct join_range){function->start, function->body_start};
-    return (struct join_place){root, range, is_end ? range.start : function->name_start,
-                               JOIN_INFERRED, IR_NONE};
+    return (struct join_place){
+        .copy = root, .range = range, .at = is_end ? range.start : function->name_start};
 }
 
 // The lines of an asm block have spans of their own.
@@ -38,6 +38,14 @@ static enum row_kind place_instruction(const struct join *join, uint32_t index,
         return origin->is_epilogue ? ROW_EPILOGUE : ROW_PROLOGUE;
     }
     *place_ret = join->places[origin->instruction];
+    // Backtraces need every frame at the jump. The moves around it keep to what the chain states,
+    // as the instructions beside them do.
+    if (join->assembly.instructions[index].role != ASM_CALL) {
+        uint32_t stated = place_ret->copy;
+        for (uint32_t i = 0; i < place_ret->unstated_frames; i++)
+            stated = join->copies[stated].parent;
+        join_project(join, *place_ret, stated, place_ret);
+    }
     if (origin->asm_line != IR_NONE)
         narrow_to_asm_line(join, origin->asm_line, place_ret);
     return place_ret->evidence == JOIN_PARAMETER ? ROW_PROLOGUE : ROW_CODE;

@@ -53,8 +53,9 @@ void placer_init(struct placer *placer, struct join *join)
         .definitions = adopt_table(
             arena, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)),
         .placeholders = adopt_table(arena, g_hash_table_new(NULL, NULL)),
+        .compiled = adopt_table(arena, g_hash_table_new(NULL, NULL)),
         .openers = adopt_table(arena, g_hash_table_new(NULL, NULL)),
-        .is_declaration = ARENA_NEW(arena, bool, join->module->instruction_count),
+        .declarations = ARENA_NEW(arena, const struct ir_span *, join->module->instruction_count),
     };
     for (uint32_t i = 0; i < join->sources->all->len; i++)
         index_definitions(placer, g_ptr_array_index(join->sources->all, i));
@@ -161,6 +162,28 @@ uint32_t placer_common_copy(const struct placer *placer, uint32_t left, uint32_t
             right = placer_copy(placer, right)->parent;
     }
     return left;
+}
+
+uint32_t placer_find_on_stack(const struct placer *placer, uint32_t copy, uint32_t stop,
+                              const struct sway_function *function)
+{
+    for (; copy != stop && copy != IR_NONE; copy = placer_copy(placer, copy)->parent)
+        if (placer_copy(placer, copy)->function == function)
+            return copy;
+    return IR_NONE;
+}
+
+bool placer_goes_back(const struct placer *placer, struct join_place before,
+                      struct join_place place)
+{
+    if (place.copy == IR_NONE || !place_has_range(&place) ||
+        !join_project(placer->join, before, place.copy, &before) ||
+        place.range.end > before.range.start)
+        return false;
+    const struct join_copy *copy = placer_copy(placer, place.copy);
+    uint32_t statement = sway_statement_at(&copy->source->outline, copy->function, before.at);
+    return statement != SWAY_NONE &&
+           place.range.end <= copy->source->outline.statements[statement].start;
 }
 
 struct join_place placer_opening(const struct placer *placer, uint32_t copy)

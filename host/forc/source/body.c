@@ -90,10 +90,28 @@ static uint32_t read_for(struct body_reader *reader, uint32_t index, uint32_t en
     return read_braces(reader, body, end);
 }
 
+// Whether a pattern may compare a value that is wider than a word. Other comparisons are always
+// inlined with their chains, so nothing looks for them in the source.
+static bool has_wide_constant(const struct body_reader *reader, uint32_t index, uint32_t end)
+{
+    enum { LONGEST_WORD_LITERAL = 26, LONGEST_PATTERN = 64 };
+    for (end = MIN(end, index + LONGEST_PATTERN); index < end; index++) {
+        const struct sway_token *token = &reader->tokens->at[index];
+        const char *text = reader->tokens->text + token->start;
+        uint32_t length = token->end - token->start;
+        bool is_named = length > 1 && g_ascii_isupper(text[0]) && g_ascii_isupper(text[length - 1]);
+        if (token->kind == SWAY_STRING || (token->kind == SWAY_WORD && is_named) ||
+            (token->kind == SWAY_NUMBER && length > LONGEST_WORD_LITERAL))
+            return true;
+    }
+    return false;
+}
+
 static uint32_t read_arm(struct body_reader *reader, uint32_t pattern, uint32_t end)
 {
     uint32_t arrow = skip_until(reader, pattern, end, "=>");
-    body_note_implied_call(reader, "eq", pattern, arrow);
+    if (has_wide_constant(reader, pattern, arrow))
+        body_note_implied_call(reader, "eq", pattern, arrow);
     uint32_t index = arrow + 1;
     if (index >= end)
         return end;
