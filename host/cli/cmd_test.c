@@ -30,12 +30,12 @@ static char *name_of(const struct launch_plan *plan, const struct launch_run *te
 static void print_verdict(const struct launch_run *test, const char *name,
                           const struct launch_outcome *outcome, bool passed)
 {
+    printf("test %s ... %s (%" PRIu64 " gas)", name, passed ? "ok" : "FAILED", outcome->gas_used);
     if (!passed && test->should_revert && !outcome->reverted)
-        printf("Failure: the test should revert, but it returned\n");
+        printf(": it should revert, but it returned");
     else if (!passed && test->has_revert_code)
-        printf("The test should revert with code %" PRIu64 ", but the code was %" PRIu64 ".\n",
-               test->revert_code, outcome->revert_code);
-    printf("test %s ... %s (%" PRIu64 " gas)\n", name, passed ? "ok" : "FAILED", outcome->gas_used);
+        printf(": it should revert with code %" PRIu64 ", not %" PRIu64, test->revert_code, outcome->revert_code);
+    puts("");
 }
 
 static bool run_test(const struct cli_args *args, const struct launch_plan *plan,

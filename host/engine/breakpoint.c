@@ -177,10 +177,13 @@ static void describe(struct trigger *trigger, uint32_t line)
 {
     struct breakpoint *breakpoint = &trigger->breakpoint;
     const struct site *sites = (const struct site *)trigger->sites->data;
+    // A contract's build with tests repeats its code, so the models' counts are not added up.
     breakpoint->copies = 0;
-    for (size_t i = 0; i < trigger->sites->len; i++)
-        breakpoint->copies +=
-            i == 0 || sites[i].model != sites[i - 1].model || sites[i].scope != sites[i - 1].scope;
+    for (size_t i = 0, copies = 0; i < trigger->sites->len; i++) {
+        bool is_new_model = i == 0 || sites[i].model != sites[i - 1].model;
+        copies = is_new_model ? 1 : copies + (sites[i].scope != sites[i - 1].scope);
+        breakpoint->copies = MAX(breakpoint->copies, copies);
+    }
     breakpoint->message = NULL;
     const struct model *model = sites->model;
     const struct model_row *row = model ? model_row_at(model, sites->offset) : NULL;

@@ -2,6 +2,7 @@
 // logs them, but they were in registers when the comparison ran.
 #include "host/engine/failure.h"
 #include "host/engine/scope.h"
+#include "host/model/code.h"
 
 // Such as `u64::lt`, or with `or_derived` one that a trait builds from those, such as `OrdEq::le`.
 static bool compares_integers(const struct model *model, uint32_t scope, bool or_derived)
@@ -29,23 +30,56 @@ static bool is_first_argument(const char *text, struct model_position call,
            (text[after] == ')' || text[after] == ',');
 }
 
-// Whether the row lies in the comparison operator that is the first argument of the frame's call.
-static bool is_in_operator(const struct frame *frame, const struct model_row *row)
+// Whether the instruction compares integers, as part of an operator that starts at `scope`.
+static bool is_comparison(const struct model *model, uint32_t offset, uint32_t scope,
+                          struct instruction *ret)
 {
-    const struct model *model = frame->code->model;
-    uint32_t scope = row->scope;
-    if (scope == MODEL_NONE || scope == frame->scope ||
-        !model_scope_holds(model, frame->scope, scope))
+    const struct model_row *row = model_row_at(model, offset);
+    if (!model_instruction_at(model, offset, ret) ||
+        (ret->opcode != OP_EQ && ret->opcode != OP_LT && ret->opcode != OP_GT) ||
+        !model_scope_holds(model, scope, row->scope))
         return false;
-    while (scope_parent(model, scope) != frame->scope)
-        scope = scope_parent(model, scope);
-    if (!is_first_argument(frame->file->text, frame->position, model->scopes[scope].call))
-        return false;
-    for (scope = row->scope; scope != frame->scope; scope = scope_parent(model, scope)) {
-        if (!compares_integers(model, scope, scope != row->scope))
+    for (uint32_t inner = row->scope; inner != scope_parent(model, scope);
+         inner = scope_parent(model, inner)) {
+        if (!compares_integers(model, inner, inner != row->scope))
             return false;
     }
     return true;
+}
+
+// Whether the instruction calls a compiled copy of such an operator.
+static bool calls_comparison(const struct model *model, uint32_t offset)
+{
+    uint32_t target;
+    const struct model_row *entry =
+        model_call_target(model, offset, &target) ? model_row_at(model, target) : NULL;
+    uint32_t function = entry ? model_root_of(model, entry->scope) : MODEL_NONE;
+    struct instruction compare;
+    for (; function != MODEL_NONE && target < model->scopes[function].high;
+         target += INSTRUCTION_SIZE) {
+        if (is_comparison(model, target, function, &compare))
+            return true;
+    }
+    return false;
+}
+
+// The registers that hold the operands at an instruction of the frame's first argument, if it is
+// where they are compared.
+static bool find_operands(const struct frame *frame, uint32_t offset, struct instruction *ret)
+{
+    const struct model *model = frame->code->model;
+    const struct model_row *row = model_row_at(model, offset);
+    const struct model_position *position = model_position_in(model, row, frame->scope);
+    if (!position || !is_first_argument(frame->file->text, frame->position, *position))
+        return false;
+    if (row->scope == frame->scope) {
+        *ret = (struct instruction){.b = FORC_ARGUMENT_0, .c = FORC_ARGUMENT_0 - 1};
+        return calls_comparison(model, offset);
+    }
+    uint32_t inlined = row->scope;
+    while (scope_parent(model, inlined) != frame->scope)
+        inlined = scope_parent(model, inlined);
+    return is_comparison(model, offset, inlined, ret);
 }
 
 void explain_compared_values(struct inquiry *inquiry, const struct frame *frame)
@@ -53,17 +87,12 @@ void explain_compared_values(struct inquiry *inquiry, const struct frame *frame)
     if (!frame->file || !frame->file->text || frame->scope == MODEL_NONE)
         return;
     const struct model_scope *scope = &frame->code->model->scopes[frame->scope];
-    for (uint32_t offset = scope->low; offset < scope->high; offset += INSTRUCTION_SIZE) {
-        struct instruction compare;
-        uint64_t registers[REG_COUNT];
-        if (!code_instruction(frame->code, offset, &compare) ||
-            (compare.opcode != OP_EQ && compare.opcode != OP_LT && compare.opcode != OP_GT) ||
-            !is_in_operator(frame, code_row(frame->code, offset)))
-            continue;
-        if (past_registers(inquiry->session, frame,
-                           &(struct link_range){offset, offset + INSTRUCTION_SIZE}, 1, registers))
-            inquiry_add_detail(inquiry, "it compared %" PRIu64 " with %" PRIu64,
-                               registers[compare.b], registers[compare.c]);
-        return;
-    }
+    struct link_range place = {scope->low, scope->low + INSTRUCTION_SIZE};
+    struct instruction operands;
+    while (place.start < scope->high && !find_operands(frame, place.start, &operands))
+        place = (struct link_range){place.end, place.end + INSTRUCTION_SIZE};
+    uint64_t registers[REG_COUNT];
+    if (place.start < scope->high && past_registers(inquiry->session, frame, &place, 1, registers))
+        inquiry_add_detail(inquiry, "it compared %" PRIu64 " with %" PRIu64, registers[operands.b],
+                           registers[operands.c]);
 }
