@@ -1,0 +1,129 @@
+#include "host/dap/configuration.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "common/token.h"
+
+static const struct {
+    const char *key;
+    enum json_type type;
+} members[] = {
+    {"program", JSON_STRING},    {"package", JSON_STRING}, {"test", JSON_STRING},
+    {"filter", JSON_STRING},     {"release", JSON_BOOL},   {"args", JSON_ARRAY},
+    {"state", JSON_STRING},      {"chain", JSON_STRING},   {"node", JSON_STRING},
+    {"objects", JSON_ARRAY},     {"abis", JSON_ARRAY},     {"cwd", JSON_STRING},
+    {"env", JSON_OBJECT},        {"noDebug", JSON_BOOL},   {"stopOnEntry", JSON_BOOL},
+    {"libraryDepth", JSON_BOOL}, {"address", JSON_STRING}, {"host", JSON_STRING},
+    {"port", JSON_NUMBER},       {"token", JSON_STRING},
+};
+
+static bool check_member(const struct json *value, enum json_type type, GError **error)
+{
+    static const char *const wanted[] = {
+        [JSON_BOOL] = "true or false",
+        [JSON_NUMBER] = "a number",
+        [JSON_STRING] = "a string",
+        [JSON_ARRAY] = "a list of strings",
+        [JSON_OBJECT] = "an object of strings",
+    };
+    // Lua's empty table may arrive as either container.
+    bool is_container = value->type == JSON_ARRAY || value->type == JSON_OBJECT;
+    bool fits = value->type == type || (is_container && json_count(value) == 0 &&
+                                        (type == JSON_ARRAY || type == JSON_OBJECT));
+    JSON_FOR_EACH (item, value)
+        fits = fits && item->type != JSON_ARRAY && item->type != JSON_OBJECT;
+    return fits || error_fail(error, "`%s` must be %s", value->key, wanted[type]);
+}
+
+const struct json *dap_configuration_copy(struct arena *arena, const struct json *arguments,
+                                          GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(json_writer) writer = json_writer_create(text);
+    json_begin_object(writer, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(members); i++) {
+        const struct json *value = json_get(arguments, members[i].key);
+        if (json_is_absent(value))
+            continue;
+        if (!check_member(value, members[i].type, error))
+            return NULL;
+        json_put_value(writer, members[i].key, value);
+    }
+    json_end_object(writer);
+    return json_parse(arena, text->str, text->len, error);
+}
+
+// A number or a boolean stands for its text, as in "args": [3, true]. NULL for null.
+static const char *scalar_text(const struct json *value)
+{
+    if (value->type == JSON_BOOL)
+        return value->boolean ? "true" : "false";
+    return value->type == JSON_NULL ? NULL : value->text;
+}
+
+static const char *const *texts(struct arena *arena, const struct json *list)
+{
+    const char **all = ARENA_NEW(arena, const char *, json_count(list) + 1);
+    size_t count = 0;
+    JSON_FOR_EACH (item, list) {
+        if (scalar_text(item))
+            all[count++] = scalar_text(item);
+    }
+    return all;
+}
+
+struct launch_request dap_configured_request(struct arena *arena, const struct json *configuration)
+{
+    return (struct launch_request){
+        .goal = dap_text(configuration, "filter") ? LAUNCH_TESTS : LAUNCH_ANY,
+        .program = dap_text(configuration, "program"),
+        .package = dap_text(configuration, "package"),
+        .release = json_is_true(json_get(configuration, "release")),
+        .test = dap_text(configuration, "test"),
+        .filter = dap_text(configuration, "filter"),
+        .arguments = texts(arena, json_get(configuration, "args")),
+        .state = dap_text(configuration, "state"),
+        .chain = dap_text(configuration, "chain"),
+        .node = dap_text(configuration, "node"),
+        .objects = texts(arena, json_get(configuration, "objects")),
+        .abis = texts(arena, json_get(configuration, "abis")),
+    };
+}
+
+struct launch_context dap_configured_context(struct arena *arena, const struct json *configuration,
+                                             const struct dap_options *options)
+{
+    struct launch_context context = {.directory = options->directory,
+                                     .environment = options->environment};
+    const char *directory = dap_text(configuration, "cwd");
+    if (directory)
+        context.directory = arena_adopt(arena, launch_absolute_path(&context, directory), g_free);
+
+    char **environment = launch_environment(&context);
+    JSON_FOR_EACH (variable, json_get(configuration, "env")) {
+        if (strchr(variable->key, '='))
+            continue;
+        const char *value = scalar_text(variable);
+        environment = value ? g_environ_setenv(environment, variable->key, value, true)
+                            : g_environ_unsetenv(environment, variable->key);
+    }
+    context.environment = arena_adopt(arena, environment, (GDestroyNotify)g_strfreev);
+    return context;
+}
+
+bool dap_configured_agent(struct arena *arena, const struct json *configuration,
+                          const struct launch_context *context, struct session_options *options,
+                          GError **error)
+{
+    const char *host = dap_text(configuration, "host") ?: "127.0.0.1";
+    int64_t port = dap_integer(configuration, "port", -1);
+    options->address = dap_text(configuration, "address");
+    if (!options->address && port < 0)
+        return error_fail(error, "`attach` needs the agent's `address`, as in \"127.0.0.1:7411\"");
+    if (!options->address)
+        options->address =
+            arena_printf(arena, strchr(host, ':') ? "[%s]:%" PRId64 : "%s:%" PRId64, host, port);
+    options->token = dap_text(configuration, "token") ?: launch_getenv(context, TOKEN_VARIABLE);
+    return true;
+}

@@ -1,0 +1,19 @@
+// The terminal's commands, typed in the editor's debug console.
+#pragma once
+
+#include "host/dap/adapter.h"
+
+// Gives the adapter a console on its session.
+void dap_open_console(struct dap_adapter *adapter, const char *directory);
+
+// What a command prints, with no final newline. Free it with g_free.
+char *dap_console_result(struct dap_adapter *adapter, const char *line, GError **error);
+
+// These take the arguments of `evaluate`.
+// A variable wins over a command of the same name, such as `n` or `b`.
+bool dap_is_command(struct dap_adapter *adapter, const struct json *arguments);
+dap_handler dap_run_command;
+// Replaces an expression's error if the text looks more like a mistyped command.
+void dap_suggest_command(struct dap_adapter *adapter, const struct json *arguments, GError **error);
+
+dap_handler dap_completions;

@@ -1,0 +1,174 @@
+#include "host/dap/memory.h"
+
+#include <inttypes.h>
+
+#include "common/text.h"
+#include "host/dap/frames.h"
+#include "host/dap/message.h"
+#include "host/dap/sources.h"
+#include "host/engine/inspect.h"
+#include "host/model/disassembly.h"
+
+// Far outside the memory, and yet safe to add to another such.
+static const int64_t FAR = INT64_C(1) << 56;
+
+static int64_t read_offset(const struct json *object, const char *key)
+{
+    int64_t offset = dap_integer(object, key, 0);
+    return CLAMP(offset, -FAR, FAR);
+}
+
+void dap_put_address(struct json_writer *json, const char *key, uint64_t address)
+{
+    char text[sizeof "0x" + 2 * sizeof address];
+    g_snprintf(text, sizeof text, "0x%" PRIx64, address);
+    json_put_string(json, key, text);
+}
+
+bool dap_read_address(const struct json *object, const char *key, int64_t *address_ret,
+                      GError **error)
+{
+    const char *reference = json_need_string(object, key, error);
+    uint64_t base = 0;
+    if (!reference)
+        return false;
+    if (!text_parse_u64(reference, &base))
+        return error_fail(error, "'%s' is not an address", reference);
+    *address_ret = (int64_t)MIN(base, (uint64_t)FAR) + read_offset(object, "offset");
+    return true;
+}
+
+// The bytes between the stack and the heap are the only ones of the memory that cannot be read.
+static uint64_t count_unreadable(const struct stack *stack, uint64_t address, uint64_t wanted)
+{
+    uint64_t heap = stack->frames[0].registers.values[REG_HP];
+    return address < heap ? MIN(wanted, heap - address) : wanted;
+}
+
+DAP_HANDLER(dap_read_memory)
+{
+    const struct stack *stack = dap_need_stack(adapter, error);
+    int64_t address = 0;
+    uint64_t count = 0;
+    if (!stack || !dap_read_address(arguments, "memoryReference", &address, error) ||
+        !json_need_u64(arguments, "count", &count, error))
+        return false;
+    if (address < 0)
+        return error_fail(error, "the address is below 0");
+    if (count > DAP_MEMORY_READ_LIMIT)
+        return error_fail(error, "a read of %" PRIu64 " bytes is over the limit of %d", count,
+                          DAP_MEMORY_READ_LIMIT);
+
+    g_autofree uint8_t *bytes = g_malloc(count + 1);
+    size_t size = session_read_memory(adapter->session, (uint64_t)address, bytes, count);
+    g_autofree char *data = g_base64_encode(bytes, size);
+    dap_put_address(body, "address", (uint64_t)address);
+    json_put_string(body, "data", data);
+    if (size < count)
+        json_put_u64(body, "unreadableBytes",
+                     count_unreadable(stack, (uint64_t)address + size, count - size));
+    return true;
+}
+
+DAP_HANDLER(dap_write_memory)
+{
+    int64_t address = 0;
+    if (!dap_need_stack(adapter, error) ||
+        !dap_read_address(arguments, "memoryReference", &address, error))
+        return false;
+    const char *data = json_need_string(arguments, "data", error);
+    if (!data)
+        return false;
+    // GLib skips what is not base64, and the bytes would land in the wrong places.
+    size_t size = 0;
+    g_autofree uint8_t *bytes = g_base64_decode(data, &size);
+    g_autofree char *again = g_base64_encode(bytes, size);
+    if (strcmp(data, again) != 0)
+        return error_fail(error, "`data` is not base64");
+    if (!session_write_memory(adapter->session, (uint64_t)address, bytes, size, error))
+        return false;
+    json_put_u64(body, "bytesWritten", size);
+    dap_invalidate_variables(adapter);
+    return true;
+}
+
+static bool is_library(const struct model *model, const struct model_position *position)
+{
+    return position->file != MODEL_NONE && model->files[position->file].origin != ORIGIN_USER;
+}
+
+// Even `+` is a call into the library, so as in frames, its code belongs to the line that calls it.
+static void put_origin(struct dap_adapter *adapter, struct json_writer *json,
+                       const struct model *model, const struct model_row *row)
+{
+    uint32_t scope = row->scope;
+    const struct model_position *position = &row->position;
+    while (!session_settings(adapter->session)->library_depth && is_library(model, position) &&
+           scope != MODEL_NONE && model->scopes[scope].parent != MODEL_NONE) {
+        position = &model->scopes[scope].call;
+        scope = model->scopes[scope].parent;
+    }
+    if (scope != MODEL_NONE)
+        json_put_string(json, "symbol", model_function_of(model, scope)->name);
+    if (position->file == MODEL_NONE || position->line == 0)
+        return;
+    const struct model_file *file = &model->files[position->file];
+    dap_put_source(adapter, json, "location", file, false);
+    dap_put_position(adapter, json, file, position->line, position->column);
+}
+
+static void put_instruction(struct dap_adapter *adapter, struct json_writer *json, int64_t address)
+{
+    uint64_t base = 0;
+    const struct code *code =
+        address < 0 ? NULL : session_code_at(adapter->session, (uint64_t)address, &base);
+    uint64_t offset = (uint64_t)address - base;
+    if (address < 0)
+        json_put_string(json, "address", "-1");
+    else
+        dap_put_address(json, "address", (uint64_t)address);
+    if (!code || offset % INSTRUCTION_SIZE || offset + INSTRUCTION_SIZE > code->size) {
+        json_put_string(json, "instruction", "??");
+        json_put_string(json, "presentationHint", "invalid");
+        return;
+    }
+
+    const uint8_t *bytes = code->bytes + offset;
+    const struct model_row *row = code->model ? model_row_at(code->model, offset) : NULL;
+    json_put_hex(json, "instructionBytes", bytes, INSTRUCTION_SIZE);
+    if (row) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        model_append_instruction(text, code->model, (uint32_t)offset);
+        json_put_string(json, "instruction", text->str);
+        put_origin(adapter, json, code->model, row);
+    } else if (code->model) {
+        json_put_printf(json, "instruction", ".word 0x%08" PRIx32, instruction_word(bytes));
+    } else {
+        char text[INSTRUCTION_TEXT_SIZE];
+        instruction_format(instruction_word(bytes), text);
+        json_put_string(json, "instruction", text);
+    }
+}
+
+DAP_HANDLER(dap_disassemble)
+{
+    int64_t address = 0;
+    uint64_t count = 0;
+    if (!dap_need_stack(adapter, error) ||
+        !dap_read_address(arguments, "memoryReference", &address, error) ||
+        !json_need_u64(arguments, "instructionCount", &count, error))
+        return false;
+    if (count > DAP_DISASSEMBLY_LIMIT)
+        return error_fail(error, "%" PRIu64 " instructions are over the limit of %d", count,
+                          DAP_DISASSEMBLY_LIMIT);
+    address += read_offset(arguments, "instructionOffset") * INSTRUCTION_SIZE;
+
+    json_begin_array(body, "instructions");
+    for (uint64_t i = 0; i < count; i++, address += INSTRUCTION_SIZE) {
+        json_begin_object(body, NULL);
+        put_instruction(adapter, body, address);
+        json_end_object(body);
+    }
+    json_end_array(body);
+    return true;
+}

@@ -1,0 +1,278 @@
+#include "host/dap/run.h"
+
+#include <inttypes.h>
+
+#include "host/dap/breakpoints.h"
+#include "host/dap/debug_console.h"
+#include "host/dap/filters.h"
+#include "host/dap/message.h"
+#include "host/dap/sources.h"
+#include "host/dap/target.h"
+#include "host/dap/variables.h"
+#include "host/engine/inspect.h"
+
+// A program that logs without end must not keep `pause` from being read.
+enum { EVENTS_PER_TURN = 64 };
+
+enum { EXIT_CODE_FAILED = 1, EXIT_CODE_TEST_FAILED = 101 };
+
+void dap_end(struct dap_adapter *adapter)
+{
+    dap_close_session(adapter);
+    if (adapter->target && adapter->target->phase == PHASE_OVER)
+        return;
+    if (adapter->target)
+        adapter->target->phase = PHASE_OVER;
+    dap_send(adapter, dap_event_create("terminated"));
+}
+
+static void give_up(struct dap_adapter *adapter, const char *reason)
+{
+    dap_print(adapter, "stderr", "%s", reason);
+    dap_end(adapter);
+}
+
+bool dap_resume(struct dap_adapter *adapter, struct motion motion, GError **error)
+{
+    if (!session_resume(adapter->session, &motion, error))
+        return false;
+    dap_forget_variables(adapter);
+    return true;
+}
+
+void dap_report_continued(struct dap_adapter *adapter)
+{
+    struct dap_message *event = dap_event_create("continued");
+    json_put_u64(event->body, "threadId", DAP_THREAD_ID);
+    json_put_bool(event->body, "allThreadsContinued", true);
+    dap_send(adapter, event);
+}
+
+static void move_on(struct dap_adapter *adapter, enum motion_kind kind)
+{
+    g_autoptr(GError) error = NULL;
+    if (!dap_resume(adapter, (struct motion){.kind = kind}, &error))
+        give_up(adapter, error->message);
+}
+
+static bool is_test(const struct launch_run *run)
+{
+    return run && run->kind == LAUNCH_RUN_TEST;
+}
+
+static void print_at(struct dap_adapter *adapter, const char *category, const char *text,
+                     const struct model_file *file, uint32_t line)
+{
+    struct dap_message *event = dap_output_create(category, text);
+    if (file && line) {
+        dap_put_source(adapter, event->body, "source", file, false);
+        dap_put_position(adapter, event->body, file, line, 0);
+    }
+    dap_send(adapter, event);
+}
+
+static void report_output(struct dap_adapter *adapter, const struct event *event)
+{
+    bool is_from_program = event->output == OUTPUT_LOG || event->output == OUTPUT_DEBUG;
+    g_autofree char *text =
+        g_strconcat(event->output == OUTPUT_LOG ? "log: " : "", event->text, NULL);
+    print_at(adapter, is_from_program ? "stdout" : "console", text, event->file, event->line);
+}
+
+// The program has run its last test, or is none.
+static void finish(struct dap_adapter *adapter, bool ran_tests)
+{
+    const struct dap_target *target = adapter->target;
+    if (ran_tests)
+        dap_print(adapter, "stdout", "test result: %s. %zu passed; %zu failed",
+                  target->failed ? "FAILED" : "OK", target->passed, target->failed);
+    int failure_code = ran_tests ? EXIT_CODE_TEST_FAILED : EXIT_CODE_FAILED;
+    struct dap_message *event = dap_event_create("exited");
+    json_put_i64(event->body, "exitCode", target->failed ? failure_code : 0);
+    dap_send(adapter, event);
+    dap_end(adapter);
+}
+
+static void report_verdict(struct dap_adapter *adapter, const struct launch_run *run,
+                           const struct outcome *outcome, bool passed)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "test %s ... %s (%" PRIu64 " gas)", run->name, passed ? "ok" : "FAILED",
+                    outcome->gas_used);
+    if (!passed && run->has_revert_code)
+        g_string_append_printf(text, ": it should revert with code %" PRIu64, run->revert_code);
+    else if (!passed && run->should_revert)
+        g_string_append(text, ": it should revert");
+    print_at(adapter, passed ? "stdout" : "stderr", text->str, dap_find_file(adapter, run->file),
+             run->line);
+}
+
+static void on_end(struct dap_adapter *adapter)
+{
+    struct dap_target *target = adapter->target;
+    const struct launch_run *run = dap_target_run(target);
+    const struct outcome *outcome = session_outcome(adapter->session);
+    bool passed = is_test(run) ? launch_test_passed(run, outcome->failed, outcome->revert_code)
+                               : !outcome->failed;
+    *(passed ? &target->passed : &target->failed) += 1;
+    if (is_test(run))
+        report_verdict(adapter, run, outcome, passed);
+    else
+        dap_print(adapter, passed ? "stdout" : "stderr", "%s %s (%" PRIu64 " gas)",
+                  run ? run->name : "the program", outcome->text, outcome->gas_used);
+
+    dap_close_session(adapter);
+    target->run_index++;
+    g_autoptr(GError) error = NULL;
+    if (!dap_target_run(target))
+        finish(adapter, is_test(run));
+    else if (!dap_open_session(adapter, &error))
+        give_up(adapter, error->message);
+}
+
+static void explain_failure(struct dap_adapter *adapter, const struct failure *failure)
+{
+    const struct stack *stack = session_stack(adapter->session, NULL);
+    const struct frame *frame = stack ? &stack->frames[stack->user_frame] : NULL;
+    g_autofree char *backtrace = dap_console_result(adapter, "backtrace", NULL);
+    g_autoptr(GString) text = g_string_new(failure->summary);
+    if (failure->detail)
+        g_string_append_printf(text, "\n%s", failure->detail);
+    if (backtrace)
+        g_string_append_printf(text, "\n%s", backtrace);
+    print_at(adapter, "stderr", text->str, frame ? frame->file : NULL,
+             frame ? frame->position.line : 0);
+}
+
+// Returns whether the editor wants to stop there.
+static bool on_failure(struct dap_adapter *adapter, const struct failure *failure)
+{
+    const struct launch_run *run = dap_target_run(adapter->target);
+    if (is_test(run) && launch_test_passed(run, true, failure->revert_code))
+        return dap_filter_is_on(adapter, FILTER_EXPECTED);
+    explain_failure(adapter, failure);
+    return dap_filter_is_on(adapter, failure->is_vm_panic ? FILTER_PANIC : FILTER_REVERT);
+}
+
+static const struct stop_kind {
+    const char *reason, *description;
+} stop_kinds[] = {
+    [STOP_ENTRY] = {"entry", NULL},
+    [STOP_STEP] = {"step", NULL},
+    [STOP_BREAKPOINT] = {"breakpoint", NULL},
+    [STOP_WATCHPOINT] = {"data breakpoint", NULL},
+    [STOP_PAUSE] = {"pause", NULL},
+    [STOP_FAILURE] = {"exception", NULL},
+    [STOP_CALL] = {"contract call", "Paused on a contract call"},
+    [STOP_LOG] = {"log", "Paused on a log"},
+    [STOP_HISTORY_START] = {"entry", "Paused at the start of the run"},
+};
+
+static void report_stop(struct dap_adapter *adapter, const struct event *stop,
+                        enum stop_reason reason)
+{
+    const struct stop_kind *kind = &stop_kinds[reason];
+    const struct failure *failure = session_failure(adapter->session);
+    const char *text = failure ? failure->summary : stop->text;
+    struct dap_hit hit = dap_find_hit(adapter, stop->breakpoint);
+    if (reason == STOP_WATCHPOINT && stop->text)
+        dap_print(adapter, "console", "%s", stop->text);
+
+    struct dap_message *event = dap_event_create("stopped");
+    bool is_hit = reason == STOP_BREAKPOINT && hit.reason;
+    json_put_string(event->body, "reason", is_hit ? hit.reason : kind->reason);
+    json_put_u64(event->body, "threadId", DAP_THREAD_ID);
+    json_put_bool(event->body, "allThreadsStopped", true);
+    if (kind->description)
+        json_put_string(event->body, "description", kind->description);
+    if (text)
+        json_put_string(event->body, "text", text);
+    if (hit.id) {
+        json_begin_array(event->body, "hitBreakpointIds");
+        json_put_u64(event->body, NULL, hit.id);
+        json_end_array(event->body);
+    }
+    dap_send(adapter, event);
+
+    dap_arm_breakpoints(adapter);
+}
+
+static void on_stop(struct dap_adapter *adapter, const struct event *stop)
+{
+    struct dap_target *target = adapter->target;
+    dap_forget_variables(adapter);
+    if (target->phase == PHASE_OPENING) {
+        target->phase = PHASE_WAITING;
+        return;
+    }
+    bool is_entry = target->phase == PHASE_SEEKING_ENTRY && stop->reason == STOP_STEP;
+    target->phase = PHASE_DEBUGGING;
+    const struct failure *failure = session_failure(adapter->session);
+    if (stop->reason == STOP_FAILURE && failure && !on_failure(adapter, failure))
+        move_on(adapter, MOTION_CONTINUE);
+    else
+        report_stop(adapter, stop, is_entry ? STOP_ENTRY : stop->reason);
+}
+
+// No statement of the user's is at the first instruction, so `stopOnEntry` steps to the first one.
+static bool can_seek_entry(struct session *session)
+{
+    const struct stack *stack = session_stack(session, NULL);
+    const struct code *code = stack ? stack->frames[0].code : NULL;
+    return code && code->model && code->model->has_frames &&
+           session_instruction_count(session) == 0;
+}
+
+static void begin(struct dap_adapter *adapter)
+{
+    struct dap_target *target = adapter->target;
+    bool stops = target->stop_on_entry && target->run_index == 0;
+    target->phase = PHASE_DEBUGGING;
+    if (!target->is_attached && !adapter->session) {
+        dap_print(adapter, "console", "there are no tests to run");
+        finish(adapter, false);
+    } else if (!stops) {
+        move_on(adapter, MOTION_CONTINUE);
+    } else if (can_seek_entry(adapter->session)) {
+        target->phase = PHASE_SEEKING_ENTRY;
+        move_on(adapter, MOTION_STEP);
+    } else {
+        report_stop(adapter, &(struct event){.kind = EVENT_STOPPED}, STOP_ENTRY);
+    }
+}
+
+static void on_event(struct dap_adapter *adapter, const struct event *event)
+{
+    switch (event->kind) {
+    case EVENT_STOPPED:
+        on_stop(adapter, event);
+        break;
+    case EVENT_ENDED:
+        on_end(adapter);
+        break;
+    case EVENT_OUTPUT:
+        report_output(adapter, event);
+        break;
+    case EVENT_BREAKPOINT_CHANGED:
+        dap_report_breakpoints(adapter);
+        break;
+    case EVENT_LOST:
+        give_up(adapter, event->text);
+        break;
+    }
+}
+
+bool dap_advance(struct dap_adapter *adapter)
+{
+    for (int i = 0; i < EVENTS_PER_TURN; i++) {
+        const struct event *event = adapter->session ? session_poll_event(adapter->session) : NULL;
+        if (event)
+            on_event(adapter, event);
+        else if (adapter->target && adapter->target->phase == PHASE_WAITING &&
+                 adapter->is_configured)
+            begin(adapter);
+        else
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,175 @@
+#include "host/dap/target.h"
+
+#include "host/dap/breakpoints.h"
+#include "host/dap/configuration.h"
+#include "host/dap/debug_console.h"
+#include "host/dap/filters.h"
+#include "host/dap/progress.h"
+#include "host/dap/sources.h"
+#include "host/dap/variables.h"
+#include "host/engine/commands/console.h"
+#include "host/launch/build.h"
+#include "host/object/object.h"
+#include "host/object/store.h"
+
+static void note_project(const struct dap_adapter *adapter, const char *root)
+{
+    if (root && adapter->options->on_project)
+        adapter->options->on_project(adapter->options->user, root);
+}
+
+static bool prepare_launch(struct dap_adapter *adapter, struct dap_target *target,
+                           const struct launch_context *context, GError **error)
+{
+    struct launch_request request = dap_configured_request(target->arena, target->configuration);
+    if (!request.program && !dap_text(target->configuration, "cwd"))
+        return error_fail(error,
+                          "`launch` needs a `program`: a .sw file, a package, a debug object "
+                          "or a transaction");
+    struct launch_plan *plan = target->plan = launch_prepare(&request, context, error);
+    if (!plan)
+        return false;
+    note_project(adapter, plan->root);
+    return true;
+}
+
+static bool load_object(struct dap_target *target, const char *path, GError **error)
+{
+    struct model *model = object_load(path, error);
+    if (model)
+        g_ptr_array_add(target->models, model);
+    return model != NULL;
+}
+
+// Takes a debug object, or a project to build for its objects.
+static bool load_program(struct dap_adapter *adapter, struct dap_target *target, const char *name,
+                         const struct launch_context *context, GError **error)
+{
+    g_autofree char *path = launch_absolute_path(context, name);
+    if (!g_file_test(path, G_FILE_TEST_IS_DIR) && !g_str_has_suffix(path, ".sw") &&
+        !g_str_has_suffix(path, "/Forc.toml"))
+        return load_object(target, path, error);
+
+    struct build_request request = {
+        .path = path,
+        .package = dap_text(target->configuration, "package"),
+        .release = json_is_true(json_get(target->configuration, "release")),
+    };
+    g_autoptr(build) build = build_project(&request, context, error);
+    if (!build)
+        return false;
+    note_project(adapter, build->root);
+    for (guint i = 0; i < build->products->len; i++) {
+        const struct build_product *product = build->products->pdata[i];
+        if (product->object && !load_object(target, product->object, error))
+            return false;
+    }
+    return true;
+}
+
+static bool prepare_attach(struct dap_adapter *adapter, struct dap_target *target,
+                           const struct launch_context *context, GError **error)
+{
+    struct launch_request named = dap_configured_request(target->arena, target->configuration);
+    if (!dap_configured_agent(target->arena, target->configuration, context, &target->agent,
+                              error) ||
+        (named.program && !load_program(adapter, target, named.program, context, error)))
+        return false;
+    for (const char *const *object = named.objects; *object; object++) {
+        if (!load_program(adapter, target, *object, context, error))
+            return false;
+    }
+    target->agent.models = (const struct model *const *)target->models->pdata;
+    target->agent.model_count = target->models->len;
+    target->agent.store = arena_adopt(target->arena, store_folder(context->environment), g_free);
+    return true;
+}
+
+struct dap_target *dap_target_create(struct dap_adapter *adapter, const struct json *configuration,
+                                     bool is_attached, GError **error)
+{
+    g_autoptr(dap_target) target = g_new0(struct dap_target, 1);
+    struct arena *arena = target->arena = arena_create();
+    target->models = g_ptr_array_new_with_free_func((GDestroyNotify)model_destroy);
+    configuration = target->configuration = dap_configuration_copy(arena, configuration, error);
+    if (!configuration)
+        return NULL;
+    target->is_attached = is_attached;
+    target->no_debug = json_is_true(json_get(configuration, "noDebug"));
+    target->stop_on_entry =
+        json_is_true(json_get(configuration, "stopOnEntry")) && !target->no_debug;
+    target->context = dap_configured_context(arena, configuration, adapter->options);
+
+    struct launch_context context = target->context;
+    g_autofree char *program =
+        launch_absolute_path(&context, dap_text(configuration, "program") ?: ".");
+    dap_sources_learn_path(adapter->sources, program);
+    struct dap_progress progress;
+    dap_progress_begin(&progress, adapter, &context);
+    bool is_ready = is_attached ? prepare_attach(adapter, target, &context, error)
+                                : prepare_launch(adapter, target, &context, error);
+    dap_progress_end(&progress, *error);
+    return is_ready ? g_steal_pointer(&target) : NULL;
+}
+
+void dap_target_destroy(struct dap_target *target)
+{
+    if (!target)
+        return;
+    launch_plan_free(target->plan);
+    g_ptr_array_unref(target->models);
+    arena_destroy(target->arena);
+    g_free(target);
+}
+
+const struct launch_run *dap_target_run(const struct dap_target *target)
+{
+    const struct launch_plan *plan = target->plan;
+    return plan && target->run_index < plan->run_count ? &plan->runs[target->run_index] : NULL;
+}
+
+static struct started *start(struct dap_adapter *adapter, GError **error)
+{
+    const struct dap_target *target = adapter->target;
+    if (!target->is_attached)
+        return start_run(adapter->loop, target->plan, dap_target_run(target), &target->context,
+                         error);
+    struct session *session = session_attach(adapter->loop, &target->agent, error);
+    return session ? g_memdup2(&(struct started){.session = session}, sizeof(struct started))
+                   : NULL;
+}
+
+bool dap_open_session(struct dap_adapter *adapter, GError **error)
+{
+    struct dap_target *target = adapter->target;
+    target->started = start(adapter, error);
+    if (!target->started)
+        return false;
+    adapter->session = target->started->session;
+    target->phase = PHASE_OPENING;
+    session_settings(adapter->session)->library_depth =
+        json_is_true(json_get(target->configuration, "libraryDepth"));
+    dap_open_console(adapter, target->context.directory);
+    dap_apply_filters(adapter);
+    dap_arm_breakpoints(adapter);
+    return true;
+}
+
+void dap_close_session(struct dap_adapter *adapter)
+{
+    if (!g_steal_pointer(&adapter->session))
+        return;
+    dap_forget_variables(adapter);
+    dap_disarm_breakpoints(adapter);
+    dap_sources_forget_models(adapter->sources);
+    console_destroy(g_steal_pointer(&adapter->console));
+    started_destroy(g_steal_pointer(&adapter->target->started));
+}
+
+struct session *dap_need_session(const struct dap_adapter *adapter, GError **error)
+{
+    if (adapter->session)
+        return adapter->session;
+    return error_null(error,
+                      adapter->target ? "the program has ended" : "no program has been launched");
+}

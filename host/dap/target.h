@@ -1,0 +1,49 @@
+// What `launch` or `attach` named: the programs to run, and a session on one of them at a time.
+#pragma once
+
+#include "host/dap/adapter.h"
+#include "host/start/start.h"
+
+enum dap_phase {
+    PHASE_OPENING,       // the next stop is the one before the first instruction
+    PHASE_WAITING,       // there, until the editor has set its breakpoints
+    PHASE_SEEKING_ENTRY, // on the way to the first statement, for `stopOnEntry`
+    PHASE_DEBUGGING,
+    PHASE_OVER, // `terminated` has been sent
+};
+
+struct dap_target {
+    struct arena *arena;
+    const struct json *configuration;
+    bool is_attached;
+    bool stop_on_entry;
+    bool no_debug;
+    struct launch_context context; // with no callbacks
+
+    struct launch_plan *plan;     // of `launch`
+    struct session_options agent; // of `attach`
+    GPtrArray *models;            // those that `agent` names
+
+    struct started *started; // the present run; with no process if attached
+    enum dap_phase phase;
+    size_t run_index;
+    size_t passed, failed;
+};
+
+// Builds or loads what the configuration names. The editor sees the progress, and may cancel.
+struct dap_target *dap_target_create(struct dap_adapter *adapter, const struct json *configuration,
+                                     bool is_attached, GError **error);
+// Its session must be closed.
+void dap_target_destroy(struct dap_target *target);
+AUTOPTR(dap_target, dap_target_destroy)
+
+// The present run, or NULL if attached or if there is none.
+const struct launch_run *dap_target_run(const struct dap_target *target);
+
+// Gives the adapter a session on the present run, with the editor's breakpoints armed.
+bool dap_open_session(struct dap_adapter *adapter, GError **error);
+// Ends a launched program, and lets an attached one run on. There need be no session.
+void dap_close_session(struct dap_adapter *adapter);
+
+// Fails with a message that says why there is none.
+struct session *dap_need_session(const struct dap_adapter *adapter, GError **error);

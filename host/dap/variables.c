@@ -1,0 +1,366 @@
+#include "host/dap/variables.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "host/dap/frames.h"
+#include "host/dap/memory.h"
+#include "host/engine/inspect.h"
+#include "host/value/expression.h"
+
+// A value's text in the tree, where its parts are a click away, and when it is copied.
+enum { SUMMARY_LENGTH = 200, CLIPBOARD_LENGTH = 1 << 20 };
+
+enum container_kind {
+    CONTAINER_LOCALS,
+    CONTAINER_STORAGE,
+    CONTAINER_CONFIGURABLES,
+    CONTAINER_CONSTANTS,
+    CONTAINER_TRANSACTION,
+    CONTAINER_REGISTERS,
+    CONTAINER_RECEIPTS,
+    CONTAINER_VALUE,
+};
+
+// What a variablesReference stands for. The reference is its index plus one.
+struct container {
+    enum container_kind kind;
+    size_t frame;
+    struct value *value;   // CONTAINER_VALUE: the parent...
+    uint64_t first, count; // ...of this range of children
+};
+
+GArray *dap_containers_create(void)
+{
+    return g_array_new(false, false, sizeof(struct container));
+}
+
+void dap_forget_variables(struct dap_adapter *adapter)
+{
+    g_array_set_size(adapter->containers, 0);
+}
+
+static void put_reference(struct dap_adapter *adapter, struct json_writer *json,
+                          struct container container)
+{
+    g_array_append_val(adapter->containers, container);
+    json_put_u64(json, "variablesReference", adapter->containers->len);
+}
+
+static bool read_container(struct dap_adapter *adapter, const struct json *arguments,
+                           struct container *container_ret, GError **error)
+{
+    int64_t reference = dap_integer(arguments, "variablesReference", 0);
+    if (!dap_need_stack(adapter, error))
+        return false;
+    if (reference < 1 || reference > adapter->containers->len)
+        return error_fail(error, "this stop has no variables with the reference %" PRId64,
+                          reference);
+    *container_ret = g_array_index(adapter->containers, struct container, reference - 1);
+    return true;
+}
+
+static void add_group(GPtrArray *values, struct value_context *context, enum value_group group)
+{
+    size_t count = 0;
+    struct value *const *list = value_list(context, group, &count);
+    for (size_t i = 0; i < count; i++)
+        g_ptr_array_add(values, list[i]);
+}
+
+static void add_registers(GPtrArray *values, struct value_context *context)
+{
+    for (unsigned number = 0; number < REG_COUNT; number++) {
+        g_autofree char *name = g_strconcat("$", register_name(number), NULL);
+        struct value *value = value_evaluate(context, name, NULL);
+        if (value)
+            g_ptr_array_add(values, value);
+    }
+}
+
+// The values at the top of a scope.
+static GPtrArray *list_scope(struct value_context *context, enum container_kind kind)
+{
+    GPtrArray *values = g_ptr_array_new();
+    if (kind == CONTAINER_LOCALS) {
+        add_group(values, context, VALUE_PARAMETERS);
+        add_group(values, context, VALUE_LOCALS);
+    } else if (kind == CONTAINER_STORAGE) {
+        add_group(values, context, VALUE_STORAGE);
+    } else if (kind == CONTAINER_CONFIGURABLES) {
+        add_group(values, context, VALUE_CONFIGURABLES);
+    } else if (kind == CONTAINER_CONSTANTS) {
+        add_group(values, context, VALUE_CONSTANTS);
+    } else if (kind == CONTAINER_REGISTERS) {
+        add_registers(values, context);
+    }
+    return values;
+}
+
+static const struct scope {
+    const char *name, *hint;
+    enum container_kind kind;
+    bool is_always_shown;
+} scopes[] = {
+    {"Locals", "locals", CONTAINER_LOCALS, true},
+    {"Storage", NULL, CONTAINER_STORAGE, false},
+    {"Configurables", NULL, CONTAINER_CONFIGURABLES, false},
+    {"Constants", NULL, CONTAINER_CONSTANTS, false},
+    {"Transaction", NULL, CONTAINER_TRANSACTION, true},
+    {"Registers", "registers", CONTAINER_REGISTERS, true},
+};
+
+static bool is_shown(const struct scope *scope, struct value_context *context)
+{
+    g_autoptr(GPtrArray) values = scope->is_always_shown ? NULL : list_scope(context, scope->kind);
+    return !values || values->len > 0;
+}
+
+DAP_HANDLER(dap_scopes)
+{
+    size_t frame = 0;
+    if (!dap_read_frame(adapter, arguments, &frame, error))
+        return false;
+    struct value_context *context = session_values(adapter->session, frame, error);
+    if (!context)
+        return false;
+
+    json_begin_array(body, "scopes");
+    for (const struct scope *scope = scopes; scope < scopes + G_N_ELEMENTS(scopes); scope++) {
+        if (!is_shown(scope, context))
+            continue;
+        json_begin_object(body, NULL);
+        json_put_string(body, "name", scope->name);
+        if (scope->hint)
+            json_put_string(body, "presentationHint", scope->hint);
+        put_reference(adapter, body, (struct container){.kind = scope->kind, .frame = frame});
+        // Editors open a scope that is not, and 64 registers would crowd out the rest.
+        json_put_bool(body, "expensive", scope->kind == CONTAINER_REGISTERS);
+        json_end_object(body);
+    }
+    json_end_array(body);
+    return true;
+}
+
+static void put_children(struct dap_adapter *adapter, struct json_writer *json,
+                         struct container container)
+{
+    if (container.count == 0) {
+        json_put_u64(json, "variablesReference", 0);
+        return;
+    }
+    bool is_indexed = value_children(container.value).indexed;
+    put_reference(adapter, json, container);
+    json_put_u64(json, is_indexed ? "indexedVariables" : "namedVariables", container.count);
+}
+
+void dap_put_value(struct dap_adapter *adapter, struct json_writer *json, const char *key,
+                   struct value *value, size_t frame, const struct json *arguments)
+{
+    const char *context = dap_text(arguments, "context");
+    struct value_style style = {.max_length = context ? 0 : SUMMARY_LENGTH};
+    if (g_strcmp0(context, "clipboard") == 0)
+        style.max_length = CLIPBOARD_LENGTH;
+    if (json_is_true(json_get(json_get(arguments, "format"), "hex")))
+        style.radix = VALUE_HEXADECIMAL;
+    g_autoptr(GString) text = g_string_new(NULL);
+    value_format(value, &style, text);
+
+    json_put_string(json, key, text->str);
+    json_put_string(json, "type", value_type_name(value));
+    uint64_t address = 0;
+    if (value_address(value, &address))
+        dap_put_address(json, "memoryReference", address);
+    // DAP's counts have 31 bits.
+    uint64_t count = value_children(value).count;
+    put_children(adapter, json,
+                 (struct container){CONTAINER_VALUE, frame, value, 0, MIN(count, G_MAXINT32)});
+}
+
+static void put_read_only(struct json_writer *json)
+{
+    json_begin_object(json, "presentationHint");
+    json_begin_array(json, "attributes");
+    json_put_string(json, NULL, "readOnly");
+    json_end_array(json);
+    json_end_object(json);
+}
+
+static void put_variable(struct dap_adapter *adapter, struct json_writer *json, struct value *value,
+                         size_t frame, const struct json *arguments)
+{
+    json_begin_object(json, NULL);
+    json_put_string(json, "name", value_name(value));
+    dap_put_value(adapter, json, "value", value, frame, arguments);
+    if (value_path(value))
+        json_put_string(json, "evaluateName", value_path(value));
+    if (value_children(value).count == 0 && !value_is_assignable(value))
+        put_read_only(json);
+    json_end_object(json);
+}
+
+// The part of a list that a request asks for.
+struct page {
+    uint64_t start, end;
+};
+
+static struct page read_page(const struct json *arguments, uint64_t total, bool is_indexed)
+{
+    const char *filter = dap_text(arguments, "filter");
+    if (filter && (strcmp(filter, "indexed") == 0) != is_indexed)
+        return (struct page){0};
+    int64_t start = dap_integer(arguments, "start", 0), count = dap_integer(arguments, "count", 0);
+    uint64_t first = MIN((uint64_t)MAX(start, 0), total);
+    return (struct page){first, count > 0 ? MIN(first + (uint64_t)count, total) : total};
+}
+
+static void put_ranges(struct dap_adapter *adapter, struct json_writer *json,
+                       struct container parent, struct page page)
+{
+    enum { RANGES_PER_LEVEL = 1000 };
+    uint64_t step = RANGES_PER_LEVEL;
+    while ((page.end - page.start) / step > RANGES_PER_LEVEL)
+        step *= RANGES_PER_LEVEL;
+    for (uint64_t start = page.start; start < page.end; start += step) {
+        struct container range = parent;
+        range.first += start;
+        range.count = MIN(step, page.end - start);
+        json_begin_object(json, NULL);
+        json_put_printf(json, "name", "[%" PRIu64 "..%" PRIu64 "]", range.first,
+                        range.first + range.count);
+        json_put_string(json, "value", "");
+        put_children(adapter, json, range);
+        json_end_object(json);
+    }
+}
+
+static void put_parts(struct dap_adapter *adapter, struct json_writer *json,
+                      struct container parent, const struct json *arguments)
+{
+    struct page page = read_page(arguments, parent.count, value_children(parent.value).indexed);
+    if (page.end - page.start > DAP_PAGE_LIMIT) {
+        put_ranges(adapter, json, parent, page);
+        return;
+    }
+    for (uint64_t i = page.start; i < page.end; i++) {
+        struct value *child = value_child(parent.value, parent.first + i);
+        if (child)
+            put_variable(adapter, json, child, parent.frame, arguments);
+    }
+}
+
+static void begin_fact(struct json_writer *json, const char *name, const char *value)
+{
+    json_begin_object(json, NULL);
+    json_put_string(json, "name", name);
+    json_put_string(json, "value", value);
+    put_read_only(json);
+}
+
+static void put_facts(struct json_writer *json, const GArray *facts, struct page page)
+{
+    for (uint64_t i = page.start; i < MIN(page.end, facts->len); i++) {
+        const struct fact *fact = &g_array_index(facts, struct fact, i);
+        begin_fact(json, fact->name, fact->value);
+        json_put_u64(json, "variablesReference", 0);
+        json_end_object(json);
+    }
+}
+
+static bool put_transaction(struct dap_adapter *adapter, struct json_writer *json, size_t frame,
+                            const struct json *arguments, GError **error)
+{
+    g_autoptr(GArray) facts = session_context_facts(adapter->session, frame, error);
+    if (!facts)
+        return false;
+    struct page page = read_page(arguments, facts->len + 1, false);
+    put_facts(json, facts, page);
+    if (page.start > facts->len || page.end <= facts->len)
+        return true;
+
+    g_autoptr(GArray) receipts = session_receipt_facts(adapter->session);
+    g_autofree char *summary = g_strdup_printf("%u so far", receipts->len);
+    begin_fact(json, "receipts", summary);
+    if (receipts->len > 0) {
+        put_reference(adapter, json,
+                      (struct container){.kind = CONTAINER_RECEIPTS, .frame = frame});
+        json_put_u64(json, "indexedVariables", receipts->len);
+    } else {
+        json_put_u64(json, "variablesReference", 0);
+    }
+    json_end_object(json);
+    return true;
+}
+
+static bool put_scope(struct dap_adapter *adapter, struct json_writer *json, struct container scope,
+                      const struct json *arguments, GError **error)
+{
+    struct value_context *context = session_values(adapter->session, scope.frame, error);
+    if (!context)
+        return false;
+    g_autoptr(GPtrArray) values = list_scope(context, scope.kind);
+    struct page page = read_page(arguments, values->len, false);
+    for (uint64_t i = page.start; i < page.end; i++)
+        put_variable(adapter, json, values->pdata[i], scope.frame, arguments);
+    return true;
+}
+
+DAP_HANDLER(dap_variables)
+{
+    struct container container;
+    if (!read_container(adapter, arguments, &container, error))
+        return false;
+    bool ok = true;
+    json_begin_array(body, "variables");
+    if (container.kind == CONTAINER_VALUE) {
+        put_parts(adapter, body, container, arguments);
+    } else if (container.kind == CONTAINER_RECEIPTS) {
+        g_autoptr(GArray) receipts = session_receipt_facts(adapter->session);
+        put_facts(body, receipts, read_page(arguments, receipts->len, true));
+    } else if (container.kind == CONTAINER_TRANSACTION) {
+        ok = put_transaction(adapter, body, container.frame, arguments, error);
+    } else {
+        ok = put_scope(adapter, body, container, arguments, error);
+    }
+    json_end_array(body);
+    return ok;
+}
+
+// An element's name is its index in brackets, which spares a search through a long list.
+static struct value *find_part(struct value *parent, const char *name)
+{
+    struct value_children children = value_children(parent);
+    uint64_t first = children.indexed ? g_ascii_strtoull(name + (*name == '['), NULL, 10) : 0;
+    for (uint64_t i = first; i < children.count && (i == first || !children.indexed); i++) {
+        struct value *child = value_child(parent, i);
+        if (child && strcmp(value_name(child), name) == 0)
+            return child;
+    }
+    return NULL;
+}
+
+static struct value *find_in_scope(struct session *session, struct container scope,
+                                   const char *name)
+{
+    struct value_context *context = session_values(session, scope.frame, NULL);
+    g_autoptr(GPtrArray) values = context ? list_scope(context, scope.kind) : NULL;
+    for (guint i = values ? values->len : 0; i-- > 0;) {
+        if (strcmp(value_name(values->pdata[i]), name) == 0)
+            return values->pdata[i];
+    }
+    return NULL;
+}
+
+struct value *dap_find_variable(struct dap_adapter *adapter, const struct json *arguments,
+                                size_t *frame_ret, GError **error)
+{
+    struct container container;
+    const char *name = json_need_string(arguments, "name", error);
+    if (!name || !read_container(adapter, arguments, &container, error))
+        return NULL;
+    struct value *value = container.kind == CONTAINER_VALUE
+                              ? find_part(container.value, name)
+                              : find_in_scope(adapter->session, container, name);
+    *frame_ret = container.frame;
+    return value ? value : error_null(error, "'%s' is not a variable of the program", name);
+}
