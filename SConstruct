@@ -30,6 +30,7 @@ Help(
   install      the programs, libraries, headers, man pages and completions, under PREFIX
   deb          a Debian package, in build
   test         the unit and end-to-end tests; test-unit and test-e2e run one kind
+  test-install installation from a clone of the last commit, and the package
   test-peer    tests against the real forc and fuel-vm
   test-node    tests against a real fuel-core
   fuzzers      the libFuzzer targets, in build/fuzz/bin; test-fuzz gives each a short run

@@ -48,7 +48,10 @@ def define(env: Environment, variables: Variables, built: Products) -> None:
     pytest = f"{PYTHON} -m pytest"
     command(env, "test-unit", [*units], f"{pytest} tests/unit")
     command(env, "test-e2e", everything, f"{pytest} -n auto --dist loadgroup tests/e2e")
-    command(env, "test", units + everything, f"{pytest} -n auto --dist loadgroup tests/unit tests/e2e")
+    command(
+        env, "test", units + everything, f"{pytest} -n auto --dist loadgroup tests/unit tests/e2e"
+    )
+    command(env, "test-install", [], f"{pytest} tests/install")
     command(env, "test-peer", everything, f"{pytest} tests/peer")
     command(env, "test-node", everything, f"{pytest} tests/node")
     command(env, "bench", everything, f"{PYTHON} tests/bench/run.py")
