@@ -1,0 +1,18 @@
+// One self-contained page with source beside instructions. Its markup, style and script are the
+// files in page/; all that comes from the program is in one block of JSON.
+#pragma once
+
+#include "host/report/coverage.h"
+#include "host/report/report.h"
+
+struct html_page {
+    const struct report *report;
+    const char *title;
+    const char *summary;
+    bool library_depth;              // where the page's switch starts
+    bool with_profile;               // a flame graph, and heat on lines and instructions
+    const struct coverage *coverage; // or NULL
+    uint32_t focus_file, focus_line; // where it opens, unless the line is 0
+};
+
+bool html_write(const struct html_page *page, const char *path, GError **error);

@@ -1,0 +1,246 @@
+#include "host/report/profile.h"
+
+#include <string.h>
+
+#include "host/model/code.h"
+
+// A stack that also knows the line of each of its frames.
+struct place {
+    uint32_t parent;
+    uint32_t stack;
+    uint32_t line; // an index into the lines, or MODEL_NONE
+    struct cost self;
+};
+
+// Where the frames of a context go.
+struct anchor {
+    uint32_t place;
+    bool in_function; // whether a frame was kept since this code was entered
+};
+
+// An array whose elements are found by a key of three numbers.
+struct interned {
+    GArray *items;
+    GHashTable *indexes;
+};
+
+struct key {
+    uint64_t parts[3];
+};
+
+struct builder {
+    bool library_depth;
+    GStringChunk *names;
+    struct interned functions, lines, stacks, places;
+};
+
+static guint key_hash(const void *key)
+{
+    const uint64_t *parts = ((const struct key *)key)->parts;
+    return (guint)((parts[0] * 1000003 + parts[1]) * 1000003 + parts[2]);
+}
+
+static gboolean key_equal(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(struct key)) == 0;
+}
+
+static struct interned interned_create(guint element_size)
+{
+    return (struct interned){g_array_new(false, false, element_size),
+                             g_hash_table_new_full(key_hash, key_equal, g_free, NULL)};
+}
+
+static void *interned_finish(struct interned *table, struct arena *arena, size_t *count_ret)
+{
+    g_hash_table_unref(table->indexes);
+    *count_ret = table->items->len;
+    return arena_adopt_array(arena, table->items);
+}
+
+static uint32_t intern(struct interned *table, struct key key, const void *item)
+{
+    void *known = NULL;
+    if (g_hash_table_lookup_extended(table->indexes, &key, NULL, &known))
+        return GPOINTER_TO_UINT(known);
+    g_hash_table_insert(table->indexes, g_memdup2(&key, sizeof key),
+                        GUINT_TO_POINTER(table->items->len));
+    return g_array_append_vals(table->items, item, 1)->len - 1;
+}
+
+static struct place *place_at(const struct builder *builder, uint32_t place)
+{
+    return &g_array_index(builder->places.items, struct place, place);
+}
+
+// The place below `parent` that is at `line` of `file` in `function`.
+static uint32_t push(struct builder *builder, uint32_t parent, struct profile_entry function,
+                     uint32_t file, uint32_t line)
+{
+    function.name = g_string_chunk_insert_const(builder->names, function.name);
+    struct key function_key = {{(uintptr_t)function.name, function.file, function.line}};
+    struct profile_stack stack = {
+        .parent = place_at(builder, parent)->stack,
+        .function = intern(&builder->functions, function_key, &function),
+    };
+    struct profile_entry entry = {.name = function.name, .file = file, .line = line};
+    struct place place = {
+        .parent = parent,
+        .stack = intern(&builder->stacks, (struct key){{stack.parent, stack.function}}, &stack),
+        .line = file == MODEL_NONE || line == 0
+                    ? MODEL_NONE
+                    : intern(&builder->lines, (struct key){{file, line}}, &entry),
+    };
+    return intern(&builder->places, (struct key){{parent, place.stack, place.line}}, &place);
+}
+
+static struct anchor push_frames(struct builder *builder, struct anchor anchor,
+                                 const struct report_program *program, uint32_t scope,
+                                 const struct model_position *position)
+{
+    if (scope == MODEL_NONE)
+        return anchor;
+    const struct model *model = program->model;
+    const struct model_scope *copy = &model->scopes[scope];
+    anchor = push_frames(builder, anchor, program, copy->parent, &copy->call);
+    if (!builder->library_depth && report_is_library(model, scope))
+        return anchor;
+    const struct model_function *function = model_function_of(model, scope);
+    struct profile_entry entry = {
+        .name = function->name,
+        .file = report_file_of(program, function->declaration.file),
+        .line = function->declaration.line,
+    };
+    uint32_t file = report_file_of(program, position->file);
+    return (struct anchor){push(builder, anchor.place, entry, file, position->line), true};
+}
+
+// Gives a frame to code that has none to show.
+static uint32_t place_of(struct builder *builder, struct anchor anchor,
+                         const struct report_program *program, const struct model_row *row)
+{
+    if (anchor.in_function)
+        return anchor.place;
+    bool has_frames = program->model && program->model->has_frames;
+    g_autofree char *name = g_strdup_printf(has_frames ? "<%s entry>" : "<%s>", program->name);
+    struct profile_entry function = {.name = name, .file = MODEL_NONE};
+    if (!row || has_frames)
+        return push(builder, anchor.place, function, MODEL_NONE, 0);
+    return push(builder, anchor.place, function, report_file_of(program, row->position.file),
+                row->position.line);
+}
+
+static const struct model_row *row_of(const struct report_site *site)
+{
+    return site->program->model ? model_row_at(site->program->model, site->address) : NULL;
+}
+
+static struct anchor enter(struct builder *builder, const struct anchor *anchors,
+                           const struct report_site *site)
+{
+    const struct model_row *row = row_of(site);
+    struct anchor anchor = anchors[site->context];
+    if (row)
+        return push_frames(builder, anchor, site->program, row->scope, &row->position);
+    // Code with no object is one frame of its own, whoever called it.
+    anchor.in_function = false;
+    return anchor;
+}
+
+static bool calls_contract(const struct report_site *site)
+{
+    struct instruction instruction;
+    return site->program->model &&
+           model_instruction_at(site->program->model, site->address, &instruction) &&
+           instruction.opcode == OP_CALL;
+}
+
+static void add_cost(struct cost *sum, struct cost cost)
+{
+    sum->gas += cost.gas;
+    sum->instructions += cost.instructions;
+}
+
+static void place_samples(struct builder *builder, const struct report *report)
+{
+    const struct report_site *calls = &g_array_index(report->contexts, struct report_site, 0);
+    g_autofree struct anchor *anchors = g_new0(struct anchor, report->contexts->len);
+    for (guint i = 1; i < report->contexts->len; i++) {
+        anchors[i] = enter(builder, anchors, &calls[i]);
+        if (calls_contract(&calls[i])) {
+            uint32_t caller = place_of(builder, anchors[i], calls[i].program, row_of(&calls[i]));
+            anchors[i] = (struct anchor){caller, false};
+        }
+    }
+    for (guint i = 0; i < report->samples->len; i++) {
+        const struct report_site *sample = &g_array_index(report->samples, struct report_site, i);
+        struct anchor anchor = enter(builder, anchors, sample);
+        uint32_t place = place_of(builder, anchor, sample->program, row_of(sample));
+        add_cost(&place_at(builder, place)->self,
+                 (struct cost){sample->tally.gas, sample->tally.count});
+    }
+}
+
+// `seen` holds, for each entry, the last leaf that was charged to it.
+static void charge(struct profile_entry *entries, uint32_t *seen, uint32_t entry, uint32_t leaf,
+                   struct cost cost, bool is_own)
+{
+    if (entry == MODEL_NONE || seen[entry] == leaf)
+        return;
+    seen[entry] = leaf;
+    add_cost(&entries[entry].total, cost);
+    if (is_own)
+        add_cost(&entries[entry].self, cost);
+}
+
+static void add_up(struct profile *profile, const struct place *places, size_t place_count)
+{
+    g_autofree uint32_t *seen_functions = g_new0(uint32_t, profile->function_count);
+    g_autofree uint32_t *seen_lines = g_new0(uint32_t, profile->line_count);
+    for (uint32_t leaf = 1; leaf < place_count; leaf++) {
+        struct cost cost = places[leaf].self;
+        add_cost(&profile->whole, cost);
+        add_cost(&profile->stacks[places[leaf].stack].self, cost);
+        for (uint32_t at = leaf; at != 0; at = places[at].parent) {
+            struct profile_stack *stack = &profile->stacks[places[at].stack];
+            add_cost(&stack->total, cost);
+            charge(profile->functions, seen_functions, stack->function, leaf, cost, at == leaf);
+            charge(profile->lines, seen_lines, places[at].line, leaf, cost, at == leaf);
+        }
+    }
+    profile->stacks[0].total = profile->whole;
+}
+
+struct profile *profile_create(const struct report *report, bool library_depth)
+{
+    struct arena *arena = arena_create();
+    struct builder builder = {
+        .library_depth = library_depth,
+        .names = arena_adopt(arena, g_string_chunk_new(4096), (GDestroyNotify)g_string_chunk_free),
+        .functions = interned_create(sizeof(struct profile_entry)),
+        .lines = interned_create(sizeof(struct profile_entry)),
+        .stacks = interned_create(sizeof(struct profile_stack)),
+        .places = interned_create(sizeof(struct place)),
+    };
+    struct profile_stack whole = {.parent = MODEL_NONE, .function = MODEL_NONE};
+    struct place outermost = {.parent = MODEL_NONE, .line = MODEL_NONE};
+    g_array_append_val(builder.stacks.items, whole);
+    g_array_append_val(builder.places.items, outermost);
+    place_samples(&builder, report);
+
+    struct profile *profile = ARENA_NEW(arena, struct profile, 1);
+    profile->arena = arena;
+    profile->functions = interned_finish(&builder.functions, arena, &profile->function_count);
+    profile->lines = interned_finish(&builder.lines, arena, &profile->line_count);
+    profile->stacks = interned_finish(&builder.stacks, arena, &profile->stack_count);
+    size_t place_count = 0;
+    const struct place *places = interned_finish(&builder.places, arena, &place_count);
+    add_up(profile, places, place_count);
+    return profile;
+}
+
+void profile_destroy(struct profile *profile)
+{
+    if (profile)
+        arena_destroy(profile->arena);
+}
