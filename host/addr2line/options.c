@@ -108,8 +108,10 @@ static bool add_file(struct parser *parser, const char *path)
     FILE *file = fopen(path, "re");
     if (!file)
         return fail(parser, "cannot read %s: %s", path, strerror(errno));
-    char *text = calloc(ADDR2LINE_OPTION_FILE_LIMIT + 2, 1);
+    char *text = malloc(ADDR2LINE_OPTION_FILE_LIMIT + 2);
     size_t size = text ? fread(text, 1, ADDR2LINE_OPTION_FILE_LIMIT + 1, file) : 0;
+    if (text)
+        text[size] = '\0';
     bool added = false;
     if (!text || ferror(file))
         fail(parser, "cannot read %s: %s", path, strerror(errno));

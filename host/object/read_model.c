@@ -195,6 +195,8 @@ static GBytes *read_model(Dwarf_Debug debug, const void *context, GError **error
     Dwarf_Die unit = die_next_unit(debug);
     if (!unit)
         return error_null(error, "its DWARF has no unit");
+    if (!request->bytecode && die_has(unit, DW_AT_low_pc))
+        return error_null(error, "not a debug object of fueldbg's or forc's");
     g_autoptr(model) model = model_create();
     model->name = die_string(unit, DW_AT_name);
     model->bytecode = request->bytecode;

@@ -55,6 +55,7 @@ static bool compare_scopes(const struct comparison *both, uint32_t number, GErro
            compare_numbers("discriminator", index->discriminator, dwarf->discriminator, error);
 }
 
+// The DWARF may have more statements than the index.
 static bool compare_rows(const struct comparison *both, uint32_t number, GError **error)
 {
     const struct model_row *index = &both->index->rows[number], *dwarf = &both->dwarf->rows[number];
@@ -64,7 +65,7 @@ static bool compare_rows(const struct comparison *both, uint32_t number, GError 
     return index->position.line == 0 ||
            (compare_numbers("discriminator", index->discriminator, dwarf->discriminator, error) &&
             compare_numbers("statement flag", index->flags & ROW_STATEMENT,
-                            dwarf->flags & ROW_STATEMENT, error) &&
+                            dwarf->flags & index->flags & ROW_STATEMENT, error) &&
             compare_numbers("epilogue flag", index->kind == ROW_EPILOGUE,
                             dwarf->kind == ROW_EPILOGUE, error));
 }

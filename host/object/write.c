@@ -171,9 +171,11 @@ GBytes *object_encode(const struct model *model, GError **error)
     dwarf_write_frames(dwarf);
     for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++) {
         const GString *section = dwarf->sections[i];
+        Elf64_Shdr header = {.sh_type = SHT_PROGBITS,
+                             .sh_flags = i == DEBUG_STR ? SHF_MERGE | SHF_STRINGS : 0,
+                             .sh_entsize = i == DEBUG_STR};
         if (section->len)
-            add_section(sections, debug_section_names[i], section->str, section->len,
-                        (Elf64_Shdr){.sh_type = SHT_PROGBITS});
+            add_section(sections, debug_section_names[i], section->str, section->len, header);
     }
 
     g_autoptr(GArray) symbols = g_array_new(false, true, sizeof(Elf64_Sym));

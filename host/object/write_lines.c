@@ -14,6 +14,12 @@ struct line_state {
     bool is_statement;
 };
 
+struct line_writer {
+    GString *out;
+    const struct model *model;
+    uint32_t *waiting_lines; // by scope: a statement that has no row of its own yet, or 0
+};
+
 // Returns each file's folder, as an index. Folder 0 stands for the compilation's, which is unknown.
 static uint32_t *put_folders(GString *out, const struct model *model)
 {
@@ -121,12 +127,30 @@ static void put_advance(GString *out, uint32_t instructions, int64_t lines, bool
     put_u8(out, is_epilogue ? DW_LNS_copy : opcode + instructions * LINE_RANGE);
 }
 
-static void put_row(GString *out, struct line_state *state, const struct model *model,
-                    uint32_t index)
+// A statement that opens with an inlined call starts at a row of the callee. So that gdb can break
+// on its line, the first row that is on that line counts as a statement too.
+static bool marks_statement(struct line_writer *writer, const struct model_row *row)
 {
-    const struct model_row *row = &model->rows[index];
+    bool starts = row->flags & ROW_STATEMENT;
+    if (row->scope == MODEL_NONE)
+        return starts;
+    for (uint32_t it = row->scope; starts && it != row->statement_scope;) {
+        const struct model_scope *copy = &writer->model->scopes[it];
+        it = copy->parent;
+        writer->waiting_lines[it] = copy->call.line;
+    }
+    if (!starts && writer->waiting_lines[row->scope] != row->position.line)
+        return false;
+    writer->waiting_lines[row->scope] = 0;
+    return true;
+}
+
+static void put_row(struct line_writer *writer, struct line_state *state, uint32_t index)
+{
+    GString *out = writer->out;
+    const struct model_row *row = &writer->model->rows[index];
     struct line_state next = {index, dwarf_file_number(row->position.file), row->position.line,
-                              row->position.column, row->flags & ROW_STATEMENT};
+                              row->position.column, marks_statement(writer, row)};
     if (next.file != state->file)
         put_standard(out, DW_LNS_set_file, next.file);
     if (next.column != state->column)
@@ -146,15 +170,17 @@ static void put_row(GString *out, struct line_state *state, const struct model *
     *state = next;
 }
 
-// A statement's row is one instruction long, so that the table says exactly what the model does.
+// A statement's row is one instruction long, so that the table says which instruction starts it.
 static bool continues(const struct model_row *last, const struct model_row *row)
 {
     return model_rows_match(last, row) && !((row->flags | last->flags) & ROW_STATEMENT);
 }
 
 // Returns the index after the sequence.
-static uint32_t put_sequence(GString *out, const struct model *model, uint32_t first)
+static uint32_t put_sequence(struct line_writer *writer, uint32_t first)
 {
+    GString *out = writer->out;
+    const struct model *model = writer->model;
     // Readers disagree on which file a sequence starts with, so it is always set.
     struct line_state state = {.index = first, .file = MODEL_NONE, .line = 1, .is_statement = true};
     put_extended(out, DW_LNE_set_address, DWARF_ADDRESS_SIZE);
@@ -162,7 +188,7 @@ static uint32_t put_sequence(GString *out, const struct model *model, uint32_t f
     uint32_t index = first;
     for (; index < model->row_count && model->rows[index].position.line; index++) {
         if (index == first || !continues(&model->rows[index - 1], &model->rows[index]))
-            put_row(out, &state, model, index);
+            put_row(writer, &state, index);
     }
     put_standard(out, DW_LNS_advance_pc, index - state.index);
     put_extended(out, DW_LNE_end_sequence, 0);
@@ -175,7 +201,9 @@ void dwarf_write_lines(struct dwarf_writer *writer)
     GString *out = writer->sections[DEBUG_LINE];
     size_t length = begin_length(out);
     put_header(out, model);
+    g_autofree uint32_t *waiting_lines = g_new0(uint32_t, model->scope_count);
+    struct line_writer lines = {out, model, waiting_lines};
     for (uint32_t index = 0; index < model->row_count;)
-        index = model->rows[index].position.line ? put_sequence(out, model, index) : index + 1;
+        index = model->rows[index].position.line ? put_sequence(&lines, index) : index + 1;
     end_length(out, length);
 }

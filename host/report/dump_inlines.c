@@ -97,8 +97,10 @@ static void put_tree(struct dump *dump, uint32_t root, const GArray *entries)
     }
 }
 
-static void put_frames(struct dump *dump, const struct model_row *row)
+// Returns whether it printed a flag.
+static bool put_frames(struct dump *dump, const struct model_row *row)
 {
+    bool flagged = row->flags & ROW_CALL;
     const struct model *model = dump->model;
     const struct model_position *position = &row->position;
     const char *separator = "";
@@ -108,12 +110,15 @@ static void put_frames(struct dump *dump, const struct model_row *row)
             char label[INLINE_LABEL_SIZE];
             dump_printf(dump, "%s%s @ ", separator, model_inline_label(model, it, label));
             dump_position(dump, position);
-            dump_printf(dump, "[%c%c]", dump_starts_statement(dump, row, it) ? 'S' : '-',
+            bool is_statement = dump_starts_statement(dump, row, it);
+            flagged = flagged || is_statement;
+            dump_printf(dump, "[%c%c]", is_statement ? 'S' : '-',
                         (row->flags & ROW_CALL) && !*separator ? 'C' : '-');
             separator = " <- ";
         }
         position = &model->scopes[it].call;
     }
+    return flagged;
 }
 
 // A line holds until the next, so one that would repeat the last is left out.
@@ -132,9 +137,8 @@ static void put_positions(struct dump *dump, uint32_t root)
         const char *kind = dump_row_kind(row);
         if (kind)
             g_string_append(dump->line, kind);
-        else
-            put_frames(dump, row);
-        if (!row->flags && g_str_equal(last->str, dump->line->str + start)) {
+        bool flagged = !kind && put_frames(dump, row);
+        if (!flagged && g_str_equal(last->str, dump->line->str + start)) {
             g_string_truncate(dump->line, 0);
             continue;
         }
@@ -170,6 +174,19 @@ static void put_yaml(struct dump *dump, uint32_t root, const GArray *entries)
     }
 }
 
+static void put_folded_count(struct dump *dump)
+{
+    uint32_t count = 0;
+    for (uint32_t scope = 0; scope < dump->model->scope_count; scope++)
+        count += dump->selected[scope] && !dump->shown[scope];
+    if (count) {
+        dump_end_line(dump);
+        dump_printf(dump, "Copies folded inside the standard library: %u. --library shows them.",
+                    count);
+        dump_end_line(dump);
+    }
+}
+
 bool dump_inlines(const struct model *model, const struct dump_options *options, FILE *out,
                   GError **error)
 {
@@ -195,5 +212,7 @@ bool dump_inlines(const struct model *model, const struct dump_options *options,
         if (!options->yaml && !options->tree)
             put_positions(dump, root);
     }
+    if (!options->yaml)
+        put_folded_count(dump);
     return true;
 }
