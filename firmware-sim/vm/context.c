@@ -211,6 +211,20 @@ void vm_fail(struct vm *vm, struct vm_failure cause)
     vm->now.failure.cause = cause;
 }
 
+static void reject(struct vm *vm)
+{
+    const struct pending_failure *failure = &vm->now.failure;
+    bool mismatch = failure->cause.kind == VM_FAILURE_GAS_MISMATCH;
+    struct instruction ret;
+    // In these two cases the RET itself has worked.
+    if ((mismatch || failure->cause.reason == PANIC_PREDICATE_RETURNED_NON_ONE) &&
+        instruction_decode(failure->word, &ret)) {
+        vm->now.reg[REG_RET] = vm->now.reg[ret.a];
+        vm->now.reg[REG_PC] += INSTRUCTION_SIZE;
+    }
+    finish_predicate(vm, mismatch ? "GasMismatch" : panic_reason_name(failure->cause.reason));
+}
+
 void vm_complete_failure(struct vm *vm)
 {
     const struct pending_failure *failure = &vm->now.failure;
@@ -220,8 +234,7 @@ void vm_complete_failure(struct vm *vm)
     vm->now.reg[REG_CGAS] = failure->cgas;
     vm->now.steps += failure->is_step;
     if (vm->now.phase == PHASE_PREDICATE) {
-        bool panicked = cause->kind == VM_FAILURE_PANIC;
-        finish_predicate(vm, panicked ? panic_reason_name(cause->reason) : "GasMismatch");
+        reject(vm);
         return;
     }
     bool reverted = cause->kind == VM_FAILURE_REVERT;

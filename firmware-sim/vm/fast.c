@@ -26,7 +26,7 @@ struct place {
 INLINE bool compute(struct vm *vm, const struct fast_op *op, uint8_t opcode, uint64_t b, uint64_t c)
 {
     struct alu_result result = alu(opcode, b, c);
-    if (G_UNLIKELY(result.overflow || result.undefined))
+    if (UNLIKELY(result.overflow) || UNLIKELY(result.undefined))
         return false;
     REG(a) = result.value;
     return true;
@@ -35,8 +35,8 @@ INLINE bool compute(struct vm *vm, const struct fast_op *op, uint8_t opcode, uin
 INLINE bool load(struct vm *vm, const struct fast_op *op, unsigned size)
 {
     uint64_t address;
-    if (G_UNLIKELY(__builtin_add_overflow(REG(b), op->imm, &address) ||
-                   !vm_can_read(vm, address, size)))
+    if (UNLIKELY(__builtin_add_overflow(REG(b), op->imm, &address)) ||
+        !vm_can_read(vm, address, size))
         return false;
     REG(a) = load_big_endian(vm->memory + address, size);
     return true;
@@ -44,13 +44,13 @@ INLINE bool load(struct vm *vm, const struct fast_op *op, unsigned size)
 
 INLINE bool can_write(const struct vm *vm, uint64_t address, uint64_t size)
 {
-    return G_LIKELY(vm_owns(vm, address, size) && !vm_may_be_watched(vm, address, size));
+    return vm_owns(vm, address, size) && !vm_may_be_watched(vm, address, size);
 }
 
 INLINE bool store(struct vm *vm, const struct fast_op *op, unsigned size)
 {
     uint64_t address;
-    if (G_UNLIKELY(__builtin_add_overflow(REG(a), op->imm, &address)) ||
+    if (UNLIKELY(__builtin_add_overflow(REG(a), op->imm, &address)) ||
         !can_write(vm, address, size))
         return false;
     store_big_endian(vm->memory + address, REG(b), size);
@@ -59,8 +59,7 @@ INLINE bool store(struct vm *vm, const struct fast_op *op, unsigned size)
 
 INLINE bool can_copy(const struct vm *vm, uint64_t to, uint64_t from, uint64_t size)
 {
-    return G_LIKELY(can_write(vm, to, size) && vm_can_read(vm, from, size) &&
-                    !ranges_overlap(to, from, size));
+    return can_write(vm, to, size) && vm_can_read(vm, from, size) && !ranges_overlap(to, from, size);
 }
 
 INLINE bool copy(struct vm *vm, uint64_t to, uint64_t from, uint64_t size)
@@ -68,6 +67,17 @@ INLINE bool copy(struct vm *vm, uint64_t to, uint64_t from, uint64_t size)
     if (!can_copy(vm, to, from, size))
         return false;
     memcpy(vm->memory + to, vm->memory + from, size);
+    return true;
+}
+
+// Word by word, as the program wrote them: a wider load would have to wait for those stores.
+INLINE bool copy_words(struct vm *vm, uint64_t to, uint64_t from, size_t count)
+{
+    if (!can_copy(vm, to, from, 8 * count))
+        return false;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
+        memcpy(vm->memory + to + 8 * i, vm->memory + from + 8 * i, 8);
     return true;
 }
 
@@ -82,7 +92,7 @@ INLINE bool clear(struct vm *vm, uint64_t address, uint64_t size)
 // A stretch has paid only the base price of an op whose size is in a register.
 INLINE bool is_prepaid(const struct vm *vm, enum gas_item item, uint64_t size)
 {
-    return G_LIKELY(gas_for_units(&vm->chain.gas[item], size) == 0);
+    return LIKELY(gas_for_units(&vm->chain.gas[item], size) == 0);
 }
 
 // clang-format off
@@ -98,7 +108,10 @@ LOAD(LB) LOAD(LQW) LOAD(LHW) LOAD(LW)
 STORE(SB) STORE(SQW) STORE(SHW) STORE(SW)
 
 OP(MOVI) { return compute(vm, op, OP_MOVI, op->imm, 0); }
-OP(COPY_WORD) { return copy(vm, REG(a), REG(b), 8); }
+OP(COPY_WORD) { return copy_words(vm, REG(a), REG(b), 1); }
+OP(COPY_PAIR) { return copy_words(vm, REG(a), REG(b), 2); }
+OP(COPY_TRIPLE) { return copy_words(vm, REG(a), REG(b), 3); }
+OP(COPY_QUAD) { return copy_words(vm, REG(a), REG(b), 4); }
 OP(MCPI) { return copy(vm, REG(a), REG(b), op->imm); }
 OP(MCP) { return is_prepaid(vm, GAS_MCP, REG(c)) && copy(vm, REG(a), REG(b), REG(c)); }
 OP(MCLI) { return clear(vm, REG(a), op->imm); }
@@ -113,19 +126,6 @@ OP(FALL_THROUGH) { return REG(a) == REG(b); }
 
 INLINE bool run_NOOP(struct vm *vm G_GNUC_UNUSED, const struct fast_op *op G_GNUC_UNUSED)
 {
-    return true;
-}
-
-// In words, as the program wrote them: a wider load would have to wait for those stores.
-OP(COPY_SHORT)
-{
-    uint64_t to = REG(a), from = REG(b), size = op->imm;
-    if (!can_copy(vm, to, from, size))
-        return false;
-    const uint64_t offsets[] = {0, 8, size - 16, size - 8};
-#pragma GCC unroll 4
-    for (size_t i = 0; i < G_N_ELEMENTS(offsets); i++)
-        memcpy(vm->memory + to + offsets[i], vm->memory + from + offsets[i], 8);
     return true;
 }
 
@@ -148,7 +148,7 @@ OP(PUSH)
 #define STEP(name)                                                                                 \
     JUMP(name)                                                                                     \
     {                                                                                              \
-        if (G_UNLIKELY(!run_##name(vm, at->op)))                                                   \
+        if (!run_##name(vm, at->op))                                                   \
             return false;                                                                          \
         at->op++;                                                                                  \
         return true;                                                                               \
@@ -165,7 +165,7 @@ INLINE uint64_t pc_of(const struct place *at)
 INLINE bool go_to(struct place *at, const struct fast_op *target, uint64_t unused)
 {
     uint64_t budget = at->budget + unused - target->cost;
-    if (G_UNLIKELY(budget & OVERDRAWN))
+    if (UNLIKELY(budget & OVERDRAWN))
         return false;
     at->budget = budget;
     at->op = target;
@@ -175,7 +175,7 @@ INLINE bool go_to(struct place *at, const struct fast_op *target, uint64_t unuse
 INLINE bool go_to_address(struct place *at, uint64_t address, uint64_t unused)
 {
     uint64_t offset = address - at->address;
-    if (G_UNLIKELY(offset % INSTRUCTION_SIZE || offset / INSTRUCTION_SIZE >= at->code->length))
+    if (UNLIKELY(offset % INSTRUCTION_SIZE || offset / INSTRUCTION_SIZE >= at->code->length))
         return false;
     return go_to(at, at->code->ops + offset / INSTRUCTION_SIZE, unused);
 }
@@ -241,7 +241,7 @@ JUMP(JAL)
 #define PAIR_ADDRESSES(first) PAIR_ENDS(PAIR_ADDRESS, first)
 
 #define TAKE(name)                                                                                 \
-    if (G_UNLIKELY(!step_##name(vm, &at)))                                                         \
+    if (!step_##name(vm, &at))                                                         \
         goto leave;
 #define HANDLER(name) handle_##name : TAKE(name) goto *handlers[at.op->handler];
 #define PAIR_HANDLER(first, second)                                                                \
@@ -250,7 +250,7 @@ JUMP(JAL)
 
 // Each handler ends in a jump of its own, which lets the CPU predict the next from this one.
 // NOLINTNEXTLINE(readability-function-size)
-uint64_t fast_run(struct vm *vm, const struct code *code, uint64_t address, size_t index,
+__attribute__((flatten)) uint64_t fast_run(struct vm *vm, const struct code *code, uint64_t address, size_t index,
                   uint64_t limit)
 {
     // clang-format off

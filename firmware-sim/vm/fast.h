@@ -12,23 +12,28 @@
 
 #include "firmware-sim/vm/code.h"
 
+// clang-format off
+
 // The ops that go on to the next one. Those in FUSED_OPS are common enough to have a handler for
 // each pair that they can begin, which saves every second dispatch.
-#define FUSED_OPS(X)                                                                               \
-    X(ADD) X(ADDI) X(MUL) X(AND) X(XOR) X(EQ) X(GT) X(LT) X(MOVE) X(MOVI) X(LW) X(SW) X(COPY_WORD) \
-    X(COPY_SHORT)
-#define OTHER_OPS(X)                                                                               \
-    X(SUB) X(SUBI) X(MULI) X(DIV) X(DIVI) X(MOD) X(MODI) X(ANDI) X(OR) X(ORI) X(XORI) X(SLL)       \
-    X(SLLI) X(SRL) X(SRLI) X(NOT) X(NOOP) X(LB) X(LQW) X(LHW) X(SB) X(SQW) X(SHW) X(MCP) X(MCPI)   \
-    X(MCL) X(MCLI) X(MEQ) X(ALOC) X(CFEI) X(CFSI) X(PUSH) X(POP) X(FLAG) X(FALL_THROUGH)
+#define FUSED_OPS(X) \
+    X(ADD) X(ADDI) X(EQ) X(LT) X(MOVE) X(MOVI) X(LW) X(SW) X(COPY_WORD) X(COPY_PAIR) X(CFEI) \
+    X(CFSI) X(PUSH) X(POP)
+#define OTHER_OPS(X) \
+    X(SUB) X(SUBI) X(MUL) X(MULI) X(DIV) X(DIVI) X(MOD) X(MODI) X(AND) X(ANDI) X(OR) X(ORI) \
+    X(XOR) X(XORI) X(SLL) X(SLLI) X(SRL) X(SRLI) X(GT) X(NOT) X(NOOP) X(LB) X(LQW) X(LHW) X(SB) \
+    X(SQW) X(SHW) X(MCP) X(MCPI) X(COPY_TRIPLE) X(COPY_QUAD) X(MCL) X(MCLI) X(MEQ) X(ALOC) \
+    X(FLAG) X(FALL_THROUGH)
+
 // The ops that choose the next one.
 #define JUMP_OPS(X) X(BRANCH) X(GOTO) X(LINK) X(JAL) X(BRANCH_FROM_START) X(JMP)
 
-// What can end a pair: FUSED_OPS again and in their order, then these two jumps.
-#define PAIR_ENDS(X, first)                                                                        \
-    X(first, ADD) X(first, ADDI) X(first, MUL) X(first, AND) X(first, XOR) X(first, EQ)            \
-    X(first, GT) X(first, LT) X(first, MOVE) X(first, MOVI) X(first, LW) X(first, SW)              \
-    X(first, COPY_WORD) X(first, COPY_SHORT) X(first, BRANCH) X(first, GOTO)
+// What can end a pair: the kinds up to JAL, in their order.
+#define PAIR_ENDS(X, first) \
+    X(first, ADD) X(first, ADDI) X(first, EQ) X(first, LT) X(first, MOVE) X(first, MOVI) \
+    X(first, LW) X(first, SW) X(first, COPY_WORD) X(first, COPY_PAIR) X(first, CFEI) \
+    X(first, CFSI) X(first, PUSH) X(first, POP) X(first, BRANCH) X(first, GOTO) X(first, LINK) \
+    X(first, JAL)
 
 enum fast_kind {
 #define X(name) FAST_##name,
@@ -37,8 +42,10 @@ enum fast_kind {
     FAST_LEAVE,
     FAST_KIND_COUNT,
     FAST_PAIR_BEGINNINGS = FAST_BRANCH,
-    FAST_PAIR_ENDINGS = FAST_GOTO + 1,
+    FAST_PAIR_ENDINGS = FAST_JAL + 1,
 };
+
+// clang-format on
 
 // Handlers are numbered: the kinds, then the one that sets $pc for an op that reads it, then pairs.
 enum { HANDLER_WITH_PC = FAST_KIND_COUNT, HANDLER_FIRST_PAIR };
@@ -61,8 +68,6 @@ struct fast_op {
     };
     uint64_t cost;
 };
-
-enum { SHORT_COPY_MIN = 16, SHORT_COPY_MAX = 32 };
 
 // While profiling, a taken jump leaves too, so that what ran is always one straight stretch.
 void fast_translate(const struct vm *vm, struct code *code);

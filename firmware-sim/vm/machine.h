@@ -11,6 +11,10 @@
             return reason_;                 \
     } while (0)
 
+// GLib's versions of these hide the condition behind a variable, and gcc then loses the hint.
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
 enum { FLAG_UNSAFE_MATH = 1, FLAG_WRAPPING = 2 };
 
 // Memory starts with the transaction's id, the base asset, the table of free balances, the

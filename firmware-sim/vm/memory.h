@@ -19,10 +19,11 @@ static inline void store_big_endian(uint8_t *bytes, uint64_t value, unsigned siz
 static inline bool vm_can_read(const struct vm *vm, uint64_t address, uint64_t size)
 {
     uint64_t end;
-    if (G_UNLIKELY(__builtin_add_overflow(address, size, &end)))
+    if (UNLIKELY(__builtin_add_overflow(address, size, &end)))
         return false;
-    return G_LIKELY(end <= vm->now.stack_high) ||
-           (address >= vm->now.reg[REG_HP] && end <= FUEL_MEMORY_SIZE);
+    if (LIKELY(end <= vm->now.stack_high))
+        return true;
+    return LIKELY(address >= vm->now.reg[REG_HP]) && LIKELY(end <= FUEL_MEMORY_SIZE);
 }
 
 // What is owned can also be read.
@@ -30,23 +31,23 @@ static inline bool vm_owns(const struct vm *vm, uint64_t address, uint64_t size)
 {
     const uint64_t *reg = vm->now.reg;
     uint64_t end;
-    if (G_UNLIKELY(__builtin_add_overflow(address, size, &end)))
+    if (UNLIKELY(__builtin_add_overflow(address, size, &end)))
         return false;
-    if (G_LIKELY(end <= reg[REG_SP] && address >= reg[REG_SSP]) &&
+    if (LIKELY(end <= reg[REG_SP]) && LIKELY(address >= reg[REG_SSP]) &&
         (size > 0 || address < reg[REG_SP] || address == reg[REG_SSP]))
         return true;
-    return address >= reg[REG_HP] && end <= vm->now.heap_end;
+    return LIKELY(address >= reg[REG_HP]) && LIKELY(end <= vm->now.heap_end);
 }
 
 // Of two ranges that lie in memory.
 static inline bool ranges_overlap(uint64_t first, uint64_t second, uint64_t size)
 {
-    return first - second + size - 1 < 2 * size - 1 && size > 0;
+    return UNLIKELY(first - second + size - 1 < 2 * size - 1) && size > 0;
 }
 
 static inline bool vm_may_be_watched(const struct vm *vm, uint64_t address, uint64_t size)
 {
-    return G_UNLIKELY(address < vm->watches.end) && address + size > vm->watches.start;
+    return UNLIKELY(address < vm->watches.end) && address + size > vm->watches.start;
 }
 
 // The range, for a write whose checks have passed.
@@ -94,11 +95,11 @@ static inline enum panic_reason vm_write(struct vm *vm, uint64_t address, const 
 static inline enum panic_reason vm_grow_stack(struct vm *vm, uint64_t size)
 {
     uint64_t *reg = vm->now.reg;
-    if (G_UNLIKELY(size > reg[REG_HP] - reg[REG_SP]))
+    if (UNLIKELY(size > reg[REG_HP] - reg[REG_SP]))
         return size > UINT64_MAX - reg[REG_SP] ? PANIC_MEMORY_OVERFLOW
                                                : PANIC_MEMORY_GROWTH_OVERLAP;
     reg[REG_SP] += size;
-    if (G_UNLIKELY(reg[REG_SP] > vm->now.stack_high))
+    if (UNLIKELY(reg[REG_SP] > vm->now.stack_high))
         vm->now.stack_high = reg[REG_SP];
     return PANIC_NONE;
 }
@@ -106,7 +107,7 @@ static inline enum panic_reason vm_grow_stack(struct vm *vm, uint64_t size)
 static inline enum panic_reason vm_shrink_stack(struct vm *vm, uint64_t size)
 {
     uint64_t *reg = vm->now.reg;
-    if (G_UNLIKELY(size > reg[REG_SP] - reg[REG_SSP]))
+    if (UNLIKELY(size > reg[REG_SP] - reg[REG_SSP]))
         return PANIC_MEMORY_OVERFLOW;
     reg[REG_SP] -= size;
     return PANIC_NONE;
@@ -118,7 +119,7 @@ static inline enum panic_reason vm_grow_heap(struct vm *vm, uint64_t size)
     if (size > reg[REG_HP] - reg[REG_SP])
         return size > reg[REG_HP] ? PANIC_MEMORY_OVERFLOW : PANIC_MEMORY_GROWTH_OVERLAP;
     reg[REG_HP] -= size;
-    if (G_UNLIKELY(reg[REG_HP] < vm->now.stack_high)) {
+    if (UNLIKELY(reg[REG_HP] < vm->now.stack_high)) {
         memset(vm->memory + reg[REG_HP], 0, vm->now.stack_high - reg[REG_HP]);
         vm->now.stack_high = reg[REG_HP];
     }

@@ -7,10 +7,23 @@ enum { QUAD_SIZE = 32 };
 
 #define APPEND_OFFSET UINT64_MAX
 
-static enum panic_reason read_key(const struct vm *vm, uint64_t address, struct b256 *ret)
+static enum panic_reason check_context(const struct vm *vm)
 {
-    TRY(vm_read_b256(vm, address, ret));
     return vm_frame(vm) ? PANIC_NONE : PANIC_EXPECTED_INTERNAL_CONTEXT;
+}
+
+// The instructions that move bytes of one slot check the context first, and the others the key.
+static enum panic_reason begin_one(const struct vm *vm, uint64_t key_address, struct b256 *key_ret)
+{
+    TRY(check_context(vm));
+    return vm_read_b256(vm, key_address, key_ret);
+}
+
+static enum panic_reason begin_run(const struct vm *vm, uint64_t key_address, uint64_t count,
+                                   struct b256 *key_ret)
+{
+    TRY(vm_read_b256(vm, key_address, key_ret));
+    return count > UINT32_MAX ? PANIC_TOO_MANY_SLOTS : check_context(vm);
 }
 
 // Keys count up as big-endian numbers.
@@ -74,11 +87,6 @@ static enum panic_reason clear_slots(struct vm *vm, struct b256 key, uint64_t co
     return PANIC_NONE;
 }
 
-static enum panic_reason check_count(uint64_t count)
-{
-    return count > UINT32_MAX ? PANIC_TOO_MANY_SLOTS : PANIC_NONE;
-}
-
 enum panic_reason op_srw(struct vm *vm, const struct operands *in)
 {
     struct b256 key;
@@ -86,7 +94,7 @@ enum panic_reason op_srw(struct vm *vm, const struct operands *in)
     TRY(vm_read_b256(vm, in->c, &key));
     if (in->instruction.a == in->instruction.b)
         return PANIC_RESERVED_REGISTER_NOT_WRITABLE;
-    TRY(read_key(vm, in->c, &key));
+    TRY(check_context(vm));
     TRY(read_slot(vm, &key, &slot));
     uint64_t word = 0;
     if (slot->value) {
@@ -101,9 +109,7 @@ enum panic_reason op_srw(struct vm *vm, const struct operands *in)
 enum panic_reason op_srwq(struct vm *vm, const struct operands *in)
 {
     struct b256 key;
-    TRY(vm_read_b256(vm, in->c, &key));
-    TRY(check_count(in->d));
-    TRY(read_key(vm, in->c, &key));
+    TRY(begin_run(vm, in->c, in->d, &key));
     bool all_set = true;
     for (uint64_t i = 0; i < in->d; i++) {
         struct entry *slot;
@@ -125,7 +131,7 @@ enum panic_reason op_sww(struct vm *vm, const struct operands *in)
     struct entry *slot;
     uint8_t value[QUAD_SIZE] = {0};
     store_big_endian(value, in->c, 8);
-    TRY(read_key(vm, in->a, &key));
+    TRY(begin_run(vm, in->a, 1, &key));
     TRY(read_slot(vm, &key, &slot));
     bool created = !slot->value;
     TRY(write_slot(vm, slot, value, sizeof(value)));
@@ -135,9 +141,7 @@ enum panic_reason op_sww(struct vm *vm, const struct operands *in)
 enum panic_reason op_swwq(struct vm *vm, const struct operands *in)
 {
     struct b256 key;
-    TRY(vm_read_b256(vm, in->a, &key));
-    TRY(check_count(in->d));
-    TRY(read_key(vm, in->a, &key));
+    TRY(begin_run(vm, in->a, in->d, &key));
     uint64_t created = 0;
     for (uint64_t i = 0; i < in->d; i++) {
         struct entry *slot;
@@ -154,9 +158,7 @@ enum panic_reason op_swwq(struct vm *vm, const struct operands *in)
 enum panic_reason op_scwq(struct vm *vm, const struct operands *in)
 {
     struct b256 first;
-    TRY(vm_read_b256(vm, in->a, &first));
-    TRY(check_count(in->c));
-    TRY(read_key(vm, in->a, &first));
+    TRY(begin_run(vm, in->a, in->c, &first));
     struct b256 key = first;
     bool all_set = true;
     for (uint64_t i = 0; i < in->c; i++) {
@@ -172,9 +174,7 @@ enum panic_reason op_scwq(struct vm *vm, const struct operands *in)
 enum panic_reason op_sclr(struct vm *vm, const struct operands *in)
 {
     struct b256 key;
-    TRY(vm_read_b256(vm, in->a, &key));
-    TRY(check_count(in->b));
-    TRY(read_key(vm, in->a, &key));
+    TRY(begin_run(vm, in->a, in->b, &key));
     return clear_slots(vm, key, in->b);
 }
 
@@ -182,7 +182,7 @@ enum panic_reason op_srdd(struct vm *vm, const struct operands *in)
 {
     struct b256 key;
     struct entry *slot;
-    TRY(read_key(vm, in->b, &key));
+    TRY(begin_one(vm, in->b, &key));
     if (in->c > UINT32_MAX || in->d > UINT32_MAX)
         return PANIC_MEMORY_OVERFLOW;
     TRY(read_slot(vm, &key, &slot));
@@ -198,7 +198,7 @@ enum panic_reason op_srdd(struct vm *vm, const struct operands *in)
 enum panic_reason op_swrd(struct vm *vm, const struct operands *in)
 {
     struct b256 key;
-    TRY(read_key(vm, in->a, &key));
+    TRY(begin_one(vm, in->a, &key));
     TRY(vm_check_read(vm, in->b, in->c));
     return write_slot(vm, find_slot(vm, &key), vm->memory + in->b, in->c);
 }
@@ -207,7 +207,7 @@ enum panic_reason op_supd(struct vm *vm, const struct operands *in)
 {
     struct b256 key;
     struct entry *slot;
-    TRY(read_key(vm, in->a, &key));
+    TRY(begin_one(vm, in->a, &key));
     TRY(read_slot(vm, &key, &slot));
     uint64_t old_size = tx_bytes_size(slot->value);
     uint64_t offset = in->c == APPEND_OFFSET ? old_size : in->c;
@@ -234,7 +234,7 @@ enum panic_reason op_spld(struct vm *vm, const struct operands *in)
 {
     struct b256 key;
     struct entry *slot;
-    TRY(read_key(vm, in->b, &key));
+    TRY(begin_run(vm, in->b, 1, &key));
     TRY(read_slot(vm, &key, &slot));
     vm->now.reg[REG_ERROR] = !slot->value;
     if (in->instruction.a == REG_ZERO)

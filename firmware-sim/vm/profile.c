@@ -94,7 +94,7 @@ static inline struct tally *tally_of(struct profile *profile, uint32_t code, uin
     struct key key = {profile->context, code, offset, length};
     struct tally **recent = &profile->recent[key_hash(&key) % RECENT_COUNT];
     const struct key *known = *recent ? &(*recent)->key : NULL;
-    if (G_UNLIKELY(!known || known->offset != offset || known->length != length ||
+    if (UNLIKELY(!known || known->offset != offset || known->length != length ||
                    known->context != key.context || known->code != code))
         *recent = find_or_add(profile->tallies, key);
     return *recent;

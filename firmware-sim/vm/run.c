@@ -82,15 +82,15 @@ static void run_one(struct vm *vm)
         vm->next_pc = pc + INSTRUCTION_SIZE;
         reason = vm->profile ? profile_execute(vm, word) : vm_execute(vm, word);
     }
-    if (G_UNLIKELY(reason != PANIC_NONE))
+    if (UNLIKELY(reason != PANIC_NONE))
         vm_fail(vm, (struct vm_failure){.kind = VM_FAILURE_PANIC, .reason = reason});
-    if (G_UNLIKELY(vm->now.failing)) {
+    if (UNLIKELY(vm->now.failing)) {
         hold_failure(vm, word, fetched, ggas, cgas);
         return;
     }
     reg[REG_PC] = vm->next_pc;
     vm->now.steps++;
-    if (G_UNLIKELY(vm->now.returned))
+    if (UNLIKELY(vm->now.returned))
         vm_complete_return(vm);
 }
 
@@ -105,17 +105,17 @@ unsigned vm_run(struct vm *vm, uint64_t until, unsigned stop_on)
     bool has_left_fast_path = false;
     do {
         vm->events = 0;
-        if (G_UNLIKELY(vm->now.failing)) {
+        if (UNLIKELY(vm->now.failing)) {
             vm_complete_failure(vm);
         } else if (!has_left_fast_path && run_fast(vm, &at, until - vm->now.steps)) {
             has_left_fast_path = true;
         } else {
             has_left_fast_path = false;
             run_one(vm);
-            if (G_UNLIKELY(vm->now.failing))
+            if (UNLIKELY(vm->now.failing))
                 continue;
         }
-        if (G_UNLIKELY(vm->now.entry_pending) && vm_enter_test(vm))
+        if (UNLIKELY(vm->now.entry_pending) && vm_enter_test(vm))
             has_left_fast_path = false;
         at = locate(vm);
         if (traps_at(&at) && vm->now.phase != PHASE_ENDED)

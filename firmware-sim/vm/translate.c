@@ -98,10 +98,10 @@ static enum fast_kind translate_plain(struct fast_op *op, struct instruction ins
         return FAST_LEAVE;
     if ((opcode >= OP_LB && opcode <= OP_SW) || (opcode >= OP_LQW && opcode <= OP_SHW))
         op->imm *= access_size(opcode);
-    if (opcode == OP_MCPI && op->imm == 8)
-        return FAST_COPY_WORD;
-    if (opcode == OP_MCPI && op->imm >= SHORT_COPY_MIN && op->imm <= SHORT_COPY_MAX)
-        return FAST_COPY_SHORT;
+    static const uint8_t word_copies[] = {FAST_MCPI, FAST_COPY_WORD, FAST_COPY_PAIR, FAST_COPY_TRIPLE,
+                                          FAST_COPY_QUAD};
+    if (opcode == OP_MCPI && op->imm % 8 == 0 && op->imm / 8 < G_N_ELEMENTS(word_copies))
+        return word_copies[op->imm / 8];
     return plain_ops[opcode].kind;
 }
 

@@ -10,6 +10,8 @@
 // The memory follows the struct in one mapping, whose pages cost nothing until they are touched.
 #define MAPPING_SIZE (sizeof(struct vm) + FUEL_MEMORY_SIZE)
 
+enum { SMALL_PAGES_SIZE = 256 << 10 };
+
 // forc test leaves the prelude at the first of these: the start of the entry function's frame, or
 // the load of a method's selector under the old encoding.
 static const uint32_t prelude_ends[] = {0x1aec5000, 0x5d406049};
@@ -40,8 +42,11 @@ struct vm *vm_create(const struct vm_inputs *inputs, GError **error)
                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (mapping == MAP_FAILED)
         return error_null(error, "cannot reserve the VM's memory: %s", g_strerror(errno));
-    // A huge page would have two megabytes cleared for a stack of a few kilobytes.
+    // Most programs stay near the two ends, where a huge page would be cleared for nothing. One
+    // that grows past them would spend most of its time in faults on small pages.
     (void)madvise(mapping, MAPPING_SIZE, MADV_NOHUGEPAGE);
+    (void)madvise((char *)mapping + SMALL_PAGES_SIZE, FUEL_MEMORY_SIZE - 2 * SMALL_PAGES_SIZE,
+                  MADV_HUGEPAGE);
 
     g_autoptr(vm) vm = mapping;
     vm->inputs = *inputs;

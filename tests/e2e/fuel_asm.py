@@ -1,0 +1,100 @@
+"""Assembles Fuel instructions, and wraps them in the JSON that fuel-sim reads."""
+
+import hashlib
+import json
+import re
+
+from harness import ROOT
+
+# Mnemonic to (number, register operands, whether an immediate follows).
+OPCODES = {
+    name: (int(number, 16), int(registers), immediate == "true")
+    for name, number, registers, immediate in re.findall(
+        r"X\((\w+), (0x\w+), (\d), (\w+)\)", (ROOT / "common/opcode.h").read_text()
+    )
+}
+ZERO, ONE, OF, PC, SSP, SP, FP, HP, ERR, GGAS, CGAS, BAL, IS, RET, RETL, FLAG = range(16)
+GTF_SCRIPT_DATA = 0x00A
+ZEROS = "00" * 32
+POINTER = {"block_height": 0, "tx_index": 0}
+
+
+def op(name, *operands):
+    """The bytes of one instruction. Operands that are left out are 0."""
+    number, registers, _ = OPCODES[name]
+    word = number << 24
+    for index, operand in enumerate(operands):
+        word |= operand << (18 - 6 * index) if index < registers else operand
+    return word.to_bytes(4, "big")
+
+
+def coin(amount=1000, asset=ZEROS, index=0, predicate=None, gas=0):
+    fields = {
+        "utxo_id": {"tx_id": "11" * 32, "output_index": index},
+        "owner": "22" * 32,
+        "amount": amount,
+        "asset_id": asset,
+        "tx_pointer": POINTER,
+    }
+    signed = dict.fromkeys(["predicate_gas_used", "predicate", "predicate_data"])
+    if predicate is None:
+        return {"CoinSigned": fields | signed | {"witness_index": 0}}
+    root = hashlib.sha256(b"\0" + predicate + bytes(-len(predicate) % 8)).digest()
+    fields["owner"] = hashlib.sha256(b"FUEL" + root).hexdigest()
+    fields |= {"witness_index": None, "predicate_gas_used": gas}
+    return {"CoinPredicate": fields | {"predicate": list(predicate), "predicate_data": []}}
+
+
+def script_tx(script, data=b"", contracts=(), coins=None, outputs=(), gas=1_000_000, max_fee=0):
+    inputs, outputs = list(coins or [coin()]), list(outputs)
+    roots = {"balance_root": ZEROS, "state_root": ZEROS}
+    for contract_id in contracts:
+        outputs.append({"Contract": {"input_index": len(inputs)} | roots})
+        fields = {"utxo_id": {"tx_id": ZEROS, "output_index": 0}, "tx_pointer": POINTER}
+        inputs.append({"Contract": fields | roots | {"contract_id": contract_id}})
+    body = {"script_gas_limit": gas, "receipts_root": ZEROS}
+    return {
+        "Script": {
+            "body": body | {"script": list(script), "script_data": list(data)},
+            "policies": {"bits": "MaxFee", "values": [0, 0, 0, max_fee]},
+            "inputs": inputs,
+            "outputs": outputs,
+            "witnesses": [{"data": []}],
+        }
+    }
+
+
+def contract(contract_id, code, slots=(), balances=()):
+    return {
+        "contract_id": contract_id,
+        "code": code.hex(),
+        "tx_id": ZEROS,
+        "output_index": 0,
+        "tx_pointer_block_height": 0,
+        "tx_pointer_tx_idx": 0,
+        "states": [{"key": key, "value": value} for key, value in slots],
+        "balances": [{"asset_id": asset, "amount": amount} for asset, amount in balances],
+    }
+
+
+def state(contracts=(), blobs=()):
+    return {
+        "coins": [],
+        "messages": [],
+        "blobs": [{"blob_id": blob_id, "payload": data.hex()} for blob_id, data in blobs],
+        "contracts": list(contracts),
+        "last_block": None,
+    }
+
+
+def forc_chain():
+    return json.loads((ROOT / "tests/vm/chain_config.json").read_text())
+
+
+def options(folder, **files):
+    """Writes each value as JSON, and returns the options that name those files."""
+    words = []
+    for name, value in files.items():
+        (folder / f"{name}.json").write_text(json.dumps(value))
+        words += [f"--{name}", str(folder / f"{name}.json")]
+    return words
