@@ -1,0 +1,44 @@
+"""Profile and coverage beside single-stepping fuel-vm, and the views at each size."""
+
+import json
+import os
+
+from bench_vm import inputs_of, recorded_cases
+from harness import FUELDBG, run
+from measure import (
+    SIZES,
+    WORK,
+    Row,
+    example_package,
+    generated_object,
+    generated_package,
+    need,
+    side_by_side,
+)
+
+
+def count_crunch():
+    inputs = inputs_of(recorded_cases()["crunch/debug/checksum_matches"])
+    theirs = json.loads(run(need("fuelref-bench"), *inputs[1::2], timeout=None).stdout)
+    stepping = theirs["stepping"]["seconds"]
+    test = [example_package("crunch"), "--name", "checksum_matches"]
+    for command in ("profile", "coverage"):
+        [ours] = side_by_side([FUELDBG, command, *test])
+        yield Row(command, "crunch", ours.seconds, "s", "fuel-vm, stepping", stepping, "10x")
+
+
+def measure():
+    yield from count_crunch()
+    page = WORK / "page.html"
+    for size in SIZES:
+        path, package = generated_object(size), generated_package(size)
+        jobs = {
+            "show": ["show", path],
+            "show main": ["show", path, "main"],
+            "show --html": ["show", path, "--html", page],
+            "profile --html --folded": ["profile", path, "--html", page, "--folded", os.devnull],
+            "coverage --lcov": ["coverage", package, "--lcov", os.devnull],
+        }
+        costs = side_by_side(*([FUELDBG, *words] for words in jobs.values()), runs=5)
+        for job, cost in zip(jobs, costs, strict=True):
+            yield Row(job, size, cost.seconds)
