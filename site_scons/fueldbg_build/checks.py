@@ -29,14 +29,14 @@ def test_programs(env: Environment, built: Products, folder: str, prefix: str, t
     ]
 
 
-def define_fuzzers(variables: Variables) -> None:
+def define_fuzzers(variables: Variables, programs: Nodes) -> None:
     env = toolchain.configure(variables, fuzz=True)
     built = products.define(env)
     linking = env.Clone()
     linking.Append(LINKFLAGS=["-fsanitize=fuzzer"])
     fuzzers = test_programs(linking, built, "tests/fuzz", "fuzz_", "bin")
-    env.Alias("fuzzers", fuzzers)
-    command(env, "test-fuzz", [*fuzzers], f"{PYTHON} -m pytest tests/fuzz")
+    needs = env.Alias("fuzzers", fuzzers + programs)  # some targets drive a real fuel-sim
+    command(env.Clone(BUILD=env.Dir("build")), "test-fuzz", needs, f"{PYTHON} -m pytest tests/fuzz")
 
 
 def define(env: Environment, variables: Variables, built: Products) -> None:
@@ -56,4 +56,4 @@ def define(env: Environment, variables: Variables, built: Products) -> None:
     command(env, "test-node", everything, f"{pytest} tests/node")
     command(env, "bench", everything, f"{PYTHON} tests/bench/run.py")
     if any("fuzz" in str(target) for target in COMMAND_LINE_TARGETS):
-        define_fuzzers(variables)
+        define_fuzzers(variables, built.programs)

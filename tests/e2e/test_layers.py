@@ -1,0 +1,30 @@
+"""Dependencies point one way: up the table of folders in docs/architecture.md."""
+
+import re
+
+from harness import ROOT
+
+LAYERS = re.findall(r"^\| `(\S+/)` \|", (ROOT / "docs/architecture.md").read_text(), re.M)
+
+
+def layer_of(path):
+    return next((index for index, folder in enumerate(LAYERS) if path.startswith(folder)), None)
+
+
+def includes(folder):
+    for source in sorted((ROOT / folder).rglob("*.[ch]")):
+        for header in re.findall(r'^#include "(.*)"', source.read_text(), re.M):
+            if (ROOT / header).exists():
+                yield str(source.relative_to(ROOT)), header
+
+
+def test_no_folder_uses_one_below_it():
+    for folder in ("include", "proto", "agent", "common", "firmware-sim", "host"):
+        for source, header in includes(folder):
+            assert layer_of(source) is not None, f"the table lacks the folder of {source}"
+            assert layer_of(header) <= layer_of(source), f"{source} includes {header}"
+
+
+def test_the_host_uses_neither_the_interpreter_nor_the_agent():
+    used = {header.split("/")[0] for _, header in includes("host")}
+    assert used == {"common", "host", "proto"}
