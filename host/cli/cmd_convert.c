@@ -45,7 +45,7 @@ static const struct cli_option options[] = {
 
 const struct cli_command cmd_convert = {
     .name = "convert",
-    .summary = "make a debug object from what forc emitted",
+    .summary = "Make a debug object from what forc emitted",
     .description =
         "The object holds the bytecode, DWARF, the ABI and the sources, which must be as\n"
         "they were compiled. With a listing from forc 0.71 or later it has functions,\n"

@@ -105,6 +105,9 @@ static bool read_listing(struct conversion *conversion, GError **error)
     if (!text)
         return false;
     arena_adopt(join->arena, text, g_free);
+    if (g_str_has_prefix(text, "\xff\xfe") || g_str_has_prefix(text, "\xfe\xff"))
+        return error_fail(error, "%s is in UTF-16, as PowerShell's `>` writes; save it as UTF-8",
+                          conversion->outputs->listing);
     struct listing *listing = ARENA_NEW(join->arena, struct listing, 1);
     *listing = listing_split(join->arena, text, size);
     join->listing = listing;

@@ -2,27 +2,23 @@
 
 #include "host/model/code.h"
 
-// forc maps no conditional jump, and every push of registers but those of generated code. A
-// contract's tests share their map with the contract, which adds entries but takes none away.
+// forc maps no conditional jump. A contract's tests share their map with the contract, which adds
+// entries anywhere but takes none away: so if it maps pushes of registers at all, it maps most.
 static bool fits_bytecode(const struct source_map *map, const struct model *model)
 {
-    enum { FEWEST = 4 };
-    uint32_t jumps = 0, mapped_jumps = 0, pushes = 0, unmapped_pushes = 0;
+    uint32_t mapped_jumps = 0, pushes = 0, mapped_pushes = 0;
     for (uint32_t i = 0; i < model->row_count; i++) {
         uint8_t opcode = model->bytecode[(size_t)i * INSTRUCTION_SIZE];
-        bool is_mapped = map->spans[i].source;
-        if (opcode == OP_JNZF || opcode == OP_JNZB) {
-            jumps++;
-            mapped_jumps += is_mapped;
-        } else if (opcode == OP_PSHL || opcode == OP_PSHH) {
-            pushes++;
-            unmapped_pushes += !is_mapped;
-        }
+        bool is_mapped = map->spans[i].source, is_push = opcode == OP_PSHL || opcode == OP_PSHH;
+        mapped_jumps += is_mapped && (opcode == OP_JNZF || opcode == OP_JNZB);
+        mapped_pushes += is_mapped && is_push;
+        pushes += is_push;
     }
-    bool lacks_pushes = unmapped_pushes >= FEWEST && unmapped_pushes * 10 >= pushes * 9;
-    bool is_random = mapped_jumps > 0 && unmapped_pushes * 4 > pushes;
-    // Each row of forc's DWARF runs on to the next, so it maps jumps too.
-    return !map->has_ends || jumps == 0 || !(lacks_pushes || is_random);
+    // Each row of forc's DWARF runs on to the next, so that maps jumps too.
+    if (mapped_jumps == 0 || !map->has_ends)
+        return true;
+    bool may_be_contract = model->kind == PROGRAM_CONTRACT || model->kind == PROGRAM_UNKNOWN;
+    return may_be_contract && (mapped_pushes == 0 || mapped_pushes * 4 >= pushes * 3);
 }
 
 // The byte where the statement around a span starts; that of the span if it is in none.

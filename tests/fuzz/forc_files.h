@@ -18,7 +18,8 @@ static inline struct forc_outputs recorded_outputs(void)
 }
 
 // `path` is a member of `outputs`.
-static inline void convert_with(struct forc_outputs *outputs, const char **path, const uint8_t *data, size_t size)
+static inline void convert_with(struct forc_outputs *outputs, const char **path,
+                                const uint8_t *data, size_t size)
 {
     int file = memfd_create("input", 0);
     g_assert(file >= 0 && write(file, data, size) == (ssize_t)size);

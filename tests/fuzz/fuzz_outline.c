@@ -5,13 +5,15 @@
 static void check_function(const struct sway_outline *outline, const struct sway_function *function)
 {
     for (uint32_t i = 0; i < function->statement_count; i++) {
-        const struct sway_statement *statement = &outline->statements[function->first_statement + i];
+        const struct sway_statement *statement =
+            &outline->statements[function->first_statement + i];
         g_assert(function->body_start < statement->start && statement->start <= statement->end &&
                  statement->end <= function->end);
     }
     for (uint32_t i = 0; i < function->call_count; i++) {
         const struct sway_call *call = &outline->calls[function->first_call + i];
-        g_assert(function->body_start < call->name_start && call->name_start < call->end && call->end <= function->end);
+        g_assert(function->body_start < call->name_start && call->name_start < call->end &&
+                 call->end <= function->end);
     }
 }
 

@@ -1,32 +1,33 @@
 #include "host/forc/listing/ir.h"
 #include "tests/unit/unit.h"
 
-static const char MODULE[] = "script {\n"
-                             "    global LIMIT : u64 = const u64 50\n"
-                             "    pub entry fn main(mut to !1: u64) -> u64, !1 {\n"
-                             "        local u64 fixed = const u64 7\n"
-                             "        local mut bool flag\n"
-                             "        local { u8, ( () | bool | b256 ) } pair\n"
-                             "\n"
-                             "        entry(mut to: u64):\n"
-                             "        v1v1 = get_local __ptr { u8, ( () | bool | b256 ) }, pair, !4\n"
-                             "        v2v1 = const u64 1\n"
-                             "        v3v1 = get_elem_ptr v1v1, __ptr bool, v2v1, v2v1\n"
-                             "        v4v1 = load v3v1\n"
-                             "        cbr v4v1, done(to), done(v5v1)\n"
-                             "\n"
-                             "        done(mut v6v1: u64):\n"
-                             "        v5v1 = asm(r, x: v6v1) -> u64 r {\n"
-                             "            addi   r x i1, !1\n"
-                             "        }\n"
-                             "        ret u64 v5v1\n"
-                             "    }\n"
-                             "}\n"
-                             "!0 = inline \"a\\n\\\"\\u{e9}\"\n"
-                             "!1 = span !0 0 1\n"
-                             "!2 = fn_call_path_span !0 1 2\n"
-                             "!3 = inline \"never\"\n"
-                             "!4 = (!1 !2 !3)\n";
+static const char MODULE[] =
+    "script {\n"
+    "    global LIMIT : u64 = const u64 50\n"
+    "    pub entry fn main(mut to !1: u64) -> u64, !1 {\n"
+    "        local u64 fixed = const u64 7\n"
+    "        local mut bool flag\n"
+    "        local { u8, ( () | bool | b256 ) } pair\n"
+    "\n"
+    "        entry(mut to: u64):\n"
+    "        v1v1 = get_local __ptr { u8, ( () | bool | b256 ) }, pair, !4\n"
+    "        v2v1 = const u64 1\n"
+    "        v3v1 = get_elem_ptr v1v1, __ptr bool, v2v1, v2v1\n"
+    "        v4v1 = load v3v1\n"
+    "        cbr v4v1, done(to), done(v5v1)\n"
+    "\n"
+    "        done(mut v6v1: u64):\n"
+    "        v5v1 = asm(r, x: v6v1) -> u64 r {\n"
+    "            addi   r x i1, !1\n"
+    "        }\n"
+    "        ret u64 v5v1\n"
+    "    }\n"
+    "}\n"
+    "!0 = inline \"a\\n\\\"\\u{e9}\"\n"
+    "!1 = span !0 0 1\n"
+    "!2 = fn_call_path_span !0 1 2\n"
+    "!3 = inline \"never\"\n"
+    "!4 = (!1 !2 !3)\n";
 
 static const struct ir_type *parse_type(struct arena *arena, const char *text)
 {
@@ -48,8 +49,16 @@ TEST(types_have_the_compilers_sizes)
     static const struct {
         const char *text;
         uint64_t size;
-    } cases[] = {{"()", 0}, {"u8", 1}, {"u32", 8}, {"{ bool, u8 }", 16}, {"[u8; 3]", 3}, {"string<9>", 16},
-                 {"( () | { u64, u256 } )", 40}, {"__ptr [b256; 9]", 8}, {"__slice[u8]", 16}, {"{  }", 0}};
+    } cases[] = {{"()", 0},
+                 {"u8", 1},
+                 {"u32", 8},
+                 {"{ bool, u8 }", 16},
+                 {"[u8; 3]", 3},
+                 {"string<9>", 16},
+                 {"( () | { u64, u256 } )", 40},
+                 {"__ptr [b256; 9]", 8},
+                 {"__slice[u8]", 16},
+                 {"{  }", 0}};
     g_autoptr(arena) arena = arena_create();
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         const struct ir_type *type = parse_type(arena, cases[i].text);

@@ -8,13 +8,16 @@ struct trial {
 static struct trial new_trial(struct arena *arena)
 {
     return (struct trial){
-        arena_adopt(arena, g_array_new(false, false, sizeof(struct observation)), (GDestroyNotify)g_array_unref),
-        arena_adopt(arena, g_array_new(false, false, sizeof(struct expectation)), (GDestroyNotify)g_array_unref),
+        arena_adopt(arena, g_array_new(false, false, sizeof(struct observation)),
+                    (GDestroyNotify)g_array_unref),
+        arena_adopt(arena, g_array_new(false, false, sizeof(struct expectation)),
+                    (GDestroyNotify)g_array_unref),
     };
 }
 
 // An observation's `index` is the expectation that it should be matched with.
-static void add_store(struct trial trial, uint64_t address, enum likelihood likelihood, bool is_emitted)
+static void add_store(struct trial trial, uint64_t address, enum likelihood likelihood,
+                      bool is_emitted)
 {
     struct evidence store = {.role = ASM_STORE, .keys = {{KNOWN_FRAME_OFFSET, address}}};
     struct observation observation = {store, trial.expectations->len};
@@ -29,7 +32,8 @@ static void assert_recovered(struct trial trial, uint32_t unexplained)
     g_autofree uint32_t *matches = g_new(uint32_t, trial.observations->len + 1);
     assert_int_equal(match_evidence(trial.observations, trial.expectations, matches), unexplained);
     for (uint32_t i = 0; i < trial.observations->len; i++)
-        assert_int_equal(matches[i], g_array_index(trial.observations, struct observation, i).index);
+        assert_int_equal(matches[i],
+                         g_array_index(trial.observations, struct observation, i).index);
 }
 
 TEST(keys_tell_which_instructions_were_deleted)
@@ -39,8 +43,10 @@ TEST(keys_tell_which_instructions_were_deleted)
         g_autoptr(arena) arena = arena_create();
         struct trial trial = new_trial(arena);
         for (uint64_t i = 0; i < 500; i++) {
-            enum likelihood likelihood = (enum likelihood)g_rand_int_range(random, UNLIKELY, LIKELY + 1);
-            add_store(trial, i, likelihood, g_rand_int_range(random, 0, 20) < 1 + 9 * (int)likelihood);
+            enum likelihood likelihood =
+                (enum likelihood)g_rand_int_range(random, UNLIKELY, LIKELY + 1);
+            add_store(trial, i, likelihood,
+                      g_rand_int_range(random, 0, 20) < 1 + 9 * (int)likelihood);
         }
         assert_recovered(trial, 0);
     }

@@ -44,7 +44,8 @@ struct known flow_operand(const struct flow *flow, const struct ir_instruction *
                           uint32_t index);
 
 // Whether the back end drops the instruction if its result is not needed.
-bool flow_has_only_a_result(const struct ir_module *module, const struct ir_instruction *instruction);
+bool flow_has_only_a_result(const struct ir_module *module,
+                            const struct ir_instruction *instruction);
 
 // The blocks that `block` may branch to, the true one first. Returns how many.
 uint32_t flow_successors(const struct ir_module *module, uint32_t block,

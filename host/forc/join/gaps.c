@@ -174,28 +174,6 @@ static bool looks_ahead(const struct filler *filler, uint32_t index)
     return filler->placer->declarations[index] || op == IR_CONST || op == IR_GET_GLOBAL;
 }
 
-// A constant keeps the span where it is written, which may be all that a statement has.
-static bool follow_constant(const struct filler *filler, uint32_t index, struct join_place before)
-{
-    const struct ir_module *module = filler->module;
-    uint32_t value = ir_operand(module, &module->instructions[index], 0);
-    if (module->instructions[index].op != IR_STORE || value == IR_NONE ||
-        module->instructions[value].op != IR_CONST || module->instructions[value].chain.count != 1)
-        return false;
-    const struct ir_span *span = ir_chain_span(module, module->instructions[value].chain, 0);
-    const struct sway_function *function =
-        filler->placer->homes[span - module->spans].definition.function;
-    uint32_t copy = placer_find_on_stack(filler->placer, before.copy, IR_NONE, function);
-    struct join_place *place = &filler->places[index];
-    if (copy == IR_NONE || (place->copy != IR_NONE && place->copy != copy) ||
-        !join_project(filler->placer->join, before, copy, &before) ||
-        span->start < before.range.end)
-        return false;
-    return adopt(
-        filler, place,
-        place_at(copy, (struct join_range){span->start, span->end}, span->start, JOIN_INFERRED));
-}
-
 // A block that a test leads to, or that heads a loop, starts something new. Any other goes on with
 // what came before, as where the branches of an inlined call meet again.
 static bool starts_anew(const struct filler *filler, uint32_t block)
@@ -217,7 +195,7 @@ static void fill_instruction(const struct filler *filler, uint32_t index, struct
     if (op == IR_LOG)
         before = outside_encoder(filler, before);
     bool is_placed = place_has_range(place) ||
-                     follow_constant(filler, index, before.copy == IR_NONE ? entry : before) ||
+
                      follow_subject(filler, index) ||
                      (looks_ahead(filler, index) && adopt(filler, place, after)) ||
                      adopt(filler, place, before) || adopt(filler, place, after) ||

@@ -6,8 +6,8 @@
 enum cost {
     COST_HOLDS_CONSTANT = -40, // one of the call's constant arguments is written there
     COST_SAME_STATEMENT = -8,
-    COST_PLACEHOLDER = 15,
-    COST_DETOUR = 20, // for each function on the way that has left no trace
+    COST_PLACEHOLDER = 12,
+    COST_DETOUR = 15, // for each function on the way that has left no trace
     COST_OUT_OF_ORDER = 50,
     COST_CLAIMED = 60,
     COST_OTHER_NAME = 70, // release builds merge equal functions
@@ -65,7 +65,7 @@ static const struct route *find_route(struct placer *placer, const char *name,
              via.function->call_count <= CALLS_BEHIND && n < via.function->call_count; n++) {
             const struct sway_call *call = &via.source->outline.calls[via.function->first_call + n];
             unsigned length = call->callee == callee.function->name;
-            if (!length && longest > 1 && call->form != SWAY_CALL_OPERATOR) {
+            if (!length && longest > 1) {
                 unsigned rest = find_route(placer, call->callee, callee, longest - 1)->length;
                 length = rest ? rest + 1 : 0;
             }
@@ -151,7 +151,7 @@ static struct window window_of(const struct search *search, uint32_t copy)
     struct join_place before, after;
     if (join_project(join, search->around->before, copy, &before) && place_has_range(&before)) {
         window.lowest_end =
-            before.evidence == JOIN_SPAN ? before.range.start + 1 : before.range.end;
+            before.evidence == JOIN_CALL ? before.range.end : before.range.start + 1;
         uint32_t statement = sway_statement_at(&owner->source->outline, owner->function, before.at);
         if (statement != SWAY_NONE)
             window.statement =

@@ -15,7 +15,7 @@ enum cost {
     COST_IMPOSSIBLE = 1000,
 };
 
-// A wider search is only tried when a narrower one leaves something unexplained.
+// A wider search is only tried when a narrower one leaves something unexplained or contradicted.
 static const struct width {
     int64_t cost;   // how much dearer than the best place a kept one may be
     uint32_t count; // how many places are kept
@@ -43,10 +43,14 @@ struct search {
     GArray *places, *candidates; // by `next`
 };
 
-static bool differ(struct known expected, struct known seen)
+static int differing_keys(const struct evidence *expected, const struct evidence *seen)
 {
-    return expected.kind && seen.kind &&
-           (expected.kind != seen.kind || expected.number != seen.number);
+    int count = 0;
+    for (size_t i = 0; i < EVIDENCE_KEYS; i++) {
+        struct known a = expected->keys[i], b = seen->keys[i];
+        count += a.kind && b.kind && (a.kind != b.kind || a.number != b.number);
+    }
+    return count;
 }
 
 static int span_cost(const struct map_span *expected, const struct map_span *seen)
@@ -67,8 +71,7 @@ static int match_cost(const struct expectation *expectation, const struct eviden
             return COST_IMPOSSIBLE;
         cost += COST_FOLDED;
     }
-    for (size_t i = 0; i < EVIDENCE_KEYS; i++)
-        cost += differ(expected->keys[i], seen->keys[i]) ? COST_OTHER_KEY : 0;
+    cost += COST_OTHER_KEY * differing_keys(expected, seen);
     if (seen->keys[0].kind == KNOWN_NUMBER && expected->keys[0].kind == KNOWN_NOTHING)
         cost += COST_UNFORESEEN_CONSTANT;
     return cost + span_cost(&expected->span, &seen->span);
@@ -182,6 +185,16 @@ static uint32_t run_search(struct search *search, const GArray *observations, ui
     return unexplained;
 }
 
+static bool has_contradiction(const struct search *search, const GArray *observations,
+                              const uint32_t *matches)
+{
+    for (uint32_t i = 0; i < observations->len; i++)
+        if (differing_keys(&search->expectations[matches[i]].evidence,
+                           &g_array_index(observations, struct observation, i).evidence))
+            return true;
+    return false;
+}
+
 uint32_t match_evidence(const GArray *observations, const GArray *expectations,
                         uint32_t *matches_ret)
 {
@@ -200,10 +213,13 @@ uint32_t match_evidence(const GArray *observations, const GArray *expectations,
                             .steps = steps,
                             .places = places,
                             .candidates = candidates};
-    uint32_t unexplained = 1;
-    for (size_t i = 0; unexplained > 0 && i < G_N_ELEMENTS(widths); i++) {
+    uint32_t unexplained = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(widths); i++) {
         search.width = widths[i];
         unexplained = run_search(&search, observations, matches_ret);
+        if (unexplained == 0 && !has_contradiction(&search, observations, matches_ret))
+            break;
+        g_debug("a search of width %zu left %u unexplained, or was contradicted", i, unexplained);
     }
     return unexplained;
 }

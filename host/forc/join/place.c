@@ -88,6 +88,25 @@ static struct join_place place_after(const struct placer *placer, uint32_t index
     return PLACE_NONE;
 }
 
+// A constant keeps the span where it is written, which may be all that its statement has. One that
+// lies behind `before` was carried here by an optimization.
+static void follow_constant(const struct placer *placer, uint32_t index, struct join_place before)
+{
+    const struct ir_module *module = placer->module;
+    uint32_t value = ir_operand(module, &module->instructions[index], 0);
+    if (value == IR_NONE || module->instructions[value].op != IR_CONST ||
+        module->instructions[value].chain.count != 1)
+        return;
+    const struct ir_span *span = ir_chain_span(module, module->instructions[value].chain, 0);
+    const struct sway_function *function = placer->homes[span - module->spans].definition.function;
+    uint32_t copy = placer_find_on_stack(placer, before.copy, IR_NONE, function);
+    struct join_place *place = &placer->join->places[index];
+    if (copy != IR_NONE && (place->copy == IR_NONE || place->copy == copy) &&
+        join_project(placer->join, before, copy, &before) && span->start >= before.range.end)
+        *place = place_at(copy, (struct join_range){span->start, span->end}, span->start,
+                          place->evidence);
+}
+
 // Goes through the function in the order of its source, and finds the calls that chains lack.
 static void infer_calls(struct placer *placer, uint32_t function_index)
 {
@@ -103,6 +122,8 @@ static void infer_calls(struct placer *placer, uint32_t function_index)
             around.after = PLACE_NONE;
         if (places[i].copy == IR_NONE && chain_of(placer->module, instruction).count > 0)
             chain_place(placer, i, &around);
+        if (instruction->op == IR_STORE && !place_has_range(&places[i]))
+            follow_constant(placer, i, before);
         if (instruction->op == IR_CALL && !place_has_range(&places[i])) {
             around.within = places[i].copy == IR_NONE ? root : places[i].copy;
             bool has_chain = places[i].copy != IR_NONE;

@@ -265,6 +265,9 @@ static bool read_lines(struct module_reader *reader, struct listing_section rest
         char *copy = arena_copy(reader->parser.arena, line.text, line.size);
         if (of_metadata ? ir_parse_metadata(&reader->parser, copy) : read_line(reader, copy))
             continue;
+        if (reader->parser.has_long_chain)
+            return error_fail(error, "line %u: a chain has more than %d spans", line.first_line,
+                              IR_CHAIN_LIMIT);
         size_t indent = strspn(copy, " ");
         return error_fail(error, "line %u is not understood: %.*s", line.first_line,
                           (int)MIN(line.size - indent, LONGEST_QUOTE), line.text + indent);

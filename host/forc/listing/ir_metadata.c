@@ -93,7 +93,8 @@ static bool read_list(struct ir_parser *parser, const char *at, struct ir_metada
     uint32_t links[IR_CHAIN_LIMIT], count = 0;
     do {
         const struct ir_metadata *item = scan_entry(parser, &at);
-        if (!item || item->chain.count > 1 || count + item->chain.count > IR_CHAIN_LIMIT)
+        parser->has_long_chain = count == IR_CHAIN_LIMIT;
+        if (!item || item->chain.count > 1 || parser->has_long_chain)
             return false;
         if (item->chain.count)
             links[count++] = g_array_index(parser->links, uint32_t, item->chain.first);

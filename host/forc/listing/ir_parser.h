@@ -28,8 +28,9 @@ struct ir_parser {
     // From a name in the text, which ends at the first byte that no name has, to its index plus 1.
     // The first three hold the names of one function.
     GHashTable *values, *labels, *local_names, *function_names;
-    GArray *references; // struct ir_reference, within the function
-    GArray *calls;      // struct ir_reference, to functions
+    GArray *references;  // struct ir_reference, within the function
+    GArray *calls;       // struct ir_reference, to functions
+    bool has_long_chain; // why the last line was refused
 };
 
 bool ir_parse_metadata(struct ir_parser *parser, const char *line);

@@ -67,7 +67,10 @@ static int by_end(const void *left, const void *right, void *unused)
 {
     (void)unused;
     const struct sway_call *a = left, *b = right;
-    return (a->end > b->end) - (a->end < b->end);
+    if (a->end != b->end)
+        return a->end < b->end ? -1 : 1;
+    // In `x + y * z` both end together, and the inner one runs first.
+    return (a->name_start < b->name_start) - (a->name_start > b->name_start);
 }
 
 static void read_body(struct body_reader *body, struct sway_function *function, uint32_t open)
