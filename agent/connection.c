@@ -15,9 +15,9 @@ struct fueldbg_agent *fueldbg_agent_init(void *memory, size_t size,
         config->token.size - 1 >= FUELDBG_MAX_TOKEN_SIZE)
         return NULL;
     memset(agent, 0, sizeof(*agent));
-    agent->config = *config;
+    memcpy(&agent->config, config, sizeof(*config));
     agent->activity = config->wait_for_host ? STOPPED : UNATTENDED;
-    agent->traps_end = agent->traps;
+    agent->traps_end = first_trap(agent);
     agent->request = (uint8_t *)memory + size - config->max_request;
     return agent;
 }

@@ -30,18 +30,16 @@ enum fueldbg_status fueldbg__resume(struct fueldbg_agent *agent, const fueldbg_R
 {
     if (agent->activity != STOPPED)
         return FUELDBG_RUNNING;
-    if (resume->count >> 62)
-        return FUELDBG_INVALID;
     uint64_t goal = 2 * resume->count;
     uint32_t motion = resume->motion;
     bool goes_back = motion == FUELDBG_BACKWARD || (motion == FUELDBG_SEEK && goal < agent->tick);
     if (motion > FUELDBG_SEEK || (goes_back && !agent->config.features.rewinds))
         return FUELDBG_UNSUPPORTED;
-    if (motion == FUELDBG_BACKWARD && goal > agent->tick)
+    if (resume->count >> 63 || (motion == FUELDBG_BACKWARD && goal > agent->tick))
         return FUELDBG_INVALID;
 
-    FOR_EACH_TRAP(trap, agent)
-    trap->hit_tick = NO_TICK;
+    for (struct trap *trap = first_trap(agent); trap < agent->traps_end; trap = trap_after(trap))
+        trap->hit_tick = NO_TICK;
     agent->found = NO_TICK;
     agent->pausing = false;
     agent->mute = resume->mute;
@@ -68,9 +66,9 @@ static void observe(struct fueldbg_agent *agent, const struct fueldbg_moment *mo
     agent->tick = tick;
     agent->phase = (uint8_t)phase;
     if (is_new && phase < FUELDBG_SUCCEEDED) {
-        static const uint8_t triggers[] = {FUELDBG_ON_INSTRUCTION, FUELDBG_ON_REVERT,
-                                           FUELDBG_ON_PANIC};
-        fueldbg__spring(agent, triggers[phase], moment->code, NULL, moment->offset, 1);
+        uint32_t trigger = phase == FUELDBG_READY ? FUELDBG_ON_INSTRUCTION
+                                                  : FUELDBG_ON_REVERT + phase - FUELDBG_REVERTING;
+        fueldbg__spring(agent, trigger, moment->code, NULL, moment->offset, 1);
     }
     fueldbg__weigh_traps(agent);
 }

@@ -31,8 +31,7 @@ void fueldbg__report_stop(struct fueldbg_agent *agent, const struct fueldbg_mome
     agent->activity = STOPPED;
     fueldbg_Event event;
     event.which_body = fueldbg_Event_hit_tag;
-    FOR_EACH_TRAP(trap, agent)
-    {
+    for (struct trap *trap = first_trap(agent); trap < agent->traps_end; trap = trap_after(trap)) {
         if (trap->stops && trap->hit_tick == agent->tick) {
             event.body.hit = (fueldbg_Hit){trap->id, trap->hits, trap->faulted};
             fueldbg__send(agent, agent->host, &event);

@@ -8,11 +8,14 @@
 // at which it is about to fail.
 #define NO_TICK UINT64_MAX
 
+enum { OFFSET_LISTS = 32 };
+
 // Traps lie end to end in the embedder's memory, each followed by the bytes that its views show.
 struct trap {
     struct fueldbg_trap views; // first, so that the public pointer converts back
-    struct trap *next;         // with the same trigger
-    uint32_t size;             // with its bytes, and aligned
+    struct trap *next;         // in its list
+    struct trap *next_sprung;
+    uint32_t size; // with its bytes, and aligned
     uint32_t id;
     uint32_t skip;
     uint8_t trigger;
@@ -40,7 +43,6 @@ struct fueldbg_agent {
     bool must_rewind;
     bool has_rewound; // the next moment is the one that the embedder restored
     uint32_t mute;
-    uint32_t sprung; // a bit for each trigger that has a sprung trap
     uint32_t trap_edits;
     struct fueldbg_peer *host;
     struct fueldbg_config config;
@@ -52,15 +54,25 @@ struct fueldbg_agent {
     uint64_t floor;
     uint64_t stretch_start;
 
-    struct trap *by_trigger[FUELDBG_TRIGGER_COUNT];
-    uint8_t *traps_end;
+    struct trap *sprung;
+    // One for each trigger. Traps on a single instruction are spread over the rest by their offset,
+    // so that a condition in a hot loop stays cheap among a thousand breakpoints.
+    struct trap *lists[FUELDBG_TRIGGER_COUNT + OFFSET_LISTS];
+    struct trap *traps_end;
     uint8_t *request;                      // config.max_request bytes, at the end of the memory
     _Alignas(struct trap) uint8_t traps[]; // up to traps_end, and with room up to `request`
 };
 
-#define FOR_EACH_TRAP(trap, agent)                                                                 \
-    for (struct trap *trap = (struct trap *)(agent)->traps; (uint8_t *)trap < (agent)->traps_end;  \
-         trap = (struct trap *)((uint8_t *)trap + trap->size))
+static inline struct trap *first_trap(struct fueldbg_agent *agent)
+{
+    return (struct trap *)agent->traps;
+}
+
+// The next in the table, or else agent->traps_end.
+static inline struct trap *trap_after(struct trap *trap)
+{
+    return (struct trap *)((uint8_t *)trap + trap->size);
+}
 
 // connection.c
 void fueldbg__send(const struct fueldbg_agent *agent, const struct fueldbg_peer *peer,

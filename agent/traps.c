@@ -11,12 +11,32 @@ static uint8_t *copy_down(uint8_t *to, const uint8_t *from, size_t size)
     return to;
 }
 
+static size_t list_for_offset(uint32_t offset)
+{
+    return FUELDBG_TRIGGER_COUNT + offset / 4 % OFFSET_LISTS;
+}
+
+static size_t list_for_trap(const struct trap *trap)
+{
+    if (trap->trigger != FUELDBG_ON_INSTRUCTION || trap->views.ranges.size != 8)
+        return trap->trigger;
+    uint32_t start = fueldbg_trap_bound(&trap->views, 0);
+    return fueldbg_trap_bound(&trap->views, 1) == (start | 3) + 1 ? list_for_offset(start)
+                                                                  : trap->trigger;
+}
+
+static void spring(struct fueldbg_agent *agent, struct trap *trap)
+{
+    trap->sprung = true;
+    trap->next_sprung = agent->sprung;
+    agent->sprung = trap;
+}
+
 // Adds a trap, which may be one that lies further on in the table itself. There must be room.
 static void append(struct fueldbg_agent *agent, const struct trap *source)
 {
-    struct trap *trap = (struct trap *)agent->traps_end;
-    copy_down((uint8_t *)trap, (const uint8_t *)source, sizeof(*trap));
-    uint8_t *bytes = (uint8_t *)(trap + 1);
+    struct trap *trap = agent->traps_end;
+    uint8_t *bytes = copy_down((uint8_t *)trap, (const uint8_t *)source, sizeof(*trap));
     struct fueldbg_bytes *views[VIEW_COUNT] = {&trap->views.code, &trap->views.keys,
                                                &trap->views.ranges, &trap->views.condition};
     for (size_t i = 0; i < VIEW_COUNT; i++) {
@@ -24,9 +44,12 @@ static void append(struct fueldbg_agent *agent, const struct trap *source)
         views[i]->data = bytes;
         bytes = copy_down(bytes, from, views[i]->size);
     }
-    trap->next = agent->by_trigger[trap->trigger];
-    agent->by_trigger[trap->trigger] = trap;
-    agent->traps_end += trap->size;
+    struct trap **list = &agent->lists[list_for_trap(trap)];
+    trap->next = *list;
+    *list = trap;
+    if (trap->sprung)
+        spring(agent, trap);
+    agent->traps_end = trap_after(trap);
 }
 
 static bool is_well_formed(const fueldbg_Trap *trap)
@@ -41,15 +64,15 @@ static bool is_well_formed(const fueldbg_Trap *trap)
 
 enum fueldbg_status fueldbg__set_trap(struct fueldbg_agent *agent, const fueldbg_Trap *request)
 {
-    uint32_t known = (1U << FUELDBG_TRIGGER_COUNT) - 1;
-    if (!has_bit(agent->config.features.triggers & known, request->trigger))
+    uint32_t trigger = request->trigger;
+    if (trigger >= FUELDBG_TRIGGER_COUNT || !(agent->config.features.triggers >> trigger & 1))
         return FUELDBG_UNSUPPORTED;
     if (!is_well_formed(request))
         return FUELDBG_INVALID;
     size_t size = sizeof(struct trap) + request->code.size + request->keys.size +
                   request->ranges.size + request->condition.size;
     size += -size % _Alignof(struct trap);
-    if (size > (size_t)(agent->request - agent->traps_end))
+    if (size > (size_t)(agent->request - (uint8_t *)agent->traps_end))
         return FUELDBG_FULL;
     append(agent, &(struct trap){
                       .views = {request->code, request->keys, request->ranges, request->condition},
@@ -57,7 +80,6 @@ enum fueldbg_status fueldbg__set_trap(struct fueldbg_agent *agent, const fueldbg
                       .id = request->id,
                       .skip = request->skip,
                       .trigger = (uint8_t)request->trigger,
-                      .hit_tick = NO_TICK,
                   });
     agent->trap_edits++;
     return FUELDBG_OK;
@@ -65,13 +87,13 @@ enum fueldbg_status fueldbg__set_trap(struct fueldbg_agent *agent, const fueldbg
 
 void fueldbg__clear_traps(struct fueldbg_agent *agent, uint32_t id)
 {
-    const uint8_t *next = agent->traps;
-    const uint8_t *end = agent->traps_end;
-    agent->traps_end = agent->traps;
-    memset(agent->by_trigger, 0, sizeof(agent->by_trigger));
+    struct trap *next = first_trap(agent), *end = agent->traps_end;
+    agent->traps_end = next;
+    agent->sprung = NULL;
+    memset(agent->lists, 0, sizeof(agent->lists));
     while (id != 0 && next < end) {
-        const struct trap *trap = (const struct trap *)next;
-        next += trap->size;
+        const struct trap *trap = next;
+        next = trap_after(next);
         if (trap->id != id)
             append(agent, trap);
     }
@@ -84,8 +106,11 @@ const struct fueldbg_trap *fueldbg_agent_next_trap(const struct fueldbg_agent *a
 {
     if (agent->activity == SEEKING)
         return NULL;
-    return (const struct fueldbg_trap *)(previous ? ((const struct trap *)previous)->next
-                                                  : agent->by_trigger[trigger]);
+    struct trap *trap =
+        previous ? trap_after((struct trap *)previous) : (struct trap *)agent->traps;
+    while (trap < agent->traps_end && trap->trigger != trigger)
+        trap = trap_after(trap);
+    return trap < agent->traps_end ? &trap->views : NULL;
 }
 
 static bool contains(const struct fueldbg_bytes *ids, const uint8_t *id)
@@ -116,24 +141,28 @@ bool fueldbg__spring(struct fueldbg_agent *agent, uint32_t trigger, const uint8_
 {
     if (agent->activity < SEARCHING)
         return false;
-    for (struct trap *trap = agent->by_trigger[trigger]; trap; trap = trap->next) {
+    struct trap *next_list =
+        trigger == FUELDBG_ON_INSTRUCTION ? agent->lists[list_for_offset(start)] : NULL;
+    for (struct trap *trap = agent->lists[trigger]; trap || next_list; trap = trap->next) {
+        if (!trap) {
+            trap = next_list;
+            next_list = NULL;
+        }
         const struct fueldbg_trap *views = &trap->views;
         // On entry, the keys are the code to leave out.
-        if ((views->ranges.size && !overlaps(views, start, size)) ||
-            (views->code.size && !contains(&views->code, code)) ||
-            (views->keys.size && contains(&views->keys, key) == (trigger == FUELDBG_ON_ENTER)))
-            continue;
-        trap->sprung = true;
-        agent->sprung |= 1U << trigger;
+        if (!trap->sprung && (!views->ranges.size || overlaps(views, start, size)) &&
+            (!views->code.size || contains(&views->code, code)) &&
+            (!views->keys.size || contains(&views->keys, key) != (trigger == FUELDBG_ON_ENTER)))
+            spring(agent, trap);
     }
-    return agent->sprung != 0;
+    return agent->sprung != NULL;
 }
 
 static struct trap *first_with_id(struct fueldbg_agent *agent, uint32_t id)
 {
-    struct trap *trap = (struct trap *)agent->traps;
+    struct trap *trap = first_trap(agent);
     while (trap->id != id)
-        trap = (struct trap *)((uint8_t *)trap + trap->size);
+        trap = trap_after(trap);
     return trap;
 }
 
@@ -157,18 +186,14 @@ static void weigh(struct fueldbg_agent *agent, const struct trap *trap)
     first->hit_tick = tick;
     first->faulted = verdict == VERDICT_FAULT;
     first->stops = searching || first->faulted || first->hits > first->skip;
-    if (first->stops && (agent->found == NO_TICK || tick > agent->found))
+    if (first->stops && tick >= agent->found + 1) // NO_TICK wraps to 0
         agent->found = tick;
 }
 
 void fueldbg__weigh_traps(struct fueldbg_agent *agent)
 {
-    for (uint32_t trigger = 0; agent->sprung; trigger++, agent->sprung >>= 1) {
-        struct trap *trap = agent->sprung & 1 ? agent->by_trigger[trigger] : NULL;
-        for (; trap; trap = trap->next) {
-            if (trap->sprung)
-                weigh(agent, trap);
-            trap->sprung = false;
-        }
+    for (; agent->sprung; agent->sprung = agent->sprung->next_sprung) {
+        agent->sprung->sprung = false;
+        weigh(agent, agent->sprung);
     }
 }

@@ -31,12 +31,12 @@ static void add_unreached(struct spaces *spaces, const struct vm_code *code, con
     }
 }
 
-// The words that a run does not execute, in all the code that it uses. Never empty.
-static GArray *find_idle_places(const struct vm_inputs *inputs, GError **error)
+// Finds the ids of the code that a run uses, and the words in it that are not executed.
+static bool survey(const struct vm_inputs *inputs, GByteArray *ids, GArray *places, GError **error)
 {
-    struct vm *vm = vm_create(inputs, error);
+    g_autoptr(vm) vm = vm_create(inputs, error);
     if (!vm)
-        return NULL;
+        return false;
     vm_set_profiling(vm, true);
     while (!vm_has_ended(vm))
         vm_run(vm, VM_NO_LIMIT, 0);
@@ -44,16 +44,16 @@ static GArray *find_idle_places(const struct vm_inputs *inputs, GError **error)
     g_autoptr(GArray) rows = NULL;
     vm_profile(vm, &contexts, &rows);
 
-    GArray *places = g_array_new(false, false, sizeof(struct place));
     struct spaces spaces;
     spaces_init(&spaces, vm);
-    for (size_t number = 0; number < vm_code_count(vm); number++)
+    for (size_t number = 0; number < vm_code_count(vm); number++) {
+        g_byte_array_append(ids, spaces_code_id(&spaces, vm_code(vm, number)), FUELDBG_ID_SIZE);
         add_unreached(&spaces, vm_code(vm, number), rows, places);
+    }
     if (places->len == 0)
         g_array_append_vals(places, &(struct place){.offset = FAR_OFFSET}, 1);
     spaces_deinit(&spaces);
-    vm_destroy(vm);
-    return places;
+    return true;
 }
 
 // A host in the same process.
@@ -101,42 +101,49 @@ static bool set_breakpoints(struct host *host, const GArray *places)
     return ok;
 }
 
-static bool attach_and_resume(struct host *host, const GArray *places)
+static bool attach(struct host *host)
 {
-    static const uint8_t never[] = {FUELDBG_OP_CONST, 0};
     fueldbg_Login login = {{(const uint8_t *)token, sizeof token - 1}};
-    fueldbg_Resume resume = {.mute = UINT32_MAX};
     fueldbg_agent_connect(target_agent(host->target), &host->peer, host);
     return ask(host, (fueldbg_Request){fueldbg_Request_login_tag, {.login = login}}) &&
-           target_advance(host->target) == TARGET_WAITING &&
-           (places ? set_breakpoints(host, places)
-                   : set_trap(host, (fueldbg_Trap){.id = 1, .condition = {never, sizeof never}})) &&
-           ask(host, (fueldbg_Request){fueldbg_Request_resume_tag, {.resume = resume}});
+           target_advance(host->target) == TARGET_WAITING;
 }
 
-static bool time_run(struct vm *vm, const GArray *places, double *seconds_ret, GError **error)
+static bool weigh_every_instruction(struct host *host)
 {
-    g_autoptr(target) target = target_create(vm, token, true, on_send, error);
-    g_autoptr(GByteArray) heard = g_byte_array_new();
-    struct host host = {.target = target, .heard = heard};
-    if (!target)
-        return false;
-    if (!attach_and_resume(&host, places))
-        return error_fail(error, "the agent refused a request");
-    g_autoptr(GTimer) timer = g_timer_new();
-    while (target_advance(target) == TARGET_RUNNING)
-        continue;
-    *seconds_ret = g_timer_elapsed(timer, NULL);
-    return vm_has_ended(vm) || error_fail(error, "a timed run stopped at a breakpoint");
+    static const uint8_t never[] = {FUELDBG_OP_CONST, 0};
+    return set_trap(host, (fueldbg_Trap){.id = 1, .condition = {never, sizeof never}});
+}
+
+// As fueldbg does: it listens to logs, and looks out for code that it does not know.
+static bool resume(struct host *host, const GByteArray *known_ids)
+{
+    fueldbg_Trap new_code = {.id = BREAKPOINT_COUNT + 1,
+                             .trigger = fueldbg_Trigger_ENTER,
+                             .keys = {known_ids->data, known_ids->len}};
+    fueldbg_Resume resume = {.mute = ~(1U << FUELDBG_ON_LOG)};
+    return set_trap(host, new_code) &&
+           ask(host, (fueldbg_Request){fueldbg_Request_resume_tag, {.resume = resume}});
 }
 
 bool debug_bench(const struct vm_inputs *inputs, bool stepping, double *seconds_ret, GError **error)
 {
-    g_autoptr(GArray) places = stepping ? NULL : find_idle_places(inputs, error);
-    struct vm *vm = stepping || places ? vm_create(inputs, error) : NULL;
-    if (!vm)
+    g_autoptr(GByteArray) ids = g_byte_array_new();
+    g_autoptr(GArray) places = g_array_new(false, false, sizeof(struct place));
+    g_autoptr(vm) vm = survey(inputs, ids, places, error) ? vm_create(inputs, error) : NULL;
+    g_autoptr(target) target = vm ? target_create(vm, token, true, on_send, error) : NULL;
+    if (!target)
         return false;
-    bool ok = time_run(vm, places, seconds_ret, error);
-    vm_destroy(vm);
-    return ok;
+    g_autoptr(GByteArray) heard = g_byte_array_new();
+    struct host host = {.target = target, .heard = heard};
+    if (!attach(&host) ||
+        !(stepping ? weigh_every_instruction(&host) : set_breakpoints(&host, places)) ||
+        !resume(&host, ids))
+        return error_fail(error, "the agent refused a request");
+
+    g_autoptr(GTimer) timer = g_timer_new();
+    while (target_advance(target) == TARGET_RUNNING)
+        g_byte_array_set_size(heard, 0);
+    *seconds_ret = g_timer_elapsed(timer, NULL);
+    return vm_has_ended(vm) || error_fail(error, "a timed run stopped at a breakpoint");
 }

@@ -21,6 +21,7 @@ struct target {
     struct watches watches;
     uint32_t trap_version;
     uint32_t trapped; // a bit for each trigger that has a trap
+    uint32_t wanted;  // the same, with those that the host wants reports of
     bool profiling;
 };
 
@@ -107,15 +108,16 @@ static void prepare(struct target *target, const struct fueldbg_order *order)
     } else if (target->marks.await_code && target->marks.code_count != vm_code_count(target->vm)) {
         marks_place(&target->marks);
     }
+    target->wanted = target->trapped | order->reports;
     if (order->profile != target->profiling)
         vm_set_profiling(target->vm, order->profile);
     target->profiling = order->profile;
 }
 
 // The VM leaves its loop only for what somebody wants to know.
-static unsigned events_of_interest(const struct target *target, const struct fueldbg_order *order)
+static unsigned events_of_interest(const struct target *target)
 {
-    uint32_t wanted = order->reports | target->trapped;
+    uint32_t wanted = target->wanted;
     unsigned events = VM_EVENT_FAILURE;
     if (wanted & RECEIPT_TRIGGERS)
         events |= VM_EVENT_RECEIPT;
@@ -149,9 +151,11 @@ static bool tell_agent(struct target *target, unsigned events, size_t first_rece
     bool must_decide = false;
     if (events & VM_EVENT_WATCH || watches_overflow(&target->watches))
         must_decide |= watches_check(&target->watches);
-    for (size_t i = first_receipt; events & VM_EVENT_RECEIPT && i < vm_receipt_count(vm); i++)
-        must_decide |= fueldbg_agent_made_receipt(
-            target->agent, receipt_trigger(vm_receipt(vm, i)->kind), (uint32_t)i);
+    for (size_t i = first_receipt; events & VM_EVENT_RECEIPT && i < vm_receipt_count(vm); i++) {
+        enum fueldbg_trigger trigger = receipt_trigger(vm_receipt(vm, i)->kind);
+        if (target->wanted >> trigger & 1)
+            must_decide |= fueldbg_agent_made_receipt(target->agent, trigger, (uint32_t)i);
+    }
     if (events & (VM_EVENT_ENTER | VM_EVENT_LOAD)) {
         const struct fueldbg_mapping *newest =
             spaces_mapping(&target->spaces, vm_mapping_count(vm) - 1);
@@ -174,7 +178,7 @@ static void run(struct target *target, const struct fueldbg_order *order, uint64
         most = 1;
     uint64_t until = MIN(order->count, history_next_duty(target->history, order->replay));
     until = MIN(until, vm_steps(target->vm) + most);
-    unsigned stop_on = events_of_interest(target, order);
+    unsigned stop_on = events_of_interest(target);
     for (bool must_decide = false; !must_decide;) {
         size_t receipts = vm_receipt_count(target->vm);
         unsigned events = vm_run(target->vm, until, stop_on);

@@ -26,7 +26,7 @@ extern "C" {
 
 enum {
     // The agent's own state takes at most this much of the memory that it is given.
-    FUELDBG_AGENT_STATE_SIZE = 320,
+    FUELDBG_AGENT_STATE_SIZE = 576,
 };
 
 struct fueldbg_agent;

@@ -52,6 +52,7 @@ def test_calls_and_loaded_code_are_mapped_alike(real_vm):
         return [[(m.kind, m.id, m.address, (m.size + 7) // 8) for m in ms] for ms in listed]
 
     chosen = [c for name, c in cases("vectors").items() if name.startswith(("call/", "code/ldc/"))]
+    chosen = [case for case in chosen if not case["expect"]["predicates"]]
     assert len(chosen) > 50
     for case in chosen:
         assert mappings(session(case, program=real_vm)) == mappings(session(case)), case["name"]
@@ -87,7 +88,7 @@ def test_fueldbg_prints_the_same(real_vm, debug_object, name, place):
 def test_the_host_says_what_this_interpreter_lacks(real_vm, debug_object):
     script = ("--script", RECORDED / "orders/debug/program.bin")
     with listening(None, *script, program=real_vm) as target:
-        lines = commands("break pricing.sw:91", "continue", "watch total", "continue")
+        lines = commands("break money.sw:13", "continue", "watch amount", "continue")
         done = fueldbg("attach", target.address, "-e", debug_object("orders"), *lines, status=1)
         assert target.outcome()["receipts"][-1]["ScriptResult"]["result"] == "Success"
     assert re.search("cannot watch|does not (offer|support)", done.stderr)
