@@ -14,7 +14,8 @@ static void print_summary(const struct launch_run *run, const struct replay *rep
     if (replay->earlier->len > 0)
         printf(", after %u other%s", replay->earlier->len, replay->earlier->len == 1 ? "" : "s");
     if (replay->difference)
-        printf("\nThe receipts differ from the node's: %s.\n\n", replay->difference);
+        printf(
+            "\nThe receipts differ from the node's, so this may not be what happened there.\n\n");
     else
         printf("\nAll %zu receipts match the node's.\n\n", replay->receipt_count);
 }

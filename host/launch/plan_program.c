@@ -133,7 +133,8 @@ static GBytes *encode_arguments(const struct model *model, const char *const *ar
 static struct tx *create_predicate_transaction(const struct world *world, GBytes *code,
                                                GBytes *data)
 {
-    struct tx *tx = tx_create_for_test(NULL, NULL, NULL, 0, &world->chain);
+    g_autoptr(GBytes) script = g_bytes_new(NULL, 0);
+    struct tx *tx = tx_create_for_test(script, NULL, NULL, 0, &world->chain);
     struct tx_input *coin = tx_input(tx, 0);
     coin->owner = predicate_owner(code);
     coin->predicate = g_bytes_ref(code);

@@ -222,3 +222,11 @@ def unsent(node):
         "unsent_block_facts": node.script(*block_facts(), contracts=[VAULT]),
         "unsent_without_fee": node.call([VAULT], "balance_of", 7, max_fee=0),
     }
+
+
+@contextlib.contextmanager
+def populated_node(folder):
+    """A node with history, and for each name the id of a transaction or the hex of an unsent one."""
+    with started_node(folder, *HISTORY_OPTIONS) as node:
+        sent = populate(node)
+        yield node, sent | {name: tx.hex() for name, tx in unsent(node).items()}

@@ -271,7 +271,8 @@ static const struct json *query_dry_run(struct fetcher *fetcher, GError **error)
         payload, fetcher->block.gas_price, receipt);
 }
 
-// A node makes a dry run in the block after its latest, at the time of the latest.
+// A node makes a dry run in the block after its latest, at the time of the latest, and with no
+// coinbase.
 static bool gather_dry_run(struct fetcher *fetcher, const struct tx *tx, GError **error)
 {
     if (!check_version(fetcher, error))
@@ -285,6 +286,7 @@ static bool gather_dry_run(struct fetcher *fetcher, const struct tx *tx, GError 
         !fetch_parameters(fetcher, json_get(block, "header"), error))
         return false;
     fetcher->block.height++;
+    fetcher->block.coinbase = (struct b256){0};
     fetcher->replay->id = tx_id(tx, fetcher->chain.chain_id);
 
     launch_report(fetcher->context, LAUNCH_PROGRESS, "Fetching the state that a dry run reads");

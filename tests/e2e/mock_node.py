@@ -1,0 +1,63 @@
+"""A node on loopback that answers with the replies of a real fuel-core.
+
+tests/node/record.py makes the recording, and must run again when a query changes.
+"""
+
+import contextlib
+import functools
+import json
+import lzma
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+RECORDING = Path(__file__).with_name("node_replies.json.xz")
+
+
+@functools.cache
+def recording():
+    """`transactions` has an id or a payload for each name, and `replies` one for each query."""
+    return json.loads(lzma.decompress(RECORDING.read_bytes()))
+
+
+def recorded_reply(query):
+    unknown = {"errors": [{"message": "this query was not recorded"}]}
+    return json.loads(json.dumps(recording()["replies"].get(query, unknown)))
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_POST(self):
+        query = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["query"]
+        self.server.requests.append((self.path, self.headers, query))
+        with contextlib.suppress(ConnectionError):
+            reply = self.server.answer(query, self)
+            if reply is not None:
+                self.send(200, json.dumps(reply).encode())
+
+    def send(self, status, body, **headers):
+        self.send_response(status)
+        for name, value in ({"Content-Length": len(body)} | headers).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+@contextlib.contextmanager
+def mock_node(answer=lambda query, _: recorded_reply(query)):
+    """`answer(query, handler)` returns the reply, or None if it has used the handler itself."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.answer, server.requests = answer, []
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        thread = threading.Thread(target=server.serve_forever, args=(0.01,))
+        thread.start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+            thread.join()

@@ -1,0 +1,189 @@
+"""`fueldbg build`, with a forc that replays the recordings."""
+
+import os
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from harness import FUELDBG, TIMEOUT, fueldbg
+from projects import take_forc_runs
+
+
+def built(*arguments, **options):
+    return [Path(line) for line in fueldbg("build", *arguments, **options).stdout.splitlines()]
+
+
+def append(path, text):
+    with path.open("a") as file:
+        file.write(text)
+
+
+def test_builds_with_no_flags_inside_a_project(sway):
+    before = sorted(sway.rglob("*"))
+    done = fueldbg("build", cwd=sway / "orders/src")
+    assert "Compiling script orders" in done.stderr
+    fueldbg("verify", done.stdout.strip())
+    assert sorted(sway.rglob("*")) == before
+
+
+def test_output_is_what_convert_makes(sway, tmp_path, debug_object):
+    def lines(path):
+        return fueldbg("addr2line", "-e", path, "-fis", *map(hex, range(0, 2000, 4))).stdout
+
+    assert built(sway / "orders", "--release", "-o", tmp_path / "out") == []
+    assert lines(tmp_path / "out") == lines(debug_object("orders", "release"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "names", "runs"),
+    [
+        (["vault", "--tests"], ["vault-tests"], ["vault debug", "vault tests"]),
+        (["router"], ["router", "vault"], ["router debug", "vault debug"]),
+        (["router/router"], ["router"], ["router debug", "vault debug"]),
+        (["router", "--package", "vault", "--release"], ["vault"], ["vault release"]),
+        (["awkward/src/odd dir/tabs.sw"], ["awkward"], ["awkward debug"]),
+    ],
+)
+def test_what_is_built(sway, arguments, names, runs):
+    assert [path.stem for path in built(*arguments, cwd=sway)] == names
+    assert take_forc_runs(sway) == runs
+
+
+CHANGES = {
+    "source": lambda sway: append(sway / "orders/src/money.sw", "\n"),
+    "dependency": lambda sway: append(sway / "lean-std/src/storage/storage_key.sw", "\n"),
+    "manifest": lambda sway: append(sway / "orders/Forc.toml", "# edited\n"),
+    "lock file": lambda sway: append(sway / "orders/Forc.lock", "\n"),
+    "toolchain file": lambda sway: append(sway / "fuel-toolchain.toml", "\n"),
+    "object removed": lambda sway: built(sway / "orders")[0].unlink(),
+    "stamp damaged": lambda sway: built(sway / "orders")[0].with_name("stamp.json").write_text("{"),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_rebuilds_once_after_a_change(sway, change):
+    built(sway / "orders")
+    take_forc_runs(sway)
+    CHANGES[change](sway)
+    built(sway / "orders")
+    built(sway / "orders")
+    assert take_forc_runs(sway) == ["orders debug"]
+
+
+def test_does_not_rebuild_after_a_touch_or_an_unrelated_edit(sway):
+    built(sway / "orders")
+    take_forc_runs(sway)
+    os.utime(sway / "orders/src/main.sw")
+    append(sway / "gate/src/main.sw", "\n")
+    assert fueldbg("build", sway / "orders").stderr == ""
+    assert take_forc_runs(sway) == []
+
+
+def test_sees_an_edit_that_keeps_size_and_time(sway):
+    source = sway / "gate/src/main.sw"
+    built(sway / "gate")
+    status = source.stat()
+    source.write_text(source.read_text().replace("Unlocks", "unlocks"))
+    os.utime(source, ns=(status.st_atime_ns, status.st_mtime_ns))
+    built(sway / "gate")
+    assert take_forc_runs(sway) == ["gate debug"] * 2
+
+
+def test_an_edit_during_the_build_is_not_missed(sway):
+    built(sway / "gate", env=os.environ | {"FAKE_FORC_HOOK": "sleep 0.05; echo >> src/main.sw"})
+    built(sway / "gate")
+    assert take_forc_runs(sway) == ["gate debug"] * 2
+
+
+DIAGNOSTIC = """\033[1m\033[91merror\033[0m
+  --> /p/src/main.sw:53:20
+   |
+53 |         let part = amont;\a
+   |                    ^^^^^ Variable "amont" does not exist in this scope.
+____
+
+error: Failed to compile gate
+"""
+
+
+def test_passes_compiler_errors_through_and_keeps_the_old_object(sway, tmp_path, monkeypatch):
+    [path] = built(sway / "gate")
+    content = path.read_bytes()
+    append(sway / "gate/src/main.sw", "\n")
+    (tmp_path / "errors").write_text(DIAGNOSTIC)
+    monkeypatch.setenv("FAKE_FORC_HOOK", f"cat {tmp_path}/errors >&2; false")
+    errors = fueldbg("build", sway / "gate", status=1).stderr
+    assert "53 |         let part = amont;" in errors and "\033" not in errors and "\a" not in errors
+    assert errors.endswith('"amont" does not exist in this scope. at /p/src/main.sw:53:20\n')
+    assert path.read_bytes() == content
+
+
+def test_an_older_forc_gives_lines_and_says_what_is_missing(sway, monkeypatch):
+    monkeypatch.setenv("FAKE_FORC_VERSION", "0.66.7")
+    done = fueldbg("build", sway / "orders")
+    assert done.stderr.count("lines only") == 1
+    fueldbg("verify", done.stdout.strip())
+    assert "lines only" in fueldbg("test", sway / "orders", status=1).stderr
+
+
+def start_build(package, hook):
+    environment = os.environ | {"FAKE_FORC_HOOK": hook}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen([FUELDBG, "build", package], env=environment, **pipes)
+
+
+def test_two_builds_at_once_run_forc_once(sway, tmp_path):
+    os.mkfifo(gate := tmp_path / "gate")
+    first = start_build(sway / "orders", f"cat {gate}")
+    with gate.open("w"):
+        second = start_build(sway / "orders", "")
+        assert "Waiting for another build of orders" in second.stderr.readline()
+    outputs = [process.communicate(timeout=TIMEOUT)[0] for process in (first, second)]
+    assert (first.returncode, second.returncode) == (0, 0) and outputs[0] == outputs[1]
+    assert take_forc_runs(sway) == ["orders debug"]
+
+
+def test_a_killed_build_leaves_no_forc_and_no_damage(sway, tmp_path):
+    os.mkfifo(alive := tmp_path / "alive")
+    process = start_build(sway / "orders", f"sleep {TIMEOUT} > {alive}")
+    with alive.open() as pipe:
+        started = time.monotonic()
+        process.kill()
+        process.communicate()
+        assert pipe.read() == "" and time.monotonic() < started + TIMEOUT / 2
+    [path] = built(sway / "orders")
+    assert sorted(os.listdir(path.parent)) == ["orders.debug", "package", "stamp.json"]
+
+
+def test_forgets_the_builds_of_deleted_packages(sway):
+    [gone], [kept] = built(sway / "gate"), built(sway / "crunch")
+    shutil.rmtree(sway / "gate")
+    built(sway / "orders")
+    assert not gone.parent.exists() and kept.exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        (["."], 1, "no Forc.toml in"),
+        (["nowhere"], 1, "No such file"),
+        (["vault-abi"], 1, "vault-abi is a library"),
+        (["router", "--package", "safe"], 1, "no package named safe, only router, vault"),
+        (["router", "-o", "x"], 2, "choose with --package"),
+    ],
+)
+def test_refusals(sway, arguments, status, message):
+    assert message in fueldbg("build", *arguments, cwd=sway, status=status).stderr
+
+
+def test_a_malformed_manifest(sway):
+    (sway / "gate/Forc.toml").write_text('[project]\nname = "gate\n')
+    assert "Forc.toml: line 2: the string does not end" in fueldbg("build", sway / "gate", status=1).stderr
+
+
+def test_no_forc(sway, monkeypatch):
+    monkeypatch.delenv("FUELDBG_FORC")
+    monkeypatch.setenv("PATH", str(sway))
+    assert "forc is not on PATH" in fueldbg("build", sway / "gate", status=1).stderr

@@ -1,0 +1,29 @@
+// The parts of a node's replies, and a saved replay.
+#include "common/tx/chain.h"
+#include "host/launch/node/parameters.h"
+#include "host/launch/node/reads.h"
+#include "host/launch/node/receipts.h"
+#include "host/launch/replay.h"
+#include "tests/fuzz/fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_autoptr(arena) scratch = arena_create();
+    const struct json *reply = json_parse(scratch, (const char *)data, size, NULL);
+
+    g_autoptr(GBytes) chain = parameters_to_chain_config(reply, NULL);
+    if (chain)
+        chain_config_parse(&(struct chain_config){0}, g_bytes_get_data(chain, NULL), g_bytes_get_size(chain), NULL);
+
+    g_autoptr(GArray) heights = g_array_new(false, false, sizeof(uint64_t));
+    g_bytes_unref(reads_to_state(reply, heights, NULL));
+
+    g_autoptr(GArray) receipts = receipts_from_graphql(reply, NULL);
+    g_autoptr(GArray) others = receipts_from_graphql(json_get(json_at(reply, 0), "others"), NULL);
+    g_assert(!receipts || !receipts_compare(receipts, receipts));
+    if (receipts && others)
+        g_free(receipts_compare(receipts, others));
+
+    replay_destroy(replay_from_file(reply, NULL));
+    return 0;
+}
