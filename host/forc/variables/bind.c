@@ -1,0 +1,226 @@
+// Gives each expression a symbol, and each variable the symbols that it holds along its function.
+// Where an expression is an operand or the result of an instruction, the two are the same value.
+#include "host/forc/variables/binder.h"
+
+static struct symbol *fresh(struct binder *binder, const struct syntax *node)
+{
+    return symbol_create(binder->recovery, meaning_of(binder->instance, node)->type);
+}
+
+static void bind_pattern(struct binder *binder, const struct syntax *pattern, struct symbol *symbol)
+{
+    if (pattern->kind == SYNTAX_BINDER)
+        binding_assign(binder, binding_of(binder->instance, pattern->variable), symbol, 0);
+    unsigned position = 0;
+    SYNTAX_FOR_EACH (part, pattern->child) {
+        char number[12];
+        g_snprintf(number, sizeof number, "%u", position++);
+        const char *name = pattern->kind == SYNTAX_VARIANT_PATTERN ? pattern->name
+                           : part->label                           ? part->label
+                                                                   : number;
+        bind_pattern(binder, part,
+                     !symbol || pattern->kind == SYNTAX_ALTERNATIVES
+                         ? NULL
+                         : symbol_member(binder->recovery, symbol, name,
+                                         meaning_of(binder->instance, part)->type));
+    }
+}
+
+// `if`, `match`, `&&` and `||`: the first child always runs, and each other one may.
+static struct symbol *bind_branches(struct binder *binder, const struct syntax *node)
+{
+    struct symbol *subject = bind_expression(binder, node->child);
+    g_autoptr(GArray) changes = changes_within(binder, node->child->end, node->end);
+    SYNTAX_FOR_EACH (branch, node->child->next) {
+        changes_restore(binder, changes, MAX(branch->start, node->child->end));
+        if (branch->kind == SYNTAX_ARM)
+            bind_pattern(binder, branch->child, subject);
+        bind_expression(binder, branch->kind == SYNTAX_ARM ? branch->child->next : branch);
+    }
+    changes_forget(binder, changes, node->end);
+    return fresh(binder, node);
+}
+
+static struct symbol *bind_loop(struct binder *binder, const struct syntax *node)
+{
+    if (node->kind == SYNTAX_FOR)
+        bind_expression(binder, node->child);
+    g_autoptr(GArray) changes = changes_within(binder, node->start, node->end);
+    changes_forget(binder, changes, node->start);
+    if (node->kind == SYNTAX_FOR)
+        bind_pattern(binder, node->child->next, NULL);
+    else
+        bind_expression(binder, node->child);
+    // The loop is left from its test, unless there is a `break`.
+    g_autoptr(GArray) at_exit = changes_within(binder, node->start, node->end);
+    bind_expression(binder, node->kind == SYNTAX_FOR ? node->child->next->next : node->child->next);
+    if (node->has_break)
+        changes_forget(binder, changes, node->end);
+    else
+        changes_restore(binder, at_exit, node->end);
+    return fresh(binder, node);
+}
+
+// A call that stayed one. An aggregate comes back through a pointer after the arguments.
+static void tie_call(struct binder *binder, const struct syntax *node, struct symbol *result)
+{
+    struct recovery *recovery = binder->recovery;
+    const struct meaning *meaning = meaning_of(binder->instance, node);
+    const struct ir_instruction *call = &recovery->module->instructions[meaning->operation];
+    uint32_t count = 0;
+    SYNTAX_FOR_EACH (argument, node->child) {
+        if (!call_may_change(recovery, meaning, count))
+            symbol_add_value(recovery, symbol_at(binder->instance, argument),
+                             ir_operand(recovery->module, call, count), meaning->operation);
+        count++;
+    }
+    const struct ir_function *callee = &recovery->module->functions[call->target];
+    for (uint32_t i = count; i < call->operand_count && callee->first + i < callee->end; i++) {
+        if (g_strcmp0(recovery->module->instructions[callee->first + i].name, "__ret_value") == 0) {
+            symbol_add_value(recovery, result, ir_operand(recovery->module, call, i),
+                             meaning->operation + 1);
+            return;
+        }
+    }
+    if (!ir_type_pointee(call->type) || term_resolve(result->type)->kind == TERM_REFERENCE)
+        symbol_add_value(recovery, result, meaning->operation, meaning->operation);
+}
+
+static void fold(const struct syntax *node, const struct symbol *left, const struct symbol *right,
+                 struct symbol *result)
+{
+    uint64_t a = left->constant, b = right->constant, *value = &result->constant;
+    if (!left->is_constant || !right->is_constant)
+        return;
+    if (*node->name == '+')
+        result->is_constant = !__builtin_add_overflow(a, b, value);
+    else if (*node->name == '-')
+        result->is_constant = !__builtin_sub_overflow(a, b, value);
+    else if (*node->name == '*' && node->name[1] != '*')
+        result->is_constant = !__builtin_mul_overflow(a, b, value);
+    else if ((*node->name == '/' || *node->name == '%') && (result->is_constant = b != 0))
+        *value = *node->name == '/' ? a / b : a % b;
+}
+
+static struct symbol *bind_operator(struct binder *binder, const struct syntax *node)
+{
+    struct recovery *recovery = binder->recovery;
+    const struct meaning *meaning = meaning_of(binder->instance, node);
+    struct symbol *left = bind_expression(binder, node->child), *right = bind_expression(binder, node->child->next);
+    if (syntax_is(node, "="))
+        return right;
+    struct symbol *result = fresh(binder, node);
+    fold(node, left, right, result);
+    if (meaning->operation_count != 1)
+        return result;
+    const struct ir_instruction *operation = &recovery->module->instructions[meaning->operation];
+    if (operation->op == IR_CALL) {
+        tie_call(binder, node, result);
+        return result;
+    }
+    symbol_add_value(recovery, left, ir_operand(recovery->module, operation, 0), meaning->operation);
+    symbol_add_value(recovery, right, ir_operand(recovery->module, operation, 1), meaning->operation);
+    // A narrower integer is masked after it is shifted.
+    const struct term *type = term_resolve(result->type);
+    if (!g_str_has_prefix(node->name, "<<") || type->kind == TERM_INTEGER_HOLE ||
+        (type->kind == TERM_PRIMITIVE && type->number == PRIMITIVE_U64))
+        symbol_add_value(recovery, result, meaning->operation, meaning->operation);
+    return result;
+}
+
+static struct symbol *bind_assignment(struct binder *binder, const struct syntax *node)
+{
+    struct symbol *value = bind_operator(binder, node);
+    const struct syntax_variable *variable = place_variable(node->child);
+    if (variable && variable->is_mutable)
+        binding_assign(binder, binding_of(binder->instance, variable),
+             node->child->kind == SYNTAX_LOCAL ? value : NULL, node->end);
+    return value;
+}
+
+static struct symbol *bind_call(struct binder *binder, const struct syntax *node)
+{
+    const struct meaning *meaning = meaning_of(binder->instance, node);
+    struct symbol *result = fresh(binder, node);
+    SYNTAX_FOR_EACH (argument, node->child)
+        bind_expression(binder, argument);
+    if (meaning->operation_count == 1)
+        tie_call(binder, node, result);
+    uint32_t i = 0;
+    SYNTAX_FOR_EACH (argument, node->child) {
+        const struct syntax_variable *variable = place_variable(argument);
+        if (call_may_change(binder->recovery, meaning, i++) && variable && variable->is_mutable &&
+            !syntax_names_no_function(node)) {
+            binding_hold(binder, binding_of(binder->instance, variable), NULL, node->child->end + 1);
+            binding_assign(binder, binding_of(binder->instance, variable), NULL, node->end);
+        }
+    }
+    return result;
+}
+
+static struct symbol *bind_path(struct binder *binder, const struct syntax *node)
+{
+    struct recovery *recovery = binder->recovery;
+    const struct item *item = declarations_resolve(recovery->declarations,
+                                                   binder->instance->item->module, node, NAMES_OF_VALUES);
+    // After a type's name comes an associated constant, which is not this one.
+    bool is_associated = node->qualifier && (g_ascii_isupper(*node->qualifier) || !*node->qualifier);
+    const char *literal = item && !is_associated ? constant_literal(recovery->arena, item) : NULL;
+    return literal ? symbol_of_literal(recovery, meaning_of(binder->instance, node)->type, literal)
+                   : fresh(binder, node);
+}
+
+static struct symbol *bind_other(struct binder *binder, const struct syntax *node)
+{
+    struct symbol *last = NULL;
+    SYNTAX_FOR_EACH (part, node->child)
+        last = bind_expression(binder, part);
+    if (node->kind == SYNTAX_FIELD && last)
+        return symbol_member(binder->recovery, last, node->name, meaning_of(binder->instance, node)->type);
+    return node->has_value && last ? last : fresh(binder, node);
+}
+
+static struct symbol *bind_node(struct binder *binder, const struct syntax *node)
+{
+    switch (node->kind) {
+    case SYNTAX_NUMBER:
+    case SYNTAX_BOOL:
+        return symbol_of_literal(binder->recovery, meaning_of(binder->instance, node)->type, node->name);
+    case SYNTAX_LOCAL: {
+        struct symbol *current = binding_of(binder->instance, node->variable)->current;
+        return current ? current : fresh(binder, node);
+    }
+    case SYNTAX_PATH:
+        return bind_path(binder, node);
+    case SYNTAX_CALL:
+    case SYNTAX_METHOD:
+        return bind_call(binder, node);
+    case SYNTAX_BINARY:
+        return syntax_is(node, "&&") || syntax_is(node, "||") ? bind_branches(binder, node)
+                                                              : bind_operator(binder, node);
+    case SYNTAX_ASSIGN:
+        return bind_assignment(binder, node);
+    case SYNTAX_IF:
+    case SYNTAX_MATCH:
+        return bind_branches(binder, node);
+    case SYNTAX_WHILE:
+    case SYNTAX_FOR:
+        return bind_loop(binder, node);
+    case SYNTAX_LET:
+        bind_pattern(binder, node->child->next, bind_expression(binder, node->child));
+        return fresh(binder, node);
+    default:
+        return bind_other(binder, node);
+    }
+}
+
+struct symbol *bind_expression(struct binder *binder, const struct syntax *node)
+{
+    struct meaning *meaning = meaning_of(binder->instance, node);
+    meaning->symbol = bind_node(binder, node);
+    // A pointer to a variable that changes may be taken long before it is read.
+    if (meaning->kept_in && (node->kind != SYNTAX_LOCAL || !node->variable->is_mutable ||
+                             g_str_has_prefix(meaning->kept_in->local->name, "__")))
+        symbol_add_object(binder->recovery, meaning->symbol, meaning->kept_in, meaning->kept_at);
+    return meaning->symbol;
+}

@@ -1,0 +1,252 @@
+#include "host/forc/variables/declarations.h"
+
+#include <string.h>
+
+#include "common/file.h"
+
+enum { FOLDER_DEPTH_LIMIT = 16 };
+
+struct loader {
+    const struct join *join;
+    struct declarations *declarations;
+    GHashTable *packages; // from a folder to the package's name
+    size_t size;
+};
+
+static GHashTable *new_table(struct arena *arena, GHashFunc hash, GEqualFunc equal)
+{
+    return arena_adopt(arena, g_hash_table_new(hash, equal), (GDestroyNotify)g_hash_table_unref);
+}
+
+static void index_items(struct declarations *declarations, struct item *first)
+{
+    ITEM_FOR_EACH (item, first) {
+        item->namesake = g_hash_table_lookup(declarations->by_name, item->name);
+        g_hash_table_insert(declarations->by_name, (void *)item->name, item);
+        if (item->kind == ITEM_FUNCTION)
+            g_hash_table_insert(declarations->functions, &item->module->tokens.at[item->value], item);
+        if (item->kind != ITEM_STRUCT)
+            index_items(declarations, item->children);
+    }
+}
+
+static struct module *add_module(struct loader *loader, const char *path, struct sway_tokens tokens,
+                                 const char *folder)
+{
+    struct arena *arena = loader->declarations->arena;
+    struct module *module = ARENA_NEW(arena, struct module, 1);
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    const char *own = loader->join->sources->own_directory;
+    module->tokens = tokens;
+    module->stem = arena_copy(arena, name, strcspn(name, "."));
+    module->package = folder ? g_hash_table_lookup(loader->packages, folder) : "";
+    module->is_standard = g_str_equal(module->package, "std");
+    module->is_own = folder && own && g_str_equal(folder, own);
+    module->file = MODEL_NONE;
+    module_read_items(arena, module);
+    index_items(loader->declarations, module->items);
+    g_ptr_array_add(loader->declarations->modules, module);
+    return module;
+}
+
+static void add_package(struct loader *loader, const char *folder, const char *name)
+{
+    struct arena *arena = loader->declarations->arena;
+    if (!g_hash_table_contains(loader->packages, folder))
+        g_hash_table_insert(loader->packages, arena_strdup(arena, folder),
+                            g_strdelimit(arena_strdup(arena, name), "-", '_'));
+}
+
+// The listing gives no folder for a package from git or a registry, so its files must show it.
+static const char *package_folder(struct loader *loader, const struct source *source)
+{
+    g_autofree char *folder = g_strdup(source->file.path);
+    for (char *slash; (slash = strrchr(folder, '/')) && slash != folder;) {
+        *slash = '\0';
+        g_autofree char *manifest = g_build_filename(folder, "Forc.toml", NULL);
+        if (!g_hash_table_contains(loader->packages, folder) &&
+            !g_file_test(manifest, G_FILE_TEST_IS_REGULAR))
+            continue;
+        add_package(loader, folder,
+                    source->file.origin == ORIGIN_STANDARD_LIBRARY ? "std" : strrchr(folder, '/') + 1);
+        return arena_strdup(loader->declarations->arena, folder);
+    }
+    return NULL;
+}
+
+static int compare_paths(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static void load_file(struct loader *loader, const char *path, const char *package)
+{
+    struct arena *arena = loader->declarations->arena;
+    size_t size;
+    char *text = file_read(path, SOURCE_SIZE_LIMIT, &size, NULL);
+    if (!text)
+        return;
+    loader->size += size;
+    add_module(loader, path, sway_tokenize(arena, arena_adopt(arena, text, g_free), size), package);
+}
+
+// Types are often declared in files that have no code, which nothing in the compiler's output names.
+static void load_folder(struct loader *loader, const char *folder, const char *package,
+                        GHashTable *loaded, unsigned depth)
+{
+    g_autoptr(GDir) listing = depth < FOLDER_DEPTH_LIMIT ? g_dir_open(folder, 0, NULL) : NULL;
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name; listing && (name = g_dir_read_name(listing));)
+        g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+    g_ptr_array_sort(paths, compare_paths);
+    for (guint i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        if (loader->declarations->modules->len >= DECLARATIONS_FILE_LIMIT ||
+            loader->size >= DECLARATIONS_SIZE_LIMIT)
+            return;
+        if (!g_str_has_suffix(path, ".sw")) {
+            if (!g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+                load_folder(loader, path, package, loaded, depth + 1);
+        } else if (!g_hash_table_contains(loaded, path) && g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+            load_file(loader, path, package);
+        }
+    }
+}
+
+struct declarations *declarations_load(const struct join *join)
+{
+    struct arena *arena = join->arena;
+    struct declarations *declarations = ARENA_NEW(arena, struct declarations, 1);
+    *declarations = (struct declarations){
+        .arena = arena,
+        .modules = arena_adopt(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref),
+        .by_name = new_table(arena, g_str_hash, g_str_equal),
+        .functions = new_table(arena, NULL, NULL),
+        .resolved = new_table(arena, NULL, NULL),
+    };
+    struct loader loader = {join, declarations, new_table(arena, g_str_hash, g_str_equal), 0};
+    for (uint32_t i = 0; i < join->listing->package_count; i++) {
+        const struct listing_package *package = &join->listing->packages[i];
+        if (package->directory && package->name)
+            add_package(&loader, sources_map_path(join->sources, package->directory), package->name);
+    }
+
+    g_autoptr(GHashTable) loaded = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < join->sources->all->len; i++) {
+        const struct source *source = join->sources->all->pdata[i];
+        const char *folder =
+            source->file.origin == ORIGIN_GENERATED ? NULL : package_folder(&loader, source);
+        add_module(&loader, source->file.path, source->tokens, folder)->file = source->index;
+        g_hash_table_add(loaded, (void *)source->file.path);
+    }
+    guint count;
+    g_autofree void **folders = g_hash_table_get_keys_as_array(loader.packages, &count);
+    qsort(folders, count, sizeof *folders, compare_paths);
+    for (guint i = 0; i < count; i++) {
+        g_autofree char *sources = g_build_filename(folders[i], "src", NULL);
+        load_folder(&loader, sources, folders[i], loaded, 0);
+    }
+    return declarations;
+}
+
+struct item *declarations_function(const struct declarations *declarations,
+                                   const struct join_copy *copy)
+{
+    if (!copy->source || !copy->function)
+        return NULL;
+    return g_hash_table_lookup(declarations->functions,
+                               &copy->source->tokens.at[copy->function->parameters]);
+}
+
+struct item *declarations_named(const struct declarations *declarations, const char *name)
+{
+    return g_hash_table_lookup(declarations->by_name, name);
+}
+
+static bool is_in_space(const struct item *item, enum name_space space)
+{
+    if (space == NAMES_OF_TYPES)
+        return !item->owner && item->kind <= ITEM_TRAIT;
+    return item->kind == ITEM_MEMBER ||
+           (!item->owner && item->kind >= ITEM_FUNCTION && item->kind <= ITEM_CONFIGURABLE);
+}
+
+// How well a path, or the path of a `use`, describes where an item is.
+static unsigned score_path(const struct module *from, const struct syntax *path,
+                           const struct item *item)
+{
+    const char *holder = item->owner ? item->owner->name : item->module->stem;
+    bool names_package = path->root && g_str_equal(path->root, item->module->package);
+    bool is_local = g_str_equal(from->package, item->module->package);
+    if (path->qualifier && g_str_equal(path->qualifier, holder))
+        return names_package || is_local ? 4 : 3;
+    if (item->owner)
+        return 0;
+    if (names_package)
+        return 2;
+    return is_local && !path->qualifier;
+}
+
+// Sway's own rules, short of following re-exports: the module's own declarations, then what it
+// imports by name, then by `*`, then the prelude.
+static unsigned score_item(const struct module *from, const struct syntax *path, bool is_explicit,
+                           const struct item *item)
+{
+    if (is_explicit)
+        return 10 * score_path(from, path, item) + !item->owner;
+    if (item->module == from && !item->owner)
+        return 100;
+    unsigned score = 0;
+    ITEM_FOR_EACH (import, from->imports) {
+        if (*import->name == '*')
+            score = MAX(score, 10 * score_path(from, import->type, item));
+    }
+    bool is_in_prelude = item->module->is_standard &&
+                         (!item->owner || g_str_equal(item->owner->name, "Option") ||
+                          g_str_equal(item->owner->name, "Result"));
+    return score + (is_in_prelude ? 2 : !item->owner);
+}
+
+static struct item *resolve(const struct declarations *declarations, const struct module *module,
+                            const struct syntax *path, enum name_space space)
+{
+    bool is_explicit = path->qualifier;
+    for (const struct item *import = module->imports; import && !is_explicit; import = import->next) {
+        is_explicit = g_str_equal(import->name, path->name);
+        path = is_explicit ? import->type : path;
+    }
+    struct item *best = NULL;
+    unsigned best_score = 0;
+    for (struct item *item = declarations_named(declarations, path->name); item;
+         item = item->namesake) {
+        unsigned score = is_in_space(item, space) ? score_item(module, path, is_explicit, item) : 0;
+        if (score > best_score) {
+            best = item;
+            best_score = score;
+        } else if (score == best_score && best && best->module != item->module) {
+            best = NULL;
+        }
+    }
+    return best;
+}
+
+struct item *declarations_resolve(const struct declarations *declarations,
+                                  const struct module *module, const struct syntax *path,
+                                  enum name_space space)
+{
+    // Nodes are aligned, so a node and a space make one key.
+    void *key = (char *)path + space, *item;
+    if (!g_hash_table_lookup_extended(declarations->resolved, key, NULL, &item)) {
+        item = resolve(declarations, module, path, space);
+        g_hash_table_insert(declarations->resolved, key, item);
+    }
+    return item;
+}
+
+struct item *declarations_standard(const struct declarations *declarations, const char *name)
+{
+    struct item *item = declarations_named(declarations, name);
+    while (item && !(item->module->is_standard && is_in_space(item, NAMES_OF_TYPES)))
+        item = item->namesake;
+    return item;
+}

@@ -1,0 +1,35 @@
+// The declarations of every package of a build, and what a name means in a module.
+#pragma once
+
+#include "host/forc/join/join.h"
+#include "host/forc/syntax/items.h"
+
+// Files beyond those that the compiler's output names. Past these, types show only their layout.
+enum { DECLARATIONS_FILE_LIMIT = 8192, DECLARATIONS_SIZE_LIMIT = 128 << 20 };
+
+struct declarations {
+    struct arena *arena;
+    GPtrArray *modules;    // those of the model's files first, in that order
+    GHashTable *by_name;   // the first struct item of a chain of namesakes
+    GHashTable *functions; // from the token of a function's `(` to its struct item
+    GHashTable *resolved;  // remembers declarations_resolve
+};
+
+struct declarations *declarations_load(const struct join *join);
+
+// NULL for a function that is declared within another.
+struct item *declarations_function(const struct declarations *declarations,
+                                   const struct join_copy *copy);
+
+// The first of all items of this name, in and out of impls; `namesake` leads to the others.
+struct item *declarations_named(const struct declarations *declarations, const char *name);
+
+enum name_space { NAMES_OF_TYPES, NAMES_OF_VALUES };
+
+// What a path means in a module. NULL if nothing does, or if that is not certain.
+struct item *declarations_resolve(const struct declarations *declarations,
+                                  const struct module *module, const struct syntax *path,
+                                  enum name_space space);
+
+// The type of this name in the standard library, or NULL.
+struct item *declarations_standard(const struct declarations *declarations, const char *name);

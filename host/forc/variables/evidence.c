@@ -1,0 +1,229 @@
+// Ties instructions of the IR to nodes of the syntax, by their spans and by the names of locals.
+#include <string.h>
+
+#include "host/forc/variables/recovery.h"
+
+static const struct syntax *node_at(const struct instance *instance, uint32_t offset)
+{
+    return instance->syntax
+               ? syntax_node_at(instance->syntax, &instance->copy->source->tokens, offset)
+               : NULL;
+}
+
+// The node that calls `callee` by the name at this byte. Calls that the compiler inserts have none.
+static const struct syntax *call_at(const struct instance *caller, uint32_t offset,
+                                    const struct instance *callee)
+{
+    const struct syntax *node = node_at(caller, offset);
+    if (!node || !callee->syntax || node->kind == SYNTAX_LOCAL)
+        return NULL;
+    uint32_t count = 0;
+    SYNTAX_FOR_EACH (argument, node->child)
+        count++;
+    bool is_named = node->kind == SYNTAX_CALL || node->kind == SYNTAX_METHOD;
+    return count == callee->syntax->parameter_count &&
+                   (is_named ? syntax_is(node, callee->item->name) : callee->item->owner != NULL)
+               ? node
+               : NULL;
+}
+
+static const struct instance *callee_of(const struct recovery *recovery, uint32_t call)
+{
+    uint32_t root = recovery->join->roots[recovery->module->instructions[call].target];
+    return root == IR_NONE ? NULL : &recovery->instances[root];
+}
+
+static struct meaning *meaning_of_call(const struct recovery *recovery, uint32_t call)
+{
+    const struct join_place *place = &recovery->join->places[call];
+    const struct instance *callee = callee_of(recovery, call);
+    if (place->copy == IR_NONE || place->evidence != JOIN_CALL || !callee)
+        return NULL;
+    const struct syntax *node = call_at(&recovery->instances[place->copy], place->at, callee);
+    return node ? meaning_of(&recovery->instances[place->copy], node) : NULL;
+}
+
+const struct meaning *evidence_of_call(const struct recovery *recovery, uint32_t call)
+{
+    return meaning_of_call(recovery, call);
+}
+
+static void note_operation(struct meaning *meaning, uint32_t instruction)
+{
+    meaning->operation = instruction;
+    meaning->operation_count++;
+}
+
+static bool is_operator_for(const struct syntax *node, const char *mnemonic)
+{
+    static const char *const spellings[][2] = {
+        {"add", "+"},  {"sub", "-"},  {"mul", "*"}, {"div", "/"}, {"mod", "%"},
+        {"and", "&"},  {"or", "|"},   {"xor", "^"}, {"lsh", "<<"}, {"rsh", ">>"},
+        {"eq", "=="},  {"lt", "<"},   {"gt", ">"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
+        if (!g_str_equal(spellings[i][0], mnemonic))
+            continue;
+        size_t length = strlen(spellings[i][1]);
+        return strncmp(node->name, spellings[i][1], length) == 0 &&
+               g_str_equal(node->name + length, node->kind == SYNTAX_ASSIGN ? "=" : "");
+    }
+    return false;
+}
+
+// An operator is a call of a function whose body is an intrinsic, which has no span of its own.
+static void gather_arithmetic(struct recovery *recovery, uint32_t index, struct instance *instance)
+{
+    const struct ir_instruction *instruction = &recovery->module->instructions[index];
+    if (instruction->chain.count == 0)
+        return;
+    const struct ir_span *name =
+        ir_chain_span(recovery->module, instruction->chain, instruction->chain.count - 1);
+    if (instance->parent && instance->copy->name_start == name->start)
+        instance = instance->parent;
+    if (name->kind != IR_SPAN_CALLEE || recovery->join->files[name->file] != instance->copy->source)
+        return;
+    const struct syntax *node = node_at(instance, name->start);
+    if (node && (node->kind == SYNTAX_BINARY || node->kind == SYNTAX_ASSIGN) &&
+        is_operator_for(node, instruction->mnemonic))
+        note_operation(meaning_of(instance, node), index);
+}
+
+// The compiler makes a name unique with underscores and digits.
+static bool is_named_after(const struct ir_local *local, const struct syntax_variable *variable)
+{
+    const char *name = local->name + (g_str_has_prefix(local->name, "r#") ? 2 : 0);
+    size_t length = strlen(variable->name);
+    return strncmp(name, variable->name, length) == 0 &&
+           name[length + strspn(name + length, "_0123456789")] == '\0';
+}
+
+static struct memory_object *written_local(const struct recovery *recovery, uint32_t index)
+{
+    const struct ir_instruction *write = &recovery->module->instructions[index];
+    uint32_t pointer = ir_operand(recovery->module, write, write->op == IR_STORE ? 1 : 0);
+    if (pointer == IR_NONE || recovery->module->instructions[pointer].op != IR_GET_LOCAL)
+        return NULL;
+    return recovery->memory.pointers[pointer].object;
+}
+
+// A parameter `x` is kept in `x_`, so the underscore tells `x_0` from the `x_0_` of another.
+static void gather_parameter(struct instance *callee, struct memory_object *object)
+{
+    struct binding *best = NULL;
+    for (uint32_t i = 0; object && callee->syntax && i < callee->syntax->parameter_count; i++) {
+        struct binding *binding = &callee->bindings[i];
+        size_t length = strlen(binding->variable->name);
+        if (is_named_after(object->local, binding->variable) && object->local->name[length] == '_' &&
+            (!best || length > strlen(best->variable->name)))
+            best = binding;
+    }
+    if (best && !best->slot)
+        best->slot = object;
+}
+
+// The variable that is declared with this span and has the local's name.
+static struct binding *declared_by(const struct instance *instance, struct join_range span,
+                                   const struct ir_local *local)
+{
+    const struct syntax_function *syntax = instance->syntax;
+    uint32_t low = syntax->parameter_count, high = syntax->variables->len;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (syntax_variable(syntax, middle)->name_start < span.start)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    struct binding *best = NULL;
+    for (; low < syntax->variables->len && syntax_variable(syntax, low)->name_start < span.end; low++) {
+        const struct syntax_variable *variable = syntax_variable(syntax, low);
+        if (variable->declaration_start <= span.start && span.end <= variable->declaration_end &&
+            is_named_after(local, variable) &&
+            (!best || strlen(variable->name) > strlen(best->variable->name)))
+            best = &instance->bindings[low];
+    }
+    return best;
+}
+
+// The value that a `match` or a `let` takes apart is kept in a local of the compiler's.
+static const struct syntax *taken_apart(const struct syntax *node, struct join_range span)
+{
+    while (node) {
+        if (node->child && (node->kind == SYNTAX_MATCH || node->kind == SYNTAX_LET) &&
+            node->child->start >= span.start && node->child->end <= span.end &&
+            node->child->next && node->child->next->kind != SYNTAX_BINDER &&
+            (node->start == span.start || node->child->start == span.start))
+            return node->child;
+        node = node->child;
+        while (node && (node->end < span.end || node->start > span.start))
+            node = node->next;
+    }
+    return NULL;
+}
+
+static void gather_local(struct recovery *recovery, uint32_t index, struct instance *instance)
+{
+    struct join_range span = recovery->join->places[index].range;
+    struct memory_object *object = recovery->memory.pointers[index].object;
+    if (!object || !instance->syntax)
+        return;
+    const char *name = object->local->name;
+    const struct syntax *node = NULL;
+    if (g_str_has_prefix(name, "__matched_value") || g_str_has_prefix(name, "__tuple_") ||
+        g_str_has_prefix(name, "__destruct_")) {
+        if (!g_str_has_prefix(name, "__tuple_init") && object->first_write != IR_NONE &&
+            index < object->first_write)
+            node = taken_apart(instance->syntax->body, span);
+        index = object->first_write + 1;
+    } else {
+        struct binding *binding = declared_by(instance, span, object->local);
+        if (binding && !binding->slot)
+            binding->slot = object;
+        node = binding || g_str_has_prefix(name, "__") ? NULL : node_at(instance, span.start);
+        if (node && (node->kind != SYNTAX_LOCAL || node->end != span.end))
+            node = NULL;
+    }
+    if (node && index < recovery->module->instruction_count) {
+        meaning_of(instance, node)->kept_in = object;
+        meaning_of(instance, node)->kept_at = index;
+    }
+}
+
+static void gather_instruction(struct recovery *recovery, uint32_t index)
+{
+    const struct join_place *place = &recovery->join->places[index];
+    enum ir_op op = recovery->module->instructions[index].op;
+    if (place->copy == IR_NONE)
+        return;
+    struct instance *instance = &recovery->instances[place->copy];
+    struct meaning *call = op == IR_CALL ? meaning_of_call(recovery, index) : NULL;
+    if (call) {
+        call->callee = callee_of(recovery, index)->item;
+        note_operation(call, index);
+    } else if (op == IR_BINARY || op == IR_COMPARE) {
+        gather_arithmetic(recovery, index, instance);
+    } else if (op == IR_GET_LOCAL && place->evidence == JOIN_SPAN) {
+        gather_local(recovery, index, instance);
+    } else if (op == IR_STORE || op == IR_MEMORY_COPY) {
+        if (place->evidence == JOIN_PARAMETER)
+            gather_parameter(instance, written_local(recovery, index));
+        else if (place->evidence == JOIN_PASS && place->callee != IR_NONE)
+            gather_parameter(&recovery->instances[place->callee], written_local(recovery, index));
+    }
+}
+
+void evidence_gather(struct recovery *recovery, uint32_t function)
+{
+    struct instance *root = &recovery->instances[recovery->join->roots[function]];
+    for (struct instance *instance = root->next; instance; instance = instance->next) {
+        instance->call = call_at(instance->parent, instance->copy->name_start, instance);
+        if (instance->call) {
+            meaning_of(instance->parent, instance->call)->callee = instance->item;
+            meaning_of(instance->parent, instance->call)->inlined_count++;
+        }
+    }
+    const struct ir_function *ir = &recovery->module->functions[function];
+    for (uint32_t i = ir->first; i < ir->end; i++)
+        gather_instruction(recovery, i);
+}

@@ -1,0 +1,210 @@
+// Constants, configurables and storage fields.
+#include <string.h>
+
+#include "common/text.h"
+#include "common/tx/b256.h"
+#include "host/forc/listing/scan.h"
+#include "host/forc/variables/recovery.h"
+#include "host/model/code.h"
+
+// What the head of the IR says of a name.
+struct declared {
+    const char *text; // after `NAME : `, `NAME = config ` or `NAME = `
+    uint64_t offset;  // of a configurable, from $ssp
+    bool has_offset;
+};
+
+struct globals {
+    struct recovery *recovery;
+    GHashTable *declared; // constants by `module::NAME`, storage by `storage.NAME`
+    GArray *decoded;      // struct location: the code that runs once configurables are in place
+};
+
+// The prelude decodes each configurable in turn, to the address in its third argument.
+static bool next_configurable_offset(const struct assembly *assembly, uint32_t *index, uint64_t *offset)
+{
+    for (; *index < assembly->instruction_count && assembly->instructions[*index].role == ASM_OUTSIDE;) {
+        struct instruction decoded = assembly->instructions[(*index)++].decoded;
+        *offset = decoded.imm;
+        if (decoded.a == FORC_ARGUMENT_0 - 2 && (decoded.opcode == OP_ADDI || decoded.opcode == OP_MOVE) &&
+            decoded.b == REG_SSP)
+            return true;
+    }
+    return false;
+}
+
+static void read_declarations(struct globals *globals)
+{
+    const struct recovery *recovery = globals->recovery;
+    uint32_t prelude = 0;
+    for (guint i = 0; i < recovery->module->declarations->len; i++) {
+        const char *line = recovery->module->declarations->pdata[i];
+        bool is_global = scan_literal(&line, "global ");
+        bool is_stored = !is_global && scan_literal(&line, "storage_key ");
+        const char *name = line, *rest = line + strcspn(line, " ");
+        char *key = arena_copy(recovery->arena, name, (size_t)(rest - name));
+        struct declared *declared = ARENA_NEW(recovery->arena, struct declared, 1);
+        if (!scan_literal(&rest, is_global ? " : " : is_stored ? " = " : " = config "))
+            continue;
+        declared->text = rest;
+        if (!is_global && !is_stored)
+            declared->has_offset =
+                next_configurable_offset(&recovery->join->assembly, &prelude, &declared->offset);
+        // Only the last module of a path is known from a file's name.
+        char *last = g_strrstr(key, "::"), *before = last ? g_strrstr_len(key, last - key, "::") : NULL;
+        key = is_global && before ? before + 2 : key;
+        bool is_unique = !g_hash_table_contains(globals->declared, key);
+        g_hash_table_insert(globals->declared, key, is_unique ? declared : NULL);
+    }
+}
+
+static void find_decoded_code(struct globals *globals)
+{
+    const struct assembly *assembly = &globals->recovery->join->assembly;
+    for (uint32_t i = 0; i < assembly->function_count; i++) {
+        const struct asm_function *function = &assembly->functions[i];
+        struct location *last =
+            globals->decoded->len ? &g_array_index(globals->decoded, struct location, globals->decoded->len - 1) : NULL;
+        struct location range = {function->first * INSTRUCTION_SIZE, function->end * INSTRUCTION_SIZE,
+                                 LOCATION_MEMORY, .base_register = REG_SSP};
+        if (g_str_has_prefix(function->name, "abi_decode") || range.start == range.end)
+            continue;
+        if (last && last->end == range.start)
+            last->end = range.end;
+        else
+            g_array_append_val(globals->decoded, range);
+    }
+}
+
+// The declared type if it agrees with the IR's, which `text` starts with and which may be NULL.
+static uint32_t type_of(struct recovery *recovery, const struct item *item, const char *text,
+                        const char *literal)
+{
+    struct term *term = !item->type && literal
+                            ? term_of_literal(recovery->arena, literal)
+                            : term_from_syntax(&(struct type_scope){recovery->declarations, item, NULL}, item->type);
+    const struct ir_type *layout = text ? ir_type_parse(recovery->module->types, &text) : NULL;
+    if (layout && !layout_fits(recovery->layouts, term, layout))
+        return layout_bare_type(recovery->layouts, layout);
+    return layout_type(recovery->layouts, term);
+}
+
+static struct variable begin_variable(struct recovery *recovery, const struct item *item,
+                                      enum variable_kind kind, const char *name, uint32_t type)
+{
+    const struct module *module = item->module;
+    const struct source *source =
+        module->file == MODEL_NONE ? NULL : recovery->join->sources->all->pdata[module->file];
+    return (struct variable){
+        .kind = kind,
+        .name = layout_name(recovery->layouts, name),
+        .type = type == MODEL_NONE ? layout_unknown_type(recovery->layouts) : type,
+        .scope = MODEL_NONE,
+        .file = module->file,
+        .line = source ? source_line(source, module->tokens.at[item->token].start) : 0,
+        .first_location = recovery->table->locations->len,
+    };
+}
+
+static void add_everywhere(struct recovery *recovery, struct variable variable, struct location location)
+{
+    location.start = 0;
+    location.end = recovery->model->row_count * INSTRUCTION_SIZE;
+    variable.location_count = 1;
+    g_array_append_val(recovery->table->locations, location);
+    g_array_append_val(recovery->table->variables, variable);
+}
+
+static void add_constant(struct globals *globals, const struct item *item)
+{
+    struct recovery *recovery = globals->recovery;
+    const struct module *module = item->module;
+    bool is_root = g_str_equal(module->stem, "main") || g_str_equal(module->stem, "lib");
+    const char *name =
+        arena_printf(recovery->arena, "%s::%s", is_root ? module->package : module->stem, item->name);
+    const struct declared *declared = g_hash_table_lookup(globals->declared, name);
+    const char *literal = constant_literal(recovery->arena, item);
+    const char *value = declared ? strstr(declared->text, " = const ") : NULL;
+    if (!declared && module->is_standard && module->file == MODEL_NONE)
+        return;
+    uint32_t type = type_of(recovery, item, value ? declared->text : NULL, literal);
+    struct location location;
+    bool is_known = type != MODEL_NONE &&
+                    (literal ? constant_from_literal(recovery, literal,
+                                                     variable_table_type(recovery->table, type)->size, &location)
+                             : value && constant_from_ir(recovery, value + strlen(" = const "), &location));
+    add_everywhere(recovery, begin_variable(recovery, item, VARIABLE_CONSTANT, name, type),
+                   is_known ? location : (struct location){0});
+}
+
+static void add_configurable(struct globals *globals, const struct item *item)
+{
+    struct recovery *recovery = globals->recovery;
+    const struct declared *declared = g_hash_table_lookup(globals->declared, item->name);
+    uint32_t type = type_of(recovery, item, declared ? declared->text : NULL, NULL);
+    struct variable variable = begin_variable(recovery, item, VARIABLE_CONFIGURABLE, item->name, type);
+    if (!declared || !declared->has_offset || type == MODEL_NONE) {
+        add_everywhere(recovery, variable, (struct location){0});
+        return;
+    }
+    for (; variable.location_count < globals->decoded->len; variable.location_count++) {
+        struct location location = g_array_index(globals->decoded, struct location, variable.location_count);
+        location.offset = declared->offset;
+        g_array_append_val(recovery->table->locations, location);
+    }
+    g_array_append_val(recovery->table->variables, variable);
+}
+
+// The IR has the keys of the fields that are used. Any other is the hash of its path, or is spelled out.
+static bool find_storage_key(struct globals *globals, const struct item *item, struct b256 *key)
+{
+    const char *last = g_strrstr(item->name, "::");
+    g_autofree char *path =
+        last ? g_strdup_printf("storage::%.*s.%s", (int)(last - item->name), item->name, last + 2)
+             : g_strdup_printf("storage.%s", item->name);
+    const struct declared *declared = g_hash_table_lookup(globals->declared, path);
+    const struct sway_tokens *tokens = &item->module->tokens;
+    if (!declared && item->value == SWAY_NO_TOKEN) {
+        *key = b256_sha256_pair("", 1, path, strlen(path));
+        return true;
+    }
+    const char *digits = declared ? declared->text : tokens->text + tokens->at[item->value].start;
+    g_autofree char *text = g_strndup(digits, scan_name_length(digits));
+    return text_parse_hex_exact(text, key->bytes, sizeof key->bytes);
+}
+
+static void add_storage_field(struct globals *globals, const struct item *item)
+{
+    struct recovery *recovery = globals->recovery;
+    struct b256 key;
+    if (!find_storage_key(globals, item, &key))
+        return;
+    uint32_t type = type_of(recovery, item, NULL, NULL);
+    // Of a type that is not known, the first slot can still be shown.
+    if (type == MODEL_NONE)
+        type = layout_type(recovery->layouts, term_primitive(recovery->arena, PRIMITIVE_B256));
+    struct variable variable = begin_variable(recovery, item, VARIABLE_STORAGE, item->name, type);
+    variable.key = variable_table_add_bytes(recovery->table, key.bytes, sizeof key.bytes);
+    g_array_append_val(recovery->table->variables, variable);
+}
+
+void add_globals(struct recovery *recovery)
+{
+    g_autoptr(GHashTable) declared = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GArray) decoded = g_array_new(false, false, sizeof(struct location));
+    struct globals globals = {recovery, declared, decoded};
+    read_declarations(&globals);
+    find_decoded_code(&globals);
+    for (guint i = 0; i < recovery->declarations->modules->len; i++) {
+        const struct module *module = recovery->declarations->modules->pdata[i];
+        bool is_program = module->is_own || (!recovery->join->sources->own_directory && module->file != MODEL_NONE);
+        ITEM_FOR_EACH (item, module->items) {
+            if (item->kind == ITEM_CONSTANT)
+                add_constant(&globals, item);
+            else if (item->kind == ITEM_CONFIGURABLE && is_program)
+                add_configurable(&globals, item);
+            else if (item->kind == ITEM_STORAGE && is_program)
+                add_storage_field(&globals, item);
+        }
+    }
+}

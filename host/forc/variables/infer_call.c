@@ -1,0 +1,198 @@
+// The types of calls and paths. The compiler's output names most callees; those that it has
+// optimized away are looked up.
+#include "host/forc/variables/recovery.h"
+
+// A call as a signature sees it.
+struct call {
+    const struct syntax *node; // NULL for one that only the compiler makes
+    const struct instance *caller;
+    struct term *self;
+};
+
+static struct term *argument_type(const struct call *call, const struct syntax *argument)
+{
+    return meaning_of(call->caller, argument)->type;
+}
+
+// Returns the result's type, or NULL if the arguments cannot be those of this function. With
+// `generics_ret` it also takes the arguments to have the parameters' types.
+static struct term *apply(struct recovery *recovery, const struct call *call, struct item *function,
+                          const struct environment **generics_ret)
+{
+    const struct syntax_function *signature = item_signature(recovery->arena, function);
+    struct type_scope scope = type_scope_enter(recovery->declarations, function, call->self);
+    struct term *self = type_scope_find(&scope, "Self");
+    if (self && call->self) {
+        if (!generics_ret && !term_may_equal(self, call->self))
+            return NULL;
+        term_unify(self, generics_ret ? call->self
+                                      : term_generalize(recovery->arena, call->self, call->self));
+    }
+    const struct syntax *given = call->node ? call->node->generics : NULL;
+    for (const struct item *generic = function->generics; generic && given;
+         generic = generic->next, given = given->next)
+        term_unify(type_scope_find(&scope, generic->name), term_from_syntax(&call->caller->scope, given));
+
+    const struct syntax *argument = call->node ? call->node->child : NULL;
+    for (uint32_t i = 0; argument && i < signature->parameter_count; i++, argument = argument->next) {
+        const struct syntax *type = syntax_variable(signature, i)->type;
+        struct term *parameter = type || !self ? term_from_syntax(&scope, type) : self;
+        if (generics_ret)
+            term_unify(parameter, argument_type(call, argument));
+        else if (type && !term_may_equal(parameter, argument_type(call, argument)))
+            return NULL;
+    }
+    if (generics_ret)
+        *generics_ret = scope.environment;
+    return signature->result ? term_from_syntax(&scope, signature->result)
+                             : term_create(recovery->arena, TERM_TUPLE, 0);
+}
+
+// A cheap test that spares most impls a closer look.
+static bool may_be_for(const struct item *owner, const struct term *self)
+{
+    if (owner->kind == ITEM_TRAIT || owner->type->kind != SYNTAX_NAMED_TYPE ||
+        self->kind == TERM_INTEGER_HOLE)
+        return true;
+    ITEM_FOR_EACH (generic, owner->generics) {
+        if (syntax_is(owner->type, generic->name))
+            return true;
+    }
+    return (self->kind == TERM_NAMED && syntax_is(owner->type, self->item->name)) ||
+           (self->kind == TERM_PRIMITIVE && syntax_is(owner->type, primitive_names[self->number]));
+}
+
+// Looks in impls, then in traits. Of several that suit, the result is what they have in common.
+static struct term *apply_method(struct recovery *recovery, const struct call *call, const char *name,
+                                 struct meaning *meaning)
+{
+    static const enum item_kind owners[] = {ITEM_IMPL, ITEM_TRAIT};
+    const struct term *self = term_resolve(call->self);
+    bool is_abi = self->kind == TERM_NAMED && self->item->kind == ITEM_TRAIT;
+    struct term *common = NULL;
+    struct item *only = NULL;
+    for (size_t i = is_abi; self->kind != TERM_HOLE && !common && i < G_N_ELEMENTS(owners); i++) {
+        for (struct item *item = declarations_named(recovery->declarations, name); item;
+             item = item->namesake) {
+            if (item->kind != ITEM_FUNCTION || !item->owner || item->owner->kind != owners[i] ||
+                !may_be_for(item->owner, self) || (is_abi && item->owner != self->item))
+                continue;
+            struct term *result = apply(recovery, call, item, NULL);
+            if (result) {
+                only = common ? NULL : item;
+                common = common ? term_generalize(recovery->arena, common, result) : result;
+            }
+        }
+    }
+    meaning->callee = only;
+    if (only)
+        return apply(recovery, call, only, &meaning->callee_generics);
+    return common ? common : term_hole(recovery->arena);
+}
+
+static struct term *infer_intrinsic(struct recovery *recovery, const struct call *call)
+{
+    static const struct {
+        const char *name;
+        enum primitive result;
+    } fixed[] = {
+        {"__size_of", PRIMITIVE_U64},       {"__size_of_val", PRIMITIVE_U64},
+        {"__size_of_str_array", PRIMITIVE_U64}, {"__addr_of", PRIMITIVE_RAW_PTR},
+        {"__alloc", PRIMITIVE_RAW_PTR},     {"__eq", PRIMITIVE_BOOL},
+        {"__lt", PRIMITIVE_BOOL},           {"__gt", PRIMITIVE_BOOL},
+    };
+    static const char *const like_argument[] = {"__dbg", "__add", "__sub", "__mul", "__div",
+                                                "__mod", "__and", "__or",  "__xor", "__lsh",
+                                                "__rsh", "__not", NULL};
+    const struct syntax *node = call->node, *generic = node->generics;
+    for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++) {
+        if (syntax_is(node, fixed[i].name))
+            return term_primitive(recovery->arena, fixed[i].result);
+    }
+    if (node->child && g_strv_contains(like_argument, node->name))
+        return argument_type(call, node->child);
+    if (syntax_is(node, "__transmute") && generic)
+        generic = generic->next;
+    else if (!syntax_is(node, "__gtf"))
+        generic = NULL;
+    return term_from_syntax(&call->caller->scope, generic);
+}
+
+// The type that the segments before a path's last one name, or NULL if they name a module.
+static struct term *owner_of(const struct instance *instance, const struct syntax *path)
+{
+    struct term *owner = path->type ? term_from_syntax(&instance->scope, path->type) : NULL;
+    bool is_generic = owner && path->type->name && type_scope_find(&instance->scope, path->type->name);
+    return owner && (is_generic || !term_is_hole(owner)) ? term_resolve(owner) : NULL;
+}
+
+static struct item *resolve_value(const struct instance *instance, const struct syntax *path)
+{
+    return declarations_resolve(instance->scope.declarations, instance->item->module, path,
+                                NAMES_OF_VALUES);
+}
+
+struct term *infer_path(struct recovery *recovery, struct instance *instance, const struct syntax *path)
+{
+    struct term *owner = owner_of(instance, path);
+    if (owner) {
+        bool is_variant = owner->kind == TERM_NAMED && owner->item->kind == ITEM_ENUM &&
+                          item_find_child(owner->item, path->name, NULL);
+        return is_variant ? owner : term_hole(recovery->arena);
+    }
+    struct item *item = resolve_value(instance, path);
+    if (item && item->kind == ITEM_MEMBER)
+        return term_named(recovery->arena, item->owner);
+    if (!item || item->kind == ITEM_FUNCTION)
+        return term_hole(recovery->arena);
+    if (item->type)
+        return term_from_syntax(&(struct type_scope){recovery->declarations, item, NULL}, item->type);
+    const char *literal = constant_literal(recovery->arena, item);
+    return literal ? term_of_literal(recovery->arena, literal) : term_hole(recovery->arena);
+}
+
+static struct term *infer_variant(struct recovery *recovery, struct instance *instance,
+                                  const struct syntax *node)
+{
+    uint32_t index;
+    struct term *whole = infer_path(recovery, instance, node);
+    struct term *payload = term_member(recovery->declarations, whole, node->name, &index);
+    if (payload && node->child)
+        term_unify(payload, meaning_of(instance, node->child)->type);
+    return whole;
+}
+
+struct term *infer_call(struct recovery *recovery, struct instance *instance, const struct syntax *node)
+{
+    struct meaning *meaning = meaning_of(instance, node);
+    struct call call = {node, instance, NULL};
+    if (node->kind == SYNTAX_CALL) {
+        call.self = owner_of(instance, node);
+    } else {
+        call.self = term_resolve(argument_type(&call, node->child));
+        while (call.self->kind == TERM_REFERENCE)
+            call.self = term_resolve(call.self->arguments[0]);
+    }
+    if (meaning->callee)
+        return apply(recovery, &call, meaning->callee, &meaning->callee_generics);
+    if (syntax_names_no_function(node))
+        return *node->name == '_' ? infer_intrinsic(recovery, &call)
+                                  : infer_variant(recovery, instance, node);
+    if (call.self)
+        return apply_method(recovery, &call, node->name, meaning);
+    if (syntax_is(node, "abi") && node->child)
+        return term_from_syntax(&instance->scope, node->child);
+    struct item *function = resolve_value(instance, node);
+    if (!function || function->kind != ITEM_FUNCTION)
+        return term_hole(recovery->arena);
+    meaning->callee = function;
+    return apply(recovery, &call, function, &meaning->callee_generics);
+}
+
+struct term *infer_iterator_item(struct recovery *recovery, struct term *iterator)
+{
+    struct term *option = term_resolve(
+        apply_method(recovery, &(struct call){.self = iterator}, "next", &(struct meaning){0}));
+    return option->kind == TERM_NAMED && option->count == 1 ? option->arguments[0]
+                                                            : term_hole(recovery->arena);
+}

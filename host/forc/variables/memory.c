@@ -1,0 +1,171 @@
+#include "host/forc/variables/memory.h"
+
+static uint32_t common_dominator(const struct flow *flow, const uint32_t *parents, uint32_t a,
+                                 uint32_t b)
+{
+    while (a != b) {
+        if (flow->ranks[a] > flow->ranks[b])
+            a = parents[a];
+        else
+            b = parents[b];
+    }
+    return a;
+}
+
+// Sway's loops have one way in, so one pass in the order of emission finds every dominator.
+static void find_dominators(struct memory *memory, const struct flow *flow, uint32_t function,
+                            uint32_t *parents)
+{
+    const uint32_t *order = flow->order + memory->module->functions[function].first_block;
+    uint32_t count = flow->order_count[function];
+    for (uint32_t i = 0; i < count; i++)
+        parents[order[i]] = i == 0 ? order[0] : IR_NONE;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t successors[2];
+        if (parents[order[i]] == IR_NONE)
+            parents[order[i]] = order[0];
+        for (uint32_t n = flow_successors(memory->module, order[i], successors); n-- > 0;) {
+            uint32_t *parent = &parents[successors[n]];
+            if (!flow_is_backward(flow, order[i], successors[n]))
+                *parent =
+                    *parent == IR_NONE ? order[i] : common_dominator(flow, parents, *parent, order[i]);
+        }
+    }
+    // `left` first holds the size of each subtree, then the next free number within it.
+    for (uint32_t i = count; i-- > 0;) {
+        memory->left[order[i]]++;
+        if (i > 0)
+            memory->left[parents[order[i]]] += memory->left[order[i]];
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t block = order[i], size = memory->left[block];
+        memory->entered[block] = i == 0 ? 1 : memory->left[parents[block]];
+        if (i > 0)
+            memory->left[parents[block]] += size;
+        memory->left[block] = memory->entered[block] + 1;
+    }
+}
+
+bool memory_runs_before(const struct memory *memory, uint32_t earlier, uint32_t later)
+{
+    uint32_t a = memory->module->instructions[earlier].block;
+    uint32_t b = memory->module->instructions[later].block;
+    return a == b ? earlier < later : memory_block_dominates(memory, a, b);
+}
+
+static void note_write(const struct memory *memory, struct memory_object *object, uint32_t write)
+{
+    if (object->last_write == IR_NONE)
+        object->first_write = write;
+    else if (object->last_write != write && !memory_runs_before(memory, object->last_write, write))
+        object->is_changed = true;
+    object->last_write = write;
+}
+
+static bool callee_may_write(const struct ir_module *module, const struct ir_instruction *call,
+                             uint32_t argument)
+{
+    const struct ir_function *callee = &module->functions[call->target];
+    return callee->first + argument >= callee->end ||
+           module->instructions[callee->first + argument].is_mutable;
+}
+
+static void note_use(const struct memory *memory, uint32_t user, uint32_t operand,
+                     struct memory_object *object)
+{
+    const struct ir_instruction *instruction = &memory->module->instructions[user];
+    bool is_mutable = object->local ? object->local->is_mutable
+                                    : memory->module->instructions[object->parameter].is_mutable;
+    switch (instruction->op) {
+    case IR_GET_ELEMENT:
+    case IR_CAST:
+    case IR_LOAD:
+    case IR_LOG:
+    case IR_RETURN_DATA:
+        break;
+    case IR_MEMORY_COPY:
+    case IR_MEMORY_CLEAR:
+        if (operand == 0)
+            note_write(memory, object, user);
+        break;
+    case IR_CALL:
+        if (is_mutable || callee_may_write(memory->module, instruction, operand))
+            note_write(memory, object, user);
+        break;
+    case IR_VM:
+        // Wide arithmetic writes to its last operand, and what reads storage to its first.
+        if (!g_str_has_prefix(instruction->text, "cmp ") &&
+            operand == (g_str_has_prefix(instruction->mnemonic, "state_")
+                            ? 0
+                            : instruction->operand_count - 1))
+            note_write(memory, object, user);
+        break;
+    default:
+        if ((instruction->op == IR_STORE && operand == 1) ||
+            (instruction->op == IR_ASM && instruction->number > 0))
+            note_write(memory, object, user);
+        else
+            object->is_changed |= is_mutable; // the pointer is now out of our sight
+    }
+}
+
+static struct memory_pointer trace_pointer(const struct join *join, const struct memory *memory,
+                                           uint32_t index)
+{
+    const struct ir_module *module = memory->module;
+    const struct ir_instruction *instruction = &module->instructions[index];
+    uint32_t base = ir_operand(module, instruction, 0);
+    if (instruction->op == IR_GET_LOCAL)
+        return (struct memory_pointer){&memory->locals[instruction->target], 0, true};
+    if (instruction->op == IR_ARGUMENT && ir_type_pointee(instruction->type) &&
+        module->functions[module->blocks[instruction->block].function].first_block ==
+            instruction->block) {
+        struct memory_object *object = ARENA_NEW(join->arena, struct memory_object, 1);
+        *object = (struct memory_object){NULL, index, IR_NONE, .last_write = IR_NONE};
+        return (struct memory_pointer){object, 0, true};
+    }
+    if (base == IR_NONE || (instruction->op != IR_GET_ELEMENT && instruction->op != IR_CAST))
+        return (struct memory_pointer){0};
+    struct memory_pointer pointer = memory->pointers[base];
+    if (instruction->op == IR_GET_ELEMENT) {
+        pointer.offset += instruction->number;
+        pointer.has_offset &= instruction->is_number;
+    }
+    return pointer;
+}
+
+static void analyze_block(const struct join *join, struct memory *memory, const struct ir_block *block)
+{
+    for (uint32_t i = block->first; i < block->end; i++) {
+        const struct ir_instruction *instruction = &memory->module->instructions[i];
+        memory->pointers[i] = trace_pointer(join, memory, i);
+        for (uint32_t operand = 0; operand < instruction->operand_count; operand++) {
+            uint32_t value = ir_operand(memory->module, instruction, operand);
+            if (value != IR_NONE && memory->pointers[value].object)
+                note_use(memory, i, operand, memory->pointers[value].object);
+        }
+    }
+}
+
+struct memory memory_analyze(const struct join *join)
+{
+    const struct ir_module *module = join->module;
+    struct memory memory = {
+        .module = module,
+        .pointers = ARENA_NEW(join->arena, struct memory_pointer, module->instruction_count),
+        .locals = ARENA_NEW(join->arena, struct memory_object, module->local_count),
+        .entered = ARENA_NEW(join->arena, uint32_t, module->block_count),
+        .left = ARENA_NEW(join->arena, uint32_t, module->block_count),
+    };
+    for (uint32_t i = 0; i < module->local_count; i++)
+        memory.locals[i] = (struct memory_object){&module->locals[i], IR_NONE, IR_NONE, IR_NONE,
+                                                  .is_settled = module->locals[i].has_slot};
+    g_autofree uint32_t *parents = g_new0(uint32_t, module->block_count + 1);
+    for (uint32_t function = 0; function < module->function_count; function++) {
+        find_dominators(&memory, &join->flow, function, parents);
+        const uint32_t *order = join->flow.order + module->functions[function].first_block;
+        for (uint32_t i = 0; i < join->flow.order_count[function]; i++)
+            analyze_block(join, &memory, &module->blocks[order[i]]);
+    }
+    return memory;
+}

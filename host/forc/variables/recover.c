@@ -1,0 +1,128 @@
+#include "host/forc/variables/recover.h"
+
+#include "host/forc/variables/recovery.h"
+
+static void create_instances(struct recovery *recovery)
+{
+    const struct join *join = recovery->join;
+    struct arena *arena = recovery->arena;
+    g_autofree struct instance **last = g_new0(struct instance *, join->module->function_count + 1);
+    for (uint32_t i = 0; i < join->copy_count; i++) {
+        const struct join_copy *copy = &join->copies[i];
+        struct instance *instance = &recovery->instances[i];
+        instance->copy = copy;
+        instance->parent = copy->parent == IR_NONE ? NULL : &recovery->instances[copy->parent];
+        if (last[copy->ir_function])
+            last[copy->ir_function]->next = instance;
+        last[copy->ir_function] = instance;
+        if (copy->scope != MODEL_NONE)
+            recovery->by_scope[copy->scope] = instance;
+
+        instance->item = declarations_function(recovery->declarations, copy);
+        if (!instance->item)
+            continue;
+        struct syntax_function *syntax = instance->syntax = item_signature(arena, instance->item);
+        syntax_read_body(arena, &instance->item->module->tokens, syntax);
+        instance->meanings = ARENA_NEW(arena, struct meaning, syntax->node_count);
+        instance->bindings = ARENA_NEW(arena, struct binding, syntax->variables->len);
+        for (uint32_t v = 0; v < syntax->variables->len; v++)
+            instance->bindings[v] = (struct binding){syntax_variable(syntax, v), .pointer = IR_NONE};
+    }
+}
+
+// The compiler merges instances of a generic function that have the same code, so a compiled one
+// has only the generic arguments on which all its callers agree.
+static void meet_caller(struct recovery *recovery, struct instance *callee, const struct meaning *call)
+{
+    bool is_first = !callee->scope.item;
+    if (is_first)
+        callee->scope = type_scope_enter(recovery->declarations, callee->item, NULL);
+    const struct environment *given =
+        call && call->callee == callee->item && call->type ? call->callee_generics : NULL;
+    if (!given) {
+        callee->scope = type_scope_enter(recovery->declarations, callee->item, NULL);
+        return;
+    }
+    for (struct environment *own = (struct environment *)callee->scope.environment; own && given;
+         own = (struct environment *)own->outer, given = given->outer) {
+        struct term *common =
+            term_generalize(recovery->arena, is_first ? given->term : own->term, given->term);
+        if (is_first)
+            term_unify(own->term, common);
+        else
+            own->term = common;
+    }
+}
+
+static void recover_function(struct recovery *recovery, uint32_t function)
+{
+    if (recovery->join->roots[function] == IR_NONE)
+        return;
+    struct instance *root = &recovery->instances[recovery->join->roots[function]];
+    evidence_gather(recovery, function);
+    for (struct instance *instance = root; instance; instance = instance->next) {
+        if (instance->syntax)
+            infer_types(recovery, instance);
+    }
+    for (struct instance *instance = root; instance; instance = instance->next) {
+        if (instance->syntax)
+            bind_values(recovery, instance);
+    }
+    if (recovery->join->code[function])
+        locate_variables(recovery, function);
+}
+
+// Sway has no recursion, so each function gets its turn once all its callers have had theirs.
+static void recover_callers_first(struct recovery *recovery)
+{
+    const struct ir_module *module = recovery->module;
+    g_autofree uint32_t *calls_left = g_new0(uint32_t, module->function_count + 1);
+    g_autofree uint32_t *queue = g_new(uint32_t, module->function_count + 1);
+    uint32_t queued = 0;
+    for (uint32_t i = 0; i < module->instruction_count; i++) {
+        if (module->instructions[i].op == IR_CALL)
+            calls_left[module->instructions[i].target]++;
+    }
+    for (uint32_t function = 0; function < module->function_count; function++) {
+        if (calls_left[function] == 0)
+            queue[queued++] = function;
+    }
+    for (uint32_t turn = 0; turn < queued; turn++) {
+        const struct ir_function *caller = &module->functions[queue[turn]];
+        recover_function(recovery, queue[turn]);
+        for (uint32_t i = caller->first; i < caller->end; i++) {
+            if (module->instructions[i].op != IR_CALL)
+                continue;
+            uint32_t callee = module->instructions[i].target, root = recovery->join->roots[callee];
+            if (root != IR_NONE && recovery->instances[root].item)
+                meet_caller(recovery, &recovery->instances[root], evidence_of_call(recovery, i));
+            if (--calls_left[callee] == 0)
+                queue[queued++] = callee;
+        }
+    }
+}
+
+void forc_variables_recover(const struct join *join, struct model *model)
+{
+    g_autoptr(GHashTable) wide_constants = g_hash_table_new(NULL, NULL);
+    struct recovery recovery = {
+        .join = join,
+        .module = join->module,
+        .model = model,
+        .arena = join->arena,
+        .declarations = declarations_load(join),
+        .table = arena_adopt(model->arena, variable_table_create(),
+                             (GDestroyNotify)variable_table_destroy),
+        .memory = memory_analyze(join),
+        .registers = registers_create(join),
+        .instances = ARENA_NEW(join->arena, struct instance, join->copy_count),
+        .by_scope = ARENA_NEW(join->arena, struct instance *, model->scope_count),
+        .wide_constants = wide_constants,
+    };
+    recovery.layouts = layouts_create(recovery.declarations, recovery.table);
+    create_instances(&recovery);
+    recover_callers_first(&recovery);
+    add_globals(&recovery);
+    variable_table_sort(recovery.table);
+    model->variables = recovery.table;
+}

@@ -1,0 +1,162 @@
+// What the stages of the recovery share. They work on one compiled function at a time, callers
+// first: evidence_gather, then infer_types and bind_values for each copy in it, then locate_variables.
+#pragma once
+
+#include "host/forc/variables/layout.h"
+#include "host/forc/variables/memory.h"
+#include "host/forc/variables/registers.h"
+
+// Something in the IR that equals a symbol.
+struct fact {
+    enum { FACT_VALUE, FACT_CONSTANT, FACT_MEMORY } kind;
+    uint32_t value;
+    uint32_t use; // FACT_CONSTANT: it holds where this instruction's block dominates
+    struct memory_pointer pointer;
+    struct fact *next;
+};
+
+// A value that the source computes. It never changes: an assignment gives a variable another symbol.
+struct symbol {
+    struct term *type;
+    struct fact *facts;
+    uint32_t fact_count;
+    bool is_constant;
+    uint64_t constant;
+    const char *wide_literal; // the digits of a b256 or u256
+    struct symbol *whole;     // of which it lies at `offset`; also what an inlined call returns
+    uint32_t offset;
+};
+
+struct version {
+    uint32_t start;        // the byte of the source from which it holds
+    struct symbol *symbol; // NULL while a call may be changing the variable
+};
+
+// A variable of the source, in one copy of its function.
+struct binding {
+    const struct syntax_variable *variable;
+    struct term *type;
+    struct memory_object *slot; // the local that the compiler declared for it
+    bool slot_is_pointer;
+    uint32_t pointer;       // for a `ref mut` parameter, the IR_ARGUMENT that points at it
+    struct binding *lender; // for an inlined parameter, the caller's variable that it is part of
+    uint32_t lent_offset;
+    struct version *versions; // by start
+    uint32_t version_count, version_capacity;
+    struct symbol *current;
+    uint32_t visitor;
+};
+
+// What is known of a node of the syntax, in one copy of its function.
+struct meaning {
+    struct term *type;
+    struct symbol *symbol;
+    struct item *callee;
+    const struct environment *callee_generics;
+    uint32_t operation, operation_count; // the IR's call, or its arithmetic for an operator
+    uint32_t inlined_count;
+    struct memory_object *kept_in; // a local that holds the node's value at `kept_at`
+    uint32_t kept_at;
+};
+
+// An assignment to a variable, or a call that may make one.
+struct mutation {
+    struct binding *binding;
+    uint32_t at;
+};
+
+// A copy of a function. `syntax` is NULL if its source is not to be had.
+struct instance {
+    const struct join_copy *copy;
+    struct instance *parent;
+    struct item *item;
+    struct syntax_function *syntax;
+    const struct syntax *call; // in the parent, if it is written there
+    struct type_scope scope;
+    struct term *result;
+    struct meaning *meanings; // by node
+    struct binding *bindings; // by variable
+    struct mutation *mutations; // in the order of the source
+    uint32_t mutation_count;
+    struct instance *next; // in the same compiled function; parents come first
+    GArray *runs;          // while its variables are being located
+};
+
+struct recovery {
+    const struct join *join;
+    const struct ir_module *module;
+    const struct model *model;
+    struct arena *arena;
+    struct declarations *declarations;
+    struct variable_table *table;
+    struct layouts *layouts;
+    struct memory memory;
+    struct registers *registers;
+    struct instance *instances; // by copy
+    struct instance **by_scope;
+    GHashTable *wide_constants; // from their text to where the pool holds them
+};
+
+static inline struct meaning *meaning_of(const struct instance *instance, const struct syntax *node)
+{
+    return &instance->meanings[node->id];
+}
+
+// evidence.c
+
+// Ties the calls, operations and locals of a compiled function to the syntax of its copies.
+void evidence_gather(struct recovery *recovery, uint32_t function);
+// The call in the source that an IR_CALL was made for, or NULL.
+const struct meaning *evidence_of_call(const struct recovery *recovery, uint32_t call);
+
+// infer.c
+
+void infer_types(struct recovery *recovery, struct instance *instance);
+// The variable that a place such as `a.b[c]` is part of, or NULL.
+const struct syntax_variable *place_variable(const struct syntax *place);
+// Whether the call may change its argument of this number.
+bool call_may_change(const struct recovery *recovery, const struct meaning *call, uint32_t argument);
+
+// infer_call.c: the arguments have their types already.
+
+struct term *infer_call(struct recovery *recovery, struct instance *instance, const struct syntax *call);
+// The type of a constant, a configurable or a variant with no payload.
+struct term *infer_path(struct recovery *recovery, struct instance *instance, const struct syntax *path);
+// What the method `next` of an iterator yields.
+struct term *infer_iterator_item(struct recovery *recovery, struct term *iterator);
+
+// bind_copy.c
+
+void bind_values(struct recovery *recovery, struct instance *instance);
+
+// symbol.c
+
+struct symbol *symbol_create(struct recovery *recovery, struct term *type);
+struct symbol *symbol_of_literal(struct recovery *recovery, struct term *type, const char *literal);
+// The field, element or payload of this name.
+struct symbol *symbol_member(struct recovery *recovery, struct symbol *whole, const char *name,
+                             struct term *type);
+// Notes that instruction `use` has `value` for the symbol: the value itself, or a pointer to it.
+void symbol_add_value(struct recovery *recovery, struct symbol *symbol, uint32_t value, uint32_t use);
+void symbol_add_object(struct recovery *recovery, struct symbol *symbol, struct memory_object *object,
+                       uint32_t use);
+// The offset of a member of the type. False if the type is not known well enough.
+bool member_offset(struct recovery *recovery, struct term *whole, const char *name,
+                   uint32_t *offset_ret);
+
+// locate.c
+
+// Adds the variables of the compiled function and of all copies in it to the table.
+void locate_variables(struct recovery *recovery, uint32_t function);
+
+// constants.c
+
+// Reads a constant as the IR prints it, `u64 5`, or as the source does, into a location.
+bool constant_from_ir(struct recovery *recovery, const char *text, struct location *location);
+bool constant_from_literal(struct recovery *recovery, const char *literal, uint32_t size,
+                           struct location *location);
+
+// globals.c
+
+// Adds constants, configurables and storage fields to the table.
+void add_globals(struct recovery *recovery);

@@ -1,0 +1,23 @@
+// Which registers hold which values of the IR, at each machine instruction.
+//
+// Every write to a register makes a new content, but for a move, which passes one on. Where paths
+// with different contents meet, the register has a new one too. An instruction that is aligned with
+// one of the IR then tells which contents are that one's operands and result.
+#pragma once
+
+#include "host/forc/join/join.h"
+
+struct registers;
+
+struct registers *registers_create(const struct join *join);
+
+// Follows one function, and forgets the one before.
+void registers_trace(struct registers *registers, uint32_t function);
+
+// A register that holds `value` before machine instruction `index` runs, or 0 if none does.
+// Lowers `*until` to the first instruction for which the answer may differ.
+unsigned registers_find(const struct registers *registers, uint32_t value, uint32_t index,
+                        uint32_t *until);
+
+// The value behind an asm block that only gives it another type.
+uint32_t ir_underlying_value(const struct ir_module *module, uint32_t value);

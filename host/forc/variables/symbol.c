@@ -1,0 +1,134 @@
+// Symbols, and the facts that tie them to the IR.
+#include "host/forc/variables/recovery.h"
+
+// A value that is used all over is found by its first uses.
+enum { FACT_LIMIT = 24 };
+
+struct symbol *symbol_create(struct recovery *recovery, struct term *type)
+{
+    struct symbol *symbol = ARENA_NEW(recovery->arena, struct symbol, 1);
+    symbol->type = type ? type : term_hole(recovery->arena);
+    return symbol;
+}
+
+struct symbol *symbol_of_literal(struct recovery *recovery, struct term *type, const char *literal)
+{
+    struct symbol *symbol = symbol_create(recovery, type);
+    if (!g_ascii_isdigit(*literal)) {
+        symbol->is_constant = true;
+        symbol->constant = g_str_equal(literal, "true");
+    } else {
+        symbol->is_constant = literal_word(literal, &symbol->constant);
+        symbol->wide_literal = literal;
+    }
+    return symbol;
+}
+
+bool member_offset(struct recovery *recovery, struct term *whole, const char *name,
+                   uint32_t *offset_ret)
+{
+    uint32_t index, type = whole ? layout_type(recovery->layouts, whole) : MODEL_NONE;
+    if (type == MODEL_NONE || !term_member(recovery->declarations, whole, name, &index))
+        return false;
+    *offset_ret =
+        type_member_at(recovery->table, variable_table_type(recovery->table, type), index)->offset;
+    return true;
+}
+
+struct symbol *symbol_member(struct recovery *recovery, struct symbol *whole, const char *name,
+                             struct term *type)
+{
+    struct symbol *member = symbol_create(recovery, type);
+    if (member_offset(recovery, whole->type, name, &member->offset))
+        member->whole = whole;
+    return member;
+}
+
+static void add_fact(struct recovery *recovery, struct symbol *symbol, struct fact fact)
+{
+    struct fact **link = &symbol->facts;
+    for (; *link; link = &(*link)->next) {
+        const struct fact *old = *link;
+        if (old->kind == fact.kind && old->value == fact.value && old->use == fact.use &&
+            old->pointer.object == fact.pointer.object && old->pointer.offset == fact.pointer.offset)
+            return;
+    }
+    if (symbol->fact_count++ < FACT_LIMIT)
+        *link = arena_copy(recovery->arena, &fact, sizeof fact);
+}
+
+// Memory stands for the symbol only if it is written for good before the use.
+static void add_pointer(struct recovery *recovery, struct symbol *symbol,
+                        struct memory_pointer pointer, uint32_t use)
+{
+    const struct memory_object *object = pointer.object;
+    if (!object || !pointer.has_offset || !object->is_settled || object->is_changed)
+        return;
+    if (object->last_write == IR_NONE ? !object->local
+                                      : memory_runs_before(&recovery->memory, object->last_write, use))
+        add_fact(recovery, symbol, (struct fact){FACT_MEMORY, .pointer = pointer});
+}
+
+void symbol_add_object(struct recovery *recovery, struct symbol *symbol, struct memory_object *object,
+                       uint32_t use)
+{
+    if (layout_fits(recovery->layouts, symbol->type, object->local->type))
+        add_pointer(recovery, symbol, (struct memory_pointer){object, 0, true}, use);
+}
+
+static bool fits_register(const struct ir_type *type)
+{
+    return type->size <= sizeof(uint64_t) &&
+           (type->kind == IR_TYPE_BOOL || type->kind == IR_TYPE_UINT || type->kind == IR_TYPE_POINTER);
+}
+
+// The IR does not print the type of arithmetic, which is that of an operand.
+static const struct ir_type *type_of_value(const struct ir_module *module, uint32_t value)
+{
+    for (unsigned steps = 0; value != IR_NONE && steps < TERM_DEPTH_LIMIT; steps++) {
+        const struct ir_instruction *instruction = &module->instructions[value];
+        if (instruction->type || instruction->op != IR_BINARY)
+            return instruction->type;
+        value = ir_operand(module, instruction, 0);
+    }
+    return NULL;
+}
+
+static bool is_scalar(struct recovery *recovery, struct term *term)
+{
+    uint32_t type = layout_type(recovery->layouts, term);
+    return type != MODEL_NONE && variable_table_type(recovery->table, type)->kind <= TYPE_REFERENCE &&
+           variable_table_type(recovery->table, type)->size <= sizeof(uint64_t);
+}
+
+void symbol_add_value(struct recovery *recovery, struct symbol *symbol, uint32_t value, uint32_t use)
+{
+    const struct ir_module *module = recovery->module;
+    if (value == IR_NONE)
+        return;
+    const struct ir_type *type = type_of_value(module, value), *pointee = ir_type_pointee(type);
+    if (pointee && !fits_register(pointee) && term_resolve(symbol->type)->kind != TERM_REFERENCE) {
+        if (layout_fits(recovery->layouts, symbol->type, pointee))
+            add_pointer(recovery, symbol, recovery->memory.pointers[value], use);
+        return;
+    }
+    // The standard library widens narrow integers to add them, so sizes need not agree.
+    if (type && term_is_hole(symbol->type))
+        layout_fits(recovery->layouts, symbol->type, type);
+    if (!is_scalar(recovery, symbol->type) || (type && !fits_register(type)))
+        return;
+    value = ir_underlying_value(module, value);
+    if (value == IR_NONE)
+        return;
+    const struct ir_instruction *source = &module->instructions[value];
+    uint32_t address = ir_operand(module, source, 0);
+    if (source->op == IR_CONST) {
+        if (source->is_number)
+            add_fact(recovery, symbol, (struct fact){FACT_CONSTANT, value, .use = use});
+        return;
+    }
+    if (source->op == IR_LOAD && address != IR_NONE &&
+        layout_fits(recovery->layouts, symbol->type, source->type))
+        add_pointer(recovery, symbol, recovery->memory.pointers[address], value);
+    add_fact(recovery, symbol, (struct fact){FACT_VALUE, .value = value});
+}
