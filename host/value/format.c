@@ -1,6 +1,7 @@
 // Values as Sway text.
 #include <inttypes.h>
 
+#include "common/literal.h"
 #include "common/text.h"
 #include "host/value/internal.h"
 #include "host/value/number.h"
@@ -64,23 +65,6 @@ static bool print_number(struct printer *printer, struct value *value, GError **
     return true;
 }
 
-static void print_quoted(GString *out, const char *text, size_t length)
-{
-    static const char special[] = {'"', '\\', '\n', '\t'}, escapes[] = "\"\\nt";
-    g_string_append_c(out, '"');
-    size_t start = 0;
-    for (size_t i = 0; i < length; i++) {
-        const char *found = memchr(special, text[i], sizeof special);
-        if (!found)
-            continue;
-        text_append_visible(out, text + start, (gssize)(i - start));
-        g_string_append_printf(out, "\\%c", escapes[found - special]);
-        start = i + 1;
-    }
-    text_append_visible(out, text + start, (gssize)(length - start));
-    g_string_append_c(out, '"');
-}
-
 static bool print_text(struct printer *printer, struct value *value, GError **error)
 {
     struct elements bytes;
@@ -91,7 +75,7 @@ static bool print_text(struct printer *printer, struct value *value, GError **er
     bool is_inline = value->shape->kind == TYPE_STRING_ARRAY;
     if (shown > 0 && !value_read(is_inline ? value : bytes.first, 0, shown, (uint8_t *)text, error))
         return false;
-    print_quoted(printer->out, text, shown);
+    literal_append_string(printer->out, text, shown);
     if (shown < bytes.count)
         g_string_append_printf(printer->out, "... (%" PRIu64 " bytes)", bytes.count);
     return true;

@@ -18,7 +18,8 @@ struct item_list {
 static struct item *add_item(struct reader *reader, struct item_list *list, enum item_kind kind)
 {
     struct item *item = ARENA_NEW(reader->parser.arena, struct item, 1);
-    *item = (struct item){kind, "", reader->module, list->owner, reader->parser.at, .value = SWAY_NO_TOKEN};
+    *item = (struct item){
+        kind, "", reader->module, list->owner, reader->parser.at, .value = SWAY_NO_TOKEN};
     *list->end = item;
     list->end = &item->next;
     return item;
@@ -34,7 +35,8 @@ static struct item *add_named(struct reader *reader, struct item_list *list, enu
 static void skip_token(struct parser *parser)
 {
     if (parser->at < parser->limit)
-        parser->at = MIN(MAX(parser->tokens->at[parser->at].partner, parser->at) + 1, parser->limit);
+        parser->at =
+            MIN(MAX(parser->tokens->at[parser->at].partner, parser->at) + 1, parser->limit);
 }
 
 static void skip_to(struct parser *parser, const char *one, const char *other)
@@ -177,7 +179,8 @@ static void read_definition(struct reader *reader, struct item_list *list, enum 
     skip_to(parser, ";", ";");
 }
 
-static bool read_module_item(struct reader *reader, struct item_list *list, struct item_list *imports)
+static bool read_module_item(struct reader *reader, struct item_list *list,
+                             struct item_list *imports)
 {
     struct parser *parser = &reader->parser;
     bool is_struct = parser_accept(parser, "struct");
@@ -238,7 +241,8 @@ void module_read_items(struct arena *arena, struct module *module)
 struct syntax_function *item_signature(struct arena *arena, struct item *function)
 {
     if (!function->signature)
-        function->signature = syntax_read_signature(arena, &function->module->tokens, function->value);
+        function->signature =
+            syntax_read_signature(arena, &function->module->tokens, function->value);
     return function->signature;
 }
 

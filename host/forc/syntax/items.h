@@ -24,7 +24,7 @@ struct item {
     struct module *module;
     struct item *owner; // the impl or trait around it
     uint32_t token;     // of its name
-    uint32_t value;     // the token of a function's `(`, a constant's value or a storage field's key
+    uint32_t value; // the token of a function's `(`, a constant's value or a storage field's key
     struct syntax *type; // also what an impl is for, and the whole path of an import
     struct item *generics;
     struct item *children; // members, or what an impl or a trait holds
@@ -38,7 +38,7 @@ struct module {
     const char *stem;    // the file's name without `.sw`
     const char *package; // its name as paths spell it
     bool is_standard;
-    bool is_own; // in the package that was compiled
+    bool is_own;   // in the package that was compiled
     uint32_t file; // in the model, or MODEL_NONE
     struct item *items;
     struct item *imports;

@@ -9,9 +9,9 @@ static const struct operator_spelling {
     const char *text;
     unsigned precedence;
 } operators[] = {
-    {"=", 1},  {"+=", 1}, {"-=", 1}, {"*=", 1}, {"/=", 1}, {"<<=", 1}, {">>=", 1},
-    {"||", 2}, {"&&", 3}, {"==", 4}, {"!=", 4}, {"<", 4},  {">", 4},   {"<=", 4},
-    {">=", 4}, {"|", 5},  {"^", 6},  {"&", 7},  {"<<", 8}, {">>", 8},  {"+", 9},
+    {"=", 1},  {"+=", 1}, {"-=", 1}, {"*=", 1}, {"/=", 1},  {"<<=", 1}, {">>=", 1},
+    {"||", 2}, {"&&", 3}, {"==", 4}, {"!=", 4}, {"<", 4},   {">", 4},   {"<=", 4},
+    {">=", 4}, {"|", 5},  {"^", 6},  {"&", 7},  {"<<", 8},  {">>", 8},  {"+", 9},
     {"-", 9},  {"*", 10}, {"/", 10}, {"%", 10}, {"**", 11},
 };
 
@@ -62,7 +62,8 @@ static struct syntax *parse_field_value(struct parser *parser)
     uint32_t first_token = parser->at;
     struct syntax *node = parser_begin(parser, SYNTAX_PATH);
     const char *label = node->root = node->name = parser_take(parser);
-    node = parser_accept(parser, ":") ? parse_expression(parser) : resolve(parser, node, first_token);
+    node =
+        parser_accept(parser, ":") ? parse_expression(parser) : resolve(parser, node, first_token);
     node->label = label;
     return node;
 }
@@ -169,7 +170,7 @@ static struct syntax *parse_primary(struct parser *parser, bool allows_struct)
         return parse_literal(parser, kind == SWAY_NUMBER ? SYNTAX_NUMBER : SYNTAX_STRING);
     if (parser_sees(parser, "true") || parser_sees(parser, "false"))
         return parse_literal(parser, SYNTAX_BOOL);
-    if (parser_sees(parser, "("))  {
+    if (parser_sees(parser, "(")) {
         uint32_t count;
         struct syntax *node = parser_begin(parser, SYNTAX_TUPLE);
         node->child = parse_list(parser, parse_expression, &count);

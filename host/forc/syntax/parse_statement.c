@@ -1,4 +1,5 @@
-// Signatures, blocks, patterns and control flow: all that declares variables and bounds their scopes.
+// Signatures, blocks, patterns and control flow: all that declares variables and bounds their
+// scopes.
 #include "host/forc/syntax/parser.h"
 
 static struct syntax_variable *declare(struct parser *parser)
@@ -142,7 +143,8 @@ static struct syntax *parse_let(struct parser *parser)
 // Attributes and items declare no variables.
 static bool skip_item(struct parser *parser)
 {
-    static const char *const keywords[] = {"#", "use", "struct", "enum", "impl", "fn", "trait", "type"};
+    static const char *const keywords[] = {"#",    "use", "struct", "enum",
+                                           "impl", "fn",  "trait",  "type"};
     size_t i = 0;
     while (i < G_N_ELEMENTS(keywords) && !parser_sees(parser, keywords[i]))
         i++;
@@ -151,7 +153,8 @@ static bool skip_item(struct parser *parser)
     const char *last = parser_sees(parser, "#") ? "[" : "{";
     for (bool is_over = false; !is_over && parser->at < parser->limit;) {
         is_over = parser_sees(parser, last) || parser_sees(parser, ";");
-        parser->at = MIN(MAX(parser->tokens->at[parser->at].partner, parser->at) + 1, parser->limit);
+        parser->at =
+            MIN(MAX(parser->tokens->at[parser->at].partner, parser->at) + 1, parser->limit);
     }
     return true;
 }
@@ -253,8 +256,8 @@ static struct syntax *parse_match(struct parser *parser)
         arm->child = parse_pattern(parser);
         uint32_t end = parser->function->variables->len;
         parser->function->is_partial |= !parser_accept(parser, "=>");
-        arm->child->next =
-            parse_scoped(parser, first, end, parser_sees(parser, "{") ? parse_block : parse_expression);
+        arm->child->next = parse_scoped(parser, first, end,
+                                        parser_sees(parser, "{") ? parse_block : parse_expression);
         parser_accept(parser, ",");
         set_declaration(parser, first, end, parser_end(parser, arm));
         link = &arm->next;
@@ -329,8 +332,9 @@ void syntax_read_body(struct arena *arena, const struct sway_tokens *tokens,
         return;
     g_autoptr(GHashTable) in_scope = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) open = g_ptr_array_new();
-    struct parser parser = {arena, tokens, function->first_token, function->end_token,
-                            .function = function, in_scope, open};
+    struct parser parser = {
+        arena,    tokens, function->first_token, function->end_token, .function = function,
+        in_scope, open};
     function->node_at =
         ARENA_NEW(arena, struct syntax *, function->end_token - function->first_token + 1);
     open_scope(&parser, 0, function->parameter_count, 0);

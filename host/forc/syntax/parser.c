@@ -60,8 +60,8 @@ static void note_partial(struct parser *parser)
 struct syntax *parser_end(struct parser *parser, struct syntax *node)
 {
     node->end = MAX(node->start, parser->at > 0 ? parser->tokens->at[parser->at - 1].end : 0);
-    SYNTAX_FOR_EACH (child, node->child)
-        node->height = MAX(node->height, child->height + 1);
+    SYNTAX_FOR_EACH(child, node->child)
+    node->height = MAX(node->height, child->height + 1);
     // A long chain of operators or methods is a tall tree, though reading it takes no recursion.
     if (node->height > SYNTAX_DEPTH_LIMIT) {
         *node = (struct syntax){.id = node->id, .start = node->start, .end = node->end};
@@ -74,7 +74,8 @@ struct syntax *parser_give_up(struct parser *parser)
 {
     struct syntax *node = parser_begin(parser, SYNTAX_OTHER);
     if (parser->at < parser->limit)
-        parser->at = MIN(MAX(parser->tokens->at[parser->at].partner, parser->at) + 1, parser->limit);
+        parser->at =
+            MIN(MAX(parser->tokens->at[parser->at].partner, parser->at) + 1, parser->limit);
     note_partial(parser);
     return parser_end(parser, node);
 }

@@ -70,12 +70,12 @@ struct syntax {
     uint32_t id; // counts from 0 in each function
     uint32_t start, end;
     uint32_t height;
-    const char *name;         // the last segment of a path
-    const char *qualifier;    // the segment before it, or NULL
-    const char *root;         // the first segment
-    const char *label;        // the field that this is the value or the pattern of
-    struct syntax *type;      // an annotation, an asm block's result, or the `Vec::<T>` of a path
-    struct syntax *generics;  // what follows the name in `::<...>`
+    const char *name;        // the last segment of a path
+    const char *qualifier;   // the segment before it, or NULL
+    const char *root;        // the first segment
+    const char *label;       // the field that this is the value or the pattern of
+    struct syntax *type;     // an annotation, an asm block's result, or the `Vec::<T>` of a path
+    struct syntax *generics; // what follows the name in `::<...>`
     struct syntax *child, *next;
     struct syntax_variable *variable;
     bool has_value; // a block that ends in an expression
@@ -92,7 +92,8 @@ struct syntax_function {
     uint32_t parameter_count;
     uint32_t node_count;
     uint32_t first_token, end_token; // of the body
-    // By token from `first_token`: the call whose name or operator holds it, and the local that it is.
+    // By token from `first_token`: the call whose name or operator holds it, and the local that it
+    // is.
     struct syntax **node_at;
     bool returns_early;
     bool is_partial; // some of the body was not understood, so assignments may have been missed

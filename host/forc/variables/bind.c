@@ -12,7 +12,8 @@ static void bind_pattern(struct binder *binder, const struct syntax *pattern, st
     if (pattern->kind == SYNTAX_BINDER)
         binding_assign(binder, binding_of(binder->instance, pattern->variable), symbol, 0);
     unsigned position = 0;
-    SYNTAX_FOR_EACH (part, pattern->child) {
+    SYNTAX_FOR_EACH(part, pattern->child)
+    {
         char number[12];
         g_snprintf(number, sizeof number, "%u", position++);
         const char *name = pattern->kind == SYNTAX_VARIANT_PATTERN ? pattern->name
@@ -31,7 +32,8 @@ static struct symbol *bind_branches(struct binder *binder, const struct syntax *
 {
     struct symbol *subject = bind_expression(binder, node->child);
     g_autoptr(GArray) changes = changes_within(binder, node->child->end, node->end);
-    SYNTAX_FOR_EACH (branch, node->child->next) {
+    SYNTAX_FOR_EACH(branch, node->child->next)
+    {
         changes_restore(binder, changes, MAX(branch->start, node->child->end));
         if (branch->kind == SYNTAX_ARM)
             bind_pattern(binder, branch->child, subject);
@@ -68,7 +70,8 @@ static void tie_call(struct binder *binder, const struct syntax *node, struct sy
     const struct meaning *meaning = meaning_of(binder->instance, node);
     const struct ir_instruction *call = &recovery->module->instructions[meaning->operation];
     uint32_t count = 0;
-    SYNTAX_FOR_EACH (argument, node->child) {
+    SYNTAX_FOR_EACH(argument, node->child)
+    {
         if (!call_may_change(recovery, meaning, count))
             symbol_add_value(recovery, symbol_at(binder->instance, argument),
                              ir_operand(recovery->module, call, count), meaning->operation);
@@ -106,7 +109,8 @@ static struct symbol *bind_operator(struct binder *binder, const struct syntax *
 {
     struct recovery *recovery = binder->recovery;
     const struct meaning *meaning = meaning_of(binder->instance, node);
-    struct symbol *left = bind_expression(binder, node->child), *right = bind_expression(binder, node->child->next);
+    struct symbol *left = bind_expression(binder, node->child),
+                  *right = bind_expression(binder, node->child->next);
     if (syntax_is(node, "="))
         return right;
     struct symbol *result = fresh(binder, node);
@@ -118,8 +122,10 @@ static struct symbol *bind_operator(struct binder *binder, const struct syntax *
         tie_call(binder, node, result);
         return result;
     }
-    symbol_add_value(recovery, left, ir_operand(recovery->module, operation, 0), meaning->operation);
-    symbol_add_value(recovery, right, ir_operand(recovery->module, operation, 1), meaning->operation);
+    symbol_add_value(recovery, left, ir_operand(recovery->module, operation, 0),
+                     meaning->operation);
+    symbol_add_value(recovery, right, ir_operand(recovery->module, operation, 1),
+                     meaning->operation);
     // A narrower integer is masked after it is shifted.
     const struct term *type = term_resolve(result->type);
     if (!g_str_has_prefix(node->name, "<<") || type->kind == TERM_INTEGER_HOLE ||
@@ -134,7 +140,7 @@ static struct symbol *bind_assignment(struct binder *binder, const struct syntax
     const struct syntax_variable *variable = place_variable(node->child);
     if (variable && variable->is_mutable)
         binding_assign(binder, binding_of(binder->instance, variable),
-             node->child->kind == SYNTAX_LOCAL ? value : NULL, node->end);
+                       node->child->kind == SYNTAX_LOCAL ? value : NULL, node->end);
     return value;
 }
 
@@ -142,16 +148,18 @@ static struct symbol *bind_call(struct binder *binder, const struct syntax *node
 {
     const struct meaning *meaning = meaning_of(binder->instance, node);
     struct symbol *result = fresh(binder, node);
-    SYNTAX_FOR_EACH (argument, node->child)
-        bind_expression(binder, argument);
+    SYNTAX_FOR_EACH(argument, node->child)
+    bind_expression(binder, argument);
     if (meaning->operation_count == 1)
         tie_call(binder, node, result);
     uint32_t i = 0;
-    SYNTAX_FOR_EACH (argument, node->child) {
+    SYNTAX_FOR_EACH(argument, node->child)
+    {
         const struct syntax_variable *variable = place_variable(argument);
         if (call_may_change(binder->recovery, meaning, i++) && variable && variable->is_mutable &&
             !syntax_names_no_function(node)) {
-            binding_hold(binder, binding_of(binder->instance, variable), NULL, node->child->end + 1);
+            binding_hold(binder, binding_of(binder->instance, variable), NULL,
+                         node->child->end + 1);
             binding_assign(binder, binding_of(binder->instance, variable), NULL, node->end);
         }
     }
@@ -161,10 +169,11 @@ static struct symbol *bind_call(struct binder *binder, const struct syntax *node
 static struct symbol *bind_path(struct binder *binder, const struct syntax *node)
 {
     struct recovery *recovery = binder->recovery;
-    const struct item *item = declarations_resolve(recovery->declarations,
-                                                   binder->instance->item->module, node, NAMES_OF_VALUES);
+    const struct item *item = declarations_resolve(
+        recovery->declarations, binder->instance->item->module, node, NAMES_OF_VALUES);
     // After a type's name comes an associated constant, which is not this one.
-    bool is_associated = node->qualifier && (g_ascii_isupper(*node->qualifier) || !*node->qualifier);
+    bool is_associated =
+        node->qualifier && (g_ascii_isupper(*node->qualifier) || !*node->qualifier);
     const char *literal = item && !is_associated ? constant_literal(recovery->arena, item) : NULL;
     return literal ? symbol_of_literal(recovery, meaning_of(binder->instance, node)->type, literal)
                    : fresh(binder, node);
@@ -173,10 +182,11 @@ static struct symbol *bind_path(struct binder *binder, const struct syntax *node
 static struct symbol *bind_other(struct binder *binder, const struct syntax *node)
 {
     struct symbol *last = NULL;
-    SYNTAX_FOR_EACH (part, node->child)
-        last = bind_expression(binder, part);
+    SYNTAX_FOR_EACH(part, node->child)
+    last = bind_expression(binder, part);
     if (node->kind == SYNTAX_FIELD && last)
-        return symbol_member(binder->recovery, last, node->name, meaning_of(binder->instance, node)->type);
+        return symbol_member(binder->recovery, last, node->name,
+                             meaning_of(binder->instance, node)->type);
     return node->has_value && last ? last : fresh(binder, node);
 }
 
@@ -185,7 +195,8 @@ static struct symbol *bind_node(struct binder *binder, const struct syntax *node
     switch (node->kind) {
     case SYNTAX_NUMBER:
     case SYNTAX_BOOL:
-        return symbol_of_literal(binder->recovery, meaning_of(binder->instance, node)->type, node->name);
+        return symbol_of_literal(binder->recovery, meaning_of(binder->instance, node)->type,
+                                 node->name);
     case SYNTAX_LOCAL: {
         struct symbol *current = binding_of(binder->instance, node->variable)->current;
         return current ? current : fresh(binder, node);

@@ -23,12 +23,14 @@ static void borrow(struct binder *binder, struct binding *parameter, const struc
     if (!term_may_equal(parameter->type, meaning_of(caller, argument)->type))
         return;
     for (; argument->kind == SYNTAX_FIELD; argument = argument->child) {
-        if (!member_offset(binder->recovery, meaning_of(caller, argument->child)->type, argument->name, &part))
+        if (!member_offset(binder->recovery, meaning_of(caller, argument->child)->type,
+                           argument->name, &part))
             return;
         offset += part;
     }
     if (argument->kind == SYNTAX_LOCAL &&
-        (parameter->variable->is_reference || stays_during_call(binder->instance, argument->variable))) {
+        (parameter->variable->is_reference ||
+         stays_during_call(binder->instance, argument->variable))) {
         parameter->lender = binding_of(caller, argument->variable);
         parameter->lent_offset = offset;
     }
@@ -40,7 +42,8 @@ static void bind_inlined_parameters(struct binder *binder)
     bool is_linked = instance->call && symbol_at(instance->parent, instance->call);
     const struct syntax *argument = is_linked ? instance->call->child : NULL;
     for (uint32_t i = 0; i < instance->syntax->parameter_count; i++) {
-        binding_assign(binder, &instance->bindings[i], argument ? symbol_at(instance->parent, argument) : NULL, 0);
+        binding_assign(binder, &instance->bindings[i],
+                       argument ? symbol_at(instance->parent, argument) : NULL, 0);
         if (argument) {
             borrow(binder, &instance->bindings[i], argument);
             argument = argument->next;
@@ -60,7 +63,8 @@ static void bind_compiled_parameters(struct binder *binder)
         binding_assign(binder, binding, NULL, 0);
         if (i >= entry->argument_count)
             continue;
-        const struct ir_type *pointee = ir_type_pointee(recovery->module->instructions[argument].type);
+        const struct ir_type *pointee =
+            ir_type_pointee(recovery->module->instructions[argument].type);
         struct memory_object *object = recovery->memory.pointers[argument].object;
         if (binding->variable->is_reference) {
             if (layout_fits(recovery->layouts, binding->type, pointee))
@@ -92,7 +96,8 @@ static void tie_result(struct binder *binder, struct symbol *value)
     const struct instance *instance = binder->instance;
     if (instance->syntax->returns_early || instance->syntax->is_partial)
         return;
-    const struct meaning *call = instance->call ? meaning_of(instance->parent, instance->call) : NULL;
+    const struct meaning *call =
+        instance->call ? meaning_of(instance->parent, instance->call) : NULL;
     if (call && call->symbol && call->inlined_count == 1 && call->operation_count == 0 &&
         term_may_equal(call->symbol->type, value->type) && call->symbol != value)
         call->symbol->whole = value;

@@ -9,7 +9,8 @@ struct binder {
     uint32_t visits;
 };
 
-static inline struct binding *binding_of(const struct instance *instance, const struct syntax_variable *variable)
+static inline struct binding *binding_of(const struct instance *instance,
+                                         const struct syntax_variable *variable)
 {
     return &instance->bindings[variable->index];
 }
@@ -26,9 +27,11 @@ struct symbol *bind_expression(struct binder *binder, const struct syntax *node)
 // versions.c
 
 // From byte `start` on, the variable holds `symbol`, or with NULL nothing that we can follow.
-void binding_hold(struct binder *binder, struct binding *binding, struct symbol *symbol, uint32_t start);
+void binding_hold(struct binder *binder, struct binding *binding, struct symbol *symbol,
+                  uint32_t start);
 // The same for an assignment, where NULL is a value of which nothing is known yet.
-void binding_assign(struct binder *binder, struct binding *binding, struct symbol *symbol, uint32_t start);
+void binding_assign(struct binder *binder, struct binding *binding, struct symbol *symbol,
+                    uint32_t start);
 
 uint32_t first_mutation_after(const struct instance *instance, uint32_t start);
 

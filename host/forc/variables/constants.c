@@ -42,10 +42,11 @@ static bool read_string(const char **at, uint8_t *bytes, uint64_t count)
         if (scan_literal(at, "\\x")) {
             if (!g_ascii_isxdigit((*at)[0]) || !g_ascii_isxdigit((*at)[1]))
                 return false;
-            bytes[i] = (uint8_t)(g_ascii_xdigit_value((*at)[0]) << 4 | g_ascii_xdigit_value((*at)[1]));
+            bytes[i] =
+                (uint8_t)(g_ascii_xdigit_value((*at)[0]) << 4 | g_ascii_xdigit_value((*at)[1]));
             *at += 2;
         } else if (**at) {
-            bytes[i] = (uint8_t)*(*at)++;
+            bytes[i] = (uint8_t) * (*at)++;
         }
     }
     return scan_literal(at, "\"");
@@ -116,7 +117,8 @@ bool constant_from_literal(struct recovery *recovery, const char *literal, uint3
 {
     uint8_t bytes[WIDE_SIZE] = {0};
     if (size != WIDE_SIZE) {
-        *location = (struct location){.kind = LOCATION_CONSTANT, .operand = g_str_equal(literal, "true")};
+        *location =
+            (struct location){.kind = LOCATION_CONSTANT, .operand = g_str_equal(literal, "true")};
         return size <= sizeof(uint64_t) &&
                (!g_ascii_isdigit(*literal) || literal_word(literal, &location->operand));
     }

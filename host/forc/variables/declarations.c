@@ -20,11 +20,13 @@ static GHashTable *new_table(struct arena *arena, GHashFunc hash, GEqualFunc equ
 
 static void index_items(struct declarations *declarations, struct item *first)
 {
-    ITEM_FOR_EACH (item, first) {
+    ITEM_FOR_EACH(item, first)
+    {
         item->namesake = g_hash_table_lookup(declarations->by_name, item->name);
         g_hash_table_insert(declarations->by_name, (void *)item->name, item);
         if (item->kind == ITEM_FUNCTION)
-            g_hash_table_insert(declarations->functions, &item->module->tokens.at[item->value], item);
+            g_hash_table_insert(declarations->functions, &item->module->tokens.at[item->value],
+                                item);
         if (item->kind != ITEM_STRUCT)
             index_items(declarations, item->children);
     }
@@ -68,7 +70,8 @@ static const char *package_folder(struct loader *loader, const struct source *so
             !g_file_test(manifest, G_FILE_TEST_IS_REGULAR))
             continue;
         add_package(loader, folder,
-                    source->file.origin == ORIGIN_STANDARD_LIBRARY ? "std" : strrchr(folder, '/') + 1);
+                    source->file.origin == ORIGIN_STANDARD_LIBRARY ? "std"
+                                                                   : strrchr(folder, '/') + 1);
         return arena_strdup(loader->declarations->arena, folder);
     }
     return NULL;
@@ -90,7 +93,8 @@ static void load_file(struct loader *loader, const char *path, const char *packa
     add_module(loader, path, sway_tokenize(arena, arena_adopt(arena, text, g_free), size), package);
 }
 
-// Types are often declared in files that have no code, which nothing in the compiler's output names.
+// Types are often declared in files that have no code, which nothing in the compiler's output
+// names.
 static void load_folder(struct loader *loader, const char *folder, const char *package,
                         GHashTable *loaded, unsigned depth)
 {
@@ -107,7 +111,8 @@ static void load_folder(struct loader *loader, const char *folder, const char *p
         if (!g_str_has_suffix(path, ".sw")) {
             if (!g_file_test(path, G_FILE_TEST_IS_SYMLINK))
                 load_folder(loader, path, package, loaded, depth + 1);
-        } else if (!g_hash_table_contains(loaded, path) && g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        } else if (!g_hash_table_contains(loaded, path) &&
+                   g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
             load_file(loader, path, package);
         }
     }
@@ -128,7 +133,8 @@ struct declarations *declarations_load(const struct join *join)
     for (uint32_t i = 0; i < join->listing->package_count; i++) {
         const struct listing_package *package = &join->listing->packages[i];
         if (package->directory && package->name)
-            add_package(&loader, sources_map_path(join->sources, package->directory), package->name);
+            add_package(&loader, sources_map_path(join->sources, package->directory),
+                        package->name);
     }
 
     g_autoptr(GHashTable) loaded = g_hash_table_new(g_str_hash, g_str_equal);
@@ -197,13 +203,14 @@ static unsigned score_item(const struct module *from, const struct syntax *path,
     if (item->module == from && !item->owner)
         return 100;
     unsigned score = 0;
-    ITEM_FOR_EACH (import, from->imports) {
+    ITEM_FOR_EACH(import, from->imports)
+    {
         if (*import->name == '*')
             score = MAX(score, 10 * score_path(from, import->type, item));
     }
-    bool is_in_prelude = item->module->is_standard &&
-                         (!item->owner || g_str_equal(item->owner->name, "Option") ||
-                          g_str_equal(item->owner->name, "Result"));
+    bool is_in_prelude =
+        item->module->is_standard && (!item->owner || g_str_equal(item->owner->name, "Option") ||
+                                      g_str_equal(item->owner->name, "Result"));
     return score + (is_in_prelude ? 2 : !item->owner);
 }
 
@@ -211,7 +218,8 @@ static struct item *resolve(const struct declarations *declarations, const struc
                             const struct syntax *path, enum name_space space)
 {
     bool is_explicit = path->qualifier;
-    for (const struct item *import = module->imports; import && !is_explicit; import = import->next) {
+    for (const struct item *import = module->imports; import && !is_explicit;
+         import = import->next) {
         is_explicit = g_str_equal(import->name, path->name);
         path = is_explicit ? import->type : path;
     }

@@ -18,8 +18,8 @@ static const struct syntax *call_at(const struct instance *caller, uint32_t offs
     if (!node || !callee->syntax || node->kind == SYNTAX_LOCAL)
         return NULL;
     uint32_t count = 0;
-    SYNTAX_FOR_EACH (argument, node->child)
-        count++;
+    SYNTAX_FOR_EACH(argument, node->child)
+    count++;
     bool is_named = node->kind == SYNTAX_CALL || node->kind == SYNTAX_METHOD;
     return count == callee->syntax->parameter_count &&
                    (is_named ? syntax_is(node, callee->item->name) : callee->item->owner != NULL)
@@ -57,9 +57,9 @@ static void note_operation(struct meaning *meaning, uint32_t instruction)
 static bool is_operator_for(const struct syntax *node, const char *mnemonic)
 {
     static const char *const spellings[][2] = {
-        {"add", "+"},  {"sub", "-"},  {"mul", "*"}, {"div", "/"}, {"mod", "%"},
-        {"and", "&"},  {"or", "|"},   {"xor", "^"}, {"lsh", "<<"}, {"rsh", ">>"},
-        {"eq", "=="},  {"lt", "<"},   {"gt", ">"},
+        {"add", "+"}, {"sub", "-"}, {"mul", "*"}, {"div", "/"},  {"mod", "%"},
+        {"and", "&"}, {"or", "|"},  {"xor", "^"}, {"lsh", "<<"}, {"rsh", ">>"},
+        {"eq", "=="}, {"lt", "<"},  {"gt", ">"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
         if (!g_str_equal(spellings[i][0], mnemonic))
@@ -114,8 +114,8 @@ static void gather_parameter(struct instance *callee, struct memory_object *obje
     for (uint32_t i = 0; object && callee->syntax && i < callee->syntax->parameter_count; i++) {
         struct binding *binding = &callee->bindings[i];
         size_t length = strlen(binding->variable->name);
-        if (is_named_after(object->local, binding->variable) && object->local->name[length] == '_' &&
-            (!best || length > strlen(best->variable->name)))
+        if (is_named_after(object->local, binding->variable) &&
+            object->local->name[length] == '_' && (!best || length > strlen(best->variable->name)))
             best = binding;
     }
     if (best && !best->slot)
@@ -136,7 +136,8 @@ static struct binding *declared_by(const struct instance *instance, struct join_
             high = middle;
     }
     struct binding *best = NULL;
-    for (; low < syntax->variables->len && syntax_variable(syntax, low)->name_start < span.end; low++) {
+    for (; low < syntax->variables->len && syntax_variable(syntax, low)->name_start < span.end;
+         low++) {
         const struct syntax_variable *variable = syntax_variable(syntax, low);
         if (variable->declaration_start <= span.start && span.end <= variable->declaration_end &&
             is_named_after(local, variable) &&
@@ -151,8 +152,8 @@ static const struct syntax *taken_apart(const struct syntax *node, struct join_r
 {
     while (node) {
         if (node->child && (node->kind == SYNTAX_MATCH || node->kind == SYNTAX_LET) &&
-            node->child->start >= span.start && node->child->end <= span.end &&
-            node->child->next && node->child->next->kind != SYNTAX_BINDER &&
+            node->child->start >= span.start && node->child->end <= span.end && node->child->next &&
+            node->child->next->kind != SYNTAX_BINDER &&
             (node->start == span.start || node->child->start == span.start))
             return node->child;
         node = node->child;

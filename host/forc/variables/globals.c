@@ -21,13 +21,15 @@ struct globals {
 };
 
 // The prelude decodes each configurable in turn, to the address in its third argument.
-static bool next_configurable_offset(const struct assembly *assembly, uint32_t *index, uint64_t *offset)
+static bool next_configurable_offset(const struct assembly *assembly, uint32_t *index,
+                                     uint64_t *offset)
 {
-    for (; *index < assembly->instruction_count && assembly->instructions[*index].role == ASM_OUTSIDE;) {
+    for (; *index < assembly->instruction_count &&
+           assembly->instructions[*index].role == ASM_OUTSIDE;) {
         struct instruction decoded = assembly->instructions[(*index)++].decoded;
         *offset = decoded.imm;
-        if (decoded.a == FORC_ARGUMENT_0 - 2 && (decoded.opcode == OP_ADDI || decoded.opcode == OP_MOVE) &&
-            decoded.b == REG_SSP)
+        if (decoded.a == FORC_ARGUMENT_0 - 2 &&
+            (decoded.opcode == OP_ADDI || decoded.opcode == OP_MOVE) && decoded.b == REG_SSP)
             return true;
     }
     return false;
@@ -51,7 +53,8 @@ static void read_declarations(struct globals *globals)
             declared->has_offset =
                 next_configurable_offset(&recovery->join->assembly, &prelude, &declared->offset);
         // Only the last module of a path is known from a file's name.
-        char *last = g_strrstr(key, "::"), *before = last ? g_strrstr_len(key, last - key, "::") : NULL;
+        char *last = g_strrstr(key, "::"),
+             *before = last ? g_strrstr_len(key, last - key, "::") : NULL;
         key = is_global && before ? before + 2 : key;
         bool is_unique = !g_hash_table_contains(globals->declared, key);
         g_hash_table_insert(globals->declared, key, is_unique ? declared : NULL);
@@ -64,9 +67,12 @@ static void find_decoded_code(struct globals *globals)
     for (uint32_t i = 0; i < assembly->function_count; i++) {
         const struct asm_function *function = &assembly->functions[i];
         struct location *last =
-            globals->decoded->len ? &g_array_index(globals->decoded, struct location, globals->decoded->len - 1) : NULL;
-        struct location range = {function->first * INSTRUCTION_SIZE, function->end * INSTRUCTION_SIZE,
-                                 LOCATION_MEMORY, .base_register = REG_SSP};
+            globals->decoded->len
+                ? &g_array_index(globals->decoded, struct location, globals->decoded->len - 1)
+                : NULL;
+        struct location range = {function->first * INSTRUCTION_SIZE,
+                                 function->end * INSTRUCTION_SIZE, LOCATION_MEMORY,
+                                 .base_register = REG_SSP};
         if (g_str_has_prefix(function->name, "abi_decode") || range.start == range.end)
             continue;
         if (last && last->end == range.start)
@@ -80,9 +86,11 @@ static void find_decoded_code(struct globals *globals)
 static uint32_t type_of(struct recovery *recovery, const struct item *item, const char *text,
                         const char *literal)
 {
-    struct term *term = !item->type && literal
-                            ? term_of_literal(recovery->arena, literal)
-                            : term_from_syntax(&(struct type_scope){recovery->declarations, item, NULL}, item->type);
+    struct term *term =
+        !item->type && literal
+            ? term_of_literal(recovery->arena, literal)
+            : term_from_syntax(&(struct type_scope){recovery->declarations, item, NULL},
+                               item->type);
     const struct ir_type *layout = text ? ir_type_parse(recovery->module->types, &text) : NULL;
     if (layout && !layout_fits(recovery->layouts, term, layout))
         return layout_bare_type(recovery->layouts, layout);
@@ -106,7 +114,8 @@ static struct variable begin_variable(struct recovery *recovery, const struct it
     };
 }
 
-static void add_everywhere(struct recovery *recovery, struct variable variable, struct location location)
+static void add_everywhere(struct recovery *recovery, struct variable variable,
+                           struct location location)
 {
     location.start = 0;
     location.end = recovery->model->row_count * INSTRUCTION_SIZE;
@@ -120,8 +129,8 @@ static void add_constant(struct globals *globals, const struct item *item)
     struct recovery *recovery = globals->recovery;
     const struct module *module = item->module;
     bool is_root = g_str_equal(module->stem, "main") || g_str_equal(module->stem, "lib");
-    const char *name =
-        arena_printf(recovery->arena, "%s::%s", is_root ? module->package : module->stem, item->name);
+    const char *name = arena_printf(recovery->arena, "%s::%s",
+                                    is_root ? module->package : module->stem, item->name);
     const struct declared *declared = g_hash_table_lookup(globals->declared, name);
     const char *literal = constant_literal(recovery->arena, item);
     const char *value = declared ? strstr(declared->text, " = const ") : NULL;
@@ -129,10 +138,12 @@ static void add_constant(struct globals *globals, const struct item *item)
         return;
     uint32_t type = type_of(recovery, item, value ? declared->text : NULL, literal);
     struct location location;
-    bool is_known = type != MODEL_NONE &&
-                    (literal ? constant_from_literal(recovery, literal,
-                                                     variable_table_type(recovery->table, type)->size, &location)
-                             : value && constant_from_ir(recovery, value + strlen(" = const "), &location));
+    bool is_known =
+        type != MODEL_NONE &&
+        (literal
+             ? constant_from_literal(recovery, literal,
+                                     variable_table_type(recovery->table, type)->size, &location)
+             : value && constant_from_ir(recovery, value + strlen(" = const "), &location));
     add_everywhere(recovery, begin_variable(recovery, item, VARIABLE_CONSTANT, name, type),
                    is_known ? location : (struct location){0});
 }
@@ -142,20 +153,23 @@ static void add_configurable(struct globals *globals, const struct item *item)
     struct recovery *recovery = globals->recovery;
     const struct declared *declared = g_hash_table_lookup(globals->declared, item->name);
     uint32_t type = type_of(recovery, item, declared ? declared->text : NULL, NULL);
-    struct variable variable = begin_variable(recovery, item, VARIABLE_CONFIGURABLE, item->name, type);
+    struct variable variable =
+        begin_variable(recovery, item, VARIABLE_CONFIGURABLE, item->name, type);
     if (!declared || !declared->has_offset || type == MODEL_NONE) {
         add_everywhere(recovery, variable, (struct location){0});
         return;
     }
     for (; variable.location_count < globals->decoded->len; variable.location_count++) {
-        struct location location = g_array_index(globals->decoded, struct location, variable.location_count);
+        struct location location =
+            g_array_index(globals->decoded, struct location, variable.location_count);
         location.offset = declared->offset;
         g_array_append_val(recovery->table->locations, location);
     }
     g_array_append_val(recovery->table->variables, variable);
 }
 
-// The IR has the keys of the fields that are used. Any other is the hash of its path, or is spelled out.
+// The IR has the keys of the fields that are used. Any other is the hash of its path, or is spelled
+// out.
 static bool find_storage_key(struct globals *globals, const struct item *item, struct b256 *key)
 {
     const char *last = g_strrstr(item->name, "::");
@@ -197,8 +211,10 @@ void add_globals(struct recovery *recovery)
     find_decoded_code(&globals);
     for (guint i = 0; i < recovery->declarations->modules->len; i++) {
         const struct module *module = recovery->declarations->modules->pdata[i];
-        bool is_program = module->is_own || (!recovery->join->sources->own_directory && module->file != MODEL_NONE);
-        ITEM_FOR_EACH (item, module->items) {
+        bool is_program = module->is_own ||
+                          (!recovery->join->sources->own_directory && module->file != MODEL_NONE);
+        ITEM_FOR_EACH(item, module->items)
+        {
             if (item->kind == ITEM_CONSTANT)
                 add_constant(&globals, item);
             else if (item->kind == ITEM_CONFIGURABLE && is_program)

@@ -30,7 +30,8 @@ static void note_mutation(struct inference *inference, const struct syntax *plac
     const struct syntax_variable *variable = place_variable(place);
     if (variable && variable->is_mutable)
         g_array_append_vals(inference->mutations,
-                            &(struct mutation){&inference->instance->bindings[variable->index], at}, 1);
+                            &(struct mutation){&inference->instance->bindings[variable->index], at},
+                            1);
 }
 
 static struct term *behind_references(struct term *term)
@@ -40,7 +41,8 @@ static struct term *behind_references(struct term *term)
     return term;
 }
 
-static struct term *member_or_hole(struct inference *inference, struct term *whole, const char *name)
+static struct term *member_or_hole(struct inference *inference, struct term *whole,
+                                   const char *name)
 {
     uint32_t index;
     struct term *member = term_member(inference->recovery->declarations, whole, name, &index);
@@ -50,8 +52,8 @@ static struct term *member_or_hole(struct inference *inference, struct term *who
 static struct term *tuple_of_holes(struct inference *inference, const struct syntax *node)
 {
     uint32_t count = 0;
-    SYNTAX_FOR_EACH (part, node->child)
-        count++;
+    SYNTAX_FOR_EACH(part, node->child)
+    count++;
     struct term *tuple = term_create(inference->arena, TERM_TUPLE, count);
     for (uint32_t i = 0; i < count; i++)
         tuple->arguments[i] = term_hole(inference->arena);
@@ -67,7 +69,8 @@ static struct term *named_struct(struct inference *inference, const struct synta
     return term_from_syntax(&inference->instance->scope, path);
 }
 
-static void infer_pattern(struct inference *inference, const struct syntax *pattern, struct term *type)
+static void infer_pattern(struct inference *inference, const struct syntax *pattern,
+                          struct term *type)
 {
     meaning_of(inference->instance, pattern)->type = type;
     if (pattern->kind == SYNTAX_BINDER)
@@ -76,11 +79,13 @@ static void infer_pattern(struct inference *inference, const struct syntax *patt
         term_unify(type, named_struct(inference, pattern));
     else if (pattern->kind == SYNTAX_VARIANT_PATTERN && term_is_hole(type))
         term_unify(type, infer_path(inference->recovery, inference->instance, pattern));
-    struct term *tuple = pattern->kind == SYNTAX_TUPLE_PATTERN ? tuple_of_holes(inference, pattern) : NULL;
+    struct term *tuple =
+        pattern->kind == SYNTAX_TUPLE_PATTERN ? tuple_of_holes(inference, pattern) : NULL;
     if (tuple)
         term_unify(type, tuple);
     uint32_t i = 0;
-    SYNTAX_FOR_EACH (part, pattern->child) {
+    SYNTAX_FOR_EACH(part, pattern->child)
+    {
         const char *name = pattern->kind == SYNTAX_VARIANT_PATTERN ? pattern->name : part->label;
         infer_pattern(inference, part,
                       tuple  ? tuple->arguments[i++]
@@ -110,9 +115,10 @@ static struct term *infer_storage_field(struct inference *inference, const struc
     struct item *field = declarations_named(declarations, name);
     while (field && (field->kind != ITEM_STORAGE || field->module != module))
         field = field->namesake;
-    return storage_key_of(inference, field ? term_from_syntax(&(struct type_scope){declarations, field, NULL},
-                                                             field->type)
-                                          : term_hole(inference->arena));
+    return storage_key_of(
+        inference,
+        field ? term_from_syntax(&(struct type_scope){declarations, field, NULL}, field->type)
+              : term_hole(inference->arena));
 }
 
 static bool is_storage_access(const struct syntax *node)
@@ -128,7 +134,8 @@ static struct term *infer_field(struct inference *inference, const struct syntax
     if (node->child->kind == SYNTAX_STORAGE)
         return infer_storage_field(inference, node);
     if (is_storage_access(node) && whole->count == 1)
-        return storage_key_of(inference, member_or_hole(inference, whole->arguments[0], node->name));
+        return storage_key_of(inference,
+                              member_or_hole(inference, whole->arguments[0], node->name));
     return member_or_hole(inference, whole, node->name);
 }
 
@@ -137,7 +144,8 @@ static struct term *infer_array(struct inference *inference, const struct syntax
     struct term *array = term_create(inference->arena, TERM_ARRAY, 2);
     array->arguments[0] = term_hole(inference->arena);
     uint64_t count = 0;
-    SYNTAX_FOR_EACH (element, node->child) {
+    SYNTAX_FOR_EACH(element, node->child)
+    {
         struct term *type = infer(inference, element);
         if (node->kind == SYNTAX_ARRAY || count == 0)
             term_unify(array->arguments[0], type);
@@ -152,9 +160,9 @@ static struct term *infer_array(struct inference *inference, const struct syntax
 static struct term *infer_struct(struct inference *inference, const struct syntax *node)
 {
     struct term *whole = named_struct(inference, node);
-    SYNTAX_FOR_EACH (field, node->child)
-        term_unify(infer(inference, field),
-                   member_or_hole(inference, whole, field->label ? field->label : ""));
+    SYNTAX_FOR_EACH(field, node->child)
+    term_unify(infer(inference, field),
+               member_or_hole(inference, whole, field->label ? field->label : ""));
     return whole;
 }
 
@@ -184,16 +192,18 @@ static struct term *infer_operator(struct inference *inference, const struct syn
         infer_call(inference->recovery, inference->instance, node);
     if (node->kind == SYNTAX_ASSIGN)
         note_mutation(inference, node->child, node->end);
-    return g_strv_contains(tests, node->name) ? term_primitive(inference->arena, PRIMITIVE_BOOL) : left;
+    return g_strv_contains(tests, node->name) ? term_primitive(inference->arena, PRIMITIVE_BOOL)
+                                              : left;
 }
 
 static struct term *infer_called(struct inference *inference, const struct syntax *node)
 {
-    SYNTAX_FOR_EACH (argument, node->child)
-        infer(inference, argument);
+    SYNTAX_FOR_EACH(argument, node->child)
+    infer(inference, argument);
     struct term *result = infer_call(inference->recovery, inference->instance, node);
     uint32_t i = 0;
-    SYNTAX_FOR_EACH (argument, node->child) {
+    SYNTAX_FOR_EACH(argument, node->child)
+    {
         if (call_may_change(inference->recovery, meaning_of(inference->instance, node), i++) &&
             !syntax_names_no_function(node))
             note_mutation(inference, argument, node->end);
@@ -204,7 +214,8 @@ static struct term *infer_called(struct inference *inference, const struct synta
 static struct term *infer_branches(struct inference *inference, const struct syntax *node)
 {
     struct term *subject = infer(inference, node->child), *result = term_hole(inference->arena);
-    SYNTAX_FOR_EACH (branch, node->child->next) {
+    SYNTAX_FOR_EACH(branch, node->child->next)
+    {
         bool is_arm = branch->kind == SYNTAX_ARM;
         if (is_arm)
             infer_pattern(inference, branch->child, subject);
@@ -233,7 +244,8 @@ static struct term *infer_declaration(struct inference *inference, const struct 
 static struct term *infer_other(struct inference *inference, const struct syntax *node)
 {
     struct term *first = NULL, *last = NULL;
-    SYNTAX_FOR_EACH (part, node->child) {
+    SYNTAX_FOR_EACH(part, node->child)
+    {
         last = infer(inference, part);
         first = first ? first : behind_references(last);
     }
@@ -241,9 +253,11 @@ static struct term *infer_other(struct inference *inference, const struct syntax
         term_unify(inference->instance->result, last);
     if (node->kind == SYNTAX_BLOCK && node->has_value && last)
         return last;
-    if (node->kind == SYNTAX_INDEX && first && (first->kind == TERM_ARRAY || first->kind == TERM_SLICE))
+    if (node->kind == SYNTAX_INDEX && first &&
+        (first->kind == TERM_ARRAY || first->kind == TERM_SLICE))
         return first->arguments[0];
-    return term_from_syntax(&inference->instance->scope, node->kind == SYNTAX_ASM ? node->type : NULL);
+    return term_from_syntax(&inference->instance->scope,
+                            node->kind == SYNTAX_ASM ? node->type : NULL);
 }
 
 static struct term *infer_node(struct inference *inference, const struct syntax *node)
@@ -267,8 +281,8 @@ static struct term *infer_node(struct inference *inference, const struct syntax 
     case SYNTAX_TUPLE: {
         struct term *tuple = tuple_of_holes(inference, node);
         uint32_t i = 0;
-        SYNTAX_FOR_EACH (part, node->child)
-            tuple->arguments[i++] = infer(inference, part);
+        SYNTAX_FOR_EACH(part, node->child)
+        tuple->arguments[i++] = infer(inference, part);
         return tuple;
     }
     case SYNTAX_ARRAY:
@@ -298,9 +312,11 @@ static struct term *infer(struct inference *inference, const struct syntax *node
 void infer_types(struct recovery *recovery, struct instance *instance)
 {
     const struct syntax_function *syntax = instance->syntax;
-    const struct meaning *call = instance->call ? meaning_of(instance->parent, instance->call) : NULL;
+    const struct meaning *call =
+        instance->call ? meaning_of(instance->parent, instance->call) : NULL;
     if (call && call->callee == instance->item && call->type)
-        instance->scope = (struct type_scope){recovery->declarations, instance->item, call->callee_generics};
+        instance->scope =
+            (struct type_scope){recovery->declarations, instance->item, call->callee_generics};
     else if (!instance->scope.item)
         instance->scope = type_scope_enter(recovery->declarations, instance->item, NULL);
 
@@ -316,7 +332,8 @@ void infer_types(struct recovery *recovery, struct instance *instance)
                                   g_array_new(false, false, sizeof(struct mutation))};
     term_unify(instance->result, infer(&inference, syntax->body));
     instance->mutation_count = inference.mutations->len;
-    instance->mutations = arena_copy(recovery->arena, inference.mutations->len ? inference.mutations->data : "",
-                                     inference.mutations->len * sizeof(struct mutation));
+    instance->mutations =
+        arena_copy(recovery->arena, inference.mutations->len ? inference.mutations->data : "",
+                   inference.mutations->len * sizeof(struct mutation));
     g_array_unref(inference.mutations);
 }

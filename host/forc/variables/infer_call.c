@@ -31,10 +31,12 @@ static struct term *apply(struct recovery *recovery, const struct call *call, st
     const struct syntax *given = call->node ? call->node->generics : NULL;
     for (const struct item *generic = function->generics; generic && given;
          generic = generic->next, given = given->next)
-        term_unify(type_scope_find(&scope, generic->name), term_from_syntax(&call->caller->scope, given));
+        term_unify(type_scope_find(&scope, generic->name),
+                   term_from_syntax(&call->caller->scope, given));
 
     const struct syntax *argument = call->node ? call->node->child : NULL;
-    for (uint32_t i = 0; argument && i < signature->parameter_count; i++, argument = argument->next) {
+    for (uint32_t i = 0; argument && i < signature->parameter_count;
+         i++, argument = argument->next) {
         const struct syntax *type = syntax_variable(signature, i)->type;
         struct term *parameter = type || !self ? term_from_syntax(&scope, type) : self;
         if (generics_ret)
@@ -54,7 +56,8 @@ static bool may_be_for(const struct item *owner, const struct term *self)
     if (owner->kind == ITEM_TRAIT || owner->type->kind != SYNTAX_NAMED_TYPE ||
         self->kind == TERM_INTEGER_HOLE)
         return true;
-    ITEM_FOR_EACH (generic, owner->generics) {
+    ITEM_FOR_EACH(generic, owner->generics)
+    {
         if (syntax_is(owner->type, generic->name))
             return true;
     }
@@ -63,8 +66,8 @@ static bool may_be_for(const struct item *owner, const struct term *self)
 }
 
 // Looks in impls, then in traits. Of several that suit, the result is what they have in common.
-static struct term *apply_method(struct recovery *recovery, const struct call *call, const char *name,
-                                 struct meaning *meaning)
+static struct term *apply_method(struct recovery *recovery, const struct call *call,
+                                 const char *name, struct meaning *meaning)
 {
     static const enum item_kind owners[] = {ITEM_IMPL, ITEM_TRAIT};
     const struct term *self = term_resolve(call->self);
@@ -96,10 +99,14 @@ static struct term *infer_intrinsic(struct recovery *recovery, const struct call
         const char *name;
         enum primitive result;
     } fixed[] = {
-        {"__size_of", PRIMITIVE_U64},       {"__size_of_val", PRIMITIVE_U64},
-        {"__size_of_str_array", PRIMITIVE_U64}, {"__addr_of", PRIMITIVE_RAW_PTR},
-        {"__alloc", PRIMITIVE_RAW_PTR},     {"__eq", PRIMITIVE_BOOL},
-        {"__lt", PRIMITIVE_BOOL},           {"__gt", PRIMITIVE_BOOL},
+        {"__size_of", PRIMITIVE_U64},
+        {"__size_of_val", PRIMITIVE_U64},
+        {"__size_of_str_array", PRIMITIVE_U64},
+        {"__addr_of", PRIMITIVE_RAW_PTR},
+        {"__alloc", PRIMITIVE_RAW_PTR},
+        {"__eq", PRIMITIVE_BOOL},
+        {"__lt", PRIMITIVE_BOOL},
+        {"__gt", PRIMITIVE_BOOL},
     };
     static const char *const like_argument[] = {"__dbg", "__add", "__sub", "__mul", "__div",
                                                 "__mod", "__and", "__or",  "__xor", "__lsh",
@@ -122,7 +129,8 @@ static struct term *infer_intrinsic(struct recovery *recovery, const struct call
 static struct term *owner_of(const struct instance *instance, const struct syntax *path)
 {
     struct term *owner = path->type ? term_from_syntax(&instance->scope, path->type) : NULL;
-    bool is_generic = owner && path->type->name && type_scope_find(&instance->scope, path->type->name);
+    bool is_generic =
+        owner && path->type->name && type_scope_find(&instance->scope, path->type->name);
     return owner && (is_generic || !term_is_hole(owner)) ? term_resolve(owner) : NULL;
 }
 
@@ -132,7 +140,8 @@ static struct item *resolve_value(const struct instance *instance, const struct 
                                 NAMES_OF_VALUES);
 }
 
-struct term *infer_path(struct recovery *recovery, struct instance *instance, const struct syntax *path)
+struct term *infer_path(struct recovery *recovery, struct instance *instance,
+                        const struct syntax *path)
 {
     struct term *owner = owner_of(instance, path);
     if (owner) {
@@ -146,7 +155,8 @@ struct term *infer_path(struct recovery *recovery, struct instance *instance, co
     if (!item || item->kind == ITEM_FUNCTION)
         return term_hole(recovery->arena);
     if (item->type)
-        return term_from_syntax(&(struct type_scope){recovery->declarations, item, NULL}, item->type);
+        return term_from_syntax(&(struct type_scope){recovery->declarations, item, NULL},
+                                item->type);
     const char *literal = constant_literal(recovery->arena, item);
     return literal ? term_of_literal(recovery->arena, literal) : term_hole(recovery->arena);
 }
@@ -162,7 +172,8 @@ static struct term *infer_variant(struct recovery *recovery, struct instance *in
     return whole;
 }
 
-struct term *infer_call(struct recovery *recovery, struct instance *instance, const struct syntax *node)
+struct term *infer_call(struct recovery *recovery, struct instance *instance,
+                        const struct syntax *node)
 {
     struct meaning *meaning = meaning_of(instance, node);
     struct call call = {node, instance, NULL};

@@ -11,7 +11,7 @@ struct layouts {
     GHashTable *by_key; // from what identifies a type to its index plus 1
     GHashTable *by_layout;
     GHashTable *names;
-    GArray *depths; // uint8_t, by type
+    GArray *depths;                                // uint8_t, by type
     uint32_t primitives[PRIMITIVE_COUNT], unknown; // types plus 1, once made
     int budget; // of steps for one type, whose parts may be shared many times over
     unsigned depth;
@@ -24,7 +24,8 @@ struct draft {
     GArray *members;
 };
 
-struct layouts *layouts_create(const struct declarations *declarations, struct variable_table *table)
+struct layouts *layouts_create(const struct declarations *declarations,
+                               struct variable_table *table)
 {
     struct arena *arena = declarations->arena;
     struct layouts *layouts = ARENA_NEW(arena, struct layouts, 1);
@@ -59,7 +60,8 @@ static const struct type *type_at(const struct layouts *layouts, uint32_t type)
 
 static const char *name_of(const struct layouts *layouts, uint32_t type)
 {
-    return type == MODEL_NONE ? "_" : variable_table_name(layouts->table, type_at(layouts, type)->name);
+    return type == MODEL_NONE ? "_"
+                              : variable_table_name(layouts->table, type_at(layouts, type)->name);
 }
 
 static struct draft begin_draft(enum type_kind kind)
@@ -98,7 +100,8 @@ static uint32_t finish_draft(struct layouts *layouts, struct draft *draft, uint6
 }
 
 // A NULL name gives the member's number.
-static void add_member(struct layouts *layouts, struct draft *draft, const char *name, uint32_t type)
+static void add_member(struct layouts *layouts, struct draft *draft, const char *name,
+                       uint32_t type)
 {
     char number[12];
     g_snprintf(number, sizeof number, "%u", draft->members->len);
@@ -171,9 +174,9 @@ static uint32_t make_named(struct layouts *layouts, struct term *term, const uin
     if (item->kind == ITEM_TRAIT)
         return MODEL_NONE;
     struct draft draft = begin_draft(item->kind == ITEM_ENUM ? TYPE_ENUM : TYPE_STRUCT);
-    ITEM_FOR_EACH (member, item->children)
-        add_member(layouts, &draft, member->name,
-                   layout_type(layouts, term_of_member(layouts->declarations, term, member)));
+    ITEM_FOR_EACH(member, item->children)
+    add_member(layouts, &draft, member->name,
+               layout_type(layouts, term_of_member(layouts->declarations, term, member)));
     uint64_t size = place_members(layouts, &draft);
     g_string_append(draft.name, item->name);
     if (term->count > 0) {
@@ -381,7 +384,8 @@ static void fill_holes(struct layouts *layouts, struct term *term, const struct 
     const struct ir_type *parts = variants_of(layout) ? variants_of(layout) : layout;
     if (term->kind == TERM_ARRAY || term->kind == TERM_STRING)
         term_unify(term->arguments[term->count - 1], term_number(layouts->arena, layout->count));
-    const struct item *member = term->kind == TERM_NAMED && term->count > 0 ? term->item->children : NULL;
+    const struct item *member =
+        term->kind == TERM_NAMED && term->count > 0 ? term->item->children : NULL;
     for (uint32_t i = 0; i < parts->member_count; i++) {
         if (member) {
             fill_holes(layouts, term_of_member(layouts->declarations, term, member),
@@ -409,7 +413,8 @@ static bool matches(const struct layouts *layouts, uint32_t index, const struct 
     case TYPE_REFERENCE:
         return layout->kind == IR_TYPE_POINTER || layout->kind == IR_TYPE_UINT;
     case TYPE_ARRAY:
-        return layout->kind == IR_TYPE_ARRAY && matches(layouts, type->element, layout->members[0].type);
+        return layout->kind == IR_TYPE_ARRAY &&
+               matches(layouts, type->element, layout->members[0].type);
     case TYPE_ENUM:
         if (!parts)
             return layout->kind == IR_TYPE_STRUCT && type->size == WORD_SIZE;
@@ -425,7 +430,8 @@ static bool matches(const struct layouts *layouts, uint32_t index, const struct 
     if (parts->member_count != type->member_count || parts->kind < IR_TYPE_STRUCT)
         return false;
     for (uint32_t i = 0; i < type->member_count; i++) {
-        if (!matches(layouts, type_member_at(layouts->table, type, i)->type, parts->members[i].type))
+        if (!matches(layouts, type_member_at(layouts->table, type, i)->type,
+                     parts->members[i].type))
             return false;
     }
     return true;

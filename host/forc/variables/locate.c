@@ -13,7 +13,7 @@ struct run {
 struct locator {
     struct recovery *recovery;
     const struct asm_function *code;
-    uint32_t *sources;    // by machine instruction from code->first: the IR's, while the frame stands
+    uint32_t *sources; // by machine instruction from code->first: the IR's, while the frame stands
     uint32_t *block_ends; // the same: where the machine code of that IR block stops
 };
 
@@ -58,9 +58,11 @@ static bool in_register(struct query *query, uint32_t value, enum location_kind 
     return number != 0;
 }
 
-static bool in_frame(const struct ir_local *local, enum location_kind kind, struct location *location)
+static bool in_frame(const struct ir_local *local, enum location_kind kind,
+                     struct location *location)
 {
-    *location = (struct location){.kind = kind, .base_register = FORC_LOCALS, .offset = local->offset};
+    *location =
+        (struct location){.kind = kind, .base_register = FORC_LOCALS, .offset = local->offset};
     return local->has_slot;
 }
 
@@ -77,17 +79,20 @@ static bool as_constant(uint64_t number, struct location *location)
 }
 
 // The place that is the variable's own, whatever is assigned to it.
-static bool locate_home(struct query *query, const struct binding *binding, struct location *location)
+static bool locate_home(struct query *query, const struct binding *binding,
+                        struct location *location)
 {
     const struct memory_object *slot = binding->slot;
     if (slot && has_run(query, slot->first_write) &&
-        in_frame(slot->local, binding->slot_is_pointer ? LOCATION_INDIRECT : LOCATION_MEMORY, location))
+        in_frame(slot->local, binding->slot_is_pointer ? LOCATION_INDIRECT : LOCATION_MEMORY,
+                 location))
         return true;
     // A local with a constant for its initial value is written in the prologue.
     if (slot && slot->local->initializer && query->source != IR_NONE &&
         in_frame(slot->local, LOCATION_MEMORY, location))
         return true;
-    if (binding->pointer != IR_NONE && in_register(query, binding->pointer, LOCATION_MEMORY, location))
+    if (binding->pointer != IR_NONE &&
+        in_register(query, binding->pointer, LOCATION_MEMORY, location))
         return true;
     return binding->lender && locate_home(query, binding->lender, location) &&
            move_by(location, binding->lent_offset);
@@ -125,7 +130,8 @@ static bool locate_fact(struct query *query, const struct fact *fact, struct loc
         // The compiler also puts a constant for a value that a test has just shown to equal it.
         limit_to_block(query);
         return query->source != IR_NONE && !is_at_jump(query) &&
-               memory_block_dominates(&recovery->memory, all[fact->use].block, all[query->source].block) &&
+               memory_block_dominates(&recovery->memory, all[fact->use].block,
+                                      all[query->source].block) &&
                as_constant(all[fact->value].number, location);
     }
     const struct memory_object *object = fact->pointer.object;
@@ -143,7 +149,8 @@ static uint32_t size_of(struct recovery *recovery, struct term *term)
 }
 
 // Memory lasts longest, and can be watched and changed, so it comes first.
-static bool locate_symbol(struct query *query, const struct symbol *first, struct location *location)
+static bool locate_symbol(struct query *query, const struct symbol *first,
+                          struct location *location)
 {
     struct recovery *recovery = query->locator->recovery;
     for (int pass = 0; pass < 2; pass++) {
@@ -207,7 +214,8 @@ static void locate_stretch(const struct locator *locator, const struct binding *
     const char *initializer = binding->slot ? binding->slot->local->initializer : NULL;
     bool is_typed = type->kind != TYPE_OPAQUE || type->size > 0;
     for (uint32_t index = run.start; index < run.end;) {
-        struct query query = {locator, index, run.end, locator->sources[index - locator->code->first],
+        struct query query = {locator,    index,
+                              run.end,    locator->sources[index - locator->code->first],
                               type->size, binding->variable->is_mutable};
         struct location location;
         bool is_found = is_typed && (type->size == 0 ? as_constant(0, &location)
@@ -281,7 +289,8 @@ static uint32_t position_of(const struct instance *instance, const struct model_
     if (row->kind == ROW_PROLOGUE)
         return 0;
     return instance->copy->source && row->position.file == instance->copy->source->index &&
-                   source_offset(instance->copy->source, row->position.line, row->position.column, &offset)
+                   source_offset(instance->copy->source, row->position.line, row->position.column,
+                                 &offset)
                ? offset
                : UNKNOWN_POSITION;
 }
@@ -292,7 +301,8 @@ static void find_runs(const struct locator *locator)
     const struct recovery *recovery = locator->recovery;
     for (uint32_t index = locator->code->first; index < locator->code->end; index++) {
         const struct model_row *row = &recovery->model->rows[index];
-        struct instance *instance = row->scope == MODEL_NONE ? NULL : recovery->by_scope[row->scope];
+        struct instance *instance =
+            row->scope == MODEL_NONE ? NULL : recovery->by_scope[row->scope];
         uint32_t position = instance ? position_of(instance, row) : 0;
         for (; instance; position = instance->copy->name_start, instance = instance->parent) {
             if (instance->syntax && instance->syntax->variables->len > 0)
@@ -310,8 +320,10 @@ static void find_sources(const struct locator *locator)
     for (uint32_t i = 0; i < count; i++) {
         uint32_t source = join->origins[first + i].instruction;
         if (join->assembly.instructions[first + i].role == ASM_EPILOGUE)
-            source = previous != IR_NONE && (source == IR_NONE || source == previous) ? previous : source;
-        uint8_t opcode = i > 0 ? join->assembly.instructions[first + i - 1].decoded.opcode : OP_NOOP;
+            source = previous != IR_NONE && (source == IR_NONE || source == previous) ? previous
+                                                                                      : source;
+        uint8_t opcode =
+            i > 0 ? join->assembly.instructions[first + i - 1].decoded.opcode : OP_NOOP;
         if (i > 0 && join->assembly.instructions[first + i - 1].role == ASM_EPILOGUE &&
             (locator->sources[i - 1] == IR_NONE || opcode != OP_MOVE))
             source = IR_NONE;
@@ -319,7 +331,8 @@ static void find_sources(const struct locator *locator)
         previous = source != IR_NONE && all[source].op == IR_RETURN ? source : IR_NONE;
     }
     for (uint32_t i = count; i-- > 0;) {
-        uint32_t here = locator->sources[i], next = i + 1 < count ? locator->sources[i + 1] : IR_NONE;
+        uint32_t here = locator->sources[i],
+                 next = i + 1 < count ? locator->sources[i + 1] : IR_NONE;
         bool goes_on = here != IR_NONE && next != IR_NONE && all[here].block == all[next].block &&
                        here <= next;
         locator->block_ends[i] = goes_on ? locator->block_ends[i + 1] : first + i + 1;
@@ -335,8 +348,8 @@ void locate_variables(struct recovery *recovery, uint32_t function)
     registers_trace(recovery->registers, function);
     find_sources(&locator);
     find_runs(&locator);
-    for (struct instance *instance = &recovery->instances[recovery->join->roots[function]]; instance;
-         instance = instance->next) {
+    for (struct instance *instance = &recovery->instances[recovery->join->roots[function]];
+         instance; instance = instance->next) {
         g_autoptr(GArray) runs = g_steal_pointer(&instance->runs);
         for (uint32_t i = 0; runs && i < instance->syntax->variables->len; i++)
             add_variable(&locator, instance, &instance->bindings[i], runs);

@@ -27,8 +27,8 @@ static void find_dominators(struct memory *memory, const struct flow *flow, uint
         for (uint32_t n = flow_successors(memory->module, order[i], successors); n-- > 0;) {
             uint32_t *parent = &parents[successors[n]];
             if (!flow_is_backward(flow, order[i], successors[n]))
-                *parent =
-                    *parent == IR_NONE ? order[i] : common_dominator(flow, parents, *parent, order[i]);
+                *parent = *parent == IR_NONE ? order[i]
+                                             : common_dominator(flow, parents, *parent, order[i]);
         }
     }
     // `left` first holds the size of each subtree, then the next free number within it.
@@ -134,7 +134,8 @@ static struct memory_pointer trace_pointer(const struct join *join, const struct
     return pointer;
 }
 
-static void analyze_block(const struct join *join, struct memory *memory, const struct ir_block *block)
+static void analyze_block(const struct join *join, struct memory *memory,
+                          const struct ir_block *block)
 {
     for (uint32_t i = block->first; i < block->end; i++) {
         const struct ir_instruction *instruction = &memory->module->instructions[i];

@@ -6,8 +6,8 @@
 
 // A local of the IR, or what a parameter of a function points at.
 struct memory_object {
-    const struct ir_local *local; // NULL for a parameter
-    uint32_t parameter;           // its IR_ARGUMENT, or IR_NONE
+    const struct ir_local *local;     // NULL for a parameter
+    uint32_t parameter;               // its IR_ARGUMENT, or IR_NONE
     uint32_t first_write, last_write; // in the order of emission; IR_NONE if there is none
     // Whether it is sure to stay as `last_write` leaves it. A parameter starts out as not.
     bool is_settled;

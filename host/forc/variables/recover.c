@@ -26,13 +26,15 @@ static void create_instances(struct recovery *recovery)
         instance->meanings = ARENA_NEW(arena, struct meaning, syntax->node_count);
         instance->bindings = ARENA_NEW(arena, struct binding, syntax->variables->len);
         for (uint32_t v = 0; v < syntax->variables->len; v++)
-            instance->bindings[v] = (struct binding){syntax_variable(syntax, v), .pointer = IR_NONE};
+            instance->bindings[v] =
+                (struct binding){syntax_variable(syntax, v), .pointer = IR_NONE};
     }
 }
 
 // The compiler merges instances of a generic function that have the same code, so a compiled one
 // has only the generic arguments on which all its callers agree.
-static void meet_caller(struct recovery *recovery, struct instance *callee, const struct meaning *call)
+static void meet_caller(struct recovery *recovery, struct instance *callee,
+                        const struct meaning *call)
 {
     bool is_first = !callee->scope.item;
     if (is_first)

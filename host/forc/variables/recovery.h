@@ -1,5 +1,6 @@
 // What the stages of the recovery share. They work on one compiled function at a time, callers
-// first: evidence_gather, then infer_types and bind_values for each copy in it, then locate_variables.
+// first: evidence_gather, then infer_types and bind_values for each copy in it, then
+// locate_variables.
 #pragma once
 
 #include "host/forc/variables/layout.h"
@@ -15,7 +16,8 @@ struct fact {
     struct fact *next;
 };
 
-// A value that the source computes. It never changes: an assignment gives a variable another symbol.
+// A value that the source computes. It never changes: an assignment gives a variable another
+// symbol.
 struct symbol {
     struct term *type;
     struct fact *facts;
@@ -74,8 +76,8 @@ struct instance {
     const struct syntax *call; // in the parent, if it is written there
     struct type_scope scope;
     struct term *result;
-    struct meaning *meanings; // by node
-    struct binding *bindings; // by variable
+    struct meaning *meanings;   // by node
+    struct binding *bindings;   // by variable
     struct mutation *mutations; // in the order of the source
     uint32_t mutation_count;
     struct instance *next; // in the same compiled function; parents come first
@@ -115,13 +117,16 @@ void infer_types(struct recovery *recovery, struct instance *instance);
 // The variable that a place such as `a.b[c]` is part of, or NULL.
 const struct syntax_variable *place_variable(const struct syntax *place);
 // Whether the call may change its argument of this number.
-bool call_may_change(const struct recovery *recovery, const struct meaning *call, uint32_t argument);
+bool call_may_change(const struct recovery *recovery, const struct meaning *call,
+                     uint32_t argument);
 
 // infer_call.c: the arguments have their types already.
 
-struct term *infer_call(struct recovery *recovery, struct instance *instance, const struct syntax *call);
+struct term *infer_call(struct recovery *recovery, struct instance *instance,
+                        const struct syntax *call);
 // The type of a constant, a configurable or a variant with no payload.
-struct term *infer_path(struct recovery *recovery, struct instance *instance, const struct syntax *path);
+struct term *infer_path(struct recovery *recovery, struct instance *instance,
+                        const struct syntax *path);
 // What the method `next` of an iterator yields.
 struct term *infer_iterator_item(struct recovery *recovery, struct term *iterator);
 
@@ -137,9 +142,10 @@ struct symbol *symbol_of_literal(struct recovery *recovery, struct term *type, c
 struct symbol *symbol_member(struct recovery *recovery, struct symbol *whole, const char *name,
                              struct term *type);
 // Notes that instruction `use` has `value` for the symbol: the value itself, or a pointer to it.
-void symbol_add_value(struct recovery *recovery, struct symbol *symbol, uint32_t value, uint32_t use);
-void symbol_add_object(struct recovery *recovery, struct symbol *symbol, struct memory_object *object,
-                       uint32_t use);
+void symbol_add_value(struct recovery *recovery, struct symbol *symbol, uint32_t value,
+                      uint32_t use);
+void symbol_add_object(struct recovery *recovery, struct symbol *symbol,
+                       struct memory_object *object, uint32_t use);
 // The offset of a member of the type. False if the type is not known well enough.
 bool member_offset(struct recovery *recovery, struct term *whole, const char *name,
                    uint32_t *offset_ret);

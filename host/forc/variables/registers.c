@@ -76,11 +76,13 @@ static void add_link(struct registers *registers, uint32_t value, unsigned numbe
 {
     const struct ir_module *module = registers->join->module;
     value = ir_underlying_value(module, value);
-    if (value == IR_NONE || number < REG_FIRST_WRITABLE || module->instructions[value].op == IR_CONST)
+    if (value == IR_NONE || number < REG_FIRST_WRITABLE ||
+        module->instructions[value].op == IR_CONST)
         return;
     struct link link = {registers->contents[number], registers->links_of[value]};
     unsigned count = 0;
-    for (uint32_t at = link.next; at; at = g_array_index(registers->links, struct link, at - 1).next) {
+    for (uint32_t at = link.next; at;
+         at = g_array_index(registers->links, struct link, at - 1).next) {
         if (g_array_index(registers->links, struct link, at - 1).content == link.content ||
             ++count == LINK_LIMIT)
             return;
@@ -96,12 +98,14 @@ static uint32_t new_content(struct registers *registers)
 }
 
 // From instruction `index` on, the register has this content.
-static void set_content(struct registers *registers, unsigned number, uint32_t content, uint32_t index)
+static void set_content(struct registers *registers, unsigned number, uint32_t content,
+                        uint32_t index)
 {
     if (registers->contents[number] == content)
         return;
     if (registers->since[number] < index) {
-        uint32_t *first = &g_array_index(registers->stays_of, uint32_t, registers->contents[number]);
+        uint32_t *first =
+            &g_array_index(registers->stays_of, uint32_t, registers->contents[number]);
         struct stay stay = {registers->since[number], index, *first, (uint8_t)number};
         g_array_append_val(registers->stays, stay);
         *first = registers->stays->len;
@@ -196,7 +200,8 @@ static uint32_t parameter_loaded(const struct registers *registers, const struct
     return loads ? entry->first + parameter : IR_NONE;
 }
 
-static void trace_instruction(struct registers *registers, const struct ir_block *entry, uint32_t index)
+static void trace_instruction(struct registers *registers, const struct ir_block *entry,
+                              uint32_t index)
 {
     struct instruction decoded = registers->join->assembly.instructions[index].decoded;
     uint32_t result = link_operands(registers, index);
@@ -206,7 +211,8 @@ static void trace_instruction(struct registers *registers, const struct ir_block
         set_content(registers, decoded.a, registers->contents[decoded.b], index + 1);
     } else {
         for (uint64_t mask = written_by(registers->join, index); mask; mask &= mask - 1)
-            set_content(registers, (unsigned)__builtin_ctzll(mask), new_content(registers), index + 1);
+            set_content(registers, (unsigned)__builtin_ctzll(mask), new_content(registers),
+                        index + 1);
     }
     add_link(registers, result, decoded.a);
 }
@@ -330,7 +336,8 @@ void registers_trace(struct registers *registers, uint32_t function)
 {
     const struct join *join = registers->join;
     const struct asm_function *code = join->code[function];
-    const struct ir_block *entry = &join->module->blocks[join->module->functions[function].first_block];
+    const struct ir_block *entry =
+        &join->module->blocks[join->module->functions[function].first_block];
     GArray *arrays[] = {registers->stays, registers->stays_of, registers->blocks, registers->edges};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_set_size(arrays[i], 0);
@@ -350,8 +357,8 @@ void registers_trace(struct registers *registers, uint32_t function)
         enter_block(registers, index);
         for (uint32_t i = block->first; i < block->end; i++)
             trace_instruction(registers, entry, i);
-        block->contents =
-            memcpy(ends + (size_t)index * REG_COUNT, registers->contents, sizeof registers->contents);
+        block->contents = memcpy(ends + (size_t)index * REG_COUNT, registers->contents,
+                                 sizeof registers->contents);
     }
     uint32_t nothing = new_content(registers);
     for (unsigned number = REG_FIRST_WRITABLE; number < REG_COUNT; number++)

@@ -50,7 +50,8 @@ static void add_fact(struct recovery *recovery, struct symbol *symbol, struct fa
     for (; *link; link = &(*link)->next) {
         const struct fact *old = *link;
         if (old->kind == fact.kind && old->value == fact.value && old->use == fact.use &&
-            old->pointer.object == fact.pointer.object && old->pointer.offset == fact.pointer.offset)
+            old->pointer.object == fact.pointer.object &&
+            old->pointer.offset == fact.pointer.offset)
             return;
     }
     if (symbol->fact_count++ < FACT_LIMIT)
@@ -64,13 +65,14 @@ static void add_pointer(struct recovery *recovery, struct symbol *symbol,
     const struct memory_object *object = pointer.object;
     if (!object || !pointer.has_offset || !object->is_settled || object->is_changed)
         return;
-    if (object->last_write == IR_NONE ? !object->local
-                                      : memory_runs_before(&recovery->memory, object->last_write, use))
+    if (object->last_write == IR_NONE
+            ? !object->local
+            : memory_runs_before(&recovery->memory, object->last_write, use))
         add_fact(recovery, symbol, (struct fact){FACT_MEMORY, .pointer = pointer});
 }
 
-void symbol_add_object(struct recovery *recovery, struct symbol *symbol, struct memory_object *object,
-                       uint32_t use)
+void symbol_add_object(struct recovery *recovery, struct symbol *symbol,
+                       struct memory_object *object, uint32_t use)
 {
     if (layout_fits(recovery->layouts, symbol->type, object->local->type))
         add_pointer(recovery, symbol, (struct memory_pointer){object, 0, true}, use);
@@ -79,7 +81,8 @@ void symbol_add_object(struct recovery *recovery, struct symbol *symbol, struct 
 static bool fits_register(const struct ir_type *type)
 {
     return type->size <= sizeof(uint64_t) &&
-           (type->kind == IR_TYPE_BOOL || type->kind == IR_TYPE_UINT || type->kind == IR_TYPE_POINTER);
+           (type->kind == IR_TYPE_BOOL || type->kind == IR_TYPE_UINT ||
+            type->kind == IR_TYPE_POINTER);
 }
 
 // The IR does not print the type of arithmetic, which is that of an operand.
@@ -97,11 +100,13 @@ static const struct ir_type *type_of_value(const struct ir_module *module, uint3
 static bool is_scalar(struct recovery *recovery, struct term *term)
 {
     uint32_t type = layout_type(recovery->layouts, term);
-    return type != MODEL_NONE && variable_table_type(recovery->table, type)->kind <= TYPE_REFERENCE &&
+    return type != MODEL_NONE &&
+           variable_table_type(recovery->table, type)->kind <= TYPE_REFERENCE &&
            variable_table_type(recovery->table, type)->size <= sizeof(uint64_t);
 }
 
-void symbol_add_value(struct recovery *recovery, struct symbol *symbol, uint32_t value, uint32_t use)
+void symbol_add_value(struct recovery *recovery, struct symbol *symbol, uint32_t value,
+                      uint32_t use)
 {
     const struct ir_module *module = recovery->module;
     if (value == IR_NONE)

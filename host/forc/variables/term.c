@@ -4,7 +4,8 @@
 
 #include "common/text.h"
 
-// Terms share their parts, so a small one can stand for a huge tree. Walks stop after this many steps.
+// Terms share their parts, so a small one can stand for a huge tree. Walks stop after this many
+// steps.
 enum { WALK_BUDGET = 2000 };
 
 const char *const primitive_names[PRIMITIVE_COUNT] = {
@@ -48,8 +49,8 @@ struct term *term_around(struct arena *arena, enum term_kind kind, struct term *
 struct term *term_named(struct arena *arena, struct item *item)
 {
     uint32_t count = 0;
-    ITEM_FOR_EACH (generic, item->generics)
-        count++;
+    ITEM_FOR_EACH(generic, item->generics)
+    count++;
     struct term *term = term_create(arena, TERM_NAMED, count);
     term->item = item;
     for (uint32_t i = 0; i < count; i++)
@@ -135,7 +136,8 @@ void term_unify(struct term *left, struct term *right)
         unify(left, right, &(int){WALK_BUDGET});
 }
 
-static struct term *generalize(struct arena *arena, struct term *left, struct term *right, int *budget)
+static struct term *generalize(struct arena *arena, struct term *left, struct term *right,
+                               int *budget)
 {
     left = term_resolve(left);
     right = term_resolve(right);
@@ -189,7 +191,8 @@ const char *constant_literal(struct arena *arena, const struct item *constant)
 {
     const struct sway_tokens *tokens = &constant->module->tokens;
     uint32_t at = constant->value;
-    if (constant->kind != ITEM_CONSTANT || at >= tokens->count || !sway_token_is(tokens, at + 1, ";") ||
+    if (constant->kind != ITEM_CONSTANT || at >= tokens->count ||
+        !sway_token_is(tokens, at + 1, ";") ||
         (tokens->at[at].kind != SWAY_NUMBER && !sway_token_is(tokens, at, "true") &&
          !sway_token_is(tokens, at, "false")))
         return NULL;
@@ -213,7 +216,8 @@ static void define(struct type_scope *scope, const char *name, struct term *term
     scope->environment = entry;
 }
 
-static struct term *from_syntax(const struct type_scope *scope, const struct syntax *type, int *budget);
+static struct term *from_syntax(const struct type_scope *scope, const struct syntax *type,
+                                int *budget);
 
 // A length that a constant gives.
 static struct term *from_constant(const struct type_scope *scope, const struct syntax *path)
@@ -223,10 +227,12 @@ static struct term *from_constant(const struct type_scope *scope, const struct s
         declarations_resolve(scope->declarations, scope->item->module, path, NAMES_OF_VALUES);
     const char *literal = item ? constant_literal(arena, item) : NULL;
     uint64_t number;
-    return literal && literal_word(literal, &number) ? term_number(arena, number) : term_hole(arena);
+    return literal && literal_word(literal, &number) ? term_number(arena, number)
+                                                     : term_hole(arena);
 }
 
-static struct term *from_name(const struct type_scope *scope, const struct syntax *type, int *budget)
+static struct term *from_name(const struct type_scope *scope, const struct syntax *type,
+                              int *budget)
 {
     struct arena *arena = scope->declarations->arena;
     if (type->qualifier && g_str_equal(type->qualifier, "Self")) {
@@ -246,7 +252,8 @@ static struct term *from_name(const struct type_scope *scope, const struct synta
     if (!item)
         return from_constant(scope, type);
     if (item->kind == ITEM_ALIAS)
-        return from_syntax(&(struct type_scope){scope->declarations, item, NULL}, item->type, budget);
+        return from_syntax(&(struct type_scope){scope->declarations, item, NULL}, item->type,
+                           budget);
     term = term_named(arena, item);
     uint32_t i = 0;
     for (const struct syntax *given = type->child; given && i < term->count; given = given->next)
@@ -254,11 +261,12 @@ static struct term *from_name(const struct type_scope *scope, const struct synta
     return term;
 }
 
-static struct term *from_syntax(const struct type_scope *scope, const struct syntax *type, int *budget)
+static struct term *from_syntax(const struct type_scope *scope, const struct syntax *type,
+                                int *budget)
 {
     static const enum term_kind kinds[] = {
-        [SYNTAX_TUPLE_TYPE] = TERM_TUPLE,   [SYNTAX_ARRAY_TYPE] = TERM_ARRAY,
-        [SYNTAX_STRING_TYPE] = TERM_STRING, [SYNTAX_SLICE_TYPE] = TERM_SLICE,
+        [SYNTAX_TUPLE_TYPE] = TERM_TUPLE,         [SYNTAX_ARRAY_TYPE] = TERM_ARRAY,
+        [SYNTAX_STRING_TYPE] = TERM_STRING,       [SYNTAX_SLICE_TYPE] = TERM_SLICE,
         [SYNTAX_REFERENCE_TYPE] = TERM_REFERENCE,
     };
     struct arena *arena = scope->declarations->arena;
@@ -272,12 +280,12 @@ static struct term *from_syntax(const struct type_scope *scope, const struct syn
     if (type->kind < SYNTAX_TUPLE_TYPE || type->kind > SYNTAX_REFERENCE_TYPE)
         return term_hole(arena);
     uint32_t count = 0;
-    SYNTAX_FOR_EACH (part, type->child)
-        count++;
+    SYNTAX_FOR_EACH(part, type->child)
+    count++;
     struct term *term = term_create(arena, kinds[type->kind], count);
     count = 0;
-    SYNTAX_FOR_EACH (part, type->child)
-        term->arguments[count++] = from_syntax(scope, part, budget);
+    SYNTAX_FOR_EACH(part, type->child)
+    term->arguments[count++] = from_syntax(scope, part, budget);
     // `&[T]` is an address and a length, not a pointer to them.
     bool is_slice = term->kind == TERM_REFERENCE && term->arguments[0]->kind == TERM_SLICE;
     return is_slice ? term->arguments[0] : term;
@@ -295,8 +303,8 @@ struct type_scope type_scope_enter(const struct declarations *declarations, cons
     struct type_scope scope = {declarations, item, NULL};
     if (item->owner)
         scope.environment = type_scope_enter(declarations, item->owner, self).environment;
-    ITEM_FOR_EACH (generic, item->generics)
-        define(&scope, generic->name, term_hole(arena));
+    ITEM_FOR_EACH(generic, item->generics)
+    define(&scope, generic->name, term_hole(arena));
     if (item->kind == ITEM_IMPL)
         define(&scope, "Self", term_from_syntax(&scope, item->type));
     else if (item->kind == ITEM_TRAIT)
@@ -309,8 +317,8 @@ struct term *term_of_member(const struct declarations *declarations, struct term
 {
     struct type_scope scope = {declarations, named->item, NULL};
     uint32_t i = 0;
-    ITEM_FOR_EACH (generic, named->item->generics)
-        define(&scope, generic->name, named->arguments[i++]);
+    ITEM_FOR_EACH(generic, named->item->generics)
+    define(&scope, generic->name, named->arguments[i++]);
     return term_from_syntax(&scope, member->type);
 }
 
@@ -325,5 +333,6 @@ struct term *term_member(const struct declarations *declarations, struct term *w
     }
     const struct item *member =
         whole->kind == TERM_NAMED ? item_find_child(whole->item, name, index_ret) : NULL;
-    return member && member->kind == ITEM_MEMBER ? term_of_member(declarations, whole, member) : NULL;
+    return member && member->kind == ITEM_MEMBER ? term_of_member(declarations, whole, member)
+                                                 : NULL;
 }

@@ -3,9 +3,11 @@
 
 #include "host/forc/variables/binder.h"
 
-void binding_hold(struct binder *binder, struct binding *binding, struct symbol *symbol, uint32_t start)
+void binding_hold(struct binder *binder, struct binding *binding, struct symbol *symbol,
+                  uint32_t start)
 {
-    while (binding->version_count > 0 && binding->versions[binding->version_count - 1].start >= start)
+    while (binding->version_count > 0 &&
+           binding->versions[binding->version_count - 1].start >= start)
         binding->version_count--;
     if (binding->version_count == binding->version_capacity) {
         binding->version_capacity = 2 * binding->version_capacity + 1;
@@ -30,11 +32,14 @@ static bool is_followed(struct binder *binder, const struct binding *binding)
     const struct syntax_variable *variable = binding->variable;
     if (variable->is_mutable)
         return !variable->escapes && !binder->instance->syntax->is_partial;
-    uint32_t type = variable->escapes ? layout_type(binder->recovery->layouts, binding->type) : MODEL_NONE;
-    return !variable->escapes || (type != MODEL_NONE && variable_table_type(binder->recovery->table, type)->size <= 8);
+    uint32_t type =
+        variable->escapes ? layout_type(binder->recovery->layouts, binding->type) : MODEL_NONE;
+    return !variable->escapes ||
+           (type != MODEL_NONE && variable_table_type(binder->recovery->table, type)->size <= 8);
 }
 
-void binding_assign(struct binder *binder, struct binding *binding, struct symbol *symbol, uint32_t start)
+void binding_assign(struct binder *binder, struct binding *binding, struct symbol *symbol,
+                    uint32_t start)
 {
     if (!is_followed(binder, binding))
         symbol = NULL;
