@@ -9,7 +9,7 @@ import yaml
 from harness import SWAY, convert_arguments, fueldbg
 
 BUILDS = [("orders", "debug"), ("awkward", "tests"), ("vault", "release"), ("tariff", "debug")]
-COLUMNS = ["row", "address", "file", "line", "column", "discriminator", "flags", "context", "scope", "function_name"]
+COLUMNS = "row address file line column discriminator flags context scope function_name"
 ROW = re.compile(r" *(\d+) +(\w+) +(.+?) +([\d-]+) +([\d-]+) +(\d+) +(\S+) +(\S+) +(\S+) +(.+)")
 
 
@@ -44,9 +44,9 @@ def frame(name, path, line, column):
 
 def text_rows(text):
     head, *lines = text.splitlines()
-    assert head.split() == COLUMNS
+    assert head.split() == COLUMNS.split()
     for line in lines:
-        cells = zip(COLUMNS, ROW.fullmatch(line).groups(), strict=True)
+        cells = zip(COLUMNS.split(), ROW.fullmatch(line).groups(), strict=True)
         row = {name: cell for name, cell in cells if cell not in ("-", "??")}
         yield row | {"address": int(row["address"], 16)}
 
@@ -112,7 +112,8 @@ def test_positions_use_the_trees_numbers(debug_object):
     path = debug_object("orders")
     text = dump("inlines", path, "net_price")
     copy = re.search(r"\[(INL\d+) pricing.sw:56:17", text)[1]
-    chain = rf"INL\d+ @ ops.sw:\d+:\d+\[.-\] <- {copy} @ money.sw:8:16\[S-\] <- INLRT @ pricing.sw:56:17\[S-\]"
+    chain = rf"INL\d+ @ ops.sw:\d+:\d+\[.-\] <- {copy} @ money.sw:8:16\[S-\]"
+    chain += r" <- INLRT @ pricing.sw:56:17\[S-\]"
     assert re.search(chain, text) and "  PROLOG\n" in text and "  EPILOG\n" in text
     assert "pricing.sw:47:33[-C] <- " in text
     rows = text_rows(dump("lines", path, "net_price"))
