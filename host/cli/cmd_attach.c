@@ -1,5 +1,7 @@
 // fueldbg attach: debugs a program on an agent that is already listening.
 #include "host/cli/debug.h"
+#include "host/cli/launch_options.h"
+#include "host/daemon/client.h"
 #include "host/object/object.h"
 #include "host/object/store.h"
 
@@ -18,6 +20,8 @@ static int run(const struct cli_args *args, GError **error)
             return 1;
         g_ptr_array_add(models, model);
     }
+    if (!*paths)
+        daemon_catch_up(&launch_terminal_context);
     g_autofree char *store = store_folder(NULL);
     struct session_options target = {.address = cli_operand(args, 0),
                                      .models = (const struct model *const *)models->pdata,

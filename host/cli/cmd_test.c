@@ -34,7 +34,8 @@ static void print_verdict(const struct launch_run *test, const char *name,
     if (!passed && test->should_revert && !outcome->reverted)
         printf(": it should revert, but it returned");
     else if (!passed && test->has_revert_code)
-        printf(": it should revert with code %" PRIu64 ", not %" PRIu64, test->revert_code, outcome->revert_code);
+        printf(": it should revert with code %" PRIu64 ", not %" PRIu64, test->revert_code,
+               outcome->revert_code);
     puts("");
 }
 

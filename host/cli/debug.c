@@ -51,12 +51,15 @@ static void print_error(struct terminal *terminal, const GError *error)
 static bool execute(struct terminal *terminal, bool is_file, const char *text, GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    if ((is_file ? console_execute_file : console_execute)(terminal->console, text, &failure))
-        return true;
-    if (session_state(terminal->session) == SESSION_CLOSED)
+    bool succeeded = (is_file ? console_execute_file : console_execute)(terminal->console, text, &failure);
+    if (!succeeded && session_state(terminal->session) == SESSION_CLOSED)
         return error_fail(error, "%s", failure->message);
-    print_error(terminal, failure);
-    terminal->result.command_failed = true;
+    // A command that only reads may be the first to find that the connection is gone.
+    if (!console_report_events(terminal->console, error))
+        return false;
+    if (!succeeded)
+        print_error(terminal, failure);
+    terminal->result.command_failed |= !succeeded;
     return true;
 }
 

@@ -12,6 +12,9 @@ void catalog_init(struct session *session, const struct session_options *options
     catalog->models = g_ptr_array_new();
     catalog->abis = g_array_new(false, false, sizeof(struct session_abi));
     catalog->store = g_strdup(options->store);
+    if (options->tested_contract)
+        catalog->tested_contract =
+            arena_copy(session->arena, options->tested_contract, sizeof(struct b256));
     for (size_t i = 0; i < options->model_count; i++)
         g_ptr_array_add(catalog->models, (void *)options->models[i]);
     g_array_append_vals(catalog->abis, options->abis, options->abi_count);

@@ -139,7 +139,7 @@ bool session_write_register(struct session *session, unsigned number, uint64_t v
         return false;
     session->stop->stop.registers[number] = value;
     if (number == REG_PC)
-        session->top_scope = session->finished_call = MODEL_NONE;
+        session->top_scope = session->finished = MODEL_NONE;
     forget_after_write(session);
     return true;
 }
@@ -233,17 +233,20 @@ struct value_frame session_value_frame(struct session *session, const struct fra
 {
     struct frame_target *target = ARENA_NEW(arena, struct frame_target, 1);
     *target = (struct frame_target){session, frame->registers};
+    const uint8_t *contract =
+        frame->in_contract ? frame->contract.bytes : session->catalog.tested_contract;
     struct value_frame values = {
         .site = session_value_site(frame->code ? frame->code->model : NULL, frame->offset,
                                    frame->scope),
         .known_registers = frame->registers.known,
-        .in_contract = frame->in_contract,
+        .in_contract = contract,
         .target = {target, read_memory, write_memory, write_register, read_slot, write_slot,
                    read_balance},
     };
     values.site.file = frame->position.file;
     memcpy(values.registers, frame->registers.values, sizeof values.registers);
-    memcpy(values.contract, frame->contract.bytes, sizeof values.contract);
+    if (contract)
+        memcpy(values.contract, contract, sizeof values.contract);
     return values;
 }
 

@@ -26,6 +26,7 @@ struct catalog {
     GPtrArray *models; // struct model
     GArray *abis;      // struct session_abi
     char *store;
+    const uint8_t *tested_contract;
 };
 
 // What has been read since the program last moved.
@@ -71,9 +72,9 @@ struct session {
     struct link_event *stop; // the latest; NULL before the first
     struct snapshot snapshot;
     uint32_t top_scope; // inlined calls below it have not begun yet; MODEL_NONE hides none
-    // After `finish`, an instruction of the call that has returned. The frames around that call are
-    // shown, though some have no instruction left. Otherwise MODEL_NONE.
-    uint32_t finished_call;
+    // An instruction that has just run, whose frames are shown in place of those at $pc, or
+    // MODEL_NONE. After `finish` it is the call, for its callers may have no instruction left.
+    uint32_t finished;
     bool in_library;  // the user chose to stop in library code, so it is not folded
     GArray *deferred; // struct arrival: breakpoints in the hidden calls, outermost first
 

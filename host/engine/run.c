@@ -46,12 +46,23 @@ static bool proceed(struct session *session, GError **error)
     return true;
 }
 
+// A log or a watched write stops the program after it, which may be in the next statement already.
+// The user is shown the instruction that did it.
+static uint32_t find_cause(struct session *session, const struct arrival *arrival)
+{
+    bool is_write = arrival->reason == STOP_WATCHPOINT && trigger_find(session, arrival->breakpoint);
+    uint64_t base, address = session_stop(session)->registers[REG_PC] - INSTRUCTION_SIZE;
+    if (session->step.motion.backwards || !(is_write || arrival->reason == STOP_LOG) || !session_code_at(session, address, &base))
+        return MODEL_NONE;
+    return (uint32_t)(address - base);
+}
+
 static void report_stop(struct session *session, const struct arrival *arrival)
 {
     logs_flush(session);
     session->state = SESSION_STOPPED;
     session->top_scope = arrival->scope;
-    session->finished_call = arrival->has_finished ? session->step.call : MODEL_NONE;
+    session->finished = arrival->has_finished ? session->step.call : find_cause(session, arrival);
     enum stop_reason reason =
         arrival->reason == STOP_STEP && session->pause_wanted ? STOP_PAUSE : arrival->reason;
     if (arrival->reason != STOP_STEP)
@@ -140,7 +151,7 @@ bool run_handle_stop(struct session *session, struct link_event *event, GError *
     g_clear_pointer(&session->stop, link_event_destroy);
     session->stop = event;
     session->state = SESSION_STOPPED;
-    session->top_scope = session->finished_call = MODEL_NONE;
+    session->top_scope = session->finished = MODEL_NONE;
     g_array_set_size(session->deferred, 0);
     snapshot_reset(&session->snapshot);
     if (!catalog_learn(session, &learned_code, error))

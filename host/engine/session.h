@@ -34,6 +34,8 @@ struct session_options {
     const struct session_abi *abis;
     size_t abi_count;
     const char *store; // the folder to search for code that no model matches, or NULL
+    const uint8_t
+        *tested_contract; // the id of the one whose storage a test's own frames show, or NULL
 };
 
 struct session *session_attach(uv_loop_t *loop, const struct session_options *options,

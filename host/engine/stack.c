@@ -149,7 +149,7 @@ static const struct stack *unwind(struct session *session)
             expand(frames, frame, frame.offset, MODEL_NONE);
         else
             expand(frames, frame,
-                   session->finished_call == MODEL_NONE ? frame.offset : session->finished_call,
+                   session->finished == MODEL_NONE ? frame.offset : session->finished,
                    session->top_scope);
         certainty = unwind_function(session, &frame, in_call, &registers);
         if (certainty == CALL_UNKNOWN)

@@ -190,7 +190,7 @@ static bool plan_finish(struct session *session, const struct stack *stack, size
     bool is_on_top = stack_real_caller(stack, 0) == stack_real_caller(stack, index);
     step->scope = caller->scope;
     step->call =
-        is_on_top && session->finished_call != MODEL_NONE ? session->finished_call : caller->offset;
+        is_on_top && session->finished != MODEL_NONE ? session->finished : caller->offset;
     if (callee->is_inlined) {
         const struct model_row *row = code_row(callee->code, callee->offset);
         if (is_on_top &&
@@ -265,7 +265,7 @@ static bool plan_from_frame(struct session *session, const struct stack *stack, 
     plan_statement(session, stack, index, frame->scope);
     if (!step->enters_calls && stack_real_caller(stack, 0) != stack_real_caller(stack, index))
         return false;
-    if (session->finished_call == MODEL_NONE)
+    if (session->finished == MODEL_NONE)
         return find_statement(session, top->code, top->offset, &top->scope, scope_ret);
     return !step->motion.backwards &&
            find_statement(session, top->code, top->offset, NULL, scope_ret);

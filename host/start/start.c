@@ -25,7 +25,8 @@ struct started *start_run(uv_loop_t *loop, const struct launch_plan *plan,
         .model_count = plan->model_count,
         .abis = abis,
         .abi_count = plan->abi_count,
-        .store = store,
+        // A test meets no code but its project's.
+        .store = run->kind == LAUNCH_RUN_TEST ? NULL : store,
     };
     started->session = session_attach(loop, &options, error);
     return started->session ? g_steal_pointer(&started) : NULL;

@@ -126,9 +126,11 @@ static bool run_line(struct console *console, const struct command *commands, ch
     if (!command)
         return false;
     char *argument = g_strchug(line + length);
+    g_autofree char *next_word = g_strndup(argument, command_name_length(argument));
     if (!command->run)
-        return run_line(console, command->subcommands, argument, error) ||
-               error_prefix(error, "%s: ", command->name);
+        return command_find(command->subcommands, next_word, error)
+                   ? run_line(console, command->subcommands, argument, error)
+                   : error_prefix(error, "%s: ", command->name);
     if (!command->usage && argument[0])
         return error_fail(error, "%s takes no argument, but got `%s`", command->name, argument);
     if (command->usage && command->usage[0] != '[' && !argument[0])

@@ -27,6 +27,16 @@ static COMMAND(info_receipts)
     return print_facts(console, session_receipt_facts(console->session), "No receipts yet.");
 }
 
+static COMMAND(info_session)
+{
+    console_print(console, "instructions run: %" PRIu64,
+                  session_instruction_count(console->session));
+    console_print(console, "round trips: %" PRIu64, session_round_trips(console->session));
+    console_print(console, "can run backwards: %s",
+                  session_can_reverse(console->session) ? "yes" : "no");
+    return true;
+}
+
 static COMMAND(info_failure)
 {
     if (!session_failure(console->session))
@@ -122,6 +132,7 @@ const struct command info_commands[] = {
      .variant = LISTS_FUNCTIONS},
     {"sources", NULL, "[TEXT]", "Your files, or all whose path holds TEXT", .run = info_names,
      .variant = LISTS_SOURCES},
+    {"session", NULL, NULL, "How far the program is, and what its VM can do", .run = info_session},
     {"objects", NULL, NULL, "The debug objects in use", .run = info_objects},
     {0},
 };

@@ -1,0 +1,79 @@
+"""Steps, stops and whole test runs, timed through the command language over a pipe."""
+
+import json
+import lzma
+import statistics
+import time
+
+from debugger import debugging
+from harness import FUELDBG, ROOT, fueldbg, run
+from measure import SIZES, WORK, Row, example_package, generated_object, need, side_by_side
+
+
+def seconds(debugger, *commands):
+    start = time.perf_counter()
+    debugger.send("\n".join(commands))
+    output = debugger.receive()
+    elapsed = time.perf_counter() - start
+    assert "error:" not in output, output
+    return elapsed
+
+
+def fuel_vm_on_crunch():
+    with lzma.open(ROOT / "tests/vm/programs.jsonl.xz") as lines:
+        case = next(case for case in map(json.loads, lines) if case["name"] == "crunch/debug")
+    (WORK / "crunch.json").write_text(json.dumps(case["tx"]))
+    return json.loads(run(need("fuelref-bench"), WORK / "crunch.json").stdout)["plain"]["seconds"]
+
+
+def crunch():
+    package = example_package("crunch")
+    fueldbg("build", package, timeout=None)
+    theirs = fuel_vm_on_crunch()
+    jobs = {
+        "next over the longest call": (["next 2"], "next"),
+        "reverse-next from the end": (["continue"], "reverse-next"),
+        "reverse-next over the longest call": (["next 3"], "reverse-next"),
+        "reverse-continue to the first call": (["continue", "break count_primes"], "rc"),
+        "run under a false condition": (["break main.sw:52 if parent == 1000000"], "continue"),
+        "run under a false watchpoint": (["tbreak 31", "c", "watch found if found == 9999"], "c"),
+    }
+    for job, (before, command) in jobs.items():
+        times = []
+        for _ in range(7):
+            with debugging("run", package) as debugger:
+                debugger(*before)
+                times.append(seconds(debugger, command))
+        peer = "fuel-vm, whole run"
+        yield Row(job, "crunch", statistics.median(times), "s", peer, theirs, "2x")
+
+
+def stops(name, program):
+    with debugging("run", program) as debugger:
+        debugger("step")
+        jobs = {
+            "step, backtrace and locals": ["step", "backtrace", "info locals"],
+            "reverse-step": ["reverse-step"],
+            "next and reverse-next": ["next", "reverse-next"],
+            "break and delete": ["break main", "delete"],
+        }
+        for job, commands in jobs.items():
+            median = statistics.median(seconds(debugger, *commands) for _ in range(25))
+            yield Row(job, name, median, target="under 2 ms" if "locals" in job else "")
+            debugger("next")
+
+
+def tests(name):
+    package = example_package(name)
+    commands = [FUELDBG, "test"], [need("forc"), "test"]
+    ours, theirs = side_by_side(*commands, cwd=package, statuses=(0, 101), runs=5)
+    yield Row("test, unchanged project", name, ours.seconds, "s", "forc test", theirs.seconds, "2x")
+
+
+def measure():
+    yield from crunch()
+    yield from stops("orders", example_package("orders"))
+    for size in SIZES:
+        yield from stops(size, generated_object(size))
+    for name in ("orders", "vault", "crunch"):
+        yield from tests(name)
