@@ -91,9 +91,8 @@ static void put_underline(struct spool *out, const struct fueldbg_source *source
     end = end < line.length ? end : line.length;
     start = start < line.length ? start : line.length;
     put_indent(out, (struct fueldbg_text){line.data, start});
-    spool_repeat(out, '^',
-                  end > start ? spool_width((struct fueldbg_text){line.data + start, end - start})
-                              : 1);
+    struct fueldbg_text marked = {line.data + start, end > start ? end - start : 0};
+    spool_repeat(out, '^', marked.length ? spool_width(marked) : 1);
     spool_string(out, "\n");
 }
 

@@ -112,9 +112,9 @@ static bool put_frames(struct printer *printer, const struct query *query)
     if (status == FUELDBG_LOOKUP_DAMAGED)
         return false;
     if (status == FUELDBG_LOOKUP_NOT_FOUND && options->style == STYLE_GNU) {
-        spool_string(printer->out, !options->names   ? "??:0\n"
-                                    : options->pretty ? "?? ??:0\n"
-                                                      : "??\n??:0\n");
+        if (options->names)
+            spool_string(printer->out, options->pretty ? "?? " : "??\n");
+        spool_string(printer->out, "??:0\n");
         return true;
     }
     // GNU addr2line repeats the innermost frame's discriminator on its callers.

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/addr2line/addr2line.h"
+#include "host/addr2line/query.h"
 
 enum { INSTRUCTION_BYTES = 4, FORC_CONTEXT = 2, LONG_ONLY = 256, IGNORED };
 
@@ -104,7 +104,7 @@ static bool add_words(struct parser *parser, char *text)
 
 static bool add_file(struct parser *parser, const char *path)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
+
     FILE *file = fopen(path, "re");
     if (!file)
         return fail(parser, "cannot read %s: %s", path, strerror(errno));
@@ -119,7 +119,7 @@ static bool add_file(struct parser *parser, const char *path)
         fail(parser, "%s is larger than the limit of %d MiB", path,
              ADDR2LINE_OPTION_FILE_LIMIT >> 20);
     else
-        added = add_words(parser, text + (strncmp(text, byte_order_mark, 3) == 0 ? 3 : 0));
+        added = add_words(parser, text + query_mark_length(text));
     free(text);
     fclose(file);
     return added;

@@ -3,6 +3,12 @@
 
 #include "host/addr2line/answer.h"
 
+// The length of the byte order mark at the start of the text, or 0.
+static inline size_t query_mark_length(const char *text)
+{
+    return text[0] == '\xef' && text[1] == '\xbb' && text[2] == '\xbf' ? 3 : 0;
+}
+
 // A hexadecimal address, or NAME[+OFFSET]. Anything else counts as address 0.
 uint64_t query_parse_gnu(const struct fueldbg_lookup *lookup, const char *line);
 

@@ -82,6 +82,7 @@ static bool answer_llvm_line(struct run *run, const char *line)
 
 static bool answer_line(struct run *run, const char *line)
 {
+    line += query_mark_length(line);
     if (run->printer.options->style != STYLE_GNU)
         return answer_llvm_line(run, line);
     return answer(run, (struct query){.address = query_parse_gnu(run->printer.lookup, line)});

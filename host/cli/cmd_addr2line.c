@@ -26,7 +26,11 @@ static bool open_object(struct opened_object *object, const char *path, GError *
     if (fueldbg_lookup_open(path, &object->lookup) == FUELDBG_LOOKUP_OK)
         return true;
     g_autoptr(model) model = object_load_lines(path, error);
-    if (!model || !(object->made = object_encode(model, error)))
+    if (!model)
+        return false;
+    model->load_variables = NULL; // a lookup needs none
+    object->made = object_encode(model, error);
+    if (!object->made)
         return false;
     if (!model->has_frames)
         fputs("fueldbg: the object has only a line table, with no functions or inlined calls; "
@@ -86,7 +90,7 @@ static const struct cli_option options[] = {
 
 const struct cli_command cmd_addr2line = {
     .name = "addr2line",
-    .summary = "print the source frames of addresses",
+    .summary = "Print the source frames of addresses",
     .operands = "[ADDRESS]...",
     .description =
         "Takes the options of GNU addr2line and llvm-symbolizer, and prints what they\n"

@@ -65,7 +65,7 @@ static const struct cli_option options[] = {
 
 const struct cli_command cmd_dump = {
     .name = "dump",
-    .summary = "print what the compiler inlined where",
+    .summary = "Print what the compiler inlined where",
     .operands = "inlines|lines|callsites OBJECT [FUNCTION]",
     .description =
         "inlines prints each function's tree of inlined copies and calls, and then the\n"

@@ -3,6 +3,7 @@
 #include "common/cli.h"
 #include "common/text.h"
 #include "host/model/tree.h"
+#include "host/object/index.h"
 #include "host/object/object.h"
 
 static void print_summary(const struct model *model)
@@ -15,6 +16,10 @@ static void print_summary(const struct model *model)
     text_append_visible(path, model->path, -1);
     printf("%s: ok (instructions: %u, functions: %u, inlined copies: %u, files: %u)\n", path->str,
            model->row_count, compiled, tree->order_count - compiled, model->file_count);
+    struct index_view index;
+    if (fueldbg_index_find(index_bytes_of(model->object), &index) == FUELDBG_LOOKUP_NO_INDEX)
+        fprintf(stderr, "fueldbg: %s has no index or checksum, so only its DWARF was checked\n",
+                path->str);
 }
 
 static int run(const struct cli_args *args, GError **error)
@@ -30,7 +35,7 @@ static int run(const struct cli_args *args, GError **error)
 
 const struct cli_command cmd_verify = {
     .name = "verify",
-    .summary = "check that a debug object is sound",
+    .summary = "Check that a debug object is sound",
     .operands = "OBJECT...",
     .description =
         "Checks that each address starts an instruction, each offset lies in its file on\n"

@@ -1,5 +1,7 @@
 #include "host/model/frame.h"
 
+#include <string.h>
+
 #include "host/model/cache.h"
 #include "host/model/code.h"
 
@@ -26,68 +28,17 @@ static struct instruction decode(uint32_t word)
 
 bool frame_instruction_writes(uint32_t word, unsigned number)
 {
-    struct instruction instruction = decode(word);
-    switch (instruction.opcode) {
-    case OP_SRW:
-        return instruction.a == number || instruction.b == number;
-    case OP_SCWQ:
-    case OP_SRWQ:
-    case OP_SWW:
-    case OP_SWWQ:
-        return instruction.b == number;
-    case OP_ADD:
-    case OP_AND:
-    case OP_DIV:
-    case OP_EQ:
-    case OP_EXP:
-    case OP_GT:
-    case OP_LT:
-    case OP_MLOG:
-    case OP_MROO:
-    case OP_MOD:
-    case OP_MOVE:
-    case OP_MUL:
-    case OP_NOT:
-    case OP_OR:
-    case OP_SLL:
-    case OP_SRL:
-    case OP_SUB:
-    case OP_XOR:
-    case OP_MLDV:
-    case OP_NIOP:
-    case OP_MEQ:
-    case OP_BHEI:
-    case OP_CSIZ:
-    case OP_TIME:
-    case OP_BAL:
-    case OP_ADDI:
-    case OP_ANDI:
-    case OP_DIVI:
-    case OP_EXPI:
-    case OP_MODI:
-    case OP_MULI:
-    case OP_ORI:
-    case OP_SLLI:
-    case OP_SRLI:
-    case OP_SUBI:
-    case OP_XORI:
-    case OP_LB:
-    case OP_LW:
-    case OP_GTF:
-    case OP_LQW:
-    case OP_LHW:
-    case OP_GM:
-    case OP_MOVI:
-    case OP_JAL:
-    case OP_WDCM:
-    case OP_WQCM:
-    case OP_BSIZ:
-    case OP_EPAR:
-    case OP_SPLD:
-        return instruction.a == number;
-    default:
-        return false;
-    }
+    static const uint8_t write_first[] = {
+        OP_ADD,  OP_AND,  OP_DIV,  OP_EQ,   OP_EXP,  OP_GT,   OP_LT,   OP_MLOG, OP_MROO, OP_MOD,
+        OP_MOVE, OP_MUL,  OP_NOT,  OP_OR,   OP_SLL,  OP_SRL,  OP_SUB,  OP_XOR,  OP_MLDV, OP_NIOP,
+        OP_MEQ,  OP_BHEI, OP_CSIZ, OP_SRW,  OP_TIME, OP_BAL,  OP_ADDI, OP_ANDI, OP_DIVI, OP_EXPI,
+        OP_MODI, OP_MULI, OP_ORI,  OP_SLLI, OP_SRLI, OP_SUBI, OP_XORI, OP_LB,   OP_LW,   OP_GTF,
+        OP_LQW,  OP_LHW,  OP_GM,   OP_MOVI, OP_JAL,  OP_WDCM, OP_WQCM, OP_BSIZ, OP_EPAR, OP_SPLD,
+    };
+    static const uint8_t write_second[] = {OP_SCWQ, OP_SRW, OP_SRWQ, OP_SWW, OP_SWWQ};
+    struct instruction it = decode(word);
+    return (it.a == number && memchr(write_first, it.opcode, sizeof write_first)) ||
+           (it.b == number && memchr(write_second, it.opcode, sizeof write_second));
 }
 
 static bool is_move(struct instruction instruction, unsigned to, unsigned from)

@@ -39,8 +39,7 @@ static void read_file(Dwarf_Line_Context table, uint32_t index,
     dwarf_srclines_files_data_b(table, index + 1, &name, &folder_number, &time, &size, &digest,
                                 NULL);
     if (folder_number > 0 && !g_path_is_absolute(name))
-        dwarf_srclines_include_dir_data(table, (Dwarf_Signed)folder_number ,
-                                        &folder, NULL);
+        dwarf_srclines_include_dir_data(table, (Dwarf_Signed)folder_number, &folder, NULL);
     struct model_file *file = &model->files[index];
     file->path = arena_adopt(model->arena, g_build_filename(folder, name, NULL), g_free);
     const char *in_package = g_strrstr(file->path, "/src/");

@@ -241,18 +241,18 @@ static void put_address_table(GString *out, uint32_t code_size)
     end_length(out, length);
 }
 
-void dwarf_write_info(struct dwarf_writer *dwarf)
+void dwarf_write_info(struct dwarf_writer *writer)
 {
-    const struct model *model = dwarf->model;
+    const struct model *model = writer->model;
     g_autofree uint32_t *abstract_entries = g_new0(uint32_t, model->function_count);
-    struct info_writer writer = {
-        dwarf, model, model_tree(model), dwarf->sections[DEBUG_INFO], abstract_entries, NULL};
+    struct info_writer info = {
+        writer, model, model_tree(model), writer->sections[DEBUG_INFO], abstract_entries, NULL};
     uint32_t code_size = model->row_count * MODEL_INSTRUCTION_SIZE;
 
-    put_abbrevs(dwarf);
-    size_t lists_length = begin_list_table(dwarf->sections[DEBUG_RNGLISTS]);
-    put_unit(&writer, code_size);
-    end_length(dwarf->sections[DEBUG_RNGLISTS], lists_length);
-    put_u8(dwarf->sections[DEBUG_ABBREV], 0);
-    put_address_table(dwarf->sections[DEBUG_ARANGES], code_size);
+    put_abbrevs(writer);
+    size_t lists_length = begin_list_table(writer->sections[DEBUG_RNGLISTS]);
+    put_unit(&info, code_size);
+    end_length(writer->sections[DEBUG_RNGLISTS], lists_length);
+    put_u8(writer->sections[DEBUG_ABBREV], 0);
+    put_address_table(writer->sections[DEBUG_ARANGES], code_size);
 }

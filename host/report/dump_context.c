@@ -215,8 +215,10 @@ void dump_yaml_string(struct dump *dump, const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     char quote = '\'';
-    for (const char *it = valid; *it && quote == '\''; it = g_utf8_next_char(it))
-        quote = is_plain_in_yaml(it) ? quote : '"';
+    for (const char *it = valid; *it && quote == '\''; it = g_utf8_next_char(it)) {
+        if (!is_plain_in_yaml(it))
+            quote = '"';
+    }
     g_string_append_c(dump->line, quote);
     for (const char *it = valid; *it; it = g_utf8_next_char(it)) {
         if (quote == '"' && (!is_plain_in_yaml(it) || *it == '"' || *it == '\\'))

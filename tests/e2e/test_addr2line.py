@@ -114,6 +114,17 @@ def test_arguments_come_from_a_file_as_editors_save_it(orders, tmp_path):
     assert "limit of 16 MiB" in fueldbg("addr2line", "@/dev/zero", status=2).stderr
 
 
+def test_queries_come_from_a_file_as_editors_save_it(orders):
+    for style in ("--output-style=GNU", "--output-style=LLVM"):
+        saved = addr2line(orders, style, input="\ufeff0x9d0\r\n\t0x40 \r\n0x44")
+        assert saved == addr2line(orders, style, "0x9d0", "0x40", "0x44")
+
+
+def test_help_and_version_have_short_forms():
+    assert fueldbg("addr2line", "-a", "-h").stdout == fueldbg("addr2line", "--help").stdout
+    assert fueldbg("--version").stdout.startswith(fueldbg("addr2line", "-v").stdout)
+
+
 def test_each_answer_is_flushed_before_the_next_query_is_read(orders):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     command = ["timeout", str(TIMEOUT), FUELDBG, "addr2line", "-e", orders]
