@@ -31,7 +31,7 @@ const struct cli_command cmd_run = {
     .example = "fueldbg run\n"
                "fueldbg run gate 4242 'Claim { tier: 2, amount: 500 }'\n"
                "fueldbg run --batch -ex 'break pricing.sw:57' -ex continue -ex 'info locals'",
-    .options = {launch_build_options, launch_chain_options, debug_options},
+    .options = {launch_build_options, launch_chain_options, launch_node_options, debug_options},
     .max_operands = CLI_ANY_NUMBER,
     .run = run,
 };

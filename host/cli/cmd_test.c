@@ -110,7 +110,7 @@ const struct cli_command cmd_test = {
         "Without it, the commands run at each failure. The exit status is 101 if a test fails.",
     .example = "fueldbg test\n"
                "fueldbg test --name deposits_then_withdraws -ex 'break credit' -ex continue",
-    .options = {launch_build_options, launch_test_options, debug_options},
+    .options = {launch_build_options, launch_test_options, launch_chain_options, debug_options},
     .max_operands = 1,
     .run = run,
 };

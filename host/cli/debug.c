@@ -51,7 +51,8 @@ static void print_error(struct terminal *terminal, const GError *error)
 static bool execute(struct terminal *terminal, bool is_file, const char *text, GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    bool succeeded = (is_file ? console_execute_file : console_execute)(terminal->console, text, &failure);
+    bool succeeded =
+        (is_file ? console_execute_file : console_execute)(terminal->console, text, &failure);
     if (!succeeded && session_state(terminal->session) == SESSION_CLOSED)
         return error_fail(error, "%s", failure->message);
     // A command that only reads may be the first to find that the connection is gone.

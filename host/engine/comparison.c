@@ -41,7 +41,8 @@ static bool is_comparison(const struct model *model, uint32_t offset, uint32_t s
         return false;
     for (uint32_t inner = row->scope; inner != scope_parent(model, scope);
          inner = scope_parent(model, inner)) {
-        if (!compares_integers(model, inner, inner != row->scope))
+        // The innermost frame may have been lost, and `>=` then seems to compare by itself.
+        if (!compares_integers(model, inner, inner != row->scope || ret->opcode != OP_EQ))
             return false;
     }
     return true;

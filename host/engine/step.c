@@ -189,8 +189,7 @@ static bool plan_finish(struct session *session, const struct stack *stack, size
     const struct frame *caller = &stack->frames[index], *callee = caller - 1;
     bool is_on_top = stack_real_caller(stack, 0) == stack_real_caller(stack, index);
     step->scope = caller->scope;
-    step->call =
-        is_on_top && session->finished != MODEL_NONE ? session->finished : caller->offset;
+    step->call = is_on_top && session->finished != MODEL_NONE ? session->finished : caller->offset;
     if (callee->is_inlined) {
         const struct model_row *row = code_row(callee->code, callee->offset);
         if (is_on_top &&
