@@ -60,7 +60,7 @@ static const struct cli_option options[] = {
 
 const struct cli_command cmd_build = {
     .name = "build",
-    .summary = "compile a package or workspace with forc, and make its debug objects",
+    .summary = "Compile a package or workspace with forc, and make its debug objects",
     .operands = "[DIR]",
     .description =
         "Prints the path of each package's object, unless -o is given. The objects, and\n"

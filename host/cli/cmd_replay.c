@@ -76,7 +76,7 @@ static const struct cli_option options[] = {
 
 const struct cli_command cmd_replay = {
     .name = "replay",
-    .summary = "debug a transaction as a node ran it",
+    .summary = "Debug a transaction as a node ran it",
     .operands = "TXID | FILE",
     .description =
         "Fetches the transaction, its block and the state that the block read, runs it\n"

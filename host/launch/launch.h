@@ -74,6 +74,7 @@ struct launch_run {
     // Tests only.
     const char *file; // where it is written
     uint32_t line;
+    const uint8_t *contract; // the id of the contract under test, or NULL
     uint32_t entry; // the address of the test's first instruction
     bool should_revert;
     bool has_revert_code;

@@ -23,12 +23,12 @@ static bool check_tests_are_known(const struct model *model, GError **error)
 }
 
 static bool deploy(struct planner *planner, struct world *world, const struct build *build,
-                   const char *directory, const struct b256 *salt, GError **error)
+                   const char *directory, const struct b256 *salt, struct b256 *id, GError **error)
 {
     const struct build_product *product = build_find(build, directory, false);
     const struct model *model = planner_load_model(planner, product->object, error);
     if (model)
-        world_deploy(world, model, product->slots, salt);
+        *id = world_deploy(world, model, product->slots, salt);
     return model != NULL;
 }
 
@@ -40,19 +40,21 @@ static bool plan_product(struct planner *planner, const struct build *build,
     g_autoptr(world) chain = model ? world_create(planner, error) : NULL;
     if (!chain)
         return false;
-    for (guint i = 0; i < product->calls->len; i++) {
+    struct b256 id;
+for (guint i = 0; i < product->calls->len; i++) {
         const struct build_dependency *callee =
             &g_array_index(product->calls, struct build_dependency, i);
-        if (!deploy(planner, chain, build, callee->directory, &callee->salt, error))
+        if (!deploy(planner, chain, build, callee->directory, &callee->salt, &id, error))
             return false;
     }
     if (!product->has_tests)
         return plan_main(planner, model, chain, error);
-    if (!check_tests_are_known(model, error) ||
-        (product->kind == PROGRAM_CONTRACT &&
-         !deploy(planner, chain, build, product->directory, &(struct b256){0}, error)))
+    bool is_contract = product->kind == PROGRAM_CONTRACT;
+if (!check_tests_are_known(model, error) ||
+(is_contract &&
+         !deploy(planner, chain, build, product->directory, &(struct b256){0}, &id, error)))
         return false;
-    plan_tests(planner, model, chain);
+    plan_tests(planner, model, chain, is_contract ? &id : NULL);
     return true;
 }
 
@@ -142,6 +144,6 @@ bool plan_object(struct planner *planner, const char *path, GError **error)
         launch_report(planner->context, LAUNCH_NOTE,
                       "the object does not hold the contract that its tests call: name the "
                       "package's folder in its place, or give --state");
-    plan_tests(planner, model, chain);
+    plan_tests(planner, model, chain, NULL);
     return plan_select_tests(planner, NULL, error);
 }

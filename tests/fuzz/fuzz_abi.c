@@ -15,7 +15,8 @@ static void try_function(const struct abi_function *function, const uint8_t *dat
     g_autofree char *typed = g_strndup((const char *)data, size);
     g_auto(GStrv) arguments = g_strsplit(typed, "\n", -1);
     g_autoptr(GError) error = NULL;
-    g_autoptr(GBytes) encoded = abi_encode_arguments(function, (const char *const *)arguments, g_strv_length(arguments), &error);
+    g_autoptr(GBytes) encoded = abi_encode_arguments(function, (const char *const *)arguments,
+                                                     g_strv_length(arguments), &error);
     g_assert((encoded == NULL) == (error != NULL));
 }
 
@@ -29,8 +30,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     size_t start = MIN(json_size + 1, size);
     g_autoptr(arena) scratch = arena_create();
-    JSON_FOR_EACH (entry, json_get(json_parse(scratch, (const char *)data, json_size, NULL), "functions")) {
-        const struct abi_function *function = abi_find_function(parsed, json_string(json_get(entry, "name")));
+    JSON_FOR_EACH (
+        entry, json_get(json_parse(scratch, (const char *)data, json_size, NULL), "functions")) {
+        const struct abi_function *function =
+            abi_find_function(parsed, json_string(json_get(entry, "name")));
         if (function)
             try_function(function, data + start, size - start);
     }

@@ -13,7 +13,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     g_autoptr(GBytes) chain = parameters_to_chain_config(reply, NULL);
     if (chain)
-        chain_config_parse(&(struct chain_config){0}, g_bytes_get_data(chain, NULL), g_bytes_get_size(chain), NULL);
+        chain_config_parse(&(struct chain_config){0}, g_bytes_get_data(chain, NULL),
+                           g_bytes_get_size(chain), NULL);
 
     g_autoptr(GArray) heights = g_array_new(false, false, sizeof(uint64_t));
     g_bytes_unref(reads_to_state(reply, heights, NULL));

@@ -20,8 +20,10 @@ static char *flatten(const char *text)
 TEST(manifests_as_people_write_them)
 {
     static const char *const cases[][2] = {
-        {"\xef\xbb\xbf[project] # x\r\n\tname\t= 'a' # \"\r\nflag = true \r\n", "project.name=a\nproject.flag=true\n"},
-        {"[workspace]\nmembers = [\n \"a b\", # one\n 'c\\d',\n]", "workspace.members=a b\nworkspace.members=c\\d\n"},
+        {"\xef\xbb\xbf[project] # x\r\n\tname\t= 'a' # \"\r\nflag = true \r\n",
+         "project.name=a\nproject.flag=true\n"},
+        {"[workspace]\nmembers = [\n \"a b\", # one\n 'c\\d',\n]",
+         "workspace.members=a b\nworkspace.members=c\\d\n"},
         {"[deps]\nv = { path = \"../v\", salt = \"0x1\" }", "deps.v.path=../v\ndeps.v.salt=0x1\n"},
         {"[ deps . \"v\" ]\nsalt = \"0x1\"\n[[bin]]\na.b = 1", "deps.v.salt=0x1\nbin.a.b=1\n"},
         {"a = \"\\u00e9\\t\\\"#\"", "a=\xc3\xa9\t\"#\n"},
