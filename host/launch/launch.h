@@ -75,7 +75,7 @@ struct launch_run {
     const char *file; // where it is written
     uint32_t line;
     const uint8_t *contract; // the id of the contract under test, or NULL
-    uint32_t entry; // the address of the test's first instruction
+    uint32_t entry;          // the address of the test's first instruction
     bool should_revert;
     bool has_revert_code;
     uint64_t revert_code;

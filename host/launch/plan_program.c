@@ -51,12 +51,12 @@ static GBytes *code_of(const struct model *model)
 }
 
 struct b256 world_deploy(struct world *world, const struct model *contract, const GArray *slots,
-                  const struct b256 *salt)
+                         const struct b256 *salt)
 {
     g_autoptr(GBytes) code = code_of(contract);
     struct b256 id = contract_id_of(code, slots, salt);
     if (chain_state_code(world->state, &id))
- return id;
+        return id;
     chain_state_set_code(world->state, &id, code);
     for (guint i = 0; i < slots->len; i++) {
         const struct tx_storage_slot *slot = &g_array_index(slots, struct tx_storage_slot, i);
@@ -64,7 +64,7 @@ struct b256 world_deploy(struct world *world, const struct model *contract, cons
         chain_state_set_slot(world->state, &id, &slot->key, value);
     }
     g_array_append_val(world->contracts, id);
-return id;
+    return id;
 }
 
 static struct tx *create_transaction(const struct world *world, GBytes *script, GBytes *data)
@@ -86,9 +86,11 @@ static struct launch_inputs *make_inputs(struct planner *planner, const struct w
     return inputs;
 }
 
-void plan_tests(struct planner *planner, const struct model *model, struct world *world, const struct b256 *contract)
+void plan_tests(struct planner *planner, const struct model *model, struct world *world,
+                const struct b256 *contract)
 {
-const uint8_t *kept_id = contract ? arena_copy(planner->arena, contract, sizeof *contract) : NULL;
+    const uint8_t *kept_id =
+        contract ? arena_copy(planner->arena, contract, sizeof *contract) : NULL;
     g_autoptr(GBytes) code = code_of(model);
     struct launch_inputs *inputs =
         make_inputs(planner, world, create_transaction(world, code, NULL));
@@ -105,7 +107,7 @@ const uint8_t *kept_id = contract ? arena_copy(planner->arena, contract, sizeof 
             .file = position.file == MODEL_NONE ? "??" : model->files[position.file].path,
             .line = position.line,
             .contract = kept_id,
-.entry = test->entry,
+            .entry = test->entry,
             .should_revert = test->expectation != TEST_RETURNS,
             .has_revert_code = test->expectation == TEST_REVERTS_WITH_CODE,
             .revert_code = test->revert_code,

@@ -19,12 +19,14 @@ struct world *world_create(struct planner *planner, GError **error);
 void world_destroy(struct world *world);
 AUTOPTR(world, world_destroy)
 
-// `slots` holds struct tx_storage_slot. Returns its id. A contract that the user's state has keeps its storage.
+// `slots` holds struct tx_storage_slot. Returns its id. A contract that the user's state has keeps
+// its storage.
 struct b256 world_deploy(struct world *world, const struct model *contract, const GArray *slots,
-                  const struct b256 *salt);
+                         const struct b256 *salt);
 
 // Adds a run for each of the model's tests. `contract` is the one under test, or NULL.
-void plan_tests(struct planner *planner, const struct model *model, struct world *world, const struct b256 *contract);
+void plan_tests(struct planner *planner, const struct model *model, struct world *world,
+                const struct b256 *contract);
 
 // Adds a run for the `main` of a script or predicate.
 bool plan_main(struct planner *planner, const struct model *model, struct world *world,

@@ -41,7 +41,7 @@ static bool plan_product(struct planner *planner, const struct build *build,
     if (!chain)
         return false;
     struct b256 id;
-for (guint i = 0; i < product->calls->len; i++) {
+    for (guint i = 0; i < product->calls->len; i++) {
         const struct build_dependency *callee =
             &g_array_index(product->calls, struct build_dependency, i);
         if (!deploy(planner, chain, build, callee->directory, &callee->salt, &id, error))
@@ -50,8 +50,8 @@ for (guint i = 0; i < product->calls->len; i++) {
     if (!product->has_tests)
         return plan_main(planner, model, chain, error);
     bool is_contract = product->kind == PROGRAM_CONTRACT;
-if (!check_tests_are_known(model, error) ||
-(is_contract &&
+    if (!check_tests_are_known(model, error) ||
+        (is_contract &&
          !deploy(planner, chain, build, product->directory, &(struct b256){0}, &id, error)))
         return false;
     plan_tests(planner, model, chain, is_contract ? &id : NULL);
