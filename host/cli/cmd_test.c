@@ -77,9 +77,8 @@ static void print_summary(const struct launch_plan *plan, const struct tally *ta
     if (plan->filtered_count)
         printf("; %zu filtered out", plan->filtered_count);
     puts("");
-    for (size_t i = 0; plan->run_count > 1 && i < tally->failed->len; i++)
-        printf("%s fueldbg test --name %s\n",
-               i ? "             " : "To debug one:", (const char *)tally->failed->pdata[i]);
+    if (plan->run_count > 1 && tally->failed->len > 0)
+        printf("To step through one: fueldbg test --name %s\n", (const char *)tally->failed->pdata[0]);
 }
 
 static int run(const struct cli_args *args, GError **error)

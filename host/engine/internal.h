@@ -49,8 +49,10 @@ struct step {
     bool enters_calls;
     bool has_returned; // from the function that it began in
     bool began_at_end;
-    bool has_traps;
 };
+
+// What the agent has under TRAP_STEP.
+enum step_traps { TRAPS_NONE, TRAPS_PARTICULAR, TRAPS_USER_STATEMENTS, TRAPS_ALL_STATEMENTS };
 
 // A reason to stop at the present instruction.
 struct arrival {
@@ -79,6 +81,7 @@ struct session {
     GArray *deferred; // struct arrival: breakpoints in the hidden calls, outermost first
 
     struct step step;
+    enum step_traps step_traps;
     bool pause_wanted;
 
     GPtrArray *breakpoints; // struct trigger, in the order of their ids

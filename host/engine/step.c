@@ -56,13 +56,26 @@ void step_trap_at_call(struct session *session, uint32_t id, const struct frame 
                   &(struct link_range){offset, offset + INSTRUCTION_SIZE}, 1, caller);
 }
 
+// Which statements `step` traps, where that is the same wherever it begins.
+static enum step_traps wanted_statements(const struct session *session)
+{
+    if (session->step.motion.kind != MOTION_STEP || session->in_library)
+        return TRAPS_PARTICULAR;
+    return session->settings.library_depth ? TRAPS_ALL_STATEMENTS : TRAPS_USER_STATEMENTS;
+}
+
+// A large program has many statements, so their traps stay from one `step` to the next.
 static void clear_traps(struct session *session)
 {
-    if (session->step.has_traps) {
-        link_clear_traps(session->link, TRAP_STEP);
+    enum step_traps armed = session->step_traps;
+    bool keeps = armed != TRAPS_PARTICULAR && armed == wanted_statements(session);
+    if (armed != TRAPS_NONE)
         link_clear_traps(session->link, TRAP_FRAME_LEFT);
-    }
-    session->step.has_traps = session->step.motion.kind != MOTION_CONTINUE;
+    if (armed != TRAPS_NONE && !keeps)
+        link_clear_traps(session->link, TRAP_STEP);
+    if (!keeps)
+        session->step_traps =
+            session->step.motion.kind == MOTION_CONTINUE ? TRAPS_NONE : TRAPS_PARTICULAR;
 }
 
 // Whether the step ends at a statement of `scope` that starts at the row.
@@ -117,6 +130,9 @@ static void trap_statements(struct session *session, const struct code *code, ui
 
 static void trap_all_statements(struct session *session)
 {
+    if (session->step_traps != TRAPS_PARTICULAR)
+        return;
+    session->step_traps = wanted_statements(session);
     for (size_t i = 0; i < session->catalog.codes->len; i++) {
         const struct code *code = session->catalog.codes->pdata[i];
         if (code->model)
@@ -298,8 +314,7 @@ bool step_begin(struct session *session, bool *arrived_ret, struct arrival *arri
 {
     struct step *step = &session->step;
     clear_traps(session);
-    *step =
-        (struct step){.motion = step->motion, .scope = MODEL_NONE, .has_traps = step->has_traps};
+    *step = (struct step){.motion = step->motion, .scope = MODEL_NONE};
     enum motion_kind kind = step->motion.kind;
     if (kind == MOTION_CONTINUE || kind == MOTION_RESTART)
         return true;
@@ -373,6 +388,8 @@ bool step_has_arrived(struct session *session, bool learned_code, struct arrival
     const struct link_stop *stop = session_stop(session);
     bool at_statement = stop_hit(stop, TRAP_STEP), left = stop_hit(stop, TRAP_FRAME_LEFT);
     *arrival_ret = (struct arrival){.reason = STOP_STEP, .scope = MODEL_NONE};
+    if (learned_code && session->step_traps != TRAPS_NONE)
+        session->step_traps = TRAPS_PARTICULAR;
     if (step->by_instruction) {
         bool has_count = step->count != 0 || stop->count == 0;
         return at_statement || (has_count && stop->count == step->count);

@@ -27,6 +27,7 @@ struct started *start_run(uv_loop_t *loop, const struct launch_plan *plan,
         .abi_count = plan->abi_count,
         // A test meets no code but its project's.
         .store = run->kind == LAUNCH_RUN_TEST ? NULL : store,
+        .tested_contract = run->contract,
     };
     started->session = session_attach(loop, &options, error);
     return started->session ? g_steal_pointer(&started) : NULL;
