@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "host/launch/build/package.h"
+
 enum { MAX_TIMEOUT_SECONDS = 3600 };
 
 const struct cli_option launch_build_options[] = {
@@ -48,9 +50,9 @@ static bool names_program(const struct cli_args *args, const char *word)
 {
     if (cli_value(args, "node") || g_file_test(word, G_FILE_TEST_EXISTS))
         return true;
-    bool in_project = g_file_test("Forc.toml", G_FILE_TEST_EXISTS);
+    g_autofree char *project = package_find_root(".", NULL);
     bool is_path = !strpbrk(word, "\"({[") && strpbrk(word, "/.");
-    return !in_project || is_path;
+    return !project || is_path;
 }
 
 struct launch_plan *launch_prepare_from_args(const struct cli_args *args, enum launch_goal goal,

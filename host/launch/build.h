@@ -40,7 +40,7 @@ struct build {
 };
 
 // Safe to run from many threads and processes at once. When forc fails, its diagnostics go to
-// `report` as LAUNCH_COMPILER, and the error is one line that ends with the first of them and its
+// `report` as LAUNCH_COMPILER, and the error is one line that has the first of them and its
 // `file:line:column`.
 struct build *build_project(const struct build_request *request,
                             const struct launch_context *context, GError **error);

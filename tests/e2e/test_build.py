@@ -116,7 +116,7 @@ def test_passes_compiler_errors_through_and_keeps_the_old_object(sway, tmp_path,
     monkeypatch.setenv("FAKE_FORC_HOOK", f"cat {tmp_path}/errors >&2; false")
     errors = fueldbg("build", sway / "gate", status=1).stderr
     assert "53 |         let part = amont;" in errors and "\033" not in errors and "\a" not in errors
-    assert errors.endswith('"amont" does not exist in this scope. at /p/src/main.sw:53:20\n')
+    assert errors.endswith('/p/src/main.sw:53:20: Variable "amont" does not exist in this scope.\n')
     assert path.read_bytes() == content
 
 

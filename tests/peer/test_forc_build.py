@@ -46,8 +46,7 @@ def test_agrees_with_forc_test_and_leaves_its_files(sway, profile, monkeypatch):
 def test_a_compile_error(sway):
     package = write_package(sway, "typo", "script;\nfn main() -> u64 {\n    amont\n}\n")
     errors = fueldbg("build", package, status=1).stderr
-    assert '"amont" does not exist' in errors.splitlines()[-1]
-    assert errors.endswith(f"{package}/src/main.sw:3:5\n")
+    assert f'{package}/src/main.sw:3:5: Variable "amont" does not' in errors.splitlines()[-1]
 
 
 def test_libraries_with_and_without_tests(sway):

@@ -43,7 +43,7 @@ static char *summarize_error(char *const *lines)
     const char *arrow = lines[1] ? strstr(lines[1], "--> ") : NULL;
     const char *label = find_label(lines + 1);
     const char *message = label ? label : title;
-    return arrow ? g_strdup_printf("%s at %s", message, arrow + strlen("--> ")) : g_strdup(message);
+    return arrow ? g_strdup_printf("%s: %s", arrow + strlen("--> "), message) : g_strdup(message);
 }
 
 char *diagnostics_summarize(char *const *diagnostics)
