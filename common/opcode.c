@@ -9,18 +9,18 @@
 enum { OPERAND_BITS = 24, REGISTER_BITS = 6 };
 
 static const struct opcode_info opcodes[256] = {
-#define X(mnemonic, number, registers, has_immediate) \
+#define X(mnemonic, number, registers, has_immediate)                                              \
     [number] = {#mnemonic, registers, has_immediate},
     OPCODES(X)
 #undef X
 };
 
 static const char register_names[REG_COUNT][5] = {
-    "zero", "one", "of",  "pc",  "ssp", "sp",  "fp",  "hp",  "err", "ggas", "cgas", "bal", "is",
-    "ret",  "retl", "flag", "r16", "r17", "r18", "r19", "r20", "r21", "r22", "r23", "r24", "r25",
-    "r26",  "r27", "r28", "r29", "r30", "r31", "r32", "r33", "r34", "r35", "r36", "r37", "r38",
-    "r39",  "r40", "r41", "r42", "r43", "r44", "r45", "r46", "r47", "r48", "r49", "r50", "r51",
-    "r52",  "r53", "r54", "r55", "r56", "r57", "r58", "r59", "r60", "r61", "r62", "r63",
+    "zero", "one",  "of",   "pc",  "ssp", "sp",  "fp",  "hp",  "err", "ggas", "cgas", "bal", "is",
+    "ret",  "retl", "flag", "r16", "r17", "r18", "r19", "r20", "r21", "r22",  "r23",  "r24", "r25",
+    "r26",  "r27",  "r28",  "r29", "r30", "r31", "r32", "r33", "r34", "r35",  "r36",  "r37", "r38",
+    "r39",  "r40",  "r41",  "r42", "r43", "r44", "r45", "r46", "r47", "r48",  "r49",  "r50", "r51",
+    "r52",  "r53",  "r54",  "r55", "r56", "r57", "r58", "r59", "r60", "r61",  "r62",  "r63",
 };
 
 const struct opcode_info *opcode_info(uint8_t opcode)

@@ -28,7 +28,8 @@ static bool run_plain(const struct vm_inputs *inputs, uint64_t *steps_ret, doubl
     clock_gettime(CLOCK_MONOTONIC, &start);
     vm_run(vm, VM_NO_LIMIT, 0);
     clock_gettime(CLOCK_MONOTONIC, &end);
-    *seconds_ret = (double)(end.tv_sec - start.tv_sec) + (double)(end.tv_nsec - start.tv_nsec) / 1e9;
+    *seconds_ret =
+        (double)(end.tv_sec - start.tv_sec) + (double)(end.tv_nsec - start.tv_nsec) / 1e9;
     *steps_ret = vm_script_steps(vm);
     return *steps_ret > 0 || error_fail(error, "the script does not run");
 }

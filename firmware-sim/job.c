@@ -61,7 +61,8 @@ bool job_check_complete(const struct vm *vm, GError **error)
 {
     uint64_t height;
     return !vm_lacked_block(vm, &height) ||
-           error_fail(error, "the program reads block %" PRIu64 ", which the history lacks", height);
+           error_fail(error, "the program reads block %" PRIu64 ", which the history lacks",
+                      height);
 }
 
 static bool apply(struct job *job, const struct tx *tx, GError **error)

@@ -31,7 +31,8 @@ unsigned trace_step(struct vm *vm, FILE *file)
     if (vm_steps(vm) == steps)
         return events;
     // After a predicate's last instruction, the registers are already those of what runs next.
-    const uint64_t *after = vm_verdict_count(vm) > verdicts ? vm_final_registers(vm) : vm_registers(vm);
+    const uint64_t *after =
+        vm_verdict_count(vm) > verdicts ? vm_final_registers(vm) : vm_registers(vm);
     (void)fprintf(file, "%s %" PRIu64 " %08" PRIx32, place, before[REG_PC] - before[REG_IS], word);
     for (unsigned i = 0; i < REG_COUNT; i++) {
         if (after[i] != before[i])

@@ -2,28 +2,27 @@
 
 #include "common/tx/record.h"
 
-enum { MEBIBYTE = 1 << 20 };
+enum { MEBIBYTE = 1 << 20, LATEST_GAS_VERSION = 7 };
 
-static const struct chain_config forc_test_chain = {
-    .max_inputs = 255,
-    .max_outputs = 255,
-    .max_witnesses = 255,
-    .max_gas_per_tx = 100000000,
-    .max_size = UINT64_MAX,
-    .max_predicate_length = MEBIBYTE,
-    .max_predicate_data_length = MEBIBYTE,
-    .max_message_data_length = MEBIBYTE,
-    .max_gas_per_predicate = 100000000,
-    .max_script_length = UINT64_MAX,
-    .max_script_data_length = UINT64_MAX,
-    .max_storage_slot_length = MEBIBYTE,
-    .contract_max_size = UINT64_MAX,
-    .gas_price_factor = 1000000000,
-    .gas_per_byte = 4,
+static const struct chain_config forc_test_chain = {.max_inputs = 255,
+                                                    .max_outputs = 255,
+                                                    .max_witnesses = 255,
+                                                    .max_gas_per_tx = 100000000,
+                                                    .max_size = UINT64_MAX,
+                                                    .max_predicate_length = MEBIBYTE,
+                                                    .max_predicate_data_length = MEBIBYTE,
+                                                    .max_message_data_length = MEBIBYTE,
+                                                    .max_gas_per_predicate = 100000000,
+                                                    .max_script_length = UINT64_MAX,
+                                                    .max_script_data_length = UINT64_MAX,
+                                                    .max_storage_slot_length = MEBIBYTE,
+                                                    .contract_max_size = UINT64_MAX,
+                                                    .gas_price_factor = 1000000000,
+                                                    .gas_per_byte = 4,
 #define FIXED(constant, name, price) .gas[GAS_##constant] = {.base = (price)},
 #define SIZED(constant, name, price, member, rate)                                                 \
     .gas[GAS_##constant] = {.base = (price), .member = (rate)},
-    FIXED_GAS_COSTS(FIXED) SIZED_GAS_COSTS(SIZED)
+                                                    FIXED_GAS_COSTS(FIXED) SIZED_GAS_COSTS(SIZED)
 #undef FIXED
 #undef SIZED
 };
@@ -68,8 +67,9 @@ static const struct json *find_section(const struct json *parameters, const char
 
 static bool read_gas_cost(const struct json *json, struct gas_cost *cost, GError **error)
 {
-    *cost = (struct gas_cost){.undefined = json_is_absent(json)};
-    if (cost->undefined || json_u64(json, &cost->base))
+    if (!json)
+        return error_fail(error, "it is missing");
+    if (json_u64(json, &cost->base))
         return true;
     const struct json *fields = record_untag(json, error);
     if (!fields || !json_need_u64(fields, "base", &cost->base, error))
@@ -81,25 +81,36 @@ static bool read_gas_cost(const struct json *json, struct gas_cost *cost, GError
     return cost->units_per_gas > 0 || error_fail(error, "\"units_per_gas\" is 0");
 }
 
-// Only these have been added since the first version of the table.
-static bool may_be_undefined(enum gas_item item)
+// The version of the gas table that first has the item.
+static int first_version(enum gas_item item)
 {
-    return item == GAS_BSIZ || item == GAS_BLDD || item == GAS_ECOP || item == GAS_EPAR ||
-           item == GAS_NIOP || (item >= GAS_STORAGE_READ_COLD && item <= GAS_STORAGE_CLEAR);
+    if (item >= GAS_STORAGE_READ_COLD && item <= GAS_STORAGE_CLEAR)
+        return 7;
+    if (item == GAS_NIOP)
+        return 6;
+    if (item == GAS_ECOP || item == GAS_EPAR)
+        return 5;
+    if (item == GAS_BSIZ || item == GAS_BLDD)
+        return 4;
+    return item == GAS_CFE ? 3 : 1;
 }
 
 static bool read_gas_costs(struct chain_config *chain, const struct json *table, GError **error)
 {
+    guint64 version;
+    if (table->key[0] != 'V' ||
+        !g_ascii_string_to_unsigned(table->key + 1, 10, 1, LATEST_GAS_VERSION, &version, NULL))
+        return error_fail(error,
+                          "the gas table has the version \"%s\", and V%d is the latest known",
+                          table->key, LATEST_GAS_VERSION);
     for (enum gas_item item = GAS_FREE + 1; item < GAS_ITEM_COUNT; item++) {
-        const struct json *json = json_get(table, gas_names[item]);
-        // The first tables have one price for both ways to extend the stack.
-        if (item == GAS_CFE && !json)
-            json = json_get(table, gas_names[GAS_CFEI]);
-        if (!read_gas_cost(json, &chain->gas[item], error))
+        chain->gas[item] = (struct gas_cost){.undefined = (int)version < first_version(item)};
+        if (!chain->gas[item].undefined &&
+            !read_gas_cost(json_get(table, gas_names[item]), &chain->gas[item], error))
             return error_prefix(error, "the gas cost \"%s\": ", gas_names[item]);
-        if (chain->gas[item].undefined && !may_be_undefined(item))
-            return error_fail(error, "the gas cost \"%s\" is missing", gas_names[item]);
     }
+    if (chain->gas[GAS_CFE].undefined)
+        chain->gas[GAS_CFE] = chain->gas[GAS_CFEI];
     return true;
 }
 
@@ -110,11 +121,13 @@ static bool read_config(struct chain_config *ret, const struct json *json, GErro
     if (!parameters)
         return error_prefix(error, "not consensus parameters: ");
     struct chain_config chain = forc_test_chain;
+    chain.max_storage_slot_length = sizeof(struct b256); // unless the parameters allow others
     for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
         const struct json *section = find_section(parameters, sections[i].name, error);
         if (!section || !record_read_json(&chain, sections[i].fields, 0, section, error))
             return false;
-        (void)json_u64(json_get(section, "max_storage_slot_length"), &chain.max_storage_slot_length);
+        (void)json_u64(json_get(section, "max_storage_slot_length"),
+                       &chain.max_storage_slot_length);
     }
     if (chain.gas_price_factor == 0)
         return error_fail(error, "\"gas_price_factor\" is 0");

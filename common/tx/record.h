@@ -11,9 +11,9 @@ enum field_type { FIELD_U64, FIELD_U32, FIELD_U16, FIELD_B256, FIELD_BYTES };
 // fields in canonical order, and ends with one that has no name.
 struct field {
     const char *name;
-    enum field_type type;
     size_t offset;
     const char *group; // the JSON object that holds it, if not the record's own
+    enum field_type type;
     unsigned variants; // if not 0, the variants that have it; in the others it is null
 };
 

@@ -4,11 +4,14 @@
 
 _Static_assert(GMP_NUMB_BITS == 64, "the constants are written in 64-bit limbs");
 
-const struct fp bn254_prime = {{0x3c208c16d87cfd47, 0x97816a916871ca8d, 0xb85045b68181585d, 0x30644e72e131a029}};
-const struct fp bn254_order = {{0x43e1f593f0000001, 0x2833e84879b97091, 0xb85045b68181585d, 0x30644e72e131a029}};
+const struct fp bn254_prime = {
+    {0x3c208c16d87cfd47, 0x97816a916871ca8d, 0xb85045b68181585d, 0x30644e72e131a029}};
+const struct fp bn254_order = {
+    {0x43e1f593f0000001, 0x2833e84879b97091, 0xb85045b68181585d, 0x30644e72e131a029}};
 
 // 2^512 modulo p, and -1/p modulo 2^64.
-static const struct fp radix_squared = {{0xf32cfc5b538afa89, 0xb5e71911d44501fb, 0x47ab1eff0a417ff6, 0x06d89f71cab8351f}};
+static const struct fp radix_squared = {
+    {0xf32cfc5b538afa89, 0xb5e71911d44501fb, 0x47ab1eff0a417ff6, 0x06d89f71cab8351f}};
 static const mp_limb_t reducer = 0x87d20782e4866389;
 
 // For a number below 2p.

@@ -10,7 +10,8 @@ struct code {
     struct vm_code public;
     GBytes *source;
     size_t length; // in whole instructions
-    // The arrays have `length` elements, and one more that ends the code. Each is made on first use.
+    // The arrays have `length` elements, and one more that ends the code. Each is made on first
+    // use.
     uint16_t *traps;
     struct fast_op *ops;
     uint8_t *kinds; // enum fast_kind

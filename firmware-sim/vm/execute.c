@@ -1,8 +1,16 @@
 // Decodes one instruction, charges its price and calls its handler.
 #include "firmware-sim/vm/ops.h"
 
-// The operand that the price depends on. The first four index `struct operands`.
-enum size_operand { BY_A, BY_B, BY_C, BY_D, BY_MESSAGE, FLAT };
+// What the price depends on.
+enum size_operand {
+    BY_A, // these four index `struct operands`
+    BY_B,
+    BY_C,
+    BY_D,
+    BY_MESSAGE, // the last operand, where 0 means 32
+    BY_CODE,    // the size of stored code, for which the handler charges
+    FLAT,
+};
 enum permission { ANYWHERE, NOT_IN_PREDICATE };
 
 struct opcode_rule {
@@ -101,17 +109,17 @@ static const struct opcode_rule rules[256] = {
 
     [OP_RET] = {op_ret, GAS_RET, FLAT, ANYWHERE},
     [OP_RETD] = {op_retd, GAS_RETD, BY_B, NOT_IN_PREDICATE},
-    [OP_CALL] = {op_call, GAS_CALL, FLAT, NOT_IN_PREDICATE},
+    [OP_CALL] = {op_call, GAS_CALL, BY_CODE, NOT_IN_PREDICATE},
     [OP_RVRT] = {op_rvrt, GAS_RVRT, FLAT, NOT_IN_PREDICATE},
     [OP_LOG] = {op_log, GAS_LOG, FLAT, NOT_IN_PREDICATE},
     [OP_LOGD] = {op_logd, GAS_LOGD, BY_D, NOT_IN_PREDICATE},
     [OP_ECAL] = {op_ecal, GAS_FREE, FLAT, ANYWHERE},
-    [OP_LDC] = {op_ldc, GAS_LDC, FLAT, ANYWHERE},
-    [OP_BSIZ] = {op_bsiz, GAS_BSIZ, FLAT, ANYWHERE},
-    [OP_BLDD] = {op_bldd, GAS_BLDD, FLAT, ANYWHERE},
-    [OP_CCP] = {op_ccp, GAS_CCP, FLAT, NOT_IN_PREDICATE},
-    [OP_CROO] = {op_croo, GAS_CROO, FLAT, NOT_IN_PREDICATE},
-    [OP_CSIZ] = {op_csiz, GAS_CSIZ, FLAT, NOT_IN_PREDICATE},
+    [OP_LDC] = {op_ldc, GAS_LDC, BY_CODE, ANYWHERE},
+    [OP_BSIZ] = {op_bsiz, GAS_BSIZ, BY_CODE, ANYWHERE},
+    [OP_BLDD] = {op_bldd, GAS_BLDD, BY_CODE, ANYWHERE},
+    [OP_CCP] = {op_ccp, GAS_CCP, BY_CODE, NOT_IN_PREDICATE},
+    [OP_CROO] = {op_croo, GAS_CROO, BY_CODE, NOT_IN_PREDICATE},
+    [OP_CSIZ] = {op_csiz, GAS_CSIZ, BY_CODE, NOT_IN_PREDICATE},
     [OP_BAL] = {op_bal, GAS_BAL, FLAT, NOT_IN_PREDICATE},
     [OP_MINT] = {op_mint, GAS_MINT, FLAT, NOT_IN_PREDICATE},
     [OP_BURN] = {op_burn, GAS_BURN, FLAT, NOT_IN_PREDICATE},
@@ -162,7 +170,7 @@ static uint64_t priced_size(const struct opcode_rule *rule, const struct operand
 {
     if (rule->size == BY_MESSAGE)
         return in->d ? in->d : sizeof(struct b256);
-    return rule->size == FLAT ? 0 : in->value[rule->size];
+    return rule->size <= BY_D ? in->value[rule->size] : 0;
 }
 
 uint64_t vm_fixed_price(const struct vm *vm, struct instruction instruction)
@@ -171,7 +179,7 @@ uint64_t vm_fixed_price(const struct vm *vm, struct instruction instruction)
     const struct gas_cost *cost = &vm->chain.gas[rule->price];
     if (cost->undefined)
         return UINT64_MAX;
-    return gas_total(cost, rule->size == FLAT ? 0 : instruction.imm);
+    return gas_total(cost, rule->size <= BY_D ? instruction.imm : 0);
 }
 
 enum panic_reason vm_execute(struct vm *vm, uint32_t word)
@@ -184,15 +192,13 @@ enum panic_reason vm_execute(struct vm *vm, uint32_t word)
         return PANIC_INVALID_INSTRUCTION;
     unsigned immediate_index = opcode_info(in.instruction.opcode)->registers;
 
-    // A gas register shows the price as paid, except in the operand that sets the price.
-    uint64_t size = 0;
-    if (rule->size != FLAT) {
-        read_operands(vm->now.reg, immediate_index, &in);
-        size = priced_size(rule, &in);
-    }
-    TRY(vm_charge_item(vm, rule->price, size));
     read_operands(vm->now.reg, immediate_index, &in);
-    if (rule->size != FLAT)
+    uint64_t size = priced_size(rule, &in);
+    TRY(vm_charge_item(vm, rule->price, size));
+    // A gas register shows the price as paid, except as the size, or if the price depends on code.
+    if (UNLIKELY(instruction_reads_gas(in.instruction)) && rule->size != BY_CODE)
+        read_operands(vm->now.reg, immediate_index, &in);
+    if (rule->size <= BY_MESSAGE)
         in.value[MIN(rule->size, BY_D)] = size;
     return rule->handler(vm, &in);
 }

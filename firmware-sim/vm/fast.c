@@ -59,7 +59,8 @@ INLINE bool store(struct vm *vm, const struct fast_op *op, unsigned size)
 
 INLINE bool can_copy(const struct vm *vm, uint64_t to, uint64_t from, uint64_t size)
 {
-    return can_write(vm, to, size) && vm_can_read(vm, from, size) && !ranges_overlap(to, from, size);
+    return can_write(vm, to, size) && vm_can_read(vm, from, size) &&
+           !ranges_overlap(to, from, size);
 }
 
 INLINE bool copy(struct vm *vm, uint64_t to, uint64_t from, uint64_t size)
@@ -148,7 +149,7 @@ OP(PUSH)
 #define STEP(name)                                                                                 \
     JUMP(name)                                                                                     \
     {                                                                                              \
-        if (!run_##name(vm, at->op))                                                   \
+        if (!run_##name(vm, at->op))                                                               \
             return false;                                                                          \
         at->op++;                                                                                  \
         return true;                                                                               \
@@ -241,7 +242,7 @@ JUMP(JAL)
 #define PAIR_ADDRESSES(first) PAIR_ENDS(PAIR_ADDRESS, first)
 
 #define TAKE(name)                                                                                 \
-    if (!step_##name(vm, &at))                                                         \
+    if (!step_##name(vm, &at))                                                                     \
         goto leave;
 #define HANDLER(name) handle_##name : TAKE(name) goto *handlers[at.op->handler];
 #define PAIR_HANDLER(first, second)                                                                \
@@ -250,8 +251,8 @@ JUMP(JAL)
 
 // Each handler ends in a jump of its own, which lets the CPU predict the next from this one.
 // NOLINTNEXTLINE(readability-function-size)
-__attribute__((flatten)) uint64_t fast_run(struct vm *vm, const struct code *code, uint64_t address, size_t index,
-                  uint64_t limit)
+__attribute__((flatten)) uint64_t fast_run(struct vm *vm, const struct code *code, uint64_t address,
+                                           size_t index, uint64_t limit)
 {
     // clang-format off
     static const void *const handlers[] = {

@@ -1,10 +1,11 @@
 // The fast path. Code is translated once into an array of ops, one for each instruction. An op does
 // only the ordinary case of its instruction. For anything else (a panic, a watch, a trap, gas that
-// may run out, a rare opcode) it changes nothing and leaves, and vm_execute() runs that instruction.
+// may run out, a rare opcode) it changes nothing and leaves, and vm_execute() runs that
+// instruction.
 //
 // Gas and steps are paid ahead. A stretch runs on through conditional jumps, up to an unconditional
-// one or an op that always leaves, and each op holds the cost from itself to the end of its stretch.
-// Entering pays that; a jump or a leave gets back what has not run.
+// one or an op that always leaves, and each op holds the cost from itself to the end of its
+// stretch. Entering pays that; a jump or a leave gets back what has not run.
 //
 // The path is entered only while $of and $err are 0, and leaves rather than set them, so it never
 // has to clear them. $pc and the gas registers are written when it leaves.
@@ -53,7 +54,8 @@ enum { HANDLER_WITH_PC = FAST_KIND_COUNT, HANDLER_FIRST_PAIR };
 // In `kinds`, beside the kind.
 enum { FAST_READS_PC = 0x80 };
 
-// A cost has the gas in its upper half and the steps in its lower, so that one subtraction pays both.
+// A cost has the gas in its upper half and the steps in its lower, so that one subtraction pays
+// both.
 enum { COST_GAS_SHIFT = 32, COST_LIMIT = 1 << 30 };
 
 struct fast_op {

@@ -4,11 +4,11 @@
 #include "firmware-sim/vm/vm_debug.h"
 
 // Returns from an instruction's handler if `step` panics.
-#define TRY(step)                           \
-    do {                                    \
-        enum panic_reason reason_ = (step); \
-        if (reason_ != PANIC_NONE)          \
-            return reason_;                 \
+#define TRY(step)                                                                                  \
+    do {                                                                                           \
+        enum panic_reason reason_ = (step);                                                        \
+        if (reason_ != PANIC_NONE)                                                                 \
+            return reason_;                                                                        \
     } while (0)
 
 // GLib's versions of these hide the condition behind a variable, and gcc then loses the hint.
@@ -41,7 +41,7 @@ struct free_balance {
 struct pending_failure {
     struct vm_failure cause;
     uint32_t word;
-    bool is_step; // false for a failed fetch
+    bool is_step;         // false for a failed fetch
     struct b256 contract; // that is not among the inputs
     uint64_t ggas, cgas;
 };
@@ -55,10 +55,10 @@ struct moment {
     uint64_t heap_end; // of the part that the running context owns
     uint64_t steps, steps_before_script;
     enum vm_phase phase;
-    size_t predicate; // the input being verified
-    uint64_t gas_given; // to that predicate, or to the script
+    size_t predicate;                    // the input being verified
+    uint64_t gas_given;                  // to that predicate, or to the script
     uint64_t final_registers[REG_COUNT]; // of the latest predicate
-    bool rejected;      // by a predicate
+    bool rejected;                       // by a predicate
     bool entry_pending, script_ran, succeeded;
     bool returned, failing; // the two ends of a predicate or the script
     struct pending_failure failure;
@@ -104,7 +104,7 @@ struct vm {
     struct tx_layout layout;
     struct b256 tx_id;
     uint64_t tx_address;
-    GArray *initial_balances; // struct free_balance, by asset
+    GArray *initial_balances;  // struct free_balance, by asset
     uint64_t retryable_amount; // the part of the base asset that messages with data bring
     uint64_t entry_mark;       // the address at which to leave for the unit test
 

@@ -37,8 +37,8 @@ enum panic_reason vm_credit(struct vm *vm, const struct b256 *contract, const st
     if (amount > UINT64_MAX - balance->amount)
         return PANIC_BALANCE_OVERFLOW;
     if (!balance->exists)
-        TRY(vm_charge(vm, gas_multiply(BALANCE_ENTRY_SIZE,
-                                       vm->chain.gas[GAS_NEW_STORAGE_PER_BYTE].base)));
+        TRY(vm_charge(
+            vm, gas_multiply(BALANCE_ENTRY_SIZE, vm->chain.gas[GAS_NEW_STORAGE_PER_BYTE].base)));
     balance->amount += amount;
     balance->exists = true;
     return PANIC_NONE;
@@ -135,10 +135,11 @@ enum panic_reason op_tro(struct vm *vm, const struct operands *in)
 
 enum panic_reason op_smo(struct vm *vm, const struct operands *in)
 {
-    struct receipt receipt = {.kind = RECEIPT_MESSAGE_OUT, .val = in->d, .len = in->c};
-    if (in->c > vm->chain.max_message_data_length)
+    struct receipt receipt = {.kind = RECEIPT_MESSAGE_OUT, .val = in->d};
+    receipt.len = vm->now.reg[in->instruction.c]; // not the size paid for, if this is gas
+    if (receipt.len > vm->chain.max_message_data_length)
         return PANIC_MESSAGE_DATA_TOO_LONG;
-    TRY(vm_check_read(vm, in->b, in->c));
+    TRY(vm_check_read(vm, in->b, receipt.len));
     TRY(vm_read_b256(vm, in->a, &receipt.to));
     TRY(vm_debit(vm, &vm->chain.base_asset_id, in->d));
     receipt.id = vm_frame(vm) ? vm_frame(vm)->contract : vm->tx_id;

@@ -146,7 +146,7 @@ enum panic_reason op_logd(struct vm *vm, const struct operands *in)
     receipt.ra = in->a;
     receipt.rb = in->b;
     receipt.ptr = in->c;
-    receipt.len = in->d;
+    receipt.len = vm->now.reg[in->instruction.d]; // not the size paid for, if this is gas
     return vm_add_data_receipt(vm, &receipt, in->c);
 }
 

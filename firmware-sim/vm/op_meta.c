@@ -54,13 +54,13 @@ struct selector {
 };
 
 static const struct selector selectors[] = {
-    [0x001] = {TRANSACTION, WORD, 0},   // type
-    [0x002] = {TRANSACTION, WORD, 8},   // gas limit
-    [0x003] = {TRANSACTION, WORD, 48},  // script length
-    [0x004] = {TRANSACTION, WORD, 56},  // script data length
-    [0x005] = {TRANSACTION, WORD, 72},  // inputs
-    [0x006] = {TRANSACTION, WORD, 80},  // outputs
-    [0x007] = {TRANSACTION, WORD, 88},  // witnesses
+    [0x001] = {TRANSACTION, WORD, 0},     // type
+    [0x002] = {TRANSACTION, WORD, 8},     // gas limit
+    [0x003] = {TRANSACTION, WORD, 48},    // script length
+    [0x004] = {TRANSACTION, WORD, 56},    // script data length
+    [0x005] = {TRANSACTION, WORD, 72},    // inputs
+    [0x006] = {TRANSACTION, WORD, 80},    // outputs
+    [0x007] = {TRANSACTION, WORD, 88},    // witnesses
     [0x009] = {TRANSACTION, ADDRESS, 96}, // script
     [0x00a] = {TRANSACTION, SCRIPT_DATA, 0},
     [0x00b] = {ANY_INPUT, ADDRESS, 0},

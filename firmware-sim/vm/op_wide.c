@@ -95,8 +95,11 @@ enum panic_reason op_wide_compare(struct vm *vm, const struct operands *in)
     TRY(load_pair(vm, in, imm | LEFT_INDIRECT, &left, &right));
     int order = mpn_cmp(left.limb, right.limb, limb_count(in));
     const bool holds[] = {
-        [EQUAL] = order == 0,  [NOT_EQUAL] = order != 0,  [LESS] = order < 0,
-        [GREATER] = order > 0, [LESS_EQUAL] = order <= 0, [GREATER_EQUAL] = order >= 0,
+        [EQUAL] = order == 0,
+        [NOT_EQUAL] = order != 0,
+        [LESS] = order<0, [GREATER] = order> 0,
+        [LESS_EQUAL] = order <= 0,
+        [GREATER_EQUAL] = order >= 0,
     };
     vm->now.reg[in->instruction.a] =
         mode == LEADING_ZEROS ? leading_zeros(&left, limb_count(in)) : holds[mode];

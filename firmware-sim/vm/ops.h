@@ -17,6 +17,18 @@ op_handler op_srw, op_srwq, op_sww, op_swwq, op_scwq, op_sclr, op_srdd, op_swrd,
 op_handler op_hash, op_recover, op_ed19, op_ecop, op_epar;
 op_handler op_bhei, op_bhsh, op_time, op_cb, op_gm, op_gtf;
 
+static inline bool instruction_mentions(struct instruction instruction, enum fuel_register reg)
+{
+    return instruction.a == reg || instruction.b == reg || instruction.c == reg ||
+           instruction.d == reg;
+}
+
+static inline bool instruction_reads_gas(struct instruction instruction)
+{
+    return instruction_mentions(instruction, REG_GGAS) ||
+           instruction_mentions(instruction, REG_CGAS);
+}
+
 // execute.c
 
 // Runs one instruction, all but the move to vm->next_pc.

@@ -95,7 +95,7 @@ static inline struct tally *tally_of(struct profile *profile, uint32_t code, uin
     struct tally **recent = &profile->recent[key_hash(&key) % RECENT_COUNT];
     const struct key *known = *recent ? &(*recent)->key : NULL;
     if (UNLIKELY(!known || known->offset != offset || known->length != length ||
-                   known->context != key.context || known->code != code))
+                 known->context != key.context || known->code != code))
         *recent = find_or_add(profile->tallies, key);
     return *recent;
 }

@@ -28,12 +28,6 @@ static const struct {
 #undef READS
 };
 
-static bool mentions(struct instruction instruction, enum fuel_register reg)
-{
-    return instruction.a == reg || instruction.b == reg || instruction.c == reg ||
-           instruction.d == reg;
-}
-
 // Points the op at the instruction that many further on. False if that is outside the code.
 static bool aim(struct fast_op *op, const struct site *site, int64_t instructions)
 {
@@ -65,7 +59,7 @@ static enum fast_kind translate_jump(struct fast_op *op, const struct site *site
         return FAST_LEAVE;
     if (jump.opcode == OP_JAL)
         return translate_jal(op, site);
-    if (mentions(jump, REG_PC))
+    if (instruction_mentions(jump, REG_PC))
         return FAST_LEAVE;
     if (jump.opcode == OP_JMP)
         return FAST_JMP;
@@ -98,8 +92,8 @@ static enum fast_kind translate_plain(struct fast_op *op, struct instruction ins
         return FAST_LEAVE;
     if ((opcode >= OP_LB && opcode <= OP_SW) || (opcode >= OP_LQW && opcode <= OP_SHW))
         op->imm *= access_size(opcode);
-    static const uint8_t word_copies[] = {FAST_MCPI, FAST_COPY_WORD, FAST_COPY_PAIR, FAST_COPY_TRIPLE,
-                                          FAST_COPY_QUAD};
+    static const uint8_t word_copies[] = {FAST_MCPI, FAST_COPY_WORD, FAST_COPY_PAIR,
+                                          FAST_COPY_TRIPLE, FAST_COPY_QUAD};
     if (opcode == OP_MCPI && op->imm % 8 == 0 && op->imm / 8 < G_N_ELEMENTS(word_copies))
         return word_copies[op->imm / 8];
     return plain_ops[opcode].kind;
@@ -109,7 +103,7 @@ static enum fast_kind translate_plain(struct fast_op *op, struct instruction ins
 static uint8_t translate_one(struct fast_op *op, const struct site *site)
 {
     struct instruction instruction = site->instruction;
-    if (mentions(instruction, REG_GGAS) || mentions(instruction, REG_CGAS))
+    if (instruction_reads_gas(instruction))
         return FAST_LEAVE;
     *op = (struct fast_op){.a = instruction.a, .b = instruction.b, .imm = instruction.imm};
     if (!opcode_info(instruction.opcode)->has_immediate) {
@@ -119,7 +113,8 @@ static uint8_t translate_one(struct fast_op *op, const struct site *site)
     if (opcode_is_jump(instruction.opcode))
         return translate_jump(op, site);
     enum fast_kind kind = translate_plain(op, instruction);
-    return kind != FAST_LEAVE && mentions(instruction, REG_PC) ? kind | FAST_READS_PC : kind;
+    return kind != FAST_LEAVE && instruction_mentions(instruction, REG_PC) ? kind | FAST_READS_PC
+                                                                           : kind;
 }
 
 static bool ends_stretch(uint8_t kind)

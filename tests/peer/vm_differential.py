@@ -98,7 +98,9 @@ class Program:
 
     def hostile(self, register):
         rng = self.rng
-        way = rng.randrange(4)
+        way = rng.randrange(5)
+        if way == 4:
+            return rng.choice([GGAS, CGAS])
         if way == 0:
             return rng.randrange(16)
         if way == 1:
@@ -176,7 +178,9 @@ def random_chain(rng):
         if isinstance(cost, int):
             costs[name] = rng.randrange(1, 30)
         elif rng.random() < 0.5 or name == "epar":
-            costs[name] = {"LightOperation": {"base": 9, "units_per_gas": rng.choice([1, 3, 1 << 62])}}
+            costs[name] = {
+                "LightOperation": {"base": 9, "units_per_gas": rng.choice([1, 3, 1 << 62])}
+            }
         else:
             costs[name] = {"HeavyOperation": {"base": 5, "gas_per_unit": rng.randrange(3)}}
     # Work that follows a size must not be free, or one hostile count would take minutes.

@@ -1,0 +1,295 @@
+// The VM's hooks for a debugger, and that the fast path changes nothing.
+#include "common/bytes.h"
+#include "tests/unit/unit.h"
+#include "tests/vm/rig.h"
+
+#define I(name, ...) ((struct instruction){.opcode = OP_##name, __VA_ARGS__})
+#define CODE(...)                                                                                  \
+    assemble((struct instruction[]){__VA_ARGS__},                                                  \
+             sizeof((struct instruction[]){__VA_ARGS__}) / sizeof(struct instruction))
+#define POINT_TO_DATA(reg) I(GTF, reg, .imm = 0x00a)
+
+enum { GAS = 100000, EVERY_EVENT = 0x3ff };
+
+static GBytes *assemble(const struct instruction *instructions, size_t count)
+{
+    uint8_t *bytes = g_malloc(count * INSTRUCTION_SIZE);
+    for (size_t i = 0; i < count; i++)
+        store_be32(bytes + i * INSTRUCTION_SIZE, instruction_encode(instructions[i]));
+    return g_bytes_new_take(bytes, count * INSTRUCTION_SIZE);
+}
+
+// Takes over the script. The contract stores its first argument, r20, under the key at $zero.
+static struct rig *start(GBytes *script)
+{
+    g_autoptr(GBytes) owned = script;
+    g_autoptr(GBytes) contract = CODE(I(SWW, REG_ZERO, 16, 20), I(RET, REG_ONE));
+    return rig_create(owned, contract, GAS);
+}
+
+// Counts r16 up to 10, and stores each value on the stack.
+static struct rig *start_loop(void)
+{
+    return start(CODE(I(CFEI, .imm = 16), I(MOVI, 17, .imm = 10), I(ADDI, 16, 16, .imm = 1),
+                      I(SW, REG_SSP, 16, .imm = 1), I(JNEB, 16, 17, .imm = 1), I(RET, 16)));
+}
+
+static struct rig *start_caller(void)
+{
+    return start(CODE(POINT_TO_DATA(16), I(MOVI, 20, .imm = 5), I(CALL, 16, 0, 16, REG_CGAS),
+                      I(MOVI, 20, .imm = 6), I(CALL, 16, 0, 16, REG_CGAS), I(RET, REG_ONE)));
+}
+
+static uint64_t offset_of(const struct vm *vm)
+{
+    return vm_registers(vm)[REG_PC] - vm_registers(vm)[REG_IS];
+}
+
+TEST(each_arrival_at_a_trap_is_reported_once_however_the_run_is_cut)
+{
+    for (uint64_t slice = 1; slice < 40; slice++) {
+        g_autoptr(rig) rig = start_loop();
+        vm_run(rig->vm, 1, 0); // so that the trap goes into translated code
+        vm_add_traps(vm_code(rig->vm, 0), 12, 16, 4);
+        uint64_t hits = 0;
+        while (!vm_has_ended(rig->vm)) {
+            if (vm_run(rig->vm, vm_steps(rig->vm) + slice, 0) & VM_EVENT_TRAP) {
+                assert_int_equal(offset_of(rig->vm), 12);
+                assert_int_equal(vm_current_traps(rig->vm), 4);
+                assert_int_equal(vm_registers(rig->vm)[16], ++hits);
+            }
+        }
+        assert_int_equal(hits, 10);
+    }
+}
+
+TEST(a_trap_stays_until_its_last_flag_goes)
+{
+    g_autoptr(rig) rig = start_loop();
+    struct vm_code *script = vm_code(rig->vm, 0);
+    vm_add_traps(script, 8, 12, 1 | 2);
+    vm_remove_traps(script, 0, UINT64_MAX, 1);
+    assert_int_equal(vm_run(rig->vm, VM_NO_LIMIT, 0), VM_EVENT_TRAP);
+    vm_remove_traps(script, 0, UINT64_MAX, 2);
+    assert_true(vm_run(rig->vm, VM_NO_LIMIT, 0) & VM_EVENT_END);
+}
+
+TEST(a_run_stops_at_exactly_the_step_asked_for)
+{
+    g_autoptr(rig) rig = start_loop();
+    assert_int_equal(vm_run(rig->vm, 15, 0), VM_EVENT_LIMIT);
+    assert_int_equal(vm_steps(rig->vm), 15);
+    assert_int_equal(offset_of(rig->vm), 12);
+    assert_int_equal(vm_registers(rig->vm)[16], 5);
+    assert_int_equal(vm_registers(rig->vm)[REG_GGAS], GAS - 20);
+}
+
+TEST(a_memory_watch_sees_writes_to_its_bytes_alone)
+{
+    g_autoptr(rig) rig = start_loop();
+    const uint64_t *reg = vm_registers(rig->vm);
+    vm_watch_memory(rig->vm, 0, reg[REG_SSP], 8);
+    vm_watch_memory(rig->vm, 3, reg[REG_SSP] + 15, 1);
+    assert_int_equal(vm_run(rig->vm, VM_NO_LIMIT, 0), VM_EVENT_WATCH);
+    uint64_t pc;
+    assert_int_equal(vm_watch_hits(rig->vm, &pc), 1 << 3);
+    assert_int_equal(pc, reg[REG_IS] + 12);
+    vm_unwatch(rig->vm, 3);
+    assert_true(vm_run(rig->vm, VM_NO_LIMIT, 0) & VM_EVENT_END);
+}
+
+static uint64_t stored_word(const struct vm *vm)
+{
+    struct b256 key = b256_load(vm_read_memory(vm, 0, sizeof(key)));
+    GBytes *value = vm_read_slot(vm, &rig_contract, &key);
+    return value ? load_be64(tx_bytes_data(value)) : 0;
+}
+
+TEST(calls_report_their_events_and_can_be_trapped_before_they_begin)
+{
+    g_autoptr(rig) rig = start_caller();
+    struct vm *vm = rig->vm;
+    struct b256 key = b256_load(vm_read_memory(vm, 0, sizeof(key)));
+    vm_add_traps(vm_find_code(vm, VM_CODE_CONTRACT, &rig_contract, 0), 0, 4, 1);
+    vm_watch_slot(vm, 1, &rig_contract, &key);
+    assert_int_equal(vm_run(vm, VM_NO_LIMIT, 0), VM_EVENT_TRAP | VM_EVENT_ENTER | VM_EVENT_RECEIPT);
+    assert_int_equal(vm_call_depth(vm), 1);
+    assert_int_equal(vm_current_mapping(vm)->code->kind, VM_CODE_CONTRACT);
+    assert_int_equal(vm_run(vm, VM_NO_LIMIT, 0), VM_EVENT_WATCH);
+    assert_int_equal(stored_word(vm), 5);
+    assert_int_equal(vm_run(vm, VM_NO_LIMIT, EVERY_EVENT), VM_EVENT_LEAVE | VM_EVENT_RECEIPT);
+    assert_int_equal(vm_mapping_count(vm), 1);
+}
+
+TEST(traps_follow_code_that_is_loaded_from_an_offset)
+{
+    g_autoptr(rig) rig = start(CODE(POINT_TO_DATA(16), I(MOVI, 17, .imm = 4), I(MOVE, 18, REG_SSP),
+                                    I(LDC, 16, 17, 17, .imm = 1), I(JAL, REG_ZERO, 18)));
+    vm_add_traps(vm_find_code(rig->vm, VM_CODE_BLOB, &rig_contract, 0), 4, 8, 1);
+    assert_int_equal(vm_run(rig->vm, VM_NO_LIMIT, EVERY_EVENT), VM_EVENT_LOAD);
+    assert_int_equal(vm_run(rig->vm, VM_NO_LIMIT, EVERY_EVENT), VM_EVENT_TRAP);
+    const struct vm_mapping *mapping = vm_current_mapping(rig->vm);
+    assert_true(mapping->loaded);
+    assert_int_equal(mapping->offset, 4);
+    assert_int_equal(mapping->address, vm_registers(rig->vm)[REG_PC]);
+}
+
+TEST(a_failure_stops_before_its_instruction)
+{
+    g_autoptr(rig) rig = start(CODE(I(MOVI, 16, .imm = 7), I(SUB, 16, REG_ZERO, 16)));
+    struct vm *vm = rig->vm;
+    assert_int_equal(vm_run(vm, VM_NO_LIMIT, VM_EVENT_FAILURE), VM_EVENT_FAILURE);
+    assert_int_equal(vm_failure(vm)->reason, PANIC_ARITHMETIC_OVERFLOW);
+    assert_int_equal(offset_of(vm), 4);
+    assert_int_equal(vm_steps(vm), 1);
+    assert_int_equal(vm_registers(vm)[16], 7);
+    assert_int_equal(vm_registers(vm)[REG_GGAS], GAS - 1);
+    assert_int_equal(vm_receipt_count(vm), 0);
+
+    assert_int_equal(vm_run(vm, VM_NO_LIMIT, 0), VM_EVENT_END | VM_EVENT_RECEIPT);
+    assert_null(vm_failure(vm));
+    assert_int_equal(vm_steps(vm), 2);
+    assert_int_equal(vm_receipt(vm, 1)->gas, 3);
+}
+
+TEST(checkpoints_restore_in_any_order)
+{
+    g_autoptr(rig) rig = start_caller();
+    struct vm *vm = rig->vm;
+    vm_run(vm, 3, 0);
+    struct vm_checkpoint *early = vm_checkpoint_create(vm);
+    vm_run(vm, 8, 0);
+    struct vm_checkpoint *late = vm_checkpoint_create(vm);
+    g_autofree char *outcome = rig_finish(vm, VM_NO_LIMIT);
+
+    vm_restore(vm, early);
+    assert_int_equal(stored_word(vm), 0);
+    vm_restore(vm, late);
+    assert_int_equal(stored_word(vm), 6);
+    assert_int_equal(vm_receipt_count(vm), 3);
+    vm_restore(vm, early);
+    g_autofree char *again = rig_finish(vm, VM_NO_LIMIT);
+    assert_string_equal(again, outcome);
+    vm_checkpoint_destroy(early);
+    vm_checkpoint_destroy(late);
+}
+
+TEST(writes_take_effect_even_in_code_but_cannot_break_the_memory_rules)
+{
+    g_autoptr(rig) rig = start_loop();
+    struct vm *vm = rig->vm;
+    const uint64_t *reg = vm_registers(vm);
+    vm_run(vm, 5, 0);
+    assert_false(vm_write_register(vm, REG_HP, 0));
+    assert_false(vm_write_register(vm, REG_SP, FUEL_MEMORY_SIZE + 1));
+    assert_false(vm_write_register(vm, REG_CGAS, UINT64_MAX));
+    assert_false(vm_write_memory(vm, reg[REG_SP], (const uint8_t *)"x", 1));
+    assert_true(vm_write_register(vm, 17, 21));
+    g_autoptr(GBytes) stride = CODE(I(ADDI, 16, 16, .imm = 10));
+    assert_true(vm_write_memory(vm, reg[REG_IS] + 8, tx_bytes_data(stride), INSTRUCTION_SIZE));
+    vm_run(vm, VM_NO_LIMIT, 0);
+    assert_int_equal(vm_receipt(vm, 0)->val, 21);
+    assert_int_equal(vm_steps(vm), 12);
+}
+
+TEST(a_profile_tells_call_sites_apart_and_counts_taken_jumps)
+{
+    g_autoptr(rig) rig =
+        start(CODE(I(JAL, 62, REG_PC, .imm = 3), I(JAL, 62, REG_PC, .imm = 2), I(RET, REG_ONE),
+                   I(JNZF, 16, .imm = 1), I(MOVI, 16, .imm = 1), I(JAL, REG_ZERO, 62)));
+    vm_set_profiling(rig->vm, true);
+    vm_run(rig->vm, VM_NO_LIMIT, 0);
+    g_autoptr(GArray) contexts = NULL;
+    g_autoptr(GArray) rows = NULL;
+    vm_profile(rig->vm, &contexts, &rows);
+    assert_int_equal(contexts->len, 3);
+    assert_int_equal(g_array_index(contexts, struct vm_profile_context, 2).offset, 4);
+
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < rows->len; i++) {
+        const struct vm_profile_row *row = &g_array_index(rows, struct vm_profile_row, i);
+        g_string_append_printf(text, "%u:%u=%u%s ", row->context, row->offset, (unsigned)row->gas,
+                               row->taken ? " taken" : "");
+    }
+    assert_string_equal(text->str, "0:0=2 0:4=2 0:8=64 1:12=1 1:16=1 1:20=2 2:12=1 taken 2:20=2 ");
+}
+
+// Operands that mostly work: r16 to r19 hold numbers, r20 and r21 point to owned memory.
+static struct instruction random_instruction(GRand *random)
+{
+    static const uint8_t arithmetic[] = {OP_ADD,  OP_ADDI, OP_MULI, OP_XOR, OP_SRLI, OP_LT, OP_EQ,
+                                         OP_MOVE, OP_MODI, OP_SUB,  OP_NOT, OP_MOVI, OP_SLL};
+    uint8_t a = (uint8_t)g_rand_int_range(random, 16, 20), b = a ^ 1, pointer = 20 + a % 2;
+    uint32_t small = (uint32_t)g_rand_int_range(random, 0, 5);
+    const struct instruction others[] = {
+        I(LW, a, pointer, .imm = small),
+        I(SW, pointer, a, .imm = small),
+        I(LB, a, pointer, .imm = small),
+        I(SHW, pointer, a, .imm = small),
+        I(MCPI, 20, 21, .imm = 8 * small),
+        I(MCLI, pointer, .imm = small),
+        I(JNZF, a, .imm = small),
+        I(JNEB, a, b, .imm = small),
+        I(JMPF, .imm = small),
+        I(JAL, 22, REG_PC, .imm = small + 1),
+        I(PSHL, .imm = small),
+        I(POPL, .imm = small),
+        I(CFEI, .imm = 8 * small),
+        I(FLAG, 23),
+        I(ADD, a, REG_PC, (uint8_t)(small * 2 + 1)),
+        I(LOG, a, REG_OF, REG_ERROR, REG_CGAS),
+    };
+    if (g_rand_boolean(random))
+        return others[g_rand_int_range(random, 0, G_N_ELEMENTS(others))];
+    struct instruction instruction = {
+        .opcode = arithmetic[g_rand_int_range(random, 0, G_N_ELEMENTS(arithmetic))], .a = a};
+    const struct opcode_info *info = opcode_info(instruction.opcode);
+    instruction.b = info->registers > 1 ? b : 0;
+    instruction.c = info->registers > 2 ? a : 0;
+    instruction.imm = info->has_immediate ? small * 100 : 0;
+    return instruction;
+}
+
+TEST(random_programs_end_alike_in_every_way_of_running_them)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(5);
+    uint64_t steps = 0;
+    for (int i = 0; i < 400; i++) {
+        struct instruction program[60] = {
+            I(MOVI, 23, .imm = 64),
+            I(ALOC, 23),
+            I(MOVE, 21, REG_HP),
+            I(MOVE, 20, REG_SP),
+            I(CFEI, .imm = 128),
+            I(MOVI, 23, .imm = i % 8 ? 3 : 0),
+            I(FLAG, 23),
+        };
+        for (size_t j = 7; j < G_N_ELEMENTS(program); j++)
+            program[j] = random_instruction(random);
+        g_autoptr(GBytes) code = assemble(program, G_N_ELEMENTS(program));
+        g_autoptr(rig) rig = rig_create(code, code, (uint64_t)g_rand_int_range(random, 0, 3000));
+        const char *way = rig_compare_ways(rig->vm, (uint64_t)g_rand_int_range(random, 1, 20));
+        if (way)
+            fail_msg("program %d differs under %s", i, way);
+        steps += vm_steps(rig->vm);
+    }
+    assert_true(steps > 40000);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_arrival_at_a_trap_is_reported_once_however_the_run_is_cut),
+        cmocka_unit_test(a_trap_stays_until_its_last_flag_goes),
+        cmocka_unit_test(a_run_stops_at_exactly_the_step_asked_for),
+        cmocka_unit_test(a_memory_watch_sees_writes_to_its_bytes_alone),
+        cmocka_unit_test(calls_report_their_events_and_can_be_trapped_before_they_begin),
+        cmocka_unit_test(traps_follow_code_that_is_loaded_from_an_offset),
+        cmocka_unit_test(a_failure_stops_before_its_instruction),
+        cmocka_unit_test(checkpoints_restore_in_any_order),
+        cmocka_unit_test(writes_take_effect_even_in_code_but_cannot_break_the_memory_rules),
+        cmocka_unit_test(a_profile_tells_call_sites_apart_and_counts_taken_jumps),
+        cmocka_unit_test(random_programs_end_alike_in_every_way_of_running_them),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
