@@ -3,6 +3,8 @@
 
 enum { VIEW_COUNT = sizeof(struct fueldbg_trap) / sizeof(struct fueldbg_bytes) };
 
+_Static_assert(sizeof(struct trap) + _Alignof(struct trap) <= FUELDBG_TRAP_OVERHEAD, "as promised");
+
 // Safe for overlap when `to` lies before `from`.
 static uint8_t *copy_down(uint8_t *to, const uint8_t *from, size_t size)
 {

@@ -6,7 +6,7 @@ enum { CONNECTING = 1 };
 
 struct write {
     uv_write_t request;
-    GByteArray *bytes;
+    char bytes[];
 };
 
 void channel_init(struct channel *channel, uv_loop_t *loop)
@@ -168,28 +168,38 @@ unsigned channel_local_port(const struct channel *channel)
 
 static void on_written(uv_write_t *request, int status)
 {
-    struct write *write = request->data;
     if (status < 0 && status != UV_ECANCELED)
         lose_connection(request->handle->data, status);
-    g_byte_array_unref(write->bytes);
-    g_free(write);
+    g_free(request); // is the start of its struct write
+}
+
+static void send_later(struct channel *channel, const uint8_t *bytes, guint size)
+{
+    struct write *write = g_malloc(sizeof(*write) + size);
+    memcpy(write->bytes, bytes, size);
+    uv_buf_t buffer = uv_buf_init(write->bytes, size);
+    int status = uv_write(&write->request, (uv_stream_t *)&channel->socket, &buffer, 1, on_written);
+    if (status < 0) {
+        lose_connection(channel, status);
+        g_free(write);
+    }
 }
 
 void channel_send(struct channel *channel, GByteArray *requests, size_t count)
 {
     channel->awaited += count;
     if (channel->lost || count == 0) {
-        g_byte_array_unref(requests);
+        g_byte_array_set_size(requests, 0);
         return;
     }
     expect_answer(channel);
-    struct write *write = g_new(struct write, 1);
-    *write = (struct write){.request = {.data = write, .handle = (uv_stream_t *)&channel->socket},
-                            .bytes = requests};
-    uv_buf_t buffer = uv_buf_init((char *)requests->data, requests->len);
-    int status = uv_write(&write->request, write->request.handle, &buffer, 1, on_written);
-    if (status < 0)
-        on_written(&write->request, status);
+    // Nearly always all goes at once, which spares a turn of the loop.
+    uv_buf_t whole = uv_buf_init((char *)requests->data, requests->len);
+    int sent = uv_try_write((uv_stream_t *)&channel->socket, &whole, 1);
+    guint done = (guint)MAX(sent, 0);
+    if (done < requests->len)
+        send_later(channel, requests->data + done, requests->len - done);
+    g_byte_array_set_size(requests, 0);
 }
 
 bool channel_wait(struct channel *channel, GError **error)

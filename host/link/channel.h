@@ -29,7 +29,7 @@ bool channel_open(struct channel *channel, const char *address, GError **error);
 // The agent's port if it is on this machine, and otherwise 0.
 unsigned channel_local_port(const struct channel *channel);
 
-// Takes `requests`, which holds `count` of them, and starts to send it.
+// Starts to send `requests`, which holds `count` of them, and empties it.
 void channel_send(struct channel *channel, GByteArray *requests, size_t count);
 
 // Runs the loop until all the awaited replies are in the inbox.

@@ -17,22 +17,25 @@ struct link {
     GByteArray *outbox; // requests not sent yet
     GArray *questions;  // struct question, for the sent requests and then for those in the outbox
     struct fueldbg_features features;
+    GHashTable *trap_sizes; // by id: no less than what those traps take of the agent's memory
+    size_t trap_total;
+    bool may_be_refused; // one of the queued traps
     uint64_t round_trips;
     uint64_t pauses;
     bool loss_told;
     struct channel channel;
 };
 
-static void queue(struct link *link, const fueldbg_Request *request, GBytes **result)
+// Returns the size of the request.
+static size_t queue(struct link *link, const fueldbg_Request *request, GBytes **result)
 {
-    wire_buffer_append(link->outbox, fueldbg_Request_fields, request);
     g_array_append_vals(link->questions, &(struct question){refusal_subject(request), result}, 1);
+    return wire_buffer_append(link->outbox, fueldbg_Request_fields, request);
 }
 
 static void flush(struct link *link)
 {
     channel_send(&link->channel, link->outbox, link->questions->len - link->channel.awaited);
-    link->outbox = g_byte_array_new();
 }
 
 static bool take_replies(struct link *link, GError **error)
@@ -59,6 +62,7 @@ bool link_commit(struct link *link, GError **error)
     g_array_set_size(link->questions, 0);
     g_array_set_size(link->channel.inbox.replies, 0);
     link->channel.awaited = 0;
+    link->may_be_refused = false;
     return ok;
 }
 
@@ -104,6 +108,7 @@ struct link *link_connect(uv_loop_t *loop, const char *address, const char *toke
     memset(link, 0, offsetof(struct link, channel));
     link->outbox = g_byte_array_new();
     link->questions = g_array_new(false, false, sizeof(struct question));
+    link->trap_sizes = g_hash_table_new(NULL, NULL);
     channel_init(&link->channel, loop);
     if (!channel_open(&link->channel, address, error) || !log_in(link, token, error)) {
         g_prefix_error(error, "cannot attach to %s: ", address);
@@ -119,6 +124,7 @@ void link_destroy(struct link *link)
     channel_deinit(&link->channel);
     g_byte_array_unref(link->outbox);
     g_array_unref(link->questions);
+    g_hash_table_unref(link->trap_sizes);
     g_free(link);
 }
 
@@ -173,6 +179,25 @@ static struct fueldbg_bytes id_view(const uint8_t *id)
     return (struct fueldbg_bytes){id, id ? FUELDBG_ID_SIZE : 0};
 }
 
+static size_t size_of_traps(const struct link *link, uint32_t id)
+{
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(link->trap_sizes, GUINT_TO_POINTER(id)));
+}
+
+// The greeting tells which traps the agent is sure to accept.
+static void account_for_trap(struct link *link, const struct link_trap *trap, size_t request_size)
+{
+    const fueldbg_Hello *hello = &link->channel.inbox.hello;
+    size_t size = request_size + FUELDBG_TRAP_OVERHEAD;
+    link->trap_total += size;
+    g_hash_table_insert(link->trap_sizes, GUINT_TO_POINTER(trap->id),
+                        GSIZE_TO_POINTER(size_of_traps(link, trap->id) + size));
+    link->may_be_refused |=
+        trap->id == 0 || !(hello->triggers >> trap->trigger & 1) ||
+        trap->trigger == FUELDBG_ON_MEMORY_CHANGE || trap->trigger == FUELDBG_ON_SLOT_CHANGE ||
+        request_size > hello->max_request || link->trap_total > hello->trap_memory;
+}
+
 void link_set_trap(struct link *link, const struct link_trap *trap)
 {
     g_autofree struct link_range *ranges =
@@ -188,12 +213,17 @@ void link_set_trap(struct link *link, const struct link_trap *trap)
         .ranges = {(const uint8_t *)ranges, count * sizeof(*ranges)},
         .condition = trap->condition,
     };
-    queue(link, &request, NULL);
+    account_for_trap(link, trap, queue(link, &request, NULL));
 }
 
 void link_clear_traps(struct link *link, uint32_t id)
 {
     queue(link, &(fueldbg_Request){fueldbg_Request_clear_traps_tag, {.clear_traps = id}}, NULL);
+    link->trap_total -= id ? size_of_traps(link, id) : link->trap_total;
+    if (id)
+        g_hash_table_remove(link->trap_sizes, GUINT_TO_POINTER(id));
+    else
+        g_hash_table_remove_all(link->trap_sizes);
 }
 
 static void queue_pause(struct link *link)
@@ -204,7 +234,8 @@ static void queue_pause(struct link *link)
 bool link_resume(struct link *link, const struct link_resume *resume, GError **error)
 {
     uint64_t pauses = link->pauses;
-    if (!link_commit(link, error))
+    // The program must not run without a trap that it was meant to have.
+    if (link->may_be_refused && !link_commit(link, error))
         return false;
     fueldbg_Resume body = {(fueldbg_Motion)resume->motion, resume->count, resume->mute,
                            resume->profile};

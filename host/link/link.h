@@ -74,9 +74,9 @@ struct link_resume {
     bool profile;
 };
 
-// Commits, then sets the stopped program going and returns. One LINK_STOP event will follow.
-// No trap fires for the moment that it leaves. Going backward, a watchpoint stops before the
-// instruction that writes; going forward, after it.
+// Commits, and sets the stopped program going unless a trap was refused. One LINK_STOP event will
+// follow. No trap fires for the moment that it leaves. Going backward, a watchpoint stops before
+// the instruction that writes; going forward, after it.
 bool link_resume(struct link *link, const struct link_resume *resume, GError **error);
 
 // Asks for a stop without waiting. It does nothing if the program has stopped already.

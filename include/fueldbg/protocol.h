@@ -10,6 +10,7 @@ enum {
     FUELDBG_ID_SIZE = 32, // of a code id, a slot key or an asset id
     FUELDBG_REGISTER_COUNT = 64,
     FUELDBG_MAX_TOKEN_SIZE = 64,
+    FUELDBG_TRAP_OVERHEAD = 128, // a trap takes at most this much more memory than its request
     FUELDBG_EXPRESSION_DEPTH = 16,
 };
 

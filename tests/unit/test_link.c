@@ -16,7 +16,8 @@ struct server {
     char *address;
     GByteArray *lines[4]; // the first at once, and each other after some input
     GByteArray *heard;
-    bool hangs_up; // after its last line
+    bool hangs_up;        // after its last line
+    size_t answers_after; // so many bytes, once the host has logged in
     GThread *thread;
     uv_loop_t loop;
 };
@@ -33,8 +34,10 @@ static void *speak(void *context)
     struct server *server = context;
     int peer = accept(server->listener, NULL, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(server->lines) && server->lines[i]; i++) {
-        if ((i > 0 && !hear(server, peer)) ||
-            write(peer, server->lines[i]->data, server->lines[i]->len) < 0)
+        bool lives = i == 0 || hear(server, peer);
+        while (lives && i > 1 && server->heard->len < server->answers_after)
+            lives = hear(server, peer);
+        if (!lives || write(peer, server->lines[i]->data, server->lines[i]->len) < 0)
             break;
     }
     while (!server->hangs_up && hear(server, peer))
@@ -213,6 +216,45 @@ TEST(ranges_are_merged_and_a_refused_trap_keeps_the_program_stopped)
     assert_memory_equal(server->heard->data + server->heard->len - 16, merged, 16);
 }
 
+TEST(traps_that_are_sure_to_fit_go_in_one_round_trip_with_the_resume)
+{
+    g_autoptr(server) server = server_create();
+    fueldbg_Hello hello = {1, .max_request = 100, .trap_memory = 200, .triggers = 1};
+    say(server, 0, (fueldbg_Event){fueldbg_Event_hello_tag, {.hello = hello}});
+    say_reply(server, 1, fueldbg_Status_OK, "");
+    for (int i = 0; i < 4; i++)
+        say_reply(server, 2, fueldbg_Status_OK, "");
+    say_reply(server, 3, fueldbg_Status_FULL, "");
+    g_autoptr(link_ptr) link = attach(server, NULL);
+    link_set_trap(link, &(struct link_trap){.id = 1});
+    link_clear_traps(link, 1);
+    link_set_trap(link, &(struct link_trap){.id = 1});
+    assert_true(link_resume(link, &(struct link_resume){0}, NULL));
+    assert_int_equal(link_round_trips(link), 2);
+
+    g_autoptr(GError) error = NULL;
+    link_set_trap(link, &(struct link_trap){.id = 2});
+    assert_false(link_resume(link, &(struct link_resume){0}, &error));
+    assert_contains(error->message, "no room");
+}
+
+TEST(a_request_larger_than_the_socket_holds_arrives_whole)
+{
+    enum { SIZE = 32 << 20 };
+    g_autoptr(server) server = server_create();
+    say_hello(server, 1, fueldbg_Status_OK);
+    server->answers_after = 8 + 14 + SIZE; // the login, and the write with its header
+    say_reply(server, 2, fueldbg_Status_OK, "");
+    struct link *link = attach(server, NULL);
+    g_autofree uint8_t *data = g_malloc(SIZE);
+    for (size_t i = 0; i < SIZE; i++)
+        data[i] = (uint8_t)(i % 251);
+    assert_true(link_write(link, &(struct fueldbg_access){0}, data, SIZE, NULL));
+    link_destroy(link);
+    server_finish(server);
+    assert_true(memcmp(server->heard->data + server->heard->len - SIZE, data, SIZE) == 0);
+}
+
 static bool inbox_accepts(const char *bytes, size_t size)
 {
     struct inbox inbox;
@@ -280,6 +322,8 @@ int main(void)
         cmocka_unit_test(a_lost_link_fails_every_call_and_is_told_once),
         cmocka_unit_test(a_batch_is_one_round_trip_and_its_sizes_are_checked),
         cmocka_unit_test(ranges_are_merged_and_a_refused_trap_keeps_the_program_stopped),
+        cmocka_unit_test(traps_that_are_sure_to_fit_go_in_one_round_trip_with_the_resume),
+        cmocka_unit_test(a_request_larger_than_the_socket_holds_arrives_whole),
         cmocka_unit_test(unknown_events_pass_but_broken_and_oversized_ones_do_not),
         cmocka_unit_test(a_profile_must_name_its_contexts_before_it_uses_them),
         cmocka_unit_test(a_panic_receipt_keeps_what_its_canonical_bytes_leave_out),
