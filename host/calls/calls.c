@@ -119,16 +119,16 @@ static bool enter(struct recorder *recorder, const struct link_stop *stop, GErro
     const struct fueldbg_mapping *mapping =
         &g_array_index(stop->mappings, struct fueldbg_mapping, stop->mappings->len - 1);
     if (mapping->kind == FUELDBG_CODE_PREDICATE)
-        outline_begin(recorder->outline, CALL_PREDICATE)->arguments = next_predicate_data(recorder);
+        outline_begin(recorder->outline, CALL_PREDICATE, next_predicate_data(recorder));
     else if (mapping->kind == FUELDBG_CODE_SCRIPT)
-        outline_begin(recorder->outline, CALL_SCRIPT)->arguments = recorder->tx->script_data;
+        outline_begin(recorder->outline, CALL_SCRIPT, recorder->tx->script_data);
     const struct call_code *code = learn_code(recorder, mapping, error);
     if (code)
         outline_add_code(recorder->outline, code, mapping);
     return code != NULL;
 }
 
-// As much as can be read from `address` on, up to `limit`. It lasts as long as the tree.
+// As much as can be read from `address` on, up to `limit`.
 static GBytes *read_from(struct recorder *recorder, const struct link_stop *stop, uint64_t address,
                          uint64_t limit)
 {
@@ -165,9 +165,7 @@ static void describe_call(struct recorder *recorder, const struct link_stop *sto
     struct call *call = outline_innermost(recorder->outline);
     call->gas_at_entry = stop->registers[REG_GGAS];
     call->method = read_method(recorder, stop, call->parameters[0]);
-    GBytes *arguments = read_from(recorder, stop, call->parameters[1], CALLS_MAX_ARGUMENT_SIZE);
-    if (arguments)
-        outline_set_arguments(recorder->outline, arguments);
+    call->arguments = read_from(recorder, stop, call->parameters[1], CALLS_MAX_ARGUMENT_SIZE);
 }
 
 static bool has_hit(const struct link_stop *stop, enum trap_id id)

@@ -7,7 +7,6 @@
 
 enum { INDENT = 2, MAX_INDENTED_DEPTH = 40, SHORT_ID_SIZE = 4 };
 
-// A call's own line is worded last, since code that it loads later may explain its arguments.
 struct line {
     unsigned depth;
     const struct call *call;
@@ -24,25 +23,36 @@ struct outline *outline_create(struct arena *arena)
     return outline;
 }
 
+static void clear_call(void *pointer)
+{
+    struct call *call = pointer;
+    g_clear_pointer(&call->arguments, g_bytes_unref);
+    g_clear_pointer(&call->codes, g_array_unref);
+}
+
+static struct call *close_call(struct outline *outline);
+
 static struct call *open_call(struct outline *outline, enum call_kind kind)
 {
     struct call *call = ARENA_NEW(outline->arena, struct call, 1);
     call->kind = kind;
-    call->codes = arena_adopt(outline->arena, g_array_new(false, false, sizeof(struct call_code)),
-                              (GDestroyNotify)g_array_unref);
+    call->codes = g_array_new(false, false, sizeof(struct call_code));
+    arena_adopt(outline->arena, call, clear_call);
     struct line line = {.depth = outline->open->len, .call = call};
     g_array_append_val(outline->lines, line);
     g_ptr_array_add(outline->open, call);
     return call;
 }
 
-struct call *outline_begin(struct outline *outline, enum call_kind kind)
+struct call *outline_begin(struct outline *outline, enum call_kind kind, GBytes *data)
 {
-    if (outline->open->len > 0)
+    if (outline->open->len > 0) {
         outline_add(outline, "returned true");
-    g_ptr_array_set_size(outline->open, 0);
+        close_call(outline);
+    }
     struct call *call = open_call(outline, kind);
     call->method = "main";
+    call->arguments = data ? g_bytes_ref(data) : NULL;
     return call;
 }
 
@@ -106,12 +116,6 @@ void outline_add_code(struct outline *outline, const struct call_code *code,
     struct b256 id = b256_load(mapping->id);
     append_whole_id(text, mapping->kind == FUELDBG_CODE_LOADED_BLOB ? "blob " : "contract ", &id);
     outline_add(outline, "%s", text->str);
-}
-
-void outline_set_arguments(struct outline *outline, GBytes *arguments)
-{
-    outline_innermost(outline)->arguments =
-        arena_adopt(outline->arena, arguments, (GDestroyNotify)g_bytes_unref);
 }
 
 static const struct abi_function *find_function(const struct call *call)
@@ -219,7 +223,7 @@ struct call *outline_add_receipt(struct outline *outline, const struct receipt *
     struct call *call = outline_innermost(outline);
     // An empty script returns without having been entered.
     if (!call || call->kind == CALL_PREDICATE)
-        call = outline_begin(outline, CALL_SCRIPT);
+        call = outline_begin(outline, CALL_SCRIPT, NULL);
     if (receipt->kind == RECEIPT_SCRIPT_RESULT) {
         ((struct call *)outline->open->pdata[0])->gas_used = receipt->gas;
     } else if (receipt->kind == RECEIPT_CALL) {
@@ -235,19 +239,18 @@ struct call *outline_add_receipt(struct outline *outline, const struct receipt *
         outline_add(outline, "%s", text->str);
     }
     bool returns = receipt->kind == RECEIPT_RETURN || receipt->kind == RECEIPT_RETURN_DATA;
-    return returns && call->kind == CALL_CONTRACT
-               ? g_ptr_array_steal_index(outline->open, outline->open->len - 1)
-               : NULL;
+    return returns && call->kind == CALL_CONTRACT ? close_call(outline) : NULL;
 }
 
 void outline_end(struct outline *outline, uint64_t gas, bool is_rejected)
 {
-    for (guint i = 1; i < outline->open->len; i++) {
-        struct call *call = outline->open->pdata[i];
-        call->gas_used = call->gas_at_entry - gas;
-    }
     if (is_rejected)
         outline_add(outline, "did not hold, so the script does not run");
+    while (outline->open->len > 0) {
+        struct call *call = close_call(outline);
+        if (call->kind == CALL_CONTRACT)
+            call->gas_used = call->gas_at_entry - gas;
+    }
 }
 
 static void append_call(GString *out, const struct call *call)
@@ -275,8 +278,17 @@ static void append_call(GString *out, const struct call *call)
         g_string_append_printf(out, ", %" PRIu64 " coins of ", call->coins);
         append_short_id(out, &call->asset);
     }
-    if (call->kind != CALL_PREDICATE)
-        g_string_append_printf(out, ", gas %" PRIu64, call->gas_used);
+}
+
+// Only now is it known what code the call loaded, which may explain its arguments.
+static struct call *close_call(struct outline *outline)
+{
+    struct call *call = g_ptr_array_steal_index(outline->open, outline->open->len - 1);
+    g_autoptr(GString) heading = g_string_new(NULL);
+    append_call(heading, call);
+    call->heading = arena_strdup(outline->arena, heading->str);
+    clear_call(call);
+    return call;
 }
 
 const char *outline_format(const struct outline *outline)
@@ -285,10 +297,9 @@ const char *outline_format(const struct outline *outline)
     for (guint i = 0; i < outline->lines->len; i++) {
         const struct line *line = &g_array_index(outline->lines, struct line, i);
         g_string_append_printf(out, "%*s", (int)MIN(line->depth, MAX_INDENTED_DEPTH) * INDENT, "");
-        if (line->call)
-            append_call(out, line->call);
-        else
-            g_string_append(out, line->text);
+        g_string_append(out, line->call ? line->call->heading : line->text);
+        if (line->call && line->call->kind != CALL_PREDICATE)
+            g_string_append_printf(out, ", gas %" PRIu64, line->call->gas_used);
         g_string_append_c(out, '\n');
     }
     return arena_copy(outline->arena, out->str, out->len);

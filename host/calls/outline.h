@@ -17,9 +17,10 @@ struct call_code {
 
 struct call {
     enum call_kind kind;
-    struct b256 id;     // of the contract
-    const char *method; // NULL if the caller did not name one
-    GBytes *arguments;  // they start there, and may end sooner; NULL if they could not be read
+    struct b256 id;      // of the contract
+    const char *method;  // NULL if the caller did not name one
+    GBytes *arguments;   // they start there, and may end sooner; NULL if they could not be read
+    const char *heading; // once it has ended; its arguments are then released
     uint64_t parameters[2];
     uint64_t coins;
     struct b256 asset;
@@ -37,8 +38,9 @@ struct outline {
 // It lives in the arena.
 struct outline *outline_create(struct arena *arena);
 
-// Starts a script or predicate. The predicate before it, if any, has then held.
-struct call *outline_begin(struct outline *outline, enum call_kind kind);
+// Starts a script or predicate, and refers to its data. The predicate before it, if any, has then
+// held.
+struct call *outline_begin(struct outline *outline, enum call_kind kind, GBytes *data);
 
 // NULL before the first and after the last.
 struct call *outline_innermost(const struct outline *outline);
@@ -49,9 +51,6 @@ const struct model *outline_model_of(const struct call *call);
 // Says that the innermost call has entered or loaded this code.
 void outline_add_code(struct outline *outline, const struct call_code *code,
                       const struct fueldbg_mapping *mapping);
-
-// Takes the bytes at which the innermost call's arguments start. They may be many more.
-void outline_set_arguments(struct outline *outline, GBytes *arguments);
 
 // Adds a line under the innermost call.
 void outline_add(struct outline *outline, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -115,7 +115,9 @@ def test_passes_compiler_errors_through_and_keeps_the_old_object(sway, tmp_path,
     (tmp_path / "errors").write_text(DIAGNOSTIC)
     monkeypatch.setenv("FAKE_FORC_HOOK", f"cat {tmp_path}/errors >&2; false")
     errors = fueldbg("build", sway / "gate", status=1).stderr
-    assert "53 |         let part = amont;" in errors and "\033" not in errors and "\a" not in errors
+    assert (
+        "53 |         let part = amont;" in errors and "\033" not in errors and "\a" not in errors
+    )
     assert errors.endswith('/p/src/main.sw:53:20: Variable "amont" does not exist in this scope.\n')
     assert path.read_bytes() == content
 
@@ -180,7 +182,10 @@ def test_refusals(sway, arguments, status, message):
 
 def test_a_malformed_manifest(sway):
     (sway / "gate/Forc.toml").write_text('[project]\nname = "gate\n')
-    assert "Forc.toml: line 2: the string does not end" in fueldbg("build", sway / "gate", status=1).stderr
+    assert (
+        "Forc.toml: line 2: the string does not end"
+        in fueldbg("build", sway / "gate", status=1).stderr
+    )
 
 
 def test_no_forc(sway, monkeypatch):

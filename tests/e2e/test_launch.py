@@ -25,7 +25,11 @@ def verdicts(*arguments, **options):
 @pytest.mark.parametrize("package", ["orders", "gate", "awkward", "vault", "router"])
 def test_order_verdicts_and_gas_are_those_of_forc_test(sway, package):
     expected = [
-        (name.split("/")[2], case["passed"], case["expect"]["receipts"][-1]["ScriptResult"]["gas_used"])
+        (
+            name.split("/")[2],
+            case["passed"],
+            case["expect"]["receipts"][-1]["ScriptResult"]["gas_used"],
+        )
         for name, case in FORC_TESTS.items()
         if name.startswith(f"{package}/debug/")
     ]
@@ -38,7 +42,10 @@ def test_selecting_tests(sway):
     def names(*arguments):
         return [name for name, _, _ in verdicts(sway / "gate", *arguments)]
 
-    assert names("--filter", "shut") == ["stays_shut_for_a_wrong_pin", "stays_shut_over_the_allowance"]
+    assert names("--filter", "shut") == [
+        "stays_shut_for_a_wrong_pin",
+        "stays_shut_over_the_allowance",
+    ]
     assert names("--name", "gate::opens_for_a_valid_claim") == ["opens_for_a_valid_claim"]
     error = fueldbg("test", sway / "gate", "--name", "opens_for_a_valid_clam", status=1).stderr
     assert "did you mean opens_for_a_valid_claim?" in error
@@ -47,7 +54,9 @@ def test_selecting_tests(sway):
 def test_a_salt_moves_a_dependency(sway):
     """The recorded router calls the vault at the id for no salt."""
     manifest = sway / "router/router/Forc.toml"
-    manifest.write_text(manifest.read_text().replace('"../vault"', f'"../vault", salt = "0x{"01" * 32}"'))
+    manifest.write_text(
+        manifest.read_text().replace('"../vault"', f'"../vault", salt = "0x{"01" * 32}"')
+    )
     done = fueldbg("test", sway / "router/router", "--name", "spreads_a_deposit", status=101)
     assert "ContractNot" in done.stdout
 
@@ -59,7 +68,11 @@ def test_a_salt_moves_a_dependency(sway):
         ([".", "0x1092", "{ amount: 1_000, tier: 2u8, }"], 0, "returned true"),
         (["4242", "Claim { tier: 1, amount: 500 }"], 1, "returned false"),
         (["4242"], 1, "main(pin: u64, claim: Claim) -> bool takes 2 arguments, not 1"),
-        (["4242", "Claim { tier: 256 }"], 1, "too large for a u8\n    Claim { tier: 256 }\n" + " " * 18 + "^"),
+        (
+            ["4242", "Claim { tier: 256 }"],
+            1,
+            "too large for a u8\n    Claim { tier: 256 }\n" + " " * 18 + "^",
+        ),
     ],
 )
 def test_arguments_of_a_predicate(sway, arguments, status, text):

@@ -61,7 +61,9 @@ def test_explains_a_failure_with_sources_from_the_store(node, sway):
 
 
 def test_takes_sources_from_a_project(node, sway):
-    assert "vault::deposit(account: 1" in replay("first", node, "--calls", "-e", sway / "vault").stdout
+    assert (
+        "vault::deposit(account: 1" in replay("first", node, "--calls", "-e", sway / "vault").stdout
+    )
 
 
 def test_takes_the_node_from_the_environment(node):
@@ -155,7 +157,11 @@ def test_a_slow_node():
         (200, b"<html>", "not GraphQL's JSON"),
         (200, b"[" * 100000, "not GraphQL's JSON"),
         (200, b'{"data": {}}', "does not say its version"),
-        (200, b'{"errors": [{"message": "busy\\u001b[2J"}]}', "refused a GraphQL query: busy\\x1b[2J"),
+        (
+            200,
+            b'{"errors": [{"message": "busy\\u001b[2J"}]}',
+            "refused a GraphQL query: busy\\x1b[2J",
+        ),
     ],
     ids=range(7),
 )
@@ -185,12 +191,16 @@ def test_a_paged_reply():
     def first_page(data):
         del data["block"]["transactions"][2:]
 
-    assert "paged or partial reply: not all 5 transactions" in refusal(changing("block", first_page))
+    assert "paged or partial reply: not all 5 transactions" in refusal(
+        changing("block", first_page)
+    )
 
 
 def test_too_many_old_blocks():
     def many(data):
-        data["storageReadReplay"] += [{"column": "7", "key": f"{n:08x}", "value": "00"} for n in range(2001)]
+        data["storageReadReplay"] += [
+            {"column": "7", "key": f"{n:08x}", "value": "00"} for n in range(2001)
+        ]
 
     assert "past the limit of 2000" in refusal(changing("storageReadReplay", many))
 
@@ -239,7 +249,9 @@ def test_credentials_that_a_server_echoes_are_hidden():
     assert "no /***/graphql?***=*** for ***:*** with Basic ***" in done.stderr
 
 
-@pytest.mark.parametrize("url", ["http://alice:s3cr/t@127.0.0.1:1", "ftp://alice:s3cr@127.0.0.1:1", "http://alice:s3cr@"])
+@pytest.mark.parametrize(
+    "url", ["http://alice:s3cr/t@127.0.0.1:1", "ftp://alice:s3cr@127.0.0.1:1", "http://alice:s3cr@"]
+)
 def test_a_bad_url_is_not_quoted(url):
     error = fueldbg("replay", IDS["first"], "--node", url, status=1).stderr
     assert "the node's URL" in error and "alice" not in error and "s3cr" not in error

@@ -114,7 +114,9 @@ class Node:
     def create(self, code, storage):
         head = words(1, 0) + e.ZERO + words(len(storage))
         body = b"".join(key + value for key, value in storage)
-        return self.build(head, body, outputs=[e.contract_created(code, storage)], witnesses=[code], tip=10**7)
+        return self.build(
+            head, body, outputs=[e.contract_created(code, storage)], witnesses=[code], tip=10**7
+        )
 
     def blob(self, data):
         return self.build(words(5) + e.sha256(data) + words(0), witnesses=[data])
@@ -226,7 +228,7 @@ def unsent(node):
 
 @contextlib.contextmanager
 def populated_node(folder):
-    """A node with history, and for each name the id of a transaction or the hex of an unsent one."""
+    """A node with history, and by name the ids of sent transactions and the hex of others."""
     with started_node(folder, *HISTORY_OPTIONS) as node:
         sent = populate(node)
         yield node, sent | {name: tx.hex() for name, tx in unsent(node).items()}

@@ -28,4 +28,6 @@ with tempfile.TemporaryDirectory() as scratch, populated_node(Path(scratch)) as 
             status = 0 if name in CALL_TREES else 1
             fueldbg("replay", source, "--node", recorder.url, "--calls", status=status)
 
-RECORDING.write_bytes(lzma.compress(json.dumps({"transactions": names, "replies": replies}).encode()))
+RECORDING.write_bytes(
+    lzma.compress(json.dumps({"transactions": names, "replies": replies}).encode())
+)
