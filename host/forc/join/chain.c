@@ -162,9 +162,16 @@ static struct definition callee_by_name(const struct walk *walk)
     struct placer *placer = walk->placer;
     const struct site *site = walk->open;
     const GArray *named = placer_definitions(placer, site->callee);
-    if (!named || named->len == 1)
-        return named ? g_array_index(named, struct definition, 0) : (struct definition){0};
     struct definition found = {0};
+    if (!named)
+        return found;
+    // The true callee may be in a file that no span names, as operators often are.
+    struct definition first = g_array_index(named, struct definition, 0);
+    if (named->len == 1 &&
+        (!first.function->owner ||
+         first.source == home_of(placer, site->call)->definition.source) &&
+        site->name->end - site->name->start >= strlen(site->callee))
+        return first;
     if (site->followed_by.function)
         found = lost_call_caller(placer, site->callee, site->followed_by);
     if (found.function || !walk->declaration)
@@ -208,6 +215,7 @@ static struct definition find_callee(const struct walk *walk, const struct span_
 
 static void enter(struct walk *walk, struct definition callee)
 {
+    g_assert(callee.function);
     claim_open_call(walk, callee.function->name);
     uint32_t copy = placer_child(walk->placer, call_place(walk, JOIN_CALL), callee, false);
     walk->place = place_at(copy, (struct join_range){0}, 0, JOIN_COPY_ONLY);
@@ -235,31 +243,34 @@ static bool starts_over(const struct walk *walk, uint32_t copy)
                    now->chain.count * sizeof *module->links);
 }
 
-// Goes down to a function that the chain has reached with no call: the compiler inserted the call,
-// or inlined it after it had lost its metadata.
-static enum step cross_gap(struct walk *walk, struct definition callee)
+// The copy of a function that was inlined after its call had lost its metadata.
+static uint32_t find_late_copy(const struct walk *walk, struct definition callee)
 {
     struct placer *placer = walk->placer;
-    if (!walk->around)
-        return STEP_LATER;
-    struct surroundings around = *walk->around;
-    around.within = walk->place.copy;
-    around.call = NULL;
-    bool is_hinted = place_has_range(&walk->place);
+    struct surroundings around = {walk->around->before, walk->around->after, walk->place.copy,
+                                  NULL};
     uint32_t copy =
         placer_holds(placer, around.within, around.before.copy)
             ? placer_find_on_stack(placer, around.before.copy, around.within, callee.function)
             : IR_NONE;
-    if (copy != IR_NONE && walk->instruction->chain.count > 0 &&
-        (!placer_copy(placer, copy)->is_inferred || (!is_hinted && starts_over(walk, copy))))
-        copy = IR_NONE;
-    if (is_hinted) {
-        // The span before the gap is the argument of the call that the compiler inserted.
-        copy = placer_child(placer, walk->place, callee, true);
-    } else if (copy == IR_NONE) {
-        copy = placer_child(placer, lost_call_find(placer, &around, callee), callee, true);
-        starts_over(walk, copy);
-    }
+    // The lines of an asm block say nothing of calls, so any copy that is running will do.
+    if (copy != IR_NONE && (walk->instruction->chain.count == 0 ||
+                            (placer_copy(placer, copy)->is_inferred && !starts_over(walk, copy))))
+        return copy;
+    copy = placer_child(placer, lost_call_find(placer, &around, callee), callee, true);
+    starts_over(walk, copy);
+    return copy;
+}
+
+// Goes down to a function that the chain has reached with no call. If a span came before the gap,
+// that is the argument of a call that the compiler inserted.
+static enum step cross_gap(struct walk *walk, struct definition callee)
+{
+    bool is_inserted = place_has_range(&walk->place);
+    if (!is_inserted && !walk->around)
+        return STEP_LATER;
+    uint32_t copy = is_inserted ? placer_child(walk->placer, walk->place, callee, true)
+                                : find_late_copy(walk, callee);
     walk->place = place_at(copy, (struct join_range){0}, 0, JOIN_COPY_ONLY);
     return STEP_ON;
 }
@@ -384,11 +395,13 @@ bool chain_place(struct placer *placer, uint32_t index, const struct surrounding
                         .instruction = instruction,
                         .around = around,
                         .place = place_at(root, (struct join_range){0}, 0, JOIN_COPY_ONLY)};
+    uint32_t known_copies = placer->join->copy_count;
     if (walk_chain(&walk, chain_of(module, instruction)) == STEP_LATER)
         return false;
     if (walk.open)
         finish_open_call(&walk);
     placer->join->places[index] = walk.place;
+    placer->opens_copy[index] = walk.place.copy >= known_copies;
     placer->declarations[index] = walk.declaration;
     return true;
 }

@@ -50,7 +50,7 @@ static struct expectation *expect_unmapped(struct expecter *expecter, enum asm_r
     uint32_t block = current(expecter)->block;
     struct expectation expectation = {
         .evidence.role = role,
-        .likelihood = MIN(likelihood, expecter->flow->reached[block]),
+        .likelihood = MIN(likelihood, expecter->flow->blocks[block].reached),
         .origin = {expecter->module->blocks[block].function, expecter->index, IR_NONE, false,
                    false},
     };
@@ -155,8 +155,8 @@ static void expect_element(struct expecter *expecter)
     if (element->operand_count == 2) {
         last->evidence.keys[0] = expecter->flow->values[expecter->index];
         if (!element->is_number || element->number != 0)
-            last->likelihood =
-                MIN(expecter->flow->reached[element->block], MAX(needed(expecter), POSSIBLE));
+            last->likelihood = MIN(expecter->flow->blocks[element->block].reached,
+                                   MAX(needed(expecter), POSSIBLE));
     }
 }
 
@@ -303,7 +303,7 @@ static void expect_conditional_branch(struct expecter *expecter)
     }
     uint32_t taken = condition.number ? branch->target : branch->else_target;
     uint32_t other = condition.number ? branch->else_target : branch->target;
-    if (expecter->flow->reached[other] == POSSIBLE) {
+    if (expecter->flow->blocks[other].reached == POSSIBLE) {
         expect_jump(expecter, OP_JNZF, POSSIBLE);
         expect_jump(expecter, OP_JMPF, POSSIBLE);
     } else {
@@ -451,7 +451,7 @@ void evidence_expect(const struct join *join, uint32_t function, GArray *expecta
     const uint32_t *order = &flow->order[module->functions[function].first_block];
     uint32_t count = flow->order_count[function];
     for (uint32_t i = 0, next; i < count; i = next) {
-        for (next = i + 1; next < count && flow->reached[order[next]] == UNLIKELY;)
+        for (next = i + 1; next < count && flow->blocks[order[next]].reached == UNLIKELY;)
             next++;
         expecter.next_block = next < count ? order[next] : IR_NONE;
         const struct ir_block *block = &module->blocks[order[i]];

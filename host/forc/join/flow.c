@@ -37,7 +37,7 @@ static void order_blocks(struct flow *flow, uint32_t function_index, uint8_t *vi
     flow->order_count[function_index] = function->block_count - first;
     memmove(order, order + first, flow->order_count[function_index] * sizeof *order);
     for (uint32_t i = 0; i < flow->order_count[function_index]; i++)
-        flow->ranks[order[i]] = i + 1;
+        flow->blocks[order[i]].rank = i + 1;
 }
 
 struct known flow_operand(const struct flow *flow, const struct ir_instruction *instruction,
@@ -102,6 +102,29 @@ static struct known evaluate(const struct flow *flow, const struct ir_instructio
     }
 }
 
+static uint32_t common_dominator(const struct flow_block *blocks, uint32_t left, uint32_t right)
+{
+    while (left != right) {
+        if (blocks[left].rank > blocks[right].rank)
+            left = blocks[left].dominator;
+        else
+            right = blocks[right].dominator;
+    }
+    return left;
+}
+
+static void add_edge(struct flow *flow, uint32_t from, uint32_t to, enum likelihood likelihood)
+{
+    struct flow_block *target = &flow->blocks[to];
+    if (flow_is_backward(flow, from, to)) {
+        target->heads_loop = true;
+        return;
+    }
+    target->dominator =
+        target->entry_count++ ? common_dominator(flow->blocks, target->dominator, from) : from;
+    target->reached = MAX(target->reached, MIN(likelihood, flow->blocks[from].reached));
+}
+
 // A branch on a literal loses its other side. One on a computed constant may.
 static void reach_successors(struct flow *flow, uint32_t block)
 {
@@ -115,8 +138,7 @@ static void reach_successors(struct flow *flow, uint32_t block)
                 flow->module->instructions[ir_operand(flow->module, last, 0)].op == IR_CONST;
             edge = is_literal ? UNLIKELY : POSSIBLE;
         }
-        enum likelihood *reached = &flow->reached[successors[i]];
-        *reached = MAX(*reached, MIN(edge, flow->reached[block]));
+        add_edge(flow, block, successors[i], edge);
     }
 }
 
@@ -215,7 +237,7 @@ static void need_operands(struct flow *flow, uint32_t index)
 {
     const struct ir_module *module = flow->module;
     const struct ir_instruction *instruction = &module->instructions[index];
-    enum likelihood likelihood = flow->reached[instruction->block];
+    enum likelihood likelihood = flow->blocks[instruction->block].reached;
     if (flow_has_only_a_result(module, instruction))
         likelihood = MIN(likelihood, flow->needed[index]);
     bool is_arithmetic = instruction->op == IR_BINARY || instruction->op == IR_COMPARE;
@@ -250,7 +272,7 @@ static void predict_function(struct flow *flow, uint32_t function_index, uint32_
     for (uint32_t i = function->first; i < function->end; i++)
         if (module->instructions[i].op == IR_CONST && module->instructions[i].is_number)
             flow->values[i] = known_number(module->instructions[i].number);
-    flow->reached[function->first_block] = LIKELY;
+    flow->blocks[function->first_block].reached = LIKELY;
     for (uint32_t i = 0; i < count; i++)
         walk_forwards(flow, order[i], stretch);
     for (uint32_t i = count; i-- > 0;)
@@ -264,8 +286,7 @@ struct flow flow_predict(struct arena *arena, const struct ir_module *module)
         .module = module,
         .order = ARENA_NEW(arena, uint32_t, module->block_count),
         .order_count = ARENA_NEW(arena, uint32_t, module->function_count),
-        .ranks = ARENA_NEW(arena, uint32_t, module->block_count),
-        .reached = ARENA_NEW(arena, enum likelihood, module->block_count),
+        .blocks = ARENA_NEW(arena, struct flow_block, module->block_count),
         .values = ARENA_NEW(arena, struct known, module->instruction_count),
         .needed = ARENA_NEW(arena, enum likelihood, module->instruction_count),
         .stretches = ARENA_NEW(arena, uint32_t, module->instruction_count),

@@ -25,15 +25,22 @@ static inline struct known known_sum(struct known left, struct known right)
     return (struct known){MAX(left.kind, right.kind), left.number + right.number};
 }
 
+struct flow_block {
+    uint32_t rank;        // its place in the order of emission, from 1; 0 if nothing leads to it
+    uint32_t entry_count; // of the edges that lead forwards to it
+    uint32_t dominator;   // if there are any: the nearest block that always runs before it
+    bool heads_loop;
+    enum likelihood reached;
+};
+
 // The arrays are indexed like the module's, and each function fills its own part of them.
 struct flow {
     const struct ir_module *module;
     uint32_t *order;       // from a function's first block on: its blocks in the order of emission
     uint32_t *order_count; // by function; blocks that nothing leads to are left out
-    uint32_t *ranks;       // by block: its place in `order`, from 1; 0 if it is left out
-    enum likelihood *reached; // by block
-    struct known *values;     // by instruction
-    enum likelihood *needed;  // by instruction: whether its result must be in a register
+    struct flow_block *blocks;
+    struct known *values;    // by instruction
+    enum likelihood *needed; // by instruction: whether its result must be in a register
     uint32_t *stretches; // by instruction: equal within a run of code with no label, jump or call
 };
 
@@ -54,5 +61,5 @@ uint32_t flow_successors(const struct ir_module *module, uint32_t block,
 // Whether the edge closes a loop.
 static inline bool flow_is_backward(const struct flow *flow, uint32_t from, uint32_t to)
 {
-    return flow->ranks[to] <= flow->ranks[from];
+    return flow->blocks[to].rank <= flow->blocks[from].rank;
 }

@@ -3,30 +3,23 @@
 // doubt goes with what came before, and always to a place that has run whenever it runs.
 #include "host/forc/join/placer.h"
 
-struct block_facts {
-    uint32_t entry_count; // of the edges that lead forwards to it
-    uint32_t dominator;   // the nearest block that always runs before it
-    bool heads_loop;
-};
-
 struct filler {
     struct placer *placer;
     const struct ir_module *module;
     struct join_place *places;
     const struct ir_function *function;
     uint32_t root;
-    struct block_facts *blocks; // from the function's first
 };
 
-static struct block_facts *facts_of(const struct filler *filler, uint32_t block)
+static const struct flow_block *facts_of(const struct filler *filler, uint32_t block)
 {
-    return &filler->blocks[block - filler->function->first_block];
+    return &filler->placer->join->flow.blocks[block];
 }
 
 // Gives `place` the range of `model`, as its own copy sees it if it has one.
 static bool adopt(const struct filler *filler, struct join_place *place, struct join_place model)
 {
-    if (model.copy == IR_NONE || !place_has_range(&model))
+    if (model.copy == IR_NONE || !place_has_range(&model) || model.evidence == JOIN_PARAMETER)
         return false;
     if (place->copy == IR_NONE) {
         *place = place_at(model.copy, model.range, model.at, JOIN_INFERRED);
@@ -37,31 +30,6 @@ static bool adopt(const struct filler *filler, struct join_place *place, struct 
     place->range = model.range;
     place->at = model.at;
     return true;
-}
-
-static uint32_t common_dominator(const struct filler *filler, uint32_t left, uint32_t right)
-{
-    const uint32_t *ranks = filler->placer->join->flow.ranks;
-    while (left != right) {
-        if (ranks[left] > ranks[right])
-            left = facts_of(filler, left)->dominator;
-        else
-            right = facts_of(filler, right)->dominator;
-    }
-    return left;
-}
-
-static void note_successors(const struct filler *filler, uint32_t block)
-{
-    uint32_t successors[2];
-    for (uint32_t i = flow_successors(filler->module, block, successors); i-- > 0;) {
-        struct block_facts *facts = facts_of(filler, successors[i]);
-        if (flow_is_backward(&filler->placer->join->flow, block, successors[i]))
-            facts->heads_loop = true;
-        else
-            facts->dominator =
-                facts->entry_count++ ? common_dominator(filler, facts->dominator, block) : block;
-    }
 }
 
 // The byte at which the source goes on when the test at `test` comes out one way; 0 if unknown.
@@ -110,17 +78,18 @@ static struct join_place branch_place(const struct filler *filler, uint32_t bloc
     return place_at(test.copy, range, start, JOIN_INFERRED);
 }
 
-// The temporaries that hold a call's arguments and result are part of the call.
+// The temporaries that are made just before a call hold its arguments and its result.
 static void place_arguments(const struct filler *filler, uint32_t index)
 {
-    const struct ir_instruction *call = &filler->module->instructions[index];
+    const struct ir_module *module = filler->module;
+    const struct ir_instruction *call = &module->instructions[index];
+    uint32_t first = index;
+    while (first > module->blocks[call->block].first && filler->places[first - 1].copy == IR_NONE)
+        first--;
     for (uint32_t i = 0; i < call->operand_count; i++) {
-        uint32_t value = ir_operand(filler->module, call, i);
-        if (value != IR_NONE && filler->places[value].copy == IR_NONE &&
-            filler->module->instructions[value].op == IR_GET_LOCAL &&
-            filler->module->instructions[value].block == call->block &&
-            g_str_has_prefix(
-                filler->module->locals[filler->module->instructions[value].target].name, "__"))
+        uint32_t value = ir_operand(module, call, i);
+        if (value >= first && value < index && module->instructions[value].op == IR_GET_LOCAL &&
+            g_str_has_prefix(module->locals[module->instructions[value].target].name, "__"))
             adopt(filler, &filler->places[value], filler->places[index]);
     }
 }
@@ -178,7 +147,7 @@ static bool looks_ahead(const struct filler *filler, uint32_t index)
 // what came before, as where the branches of an inlined call meet again.
 static bool starts_anew(const struct filler *filler, uint32_t block)
 {
-    const struct block_facts *facts = facts_of(filler, block);
+    const struct flow_block *facts = facts_of(filler, block);
     return facts->entry_count == 0 || facts->heads_loop ||
            (facts->entry_count == 1 &&
             ir_terminator(filler->module, facts->dominator)->op == IR_CONDITIONAL_BRANCH);
@@ -218,9 +187,10 @@ static void fill_block(const struct filler *filler, uint32_t block)
         facts_of(filler, block)->entry_count ? branch_place(filler, block) : PLACE_NONE;
     struct join_place before = starts_anew(filler, block) ? PLACE_NONE : entry;
     for (uint32_t i = first, next = first; i < end; i++) {
-        while (next < end && (next <= i || !place_has_range(&places[next])))
+        while (next < end && (next <= i || !placer_is_landmark(filler->placer, next)))
             next++;
-        fill_instruction(filler, i, before, next < end ? places[next] : PLACE_NONE, entry);
+        fill_instruction(filler, i, before,
+                         next < end ? placer_landmark(filler->placer, next) : PLACE_NONE, entry);
         if (placer_goes_back(filler->placer, before, places[i]))
             before = PLACE_NONE;
         else if (instructions[i].op != IR_CONST && instructions[i].op != IR_ARGUMENT &&
@@ -249,17 +219,13 @@ void gaps_fill(struct placer *placer, uint32_t function_index)
 {
     const struct ir_function *function = &placer->module->functions[function_index];
     const struct flow *flow = &placer->join->flow;
-    g_autofree struct block_facts *blocks = g_new0(struct block_facts, function->block_count);
-    struct filler filler = {
-        placer, placer->module, placer->join->places, function, placer->join->roots[function_index],
-        blocks};
+    struct filler filler = {placer, placer->module, placer->join->places, function,
+                            placer->join->roots[function_index]};
     const uint32_t *order = &flow->order[function->first_block];
-    for (uint32_t i = 0; i < flow->order_count[function_index]; i++)
-        note_successors(&filler, order[i]);
     place_parameters(&filler);
     for (uint32_t i = 0; i < flow->order_count[function_index]; i++)
         fill_block(&filler, order[i]);
     for (uint32_t i = 0; i < function->block_count; i++)
-        if (!flow->ranks[function->first_block + i])
+        if (!flow->blocks[function->first_block + i].rank)
             fill_block(&filler, function->first_block + i);
 }

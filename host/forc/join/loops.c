@@ -59,17 +59,11 @@ void loops_place(struct placer *placer, uint32_t function_index)
     const struct ir_module *module = placer->module;
     const struct ir_function *function = &module->functions[function_index];
     const struct flow *flow = &placer->join->flow;
-    uint32_t first = function->first_block, end = first + function->block_count, successors[2];
-    g_autofree bool *is_header = g_new0(bool, function->block_count);
-    for (uint32_t block = first; block < end; block++)
-        for (uint32_t i = flow_successors(module, block, successors); i-- > 0;)
-            is_header[successors[i] - first] |=
-                flow->ranks[block] && flow_is_backward(flow, block, successors[i]);
-
+    uint32_t first = function->first_block, end = first + function->block_count;
     g_autofree uint32_t *loop_numbers = g_new0(uint32_t, function->block_count);
     for (uint32_t block = first; block < end; block++) {
         struct join_loop loop = {.header = block};
-        if (!is_header[block - first] || !find_loop(placer, function->end, &loop))
+        if (!flow->blocks[block].heads_loop || !find_loop(placer, function->end, &loop))
             continue;
         g_array_append_val(placer->loops, loop);
         loop_numbers[block - first] = placer->loops->len;

@@ -44,7 +44,8 @@ static bool add_root(struct placer *placer, uint32_t index, GError **error)
     if (function->chain.count > 0) {
         const struct ir_span *span = ir_chain_span(module, function->chain, 0);
         definition = placer->homes[span - module->spans].definition;
-        bool is_generated = definition.source && definition.source->file.origin == ORIGIN_GENERATED;
+        bool is_generated =
+            definition.function && definition.source->file.origin == ORIGIN_GENERATED;
         if (definition.function && !is_generated &&
             !strstr(function->name, definition.function->name))
             return source_changed(definition.source, error);
@@ -77,14 +78,13 @@ static void pass_place(const struct placer *placer, struct join_place *before,
     join_project(placer->join, *before, kept, before);
 }
 
-// The first place after `index` that has a range. `*next` remembers the search.
+// The first landmark after `index`. `*next` remembers the search.
 static struct join_place place_after(const struct placer *placer, uint32_t index, uint32_t end,
                                      uint32_t *next)
 {
-    const struct join_place *places = placer->join->places;
     for (*next = MAX(*next, index + 1); *next < end; ++*next)
-        if (place_has_range(&places[*next]))
-            return places[*next];
+        if (placer_is_landmark(placer, *next))
+            return placer_landmark(placer, *next);
     return PLACE_NONE;
 }
 
@@ -107,42 +107,70 @@ static void follow_constant(const struct placer *placer, uint32_t index, struct 
                           place->evidence);
 }
 
+// Blocks are listed in the order of the source, except that one may have been merged with code that
+// lies further on. So a block with one way in goes on from that block, and any other from the last.
+static struct join_place place_at_entry(const struct placer *placer, uint32_t block,
+                                        struct join_place last)
+{
+    const struct flow_block *facts = &placer->join->flow.blocks[block];
+    return facts->entry_count == 1 && facts->dominator < block
+               ? placer->block_ends[facts->dominator]
+               : last;
+}
+
+static void infer_instruction(struct placer *placer, uint32_t index, struct surroundings around)
+{
+    const struct ir_instruction *instruction = around.call;
+    struct join_place *place = &placer->join->places[index];
+    if (placer_goes_back(placer, around.before, around.after))
+        around.after = PLACE_NONE;
+    if (place->copy == IR_NONE && chain_of(placer->module, instruction).count > 0)
+        chain_place(placer, index, &around);
+    if (place_has_range(place))
+        return;
+    if (instruction->op == IR_STORE)
+        follow_constant(placer, index, around.before);
+    if (instruction->op != IR_CALL)
+        return;
+    uint32_t stated = place->copy;
+    around.within = stated == IR_NONE ? around.within : stated;
+    *place = lost_call_find(placer, &around, placer_called(placer, instruction));
+    if (stated != IR_NONE)
+        place->unstated_frames =
+            placer_copy(placer, place->copy)->depth - placer_copy(placer, stated)->depth;
+}
+
 // Goes through the function in the order of its source, and finds the calls that chains lack.
 static void infer_calls(struct placer *placer, uint32_t function_index)
 {
-    const struct ir_function *function = &placer->module->functions[function_index];
-    struct join_place *places = placer->join->places;
+    const struct ir_module *module = placer->module;
+    const struct ir_function *function = &module->functions[function_index];
     uint32_t root = placer->join->roots[function_index], next = 0;
     struct join_place before = place_at(root, (struct join_range){0}, 0, JOIN_COPY_ONLY);
-    for (uint32_t i = function->first; i < function->end; i++) {
-        const struct ir_instruction *instruction = &placer->module->instructions[i];
-        struct surroundings around = {before, place_after(placer, i, function->end, &next), root,
-                                      instruction};
-        if (placer_goes_back(placer, before, around.after))
-            around.after = PLACE_NONE;
-        if (places[i].copy == IR_NONE && chain_of(placer->module, instruction).count > 0)
-            chain_place(placer, i, &around);
-        if (instruction->op == IR_STORE && !place_has_range(&places[i]))
-            follow_constant(placer, i, before);
-        if (instruction->op == IR_CALL && !place_has_range(&places[i])) {
-            around.within = places[i].copy == IR_NONE ? root : places[i].copy;
-            bool has_chain = places[i].copy != IR_NONE;
-            places[i] = lost_call_find(placer, &around, placer_called(placer, instruction));
-            if (has_chain)
-                places[i].unstated_frames = placer_copy(placer, places[i].copy)->depth -
-                                            placer_copy(placer, around.within)->depth;
+    for (uint32_t block = function->first_block;
+         block < function->first_block + function->block_count; block++) {
+        before = place_at_entry(placer, block, before);
+        for (uint32_t i = module->blocks[block].first; i < module->blocks[block].end; i++) {
+            struct join_place after = place_after(placer, i, function->end, &next);
+            // A later block may be another branch of a call that this one has left.
+            if (next >= module->blocks[block].end && after.copy != IR_NONE && after.copy != root &&
+                placer_holds(placer, after.copy, before.copy))
+                after = PLACE_NONE;
+            infer_instruction(placer, i,
+                              (struct surroundings){before, after, root, &module->instructions[i]});
+            if (placer->join->places[i].copy != IR_NONE)
+                pass_place(placer, &before, placer->join->places[i]);
         }
-        if (places[i].copy != IR_NONE)
-            pass_place(placer, &before, places[i]);
+        placer->block_ends[block] = before;
     }
 }
 
 // Evaluating an earlier statement's expression again takes a few instructions and no branch.
-static void find_revisits(const struct placer *placer, const struct ir_function *function)
+static struct join_place find_revisits(const struct placer *placer, const struct ir_block *block,
+                                       struct join_place before)
 {
     enum { LONGEST = 8 };
-    struct join_place before = PLACE_NONE;
-    for (uint32_t i = function->first, run = 0; i < function->end; i++) {
+    for (uint32_t i = block->first, run = 0; i < block->end; i++) {
         enum ir_op op = placer->module->instructions[i].op;
         struct join_place *place = &placer->join->places[i];
         if (op == IR_CONST || op == IR_ARGUMENT)
@@ -153,6 +181,7 @@ static void find_revisits(const struct placer *placer, const struct ir_function 
         run = place->is_revisit ? run + 1 : 0;
         before = place->is_revisit ? before : *place;
     }
+    return before;
 }
 
 static void place_function(struct placer *placer, uint32_t index)
@@ -165,7 +194,10 @@ static void place_function(struct placer *placer, uint32_t index)
     infer_calls(placer, index);
     loops_place(placer, index);
     gaps_fill(placer, index);
-    find_revisits(placer, function);
+    for (uint32_t block = function->first_block;
+         block < function->first_block + function->block_count; block++)
+        placer->block_ends[block] = find_revisits(placer, &placer->module->blocks[block],
+                                                  place_at_entry(placer, block, PLACE_NONE));
 }
 
 bool join_place(struct join *join, GError **error)

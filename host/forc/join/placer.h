@@ -36,6 +36,8 @@ struct placer {
     GHashTable *sites;        // the calls that the function's chains record
     GHashTable *openers;      // from an inferred copy to the first instruction that did work in it
     const struct ir_span **declarations; // by instruction: the one that its chain ends in
+    bool *opens_copy;              // by instruction: its chain is the first to lead to some copy
+    struct join_place *block_ends; // by block: how far the source had got at its end
     bool is_too_deep;
 };
 
@@ -96,6 +98,16 @@ uint32_t placer_common_copy(const struct placer *placer, uint32_t left, uint32_t
 // The innermost copy of `function`, from `copy` up to but without `stop`; IR_NONE if there is none.
 uint32_t placer_find_on_stack(const struct placer *placer, uint32_t copy, uint32_t stop,
                               const struct sway_function *function);
+
+// Whether an instruction is sure of its place, or at least of the call that it is the first to lie
+// in.
+static inline bool placer_is_landmark(const struct placer *placer, uint32_t index)
+{
+    return placer->join->places[index].range.end != 0 || placer->opens_copy[index];
+}
+
+// The place of such an instruction, with a range.
+struct join_place placer_landmark(const struct placer *placer, uint32_t index);
 
 // Whether `place` lies in a statement that ended before that of `before` began. An `abi(...)` cast
 // is evaluated again at each call, and so is the subject of a `match` in each arm.

@@ -55,6 +55,8 @@ void placer_init(struct placer *placer, struct join *join)
         .placeholders = adopt_table(arena, g_hash_table_new(NULL, NULL)),
         .compiled = adopt_table(arena, g_hash_table_new(NULL, NULL)),
         .openers = adopt_table(arena, g_hash_table_new(NULL, NULL)),
+        .opens_copy = ARENA_NEW(arena, bool, join->module->instruction_count),
+        .block_ends = ARENA_NEW(arena, struct join_place, join->module->block_count),
         .declarations = ARENA_NEW(arena, const struct ir_span *, join->module->instruction_count),
     };
     for (uint32_t i = 0; i < join->sources->all->len; i++)
@@ -196,6 +198,12 @@ struct join_place placer_opening(const struct placer *placer, uint32_t copy)
         range = (struct join_range){first->start, first->end};
     }
     return place_at(copy, range, range.start, JOIN_INFERRED);
+}
+
+struct join_place placer_landmark(const struct placer *placer, uint32_t index)
+{
+    struct join_place place = placer->join->places[index];
+    return place_has_range(&place) ? place : placer_opening(placer, place.copy);
 }
 
 void placer_claim(struct placer *placer, uint32_t copy, uint32_t offset, const char *callee)

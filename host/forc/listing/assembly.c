@@ -180,7 +180,7 @@ static bool read_lines(struct assembly_reader *reader, struct listing_section re
 bool assembly_parse(struct arena *arena, struct listing_section section, const uint8_t *code,
                     uint32_t count, struct assembly *assembly_ret, GError **error)
 {
-    g_autofree struct asm_instruction *instructions = g_new(struct asm_instruction, count + 1);
+    g_autofree struct asm_instruction *instructions = g_new0(struct asm_instruction, count + 1);
     g_autoptr(GArray) functions = g_array_new(false, false, sizeof(struct asm_function));
     struct assembly_reader reader = {.arena = arena,
                                      .code = code,
