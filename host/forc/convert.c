@@ -7,6 +7,7 @@
 #include "common/json.h"
 #include "host/forc/join/join.h"
 #include "host/forc/plain.h"
+#include "host/forc/variables/recover.h"
 #include "host/model/code.h"
 
 struct conversion {
@@ -190,6 +191,7 @@ static bool join_listing(struct conversion *conversion, GError **error)
     }
     conversion->model->kind = kind_named(join->module->kind);
     join_fill_model(join, conversion->model);
+    forc_variables_recover(join, conversion->model);
     return true;
 }
 

@@ -4,7 +4,7 @@ static uint32_t common_dominator(const struct flow *flow, const uint32_t *parent
                                  uint32_t b)
 {
     while (a != b) {
-        if (flow->ranks[a] > flow->ranks[b])
+        if (flow->blocks[a].rank > flow->blocks[b].rank)
             a = parents[a];
         else
             b = parents[b];
