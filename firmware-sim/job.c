@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "common/file.h"
+#include "common/json.h"
 #include "common/opcode.h"
 
 const struct cli_option job_options[] = {
@@ -11,7 +12,7 @@ const struct cli_option job_options[] = {
     {"state", 0, "FILE", "a state_config.json with the contracts and blobs (default: none)"},
     {"chain", 0, "FILE", "a chain_config.json (default: the parameters of forc test)"},
     {"block", 0, "FILE", "the block's height, time, coinbase, gas price and history, as JSON"},
-    {"before", 0, "FILE", "a transaction to apply to the state first; can be repeated"},
+    {"before", 0, "FILE", "transactions to apply first: one, or a line of hex for each"},
     {"entry", 0, "BYTES", "enter the unit test at this offset of the script"},
     {"estimate-predicates", 0, NULL, "give predicates all the gas allowed, not what they declare"},
     {0},
@@ -81,14 +82,35 @@ static bool apply(struct job *job, const struct tx *tx, GError **error)
     return job_check_complete(vm, error);
 }
 
+static bool apply_text(struct job *job, const char *text, size_t size, GError **error)
+{
+    g_autoptr(tx) tx = tx_parse((const uint8_t *)text, size, error);
+    return tx && apply(job, tx, error);
+}
+
+// One transaction in any form, or a line of hexadecimal for each of several.
+static bool apply_file(struct job *job, char *text, size_t size, GError **error)
+{
+    if (strlen(text) < size || strchr(text, '{'))
+        return apply_text(job, text, size, error);
+    size_t number = 1;
+    for (char *line; (line = strsep(&text, "\n"));) {
+        if (*g_strstrip(line) && !apply_text(job, line, strlen(line), error))
+            return error_prefix(error, "earlier transaction %zu: ", number);
+        number += *line != '\0';
+    }
+    return true;
+}
+
 static bool apply_earlier(struct job *job, const struct cli_args *args, GError **error)
 {
     g_autofree const char **paths = cli_values(args, "before");
     for (const char **path = paths; *path; path++) {
-        g_autoptr(tx) tx = tx_load(*path, error);
-        if (!tx)
+        size_t size;
+        g_autofree char *text = file_read(*path, JSON_SIZE_LIMIT, &size, error);
+        if (!text)
             return false;
-        if (!apply(job, tx, error))
+        if (!apply_file(job, text, size, error))
             return error_prefix(error, "%s: ", *path);
     }
     return true;

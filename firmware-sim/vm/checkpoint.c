@@ -78,13 +78,22 @@ void vm_checkpoint_destroy(struct vm_checkpoint *checkpoint)
     g_free(checkpoint);
 }
 
-size_t vm_checkpoint_size(const struct vm_checkpoint *checkpoint)
+static size_t size_of_copy(const struct moment *moment, const struct history *history)
 {
-    const struct history *history = &checkpoint->history;
     size_t entries = g_hash_table_size(history->slots) + g_hash_table_size(history->balances);
-    return sizeof(*checkpoint) + checkpoint->moment.stack_high + heap_size(&checkpoint->moment) +
+    return sizeof(struct vm_checkpoint) + moment->stack_high + heap_size(moment) +
            history->frames->len * sizeof(struct call_frame) +
            history->receipts->len * sizeof(struct receipt) + entries * sizeof(struct entry);
+}
+
+size_t vm_checkpoint_size(const struct vm_checkpoint *checkpoint)
+{
+    return size_of_copy(&checkpoint->moment, &checkpoint->history);
+}
+
+size_t vm_next_checkpoint_size(const struct vm *vm)
+{
+    return size_of_copy(&vm->now, &vm->history);
 }
 
 void vm_restore(struct vm *vm, const struct vm_checkpoint *checkpoint)

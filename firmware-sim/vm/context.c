@@ -23,6 +23,8 @@ static void append_receipt(struct vm *vm, const struct receipt *receipt)
 {
     g_array_append_vals(vm->history.receipts, receipt, 1);
     vm->events |= VM_EVENT_RECEIPT;
+    if (receipt->kind == RECEIPT_LOG || receipt->kind == RECEIPT_LOG_DATA)
+        vm->events |= VM_EVENT_LOG;
 }
 
 enum panic_reason vm_add_receipt(struct vm *vm, const struct receipt *receipt)

@@ -40,9 +40,10 @@ enum vm_event {
     VM_EVENT_LEAVE = 1 << 6,   // a contract has returned to its caller
     VM_EVENT_LOAD = 1 << 7,    // LDC has added a mapping
     VM_EVENT_PRINT = 1 << 8,   // ECAL has printed: see vm_printed()
+    VM_EVENT_LOG = 1 << 9,     // the new receipt is a log
     // The instruction at $pc reverts, panics or makes its predicate fail: see vm_failure().
     // Registers and vm_steps() are as they were before it. The next vm_run() completes it.
-    VM_EVENT_FAILURE = 1 << 9,
+    VM_EVENT_FAILURE = 1 << 10,
 };
 
 #define VM_NO_LIMIT UINT64_MAX

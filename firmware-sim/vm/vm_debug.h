@@ -121,6 +121,7 @@ struct vm_checkpoint;
 struct vm_checkpoint *vm_checkpoint_create(const struct vm *vm);
 void vm_checkpoint_destroy(struct vm_checkpoint *checkpoint);
 size_t vm_checkpoint_size(const struct vm_checkpoint *checkpoint); // about, in bytes
+size_t vm_next_checkpoint_size(const struct vm *vm);               // of one made now
 void vm_restore(struct vm *vm, const struct vm_checkpoint *checkpoint);
 
 // Profile: exact counts and gas per calling context and instruction.

@@ -99,6 +99,20 @@ def test_earlier_transactions_deploy_and_commit_unless_they_fail(simulate, tmp_p
     assert (slot["before"][:16], slot["value"][:16]) == (f"{1:016x}", f"{2:016x}")
 
 
+def test_earlier_transactions_can_be_lines_of_hex(simulate, refusal, tmp_path):
+    echo = op("GM", 16, 5) + op("GTF", 17, ZERO, 0x00E) + op("LOGD", ZERO, ZERO, 16, 17)
+    files = {
+        "tx": asm.script_tx(echo + CALLER, CALL_DATA, [CONTRACT]),
+        "state": asm.state([asm.contract(CONTRACT, COUNTER)]),
+    }
+    line = bytes(receipt(simulate(**files), "LogData")["data"]).hex()
+    earlier = tmp_path / "earlier"
+    earlier.write_text(f"0x{line}\r\n\n{line}\n")
+    assert receipt(simulate("--before", earlier, **files), "Revert")["ra"] == 3
+    earlier.write_text(f"{line}\n\n{line[:-2]}\n")
+    assert "earlier transaction 2: the transaction is cut" in refusal("--before", earlier, **files)
+
+
 def test_a_program_sees_the_block_that_is_given(simulate, refusal):
     history = [{"height": 8, "id": "b8" * 32, "time": 80}]
     block = {"height": 9, "time": 90, "coinbase": "cb" * 32, "gas_price": 2, "history": history}

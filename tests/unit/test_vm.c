@@ -9,7 +9,7 @@
              sizeof((struct instruction[]){__VA_ARGS__}) / sizeof(struct instruction))
 #define POINT_TO_DATA(reg) I(GTF, reg, .imm = 0x00a)
 
-enum { GAS = 100000, EVERY_EVENT = 0x3ff };
+enum { GAS = 100000, EVERY_EVENT = 0x7ff };
 
 static GBytes *assemble(const struct instruction *instructions, size_t count)
 {
@@ -132,6 +132,13 @@ TEST(traps_follow_code_that_is_loaded_from_an_offset)
     assert_true(mapping->loaded);
     assert_int_equal(mapping->offset, 4);
     assert_int_equal(mapping->address, vm_registers(rig->vm)[REG_PC]);
+}
+
+TEST(a_run_can_stop_for_logs_and_pass_other_receipts)
+{
+    g_autoptr(rig) rig = start(CODE(POINT_TO_DATA(16), I(CALL, 16, 0, 16, REG_CGAS), I(LOG, 16)));
+    assert_int_equal(vm_run(rig->vm, VM_NO_LIMIT, VM_EVENT_LOG), VM_EVENT_LOG | VM_EVENT_RECEIPT);
+    assert_int_equal(vm_receipt_count(rig->vm), 3);
 }
 
 TEST(a_failure_stops_before_its_instruction)
@@ -285,6 +292,7 @@ int main(void)
         cmocka_unit_test(a_memory_watch_sees_writes_to_its_bytes_alone),
         cmocka_unit_test(calls_report_their_events_and_can_be_trapped_before_they_begin),
         cmocka_unit_test(traps_follow_code_that_is_loaded_from_an_offset),
+        cmocka_unit_test(a_run_can_stop_for_logs_and_pass_other_receipts),
         cmocka_unit_test(a_failure_stops_before_its_instruction),
         cmocka_unit_test(checkpoints_restore_in_any_order),
         cmocka_unit_test(writes_take_effect_even_in_code_but_cannot_break_the_memory_rules),
