@@ -12,7 +12,6 @@ PYTHON = "/usr/bin/python3"
 def command(env: Environment, name: str, needs: Nodes, action: str) -> Nodes:
     target = env.Alias(name, needs, f"FUELDBG_BUILD=${{BUILD.abspath}} {action}")
     env.AlwaysBuild(target)
-    env.SideEffect("$BUILD/terminal", target)  # one at a time, so their output does not mix
     return list(target)
 
 

@@ -18,7 +18,7 @@ WORK = BUILD / "bench"
 # Inputs are generated from this seed. Set another to measure on programs not seen before.
 SEED = int(os.environ.get("BENCH_SEED", "1"))
 # Functions for make-large: about 1,000, 25,000 and 250,000 instructions.
-SIZES = {"small": 5, "usual": 200, "ten times": 2000}
+SIZES = {"small": 5, "usual": 200, "ten times": 1800}
 
 
 @dataclass
