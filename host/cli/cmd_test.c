@@ -78,7 +78,8 @@ static void print_summary(const struct launch_plan *plan, const struct tally *ta
         printf("; %zu filtered out", plan->filtered_count);
     puts("");
     if (plan->run_count > 1 && tally->failed->len > 0)
-        printf("To step through one: fueldbg test --name %s\n", (const char *)tally->failed->pdata[0]);
+        printf("To step through one: fueldbg test --name %s\n",
+               (const char *)tally->failed->pdata[0]);
 }
 
 static int run(const struct cli_args *args, GError **error)

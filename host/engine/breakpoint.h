@@ -75,11 +75,11 @@ const struct breakpoint *breakpoint_at(const struct session *session, size_t ind
 char *breakpoint_lasting_location(const struct session *session,
                                   const struct breakpoint *breakpoint);
 
-// Whether no known object has the location, but one in the store does: that of a contract which is
-// yet to be called, say.
-bool breakpoint_may_come(const struct session *session, const struct break_location *location);
+// If no known object has the location but one in the store does, as that of a contract which is yet
+// to be called: the name of that package. Otherwise NULL.
+char *breakpoint_find_elsewhere(const struct session *session, const struct break_location *location);
 
-// Where breakpoints can lie in those lines of a file: struct model_position, sorted and distinct.
-// The `file` of each means nothing.
+// The statements, and the calls of the user's functions, in those lines of a file: struct
+// model_position, sorted and distinct. The `file` of each means nothing.
 GArray *breakpoint_positions(const struct session *session, const char *path, uint32_t first_line,
                              uint32_t last_line);

@@ -84,7 +84,8 @@ static size_t read_part(struct session *session, uint64_t address, uint8_t *byte
 size_t session_read_memory(struct session *session, uint64_t address, void *bytes_ret, size_t size)
 {
     size_t done = 0, part;
-    while (done < size && session->state == SESSION_STOPPED &&
+    bool is_still = session->state == SESSION_STOPPED || session->state == SESSION_ENDED;
+    while (done < size && is_still &&
            (part = read_part(session, address + done, (uint8_t *)bytes_ret + done, size - done)))
         done += part;
     return done;

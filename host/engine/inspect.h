@@ -1,4 +1,4 @@
-// Reading and changing a stopped program. A frame is an index into session_stack.
+// Reading and changing a stopped program. `index` is that of a frame in session_stack.
 #pragma once
 
 #include "host/engine/stack.h"
@@ -8,7 +8,7 @@ struct value_context;
 
 // What host/value needs to list, evaluate and assign the variables of a frame. Valid until the
 // program moves.
-struct value_context *session_values(struct session *session, size_t frame, GError **error);
+struct value_context *session_values(struct session *session, size_t index, GError **error);
 
 // Returns how many bytes from the start of the range could be read.
 size_t session_read_memory(struct session *session, uint64_t address, void *bytes_ret, size_t size);
@@ -32,6 +32,6 @@ struct fact {
 
 // These give arrays of struct fact, which free their strings.
 // The frame's surroundings: gas, contract, caller, forwarded coins, balances.
-GArray *session_context_facts(struct session *session, size_t frame, GError **error);
+GArray *session_context_facts(struct session *session, size_t index, GError **error);
 // The receipts so far, decoded.
 GArray *session_receipt_facts(struct session *session);

@@ -44,7 +44,7 @@ struct step {
     const struct code *code; // of the frame that it began in, or NULL
     uint32_t scope;          // of that frame; for `finish`, both are its caller's
     uint32_t call;           // for `finish`, an instruction of the call that is to return
-    uint32_t line;           // which `until` must pass
+    uint32_t line;           // which `next` must leave and `until` must pass, or 0
     bool by_instruction;
     bool enters_calls;
     bool has_returned; // from the function that it began in

@@ -9,7 +9,7 @@ static bool ends_in_components(const char *path, const char *tail)
     if (!g_str_has_suffix(path, tail))
         return false;
     size_t start = strlen(path) - strlen(tail);
-    return start == 0 || path[start - 1] == '/' || tail[0] == '/';
+    return start == 0 || path[start - 1] == '/';
 }
 
 bool location_names_file(const struct model_file *file, const char *name)

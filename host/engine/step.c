@@ -88,7 +88,10 @@ static bool ends_at(const struct session *session, const struct code *code,
         return false;
     struct model_position position = *model_position_in(model, row, scope);
     bool is_origin = code == step->code && scope == step->scope;
-    if (is_origin && step->motion.kind == MOTION_UNTIL && position.line <= step->line)
+    // `next` leaves the line even if a whole loop is written on it.
+    if (is_origin && (step->motion.kind == MOTION_UNTIL
+                          ? position.line <= step->line
+                          : step->motion.kind == MOTION_NEXT && position.line == step->line))
         return false;
     if (!step->enters_calls && !is_origin && !model_scope_holds(model, scope, step->scope))
         return false;
@@ -249,7 +252,7 @@ static void plan_instruction(struct session *session, const struct frame *top, b
     struct frame call = top ? *top : (struct frame){0};
     call.offset -= backwards ? INSTRUCTION_SIZE : 0;
     if (over_calls && is_call(call.code, call.offset) &&
-        !(backwards && is_jump_target(call.code, top->offset)))
+        !(backwards && is_jump_target(call.code, call.offset + INSTRUCTION_SIZE)))
         step_trap_at_call(session, TRAP_STEP, &call, backwards);
     else
         step->count = backwards ? now - 1 : now + 1;
@@ -276,7 +279,13 @@ static bool plan_from_frame(struct session *session, const struct stack *stack, 
 {
     struct step *step = &session->step;
     const struct frame *top = stack->frames, *frame = &stack->frames[index];
-    step->line = frame->position.line;
+    // From within a statement, going back leads to its start.
+    const struct model_row *row = code_row(frame->code, frame->offset);
+    bool is_within = session->finished != MODEL_NONE || !row ||
+                     !row_starts_statement_in(frame->code->model, row, frame->scope) ||
+                     stack_real_caller(stack, 0) != stack_real_caller(stack, index) ||
+                     top->scope != frame->scope;
+    step->line = step->motion.backwards && is_within ? 0 : frame->position.line;
     plan_statement(session, stack, index, frame->scope);
     if (!step->enters_calls && stack_real_caller(stack, 0) != stack_real_caller(stack, index))
         return false;

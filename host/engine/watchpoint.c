@@ -28,7 +28,7 @@ void watches_remember(struct session *session)
         struct watch *watch = ((struct trigger *)session->breakpoints->pdata[i])->watch;
         if (watch) {
             g_free(watch->value);
-            watch->value = session->state == SESSION_STOPPED ? read_watched(watch) : NULL;
+            watch->value = read_watched(watch);
         }
     }
 }

@@ -166,7 +166,7 @@ COMMAND(info_frame)
     console_print(console, "code: %s, offset 0x%x, $pc 0x%" PRIx64,
                   frame->code ? frame->code->name : "??", frame->offset,
                   frame->registers.values[REG_PC]);
-    if (frame->is_inlined) {
+    if (frame->is_inlined && frame->code) {
         char label[INLINE_LABEL_SIZE];
         g_autoptr(GString) site = g_string_new(NULL);
         call_site_append(site, frame->code->model, frame->scope);

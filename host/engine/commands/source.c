@@ -28,13 +28,13 @@ static bool find_line(const struct model *const *models, size_t count,
 {
     const struct model_file *file = location_find_file(models, count, location->name, error);
     for (size_t i = 0; file && i < count; i++) {
-        if (file >= models[i]->files && file < models[i]->files + models[i]->file_count)
-            *place = (struct source_place){
-                models[i],
-                {.file = (uint32_t)(file - models[i]->files), .line = location->line},
-                MODEL_NONE};
+        if (file < models[i]->files || file >= models[i]->files + models[i]->file_count)
+            continue;
+        struct model_position position = {.file = (uint32_t)(file - models[i]->files), .line = location->line};
+        *place = (struct source_place){models[i], position, MODEL_NONE};
+        return true;
     }
-    return file;
+    return false;
 }
 
 bool find_source(struct console *console, char *text, struct source_place *place_ret,
@@ -56,10 +56,11 @@ bool find_source(struct console *console, char *text, struct source_place *place
     g_autoptr(GArray) sites = resolution.sites;
     const struct site *site = (const struct site *)sites->data;
     const struct model_row *row = site->model ? model_row_at(site->model, site->offset) : NULL;
-    if (row)
-        *place_ret = (struct source_place){
+    if (!row)
+        return error_fail(error, "that code has no source");
+    *place_ret = (struct source_place){
             site->model, *model_position_in(site->model, row, site->scope), site->scope};
-    return (row && place_ret->position.file != MODEL_NONE) ||
+    return place_ret->position.file != MODEL_NONE ||
            error_fail(error, "that code has no source");
 }
 
