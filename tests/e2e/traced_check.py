@@ -1,0 +1,62 @@
+"""Steps through a traced program, and compares what the debugger shows with what is true."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from harness import fueldbg
+from traced_program import HEAD
+
+STOP = "-- stop"
+FRAME = re.compile(r"#0 .* at src/main\.sw:(\d+)")
+VARIABLE = re.compile(r"(\w+) = (.*)")
+
+
+@dataclass
+class Verdict:
+    stops: int = 0
+    known: int = 0
+    unknown: int = 0
+    wrong: list = field(default_factory=list)
+
+    @property
+    def share_known(self):
+        return self.known / (self.known + self.unknown)
+
+
+def stops(program, debug_object):
+    """The line and the variables of each statement at which `step` stops."""
+    show = f"step\necho {STOP}\\n\nbacktrace 1\ninfo args\ninfo locals\n"
+    script = debug_object.with_suffix(".commands")
+    script.write_text(show * 3 * len(program.moments))
+    output = fueldbg("run", debug_object, "--batch", "-x", script, status=None).stdout
+    assert f"returned {program.returned} " in output
+    for text in output.split(STOP)[1:]:
+        frame = FRAME.search(text)
+        if frame and int(frame[1]) > HEAD.count("\n"):
+            found = filter(None, map(VARIABLE.fullmatch, text.splitlines()))
+            yield int(frame[1]), {match[1]: match[2] for match in found}
+
+
+def check(program, debug_object):
+    """Each stop must agree with a moment at its line, no earlier than that of the stop before."""
+    verdict, now, by_line = Verdict(), 0, defaultdict(list)
+    for time, (line, values, starts) in enumerate(program.moments):
+        if starts:
+            by_line[line].append((time, values))
+    for line, shown in stops(program, debug_object):
+        known = {name: text for name, text in shown.items() if text != "<optimized out>"}
+        later = [(time, values) for time, values in by_line[line] if time >= now]
+        agreeing = [time for time, values in later if known.items() <= values.items()]
+        verdict.stops += 1
+        verdict.known += len(known)
+        verdict.unknown += len(shown) - len(known)
+        if agreeing and shown.keys() == later[0][1].keys():
+            now = agreeing[0]
+        elif later:
+            truth = later[0][1]
+            names = {name for name, _ in known.items() - truth.items()} | shown.keys() ^ truth.keys()
+            verdict.wrong.append((line, {n: (shown.get(n), truth.get(n)) for n in names}))
+        else:
+            verdict.wrong.append((line, "the program is not here"))
+    return verdict
