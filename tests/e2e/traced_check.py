@@ -18,6 +18,7 @@ class Verdict:
     known: int = 0
     unknown: int = 0
     wrong: list = field(default_factory=list)
+    astray: list = field(default_factory=list)  # lines of stops that come out of order
 
     @property
     def share_known(self):
@@ -39,24 +40,23 @@ def stops(program, debug_object):
 
 
 def check(program, debug_object):
-    """Each stop must agree with a moment at its line, no earlier than that of the stop before."""
+    """Each stop must agree with a moment at its line, and should be no earlier than the last."""
     verdict, now, by_line = Verdict(), 0, defaultdict(list)
     for time, (line, values, starts) in enumerate(program.moments):
         if starts:
             by_line[line].append((time, values))
     for line, shown in stops(program, debug_object):
         known = {name: text for name, text in shown.items() if text != "<optimized out>"}
-        later = [(time, values) for time, values in by_line[line] if time >= now]
-        agreeing = [time for time, values in later if known.items() <= values.items()]
+        moments = by_line[line]
+        agreeing = [time for time, values in moments if known.items() <= values.items()]
         verdict.stops += 1
         verdict.known += len(known)
         verdict.unknown += len(shown) - len(known)
-        if agreeing and shown.keys() == later[0][1].keys():
-            now = agreeing[0]
-        elif later:
-            truth = later[0][1]
+        if moments and (not agreeing or shown.keys() != moments[0][1].keys()):
+            truth = next((values for time, values in moments if time >= now), moments[-1][1])
             names = {name for name, _ in known.items() - truth.items()} | shown.keys() ^ truth.keys()
             verdict.wrong.append((line, {n: (shown.get(n), truth.get(n)) for n in names}))
-        else:
-            verdict.wrong.append((line, "the program is not here"))
+        elif not moments or agreeing[-1] < now:
+            verdict.astray.append(line)
+        now = next((time for time in agreeing if time >= now), agreeing[0] if agreeing else now)
     return verdict

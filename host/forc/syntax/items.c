@@ -4,15 +4,16 @@
 
 enum { ITEM_DEPTH_LIMIT = 32 };
 
-struct reader {
-    struct parser parser;
-    struct module *module;
-};
-
 // Appends to a list in constant time.
 struct item_list {
     struct item **end;
     struct item *owner;
+};
+
+struct reader {
+    struct parser parser;
+    struct module *module;
+    struct item_list inner_types;
 };
 
 static struct item *add_item(struct reader *reader, struct item_list *list, enum item_kind kind)
@@ -157,6 +158,18 @@ static void read_blocks(struct reader *reader, struct item *owner, struct item_l
     }
 }
 
+static bool read_type_declaration(struct reader *reader, struct item_list *list)
+{
+    bool is_struct = parser_accept(&reader->parser, "struct");
+    if (!is_struct && !parser_accept(&reader->parser, "enum"))
+        return false;
+    struct item *item = add_named(reader, list, is_struct ? ITEM_STRUCT : ITEM_ENUM);
+    read_generics(reader, item);
+    read_fields(reader, &(struct item_list){&item->children, item}, ITEM_MEMBER, "");
+    return true;
+}
+
+// Types that are declared within the body count as the module's.
 static void read_function(struct reader *reader, struct item_list *list)
 {
     struct parser *parser = &reader->parser;
@@ -165,7 +178,14 @@ static void read_function(struct reader *reader, struct item_list *list)
     skip_to(parser, "(", "{");
     function->value = parser->at;
     skip_to(parser, "{", ";");
-    skip_token(parser);
+    if (!parser_sees(parser, "{"))
+        return;
+    uint32_t outer_limit = parser_enter(parser);
+    while (parser->at < parser->limit) {
+        if (!read_type_declaration(reader, &reader->inner_types))
+            parser->at++;
+    }
+    parser_leave(parser, outer_limit);
 }
 
 static void read_definition(struct reader *reader, struct item_list *list, enum item_kind kind)
@@ -183,12 +203,9 @@ static bool read_module_item(struct reader *reader, struct item_list *list,
                              struct item_list *imports)
 {
     struct parser *parser = &reader->parser;
-    bool is_struct = parser_accept(parser, "struct");
-    if (is_struct || parser_accept(parser, "enum")) {
-        struct item *item = add_named(reader, list, is_struct ? ITEM_STRUCT : ITEM_ENUM);
-        read_generics(reader, item);
-        read_fields(reader, &(struct item_list){&item->children, item}, ITEM_MEMBER, "");
-    } else if (parser_accept(parser, "impl")) {
+    if (read_type_declaration(reader, list))
+        return true;
+    if (parser_accept(parser, "impl")) {
         struct item *item = add_item(reader, list, ITEM_IMPL);
         read_generics(reader, item);
         item->type = parse_type(parser);
@@ -233,9 +250,11 @@ static void read_items(struct reader *reader, struct item_list *list, struct ite
 
 void module_read_items(struct arena *arena, struct module *module)
 {
-    struct reader reader = {{arena, &module->tokens, .limit = module->tokens.count}, module};
-    read_items(&reader, &(struct item_list){&module->items, NULL},
-               &(struct item_list){&module->imports, NULL});
+    struct item *inner_types = NULL;
+    struct item_list items = {&module->items, NULL};
+    struct reader reader = {{arena, &module->tokens, .limit = module->tokens.count}, module, {&inner_types, NULL}};
+    read_items(&reader, &items, &(struct item_list){&module->imports, NULL});
+    *items.end = inner_types;
 }
 
 struct syntax_function *item_signature(struct arena *arena, struct item *function)

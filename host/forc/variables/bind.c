@@ -187,7 +187,14 @@ static struct symbol *bind_other(struct binder *binder, const struct syntax *nod
     if (node->kind == SYNTAX_FIELD && last)
         return symbol_member(binder->recovery, last, node->name,
                              meaning_of(binder->instance, node)->type);
-    return node->has_value && last ? last : fresh(binder, node);
+    if (node->has_value && last)
+        return last;
+    struct symbol *symbol = fresh(binder, node);
+    if (node->kind == SYNTAX_STRUCT || node->kind == SYNTAX_TUPLE) {
+        symbol->literal = node;
+        symbol->meanings = binder->instance->meanings;
+    }
+    return symbol;
 }
 
 static struct symbol *bind_node(struct binder *binder, const struct syntax *node)

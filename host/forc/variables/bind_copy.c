@@ -78,7 +78,8 @@ static void bind_compiled_parameters(struct binder *binder)
 }
 
 // A slot that disagrees with the inferred type is trusted over it, and then has no names.
-static void check_slot(struct recovery *recovery, struct binding *binding)
+// A parameter's type is written out, so there it is the slot that is taken for another's.
+static void check_slot(struct recovery *recovery, struct binding *binding, bool is_parameter)
 {
     const struct ir_type *layout = binding->slot->local->type;
     binding->slot_is_pointer = binding->variable->is_reference && ir_type_pointee(layout);
@@ -86,6 +87,10 @@ static void check_slot(struct recovery *recovery, struct binding *binding)
         layout = ir_type_pointee(layout);
     if (layout_fits(recovery->layouts, binding->type, layout))
         return;
+    if (is_parameter && layout_type(recovery->layouts, binding->type) != MODEL_NONE) {
+        binding->slot = NULL;
+        return;
+    }
     binding->type = term_create(recovery->arena, TERM_LAYOUT, 0);
     binding->type->layout = layout;
 }
@@ -100,7 +105,7 @@ static void tie_result(struct binder *binder, struct symbol *value)
         instance->call ? meaning_of(instance->parent, instance->call) : NULL;
     if (call && call->symbol && call->inlined_count == 1 && call->operation_count == 0 &&
         term_may_equal(call->symbol->type, value->type) && call->symbol != value)
-        call->symbol->whole = value;
+        call->symbol->same = value;
     if (instance->parent)
         return;
     const struct ir_function *function = &recovery->module->functions[instance->copy->ir_function];
@@ -117,7 +122,7 @@ void bind_values(struct recovery *recovery, struct instance *instance)
     struct binder binder = {recovery, instance, 0};
     for (uint32_t i = 0; i < instance->syntax->variables->len; i++) {
         if (instance->bindings[i].slot)
-            check_slot(recovery, &instance->bindings[i]);
+            check_slot(recovery, &instance->bindings[i], i < instance->syntax->parameter_count);
     }
     if (instance->parent)
         bind_inlined_parameters(&binder);

@@ -231,7 +231,8 @@ static struct item *resolve(const struct declarations *declarations, const struc
         if (score > best_score) {
             best = item;
             best_score = score;
-        } else if (score == best_score && best && best->module != item->module) {
+        } else if (score == best_score && best &&
+ (best->module != item->module || space == NAMES_OF_TYPES)) {
             best = NULL;
         }
     }

@@ -98,28 +98,59 @@ static bool is_named_after(const struct ir_local *local, const struct syntax_var
            name[length + strspn(name + length, "_0123456789")] == '\0';
 }
 
-static struct memory_object *written_local(const struct recovery *recovery, uint32_t index)
+// The local whose first write is a store or a copy straight to this IR_GET_LOCAL, and what is written.
+static struct memory_object *initialized_local(const struct recovery *recovery, uint32_t pointer,
+                                               uint32_t *source_ret)
 {
-    const struct ir_instruction *write = &recovery->module->instructions[index];
-    uint32_t pointer = ir_operand(recovery->module, write, write->op == IR_STORE ? 1 : 0);
-    if (pointer == IR_NONE || recovery->module->instructions[pointer].op != IR_GET_LOCAL)
+    const struct ir_module *module = recovery->module;
+    struct memory_object *object = recovery->memory.pointers[pointer].object;
+    if (!object || object->first_write == IR_NONE)
         return NULL;
-    return recovery->memory.pointers[pointer].object;
+    const struct ir_instruction *write = &module->instructions[object->first_write];
+    bool is_store = write->op == IR_STORE;
+    *source_ret = ir_operand(module, write, is_store ? 0 : 1);
+    return (is_store || write->op == IR_MEMORY_COPY) && ir_operand(module, write, is_store ? 1 : 0) == pointer
+               ? object
+               : NULL;
 }
 
-// A parameter `x` is kept in `x_`, so the underscore tells `x_0` from the `x_0_` of another.
-static void gather_parameter(struct instance *callee, struct memory_object *object)
+// A compiled function copies each parameter to a local.
+static void gather_own_parameter(const struct recovery *recovery, struct instance *root,
+                                 struct memory_object *object, uint32_t source)
+{
+    uint32_t first = recovery->module->functions[root->copy->ir_function].first;
+    if (root->syntax && source >= first && source - first < root->syntax->parameter_count &&
+        recovery->module->instructions[source].op == IR_ARGUMENT) {
+        struct binding *binding = &root->bindings[source - first];
+        if (!binding->slot && !object->local->is_mutable && is_named_after(object->local, binding->variable))
+            binding->slot = object;
+    }
+}
+
+// Of an inlined one only the name tells which: `x` is kept in `x_`, and `x_0` in `x_0_`.
+static void gather_inlined_parameter(struct instance *callee, struct memory_object *object)
 {
     struct binding *best = NULL;
-    for (uint32_t i = 0; object && callee->syntax && i < callee->syntax->parameter_count; i++) {
+    for (uint32_t i = 0; callee->syntax && i < callee->syntax->parameter_count; i++) {
         struct binding *binding = &callee->bindings[i];
         size_t length = strlen(binding->variable->name);
-        if (is_named_after(object->local, binding->variable) &&
-            object->local->name[length] == '_' && (!best || length > strlen(best->variable->name)))
+        if (is_named_after(object->local, binding->variable) && object->local->name[length] == '_' &&
+            (!best || length > strlen(best->variable->name)))
             best = binding;
     }
-    if (best && !best->slot)
+    if (best && !best->slot && !object->local->is_mutable)
         best->slot = object;
+}
+
+static void gather_parameter(struct recovery *recovery, uint32_t index, struct instance *instance)
+{
+    const struct join_place *place = &recovery->join->places[index];
+    uint32_t source;
+    struct memory_object *object = initialized_local(recovery, index, &source);
+    if (object && place->evidence == JOIN_PASS && place->callee != IR_NONE)
+        gather_inlined_parameter(&recovery->instances[place->callee], object);
+    else if (object && !instance->parent)
+        gather_own_parameter(recovery, instance, object, source);
 }
 
 // The variable that is declared with this span and has the local's name.
@@ -147,20 +178,41 @@ static struct binding *declared_by(const struct instance *instance, struct join_
     return best;
 }
 
-// The value that a `match` or a `let` takes apart is kept in a local of the compiler's.
-static const struct syntax *taken_apart(const struct syntax *node, struct join_range span)
+// The compiler keeps a struct, a tuple or an array that is written out in a local with its span.
+static bool is_built_there(const struct syntax *node, struct join_range span)
 {
-    while (node) {
-        if (node->child && (node->kind == SYNTAX_MATCH || node->kind == SYNTAX_LET) &&
-            node->child->start >= span.start && node->child->end <= span.end && node->child->next &&
-            node->child->next->kind != SYNTAX_BINDER &&
-            (node->start == span.start || node->child->start == span.start))
-            return node->child;
+    return node->kind >= SYNTAX_STRUCT && node->kind <= SYNTAX_REPEAT && node->start == span.start &&
+           node->end == span.end;
+}
+
+// So it does the value that a `match` or a `let` takes apart, with the span of either.
+static bool is_taken_apart(const struct syntax *node, struct join_range span)
+{
+    const struct syntax *value = node->child;
+    return (node->kind == SYNTAX_MATCH || node->kind == SYNTAX_LET) && value && value->next &&
+           value->next->kind != SYNTAX_BINDER && value->start >= span.start && value->end <= span.end &&
+           (node->start == span.start || value->start == span.start);
+}
+
+// The outermost node around the span that passes the test.
+static const struct syntax *find_node(const struct syntax *node, struct join_range span,
+                                      bool (*passes)(const struct syntax *, struct join_range))
+{
+    while (node && !passes(node, span)) {
         node = node->child;
         while (node && (node->end < span.end || node->start > span.start))
             node = node->next;
     }
-    return NULL;
+    return node;
+}
+
+static void note_kept(const struct recovery *recovery, struct instance *instance,
+                      const struct syntax *node, struct memory_object *object, uint32_t at)
+{
+    if (node && at < recovery->module->instruction_count) {
+        meaning_of(instance, node)->kept_in = object;
+        meaning_of(instance, node)->kept_at = at;
+    }
 }
 
 static void gather_local(struct recovery *recovery, uint32_t index, struct instance *instance)
@@ -170,24 +222,22 @@ static void gather_local(struct recovery *recovery, uint32_t index, struct insta
     if (!object || !instance->syntax)
         return;
     const char *name = object->local->name;
-    const struct syntax *node = NULL;
-    if (g_str_has_prefix(name, "__matched_value") || g_str_has_prefix(name, "__tuple_") ||
-        g_str_has_prefix(name, "__destruct_")) {
-        if (!g_str_has_prefix(name, "__tuple_init") && object->first_write != IR_NONE &&
-            index < object->first_write)
-            node = taken_apart(instance->syntax->body, span);
-        index = object->first_write + 1;
-    } else {
-        struct binding *binding = declared_by(instance, span, object->local);
-        if (binding && !binding->slot)
-            binding->slot = object;
-        node = binding || g_str_has_prefix(name, "__") ? NULL : node_at(instance, span.start);
-        if (node && (node->kind != SYNTAX_LOCAL || node->end != span.end))
-            node = NULL;
-    }
-    if (node && index < recovery->module->instruction_count) {
-        meaning_of(instance, node)->kept_in = object;
-        meaning_of(instance, node)->kept_at = index;
+    const struct syntax *node = node_at(instance, span.start), *body = instance->syntax->body;
+    struct binding *binding = declared_by(instance, span, object->local);
+    bool is_for_writing = object->first_write != IR_NONE && index < object->first_write;
+    if (binding) {
+        binding->slot = binding->slot ? binding->slot : object;
+    } else if (g_str_has_prefix(name, "__matched_value") || g_str_has_prefix(name, "__destruct_") ||
+               (g_str_has_prefix(name, "__tuple_") && !g_str_has_prefix(name, "__tuple_init"))) {
+        node = is_for_writing ? find_node(body, span, is_taken_apart) : NULL;
+        note_kept(recovery, instance, node ? node->child : NULL, object, object->first_write + 1);
+    } else if (node && node->kind == SYNTAX_LOCAL && node->end == span.end) {
+        if (!g_str_has_prefix(name, "__"))
+            note_kept(recovery, instance, node, object, index);
+    } else if (is_for_writing && !object->local->is_mutable &&
+               (!g_str_has_prefix(name, "__") || strstr(name, "_init_"))) {
+        note_kept(recovery, instance, find_node(body, span, is_built_there), object,
+                  object->last_write + 1);
     }
 }
 
@@ -206,11 +256,8 @@ static void gather_instruction(struct recovery *recovery, uint32_t index)
         gather_arithmetic(recovery, index, instance);
     } else if (op == IR_GET_LOCAL && place->evidence == JOIN_SPAN) {
         gather_local(recovery, index, instance);
-    } else if (op == IR_STORE || op == IR_MEMORY_COPY) {
-        if (place->evidence == JOIN_PARAMETER)
-            gather_parameter(instance, written_local(recovery, index));
-        else if (place->evidence == JOIN_PASS && place->callee != IR_NONE)
-            gather_parameter(&recovery->instances[place->callee], written_local(recovery, index));
+    } else if (op == IR_GET_LOCAL) {
+        gather_parameter(recovery, index, instance);
     }
 }
 

@@ -24,6 +24,7 @@ struct query {
     uint32_t index, until;
     uint32_t source; // the IR's instruction, or IR_NONE
     uint32_t size;
+    unsigned steps;
     bool may_change; // it is a variable that is assigned to
 };
 
@@ -148,30 +149,35 @@ static uint32_t size_of(struct recovery *recovery, struct term *term)
     return type == MODEL_NONE ? UINT32_MAX : variable_table_type(recovery->table, type)->size;
 }
 
-// Memory lasts longest, and can be watched and changed, so it comes first.
-static bool locate_symbol(struct query *query, const struct symbol *first,
-                          struct location *location)
+// Looks for the bytes at `offset` in the symbol: either in memory, or else anywhere else.
+static bool search_symbol(struct query *query, const struct symbol *symbol, uint64_t offset,
+                          bool in_memory, struct location *location)
 {
     struct recovery *recovery = query->locator->recovery;
-    for (int pass = 0; pass < 2; pass++) {
-        uint64_t offset = 0;
-        unsigned steps = 0;
-        for (const struct symbol *symbol = first; symbol && steps++ < ALIAS_LIMIT;
-             offset += symbol->offset, symbol = symbol->whole) {
-            bool is_all = pass == 1 && size_of(recovery, symbol->type) == query->size;
-            if (is_all && symbol->is_constant && query->size <= sizeof(uint64_t))
-                return as_constant(symbol->constant, location);
-            if (is_all && symbol->wide_literal &&
-                constant_from_literal(recovery, symbol->wide_literal, query->size, location))
-                return true;
-            for (const struct fact *fact = symbol->facts; fact; fact = fact->next) {
-                if ((fact->kind == FACT_MEMORY ? pass == 0 : is_all) &&
-                    locate_fact(query, fact, location) && (pass == 1 || move_by(location, offset)))
-                    return true;
-            }
-        }
+    if (!symbol || query->steps++ >= ALIAS_LIMIT)
+        return false;
+    bool is_all = !in_memory && size_of(recovery, symbol->type) == query->size;
+    if (is_all && symbol->is_constant && query->size <= sizeof(uint64_t))
+        return as_constant(symbol->constant, location);
+    if (is_all && symbol->wide_literal &&
+        constant_from_literal(recovery, symbol->wide_literal, query->size, location))
+        return true;
+    for (const struct fact *fact = symbol->facts; fact; fact = fact->next) {
+        if ((fact->kind == FACT_MEMORY ? in_memory : is_all) && locate_fact(query, fact, location) &&
+            (!in_memory || move_by(location, offset)))
+            return true;
     }
-    return false;
+    return search_symbol(query, symbol->whole, offset + symbol->offset, in_memory, location) ||
+           search_symbol(query, symbol->same, offset, in_memory, location);
+}
+
+// Memory lasts longest, and can be watched and changed, so it comes first.
+static bool locate_symbol(struct query *query, const struct symbol *symbol, struct location *location)
+{
+    if (search_symbol(query, symbol, 0, true, location))
+        return true;
+    query->steps = 0;
+    return search_symbol(query, symbol, 0, false, location);
 }
 
 static const struct symbol *symbol_held(const struct binding *binding, uint32_t position)
@@ -216,7 +222,7 @@ static void locate_stretch(const struct locator *locator, const struct binding *
     for (uint32_t index = run.start; index < run.end;) {
         struct query query = {locator,    index,
                               run.end,    locator->sources[index - locator->code->first],
-                              type->size, binding->variable->is_mutable};
+                              type->size, .may_change = binding->variable->is_mutable};
         struct location location;
         bool is_found = is_typed && (type->size == 0 ? as_constant(0, &location)
                                                      : locate_home(&query, binding, &location));

@@ -25,8 +25,12 @@ struct symbol {
     bool is_constant;
     uint64_t constant;
     const char *wide_literal; // the digits of a b256 or u256
-    struct symbol *whole;     // of which it lies at `offset`; also what an inlined call returns
+    struct symbol *same;  // another name for it: what an inlined call returns, or a field's value
+    struct symbol *whole; // of which it lies at `offset`
     uint32_t offset;
+    // For a struct or a tuple that is written out: its node, whose children have the fields' symbols.
+    const struct syntax *literal;
+    const struct meaning *meanings;
 };
 
 struct version {

@@ -1,4 +1,5 @@
 // Symbols, and the facts that tie them to the IR.
+#include "common/text.h"
 #include "host/forc/variables/recovery.h"
 
 // A value that is used all over is found by its first uses.
@@ -39,6 +40,13 @@ struct symbol *symbol_member(struct recovery *recovery, struct symbol *whole, co
                              struct term *type)
 {
     struct symbol *member = symbol_create(recovery, type);
+    uint64_t position = UINT64_MAX;
+    text_parse_u64(name, &position);
+    SYNTAX_FOR_EACH (field, whole->literal ? whole->literal->child : NULL) {
+        struct symbol *given = whole->meanings[field->id].symbol;
+        if ((field->label ? g_str_equal(field->label, name) : position-- == 0) && given)
+            member->same = given;
+    }
     if (member_offset(recovery, whole->type, name, &member->offset))
         member->whole = whole;
     return member;
