@@ -66,13 +66,63 @@ void bn254_add(struct bn254_point *sum, const struct bn254_point *addend, struct
         *slope_ret = slope;
 }
 
+// The point (x / z^2, y / z^3), or infinity if z is 0. Steps on it need no division.
+struct jacobian {
+    struct fp2 x, y, z;
+};
+
+static struct fp2 twice(struct fp2 a)
+{
+    return fp2_add(a, a);
+}
+
+static struct fp2 square(struct fp2 a)
+{
+    return fp2_multiply(a, a);
+}
+
+static void jacobian_double(struct jacobian *p)
+{
+    struct fp2 xx = square(p->x), twice_yy = twice(square(p->y));
+    struct fp2 rise = fp2_add(twice(xx), xx), scaled_x = twice(fp2_multiply(p->x, twice_yy));
+    p->z = twice(fp2_multiply(p->y, p->z));
+    p->x = fp2_subtract(square(rise), twice(scaled_x));
+    p->y = fp2_subtract(fp2_multiply(rise, fp2_subtract(scaled_x, p->x)), twice(square(twice_yy)));
+}
+
+// The addend is not infinity.
+static void jacobian_add(struct jacobian *p, const struct bn254_point *addend)
+{
+    if (fp2_is_zero(p->z)) {
+        *p = (struct jacobian){addend->x, addend->y, fp2_small(1, 0)};
+        return;
+    }
+    struct fp2 zz = square(p->z);
+    struct fp2 run = fp2_subtract(fp2_multiply(addend->x, zz), p->x);
+    struct fp2 rise = fp2_subtract(fp2_multiply(addend->y, fp2_multiply(zz, p->z)), p->y);
+    if (fp2_is_zero(run) && fp2_is_zero(rise)) {
+        jacobian_double(p);
+        return;
+    }
+    struct fp2 run_squared = square(run), run_cubed = fp2_multiply(run_squared, run);
+    struct fp2 scaled_x = fp2_multiply(p->x, run_squared);
+    p->x = fp2_subtract(square(rise), fp2_add(run_cubed, twice(scaled_x)));
+    p->y = fp2_subtract(fp2_multiply(rise, fp2_subtract(scaled_x, p->x)),
+                        fp2_multiply(p->y, run_cubed));
+    p->z = fp2_multiply(p->z, run);
+}
+
 struct bn254_point bn254_multiply(const struct bn254_point *point, struct fp scalar)
 {
-    struct bn254_point multiple = {0};
-    for (unsigned bit = 8 * FP_SIZE; bit-- > 0;) {
-        bn254_add(&multiple, &multiple, NULL);
+    struct jacobian multiple = {0};
+    for (unsigned bit = 8 * FP_SIZE; bit-- > 0 && !bn254_is_infinity(point);) {
+        jacobian_double(&multiple);
         if (fp_bit(&scalar, bit))
-            bn254_add(&multiple, point, NULL);
+            jacobian_add(&multiple, point);
     }
-    return multiple;
+    if (fp2_is_zero(multiple.z))
+        return (struct bn254_point){0};
+    struct fp2 zz = square(multiple.z);
+    return (struct bn254_point){fp2_divide(multiple.x, zz),
+                                fp2_divide(multiple.y, fp2_multiply(zz, multiple.z))};
 }

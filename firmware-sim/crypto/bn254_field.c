@@ -14,36 +14,60 @@ static const struct fp radix_squared = {
     {0xf32cfc5b538afa89, 0xb5e71911d44501fb, 0x47ab1eff0a417ff6, 0x06d89f71cab8351f}};
 static const mp_limb_t reducer = 0x87d20782e4866389;
 
-// For a number below 2p.
-static struct fp reduce(struct fp a)
+// A call into GMP would cost as much as each of these, so they are written out and unrolled.
+#define FOR_EACH_LIMB(i) _Pragma("GCC unroll 4") for (size_t i = 0; (i) < FP_LIMBS; (i)++)
+
+typedef unsigned __int128 double_limb;
+
+// Modulo 2^256. The mask, all ones or zero, selects whether to add at all.
+static inline struct fp add_limbs(struct fp a, struct fp b, mp_limb_t mask)
 {
-    if (mpn_cmp(a.limb, bn254_prime.limb, FP_LIMBS) >= 0)
-        mpn_sub_n(a.limb, a.limb, bn254_prime.limb, FP_LIMBS);
+    bool carry = false;
+    FOR_EACH_LIMB(i)
+    {
+        bool first = __builtin_add_overflow(a.limb[i], b.limb[i] & mask, &a.limb[i]);
+        carry = first | __builtin_add_overflow(a.limb[i], carry, &a.limb[i]);
+    }
     return a;
 }
 
-static struct fp add(struct fp a, struct fp b)
+// Also reduces `a`, if it is below 2p and `b` is p.
+static inline struct fp subtract(struct fp a, struct fp b)
 {
-    mpn_add_n(a.limb, a.limb, b.limb, FP_LIMBS);
-    return reduce(a);
+    bool borrow = false;
+    FOR_EACH_LIMB(i)
+    {
+        bool first = __builtin_sub_overflow(a.limb[i], b.limb[i], &a.limb[i]);
+        borrow = first | __builtin_sub_overflow(a.limb[i], borrow, &a.limb[i]);
+    }
+    return add_limbs(a, bn254_prime, -(mp_limb_t)borrow);
 }
 
-static struct fp subtract(struct fp a, struct fp b)
+static inline struct fp add(struct fp a, struct fp b)
 {
-    if (mpn_sub_n(a.limb, a.limb, b.limb, FP_LIMBS))
-        mpn_add_n(a.limb, a.limb, bn254_prime.limb, FP_LIMBS);
-    return a;
+    return subtract(add_limbs(a, b, GMP_NUMB_MAX), bn254_prime);
 }
 
-// a b / 2^256. Each round clears one low limb, which then holds that round's carry.
+// a b / 2^256. Each round adds the multiple of p that clears the lowest limb, and drops that limb.
+// With `a` below p, which has two bits to spare, nothing is carried out of the top.
 static struct fp multiply(struct fp a, struct fp b)
 {
-    mp_limb_t product[2 * FP_LIMBS];
-    mpn_mul_n(product, a.limb, b.limb, FP_LIMBS);
-    for (size_t i = 0; i < FP_LIMBS; i++)
-        product[i] = mpn_addmul_1(product + i, bn254_prime.limb, FP_LIMBS, product[i] * reducer);
-    mpn_add_n(a.limb, product + FP_LIMBS, product, FP_LIMBS);
-    return reduce(a);
+    struct fp sum = {{0}};
+    FOR_EACH_LIMB(i)
+    {
+        mp_limb_t factor = (sum.limb[0] + a.limb[0] * b.limb[i]) * reducer;
+        double_limb product = 0, reduced = 0;
+        FOR_EACH_LIMB(j)
+        {
+            product = (double_limb)a.limb[j] * b.limb[i] + sum.limb[j] + (mp_limb_t)(product >> 64);
+            reduced = (double_limb)factor * bn254_prime.limb[j] + (mp_limb_t)product +
+                      (mp_limb_t)(reduced >> 64);
+            if (j > 0)
+                sum.limb[j - 1] = (mp_limb_t)reduced;
+        }
+        sum.limb[FP_LIMBS - 1] = (mp_limb_t)(product >> 64) + (mp_limb_t)(reduced >> 64);
+    }
+    return subtract(sum, bn254_prime);
 }
 
 static struct fp invert(struct fp a)
@@ -69,7 +93,7 @@ struct fp fp_number(const uint8_t *bytes)
 bool fp_read(const uint8_t *bytes, struct fp *ret)
 {
     struct fp number = fp_number(bytes);
-    *ret = multiply(number, radix_squared);
+    *ret = multiply(radix_squared, number);
     return mpn_cmp(number.limb, bn254_prime.limb, FP_LIMBS) < 0;
 }
 

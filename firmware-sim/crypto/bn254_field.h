@@ -1,4 +1,4 @@
-// The field of the curve alt_bn128 and its quadratic extension, on GMP's fixed-size numbers.
+// The field of the curve alt_bn128 and its quadratic extension.
 #pragma once
 
 #include <gmp.h>

@@ -20,21 +20,39 @@ static struct fp12 fp12_one(void)
     return (struct fp12){{fp2_small(1, 0)}};
 }
 
+// Folds a product's terms from w^6 on into the lower ones.
+static struct fp12 fp12_fold(const struct fp2 *terms)
+{
+    struct fp12 folded;
+    struct fp2 w_to_the_sixth = bn254_twist();
+    for (size_t i = 0; i < FP12_DEGREE; i++)
+        folded.of_w[i] = fp2_add(terms[i], fp2_multiply(terms[i + FP12_DEGREE], w_to_the_sixth));
+    return folded;
+}
+
 // Lines have three zero coefficients, so they go second.
 static struct fp12 fp12_multiply(const struct fp12 *a, const struct fp12 *b)
 {
-    struct fp2 sums[2 * FP12_DEGREE] = {0};
+    struct fp2 terms[2 * FP12_DEGREE] = {0};
     for (size_t j = 0; j < FP12_DEGREE; j++) {
         if (fp2_is_zero(b->of_w[j]))
             continue;
         for (size_t i = 0; i < FP12_DEGREE; i++)
-            sums[i + j] = fp2_add(sums[i + j], fp2_multiply(a->of_w[i], b->of_w[j]));
+            terms[i + j] = fp2_add(terms[i + j], fp2_multiply(a->of_w[i], b->of_w[j]));
     }
-    struct fp12 product;
-    struct fp2 w_to_the_sixth = bn254_twist();
-    for (size_t i = 0; i < FP12_DEGREE; i++)
-        product.of_w[i] = fp2_add(sums[i], fp2_multiply(sums[i + FP12_DEGREE], w_to_the_sixth));
-    return product;
+    return fp12_fold(terms);
+}
+
+static struct fp12 fp12_square(const struct fp12 *a)
+{
+    struct fp2 terms[2 * FP12_DEGREE] = {0};
+    for (size_t j = 0; j < FP12_DEGREE; j++) {
+        struct fp2 twice = fp2_add(a->of_w[j], a->of_w[j]);
+        for (size_t i = 0; i <= j; i++)
+            terms[i + j] =
+                fp2_add(terms[i + j], fp2_multiply(a->of_w[i], i < j ? twice : a->of_w[j]));
+    }
+    return fp12_fold(terms);
 }
 
 // What becomes of the coefficient of w^degree when a value is raised to the power p.
@@ -90,7 +108,7 @@ void bn254_product_add(struct bn254_product *product, const struct bn254_point *
     struct fp12 value = fp12_one();
     struct bn254_point sum = *g2;
     for (unsigned bit = LOOP_COUNT_BITS - 1; bit-- > 0;) {
-        value = fp12_multiply(&value, &value);
+        value = fp12_square(&value);
         add_along_line(&value, &sum, sum, g1);
         if (fp_bit(&loop_count, bit))
             add_along_line(&value, &sum, *g2, g1);
@@ -116,7 +134,7 @@ static struct fp12 raise_to_hard_exponent(const struct bn254_product *product, s
         size_t index = 0;
         for (size_t digit = 0; digit < HARD_DIGITS; digit++)
             index |= (size_t)fp_bit(&hard_exponent[digit], bit) << digit;
-        power = fp12_multiply(&power, &power);
+        power = fp12_square(&power);
         power = fp12_multiply(&power, &table[index]);
     }
     return power;
