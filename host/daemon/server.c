@@ -9,7 +9,7 @@
 #include "host/daemon/internal.h"
 #include "host/daemon/wire.h"
 
-enum { ACCEPT_PAUSE_MS = 100 };
+enum { ACCEPT_PAUSE_MS = 100, STOP_GRACE_SECONDS = 15 };
 
 struct call {
     void (*function)(struct daemon *daemon, void *data); // NULL when a client leaves
@@ -113,6 +113,8 @@ void daemon_begin_stop(struct daemon *daemon)
     if (daemon->is_stopping)
         return;
     daemon->is_stopping = true;
+    // A thread that is stuck, say on a dead file system, must not keep the process alive.
+    alarm(STOP_GRACE_SECONDS);
     uv_close((uv_handle_t *)&daemon->arrivals, NULL);
     uv_close((uv_handle_t *)&daemon->accept_pause, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(daemon->signals); i++)

@@ -188,7 +188,7 @@ static void arm(struct dap_adapter *adapter, struct entry *entry)
                            ? wake_watchpoint(adapter, &entry->wish, &error)
                            : add_breakpoint(adapter, &entry->wish, &error);
     g_free(entry->refusal);
-    entry->refusal = error ? g_strdup(error->message) : NULL;
+    entry->refusal = error ? g_strndup(error->message, strcspn(error->message, "\n")) : NULL;
 }
 
 static void disarm(struct dap_adapter *adapter, const struct entry *entry)

@@ -118,7 +118,7 @@ static void read_input(struct dap_channel *channel)
     if (count > 0) {
         g_string_append_len(channel->received, chunk, count);
         queue_requests(channel);
-    } else if (channel->received->len > 0) {
+    } else if (strspn(channel->received->str, "\r\n") < channel->received->len) {
         error_set(&channel->fault, ERROR_FAILED, "the input ends in the middle of a message");
     }
     channel->input_ended = count <= 0 || channel->fault;

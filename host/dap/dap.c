@@ -94,13 +94,13 @@ static void answer(struct dap_adapter *adapter, const struct dap_request *reques
 static void converse(struct dap_adapter *adapter)
 {
     while (!adapter->is_disconnected && !dap_channel_is_over(adapter->channel)) {
-        bool is_busy = dap_advance(adapter);
         g_autoptr(dap_request) request = dap_channel_take(adapter->channel);
         if (request)
             answer(adapter, request);
+        bool is_busy = dap_advance(adapter) || dap_channel_waiting(adapter->channel);
         // A wait for the editor runs the loop, which may bring news that has to be looked at.
         is_busy |= dap_channel_flush(adapter->channel);
-        if (!request && !dap_channel_is_over(adapter->channel))
+        if (!adapter->is_disconnected && !dap_channel_is_over(adapter->channel))
             uv_run(adapter->loop, is_busy ? UV_RUN_NOWAIT : UV_RUN_ONCE);
     }
     if (!adapter->is_disconnected && adapter->session)

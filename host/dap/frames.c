@@ -4,15 +4,15 @@
 
 #include "host/dap/debug_console.h"
 #include "host/dap/memory.h"
+#include "host/dap/message.h"
 #include "host/dap/sources.h"
 #include "host/dap/target.h"
 
 const struct stack *dap_need_stack(struct dap_adapter *adapter, GError **error)
 {
     struct session *session = dap_need_session(adapter, error);
-    // Editors know this message, and try again at the next stop.
     if (session && session_state(session) == SESSION_RUNNING)
-        return error_null(error, "notStopped");
+        return error_null(error, DAP_NOT_STOPPED);
     return session ? session_stack(session, error) : NULL;
 }
 

@@ -35,7 +35,8 @@ static void put_failure(struct json_writer *json, const char *command, const GEr
     json_begin_object(json, "body");
     json_begin_object(json, "error");
     json_put_u64(json, "id", 1);
-    json_put_string(json, "format", failure->message);
+    bool is_running = strcmp(failure->message, DAP_NOT_STOPPED) == 0;
+    json_put_string(json, "format", is_running ? "the program is running" : failure->message);
     // Editors show other failures in place, where a dialog would be a nuisance.
     const char *const starts[] = {"launch", "attach", "restart", NULL};
     json_put_bool(json, "showUser",

@@ -3,8 +3,9 @@
 
 #include "host/dap/adapter.h"
 
-// The message that DAP prescribes for a request that was cancelled.
+// The two errors that DAP prescribes a word for, because editors act on them.
 #define DAP_CANCELLED "cancelled"
+#define DAP_NOT_STOPPED "notStopped"
 
 // The caller writes the members of `body`, and then gives the message to a function that takes it.
 struct dap_message {

@@ -58,7 +58,11 @@ DAP_HANDLER(dap_step_out)
 DAP_HANDLER(dap_pause)
 {
     struct session *session = dap_need_session(adapter, error);
-    if (session && session_state(session) == SESSION_RUNNING)
+    if (!session)
+        return false;
+    bool is_running = session_state(session) == SESSION_RUNNING;
+    adapter->target->wants_pause = is_running || adapter->target->phase != PHASE_DEBUGGING;
+    if (is_running)
         session_interrupt(session);
-    return session != NULL;
+    return true;
 }

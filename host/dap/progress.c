@@ -78,7 +78,7 @@ void dap_progress_begin(struct dap_progress *progress, struct dap_adapter *adapt
 static void put_place(struct dap_adapter *adapter, struct json_writer *json, const char *message)
 {
     g_autoptr(GRegex) pattern =
-        g_regex_new(" at (/.*\\.sw):(\\d{1,9}):(\\d{1,9})", G_REGEX_RAW, 0, NULL);
+        g_regex_new(": (/.*?\\.sw):(\\d{1,9}):(\\d{1,9}): ", G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(pattern, message, 0, &match))
         return;

@@ -53,6 +53,8 @@ static void move_on(struct dap_adapter *adapter, enum motion_kind kind)
     g_autoptr(GError) error = NULL;
     if (!dap_resume(adapter, (struct motion){.kind = kind}, &error))
         give_up(adapter, error->message);
+    else if (adapter->target->wants_pause)
+        session_interrupt(adapter->session);
 }
 
 static bool is_test(const struct launch_run *run)
@@ -194,6 +196,7 @@ static void report_stop(struct dap_adapter *adapter, const struct event *stop,
     }
     dap_send(adapter, event);
 
+    adapter->target->wants_pause = false;
     dap_arm_breakpoints(adapter);
 }
 

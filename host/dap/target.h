@@ -26,6 +26,7 @@ struct dap_target {
 
     struct started *started; // the present run; with no process if attached
     enum dap_phase phase;
+    bool wants_pause; // until a stop is reported, which may be in a later run
     size_t run_index;
     size_t passed, failed;
 };
