@@ -77,7 +77,8 @@ char *breakpoint_lasting_location(const struct session *session,
 
 // If no known object has the location but one in the store does, as that of a contract which is yet
 // to be called: the name of that package. Otherwise NULL.
-char *breakpoint_find_elsewhere(const struct session *session, const struct break_location *location);
+char *breakpoint_find_elsewhere(const struct session *session,
+                                const struct break_location *location);
 
 // The statements, and the calls of the user's functions, in those lines of a file: struct
 // model_position, sorted and distinct. The `file` of each means nothing.

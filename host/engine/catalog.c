@@ -141,6 +141,16 @@ static const char *name_code(struct arena *arena, const struct code *code)
     return arena_printf(arena, "%s 0x%08x", kinds[code->kind], load_be32(code->id.bytes));
 }
 
+// As opposed to the empty script beside a predicate, the first of several blobs, or the
+// configurables that a loader adds.
+static bool is_whole_program(const struct code *code)
+{
+    uint64_t hashed_size = code_hashed_size(code->bytes, code->size);
+    if (hashed_size == 0 && code->kind >= FUELDBG_CODE_LOADED_BLOB)
+        return false;
+    return code->size > CODE_PRELUDE_SIZE && hashed_size <= code->size;
+}
+
 static bool learn_code(struct session *session, const struct fueldbg_mapping *mapping,
                        GError **error)
 {
@@ -159,8 +169,7 @@ static bool learn_code(struct session *session, const struct fueldbg_mapping *ma
     code->name = name_code(session->arena, code);
     code->abi = find_abi(session, code);
     g_ptr_array_add(session->catalog.codes, code);
-    // What is too short for forc's prelude, such as the script beside a predicate, has no source.
-    if (!code->model && code->size > CODE_PRELUDE_SIZE)
+    if (!code->model && is_whole_program(code))
         session_note(session, "no debug object matches the code of %s, so it has no source",
                      code->name);
     breakpoints_meet_code(session, code, session->catalog.models->len > known_models);

@@ -116,7 +116,8 @@ static uint32_t try_resolve(const struct model *const *models, size_t count,
     return resolution.line;
 }
 
-char *breakpoint_find_elsewhere(const struct session *session, const struct break_location *location)
+char *breakpoint_find_elsewhere(const struct session *session,
+                                const struct break_location *location)
 {
     size_t count;
     const struct model *const *models = session_models(session, &count);
@@ -127,7 +128,8 @@ char *breakpoint_find_elsewhere(const struct session *session, const struct brea
     g_autoptr(GPtrArray) paths = store_list(session->catalog.store);
     for (size_t i = 0; i < MIN(paths->len, STORE_SEARCH_LIMIT); i++) {
         g_autoptr(model) stored = object_load(paths->pdata[i], NULL);
-        bool can_come = stored && stored->test_count == 0 && (stored->kind == PROGRAM_CONTRACT || !has_script || count == 0);
+        bool can_come = stored && stored->test_count == 0 &&
+                        (stored->kind == PROGRAM_CONTRACT || !has_script || count == 0);
         if (can_come && try_resolve(&(const struct model *){stored}, 1, location) != UINT32_MAX)
             return g_strdup(stored->name ?: "a package");
     }

@@ -82,14 +82,17 @@ static COMMAND(run_break)
     request.condition = take_condition(argument);
     if (!parse_location(console, argument, &request.location, error))
         return false;
-    g_autofree char *package = request.allow_pending ? NULL : breakpoint_find_elsewhere(console->session, &request.location);
+    g_autofree char *package = request.allow_pending
+                                   ? NULL
+                                   : breakpoint_find_elsewhere(console->session, &request.location);
     request.allow_pending |= package != NULL;
     const struct breakpoint *breakpoint = breakpoint_add(console->session, &request, error);
     if (!breakpoint)
         return false;
     console->last_set = breakpoint->id;
     if (package)
-        console_print(console, "%s %u pending: it is in %s, which has not run yet", kind_of(breakpoint), breakpoint->id, package);
+        console_print(console, "%s %u pending: it is in %s, which has not run yet",
+                      kind_of(breakpoint), breakpoint->id, package);
     else
         print_breakpoint_place(console, breakpoint);
     return true;

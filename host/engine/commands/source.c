@@ -30,7 +30,8 @@ static bool find_line(const struct model *const *models, size_t count,
     for (size_t i = 0; file && i < count; i++) {
         if (file < models[i]->files || file >= models[i]->files + models[i]->file_count)
             continue;
-        struct model_position position = {.file = (uint32_t)(file - models[i]->files), .line = location->line};
+        struct model_position position = {.file = (uint32_t)(file - models[i]->files),
+                                          .line = location->line};
         *place = (struct source_place){models[i], position, MODEL_NONE};
         return true;
     }
@@ -59,9 +60,8 @@ bool find_source(struct console *console, char *text, struct source_place *place
     if (!row)
         return error_fail(error, "that code has no source");
     *place_ret = (struct source_place){
-            site->model, *model_position_in(site->model, row, site->scope), site->scope};
-    return place_ret->position.file != MODEL_NONE ||
-           error_fail(error, "that code has no source");
+        site->model, *model_position_in(site->model, row, site->scope), site->scope};
+    return place_ret->position.file != MODEL_NONE || error_fail(error, "that code has no source");
 }
 
 static bool list_lines(struct console *console, struct listing wanted, GError **error)

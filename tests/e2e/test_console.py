@@ -1,0 +1,196 @@
+"""The command language itself, and the prompt on a terminal."""
+
+import contextlib
+import os
+import pty
+import re
+import select
+import subprocess
+
+import pytest
+from debugger import batch, debugging, frames, lines
+from harness import FUELDBG, ROOT, TIMEOUT, commands, fueldbg
+
+MISTAKES = {
+    "brek 3": "unknown command `brek`; did you mean `break`?",
+    "info lokals": "did you mean `locals`?",
+    "reverse": "could be any of: reverse-continue,",
+    "break mony.sw:3": "no source file is named mony.sw; did you mean money.sw?",
+    "break scal": "did you mean scale?",
+    "break money.sw": "has no line number",
+    "break money.sw:0": "lines count from 1",
+    "break money.sw:900": "has no code on or after line 900",
+    "break scale+9": "scale ends 3 lines after",
+    "break *3": "no instruction of orders starts at 0x3",
+    "print": "usage: print EXPRESSION",
+    "print/q 1": "unknown format /q",
+    "next x": "`x` is not a count",
+    "finish 2": "finish takes no argument",
+    "frame 7": "there is no frame 7",
+    "down": "this is the innermost frame",
+    "set 1 + 1": "usage: set PLACE = VALUE",
+    "logpoint scale": "the message is missing",
+    "registers ggass": "did you mean `ggas`?",
+    "memory $hp 8": "no memory is allocated at",
+    "x/999999999g 0": "at most 1048576 bytes",
+    "list 900": "has only 73 lines",
+    "source /absent": "/absent",
+    "echo " + "x" * 70_000: "at most 65536 bytes",
+}
+
+
+@pytest.fixture
+def orders(debug_object):
+    with debugging("run", debug_object("orders")) as debugger:
+        debugger("next")
+        yield debugger
+
+
+def test_each_mistake_is_named(orders):
+    for command, message in MISTAKES.items():
+        output = orders(command)
+        assert output.startswith("error: ") and message in output
+    assert lines(orders("next")) == [31]
+
+
+def test_a_failed_command_does_not_stop_the_next(debug_object):
+    done = fueldbg("run", debug_object("orders"), *commands("brek", "next"), status=1)
+    assert done.stderr.startswith("error: unknown command") and lines(done.stdout) == [30]
+
+
+def test_every_command_is_in_the_manual(orders):
+    manual = (ROOT / "docs/commands.md").read_text()
+    for topic in ("help", "help info"):
+        names = re.findall(r"^  ([a-z-]+)", orders(topic), re.M)
+        assert len(names) > 10
+        assert [name for name in names if not re.search(rf"`(info )?{name}\b", manual)] == []
+
+
+def test_list(orders):
+    assert lines(orders("list")) == list(range(25, 35))
+    assert lines(orders("list")) == list(range(35, 45))
+    assert lines(orders("list -")) == list(range(25, 35))
+    assert orders("list money.sw:13,14").splitlines() == [
+        "13\t    let product = amount * parts;",
+        "14\t    product / whole",
+    ]
+    assert 13 in lines(orders("list scale"))
+
+
+def test_the_machine(orders):
+    pc = int(orders.value("$pc"))
+    assert orders("info registers pc").split() == ["pc", hex(pc), str(pc)]
+    assert len(orders("registers").splitlines()) == 64
+    (current,) = re.findall(r"^=> 0x\w+  (.*)", orders("disassemble"), re.M)
+    assert orders("x/i $pc") == f"0x{pc:07x}: {current}\n"
+    assert (
+        orders("memory $is 8")
+        == orders("x/1xg $is")
+        == f"0x{int(orders.value('$is')):07x}: 1af0300074000004\n"
+    )
+
+
+def test_frames_have_their_own_variables(orders):
+    orders("tbreak money.sw:14", "continue")
+    assert orders("info args") == "amount = 5000\nparts = 1000\nwhole = 10000\n"
+    assert orders("info locals") == "product = 5000000\n"
+    assert lines(orders("up 3")) == [57] and orders.value("units") == "4"
+    assert "        goods = 0\n" in orders("backtrace full")
+    assert orders("print/x units") == "units = 0x4\n"
+
+
+def test_a_display_is_printed_where_it_has_a_meaning(orders):
+    orders("tbreak pricing.sw:91", "continue", "display goods")
+    assert "1: goods = 4500" in orders("next")
+    assert "goods" not in orders("step")
+    assert orders("undisplay 1", "info display") == "No displays.\n"
+
+
+def test_context_and_receipts(sway):
+    with debugging("test", sway / "router", "--name", "transfers_between_accounts") as debugger:
+        debugger("tbreak fee_for", "continue")
+        caller = re.search(r"^caller: (0x\w{64})$", debugger("info context"), re.M)[1]
+        assert f"contract: {caller}" in debugger("up 2", "info context")
+        assert "1 LogData: Deposited { account: 1, amount: 500" in debugger("info receipts")
+
+
+@pytest.mark.parametrize(("start", "newline"), [("", "\n"), ("\ufeff", "\r\n"), ("", "\r")])
+def test_a_command_file_as_editors_save_it(debug_object, tmp_path, start, newline):
+    path = tmp_path / "my commands"
+    text = ["# Où?", "\tbreak\tscale ", "", "continue", "bt 1", "brek", "bt"]
+    path.write_bytes((start + newline.join(text)).encode())
+    done = fueldbg("run", debug_object("orders"), "-x", path, "--batch", status=1)
+    assert frames(done.stdout) == ["scale money.sw:13"]
+    assert f"{path}:6: unknown command" in done.stderr
+
+
+def test_a_command_file_cannot_source_itself_for_ever(orders, tmp_path):
+    (tmp_path / "loop").write_text(f"source {tmp_path}/loop")
+    assert "at most 16 deep" in orders(f"source {tmp_path}/loop")
+
+
+def test_the_number_of_breakpoints_is_limited(orders, tmp_path):
+    (tmp_path / "many").write_text("break -pending absent\n" * 10_001)
+    assert "many:10001: there can be at most 10000 breakpoints" in orders(f"source {tmp_path}/many")
+
+
+def test_control_characters_in_source_are_shown(sway):
+    path = sway / "orders/src/money.sw"
+    path.write_text(path.read_text().replace("rounded", "\x1b[2J\x07ed"))
+    output = batch("run", sway / "orders", run=["list scale"])
+    assert "[2J" in output and not re.search("[\x1b\x07]", output)
+
+
+class Terminal:
+    def __init__(self, descriptor):
+        self.descriptor = descriptor
+
+    def type(self, keys, expected):
+        """What appears, up to the expected text and the prompt after it."""
+        os.write(self.descriptor, keys.encode())
+        text = ""
+        while not re.search(rf"{re.escape(expected)}.*\(fueldbg\) ", text, re.S):
+            assert select.select([self.descriptor], [], [], TIMEOUT)[0], text
+            text += os.read(self.descriptor, 65536).decode(errors="replace")
+        return text
+
+
+@contextlib.contextmanager
+def on_terminal(*arguments, status=0):
+    ours, theirs = pty.openpty()
+    streams = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
+    command = ["setsid", "--ctty", "--wait", FUELDBG, *arguments]
+    with subprocess.Popen(command, env=os.environ | {"TERM": "xterm"}, **streams) as process:
+        try:
+            yield Terminal(ours)
+            os.write(ours, b"quit\n")
+            while process.poll() is None:
+                if select.select([ours], [], [], 0.01)[0]:
+                    os.read(ours, 65536)
+            assert process.returncode == status
+        finally:
+            process.kill()
+            os.close(ours)
+            os.close(theirs)
+
+
+def test_the_prompt_completes_repeats_and_remembers(debug_object):
+    with on_terminal("run", debug_object("orders")) as terminal:
+        terminal.type("", "before the first instruction")
+        terminal.type("tbr\tpri\t\t", "price_order  pricing.sw:")
+        terminal.type("i\t88\n", "Temporary breakpoint 1 at src/pricing.sw:88")
+        terminal.type("half a line\x03", "")
+        assert "\x1b[33mprice_order" in terminal.type("c\n", "let mut goods")
+        terminal.type("n\n", "let mut tax")
+        terminal.type("\n", "for line in")
+        terminal.type("p goo\t\n", "goods = 0")
+    with on_terminal("run", debug_object("orders")) as terminal:
+        terminal.type("", "before the first instruction")
+        terminal.type("\x1b[A\x1b[A\n", "no variable `goods`")
+
+
+def test_a_terminal_gets_a_prompt_at_each_failing_test(sway):
+    with on_terminal("test", sway / "orders", status=101) as terminal:
+        terminal.type("", "it compared 1145 with 1146")
+        terminal.type("p invoice.tax\n", "= 1145")
+        terminal.type("continue\n", "ArithmeticOverflow")
