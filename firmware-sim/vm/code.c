@@ -92,6 +92,9 @@ struct code *vm_copied_code(struct vm *vm, const uint8_t *bytes, size_t size)
     struct code *known = g_hash_table_lookup(vm->codes_by_id, &name);
     if (known)
         return known;
+    if (vm->copied_code_size + size > COPIED_CODE_LIMIT)
+        return NULL;
+    vm->copied_code_size += size + COPIED_CODE_OVERHEAD;
     g_autoptr(GBytes) source = g_bytes_new(bytes, size);
     return add_code(vm, &name, source);
 }

@@ -27,6 +27,9 @@ void vm_codes_clear(struct vm *vm);
 
 // A contract or a blob of the chain's state, or NULL.
 struct code *vm_stored_code(struct vm *vm, enum vm_code_kind kind, const struct b256 *id);
+
+// Copies are kept as long as the VM, so past a limit this gives NULL. Such code still runs.
+enum { COPIED_CODE_LIMIT = 64 << 20, COPIED_CODE_OVERHEAD = 256 };
 struct code *vm_copied_code(struct vm *vm, const uint8_t *bytes, size_t size);
 
 void code_change_traps(struct code *code, uint64_t start, uint64_t end, uint16_t add,

@@ -110,6 +110,7 @@ struct vm {
 
     GPtrArray *codes;
     GHashTable *codes_by_id;
+    size_t copied_code_size;
     struct profile *profile;
 
     _Alignas(64) uint8_t memory[];

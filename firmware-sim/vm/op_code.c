@@ -24,7 +24,7 @@ static void seal(struct vm *vm, struct code *code, uint64_t offset)
 {
     uint64_t *reg = vm->now.reg;
     uint64_t size = reg[REG_SP] - reg[REG_SSP];
-    if (size > 0 && offset < code->public.size) {
+    if (code && size > 0 && offset < code->public.size) {
         vm_map(vm, code, reg[REG_SSP], offset, MIN(size, code->public.size - offset), true);
         vm->events |= VM_EVENT_LOAD;
     }
@@ -59,11 +59,38 @@ static enum panic_reason load_contract(struct vm *vm, const struct operands *in)
     return load_stored(vm, code, in->b, size);
 }
 
+// A program too large for one blob is loaded from several, end to end. While its prelude says that
+// there is more to come, each becomes one piece of code with those before, which a debugger can
+// match to an object. Each such join copies all of it, so crumbs are not joined.
+static void join_last_blob(struct vm *vm)
+{
+    enum { CONFIGURABLES_OFFSET_AT = 16, MOST_PIECES = 64 };
+    size_t count = vm_mapping_count(vm);
+    const struct vm_mapping *head = vm_mapping(vm, count - 2), *tail = vm_mapping(vm, count - 1);
+    if (!head->loaded || head->offset != 0 || head->address + head->size != tail->address ||
+        head->size < CONFIGURABLES_OFFSET_AT + 8)
+        return;
+    uint64_t declared = load_big_endian(head->code->bytes + CONFIGURABLES_OFFSET_AT, 8);
+    uint64_t address = head->address, size = head->size + tail->size;
+    if (declared <= head->size || declared > FUEL_MEMORY_SIZE ||
+        (size < declared && size > MOST_PIECES * tail->size))
+        return;
+    struct code *whole = vm_copied_code(vm, vm->memory + address, size);
+    if (whole) {
+        g_array_set_size(vm->history.mappings, (guint)count - 2);
+        vm_map(vm, whole, address, 0, size, true);
+    }
+}
+
 static enum panic_reason load_blob(struct vm *vm, const struct operands *in)
 {
     struct code *code;
     TRY(find_blob(vm, in->a, &code));
-    return load_stored(vm, code, in->b, pad_to_word(in->c));
+    size_t mapped = vm_mapping_count(vm);
+    TRY(load_stored(vm, code, in->b, pad_to_word(in->c)));
+    if (mapped > 0 && vm_mapping_count(vm) > mapped)
+        join_last_blob(vm);
+    return PANIC_NONE;
 }
 
 static enum panic_reason load_memory(struct vm *vm, const struct operands *in)

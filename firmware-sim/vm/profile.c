@@ -6,7 +6,10 @@
 #include "firmware-sim/vm/jump.h"
 #include "firmware-sim/vm/ops.h"
 
-enum { RECENT_COUNT = 4096 };
+enum {
+    RECENT_COUNT = 4096,
+    RETURN_SEARCH_DEPTH = 64, // a jump to a link further out than this is no return
+};
 
 // Values of `length` that are no stretch.
 enum { SINGLE = 0, CALL_SITE = -1 };
@@ -109,20 +112,24 @@ void profile_stretch(struct profile *profile, const struct code *code, size_t in
 
 static void enter(struct profile *profile, struct key site, uint64_t link)
 {
+    if (link != 0 && profile->activations->len >= VM_PROFILE_CONTEXT_LIMIT)
+        return;
     struct tally *edge = tally_of(profile, site.code, site.offset, CALL_SITE);
-    if (!edge->child) {
+    if (!edge->child && profile->contexts->len < VM_PROFILE_CONTEXT_LIMIT) {
         struct vm_profile_context child = {profile->context, site.code, site.offset};
         edge->child = profile->contexts->len;
         g_array_append_val(profile->contexts, child);
     }
     g_array_append_val(profile->activations, ((struct activation){profile->context, link}));
-    profile->context = edge->child;
+    if (edge->child)
+        profile->context = edge->child;
 }
 
 // Ends the latest call with that link, if the running contract has one, and those made since.
 static void leave(struct profile *profile, uint64_t link)
 {
-    for (guint i = profile->activations->len; i-- > 0;) {
+    guint count = profile->activations->len;
+    for (guint i = count; i-- > 0 && (link == 0 || count - i <= RETURN_SEARCH_DEPTH);) {
         struct activation activation = g_array_index(profile->activations, struct activation, i);
         if (activation.link == link) {
             profile->context = activation.caller;

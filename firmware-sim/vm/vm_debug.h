@@ -49,7 +49,7 @@ enum vm_code_kind {
     VM_CODE_PREDICATE,
     VM_CODE_CONTRACT,
     VM_CODE_BLOB,
-    VM_CODE_MEMORY, // copied by LDC from memory
+    VM_CODE_MEMORY, // copied by LDC from memory, or joined from the blobs of one program
 };
 
 // One piece of code, wherever and however often it is mapped. It lives as long as the VM, and
@@ -127,6 +127,9 @@ void vm_restore(struct vm *vm, const struct vm_checkpoint *checkpoint);
 // Profile: exact counts and gas per calling context and instruction.
 
 #define VM_NO_CODE UINT32_MAX
+
+// Past this many contexts, a call from a new site is counted in its caller's.
+enum { VM_PROFILE_CONTEXT_LIMIT = 1 << 18 };
 
 // A chain of call sites. A CALL, or a JAL that links, enters a child context; a contract's return,
 // or a JAL to a pending link address, leaves it. Context 0 is the root, and its own parent.

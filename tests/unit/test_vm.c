@@ -221,6 +221,48 @@ TEST(a_profile_tells_call_sites_apart_and_counts_taken_jumps)
     assert_string_equal(text->str, "0:0=2 0:4=2 0:8=64 1:12=1 1:16=1 1:20=2 2:12=1 taken 2:20=2 ");
 }
 
+TEST(calls_that_never_return_fill_a_profile_only_up_to_its_limit)
+{
+    g_autoptr(GBytes) code = CODE(I(JAL, 62, REG_PC));
+    g_autoptr(rig) rig = rig_create(code, code, 3 * VM_PROFILE_CONTEXT_LIMIT);
+    vm_set_profiling(rig->vm, true);
+    vm_run(rig->vm, VM_NO_LIMIT, 0);
+    g_autoptr(GArray) contexts = NULL;
+    g_autoptr(GArray) rows = NULL;
+    vm_profile(rig->vm, &contexts, &rows);
+    assert_int_equal(contexts->len, VM_PROFILE_CONTEXT_LIMIT);
+    assert_int_equal(rig_profile_total(rig->vm).gas, 3 * VM_PROFILE_CONTEXT_LIMIT);
+}
+
+// Each call loads 8 MiB that differ from the last, and runs the RET at their start.
+TEST(code_loaded_from_memory_is_kept_only_up_to_a_limit_and_runs_beyond_it)
+{
+    g_autoptr(GBytes) contract =
+        CODE(I(MOVE, 19, REG_SSP), I(LDC, REG_HP, 0, 17, .imm = 2), I(JAL, REG_ZERO, 19));
+    g_autoptr(GBytes) script =
+        CODE(POINT_TO_DATA(16), I(SLLI, 17, REG_ONE, .imm = 23), I(ALOC, 17),
+             I(MOVI, 18, .imm = OP_RET), I(SB, REG_HP, 18), I(MOVI, 18, .imm = 10),
+             I(SW, REG_HP, 18, .imm = 1), I(CALL, 16, 0, 16, REG_CGAS), I(SUBI, 18, 18, .imm = 1),
+             I(JNZB, 18, .imm = 2), I(RET, REG_ONE));
+    g_autoptr(rig) rig = rig_create(script, contract, 10000000);
+    vm_run(rig->vm, VM_NO_LIMIT, 0);
+    assert_true(vm_succeeded(rig->vm));
+    assert_int_equal(vm_code_count(rig->vm), 2 + 7);
+}
+
+TEST(the_blobs_of_one_program_become_one_piece_of_code)
+{
+    // A blob of 24 bytes, whose prelude puts its configurables at byte 40.
+    g_autoptr(GBytes) blob = g_bytes_new((const uint8_t[24]){[23] = 40}, 24);
+    struct instruction load = I(LDC, 16, 0, 17, .imm = 1);
+    g_autoptr(GBytes) script = CODE(POINT_TO_DATA(16), I(MOVI, 17, .imm = 24), load, load, load);
+    g_autoptr(rig) rig = rig_create(script, blob, GAS);
+    vm_run(rig->vm, 5, 0);
+    assert_int_equal(vm_mapping_count(rig->vm), 3);
+    assert_int_equal(vm_mapping(rig->vm, 1)->code->size, 48);
+    assert_int_equal(vm_mapping(rig->vm, 2)->code->kind, VM_CODE_BLOB);
+}
+
 // Operands that mostly work: r16 to r19 hold numbers, r20 and r21 point to owned memory.
 static struct instruction random_instruction(GRand *random)
 {
@@ -297,6 +339,9 @@ int main(void)
         cmocka_unit_test(checkpoints_restore_in_any_order),
         cmocka_unit_test(writes_take_effect_even_in_code_but_cannot_break_the_memory_rules),
         cmocka_unit_test(a_profile_tells_call_sites_apart_and_counts_taken_jumps),
+        cmocka_unit_test(calls_that_never_return_fill_a_profile_only_up_to_its_limit),
+        cmocka_unit_test(code_loaded_from_memory_is_kept_only_up_to_a_limit_and_runs_beyond_it),
+        cmocka_unit_test(the_blobs_of_one_program_become_one_piece_of_code),
         cmocka_unit_test(random_programs_end_alike_in_every_way_of_running_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
