@@ -184,7 +184,8 @@ static bool debug_session(uv_loop_t *loop, struct session *session, const struct
         .has_prompt = prompts,
         .hides_end = request->test && (!prompts || request->start == DEBUG_AT_FAILURE),
     };
-    g_autoptr(console) console = terminal.console = console_create(session, &options);
+    g_autoptr(console) console = console_create(session, &options);
+    terminal.console = console;
 
     uv_signal_t interrupt = {.data = session};
     uv_signal_init(loop, &interrupt);

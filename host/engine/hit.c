@@ -150,7 +150,7 @@ static void hit_watchpoint(struct session *session, struct trigger *trigger,
     const char *change = watch_describe_change(session, trigger);
     if (!change)
         return;
-    if (trigger->condition) {
+    if (trigger->condition && (!trigger->watch->is_filtered || hit->faulted)) {
         g_autoptr(value_context) context = value_context_create(&trigger->watch->frame);
         if (!condition_holds(session, trigger, context))
             return;

@@ -28,7 +28,8 @@ static void come_back(struct session *session)
     enum fueldbg_trigger trigger =
         now->phase == FUELDBG_REVERTING ? FUELDBG_ON_REVERT : FUELDBG_ON_PANIC;
     link_set_trap(session->link, &(struct link_trap){.id = TRAP_PAST, .trigger = trigger});
-    g_autoptr(link_event) failing = travel(session, FUELDBG_FORWARD, 0);
+    struct link_event *failing = travel(session, FUELDBG_FORWARD, 0);
+    g_clear_pointer(&failing, link_event_destroy);
     link_clear_traps(session->link, TRAP_PAST);
 }
 

@@ -38,13 +38,14 @@ const char *watch_describe_change(struct session *session, struct trigger *trigg
     struct watch *watch = trigger->watch;
     g_autofree char *before = watch->value;
     watch->value = read_watched(watch);
+    struct arena *arena = session->snapshot.arena;
+    const char *place = session->step.motion.backwards ? "\nThis is just before the write." : "";
     // The changes that the agent's condition let pass were never seen here.
     if (!before || watch->is_filtered)
-        return arena_printf(session->snapshot.arena, "Value = %s", watch->value);
+        return arena_printf(arena, "Value = %s%s", watch->value, place);
     if (watch->extent.in_storage && strcmp(before, watch->value) == 0)
         return NULL;
-    return arena_printf(session->snapshot.arena, "Old value = %s\nNew value = %s", before,
-                        watch->value);
+    return arena_printf(arena, "Old value = %s\nNew value = %s%s", before, watch->value, place);
 }
 
 static struct b256 *slot_keys(const struct value_extent *extent)

@@ -136,6 +136,8 @@ def test_a_watchpoint_follows_a_variable_both_ways(orders):
 def test_a_watchpoint_takes_a_condition(orders):
     orders("tbreak pricing.sw:90", "continue", "watch goods if goods > 10000", "continue")
     assert orders.value("goods") == "13895"
+    assert "just before the write" in orders("next 2", "reverse-continue")
+    assert orders.value("goods") == "6495"
 
 
 def test_a_watchpoint_ends_with_its_frame(sway):

@@ -3,28 +3,32 @@
 #include "host/engine/commands/command.h"
 #include "host/engine/scope.h"
 
-static bool print_facts(const struct console *console, GArray *facts, const char *if_none)
+static void print_facts(const struct console *console, const GArray *facts)
 {
-    g_autoptr(GArray) owned = facts;
-    for (size_t i = 0; facts && i < facts->len; i++) {
+    for (size_t i = 0; i < facts->len; i++) {
         const struct fact *fact = &g_array_index(facts, struct fact, i);
         console_print(console, "%s: %s", fact->name, fact->value);
     }
-    if (facts && facts->len == 0)
-        console_print(console, "%s", if_none);
-    return facts;
 }
 
 static COMMAND(info_context)
 {
     size_t frame;
-    return console_frame(console, &frame, error) &&
-           print_facts(console, session_context_facts(console->session, frame, error), "");
+    if (!console_frame(console, &frame, error))
+        return false;
+    g_autoptr(GArray) facts = session_context_facts(console->session, frame, error);
+    if (facts)
+        print_facts(console, facts);
+    return facts;
 }
 
 static COMMAND(info_receipts)
 {
-    return print_facts(console, session_receipt_facts(console->session), "No receipts yet.");
+    g_autoptr(GArray) facts = session_receipt_facts(console->session);
+    print_facts(console, facts);
+    if (facts->len == 0)
+        console_print(console, "No receipts yet.");
+    return true;
 }
 
 static COMMAND(info_session)
