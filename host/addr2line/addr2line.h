@@ -55,7 +55,7 @@ void addr2line_options_deinit(struct addr2line_options *options);
 
 // Where objects come from.
 struct addr2line_objects {
-    // The lookup lasts until the next call. NULL with a message if there is none.
+    // The lookup lasts to the end of the run. NULL with a message if there is none.
     const struct fueldbg_lookup *(*open)(void *context, const char *path,
                                          char message_ret[ADDR2LINE_MESSAGE_SIZE]);
     void *context;

@@ -76,6 +76,13 @@ static inline void put_address(struct printer *printer, const char *key, bool kn
     end_string(printer);
 }
 
+static void put_object(struct printer *printer, const struct query *query)
+{
+    begin_string(printer, "ModuleName");
+    spool_escaped(printer->out, query->object, ESCAPE_JSON);
+    end_string(printer);
+}
+
 static void put_frame(struct printer *printer, const struct fueldbg_frame *frame)
 {
     struct frame_origin origin = answer_origin(printer, frame);
@@ -133,7 +140,7 @@ bool answer_as_json(struct printer *printer, const struct query *query)
         begin(printer, "Frame", '[');
         end(printer, ']');
     }
-    put_name(printer, "ModuleName", query->object);
+    put_object(printer, query);
     if (query->kind == QUERY_CODE && !put_frames(printer, query))
         return false;
     end(printer, '}');
@@ -152,9 +159,7 @@ void answer_json_error(struct printer *printer, const struct query *query, bool 
     spool_escaped(printer->out, detail, ESCAPE_JSON);
     end_string(printer);
     end(printer, '}');
-    begin_string(printer, "ModuleName");
-    spool_escaped(printer->out, query->object, ESCAPE_JSON);
-    end_string(printer);
+    put_object(printer, query);
     end(printer, '}');
 }
 

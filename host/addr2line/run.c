@@ -25,7 +25,7 @@ static bool open_object(struct run *run, struct fueldbg_text path)
     if (run->printer.lookup && path.length == run->object.length &&
         memcmp(path.data, run->object.data, path.length) == 0)
         return true;
-    memset(run->out.plain, 0, sizeof run->out.plain);
+
     snprintf(run->path, sizeof run->path, "%.*s", (int)path.length, path.data);
     run->object = (struct fueldbg_text){run->path, strlen(run->path)};
     run->printer.lookup = run->objects.open(run->objects.context, run->path, run->message);

@@ -11,7 +11,7 @@ struct spool {
     int fd;
     int cause; // the errno of the first write that failed, after which output is dropped
     size_t used;
-    // Texts already found to need no escapes, by address. Clear it when their memory goes.
+    // Texts already found to need no escapes, by address.
     const char *plain[SPOOL_PLAIN_SLOTS];
     char buffer[SPOOL_SIZE];
 };
@@ -47,9 +47,9 @@ enum spool_escapes {
 // Returns whether the text went out as it is.
 bool spool_escaped(struct spool *out, struct fueldbg_text text, enum spool_escapes escapes);
 
-// The same for a name or a path, which comes again and again, always with the same escapes.
+// The same for a name or a path in an object, which comes again and again.
 static inline void spool_name(struct spool *out, struct fueldbg_text text,
-                               enum spool_escapes escapes)
+                              enum spool_escapes escapes)
 {
     const char **slot = &out->plain[(uintptr_t)(text.data + text.length) % SPOOL_PLAIN_SLOTS];
     if (*slot == text.data)
