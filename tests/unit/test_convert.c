@@ -109,6 +109,26 @@ TEST(calls_with_no_metadata_are_found_in_the_source)
                        "panics_over_the_limit:185\npanics_over_the_limit:186\n");
 }
 
+TEST(forc_0_71_gives_frames_too)
+{
+    g_autoptr(model) orders = convert("orders/forc-0.71", true);
+    assert_called_from(orders, "net_price", "price_order:91 < main:31\n");
+    assert_called_from(orders, "share", "saving:47 < net_price:57\n");
+    assert_stops(orders, "saving", "45 47 48 49");
+    // It lists no generated text.
+    const struct model_function *entry = model_function_of(orders, first_copy(orders, "__entry"));
+    assert_contains(orders->files[entry->declaration.file].text, "does not list its text");
+}
+
+TEST(a_caller_does_not_stop_in_each_round_of_an_inlined_loop)
+{
+    g_autoptr(model) awkward = convert("awkward/release", true);
+    uint32_t callee = first_copy(awkward, "collatz_steps");
+    const struct model_row *head = model_row_at(awkward, awkward->scopes[callee].low);
+    assert_true(head->flags & ROW_STATEMENT);
+    assert_int_equal(head->statement_scope, callee);
+}
+
 TEST(calls_that_the_compiler_inserts_have_frames)
 {
     g_autoptr(model) router = convert("router/debug", true);
@@ -218,6 +238,8 @@ int main(void)
         cmocka_unit_test(each_statement_stops_once),
         cmocka_unit_test(a_cast_that_is_evaluated_again_is_no_stop),
         cmocka_unit_test(calls_with_no_metadata_are_found_in_the_source),
+        cmocka_unit_test(forc_0_71_gives_frames_too),
+        cmocka_unit_test(a_caller_does_not_stop_in_each_round_of_an_inlined_loop),
         cmocka_unit_test(calls_that_the_compiler_inserts_have_frames),
         cmocka_unit_test(a_log_stays_with_its_statement),
         cmocka_unit_test(no_position_is_a_declaration),

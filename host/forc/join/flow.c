@@ -113,13 +113,28 @@ static uint32_t common_dominator(const struct flow_block *blocks, uint32_t left,
     return left;
 }
 
+// A block's argument is known if every way in passes the same, as after `true && true`.
+static void pass_arguments(struct flow *flow, const struct ir_instruction *branch, uint32_t to)
+{
+    const struct ir_block *block = &flow->module->blocks[to];
+    uint32_t first =
+        branch->op == IR_BRANCH ? 0 : 1 + (branch->target == to ? 0 : (uint32_t)branch->number);
+    for (uint32_t i = 0; i < block->argument_count; i++) {
+        struct known passed = flow_operand(flow, branch, first + i),
+                     *value = &flow->values[block->first + i];
+        bool agrees = flow->blocks[to].reached == UNLIKELY ||
+                      (value->kind == passed.kind && value->number == passed.number);
+        *value = agrees && passed.kind == KNOWN_NUMBER ? passed : (struct known){0};
+    }
+}
+
 static void add_edge(struct flow *flow, uint32_t from, uint32_t to, enum likelihood likelihood)
 {
     struct flow_block *target = &flow->blocks[to];
-    if (flow_is_backward(flow, from, to)) {
-        target->heads_loop = true;
+    if (flow_is_backward(flow, from, to))
         return;
-    }
+    if (!target->heads_loop && MIN(likelihood, flow->blocks[from].reached) != UNLIKELY)
+        pass_arguments(flow, ir_terminator(flow->module, from), to);
     target->dominator =
         target->entry_count++ ? common_dominator(flow->blocks, target->dominator, from) : from;
     target->reached = MAX(target->reached, MIN(likelihood, flow->blocks[from].reached));
@@ -148,7 +163,7 @@ static void walk_forwards(struct flow *flow, uint32_t block, uint32_t *stretch)
     ++*stretch;
     for (uint32_t i = module->blocks[block].first; i < module->blocks[block].end; i++) {
         const struct ir_instruction *instruction = &module->instructions[i];
-        if (instruction->op != IR_CONST)
+        if (instruction->op != IR_CONST && instruction->op != IR_ARGUMENT)
             flow->values[i] = evaluate(flow, instruction);
         flow->stretches[i] = *stretch;
         *stretch += instruction->op == IR_CALL;
@@ -272,6 +287,10 @@ static void predict_function(struct flow *flow, uint32_t function_index, uint32_
     for (uint32_t i = function->first; i < function->end; i++)
         if (module->instructions[i].op == IR_CONST && module->instructions[i].is_number)
             flow->values[i] = known_number(module->instructions[i].number);
+    for (uint32_t i = 0, successors[2]; i < count; i++)
+        for (uint32_t n = flow_successors(module, order[i], successors); n-- > 0;)
+            flow->blocks[successors[n]].heads_loop |=
+                flow_is_backward(flow, order[i], successors[n]);
     flow->blocks[function->first_block].reached = LIKELY;
     for (uint32_t i = 0; i < count; i++)
         walk_forwards(flow, order[i], stretch);

@@ -136,11 +136,39 @@ static bool follow_subject(const struct filler *filler, uint32_t index)
     return adopt(filler, place, filler->places[subject]);
 }
 
-// Building an enum or naming a constant starts the expression that follows it.
+static bool writes_variable(const struct ir_module *module,
+                            const struct ir_instruction *instruction)
+{
+    if (instruction->op != IR_STORE && instruction->op != IR_MEMORY_COPY)
+        return false;
+    const char *local = statement_written_local(module, instruction);
+    return !local || !g_str_has_prefix(local, "__");
+}
+
+// Building an enum, or naming a field or a constant, starts the expression that follows, unless a
+// variable is written on the way there.
 static bool looks_ahead(const struct filler *filler, uint32_t index)
 {
-    enum ir_op op = filler->module->instructions[index].op;
-    return filler->placer->declarations[index] || op == IR_CONST || op == IR_GET_GLOBAL;
+    enum { FARTHEST = 32 };
+    const struct ir_instruction *instructions = filler->module->instructions;
+    if (!filler->placer->declarations[index] && instructions[index].op != IR_GET_GLOBAL)
+        return false;
+    uint32_t end = MIN(index + FARTHEST, filler->module->blocks[instructions[index].block].end);
+    for (uint32_t i = index; i < end && !placer_is_landmark(filler->placer, i); i++)
+        if (writes_variable(filler->module, &instructions[i]))
+            return false;
+    return true;
+}
+
+static bool feeds_landmark(const struct filler *filler, uint32_t index)
+{
+    const struct ir_instruction *instructions = filler->module->instructions;
+    uint32_t user = index + 1, end = filler->module->blocks[instructions[index].block].end;
+    while (user < end && instructions[user].op == IR_CONST)
+        user++;
+    return user < end && placer_is_landmark(filler->placer, user) &&
+           (ir_operand(filler->module, &instructions[user], 0) == index ||
+            ir_operand(filler->module, &instructions[user], 1) == index);
 }
 
 // A block that a test leads to, or that heads a loop, starts something new. Any other goes on with
@@ -161,6 +189,12 @@ static void fill_instruction(const struct filler *filler, uint32_t index, struct
     struct join_place *place = &filler->places[index];
     if (op == IR_RETURN && place->copy == IR_NONE)
         place->copy = filler->root;
+    // A load for the very next landmark starts that one's statement, in the frame that both share.
+    if (op == IR_LOAD && place->copy == IR_NONE && before.copy != IR_NONE &&
+        after.copy != IR_NONE && feeds_landmark(filler, index)) {
+        place->copy = placer_common_copy(filler->placer, before.copy, after.copy);
+        adopt(filler, place, after);
+    }
     if (op == IR_LOG)
         before = outside_encoder(filler, before);
     bool is_placed = place_has_range(place) ||

@@ -8,6 +8,13 @@ struct marker {
     const struct join_place *places;
     struct model_row *rows;
     GHashTable *begun; // pairs of a copy and a line
+    bool *is_looping;  // by copy: the head of one of its loops has been passed
+};
+
+// A jump back to the head of a loop. Both are indexes of instructions.
+struct round {
+    const struct join_loop *loop;
+    uint32_t jump, head;
 };
 
 static bool begin_line(struct marker *marker, uint32_t copy, uint32_t offset)
@@ -39,14 +46,44 @@ static void mark(struct marker *marker, uint32_t index, uint32_t copy)
     marker->rows[index].statement_scope = marker->join->copies[copy].scope;
 }
 
+// A stop shows best on the first line of its statement, where no span says otherwise.
+static void move_to_first_line(const struct marker *marker, const struct join_place *place,
+                               struct model_row *row)
+{
+    const struct join_copy *copy = &marker->join->copies[place->copy];
+    uint32_t index = sway_statement_at(&copy->source->outline, copy->function, place->at);
+    if (index == SWAY_NONE)
+        return;
+    const struct sway_statement *statement = &copy->source->outline.statements[index];
+    if (source_line(copy->source, statement->start) < row->position.line)
+        row->position =
+            source_position(copy->source, statement->start, statement->start, statement->end);
+}
+
+// Whether the place may run in each round of a loop of its copy.
+static bool is_repeated(const struct marker *marker, const struct join_place *place)
+{
+    const struct join_copy *copy = &marker->join->copies[place->copy];
+    const struct sway_outline *outline = &copy->source->outline;
+    uint32_t index = marker->is_looping[place->copy]
+                         ? sway_statement_at(outline, copy->function, place->at)
+                         : SWAY_NONE;
+    while (index != SWAY_NONE && !outline->statements[index].is_loop)
+        index = outline->statements[index].parent;
+    return index != SWAY_NONE;
+}
+
+// Once a copy has begun, so have the statements that lead to it. But if it opens with a loop, they
+// wait for that to end, or they would stop in each round.
 static void mark_instruction(struct marker *marker, uint32_t index)
 {
     struct join_place place = marker->places[index];
-    // Once a copy has begun, so have the statements that lead to it.
     while (begin_statement(marker, &place)) {
+        if (place.evidence == JOIN_INFERRED || place.evidence == JOIN_COPY_ONLY)
+            move_to_first_line(marker, &place, &marker->rows[index]);
         mark(marker, index, place.copy);
         uint32_t parent = marker->join->copies[place.copy].parent;
-        if (parent == IR_NONE)
+        if (parent == IR_NONE || is_repeated(marker, &place))
             break;
         join_project(marker->join, place, parent, &place);
     }
@@ -59,25 +96,43 @@ static bool stops_in(const struct marker *marker, uint32_t index, uint32_t copy)
     return (row->flags & ROW_STATEMENT) && row->statement_scope <= marker->join->copies[copy].scope;
 }
 
-// Each round of a loop must stop at its head. A `while` does at its condition. A `for` has begun
-// with its iterator, so it stops at the jump back, or failing that where the jump leads.
-static void mark_round(struct marker *marker, const struct join_loop *loop, uint32_t jump,
-                       uint32_t head)
+static bool is_at_keyword(const struct marker *marker, const struct round *round)
 {
-    const struct join_place *place = &marker->places[jump];
-    struct join_place in_loop;
-    if (stops_in(marker, head, loop->copy))
-        return;
-    if (place->copy == loop->copy && place->at == loop->keyword.start)
-        mark(marker, jump, loop->copy);
-    else if (marker->rows[head].kind == ROW_CODE &&
-             join_project(marker->join, marker->places[head], loop->copy, &in_loop))
-        mark(marker, head, loop->copy);
+    const struct join_place *place = &marker->places[round->jump];
+    return place->copy == round->loop->copy && place->at == round->loop->keyword.start;
 }
 
-static void mark_loops(struct marker *marker, bool at_heads)
+// Each round of a loop must stop at its head. A `while` does at its condition. A `for` has begun
+// with its iterator, so it stops at the jump back, or failing that where the jump leads.
+static void mark_rounds(struct marker *marker, const GArray *rounds)
 {
-    const struct join *join = marker->join;
+    const struct round *all = (const struct round *)rounds->data;
+    struct join_place in_loop;
+    for (uint32_t i = 0; i < rounds->len; i++) {
+        uint32_t head = all[i].head, copy = all[i].loop->copy;
+        if (!is_at_keyword(marker, &all[i]) && !stops_in(marker, head, copy) &&
+            marker->rows[head].kind == ROW_CODE &&
+            join_project(marker->join, marker->places[head], copy, &in_loop))
+            mark(marker, head, copy);
+    }
+    for (uint32_t i = 0; i < rounds->len; i++)
+        if (is_at_keyword(marker, &all[i]) && !stops_in(marker, all[i].head, all[i].loop->copy))
+            mark(marker, all[i].jump, all[i].loop->copy);
+}
+
+// The header of the loop that the branch closes, or IR_NONE.
+static uint32_t header_of(const struct join *join, uint32_t index)
+{
+    uint32_t block = join->module->instructions[index].block, successors[2];
+    for (uint32_t i = flow_successors(join->module, block, successors); i-- > 0;)
+        if (flow_is_backward(&join->flow, block, successors[i]))
+            return successors[i];
+    return IR_NONE;
+}
+
+static GArray *find_rounds(const struct join *join)
+{
+    GArray *rounds = g_array_new(false, false, sizeof(struct round));
     g_autofree const struct join_loop **by_header =
         g_new0(const struct join_loop *, join->module->block_count + 1);
     for (uint32_t i = 0; i < join->loop_count; i++)
@@ -90,17 +145,13 @@ static void mark_loops(struct marker *marker, bool at_heads)
             !instruction_jump_target(*jump, (uint64_t)i * INSTRUCTION_SIZE, &target) ||
             target / INSTRUCTION_SIZE > i)
             continue;
-        const struct ir_instruction *branch =
-            &join->module->instructions[join->origins[i].instruction];
-        if (branch->op != IR_BRANCH && branch->op != IR_CONDITIONAL_BRANCH)
-            continue;
-        bool is_else = branch->op == IR_CONDITIONAL_BRANCH &&
-                       !flow_is_backward(&join->flow, branch->block, branch->target);
-        const struct join_loop *loop = by_header[is_else ? branch->else_target : branch->target];
-        if (loop && join->copies[loop->copy].scope != MODEL_NONE &&
-            (marker->places[i].at != loop->keyword.start) == at_heads)
-            mark_round(marker, loop, i, (uint32_t)(target / INSTRUCTION_SIZE));
+        uint32_t header = header_of(join, join->origins[i].instruction);
+        struct round round = {header == IR_NONE ? NULL : by_header[header], i,
+                              (uint32_t)(target / INSTRUCTION_SIZE)};
+        if (round.loop)
+            g_array_append_val(rounds, round);
     }
+    return rounds;
 }
 
 static guint hash_pair(const void *pair)
@@ -110,12 +161,21 @@ static guint hash_pair(const void *pair)
 
 void marks_set(const struct join *join, const struct join_place *places, struct model_row *rows)
 {
+    uint32_t count = join->assembly.instruction_count;
+    g_autoptr(GArray) rounds = find_rounds(join);
+    g_autofree const struct join_loop **by_head = g_new0(const struct join_loop *, count + 1);
+    for (uint32_t i = 0; i < rounds->len; i++)
+        by_head[g_array_index(rounds, struct round, i).head] =
+            g_array_index(rounds, struct round, i).loop;
+
     g_autoptr(GHashTable) begun = g_hash_table_new(hash_pair, NULL);
-    struct marker marker = {join, places, rows, begun};
-    for (uint32_t i = 0; i < join->assembly.instruction_count; i++)
+    g_autofree bool *is_looping = g_new0(bool, join->copy_count + 1);
+    struct marker marker = {join, places, rows, begun, is_looping};
+    for (uint32_t i = 0; i < count; i++) {
+        if (by_head[i])
+            is_looping[by_head[i]->copy] = true;
         if (rows[i].kind == ROW_CODE && !places[i].is_revisit)
             mark_instruction(&marker, i);
-    // Heads go first, so that no round stops at both.
-    mark_loops(&marker, true);
-    mark_loops(&marker, false);
+    }
+    mark_rounds(&marker, rounds);
 }

@@ -88,25 +88,6 @@ static struct join_place place_after(const struct placer *placer, uint32_t index
     return PLACE_NONE;
 }
 
-// A constant keeps the span where it is written, which may be all that its statement has. One that
-// lies behind `before` was carried here by an optimization.
-static void follow_constant(const struct placer *placer, uint32_t index, struct join_place before)
-{
-    const struct ir_module *module = placer->module;
-    uint32_t value = ir_operand(module, &module->instructions[index], 0);
-    if (value == IR_NONE || module->instructions[value].op != IR_CONST ||
-        module->instructions[value].chain.count != 1)
-        return;
-    const struct ir_span *span = ir_chain_span(module, module->instructions[value].chain, 0);
-    const struct sway_function *function = placer->homes[span - module->spans].definition.function;
-    uint32_t copy = placer_find_on_stack(placer, before.copy, IR_NONE, function);
-    struct join_place *place = &placer->join->places[index];
-    if (copy != IR_NONE && (place->copy == IR_NONE || place->copy == copy) &&
-        join_project(placer->join, before, copy, &before) && span->start >= before.range.end)
-        *place = place_at(copy, (struct join_range){span->start, span->end}, span->start,
-                          place->evidence);
-}
-
 // Blocks are listed in the order of the source, except that one may have been merged with code that
 // lies further on. So a block with one way in goes on from that block, and any other from the last.
 static struct join_place place_at_entry(const struct placer *placer, uint32_t block,
@@ -128,8 +109,8 @@ static void infer_instruction(struct placer *placer, uint32_t index, struct surr
         chain_place(placer, index, &around);
     if (place_has_range(place))
         return;
-    if (instruction->op == IR_STORE)
-        follow_constant(placer, index, around.before);
+    if (instruction->op == IR_STORE || instruction->op == IR_MEMORY_COPY)
+        statement_find(placer, index, &around);
     if (instruction->op != IR_CALL)
         return;
     uint32_t stated = place->copy;

@@ -152,6 +152,15 @@ struct definition lost_call_caller(struct placer *placer, const char *caller,
 struct join_place lost_call_find(struct placer *placer, const struct surroundings *around,
                                  struct definition callee);
 
+// statement.c
+
+// Places a store or a copy that has no span, if what it writes tells its statement.
+void statement_find(const struct placer *placer, uint32_t index, const struct surroundings *around);
+
+// The name of the local or parameter that a store or a copy writes into; NULL if it is not known.
+const char *statement_written_local(const struct ir_module *module,
+                                    const struct ir_instruction *store);
+
 // loops.c
 
 // Finds the function's loops in the source, and places the branches that make them.

@@ -22,6 +22,7 @@ static void narrow_to_asm_line(const struct join *join, uint32_t line, struct jo
         span->end <= copy->function->end && source_fits(copy->source, span->start, span->end)) {
         place->range = (struct join_range){span->start, span->end};
         place->at = span->start;
+        place->evidence = JOIN_SPAN;
     }
 }
 

@@ -137,6 +137,16 @@ static void add_instructions(struct assembly_reader *reader, const char *mnemoni
             assembly->instruction_count;
 }
 
+// forc 0.71 lists, but does not emit, a change of the stack by nothing.
+static bool is_left_out(const struct assembly_reader *reader, const char *mnemonic,
+                        const char *operands)
+{
+    struct instruction next = peek(reader, 0);
+    bool is_emitted = (next.opcode == OP_CFEI || next.opcode == OP_CFSI) && next.imm == 0;
+    return !is_emitted && (g_str_equal(mnemonic, "cfei") || g_str_equal(mnemonic, "cfsi")) &&
+           g_str_has_prefix(operands + strspn(operands, " "), "i0");
+}
+
 static bool read_line(struct assembly_reader *reader, char *line)
 {
     // The rest of an asm block's instruction, if the source spreads it over several lines.
@@ -147,6 +157,8 @@ static bool read_line(struct assembly_reader *reader, char *line)
     if (*comment)
         *comment++ = '\0';
     const char *mnemonic = take_word(&line);
+    if (is_left_out(reader, mnemonic, line))
+        return true;
     uint32_t count = match_line(reader, mnemonic, line);
     if (count == 0 || count > reader->expected_count - reader->assembly.instruction_count)
         return false;

@@ -216,14 +216,29 @@ const struct sway_function *sway_function_at(const struct sway_outline *outline,
     return is_inside ? &outline->functions[index] : NULL;
 }
 
+static uint32_t first_statement_after(const struct sway_outline *outline,
+                                      const struct sway_function *function, uint32_t offset)
+{
+    return first_above(outline->statements, sizeof *outline->statements,
+                       offsetof(struct sway_statement, start), function->first_statement,
+                       function->first_statement + function->statement_count, offset);
+}
+
+const struct sway_statement *sway_statement_after(const struct sway_outline *outline,
+                                                  const struct sway_function *function,
+                                                  uint32_t offset)
+{
+    uint32_t index = first_statement_after(outline, function, offset);
+    return index < function->first_statement + function->statement_count
+               ? &outline->statements[index]
+               : NULL;
+}
+
 uint32_t sway_statement_at(const struct sway_outline *outline, const struct sway_function *function,
                            uint32_t offset)
 {
-    uint32_t first = function->first_statement;
-    uint32_t after = first_above(outline->statements, sizeof *outline->statements,
-                                 offsetof(struct sway_statement, start), first,
-                                 first + function->statement_count, offset);
-    uint32_t index = after == first ? SWAY_NONE : after - 1;
+    uint32_t after = first_statement_after(outline, function, offset);
+    uint32_t index = after == function->first_statement ? SWAY_NONE : after - 1;
     while (index != SWAY_NONE && outline->statements[index].end <= offset)
         index = outline->statements[index].parent;
     return index;

@@ -76,6 +76,11 @@ const struct sway_function *sway_function_at(const struct sway_outline *outline,
 uint32_t sway_statement_at(const struct sway_outline *outline, const struct sway_function *function,
                            uint32_t offset);
 
+// The first statement of `function` that starts after byte `offset`, or NULL.
+const struct sway_statement *sway_statement_after(const struct sway_outline *outline,
+                                                  const struct sway_function *function,
+                                                  uint32_t offset);
+
 // The index of the first call of `function` that ends after byte `offset`, or one past its last.
 uint32_t sway_call_after(const struct sway_outline *outline, const struct sway_function *function,
                          uint32_t offset);

@@ -1,0 +1,97 @@
+// After optimization, a statement may have no instruction left with a span. These find it from
+// what a store does.
+#include <string.h>
+
+#include "host/forc/join/placer.h"
+
+// A constant keeps the span where it is written. One that lies behind `before` was carried here by
+// an optimization.
+static bool follow_constant(const struct placer *placer, const struct ir_instruction *store,
+                            struct join_place before, struct join_place *place_ret)
+{
+    const struct ir_module *module = placer->module;
+    uint32_t value = store->op == IR_STORE ? ir_operand(module, store, 0) : IR_NONE;
+    if (value == IR_NONE || module->instructions[value].op != IR_CONST ||
+        module->instructions[value].chain.count != 1)
+        return false;
+    const struct ir_span *span = ir_chain_span(module, module->instructions[value].chain, 0);
+    const struct sway_function *function = placer->homes[span - module->spans].definition.function;
+    uint32_t copy = placer_find_on_stack(placer, before.copy, IR_NONE, function);
+    if (copy == IR_NONE || !join_project(placer->join, before, copy, &before) ||
+        span->start < before.range.end)
+        return false;
+    *place_ret =
+        place_at(copy, (struct join_range){span->start, span->end}, span->start, JOIN_INFERRED);
+    return true;
+}
+
+const char *statement_written_local(const struct ir_module *module,
+                                    const struct ir_instruction *store)
+{
+    enum { DEEPEST = 16 };
+    uint32_t pointer = ir_operand(module, store, store->op == IR_STORE);
+    for (unsigned depth = 0; pointer != IR_NONE && depth < DEEPEST; depth++) {
+        const struct ir_instruction *step = &module->instructions[pointer];
+        if (step->op == IR_GET_LOCAL)
+            return module->locals[step->target].name;
+        if (step->op != IR_GET_ELEMENT)
+            return step->op == IR_ARGUMENT ? step->name : NULL;
+        pointer = ir_operand(module, step, 0);
+    }
+    return NULL;
+}
+
+// Whether the statement reads `NAME.field = `, `NAME[index] = ` or `NAME = `. The compiler adds
+// underscores and digits to the names of locals.
+static bool assigns(const struct source *source, const struct sway_statement *statement,
+                    const char *local)
+{
+    const struct sway_tokens *tokens = &source->tokens;
+    uint32_t index = sway_token_at(tokens, statement->start);
+    size_t length = tokens->at[index].end - statement->start;
+    if (strncmp(local, tokens->text + statement->start, length) != 0 ||
+        local[length + strspn(local + length, "_" G_CSET_DIGITS)])
+        return false;
+    for (index++; sway_token_is(tokens, index, ".") || sway_token_is(tokens, index, "[");)
+        index = sway_token_is(tokens, index, ".") ? index + 2 : tokens->at[index].partner + 1;
+    return sway_token_is(tokens, index, "=");
+}
+
+// A write to a variable is the statement right after `before`, if that assigns to it.
+static bool follow_assignment(const struct placer *placer, const struct ir_instruction *store,
+                              const struct surroundings *around, struct join_place *place_ret)
+{
+    const char *local = statement_written_local(placer->module, store);
+    uint32_t pointer = ir_operand(placer->module, store, store->op == IR_STORE);
+    if (!local || g_str_has_prefix(local, "__") ||
+        (store - placer->module->instructions - pointer <= 2 &&
+         placer_is_landmark(placer, pointer)))
+        return false;
+    struct join_place before = around->before, after;
+    for (uint32_t copy = before.copy; copy != IR_NONE; copy = placer_copy(placer, copy)->parent) {
+        const struct join_copy *owner = placer_copy(placer, copy);
+        join_project(placer->join, before, copy, &before);
+        const struct sway_statement *next =
+            sway_statement_after(&owner->source->outline, owner->function, before.at);
+        bool ends_here = join_project(placer->join, around->after, copy, &after);
+        if (next && next->start >= before.range.end && (!ends_here || after.at >= next->end) &&
+            assigns(owner->source, next, local)) {
+            *place_ret = place_at(copy, (struct join_range){next->start, next->end}, next->start,
+                                  JOIN_INFERRED);
+            return true;
+        }
+        if (ends_here)
+            break;
+    }
+    return false;
+}
+
+void statement_find(const struct placer *placer, uint32_t index, const struct surroundings *around)
+{
+    const struct ir_instruction *store = &placer->module->instructions[index];
+    struct join_place *place = &placer->join->places[index], found;
+    if ((follow_constant(placer, store, around->before, &found) ||
+         follow_assignment(placer, store, around, &found)) &&
+        (place->copy == IR_NONE || place->copy == found.copy))
+        *place = place_at(found.copy, found.range, found.at, place->evidence);
+}
