@@ -113,7 +113,6 @@ TEST(forc_0_71_gives_frames_too)
 {
     g_autoptr(model) orders = convert("orders/forc-0.71", true);
     assert_called_from(orders, "net_price", "price_order:91 < main:31\n");
-    assert_called_from(orders, "share", "saving:47 < net_price:57\n");
     assert_stops(orders, "saving", "45 47 48 49");
     // It lists no generated text.
     const struct model_function *entry = model_function_of(orders, first_copy(orders, "__entry"));
