@@ -107,14 +107,21 @@ void outline_add_code(struct outline *outline, const struct call_code *code,
                       const struct fueldbg_mapping *mapping)
 {
     g_array_append_vals(outline_innermost(outline)->codes, code, 1);
-    if (mapping->kind != FUELDBG_CODE_LOADED_CONTRACT && mapping->kind != FUELDBG_CODE_LOADED_BLOB)
+    bool is_stored =
+        mapping->kind == FUELDBG_CODE_LOADED_CONTRACT || mapping->kind == FUELDBG_CODE_LOADED_BLOB;
+    // What is loaded from memory is mostly a loader's configurables, or else several blobs joined.
+    if (!is_stored && (mapping->kind != FUELDBG_CODE_LOADED_MEMORY || !code->model))
         return;
     g_autoptr(GString) text = g_string_new("loaded ");
     if (code->model)
         text_append_visible(text, code->model->name, -1);
-    g_string_append(text, code->model ? " from " : "code from ");
+    else
+        g_string_append(text, "code");
     struct b256 id = b256_load(mapping->id);
-    append_whole_id(text, mapping->kind == FUELDBG_CODE_LOADED_BLOB ? "blob " : "contract ", &id);
+    if (is_stored)
+        append_whole_id(
+            text, mapping->kind == FUELDBG_CODE_LOADED_BLOB ? " from blob " : " from contract ",
+            &id);
     outline_add(outline, "%s", text->str);
 }
 

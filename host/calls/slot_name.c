@@ -2,6 +2,7 @@
 
 #include "common/literal.h"
 #include "common/text.h"
+#include "host/value/expression.h"
 
 // An entry of a map lies at the hash of MAP_DOMAIN, its key and the map's id; older standard
 // libraries have no such byte. The elements of a vector or string lie at the hash of its id.
@@ -49,6 +50,19 @@ static void append_key(GString *out, const uint8_t *key, size_t size)
     }
 }
 
+// The key's type is guessed from its size, and shown as bytes unless the map takes the guess.
+static char *name_entry(const struct slot_namer *namer, const char *map, const uint8_t *key,
+                        size_t size)
+{
+    g_autoptr(GString) guess = g_string_new(NULL);
+    append_key(guess, key, size);
+    g_autofree char *name = g_strdup_printf("%s[%s]", map, guess->str);
+    if (value_evaluate(namer->values, name, NULL))
+        return g_steal_pointer(&name);
+    g_autofree char *digits = text_hex(key, size);
+    return g_strdup_printf("%s[0x%s]", map, digits);
+}
+
 static char *name_start(const struct slot_namer *namer, const struct b256 *first, unsigned distance,
                         unsigned nesting)
 {
@@ -63,9 +77,7 @@ static char *name_start(const struct slot_namer *namer, const struct b256 *first
     if (!container || key_size == 0)
         return g_steal_pointer(&container);
     size_t skipped = key_size > 1 && bytes[0] == MAP_DOMAIN;
-    GString *name = g_string_append_c(g_string_new(container), '[');
-    append_key(name, bytes + skipped, key_size - skipped);
-    return g_string_free(g_string_append_c(name, ']'), FALSE);
+    return name_entry(namer, container, bytes + skipped, key_size - skipped);
 }
 
 char *slot_name(const struct slot_namer *namer, const struct b256 *slot)

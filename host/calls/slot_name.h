@@ -11,5 +11,5 @@ struct slot_namer {
 };
 
 // `storage.totals` or `storage.balances[7]`: what the slot holds a part of. NULL if it is not
-// known. The key of an entry is a guess from its size, so the result need not evaluate.
+// known. The result does not evaluate if a key in it is shown as bytes.
 char *slot_name(const struct slot_namer *namer, const struct b256 *slot);

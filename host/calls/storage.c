@@ -22,6 +22,10 @@ struct storage_watch {
     struct outline *outline;
     GHashTable *preimages;
     GArray *pending; // struct change
+    // The last lines, if they show slots of a value that reads as it did. A push on a vector writes
+    // the element first, and only then the length; the line for that takes their place.
+    char *unfinished;
+    guint unfinished_start, unfinished_end;
 };
 
 static void clear_change(void *pointer)
@@ -52,6 +56,7 @@ void storage_watch_destroy(struct storage_watch *watch)
         return;
     g_hash_table_unref(watch->preimages);
     g_array_unref(watch->pending);
+    g_free(watch->unfinished);
     g_free(watch);
 }
 
@@ -175,13 +180,19 @@ bool storage_watch_before(struct storage_watch *watch, struct instruction write,
 }
 
 // `*shown` is the name of the last value that got a line, since one value may take many slots.
-static void add_line(struct outline *outline, const struct change *before,
+static void add_line(struct storage_watch *watch, const struct change *before,
                      const struct change *after, const char **shown)
 {
+    struct outline *outline = watch->outline;
     if (g_str_equal(before->bytes, after->bytes) ||
         (*shown && g_strcmp0(*shown, before->name) == 0))
         return;
+    if (!before->name || g_strcmp0(watch->unfinished, before->name) != 0 ||
+        watch->unfinished_end != outline->lines->len)
+        watch->unfinished_start = outline->lines->len;
+    g_clear_pointer(&watch->unfinished, g_free);
     if (before->value && after->value && !g_str_equal(before->value, after->value)) {
+        g_array_set_size(outline->lines, watch->unfinished_start);
         outline_add(outline, "%s: %s -> %s", before->name, before->value, after->value);
         *shown = before->name;
         return;
@@ -192,6 +203,8 @@ static void add_line(struct outline *outline, const struct change *before,
                     after->bytes);
     else
         outline_add(outline, "storage slot 0x%s: %s -> %s", slot, before->bytes, after->bytes);
+    watch->unfinished = g_strdup(before->name);
+    watch->unfinished_end = outline->lines->len;
 }
 
 bool storage_watch_after(struct storage_watch *watch, GError **error)
@@ -205,7 +218,7 @@ bool storage_watch_after(struct storage_watch *watch, GError **error)
         struct change after = {.slot = before->slot, .name = g_strdup(before->name)};
         bool ok = look(watch, values, &after, error);
         if (ok)
-            add_line(watch->outline, before, &after, &shown);
+            add_line(watch, before, &after, &shown);
         clear_change(&after);
         if (!ok)
             return false;

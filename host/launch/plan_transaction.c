@@ -106,6 +106,20 @@ static bool add_saved_sources(struct planner *planner, const struct replay *repl
     return true;
 }
 
+// NULL if there are none.
+static GBytes *list_in_hex(const GPtrArray *transactions)
+{
+    if (transactions->len == 0)
+        return NULL;
+    GString *lines = g_string_new(NULL);
+    for (guint i = 0; i < transactions->len; i++) {
+        GBytes *bytes = transactions->pdata[i];
+        text_append_hex(lines, tx_bytes_data(bytes), tx_bytes_size(bytes));
+        g_string_append_c(lines, '\n');
+    }
+    return g_string_free_to_bytes(lines);
+}
+
 // Takes the replay, which may be NULL after an error.
 static bool plan_replay(struct planner *planner, struct replay *replay, GError **error)
 {
@@ -120,7 +134,7 @@ static bool plan_replay(struct planner *planner, struct replay *replay, GError *
         .state = replay->state,
         .chain = replay->chain,
         .block = replay->block,
-        .earlier = replay->earlier,
+        .earlier = planner_keep(planner, list_in_hex(replay->earlier)),
         .estimate_predicates = replay->is_dry_run && lacks_predicate_gas(decoded),
     };
     return add_saved_sources(planner, replay, error) &&

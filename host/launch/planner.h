@@ -12,7 +12,7 @@ struct launch_inputs {
     GBytes *state;
     GBytes *chain;
     GBytes *block;
-    GPtrArray *earlier; // GBytes: the transactions to apply first
+    GBytes *earlier; // the transactions to apply first, in hex, one a line
     bool estimate_predicates;
 };
 

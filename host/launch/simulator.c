@@ -43,8 +43,7 @@ static struct child *spawn(const struct launch_run *run, const char *token,
     add_file(&line, "--state", inputs->state);
     add_file(&line, "--chain", inputs->chain);
     add_file(&line, "--block", inputs->block);
-    for (guint i = 0; inputs->earlier && i < inputs->earlier->len; i++)
-        add_file(&line, "--before", inputs->earlier->pdata[i]);
+    add_file(&line, "--before", inputs->earlier);
     if (inputs->estimate_predicates)
         g_strv_builder_add(words, "--estimate-predicates");
     if (run->kind == LAUNCH_RUN_TEST) {

@@ -48,8 +48,11 @@ CALL_TREES = {
     # Its target's fee rate is configured to 10%.
     "proxy": ["call vault::withdraw(account: 3, amount: 95)", SHORT(100, 104)],
     "block_facts": ["log 3, 46116860", ", 3\n  log 0xabf4ee6a", "returned 55"],
-    "unsent": ["not sent, as it would run in block 4", SHORT(1000, 1025)],
-    "unsent_block_facts": ["log 4, 46116860", "returned 55"],
+    "during_upgrade": ["script, gas 4310"],
+    "after_upgrade": ["script, gas 5384", "returned 200"],
+    "chunked": ["call vault::withdraw(account: 3, amount: 40)", "loaded vault\n", SHORT(0, 41)],
+    "unsent": ["not sent, as it would run in block 6", SHORT(1000, 1025)],
+    "unsent_block_facts": ["log 6, 46116860", "returned 55"],
     "unsent_without_fee": ["returned 1000"],
 }
 

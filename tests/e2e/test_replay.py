@@ -8,7 +8,7 @@ import socket
 import threading
 
 import pytest
-from harness import BUILD, RECORDED, commands, fueldbg, run
+from harness import BUILD, FUELDBG, RECORDED, commands, fueldbg, run
 from mock_node import mock_node, recorded_reply, recording
 from replay_cases import CALL_TREES, check_call_tree, object_options, operand
 
@@ -119,6 +119,16 @@ def test_a_damaged_saved_replay(node, tmp_path, change, message):
     saved.write_text(json.dumps(json.loads(saved.read_text()) | change))
     error = fueldbg("replay", saved, status=1).stderr
     assert str(saved) in error and message in error
+
+
+def test_a_block_with_more_transactions_than_a_process_has_files(node, tmp_path):
+    saved = tmp_path / "saved"
+    replay("transfer", node, "--save", saved)
+    content = json.loads(saved.read_text())
+    content["earlier"] += content["earlier"][-1:] * 300  # it reverts, and so changes nothing
+    saved.write_text(json.dumps(content))
+    done = run("sh", "-c", 'ulimit -n 64; exec "$@"', "sh", FUELDBG, "replay", saved, "--calls")
+    assert "after 302 others\nAll 11 receipts match" in done.stdout
 
 
 def test_reports_a_difference_from_the_node():

@@ -20,6 +20,7 @@ GAS_LIMIT = 2_000_000
 WALLET = op("ret", e.ONE)
 WALLET_COINS = 40
 START_TIMEOUT = 40
+PARAMETERS_COLUMN = "17"
 
 
 def binary(package, **configurables):
@@ -52,6 +53,7 @@ def write_snapshot(folder):
     chain["genesis_state_transition_version"] = 34  # fuel-core 0.48.2 runs this one natively
     parameters = chain["consensus_parameters"]["V1"]
     parameters |= {"chain_id": 7, "base_asset_id": BASE_ASSET.hex(), "block_gas_limit": 10**9}
+    parameters["privileged_address"] = e.predicate_owner(WALLET).hex()
     parameters["fee_params"]["V1"]["gas_price_factor"] = 1000
     parameters["tx_params"]["V1"] |= {"max_inputs": 20, "max_size": 200_000}
     parameters["gas_costs"]["V7"] |= {"addi": 3, "mod": 5, "move": 2}
@@ -121,6 +123,16 @@ class Node:
     def blob(self, data):
         return self.build(words(5) + e.sha256(data) + words(0), witnesses=[data])
 
+    def raise_gas_cost(self):
+        """An upgrade of the consensus parameters in which `addi` costs 9, not 3."""
+        reads = self.ask('{ storageReadReplay(height: "1") { column value } }')["storageReadReplay"]
+        [stored] = {read["value"] for read in reads if read["column"] == PARAMETERS_COLUMN}
+        first_costs = bytes([1, 3, 2, 1])  # add, addi, and, andi
+        current = bytes.fromhex(stored.removeprefix("0x"))
+        assert current.count(first_costs) == 1
+        changed = current.replace(first_costs, bytes([1, 9, 2, 1]))
+        return self.build(words(3, 0, 0) + e.sha256(changed), witnesses=[changed], tip=10**7)
+
     def submit(self, tx):
         query = f'mutation {{ submit(tx: "0x{tx.hex()}", estimatePredicates: true) {{ id }} }}'
         return self.ask(query)["submit"]["id"]
@@ -138,6 +150,8 @@ VAULT = e.contract_id(binary("vault"), slots("vault"))
 ROUTER = e.contract_id(binary("router"), slots("router"))
 COSTLY_VAULT = e.contract_id(binary("vault", FEE_RATE=1000), slots("vault"))
 PROXY = e.contract_id(e.proxy(COSTLY_VAULT), slots("vault"))
+CHUNKS = [binary("vault")[start : start + 6000] for start in (0, 6000, 12000)]
+CHUNKED_VAULT = e.contract_id(e.chunk_loader(CHUNKS), slots("vault"))
 
 
 @contextlib.contextmanager
@@ -203,7 +217,7 @@ def populate(node):
         data = words(4242) + b"\2" + words(amount)
         return e.predicate_coin(utxo(index), COIN_AMOUNT, BASE_ASSET, OWNERS[index], data)
 
-    return ids | node.block(
+    ids |= node.block(
         overflow=node.call(vault, "deposit", 7, 2**64 - 1),
         out_of_gas=node.call(vault, "deposit", 7, 1, gas=3000),
         not_in_inputs=node.call([ROUTER], "transfer", 1, 2, 1),
@@ -214,6 +228,16 @@ def populate(node):
         proxy_deposit=node.call(proxy, "deposit", 3, 100, tip=5_000_000),
         proxy=node.call(proxy, "withdraw", 3, 95),
         block_facts=node.script(*block_facts(), contracts=vault),
+    )
+    ids |= node.block(
+        upgrade=node.raise_gas_cost(),
+        deploy_chunked=node.create(e.chunk_loader(CHUNKS), slots("vault")),
+        **{f"chunk_{index}": node.blob(chunk) for index, chunk in enumerate(CHUNKS)},
+        during_upgrade=node.call(vault, "balance_of", 2),
+    )
+    return ids | node.block(
+        after_upgrade=node.call(vault, "balance_of", 2),
+        chunked=node.call([CHUNKED_VAULT], "withdraw", 3, 40),
     )
 
 

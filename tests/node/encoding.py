@@ -123,6 +123,12 @@ def proxy(target):
     return jump_to_loaded([op("csiz", 18, 16), op("ldc", 16, 0, 18, imm=0)], target)
 
 
+def chunk_loader(chunks):
+    """A contract that loads its code from several blobs, as the SDKs deploy a large one."""
+    each = [op("bsiz", 18, 16), op("ldc", 16, 0, 18, imm=1), op("addi", 16, 16, imm=32)]
+    return jump_to_loaded(each * len(chunks), b"".join(map(sha256, chunks)))
+
+
 def split_for_loader(binary):
     """The part of a program that goes in a blob, and its configurables."""
     offset = int.from_bytes(binary[16:24], "big")

@@ -20,10 +20,11 @@ def test_replays_to_the_nodes_receipts(chain, name, debug_object, tmp_path):
     check_call_tree(name, source, "--node", node.url, *object_options(debug_object))
 
 
-def test_stops_in_code_behind_a_proxy(chain, debug_object):
+@pytest.mark.parametrize("name", ["proxy", "chunked"])
+def test_stops_in_loaded_code(chain, name, debug_object):
     node, transactions = chain
     script = commands("break subtract_funds", "continue", "backtrace")
-    arguments = [transactions["proxy"], "--node", node.url, "-e", debug_object("vault")]
+    arguments = [transactions[name], "--node", node.url, "-e", debug_object("vault")]
     output = fueldbg("replay", *arguments, *script, status=1).stdout
     assert "#0 subtract_funds" in output and "#2 withdraw" in output
 

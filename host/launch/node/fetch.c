@@ -64,9 +64,16 @@ static bool fetch_parameters(struct fetcher *fetcher, const struct json *header,
     GBytes *chain =
         data ? parameters_to_chain_config(json_get(data, "consensusParameters"), error) : NULL;
     fetcher->replay->chain = chain;
-    return chain && (chain_config_parse(&fetcher->chain, (const char *)tx_bytes_data(chain),
-                                        tx_bytes_size(chain), error) ||
-                     error_prefix(error, "the node's consensus parameters: "));
+    if (!chain)
+        return false;
+    if (!chain_config_parse(&fetcher->chain, (const char *)tx_bytes_data(chain),
+                            tx_bytes_size(chain), error))
+        return error_prefix(error, "the node's consensus parameters: ");
+    if (fetcher->chain.gas[GAS_STORAGE_WRITE].undefined)
+        launch_report(fetcher->context, LAUNCH_NOTE,
+                      "the block's gas table is older than the VM of fuel-core " SUPPORTED_SERIES
+                      ", which cannot run storage instructions under it");
+    return true;
 }
 
 // A block's last transaction pays its fees to the coinbase. The first block has none.
