@@ -55,5 +55,8 @@ def add_libraries(env: Environment) -> None:
 
 
 def interpreter_flags(env: Environment) -> list[str]:
-    """Keeps gcc from merging the jumps that end each opcode's handler, which the CPU predicts."""
-    return [] if "clang" in env["CC"] else ["-fno-gcse", "-fno-crossjumping"]
+    if "clang" in env["CC"]:
+        # With the sanitizers' checks in it, clang takes many minutes to optimize the dispatch loop.
+        return ["-O0"] if env["sanitize"] else []
+    # Keeps gcc from merging the jumps that end each opcode's handler, which the CPU predicts.
+    return ["-fno-gcse", "-fno-crossjumping"]
