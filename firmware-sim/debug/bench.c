@@ -131,7 +131,8 @@ bool debug_bench(const struct vm_inputs *inputs, bool stepping, double *seconds_
     g_autoptr(GByteArray) ids = g_byte_array_new();
     g_autoptr(GArray) places = g_array_new(false, false, sizeof(struct place));
     g_autoptr(vm) vm = survey(inputs, ids, places, error) ? vm_create(inputs, error) : NULL;
-    g_autoptr(target) target = vm ? target_create(vm, token, true, on_send, error) : NULL;
+    struct target_options options = {token, on_send, TARGET_REQUEST_LIMIT, true};
+    g_autoptr(target) target = vm ? target_create(vm, &options, error) : NULL;
     if (!target)
         return false;
     g_autoptr(GByteArray) heard = g_byte_array_new();

@@ -3,11 +3,11 @@
 #include "common/bytes.h"
 
 enum {
-    // Instructions between checkpoints: at least this many, and so many per byte of the last one.
+    // Instructions between checkpoints: at least this many, and more if those are large.
     FIRST_RUN_GAP = 1 << 21,
     FIRST_RUN_GAP_PER_BYTE = 32,
     REPLAY_GAP = 1 << 16,
-    REPLAY_GAP_PER_BYTE = 2,
+    REPLAY_BYTES_PER_INSTRUCTION = 2,
     // Past either limit, every other checkpoint goes.
     CHECKPOINT_COUNT_LIMIT = 1024,
     CHECKPOINT_BYTES_LIMIT = 256 << 20,
@@ -97,8 +97,9 @@ void history_destroy(struct history *history)
 static uint64_t next_checkpoint(const struct history *history, bool replay)
 {
     const struct checkpoint *latest = checkpoint_at(history, history->latest);
-    return latest->count + (replay ? MAX(REPLAY_GAP, REPLAY_GAP_PER_BYTE * latest->size)
-                                   : MAX(FIRST_RUN_GAP, FIRST_RUN_GAP_PER_BYTE * latest->size));
+    size_t size = MAX(latest->size, vm_next_checkpoint_size(history->vm));
+    return latest->count + (replay ? MAX(REPLAY_GAP, size / REPLAY_BYTES_PER_INSTRUCTION)
+                                   : MAX(FIRST_RUN_GAP, FIRST_RUN_GAP_PER_BYTE * size));
 }
 
 uint64_t history_next_duty(const struct history *history, bool replay)

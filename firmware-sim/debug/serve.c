@@ -159,8 +159,8 @@ bool debug_serve(struct vm *vm, const char *address, bool wait_for_host, GError 
 {
     const char *given = token_from_environment();
     g_autofree char *token = given ? g_strdup(given) : token_generate(error);
-    g_autoptr(target) target =
-        token ? target_create(vm, token, wait_for_host, on_send, error) : NULL;
+    struct target_options options = {token, on_send, TARGET_REQUEST_LIMIT, wait_for_host};
+    g_autoptr(target) target = token ? target_create(vm, &options, error) : NULL;
     if (!target)
         return false;
     struct sockaddr_storage bound = {0};

@@ -7,9 +7,7 @@
 enum {
     SLICE = 1 << 19,    // instructions in one advance
     DECISION_COST = 32, // about as long as this many instructions
-    AGENT_MEMORY = FUELDBG_AGENT_STATE_SIZE + TARGET_REQUEST_LIMIT + TARGET_TRAP_MEMORY,
-    RECEIPT_TRIGGERS = 1 << FUELDBG_ON_CALL | 1 << FUELDBG_ON_RETURN | 1 << FUELDBG_ON_LOG |
-                       1 << FUELDBG_ON_OTHER_RECEIPT,
+    OTHER_THAN_LOGS = 1 << FUELDBG_ON_CALL | 1 << FUELDBG_ON_RETURN | 1 << FUELDBG_ON_OTHER_RECEIPT,
 };
 
 struct target {
@@ -47,25 +45,25 @@ static const struct fueldbg_mapping *on_mapping(void *context, uint32_t index)
     return spaces_mapping(&target->spaces, index);
 }
 
-struct target *target_create(struct vm *vm, const char *token, bool wait_for_host,
-                             void (*send)(void *connection, const uint8_t *data, size_t size),
-                             GError **error)
+struct target *target_create(struct vm *vm, const struct target_options *options, GError **error)
 {
     g_autofree struct target *target = g_new0(struct target, 1);
     struct fueldbg_config config = {
-        .callbacks = {send, on_read, on_write, on_mapping},
+        .callbacks = {options->send, on_read, on_write, on_mapping},
         .vm = target,
         .features = {.triggers = (1 << FUELDBG_TRIGGER_COUNT) - 1,
                      .readable = (1 << FUELDBG_SPACE_COUNT) - 1,
                      .writable = 1 << FUELDBG_SPACE_REGISTERS | 1 << FUELDBG_SPACE_MEMORY |
                                  1 << FUELDBG_SPACE_STORAGE,
                      .rewinds = true},
-        .token = {(const uint8_t *)token, strlen(token)},
-        .max_request = TARGET_REQUEST_LIMIT,
-        .wait_for_host = wait_for_host,
+        .token = {(const uint8_t *)options->token, strlen(options->token)},
+        .max_request = options->request_limit,
+        .wait_for_host = options->wait_for_host,
     };
-    void *memory = g_malloc(AGENT_MEMORY); // takes up only the pages that are used
-    target->agent = fueldbg_agent_init(memory, AGENT_MEMORY, &config);
+    size_t size =
+        FUELDBG_AGENT_STATE_SIZE + (size_t)config.max_request * (1 + TARGET_REQUESTS_OF_TRAPS);
+    void *memory = g_malloc(size); // takes up only the pages that are used
+    target->agent = fueldbg_agent_init(memory, size, &config);
     if (!target->agent) {
         g_free(memory);
         return error_null(error, "a token has 1 to %d bytes", FUELDBG_MAX_TOKEN_SIZE);
@@ -119,10 +117,10 @@ static unsigned events_of_interest(const struct target *target)
 {
     uint32_t wanted = target->wanted;
     unsigned events = VM_EVENT_FAILURE;
-    if (wanted & RECEIPT_TRIGGERS)
+    if (wanted & OTHER_THAN_LOGS)
         events |= VM_EVENT_RECEIPT;
     if (wanted & 1 << FUELDBG_ON_LOG)
-        events |= VM_EVENT_PRINT;
+        events |= VM_EVENT_LOG | VM_EVENT_PRINT;
     if (wanted & 1 << FUELDBG_ON_ENTER || target->marks.await_code)
         events |= VM_EVENT_ENTER | VM_EVENT_LOAD;
     return events;
@@ -151,7 +149,8 @@ static bool tell_agent(struct target *target, unsigned events, size_t first_rece
     bool must_decide = false;
     if (events & VM_EVENT_WATCH || watches_overflow(&target->watches))
         must_decide |= watches_check(&target->watches);
-    for (size_t i = first_receipt; events & VM_EVENT_RECEIPT && i < vm_receipt_count(vm); i++) {
+    bool has_receipts = events & (VM_EVENT_RECEIPT | VM_EVENT_LOG);
+    for (size_t i = first_receipt; has_receipts && i < vm_receipt_count(vm); i++) {
         enum fueldbg_trigger trigger = receipt_trigger(vm_receipt(vm, i)->kind);
         if (target->wanted >> trigger & 1)
             must_decide |= fueldbg_agent_made_receipt(target->agent, trigger, (uint32_t)i);

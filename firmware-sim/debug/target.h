@@ -6,15 +6,20 @@
 
 enum {
     TARGET_REQUEST_LIMIT = 4 << 20,
-    TARGET_TRAP_MEMORY = 16 << 20,
+    TARGET_REQUESTS_OF_TRAPS = 4, // traps have the memory of this many of the largest requests
 };
 
 struct target;
 
-// `vm` and `token` must outlive the target. `send` is the agent's callback.
-struct target *target_create(struct vm *vm, const char *token, bool wait_for_host,
-                             void (*send)(void *connection, const uint8_t *data, size_t size),
-                             GError **error);
+struct target_options {
+    const char *token;
+    void (*send)(void *connection, const uint8_t *data, size_t size); // the agent's callback
+    uint32_t request_limit;
+    bool wait_for_host;
+};
+
+// `vm` and the token must outlive the target.
+struct target *target_create(struct vm *vm, const struct target_options *options, GError **error);
 void target_destroy(struct target *target);
 AUTOPTR(target, target_destroy)
 

@@ -4,7 +4,7 @@ struct watch {
     bool is_slot;
     uint32_t address, size;
     struct b256 contract, key;
-    GBytes *seen; // NULL for an unset slot, and for memory that is not allocated
+    GBytes *seen; // NULL for an unset slot, and for memory that is not wholly allocated
 };
 
 static struct watch *watch_at(const struct watches *watches, guint index)
@@ -49,19 +49,27 @@ static const uint8_t *peek(const struct vm *vm, const struct watch *watch, size_
     return value ? tx_bytes_data(value) : NULL;
 }
 
+static bool is_same(const struct watch *watch, const uint8_t *now, size_t size)
+{
+    if (now && watch->seen)
+        return size == tx_bytes_size(watch->seen) &&
+               memcmp(now, tx_bytes_data(watch->seen), size) == 0;
+    // New memory is zero, so its allocation is no change.
+    if (now && !watch->is_slot)
+        return now[0] == 0 && memcmp(now, now + 1, size - 1) == 0;
+    return !now && !watch->seen;
+}
+
 // Says whether the watch now sees something else.
 static bool look(const struct vm *vm, struct watch *watch)
 {
     size_t size;
     const uint8_t *now = peek(vm, watch, &size);
-    bool is_same = now && watch->seen ? size == tx_bytes_size(watch->seen) &&
-                                            memcmp(now, tx_bytes_data(watch->seen), size) == 0
-                                      : !now && !watch->seen;
-    if (!is_same) {
-        g_bytes_unref(watch->seen);
-        watch->seen = now ? g_bytes_new(now, size) : NULL;
-    }
-    return !is_same;
+    if (is_same(watch, now, size))
+        return false;
+    g_bytes_unref(watch->seen);
+    watch->seen = now ? g_bytes_new(now, size) : NULL;
+    return true;
 }
 
 static void add(struct watches *watches, struct watch watch)
@@ -96,10 +104,12 @@ void watches_arm(struct watches *watches)
 
 bool watches_check(struct watches *watches)
 {
+    uint64_t writer;
+    uint32_t written = vm_watch_hits(watches->vm, &writer);
     bool must_decide = false;
     for (guint i = 0; i < watches->list->len; i++) {
         struct watch *watch = watch_at(watches, i);
-        if (!look(watches->vm, watch))
+        if (!(watches_overflow(watches) || written >> i & 1) || !look(watches->vm, watch))
             continue;
         must_decide |=
             watch->is_slot

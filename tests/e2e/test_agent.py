@@ -161,6 +161,19 @@ def test_a_memory_watch_stops_after_each_change_and_going_back_before_it(watches
         assert [host.resume(pb.BACKWARD).count + 1 for _ in changes] == changes[::-1]
 
 
+def test_new_memory_is_no_change_to_a_watch(tmp_path):
+    script = tmp_path / "script.bin"
+    # movi $r16 16; aloc $r16; sw $hp $zero 0; sw $hp $one 1; ret $one
+    script.write_bytes(bytes.fromhex("72400010 26400000 5f1c0000 5f1c1001 24040000"))
+    top = 1 << 26
+    with listening(None, "--script", script) as target:
+        host, _ = target.attach()
+        host.set_trap(1, pb.MEMORY_CHANGE, ranges=ranges([(top - 16, top - 8)]))
+        host.set_trap(2, pb.MEMORY_CHANGE, ranges=ranges([(top - 8, top)]))
+        [stop] = stops_until(host, pb.ENDED)
+    assert (stop.count, [hit.id for hit in stop.hits]) == (4, [2])
+
+
 def test_a_slot_watch_sees_each_new_value():
     case = program(VAULT)
     change = case["expect"]["storage"][0]

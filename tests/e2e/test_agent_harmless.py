@@ -193,7 +193,9 @@ def test_a_host_attaches_to_a_running_program_pauses_detaches_and_returns(tmp_pa
         host, second = target.attach()
         assert first.count < paused.count < second.count
         assert host.resume(count=second.count + 10).reason == pb.ARRIVED  # the trap is gone
-        assert host.resume(pb.SEEK, count=10).registers[16] == 5
+        # Far enough that there are too many checkpoints to keep.
+        for count in (10, 80_000_000, 79_999_998, 131_072, 65_536, 40_000_000):
+            assert host.resume(pb.SEEK, count=count).registers[16] == count // 2
 
 
 def test_a_bad_or_busy_address_gets_one_message():

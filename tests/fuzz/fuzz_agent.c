@@ -1,12 +1,12 @@
 // Whatever a stranger or a host sends to fuel-sim's agent, it answers in well-formed messages and
 // the program ends. Unless the host has written something, it ends as it does with no debugger.
-#include "common/file.h"
+#include "common/bytes.h"
 #include "firmware-sim/debug/target.h"
 #include "firmware-sim/vm/vm_debug.h"
 #include "host/link/inbox.h"
 #include "tests/fuzz/fuzz.h"
 
-enum { GAS_LIMIT = 20000, PIECE = 7 };
+enum { GAS_LIMIT = 2000, PIECE = 7, REQUEST_LIMIT = 200 };
 
 struct peer {
     struct fueldbg_peer state;
@@ -53,7 +53,8 @@ static void check(const struct vm_inputs *inputs, const uint8_t *data, size_t si
     struct vm *plain = vm_create(inputs, NULL), *debugged = vm_create(inputs, NULL);
     while (!vm_has_ended(plain))
         vm_run(plain, VM_NO_LIMIT, 0);
-    struct target *target = target_create(debugged, "not for us", true, on_send, NULL);
+    struct target_options options = {"not for us", on_send, REQUEST_LIMIT, true};
+    struct target *target = target_create(debugged, &options, NULL);
     talk(target, false, data, size);
     talk(target, true, data, size);
     while (target_advance(target) != TARGET_DONE)
@@ -66,13 +67,24 @@ static void check(const struct vm_inputs *inputs, const uint8_t *data, size_t si
     vm_destroy(plain);
 }
 
+// Counts down in a word on the heap and logs it, and then reverts.
+static GBytes *assemble(void)
+{
+    enum { LEFT = REG_FIRST_WRITABLE };
+    static const struct instruction program[] = {
+        {OP_MOVI, LEFT, .imm = 8},  {OP_ALOC, .a = LEFT}, {OP_SUBI, LEFT, LEFT, .imm = 1},
+        {OP_SW, REG_HP, .b = LEFT}, {OP_LOG, .a = LEFT},  {OP_JNZI, LEFT, .imm = 2},
+        {OP_RVRT, .a = REG_ONE},
+    };
+    uint8_t bytes[4 * G_N_ELEMENTS(program)];
+    for (size_t i = 0; i < G_N_ELEMENTS(program); i++)
+        store_be32(bytes + 4 * i, instruction_encode(program[i]));
+    return g_bytes_new(bytes, sizeof bytes);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    size_t code_size;
-    char *code = file_read("examples/recorded/awkward/release/program.bin", FILE_SIZE_LIMIT,
-                           &code_size, NULL);
-    g_assert(code);
-    g_autoptr(GBytes) script = g_bytes_new_take(code, code_size);
+    g_autoptr(GBytes) script = assemble();
     g_autoptr(chain_state) state = chain_state_create();
     struct chain_config chain;
     struct block_context block;
