@@ -325,24 +325,46 @@ struct syntax_function *syntax_read_signature(struct arena *arena, const struct 
     return function;
 }
 
+// Reads what lies in the function's tokens, with its parameters in scope.
+static struct syntax *read_within(struct arena *arena, const struct sway_tokens *tokens,
+                                  struct syntax_function *function,
+                                  struct syntax *(*parse)(struct parser *))
+{
+    g_autoptr(GHashTable) in_scope = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) open = g_ptr_array_new();
+    struct parser parser = {arena, tokens, function->first_token, function->end_token,
+                            .function = function, .in_scope = in_scope, .open = open};
+    function->node_at =
+        ARENA_NEW(arena, struct syntax *, function->end_token - function->first_token + 1);
+    open_scope(&parser, 0, function->parameter_count, 0);
+    struct syntax *node = parse(&parser);
+    close_scopes(&parser, 0, UINT32_MAX);
+    function->is_partial |= parser.at != parser.limit;
+    return node;
+}
+
+struct syntax *syntax_read_value(struct arena *arena, const struct sway_tokens *tokens, uint32_t token)
+{
+    g_autoptr(GPtrArray) variables = g_ptr_array_new();
+    struct syntax_function holder = {.variables = variables, .first_token = token, .end_token = token};
+    while (holder.end_token < tokens->count && !sway_token_is(tokens, holder.end_token, ";"))
+        holder.end_token++;
+    struct syntax *value = read_within(arena, tokens, &holder, parse_expression);
+    if (holder.is_partial)
+        value->kind = SYNTAX_OTHER;
+    return value;
+}
+
 void syntax_read_body(struct arena *arena, const struct sway_tokens *tokens,
                       struct syntax_function *function)
 {
     if (function->body)
         return;
-    g_autoptr(GHashTable) in_scope = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GPtrArray) open = g_ptr_array_new();
-    struct parser parser = {
-        arena,    tokens, function->first_token, function->end_token, .function = function,
-        in_scope, open};
-    function->node_at =
-        ARENA_NEW(arena, struct syntax *, function->end_token - function->first_token + 1);
-    open_scope(&parser, 0, function->parameter_count, 0);
-    function->body = parse_block(&parser);
-    close_scopes(&parser, 0, UINT32_MAX);
-    // What follows the last statement still sees the variables of the outermost block.
+    function->body = read_within(arena, tokens, function, parse_block);
+    // An early `return` reaches the closing brace too, with some of the locals never set.
     for (uint32_t i = 0; i < function->variables->len; i++) {
-        if (syntax_variable(function, i)->scope_end == function->body->end)
-            syntax_variable(function, i)->scope_end = UINT32_MAX;
+        struct syntax_variable *variable = syntax_variable(function, i);
+        if (variable->scope_end == function->body->end && function->returns_early)
+            variable->scope_end--;
     }
 }

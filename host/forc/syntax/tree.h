@@ -111,6 +111,9 @@ void syntax_read_body(struct arena *arena, const struct sway_tokens *tokens,
 struct syntax *syntax_read_type(struct arena *arena, const struct sway_tokens *tokens,
                                 uint32_t *token);
 
+// Reads the expression from `token` up to the next `;`.
+struct syntax *syntax_read_value(struct arena *arena, const struct sway_tokens *tokens, uint32_t token);
+
 // The call or the local at byte `offset`, or NULL.
 const struct syntax *syntax_node_at(const struct syntax_function *function,
                                     const struct sway_tokens *tokens, uint32_t offset);
@@ -131,4 +134,10 @@ static inline bool syntax_names_no_function(const struct syntax *call)
 {
     return call->kind == SYNTAX_CALL &&
            (g_ascii_isupper(*call->name) || g_str_has_prefix(call->name, "__"));
+}
+
+// Whether a path goes through a type, as `Self::MAX` does, and not only through modules.
+static inline bool syntax_is_associated(const struct syntax *path)
+{
+    return path->qualifier && (!g_ascii_islower(*path->qualifier) || (path->qualifier[0] == 'u' && g_ascii_isdigit(path->qualifier[1])));
 }

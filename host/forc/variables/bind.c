@@ -89,22 +89,6 @@ static void tie_call(struct binder *binder, const struct syntax *node, struct sy
         symbol_add_value(recovery, result, meaning->operation, meaning->operation);
 }
 
-static void fold(const struct syntax *node, const struct symbol *left, const struct symbol *right,
-                 struct symbol *result)
-{
-    uint64_t a = left->constant, b = right->constant, *value = &result->constant;
-    if (!left->is_constant || !right->is_constant)
-        return;
-    if (*node->name == '+')
-        result->is_constant = !__builtin_add_overflow(a, b, value);
-    else if (*node->name == '-')
-        result->is_constant = !__builtin_sub_overflow(a, b, value);
-    else if (*node->name == '*' && node->name[1] != '*')
-        result->is_constant = !__builtin_mul_overflow(a, b, value);
-    else if ((*node->name == '/' || *node->name == '%') && (result->is_constant = b != 0))
-        *value = *node->name == '/' ? a / b : a % b;
-}
-
 static struct symbol *bind_operator(struct binder *binder, const struct syntax *node)
 {
     struct recovery *recovery = binder->recovery;
@@ -114,7 +98,8 @@ static struct symbol *bind_operator(struct binder *binder, const struct syntax *
     if (syntax_is(node, "="))
         return right;
     struct symbol *result = fresh(binder, node);
-    fold(node, left, right, result);
+    result->is_constant = left->is_constant && right->is_constant &&
+ fold_arithmetic(node->name, left->constant, right->constant, &result->constant);
     if (meaning->operation_count != 1)
         return result;
     const struct ir_instruction *operation = &recovery->module->instructions[meaning->operation];
@@ -169,12 +154,9 @@ static struct symbol *bind_call(struct binder *binder, const struct syntax *node
 static struct symbol *bind_path(struct binder *binder, const struct syntax *node)
 {
     struct recovery *recovery = binder->recovery;
-    const struct item *item = declarations_resolve(
+    struct item *item = declarations_resolve(
         recovery->declarations, binder->instance->item->module, node, NAMES_OF_VALUES);
-    // After a type's name comes an associated constant, which is not this one.
-    bool is_associated =
-        node->qualifier && (g_ascii_isupper(*node->qualifier) || !*node->qualifier);
-    const char *literal = item && !is_associated ? constant_literal(recovery->arena, item) : NULL;
+    const char *literal = item && !syntax_is_associated(node) ? constant_literal(recovery->declarations, item) : NULL;
     return literal ? symbol_of_literal(recovery, meaning_of(binder->instance, node)->type, literal)
                    : fresh(binder, node);
 }

@@ -124,7 +124,7 @@ static void add_everywhere(struct recovery *recovery, struct variable variable,
     g_array_append_val(recovery->table->variables, variable);
 }
 
-static void add_constant(struct globals *globals, const struct item *item)
+static void add_constant(struct globals *globals, struct item *item)
 {
     struct recovery *recovery = globals->recovery;
     const struct module *module = item->module;
@@ -132,7 +132,7 @@ static void add_constant(struct globals *globals, const struct item *item)
     const char *name = arena_printf(recovery->arena, "%s::%s",
                                     is_root ? module->package : module->stem, item->name);
     const struct declared *declared = g_hash_table_lookup(globals->declared, name);
-    const char *literal = constant_literal(recovery->arena, item);
+    const char *literal = constant_literal(recovery->declarations, item);
     const char *value = declared ? strstr(declared->text, " = const ") : NULL;
     if (!declared && module->is_standard && module->file == MODEL_NONE)
         return;

@@ -157,7 +157,7 @@ struct term *infer_path(struct recovery *recovery, struct instance *instance,
     if (item->type)
         return term_from_syntax(&(struct type_scope){recovery->declarations, item, NULL},
                                 item->type);
-    const char *literal = constant_literal(recovery->arena, item);
+    const char *literal = constant_literal(recovery->declarations, item);
     return literal ? term_of_literal(recovery->arena, literal) : term_hole(recovery->arena);
 }
 

@@ -161,14 +161,6 @@ struct term *term_generalize(struct arena *arena, struct term *left, struct term
     return generalize(arena, left, right, &(int){WALK_BUDGET});
 }
 
-bool literal_word(const char *literal, uint64_t *value_ret)
-{
-    g_autofree char *digits = g_strndup(literal, strcspn(literal, "u"));
-    for (size_t length = strlen(digits); length > 0 && digits[length - 1] == '_';)
-        digits[--length] = '\0';
-    return text_parse_u64(digits, value_ret);
-}
-
 struct term *term_of_literal(struct arena *arena, const char *literal)
 {
     enum { B256_DIGITS = 64 };
@@ -185,19 +177,6 @@ struct term *term_of_literal(struct arena *arena, const char *literal)
     if (g_str_has_prefix(literal, "0x") && digits == 2 + B256_DIGITS)
         return term_primitive(arena, PRIMITIVE_B256);
     return term_create(arena, TERM_INTEGER_HOLE, 0);
-}
-
-const char *constant_literal(struct arena *arena, const struct item *constant)
-{
-    const struct sway_tokens *tokens = &constant->module->tokens;
-    uint32_t at = constant->value;
-    if (constant->kind != ITEM_CONSTANT || at >= tokens->count ||
-        !sway_token_is(tokens, at + 1, ";") ||
-        (tokens->at[at].kind != SWAY_NUMBER && !sway_token_is(tokens, at, "true") &&
-         !sway_token_is(tokens, at, "false")))
-        return NULL;
-    return arena_copy(arena, tokens->text + tokens->at[at].start,
-                      tokens->at[at].end - tokens->at[at].start);
 }
 
 struct term *type_scope_find(const struct type_scope *scope, const char *name)
@@ -225,7 +204,7 @@ static struct term *from_constant(const struct type_scope *scope, const struct s
     struct arena *arena = scope->declarations->arena;
     struct item *item =
         declarations_resolve(scope->declarations, scope->item->module, path, NAMES_OF_VALUES);
-    const char *literal = item ? constant_literal(arena, item) : NULL;
+    const char *literal = item ? constant_literal(scope->declarations, item) : NULL;
     uint64_t number;
     return literal && literal_word(literal, &number) ? term_number(arena, number)
                                                      : term_hole(arena);

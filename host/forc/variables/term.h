@@ -1,7 +1,7 @@
 // Sway types while they are being inferred: trees with holes, which unification fills.
 #pragma once
 
-#include "host/forc/variables/declarations.h"
+#include "host/forc/variables/fold.h"
 
 enum { TERM_DEPTH_LIMIT = 48 };
 
@@ -99,9 +99,5 @@ struct term *term_member(const struct declarations *declarations, struct term *w
 struct term *term_of_member(const struct declarations *declarations, struct term *named,
                             const struct item *member);
 
-// Reads an integer literal that fits a word, with or without its suffix.
-bool literal_word(const char *literal, uint64_t *value_ret);
 // The type that a literal's own spelling gives it.
 struct term *term_of_literal(struct arena *arena, const char *literal);
-// The literal that is a constant's whole value, or NULL.
-const char *constant_literal(struct arena *arena, const struct item *constant);

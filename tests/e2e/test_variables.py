@@ -1,0 +1,214 @@
+"""Variables, storage and expressions, on real runs of recorded builds."""
+
+import functools
+import re
+import shutil
+import tarfile
+
+import pytest
+from harness import ROOT, SWAY, commands, fueldbg, run
+from traced_check import check
+from traced_program import Program
+
+PACKAGES = ROOT / "tests/e2e/variables"
+PROFILES = pytest.mark.parametrize("profile", ["debug", "release"])
+HASH = f"0x{0xAB:064x}"
+KINDS = {
+    "tiny": ("u8", "200"),
+    "wide": ("u256", str(1 << 160)),
+    "hash": ("b256", HASH),
+    "who": ("Identity", f"Identity::Address(Address({HASH}))"),
+    "text": ("str", r'"tab\tand \u{1b}[31m"'),
+    "code": ("str[4]", '"fuel"'),
+    "bytes": ("Bytes", "[116, 97, 98]"),
+    "string": ("String", '"tab"'),
+    "grid": ("[[u8; 2]; 3]", "[[1, 2], [3, 4], [5, 6]]"),
+    "light": ("Light", "Light::Green"),
+    "outcome": ("Result<Option<bool>, Light>", "Ok(Some(true))"),
+    "pair": ("Pair<u8, u32>", "Pair { left: 7, right: 42 }"),
+    "rows": ("Vec<(u8, Metres)>", "[(3, Metres { metres: 50 })]"),
+    "far": ("Metres", "Metres { metres: 9 }"),
+    "long": ("Seconds", "Seconds { seconds: 60 }"),
+    "left": ("u8", "7"),
+    "pointer": ("&Pair<u8, u32>", "&Pair { left: 7, right: 42 }"),
+}
+
+
+def line_of(text):
+    lines = (PACKAGES / "kinds/src/main.sw").read_text().splitlines()
+    return next(number for number, line in enumerate(lines, 1) if text in line)
+
+
+AT_END = f"break main.sw:{line_of('keep((tiny')}"
+
+
+@pytest.fixture(scope="module")
+def recorded(tmp_path_factory):
+    @functools.cache
+    def convert(name, profile, edit=None):
+        folder = tmp_path_factory.mktemp(name)
+        with tarfile.open(PACKAGES / name / f"{profile}.tar.xz") as archive:
+            for member in archive:
+                (folder / member.name).write_bytes(archive.extractfile(member).read())
+        shutil.copytree(PACKAGES / name, folder / name)
+        (folder / "lean-std").symlink_to(SWAY / "lean-std")
+        if edit:
+            edit(folder / name / "src")
+        inputs = ["--bytecode", f"{name}.bin", "--map", "map.json", "--listing", "listing.txt"]
+        inputs += ["--abi", f"{name}-abi.json", "--prefix-map", f"/home/dev/sway={folder}"]
+        fueldbg("convert", *inputs, "-o", "object", cwd=folder)
+        return folder / "object"
+
+    return convert
+
+
+def debug(program, *lines, status=0, options=("run",)):
+    done = fueldbg(*options, program, *commands(*lines), status=status)
+    return done.stdout + done.stderr
+
+
+def shown(output):
+    """Each `NAME = VALUE`, in order."""
+    return re.findall(r"^(?!\d+\t)(\S.*) = (.*)$", output, re.M)
+
+
+def printed(program, before, *expressions, **options):
+    output = debug(program, *before, "echo --", *(f"print {e}" for e in expressions), **options)
+    return [value for _, value in shown(output.partition("--")[2])]
+
+
+def test_every_kind_of_value_prints_as_sway(recorded):
+    types = [f"whatis {name}" for name in KINDS]
+    found = shown(debug(recorded("kinds", "debug"), AT_END, "continue", "info locals", *types))
+    assert found[: len(KINDS)] == [(name, value) for name, (_, value) in KINDS.items()]
+    assert [kind for _, kind in found[len(KINDS) :]] == [kind for kind, _ in KINDS.values()]
+
+
+def test_a_release_build_shows_the_same_values_or_none(recorded):
+    found = dict(shown(debug(recorded("kinds", "release"), AT_END, "continue", "info locals")))
+    known = {name: value for name, value in found.items() if value != "<optimized out>"}
+    assert found.keys() == KINDS.keys()
+    assert known == {name: KINDS[name][1] for name in known}
+    assert len(known) >= len(KINDS) - 3
+
+
+@PROFILES
+def test_constants_and_configurables(recorded, profile):
+    program = recorded("kinds", profile)
+    assert printed(program, [], "LEVEL", "SIDES") == ["<not yet set>", "3"]
+    values = printed(program, [AT_END, "continue"], "AREA", "kinds::SIDES", "LEVEL", "RANGE")
+    assert values == ["50", "3", "7", "(300, true)"]
+
+
+@PROFILES
+def test_every_statement_of_a_random_program_shows_true_values(recorded, profile):
+    program = Program(seed=1)
+    assert program.text == (PACKAGES / "traced/src/main.sw").read_text()
+    verdict = check(program, recorded("traced", profile))
+    assert (verdict.wrong, verdict.astray) == ([], [])
+    assert verdict.stops > 300 and verdict.share_known > 0.9
+
+
+@PROFILES
+def test_a_function_merged_for_two_types_claims_the_fields_of_neither(recorded, profile):
+    before = [f"tbreak main.sw:{line_of('let long')}", "continue", "break keep", "continue"]
+    [value] = printed(recorded("kinds", profile), before, "value")
+    assert value in ("(60,)", "Seconds { seconds: 60 }")
+
+
+def test_a_declaration_that_no_longer_fits_leaves_only_the_layout(recorded):
+    def add_field(sources):
+        path = sources / "shapes.sw"
+        path.write_text(path.read_text().replace("pub metres:", "pub feet: u64, pub metres:"))
+
+    program = recorded("kinds", "debug", add_field)
+    assert printed(program, [AT_END, "continue"], "far") == ["(9,)"]
+
+
+def test_a_variable_before_its_declaration_is_not_yet_set(recorded):
+    before = [f"break main.sw:{line_of('let wide')}", "continue"]
+    values = printed(recorded("kinds", "debug"), before, "tiny", "wide", "pair.left + 1")
+    assert values == ["200", "<not yet set>", "<not yet set>"]
+
+
+def test_a_ref_mut_parameter_is_the_callers_variable(recorded):
+    lines = ["break bump", "continue", "set pair.right = 100", "up", "print pair", "continue"]
+    output = debug(recorded("kinds", "debug"), *lines)
+    assert "pair = Pair { left: 7, right: 100 }" in output and "returned 102" in output
+
+
+def test_shadowed_and_folded_variables_of_inlined_frames(debug_object):
+    lines = ["break bundle_saving", "continue", "info args", "up 2", "info locals"]
+    assert shown(debug(debug_object("orders"), *lines)) == [
+        *[("unit_price", "399"), ("units", "7"), ("size", "3"), ("free", "1")],
+        *[("units", "7"), ("price", "2793")],
+    ]
+
+
+CONDITIONS = {
+    "line.sku == 3300": [3300],
+    "line.unit_price * line.quantity > 4000 && line.taxable": [1001, 3300],
+    "!line.taxable || goods == 0": [1001, 9001],
+    "line.discount == Discount::FullPrice": [9001],
+    "line.discount != Discount::Rate(1000)": [2040, 3300, 9001],
+    "line.discount == Discount::Bundle((3, 1))": [2040],
+    "lines[goods % 4].sku == line.sku": [1001],
+    "line == lines[lines.len() - 2]": [3300],
+    "(line.sku >> 3 ^ 5) & 1 == 0 && tax <= TAX_RATE": [3300],
+}
+
+
+@PROFILES
+@pytest.mark.parametrize("condition", CONDITIONS)
+def test_a_condition_stops_where_print_says_it_holds(debug_object, profile, condition):
+    program = debug_object("orders", profile)
+    rounds = ["continue", "print line.sku", f"print {condition}"] * 4
+    values = [value for _, value in shown(debug(program, "break pricing.sw:91", *rounds))]
+    holding = [int(sku) for sku, truth in zip(values[::2], values[1::2], strict=True) if truth == "true"]
+    assert holding == CONDITIONS[condition]
+
+    lines = [f"break pricing.sw:91 if {condition}", *["continue", "print line.sku"] * len(holding)]
+    output = debug(program, *lines, "continue")
+    assert [int(sku) for _, sku in shown(output)] == holding and "returned 17366" in output
+
+
+@pytest.mark.parametrize(
+    ("condition", "mistake"),
+    [
+        ("goods - 1 == 5", "is negative"),
+        ("line.sku * u64::max() == 5", "overflows u64"),
+        ("line.sku + u64::max() == 5", "overflows u64"),
+        ("lines[goods + 4].sku == 5", "out of bounds"),
+        ("line.discount.Coupon == 5", "holds Rate"),
+    ],
+)
+def test_a_condition_that_cannot_be_evaluated_stops(debug_object, condition, mistake):
+    lines = [f"break pricing.sw:91 if {condition}", "continue", "print line.sku"]
+    output = debug(debug_object("orders"), *lines, f"print {condition}", status=1)
+    assert "line.sku = 1001" in output and mistake in output
+
+
+def test_storage_by_name_and_key(sway):
+    before = ["break debit", "continue"]
+    expressions = ["storage.totals", "storage.balances[account]", "storage.balances.get(8).read()"]
+    expressions += ["storage.balances[9]", "storage.balances[9].try_read()", "storage.frozen"]
+    options = ("test", "--name", "deposits_then_withdraws")
+    assert printed(sway / "vault", before, *expressions, "FEE_RATE", options=options) == [
+        "Totals { deposited: 1050, withdrawn: 0, fees: 0 }",
+        *["1000", "50", "<unset>", "None", "false", "250"],
+    ]
+
+
+def test_a_changed_storage_entry_reaches_the_program(sway):
+    lines = ["tbreak withdraw", "continue", "set storage.balances[7] += 1000", "continue"]
+    options = ("test", "--name", "fails_withdrawing_everything")
+    assert "975" in debug(sway / "vault", *lines, options=options, status=101)
+
+
+@PROFILES
+def test_other_tools_read_the_types_and_locations(recorded, profile):
+    program = recorded("kinds", profile)
+    assert "No errors" in run("llvm-dwarfdump", "--verify", program).stdout
+    layout = run("gdb", "-nx", "--batch", "-ex", "ptype struct Metres", program).stdout
+    assert "u64 metres;" in layout
+    assert "DW_OP_bregx 0x3b" in run("llvm-dwarfdump", "--name", "pair", program).stdout
