@@ -18,7 +18,7 @@ KINDS = {
     "wide": ("u256", str(1 << 160)),
     "hash": ("b256", HASH),
     "who": ("Identity", f"Identity::Address(Address({HASH}))"),
-    "text": ("str", r'"tab\tand \u{1b}[31m"'),
+    "text": ("str", r'"tab\\tand \\u{1b}[31m"'),  # forc leaves escapes as they are written
     "code": ("str[4]", '"fuel"'),
     "bytes": ("Bytes", "[116, 97, 98]"),
     "string": ("String", '"tab"'),
@@ -152,9 +152,9 @@ CONDITIONS = {
     "line.discount == Discount::FullPrice": [9001],
     "line.discount != Discount::Rate(1000)": [2040, 3300, 9001],
     "line.discount == Discount::Bundle((3, 1))": [2040],
-    "lines[goods % 4].sku == line.sku": [1001],
+    "lines[goods % 4].sku == line.sku": [1001, 9001],
     "line == lines[lines.len() - 2]": [3300],
-    "(line.sku >> 3 ^ 5) & 1 == 0 && tax <= TAX_RATE": [3300],
+    "(line.sku >> 3 ^ 5) & 1 == 0 && tax <= TAX_RATE": [1001, 2040],
 }
 
 

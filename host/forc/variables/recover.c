@@ -2,10 +2,23 @@
 
 #include "host/forc/variables/recovery.h"
 
+void instance_prepare(struct recovery *recovery, struct instance *instance, struct item *function)
+{
+    struct arena *arena = recovery->arena;
+    struct syntax_function *syntax = item_signature(arena, function);
+    syntax_read_body(arena, &function->module->tokens, syntax);
+    instance->item = function;
+    instance->syntax = syntax;
+    instance->meanings = ARENA_NEW(arena, struct meaning, syntax->node_count);
+    instance->bindings = ARENA_NEW(arena, struct binding, syntax->variables->len);
+    for (uint32_t i = 0; i < syntax->variables->len; i++)
+        instance->bindings[i] = (struct binding){syntax_variable(syntax, i), .pointer = IR_NONE};
+}
+
 static void create_instances(struct recovery *recovery)
 {
     const struct join *join = recovery->join;
-    struct arena *arena = recovery->arena;
+    
     g_autofree struct instance **last = g_new0(struct instance *, join->module->function_count + 1);
     for (uint32_t i = 0; i < join->copy_count; i++) {
         const struct join_copy *copy = &join->copies[i];
@@ -17,17 +30,9 @@ static void create_instances(struct recovery *recovery)
         last[copy->ir_function] = instance;
         if (copy->scope != MODEL_NONE)
             recovery->by_scope[copy->scope] = instance;
-
-        instance->item = declarations_function(recovery->declarations, copy);
-        if (!instance->item)
-            continue;
-        struct syntax_function *syntax = instance->syntax = item_signature(arena, instance->item);
-        syntax_read_body(arena, &instance->item->module->tokens, syntax);
-        instance->meanings = ARENA_NEW(arena, struct meaning, syntax->node_count);
-        instance->bindings = ARENA_NEW(arena, struct binding, syntax->variables->len);
-        for (uint32_t v = 0; v < syntax->variables->len; v++)
-            instance->bindings[v] =
-                (struct binding){syntax_variable(syntax, v), .pointer = IR_NONE};
+        struct item *item = declarations_function(recovery->declarations, copy);
+        if (item)
+            instance_prepare(recovery, instance, item);
     }
 }
 

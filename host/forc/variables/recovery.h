@@ -108,6 +108,11 @@ static inline struct meaning *meaning_of(const struct instance *instance, const 
     return &instance->meanings[node->id];
 }
 
+// recover.c
+
+// Makes the instance a copy of this function, of which nothing is known yet.
+void instance_prepare(struct recovery *recovery, struct instance *instance, struct item *function);
+
 // evidence.c
 
 // Ties the calls, operations and locals of a compiled function to the syntax of its copies.

@@ -1,0 +1,43 @@
+// Any text has declarations, whose functions have trees and whose types have layouts or none.
+#include "host/forc/variables/recovery.h"
+#include "tests/fuzz/fuzz.h"
+
+static void walk_function(struct recovery *recovery, struct item *item)
+{
+    // As an inlined copy of which the IR says nothing.
+    struct instance instance = {.parent = &(struct instance){0}};
+    instance_prepare(recovery, &instance, item);
+    infer_types(recovery, &instance);
+    bind_values(recovery, &instance);
+    for (uint32_t i = 0; i < instance.syntax->variables->len; i++) {
+        if (instance.bindings[i].type)
+            layout_type(recovery->layouts, instance.bindings[i].type);
+    }
+}
+
+static void walk_items(struct recovery *recovery, struct item *first)
+{
+    ITEM_FOR_EACH (item, first) {
+        if (item->kind == ITEM_FUNCTION)
+            walk_function(recovery, item);
+        else if (item->kind == ITEM_STRUCT || item->kind == ITEM_ENUM)
+            layout_type(recovery->layouts, term_named(recovery->arena, item));
+        else
+            constant_literal(recovery->declarations, item);
+        walk_items(recovery, item->children);
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_autoptr(arena) arena = arena_create();
+    g_autoptr(variable_table) table = variable_table_create();
+    struct join join = {.arena = arena, .sources = sources_create(arena, arena, NULL),
+                        .listing = &(struct listing){0}};
+    sources_add_generated(join.sources, arena_copy(arena, data, size), size);
+    struct recovery recovery = {.arena = arena, .declarations = declarations_load(&join), .table = table};
+    recovery.layouts = layouts_create(recovery.declarations, table);
+    walk_items(&recovery, ((struct module *)recovery.declarations->modules->pdata[0])->items);
+    g_assert(variable_table_validate(table, NULL));
+    return 0;
+}

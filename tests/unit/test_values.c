@@ -1,0 +1,286 @@
+#include "tests/unit/unit.h"
+
+#include <inttypes.h>
+
+#include "tests/unit/value_world.h"
+
+// The value's text, or `error: ` and the message.
+static char *print(struct world *world, const char *text, struct value_style style)
+{
+    g_autoptr(value_context) context = value_context_create(&world->frame);
+    g_autoptr(GError) error = NULL;
+    struct value *value = value_evaluate(context, text, &error);
+    if (!value)
+        return g_strconcat("error: ", error->message, NULL);
+    GString *out = g_string_new(NULL);
+    value_format(value, &style, out);
+    return g_string_free(out, false);
+}
+
+static void assert_prints(struct world *world, const char *text, const char *expected)
+{
+    g_autofree char *printed = print(world, text, (struct value_style){0});
+    if (g_str_has_prefix(expected, "error: "))
+        assert_contains(printed, expected);
+    else
+        assert_string_equal(printed, expected);
+}
+
+// Evaluates the first of each pair in turn, in one world.
+static void assert_session(const char *const (*pairs)[2], size_t count)
+{
+    g_autoptr(world) world = world_create();
+    for (size_t i = 0; i < count; i++)
+        assert_prints(world, pairs[i][0], pairs[i][1]);
+}
+
+#define ASSERT_SESSION(...)                                                                        \
+    do {                                                                                           \
+        static const char *const pairs[][2] = {__VA_ARGS__};                                       \
+        assert_session(pairs, G_N_ELEMENTS(pairs));                                                \
+    } while (0)
+
+TEST(values_print_wherever_they_are)
+{
+    ASSERT_SESSION({"point", "Point { count: 7, on: true }"}, {"maybe", "Some(9)"},
+                   {"link", "&Point { count: 7, on: true }"}, {"link.count", "7"}, {"held", "200"},
+                   {"fixed", "12"}, {"items[59]", "3481"}, {"$r20", "200"}, {"&point.on", "0x88"},
+                   {"text", "\"a\\x1b[2J\\\"\""}, {"(1, [true, false])", "(1, [true, false])"},
+                   {"this_balance(5)", "1005"});
+}
+
+TEST(what_cannot_be_known_says_why)
+{
+    ASSERT_SESSION({"gone", "<optimized out>"}, {"gone.count * 2 > 1", "<optimized out>"},
+                   {"false && gone.on", "false"}, {"broken", "<invalid tag 5>"},
+                   {"dangling", "[<not allocated>]"},
+                   {"endless", "<invalid length 18446744073709551615>"});
+    g_autoptr(world) world = world_create();
+    world->frame.known_registers &= ~(UINT64_C(1) << WORLD_REGISTER);
+    world->frame.in_contract = false;
+    assert_prints(world, "held", "<optimized out>");
+    assert_prints(world, "storage.wide", "<not in the contract>");
+}
+
+TEST(operators_follow_sway)
+{
+    ASSERT_SESSION({"1 + 2 * 3 ** 2", "19"}, {"1 << 4 + 1", "32"}, {"6 & 3 == 2", "true"},
+                   {"held + held", "400"}, {"!held", "55"}, {"1 << 64", "0"},
+                   {"1u256 << 64", "18446744073709551616"}, {"0b11 + 0o7 + 0x_f + 1_0", "35"},
+                   {"point == Point { on: true, count: 7 }", "true"}, {"None == maybe", "false"},
+                   {"maybe == Option::Some(9)", "true"}, {"maybe.unwrap_or(1)", "9"},
+                   {"items.len() > 1 && !items.is_empty()", "true"}, {"text == \"a\"", "false"},
+                   {"u8::max()", "255"});
+}
+
+TEST(mistakes_are_pointed_at)
+{
+    ASSERT_SESSION(
+        {"1 + poimt", "error: no variable `poimt` here; did you mean `point`?\n  1 + poimt\n      ^"},
+        {"point.cuont", "error: Point has no field `cuont`; did you mean `count`?"},
+        {"wide", "error: no variable `wide` here; did you mean `storage.wide`?"},
+        {"items.lem()", "error: Vec<u64> has no method `lem`"}, {"$spp", "error: no register"},
+        {"maybe == Somme(1)", "error: Option<u8> has no variant `Somme`; did you mean `Some`?"},
+        {"items[60]", "error: index 60 is out of bounds"}, {"1 / (2 - 2)", "error: division by zero"},
+        {"1 - 2", "error: the result is negative"}, {"point == 1", "error: cannot compare"},
+        {"256u8", "error: the number is too large"}, {"(1", "error: expected `)`"},
+        {"1 2", "error: expected an operator"}, {"\"a", "error: the string has no closing quote"},
+        {"\x1b", "error: expected a value\n  \\x1b\n  ^"});
+}
+
+TEST(assignments_change_only_their_place)
+{
+    ASSERT_SESSION({"point.on = false", "false"}, {"point.count += 3", "10"},
+                   {"*link", "Point { count: 10, on: false }"}, {"maybe = None", "None"},
+                   {"maybe = Some(held)", "Some(200)"}, {"held = 3", "3"}, {"$r20", "3"},
+                   {"held = 256", "error: the value does not fit in u8"},
+                   {"point = Point { count: 1 }", "error: the field `on` is missing"},
+                   {"point = gone", "error: the new value is <optimized out>"},
+                   {"fixed = 1", "error: cannot change `fixed`"}, {"point.count", "10"});
+}
+
+static void set_slot(struct world *world, struct b256 key, const char *bytes, size_t size)
+{
+    uint8_t slot[32] = {0};
+    memcpy(slot, bytes, size);
+    g_autoptr(GBytes) content = g_bytes_new(slot, sizeof slot);
+    world_write_slot(world, NULL, key.bytes, content, NULL);
+}
+
+static struct b256 field_key(uint8_t fill)
+{
+    struct b256 key;
+    memset(key.bytes, fill, sizeof key);
+    key.bytes[31] = 0xff;
+    return key;
+}
+
+TEST(a_stored_value_runs_on_into_the_next_slot)
+{
+    g_autoptr(world) world = world_create();
+    assert_prints(world, "storage.wide", "<unset>");
+    assert_prints(world, "storage.wide = [1, 2, 3, 4, 5]", "[1, 2, 3, 4, 5]");
+    struct b256 next = field_key(1);
+    next.bytes[30] = 2;
+    next.bytes[31] = 0;
+    GBytes *last = g_hash_table_lookup(world->slots, &next);
+    REQUIRE(last);
+    assert_int_equal(load_be64(g_bytes_get_data(last, NULL)), 5);
+}
+
+TEST(a_map_entry_is_found_however_the_library_hashes_its_key)
+{
+    g_autoptr(world) world = world_create();
+    struct b256 field = field_key(2);
+    set_slot(world, b256_sha256_pair("\1\1\4", 3, &field, 32), "\0\0\0\0\0\0\0\4\1", 9);
+    set_slot(world, b256_sha256_pair("\1\0\0\0\0\0\0\0\1\5", 10, &field, 32), "\0\0\0\0\0\0\0\5", 8);
+    assert_prints(world, "storage.map[Some(4)]", "Point { count: 4, on: true }");
+    assert_prints(world, "storage.map.get(Some(5)).count", "5");
+    assert_prints(world, "storage.map[None]", "<unset>");
+    assert_prints(world, "storage.map[None].count + 1", "1");
+}
+
+TEST(a_storage_vec_keeps_its_elements_a_word_apart)
+{
+    g_autoptr(world) world = world_create();
+    struct b256 field = field_key(3);
+    assert_prints(world, "storage.list", "[]");
+    set_slot(world, field, "\0\0\0\0\0\0\0\2", 8);
+    set_slot(world, b256_sha256(&field, 32), "\7\0\0\0\0\0\0\0\10", 9);
+    assert_prints(world, "storage.list", "[7, 8]");
+}
+
+TEST(long_values_are_cut_and_paged)
+{
+    g_autoptr(world) world = world_create();
+    g_autofree char *cut = print(world, "items", (struct value_style){VALUE_HEXADECIMAL, .max_length = 14});
+    assert_string_equal(cut, "[0x0, 0x1, 0x4, ... 57 more]");
+
+    g_autoptr(value_context) context = value_context_create(&world->frame);
+    struct value *items = value_evaluate(context, "items", NULL);
+    REQUIRE(items);
+    assert_true(value_children(items).indexed);
+    assert_int_equal(value_children(items).count, 60);
+    assert_null(value_child(items, 60));
+    assert_string_equal(value_path(value_child(items, 9)), "items[9]");
+    assert_true(value_assign(value_child(items, 9), "fixed + 1", NULL));
+    assert_prints(world, "items[9]", "13");
+}
+
+TEST(an_anchor_outlives_its_frame)
+{
+    g_autoptr(world) world = world_create();
+    struct value_context *context = value_context_create(&world->frame);
+    g_autoptr(value_anchor) anchor = value_anchor_create(value_evaluate(context, "point", NULL), NULL);
+    assert_null(value_anchor_create(value_evaluate(context, "held", NULL), NULL));
+    value_context_destroy(context);
+    assert_prints(world, "point.count = 8", "8");
+    g_autoptr(GString) out = g_string_new(NULL);
+    value_anchor_format(anchor, &world->frame.target, NULL, out);
+    assert_string_equal(out->str, "Point { count: 8, on: true }");
+}
+
+TEST(names_complete)
+{
+    static const char *const cases[][2] = {{"1 + po", "point"}, {"link.", "count on"},
+                                           {"storage.m", "map"}, {"(items.is", "is_empty"},
+                                           {"$gg", "ggas"}, {"nothing.", ""}};
+    g_autoptr(world) world = world_create();
+    g_autoptr(value_context) context = value_context_create(&world->frame);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        size_t start;
+        g_autoptr(GPtrArray) names = expression_complete(context, cases[i][0], &start);
+        g_ptr_array_add(names, NULL);
+        g_autofree char *joined = g_strjoinv(" ", (char **)names->pdata);
+        assert_string_equal(joined, cases[i][1]);
+    }
+}
+
+TEST(the_agent_gets_the_usual_conditions)
+{
+    static const char *const on_the_agent[] = {
+        "held > 3 && link.on", "items[point.count] % 2 == fixed", "maybe.is_some()", "maybe == None",
+        "maybe.unwrap() != 1", "storage.wide[4] > 1", "$sp - 8 > 1", "items.len() == 0"};
+    static const char *const on_the_host[] = {"gone.on", "point.count = 1", "text == \"a\"",
+                                              "storage.map[maybe].on"};
+    g_autoptr(world) world = world_create();
+    world->frame.site.storage_contract = world->frame.contract;
+    for (size_t i = 0; i < G_N_ELEMENTS(on_the_agent) + G_N_ELEMENTS(on_the_host); i++) {
+        bool compiles = i < G_N_ELEMENTS(on_the_agent);
+        const char *text = compiles ? on_the_agent[i] : on_the_host[i - G_N_ELEMENTS(on_the_agent)];
+        g_autoptr(expression) expression = expression_parse(text, NULL);
+        g_autoptr(GBytes) code = expression_compile(expression, &world->frame.site, NULL);
+        if ((code != NULL) != compiles)
+            fail_msg("%s", text);
+    }
+    assert_prints(world, "point.count", "7");
+}
+
+TEST(expressions_have_limits)
+{
+    g_autoptr(world) world = world_create();
+    g_autofree char *nested = g_strnfill(EXPRESSION_MAX_LENGTH, '(');
+    g_autofree char *long_one = g_strnfill(EXPRESSION_MAX_LENGTH + 1, '1');
+    g_autoptr(GString) chain = g_string_new("1");
+    for (int i = 0; i < EXPRESSION_MAX_DEPTH; i++)
+        g_string_append(chain, "+1");
+    assert_prints(world, nested, "error: the expression is nested too deeply");
+    assert_prints(world, chain->str, "error: the expression is nested too deeply");
+    assert_prints(world, chain->str + 2, "64");
+    assert_prints(world, long_one, "error: an expression may have at most");
+}
+
+TEST(arithmetic_agrees_with_the_machine)
+{
+    g_autoptr(world) world = world_create();
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int round = 0; round < 300; round++) {
+        uint64_t a = g_rand_int(random), b = g_rand_int(random), c = g_rand_int(random) % 63 + 1;
+        g_autofree char *text = g_strdup_printf(
+            "(%" PRIu64 " * %" PRIu64 " / %" PRIu64 " ^ %" PRIu64 " << %" PRIu64 ") %% 1000003", a, b, c, a, c);
+        g_autofree char *expected = g_strdup_printf("%" PRIu64, (a * b / c ^ a << c) % 1000003);
+        assert_prints(world, text, expected);
+    }
+}
+
+TEST(a_table_survives_packing_and_a_damaged_one_is_refused)
+{
+    g_autoptr(world) world = world_create();
+    g_autoptr(GBytes) packed = variable_table_pack(world->table);
+    g_autoptr(variable_table) copy = variable_table_unpack(packed, NULL);
+    world->frame.site.table = copy;
+    assert_prints(world, "maybe", "Some(9)");
+    g_autoptr(GBytes) cut = g_bytes_new_from_bytes(packed, 0, g_bytes_get_size(packed) - 1);
+    assert_null(variable_table_unpack(cut, NULL));
+
+    uint32_t type = 0;
+    for (int depth = 1; depth <= TYPE_MAX_DEPTH; depth++) {
+        assert_true(variable_table_validate(world->table, NULL));
+        type = world_type(world, "&", (struct type){TYPE_REFERENCE, .size = 8, .element = type}, NULL);
+    }
+    assert_false(variable_table_validate(world->table, NULL));
+    g_array_index(copy->members, struct type_member, 0).offset = 9;
+    assert_false(variable_table_validate(copy, NULL));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(values_print_wherever_they_are),
+        cmocka_unit_test(what_cannot_be_known_says_why),
+        cmocka_unit_test(operators_follow_sway),
+        cmocka_unit_test(mistakes_are_pointed_at),
+        cmocka_unit_test(assignments_change_only_their_place),
+        cmocka_unit_test(a_stored_value_runs_on_into_the_next_slot),
+        cmocka_unit_test(a_map_entry_is_found_however_the_library_hashes_its_key),
+        cmocka_unit_test(a_storage_vec_keeps_its_elements_a_word_apart),
+        cmocka_unit_test(long_values_are_cut_and_paged),
+        cmocka_unit_test(an_anchor_outlives_its_frame),
+        cmocka_unit_test(names_complete),
+        cmocka_unit_test(the_agent_gets_the_usual_conditions),
+        cmocka_unit_test(expressions_have_limits),
+        cmocka_unit_test(arithmetic_agrees_with_the_machine),
+        cmocka_unit_test(a_table_survives_packing_and_a_damaged_one_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
