@@ -32,10 +32,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autoptr(arena) arena = arena_create();
     g_autoptr(variable_table) table = variable_table_create();
-    struct join join = {.arena = arena, .sources = sources_create(arena, arena, NULL),
+    struct join join = {.arena = arena,
+                        .sources = sources_create(arena, arena, NULL),
                         .listing = &(struct listing){0}};
     sources_add_generated(join.sources, arena_copy(arena, data, size), size);
-    struct recovery recovery = {.arena = arena, .declarations = declarations_load(&join), .table = table};
+    struct recovery recovery = {
+        .arena = arena, .declarations = declarations_load(&join), .table = table};
     recovery.layouts = layouts_create(recovery.declarations, table);
     walk_items(&recovery, ((struct module *)recovery.declarations->modules->pdata[0])->items);
     g_assert(variable_table_validate(table, NULL));

@@ -48,8 +48,10 @@ TEST(scopes_follow_blocks_and_patterns)
 
 TEST(other_syntax_is_read_past)
 {
-    assert_scope("fn f<T>() -> [T; 2] where T: A + B { let a = <T as A>::m::<u8>(&&1); here }", " a");
-    assert_scope("fn f() { let a = abi(V, 1).go { coins: 1 }(t.0.1); if a { } *a = 1; here }", " a");
+    assert_scope("fn f<T>() -> [T; 2] where T: A + B { let a = <T as A>::m::<u8>(&&1); here }",
+                 " a");
+    assert_scope("fn f() { let a = abi(V, 1).go { coins: 1 }(t.0.1); if a { } *a = 1; here }",
+                 " a");
     assert_scope("fn f() { use x::{y}; struct S { a: u8 } let a = S { a: 1 }; here }", " a");
 }
 
@@ -68,7 +70,8 @@ TEST(nesting_past_the_limit_is_given_up)
         g_autoptr(GString) text = g_string_new("fn f() { ");
         for (int n = 0; n < 100 * SYNTAX_DEPTH_LIMIT; n++)
             g_string_append(text, pieces[i]);
-        const struct syntax_function *function = read_function(arena, g_string_append(text, "1 }")->str);
+        const struct syntax_function *function =
+            read_function(arena, g_string_append(text, "1 }")->str);
         assert_true(function->is_partial);
         assert_true(function->body->height <= SYNTAX_DEPTH_LIMIT + 1);
     }
@@ -78,12 +81,14 @@ TEST(items_have_their_names)
 {
     g_autoptr(arena) arena = arena_create();
     const struct module *module = read_module(
-        arena, "contract; use a::{b::{self, C as D}, *}; #[x] pub struct S<T, const N: u64> { pub a: T }\n"
-               "storage { f in 0x1: M<A, B> = M {}, n { g: u8 = 1 } } configurable { K: u8 = 1, }\n"
-               "#[cfg(experimental_dynamic_storage = true)] struct Off {} fn h() { enum E { V: () } }");
+        arena,
+        "contract; use a::{b::{self, C as D}, *}; #[x] pub struct S<T, const N: u64> { pub a: T }\n"
+        "storage { f in 0x1: M<A, B> = M {}, n { g: u8 = 1 } } configurable { K: u8 = 1, }\n"
+        "#[cfg(experimental_dynamic_storage = true)] struct Off {} fn h() { enum E { V: () } }");
     g_autoptr(GString) names = g_string_new(NULL);
     ITEM_FOR_EACH (import, module->imports)
-        g_string_append_printf(names, "%s=%s::%s ", import->name, import->type->qualifier, import->type->name);
+        g_string_append_printf(names, "%s=%s::%s ", import->name, import->type->qualifier,
+                               import->type->name);
     ITEM_FOR_EACH (item, module->items)
         g_string_append_printf(names, "%s,", item->name);
     assert_string_equal(names->str, "b=a::b D=b::C *=a::* S,f,n::g,K,,h,E,");

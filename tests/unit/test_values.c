@@ -76,15 +76,17 @@ TEST(operators_follow_sway)
 TEST(mistakes_are_pointed_at)
 {
     ASSERT_SESSION(
-        {"1 + poimt", "error: no variable `poimt` here; did you mean `point`?\n  1 + poimt\n      ^"},
+        {"1 + poimt",
+         "error: no variable `poimt` here; did you mean `point`?\n  1 + poimt\n      ^"},
         {"point.cuont", "error: Point has no field `cuont`; did you mean `count`?"},
         {"wide", "error: no variable `wide` here; did you mean `storage.wide`?"},
         {"items.lem()", "error: Vec<u64> has no method `lem`"}, {"$spp", "error: no register"},
         {"maybe == Somme(1)", "error: Option<u8> has no variant `Somme`; did you mean `Some`?"},
-        {"items[60]", "error: index 60 is out of bounds"}, {"1 / (2 - 2)", "error: division by zero"},
-        {"1 - 2", "error: the result is negative"}, {"point == 1", "error: cannot compare"},
-        {"256u8", "error: the number is too large"}, {"(1", "error: expected `)`"},
-        {"1 2", "error: expected an operator"}, {"\"a", "error: the string has no closing quote"},
+        {"items[60]", "error: index 60 is out of bounds"},
+        {"1 / (2 - 2)", "error: division by zero"}, {"1 - 2", "error: the result is negative"},
+        {"point == 1", "error: cannot compare"}, {"256u8", "error: the number is too large"},
+        {"(1", "error: expected `)`"}, {"1 2", "error: expected an operator"},
+        {"\"a", "error: the string has no closing quote"},
         {"\x1b", "error: expected a value\n  \\x1b\n  ^"});
 }
 
@@ -133,7 +135,8 @@ TEST(a_map_entry_is_found_however_the_library_hashes_its_key)
     g_autoptr(world) world = world_create();
     struct b256 field = field_key(2);
     set_slot(world, b256_sha256_pair("\1\1\4", 3, &field, 32), "\0\0\0\0\0\0\0\4\1", 9);
-    set_slot(world, b256_sha256_pair("\1\0\0\0\0\0\0\0\1\5", 10, &field, 32), "\0\0\0\0\0\0\0\5", 8);
+    set_slot(world, b256_sha256_pair("\1\0\0\0\0\0\0\0\1\5", 10, &field, 32), "\0\0\0\0\0\0\0\5",
+             8);
     assert_prints(world, "storage.map[Some(4)]", "Point { count: 4, on: true }");
     assert_prints(world, "storage.map.get(Some(5)).count", "5");
     assert_prints(world, "storage.map[None]", "<unset>");
@@ -153,7 +156,8 @@ TEST(a_storage_vec_keeps_its_elements_a_word_apart)
 TEST(long_values_are_cut_and_paged)
 {
     g_autoptr(world) world = world_create();
-    g_autofree char *cut = print(world, "items", (struct value_style){VALUE_HEXADECIMAL, .max_length = 14});
+    g_autofree char *cut =
+        print(world, "items", (struct value_style){VALUE_HEXADECIMAL, .max_length = 14});
     assert_string_equal(cut, "[0x0, 0x1, 0x4, ... 57 more]");
 
     g_autoptr(value_context) context = value_context_create(&world->frame);
@@ -171,7 +175,8 @@ TEST(an_anchor_outlives_its_frame)
 {
     g_autoptr(world) world = world_create();
     struct value_context *context = value_context_create(&world->frame);
-    g_autoptr(value_anchor) anchor = value_anchor_create(value_evaluate(context, "point", NULL), NULL);
+    g_autoptr(value_anchor) anchor =
+        value_anchor_create(value_evaluate(context, "point", NULL), NULL);
     assert_null(value_anchor_create(value_evaluate(context, "held", NULL), NULL));
     value_context_destroy(context);
     assert_prints(world, "point.count = 8", "8");
@@ -182,9 +187,9 @@ TEST(an_anchor_outlives_its_frame)
 
 TEST(names_complete)
 {
-    static const char *const cases[][2] = {{"1 + po", "point"}, {"link.", "count on"},
+    static const char *const cases[][2] = {{"1 + po", "point"},  {"link.", "count on"},
                                            {"storage.m", "map"}, {"(items.is", "is_empty"},
-                                           {"$gg", "ggas"}, {"nothing.", ""}};
+                                           {"$gg", "ggas"},      {"nothing.", ""}};
     g_autoptr(world) world = world_create();
     g_autoptr(value_context) context = value_context_create(&world->frame);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -199,8 +204,10 @@ TEST(names_complete)
 TEST(the_agent_gets_the_usual_conditions)
 {
     static const char *const on_the_agent[] = {
-        "held > 3 && link.on", "items[point.count] % 2 == fixed", "maybe.is_some()", "maybe == None",
-        "maybe.unwrap() != 1", "storage.wide[4] > 1", "$sp - 8 > 1", "items.len() == 0"};
+        "held > 3 && link.on", "items[point.count] % 2 == fixed",
+        "maybe.is_some()",     "maybe == None",
+        "maybe.unwrap() != 1", "storage.wide[4] > 1",
+        "$sp - 8 > 1",         "items.len() == 0"};
     static const char *const on_the_host[] = {"gone.on", "point.count = 1", "text == \"a\"",
                                               "storage.map[maybe].on"};
     g_autoptr(world) world = world_create();
@@ -236,8 +243,9 @@ TEST(arithmetic_agrees_with_the_machine)
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (int round = 0; round < 300; round++) {
         uint64_t a = g_rand_int(random), b = g_rand_int(random), c = g_rand_int(random) % 63 + 1;
-        g_autofree char *text = g_strdup_printf(
-            "(%" PRIu64 " * %" PRIu64 " / %" PRIu64 " ^ %" PRIu64 " << %" PRIu64 ") %% 1000003", a, b, c, a, c);
+        g_autofree char *text = g_strdup_printf("(%" PRIu64 " * %" PRIu64 " / %" PRIu64
+                                                " ^ %" PRIu64 " << %" PRIu64 ") %% 1000003",
+                                                a, b, c, a, c);
         g_autofree char *expected = g_strdup_printf("%" PRIu64, (a * b / c ^ a << c) % 1000003);
         assert_prints(world, text, expected);
     }
@@ -256,7 +264,8 @@ TEST(a_table_survives_packing_and_a_damaged_one_is_refused)
     uint32_t type = 0;
     for (int depth = 1; depth <= TYPE_MAX_DEPTH; depth++) {
         assert_true(variable_table_validate(world->table, NULL));
-        type = world_type(world, "&", (struct type){TYPE_REFERENCE, .size = 8, .element = type}, NULL);
+        type =
+            world_type(world, "&", (struct type){TYPE_REFERENCE, .size = 8, .element = type}, NULL);
     }
     assert_false(variable_table_validate(world->table, NULL));
     g_array_index(copy->members, struct type_member, 0).offset = 9;

@@ -24,7 +24,8 @@ static bool world_read(void *data, uint64_t address, size_t size, uint8_t *bytes
     return true;
 }
 
-static bool world_write(void *data, uint64_t address, size_t size, const uint8_t *bytes, GError **error)
+static bool world_write(void *data, uint64_t address, size_t size, const uint8_t *bytes,
+                        GError **error)
 {
     if (address + size > WORLD_MEMORY)
         return error_fail(error, "not allocated");
@@ -32,7 +33,8 @@ static bool world_write(void *data, uint64_t address, size_t size, const uint8_t
     return true;
 }
 
-static bool world_write_register(void *data, unsigned number, uint64_t value, G_GNUC_UNUSED GError **error)
+static bool world_write_register(void *data, unsigned number, uint64_t value,
+                                 G_GNUC_UNUSED GError **error)
 {
     ((struct world *)data)->frame.registers[number] = value;
     return true;
@@ -49,7 +51,8 @@ static bool world_read_slot(void *data, G_GNUC_UNUSED const uint8_t *contract, c
 static bool world_write_slot(void *data, G_GNUC_UNUSED const uint8_t *contract, const uint8_t *key,
                              GBytes *content, G_GNUC_UNUSED GError **error)
 {
-    g_hash_table_insert(((struct world *)data)->slots, g_memdup2(key, VALUE_ID_SIZE), g_bytes_ref(content));
+    g_hash_table_insert(((struct world *)data)->slots, g_memdup2(key, VALUE_ID_SIZE),
+                        g_bytes_ref(content));
     return true;
 }
 
@@ -75,7 +78,8 @@ static uint32_t world_type(struct world *world, const char *name, struct type ty
     type.name = variable_table_add_name(table, name);
     type.first_member = table->members->len;
     for (; members && members->name; members++) {
-        struct type_member member = {variable_table_add_name(table, members->name), members->type, members->offset};
+        struct type_member member = {variable_table_add_name(table, members->name), members->type,
+                                     members->offset};
         g_array_append_val(table->members, member);
     }
     type.member_count = table->members->len - type.first_member - type.argument_count;
@@ -85,10 +89,12 @@ static uint32_t world_type(struct world *world, const char *name, struct type ty
 
 #define MEMBERS(...) ((const struct world_member[]){__VA_ARGS__, {0}})
 
-static void world_variable(struct world *world, const char *name, uint32_t type, struct location location)
+static void world_variable(struct world *world, const char *name, uint32_t type,
+                           struct location location)
 {
     struct variable variable = {VARIABLE_LOCAL, variable_table_add_name(world->table, name), type,
-                                .first_location = world->table->locations->len, .location_count = 1};
+                                .first_location = world->table->locations->len,
+                                .location_count = 1};
     location.end = 4;
     g_array_append_val(world->table->locations, location);
     g_array_append_val(world->table->variables, variable);
@@ -103,7 +109,9 @@ static void world_local(struct world *world, const char *name, uint32_t type, ui
     store_be64(at + 8, second);
     store_be64(at + 16, third);
     world_variable(world, name, type,
-                   (struct location){.kind = LOCATION_MEMORY, .base_register = FORC_LOCALS, .offset = world->frame_size});
+                   (struct location){.kind = LOCATION_MEMORY,
+                                     .base_register = FORC_LOCALS,
+                                     .offset = world->frame_size});
     world->frame_size += 40;
 }
 
@@ -113,16 +121,21 @@ static void world_field(struct world *world, const char *name, uint32_t type, ui
     struct b256 key;
     memset(key.bytes, fill, sizeof key);
     key.bytes[31] = 0xff;
-    struct variable field = {VARIABLE_STORAGE, variable_table_add_name(world->table, name), type,
-                             MODEL_NONE, MODEL_NONE,
+    struct variable field = {VARIABLE_STORAGE,
+                             variable_table_add_name(world->table, name),
+                             type,
+                             MODEL_NONE,
+                             MODEL_NONE,
                              .key = variable_table_add_bytes(world->table, &key, sizeof key)};
     g_array_append_val(world->table->variables, field);
 }
 
 static void world_populate(struct world *world)
 {
-    uint32_t u8 = world_type(world, "u8", (struct type){TYPE_UNSIGNED, .size = 1, .count = 8}, NULL);
-    uint32_t u64 = world_type(world, "u64", (struct type){TYPE_UNSIGNED, .size = 8, .count = 64}, NULL);
+    uint32_t u8 =
+        world_type(world, "u8", (struct type){TYPE_UNSIGNED, .size = 1, .count = 8}, NULL);
+    uint32_t u64 =
+        world_type(world, "u64", (struct type){TYPE_UNSIGNED, .size = 8, .count = 64}, NULL);
     uint32_t truth = world_type(world, "bool", (struct type){TYPE_BOOL, .size = 1}, NULL);
     uint32_t unit = world_type(world, "()", (struct type){.kind = TYPE_TUPLE}, NULL);
     uint32_t text = world_type(world, "str", (struct type){TYPE_STRING, .size = 16}, NULL);
@@ -130,14 +143,19 @@ static void world_populate(struct world *world)
                                 MEMBERS({"count", u64, 0}, {"on", truth, 8}));
     uint32_t option = world_type(world, "Option<u8>", (struct type){TYPE_ENUM, .size = 16},
                                  MEMBERS({"None", unit, 16}, {"Some", u8, 15}));
-    uint32_t vec = world_type(world, "Vec<u64>", (struct type){TYPE_STRUCT, .size = 24, .argument_count = 1},
-                              MEMBERS({"buf", u64, 0}, {"len", u64, 16}, {"T", u64, 0}));
-    uint32_t five = world_type(world, "[u64; 5]", (struct type){TYPE_ARRAY, .size = 40, .count = 5, .element = u64}, NULL);
-    uint32_t link = world_type(world, "&Point", (struct type){TYPE_REFERENCE, .size = 8, .element = point}, NULL);
-    uint32_t map = world_type(world, "StorageMap<Option<u8>, Point>", (struct type){TYPE_STRUCT, .argument_count = 2},
+    uint32_t vec =
+        world_type(world, "Vec<u64>", (struct type){TYPE_STRUCT, .size = 24, .argument_count = 1},
+                   MEMBERS({"buf", u64, 0}, {"len", u64, 16}, {"T", u64, 0}));
+    uint32_t five = world_type(
+        world, "[u64; 5]", (struct type){TYPE_ARRAY, .size = 40, .count = 5, .element = u64}, NULL);
+    uint32_t link = world_type(world, "&Point",
+                               (struct type){TYPE_REFERENCE, .size = 8, .element = point}, NULL);
+    uint32_t map = world_type(world, "StorageMap<Option<u8>, Point>",
+                              (struct type){TYPE_STRUCT, .argument_count = 2},
                               MEMBERS({"K", option, 0}, {"V", point, 0}));
-    uint32_t list = world_type(world, "StorageVec<u8>", (struct type){TYPE_STRUCT, .argument_count = 1},
-                               MEMBERS({"V", u8, 0}));
+    uint32_t list =
+        world_type(world, "StorageVec<u8>", (struct type){TYPE_STRUCT, .argument_count = 1},
+                   MEMBERS({"V", u8, 0}));
 
     world_local(world, "point", point, 7, UINT64_C(0x01aaaaaaaaaaaaaa), 0);
     world_local(world, "maybe", option, 1, 9, 0);
@@ -150,8 +168,10 @@ static void world_populate(struct world *world)
     memcpy(world->memory, "a\x1b[2J\"", 7);
     for (size_t i = 0; i < 60; i++)
         store_be64(world->memory + WORLD_HEAP + 8 * i, i * i);
-    world_variable(world, "held", u8, (struct location){.kind = LOCATION_REGISTER, .base_register = WORLD_REGISTER});
-    world_variable(world, "fixed", u64, (struct location){.kind = LOCATION_CONSTANT, .operand = 12});
+    world_variable(world, "held", u8,
+                   (struct location){.kind = LOCATION_REGISTER, .base_register = WORLD_REGISTER});
+    world_variable(world, "fixed", u64,
+                   (struct location){.kind = LOCATION_CONSTANT, .operand = 12});
     world_variable(world, "gone", point, (struct location){0});
     world_field(world, "wide", five, 1);
     world_field(world, "map", map, 2);
@@ -162,7 +182,8 @@ static struct world *world_create(void)
 {
     struct world *world = g_new0(struct world, 1);
     world->table = variable_table_create();
-    world->slots = g_hash_table_new_full(b256_key_hash, b256_key_equal, g_free, (GDestroyNotify)g_bytes_unref);
+    world->slots =
+        g_hash_table_new_full(b256_key_hash, b256_key_equal, g_free, (GDestroyNotify)g_bytes_unref);
     world_populate(world);
     world->frame = (struct value_frame){
         .site = {world->table, .file = MODEL_NONE},

@@ -252,7 +252,8 @@ void module_read_items(struct arena *arena, struct module *module)
 {
     struct item *inner_types = NULL;
     struct item_list items = {&module->items, NULL};
-    struct reader reader = {{arena, &module->tokens, .limit = module->tokens.count}, module, {&inner_types, NULL}};
+    struct reader reader = {
+        {arena, &module->tokens, .limit = module->tokens.count}, module, {&inner_types, NULL}};
     read_items(&reader, &items, &(struct item_list){&module->imports, NULL});
     *items.end = inner_types;
 }

@@ -31,7 +31,7 @@ struct item {
     struct item *next;
     struct item *namesake;             // the next of this name in any module
     struct syntax_function *signature; // NULL until it is asked for
-    const char *literal; // of a constant, once it is asked for; "" if it has none
+    const char *literal;               // of a constant, once it is asked for; "" if it has none
 };
 
 struct module {

@@ -332,8 +332,13 @@ static struct syntax *read_within(struct arena *arena, const struct sway_tokens 
 {
     g_autoptr(GHashTable) in_scope = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) open = g_ptr_array_new();
-    struct parser parser = {arena, tokens, function->first_token, function->end_token,
-                            .function = function, .in_scope = in_scope, .open = open};
+    struct parser parser = {arena,
+                            tokens,
+                            function->first_token,
+                            function->end_token,
+                            .function = function,
+                            .in_scope = in_scope,
+                            .open = open};
     function->node_at =
         ARENA_NEW(arena, struct syntax *, function->end_token - function->first_token + 1);
     open_scope(&parser, 0, function->parameter_count, 0);
@@ -343,10 +348,12 @@ static struct syntax *read_within(struct arena *arena, const struct sway_tokens 
     return node;
 }
 
-struct syntax *syntax_read_value(struct arena *arena, const struct sway_tokens *tokens, uint32_t token)
+struct syntax *syntax_read_value(struct arena *arena, const struct sway_tokens *tokens,
+                                 uint32_t token)
 {
     g_autoptr(GPtrArray) variables = g_ptr_array_new();
-    struct syntax_function holder = {.variables = variables, .first_token = token, .end_token = token};
+    struct syntax_function holder = {
+        .variables = variables, .first_token = token, .end_token = token};
     while (holder.end_token < tokens->count && !sway_token_is(tokens, holder.end_token, ";"))
         holder.end_token++;
     struct syntax *value = read_within(arena, tokens, &holder, parse_expression);

@@ -60,8 +60,8 @@ static void note_partial(struct parser *parser)
 struct syntax *parser_end(struct parser *parser, struct syntax *node)
 {
     node->end = MAX(node->start, parser->at > 0 ? parser->tokens->at[parser->at - 1].end : 0);
-    SYNTAX_FOR_EACH(child, node->child)
-    node->height = MAX(node->height, child->height + 1);
+    SYNTAX_FOR_EACH (child, node->child)
+        node->height = MAX(node->height, child->height + 1);
     // A long chain of operators or methods is a tall tree, though reading it takes no recursion.
     if (node->height > SYNTAX_DEPTH_LIMIT) {
         *node = (struct syntax){.id = node->id, .start = node->start, .end = node->end};

@@ -112,7 +112,8 @@ struct syntax *syntax_read_type(struct arena *arena, const struct sway_tokens *t
                                 uint32_t *token);
 
 // Reads the expression from `token` up to the next `;`.
-struct syntax *syntax_read_value(struct arena *arena, const struct sway_tokens *tokens, uint32_t token);
+struct syntax *syntax_read_value(struct arena *arena, const struct sway_tokens *tokens,
+                                 uint32_t token);
 
 // The call or the local at byte `offset`, or NULL.
 const struct syntax *syntax_node_at(const struct syntax_function *function,
@@ -139,5 +140,6 @@ static inline bool syntax_names_no_function(const struct syntax *call)
 // Whether a path goes through a type, as `Self::MAX` does, and not only through modules.
 static inline bool syntax_is_associated(const struct syntax *path)
 {
-    return path->qualifier && (!g_ascii_islower(*path->qualifier) || (path->qualifier[0] == 'u' && g_ascii_isdigit(path->qualifier[1])));
+    return path->qualifier && (!g_ascii_islower(*path->qualifier) ||
+                               (path->qualifier[0] == 'u' && g_ascii_isdigit(path->qualifier[1])));
 }

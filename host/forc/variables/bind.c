@@ -12,8 +12,7 @@ static void bind_pattern(struct binder *binder, const struct syntax *pattern, st
     if (pattern->kind == SYNTAX_BINDER)
         binding_assign(binder, binding_of(binder->instance, pattern->variable), symbol, 0);
     unsigned position = 0;
-    SYNTAX_FOR_EACH(part, pattern->child)
-    {
+    SYNTAX_FOR_EACH (part, pattern->child) {
         char number[12];
         g_snprintf(number, sizeof number, "%u", position++);
         const char *name = pattern->kind == SYNTAX_VARIANT_PATTERN ? pattern->name
@@ -32,8 +31,7 @@ static struct symbol *bind_branches(struct binder *binder, const struct syntax *
 {
     struct symbol *subject = bind_expression(binder, node->child);
     g_autoptr(GArray) changes = changes_within(binder, node->child->end, node->end);
-    SYNTAX_FOR_EACH(branch, node->child->next)
-    {
+    SYNTAX_FOR_EACH (branch, node->child->next) {
         changes_restore(binder, changes, MAX(branch->start, node->child->end));
         if (branch->kind == SYNTAX_ARM)
             bind_pattern(binder, branch->child, subject);
@@ -70,8 +68,7 @@ static void tie_call(struct binder *binder, const struct syntax *node, struct sy
     const struct meaning *meaning = meaning_of(binder->instance, node);
     const struct ir_instruction *call = &recovery->module->instructions[meaning->operation];
     uint32_t count = 0;
-    SYNTAX_FOR_EACH(argument, node->child)
-    {
+    SYNTAX_FOR_EACH (argument, node->child) {
         if (!call_may_change(recovery, meaning, count))
             symbol_add_value(recovery, symbol_at(binder->instance, argument),
                              ir_operand(recovery->module, call, count), meaning->operation);
@@ -98,8 +95,9 @@ static struct symbol *bind_operator(struct binder *binder, const struct syntax *
     if (syntax_is(node, "="))
         return right;
     struct symbol *result = fresh(binder, node);
-    result->is_constant = left->is_constant && right->is_constant &&
- fold_arithmetic(node->name, left->constant, right->constant, &result->constant);
+    result->is_constant =
+        left->is_constant && right->is_constant &&
+        fold_arithmetic(node->name, left->constant, right->constant, &result->constant);
     if (meaning->operation_count != 1)
         return result;
     const struct ir_instruction *operation = &recovery->module->instructions[meaning->operation];
@@ -133,13 +131,12 @@ static struct symbol *bind_call(struct binder *binder, const struct syntax *node
 {
     const struct meaning *meaning = meaning_of(binder->instance, node);
     struct symbol *result = fresh(binder, node);
-    SYNTAX_FOR_EACH(argument, node->child)
-    bind_expression(binder, argument);
+    SYNTAX_FOR_EACH (argument, node->child)
+        bind_expression(binder, argument);
     if (meaning->operation_count == 1)
         tie_call(binder, node, result);
     uint32_t i = 0;
-    SYNTAX_FOR_EACH(argument, node->child)
-    {
+    SYNTAX_FOR_EACH (argument, node->child) {
         const struct syntax_variable *variable = place_variable(argument);
         if (call_may_change(binder->recovery, meaning, i++) && variable && variable->is_mutable &&
             !syntax_names_no_function(node)) {
@@ -154,9 +151,10 @@ static struct symbol *bind_call(struct binder *binder, const struct syntax *node
 static struct symbol *bind_path(struct binder *binder, const struct syntax *node)
 {
     struct recovery *recovery = binder->recovery;
-    struct item *item = declarations_resolve(
-        recovery->declarations, binder->instance->item->module, node, NAMES_OF_VALUES);
-    const char *literal = item && !syntax_is_associated(node) ? constant_literal(recovery->declarations, item) : NULL;
+    struct item *item = declarations_resolve(recovery->declarations, binder->instance->item->module,
+                                             node, NAMES_OF_VALUES);
+    const char *literal =
+        item && !syntax_is_associated(node) ? constant_literal(recovery->declarations, item) : NULL;
     return literal ? symbol_of_literal(recovery, meaning_of(binder->instance, node)->type, literal)
                    : fresh(binder, node);
 }
@@ -164,8 +162,8 @@ static struct symbol *bind_path(struct binder *binder, const struct syntax *node
 static struct symbol *bind_other(struct binder *binder, const struct syntax *node)
 {
     struct symbol *last = NULL;
-    SYNTAX_FOR_EACH(part, node->child)
-    last = bind_expression(binder, part);
+    SYNTAX_FOR_EACH (part, node->child)
+        last = bind_expression(binder, part);
     if (node->kind == SYNTAX_FIELD && last)
         return symbol_member(binder->recovery, last, node->name,
                              meaning_of(binder->instance, node)->type);

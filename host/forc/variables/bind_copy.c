@@ -130,7 +130,8 @@ void bind_values(struct recovery *recovery, struct instance *instance)
         bind_compiled_parameters(&binder);
     tie_result(&binder, bind_expression(&binder, instance->syntax->body));
     // An early `return` reaches the closing brace too, with other assignments made.
-    for (uint32_t i = 0; instance->syntax->returns_early && i < instance->syntax->parameter_count; i++) {
+    for (uint32_t i = 0; instance->syntax->returns_early && i < instance->syntax->parameter_count;
+         i++) {
         if (instance->bindings[i].variable->is_mutable)
             binding_hold(&binder, &instance->bindings[i], NULL, instance->syntax->body->end - 1);
     }

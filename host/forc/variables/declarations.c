@@ -20,8 +20,7 @@ static GHashTable *new_table(struct arena *arena, GHashFunc hash, GEqualFunc equ
 
 static void index_items(struct declarations *declarations, struct item *first)
 {
-    ITEM_FOR_EACH(item, first)
-    {
+    ITEM_FOR_EACH (item, first) {
         item->namesake = g_hash_table_lookup(declarations->by_name, item->name);
         g_hash_table_insert(declarations->by_name, (void *)item->name, item);
         if (item->kind == ITEM_FUNCTION)
@@ -203,8 +202,7 @@ static unsigned score_item(const struct module *from, const struct syntax *path,
     if (item->module == from && !item->owner)
         return 100;
     unsigned score = 0;
-    ITEM_FOR_EACH(import, from->imports)
-    {
+    ITEM_FOR_EACH (import, from->imports) {
         if (*import->name == '*')
             score = MAX(score, 10 * score_path(from, import->type, item));
     }
@@ -232,7 +230,7 @@ static struct item *resolve(const struct declarations *declarations, const struc
             best = item;
             best_score = score;
         } else if (score == best_score && best &&
- (best->module != item->module || space == NAMES_OF_TYPES)) {
+                   (best->module != item->module || space == NAMES_OF_TYPES)) {
             best = NULL;
         }
     }

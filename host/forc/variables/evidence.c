@@ -18,8 +18,8 @@ static const struct syntax *call_at(const struct instance *caller, uint32_t offs
     if (!node || !callee->syntax || node->kind == SYNTAX_LOCAL)
         return NULL;
     uint32_t count = 0;
-    SYNTAX_FOR_EACH(argument, node->child)
-    count++;
+    SYNTAX_FOR_EACH (argument, node->child)
+        count++;
     bool is_named = node->kind == SYNTAX_CALL || node->kind == SYNTAX_METHOD;
     return count == callee->syntax->parameter_count &&
                    (is_named ? syntax_is(node, callee->item->name) : callee->item->owner != NULL)
@@ -98,7 +98,8 @@ static bool is_named_after(const struct ir_local *local, const struct syntax_var
            name[length + strspn(name + length, "_0123456789")] == '\0';
 }
 
-// The local whose first write is a store or a copy straight to this IR_GET_LOCAL, and what is written.
+// The local whose first write is a store or a copy straight to this IR_GET_LOCAL, and what is
+// written.
 static struct memory_object *initialized_local(const struct recovery *recovery, uint32_t pointer,
                                                uint32_t *source_ret)
 {
@@ -109,7 +110,8 @@ static struct memory_object *initialized_local(const struct recovery *recovery, 
     const struct ir_instruction *write = &module->instructions[object->first_write];
     bool is_store = write->op == IR_STORE;
     *source_ret = ir_operand(module, write, is_store ? 0 : 1);
-    return (is_store || write->op == IR_MEMORY_COPY) && ir_operand(module, write, is_store ? 1 : 0) == pointer
+    return (is_store || write->op == IR_MEMORY_COPY) &&
+                   ir_operand(module, write, is_store ? 1 : 0) == pointer
                ? object
                : NULL;
 }
@@ -122,7 +124,8 @@ static void gather_own_parameter(const struct recovery *recovery, struct instanc
     if (root->syntax && source >= first && source - first < root->syntax->parameter_count &&
         recovery->module->instructions[source].op == IR_ARGUMENT) {
         struct binding *binding = &root->bindings[source - first];
-        if (!binding->slot && !object->local->is_mutable && is_named_after(object->local, binding->variable))
+        if (!binding->slot && !object->local->is_mutable &&
+            is_named_after(object->local, binding->variable))
             binding->slot = object;
     }
 }
@@ -134,8 +137,8 @@ static void gather_inlined_parameter(struct instance *callee, struct memory_obje
     for (uint32_t i = 0; callee->syntax && i < callee->syntax->parameter_count; i++) {
         struct binding *binding = &callee->bindings[i];
         size_t length = strlen(binding->variable->name);
-        if (is_named_after(object->local, binding->variable) && object->local->name[length] == '_' &&
-            (!best || length > strlen(best->variable->name)))
+        if (is_named_after(object->local, binding->variable) &&
+            object->local->name[length] == '_' && (!best || length > strlen(best->variable->name)))
             best = binding;
     }
     if (best && !best->slot && !object->local->is_mutable)
@@ -181,8 +184,8 @@ static struct binding *declared_by(const struct instance *instance, struct join_
 // The compiler keeps a struct, a tuple or an array that is written out in a local with its span.
 static bool is_built_there(const struct syntax *node, struct join_range span)
 {
-    return node->kind >= SYNTAX_STRUCT && node->kind <= SYNTAX_REPEAT && node->start == span.start &&
-           node->end == span.end;
+    return node->kind >= SYNTAX_STRUCT && node->kind <= SYNTAX_REPEAT &&
+           node->start == span.start && node->end == span.end;
 }
 
 // So it does the value that a `match` or a `let` takes apart, with the span of either.
@@ -190,8 +193,8 @@ static bool is_taken_apart(const struct syntax *node, struct join_range span)
 {
     const struct syntax *value = node->child;
     return (node->kind == SYNTAX_MATCH || node->kind == SYNTAX_LET) && value && value->next &&
-           value->next->kind != SYNTAX_BINDER && value->start >= span.start && value->end <= span.end &&
-           (node->start == span.start || value->start == span.start);
+           value->next->kind != SYNTAX_BINDER && value->start >= span.start &&
+           value->end <= span.end && (node->start == span.start || value->start == span.start);
 }
 
 // The outermost node around the span that passes the test.

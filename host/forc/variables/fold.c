@@ -36,9 +36,10 @@ static bool fold(const struct declarations *declarations, const struct module *m
     if (node->kind == SYNTAX_NUMBER)
         return literal_word(node->name, value_ret);
     if (node->kind == SYNTAX_PATH) {
-        struct item *named = syntax_is_associated(node)
-                                 ? NULL
-                                 : declarations_resolve(declarations, module, node, NAMES_OF_VALUES);
+        struct item *named =
+            syntax_is_associated(node)
+                ? NULL
+                : declarations_resolve(declarations, module, node, NAMES_OF_VALUES);
         const char *literal = named ? literal_of(declarations, named, depth + 1) : NULL;
         return literal && literal_word(literal, value_ret);
     }
@@ -60,7 +61,8 @@ static const char *literal_of(const struct declarations *declarations, struct it
         return NULL;
     if (!constant->literal) {
         constant->literal = "";
-        const struct syntax *value = syntax_read_value(declarations->arena, tokens, constant->value);
+        const struct syntax *value =
+            syntax_read_value(declarations->arena, tokens, constant->value);
         uint64_t word;
         if (value->kind == SYNTAX_NUMBER || value->kind == SYNTAX_BOOL)
             constant->literal = value->name;

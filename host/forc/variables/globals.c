@@ -213,8 +213,7 @@ void add_globals(struct recovery *recovery)
         const struct module *module = recovery->declarations->modules->pdata[i];
         bool is_program = module->is_own ||
                           (!recovery->join->sources->own_directory && module->file != MODEL_NONE);
-        ITEM_FOR_EACH(item, module->items)
-        {
+        ITEM_FOR_EACH (item, module->items) {
             if (item->kind == ITEM_CONSTANT)
                 add_constant(&globals, item);
             else if (item->kind == ITEM_CONFIGURABLE && is_program)

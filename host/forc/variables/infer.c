@@ -52,8 +52,8 @@ static struct term *member_or_hole(struct inference *inference, struct term *who
 static struct term *tuple_of_holes(struct inference *inference, const struct syntax *node)
 {
     uint32_t count = 0;
-    SYNTAX_FOR_EACH(part, node->child)
-    count++;
+    SYNTAX_FOR_EACH (part, node->child)
+        count++;
     struct term *tuple = term_create(inference->arena, TERM_TUPLE, count);
     for (uint32_t i = 0; i < count; i++)
         tuple->arguments[i] = term_hole(inference->arena);
@@ -84,8 +84,7 @@ static void infer_pattern(struct inference *inference, const struct syntax *patt
     if (tuple)
         term_unify(type, tuple);
     uint32_t i = 0;
-    SYNTAX_FOR_EACH(part, pattern->child)
-    {
+    SYNTAX_FOR_EACH (part, pattern->child) {
         const char *name = pattern->kind == SYNTAX_VARIANT_PATTERN ? pattern->name : part->label;
         infer_pattern(inference, part,
                       tuple  ? tuple->arguments[i++]
@@ -144,8 +143,7 @@ static struct term *infer_array(struct inference *inference, const struct syntax
     struct term *array = term_create(inference->arena, TERM_ARRAY, 2);
     array->arguments[0] = term_hole(inference->arena);
     uint64_t count = 0;
-    SYNTAX_FOR_EACH(element, node->child)
-    {
+    SYNTAX_FOR_EACH (element, node->child) {
         struct term *type = infer(inference, element);
         if (node->kind == SYNTAX_ARRAY || count == 0)
             term_unify(array->arguments[0], type);
@@ -160,9 +158,9 @@ static struct term *infer_array(struct inference *inference, const struct syntax
 static struct term *infer_struct(struct inference *inference, const struct syntax *node)
 {
     struct term *whole = named_struct(inference, node);
-    SYNTAX_FOR_EACH(field, node->child)
-    term_unify(infer(inference, field),
-               member_or_hole(inference, whole, field->label ? field->label : ""));
+    SYNTAX_FOR_EACH (field, node->child)
+        term_unify(infer(inference, field),
+                   member_or_hole(inference, whole, field->label ? field->label : ""));
     return whole;
 }
 
@@ -198,12 +196,11 @@ static struct term *infer_operator(struct inference *inference, const struct syn
 
 static struct term *infer_called(struct inference *inference, const struct syntax *node)
 {
-    SYNTAX_FOR_EACH(argument, node->child)
-    infer(inference, argument);
+    SYNTAX_FOR_EACH (argument, node->child)
+        infer(inference, argument);
     struct term *result = infer_call(inference->recovery, inference->instance, node);
     uint32_t i = 0;
-    SYNTAX_FOR_EACH(argument, node->child)
-    {
+    SYNTAX_FOR_EACH (argument, node->child) {
         if (call_may_change(inference->recovery, meaning_of(inference->instance, node), i++) &&
             !syntax_names_no_function(node))
             note_mutation(inference, argument, node->end);
@@ -214,8 +211,7 @@ static struct term *infer_called(struct inference *inference, const struct synta
 static struct term *infer_branches(struct inference *inference, const struct syntax *node)
 {
     struct term *subject = infer(inference, node->child), *result = term_hole(inference->arena);
-    SYNTAX_FOR_EACH(branch, node->child->next)
-    {
+    SYNTAX_FOR_EACH (branch, node->child->next) {
         bool is_arm = branch->kind == SYNTAX_ARM;
         if (is_arm)
             infer_pattern(inference, branch->child, subject);
@@ -244,8 +240,7 @@ static struct term *infer_declaration(struct inference *inference, const struct 
 static struct term *infer_other(struct inference *inference, const struct syntax *node)
 {
     struct term *first = NULL, *last = NULL;
-    SYNTAX_FOR_EACH(part, node->child)
-    {
+    SYNTAX_FOR_EACH (part, node->child) {
         last = infer(inference, part);
         first = first ? first : behind_references(last);
     }
@@ -281,8 +276,8 @@ static struct term *infer_node(struct inference *inference, const struct syntax 
     case SYNTAX_TUPLE: {
         struct term *tuple = tuple_of_holes(inference, node);
         uint32_t i = 0;
-        SYNTAX_FOR_EACH(part, node->child)
-        tuple->arguments[i++] = infer(inference, part);
+        SYNTAX_FOR_EACH (part, node->child)
+            tuple->arguments[i++] = infer(inference, part);
         return tuple;
     }
     case SYNTAX_ARRAY:

@@ -56,8 +56,7 @@ static bool may_be_for(const struct item *owner, const struct term *self)
     if (owner->kind == ITEM_TRAIT || owner->type->kind != SYNTAX_NAMED_TYPE ||
         self->kind == TERM_INTEGER_HOLE)
         return true;
-    ITEM_FOR_EACH(generic, owner->generics)
-    {
+    ITEM_FOR_EACH (generic, owner->generics) {
         if (syntax_is(owner->type, generic->name))
             return true;
     }

@@ -174,9 +174,9 @@ static uint32_t make_named(struct layouts *layouts, struct term *term, const uin
     if (item->kind == ITEM_TRAIT)
         return MODEL_NONE;
     struct draft draft = begin_draft(item->kind == ITEM_ENUM ? TYPE_ENUM : TYPE_STRUCT);
-    ITEM_FOR_EACH(member, item->children)
-    add_member(layouts, &draft, member->name,
-               layout_type(layouts, term_of_member(layouts->declarations, term, member)));
+    ITEM_FOR_EACH (member, item->children)
+        add_member(layouts, &draft, member->name,
+                   layout_type(layouts, term_of_member(layouts->declarations, term, member)));
     uint64_t size = place_members(layouts, &draft);
     g_string_append(draft.name, item->name);
     if (term->count > 0) {

@@ -163,8 +163,8 @@ static bool search_symbol(struct query *query, const struct symbol *symbol, uint
         constant_from_literal(recovery, symbol->wide_literal, query->size, location))
         return true;
     for (const struct fact *fact = symbol->facts; fact; fact = fact->next) {
-        if ((fact->kind == FACT_MEMORY ? in_memory : is_all) && locate_fact(query, fact, location) &&
-            (!in_memory || move_by(location, offset)))
+        if ((fact->kind == FACT_MEMORY ? in_memory : is_all) &&
+            locate_fact(query, fact, location) && (!in_memory || move_by(location, offset)))
             return true;
     }
     return search_symbol(query, symbol->whole, offset + symbol->offset, in_memory, location) ||
@@ -172,7 +172,8 @@ static bool search_symbol(struct query *query, const struct symbol *symbol, uint
 }
 
 // Memory lasts longest, and can be watched and changed, so it comes first.
-static bool locate_symbol(struct query *query, const struct symbol *symbol, struct location *location)
+static bool locate_symbol(struct query *query, const struct symbol *symbol,
+                          struct location *location)
 {
     if (search_symbol(query, symbol, 0, true, location))
         return true;

@@ -18,7 +18,7 @@ void instance_prepare(struct recovery *recovery, struct instance *instance, stru
 static void create_instances(struct recovery *recovery)
 {
     const struct join *join = recovery->join;
-    
+
     g_autofree struct instance **last = g_new0(struct instance *, join->module->function_count + 1);
     for (uint32_t i = 0; i < join->copy_count; i++) {
         const struct join_copy *copy = &join->copies[i];

@@ -28,7 +28,8 @@ struct symbol {
     struct symbol *same;  // another name for it: what an inlined call returns, or a field's value
     struct symbol *whole; // of which it lies at `offset`
     uint32_t offset;
-    // For a struct or a tuple that is written out: its node, whose children have the fields' symbols.
+    // For a struct or a tuple that is written out: its node, whose children have the fields'
+    // symbols.
     const struct syntax *literal;
     const struct meaning *meanings;
 };

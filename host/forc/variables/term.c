@@ -49,8 +49,8 @@ struct term *term_around(struct arena *arena, enum term_kind kind, struct term *
 struct term *term_named(struct arena *arena, struct item *item)
 {
     uint32_t count = 0;
-    ITEM_FOR_EACH(generic, item->generics)
-    count++;
+    ITEM_FOR_EACH (generic, item->generics)
+        count++;
     struct term *term = term_create(arena, TERM_NAMED, count);
     term->item = item;
     for (uint32_t i = 0; i < count; i++)
@@ -259,12 +259,12 @@ static struct term *from_syntax(const struct type_scope *scope, const struct syn
     if (type->kind < SYNTAX_TUPLE_TYPE || type->kind > SYNTAX_REFERENCE_TYPE)
         return term_hole(arena);
     uint32_t count = 0;
-    SYNTAX_FOR_EACH(part, type->child)
-    count++;
+    SYNTAX_FOR_EACH (part, type->child)
+        count++;
     struct term *term = term_create(arena, kinds[type->kind], count);
     count = 0;
-    SYNTAX_FOR_EACH(part, type->child)
-    term->arguments[count++] = from_syntax(scope, part, budget);
+    SYNTAX_FOR_EACH (part, type->child)
+        term->arguments[count++] = from_syntax(scope, part, budget);
     // `&[T]` is an address and a length, not a pointer to them.
     bool is_slice = term->kind == TERM_REFERENCE && term->arguments[0]->kind == TERM_SLICE;
     return is_slice ? term->arguments[0] : term;
@@ -282,8 +282,8 @@ struct type_scope type_scope_enter(const struct declarations *declarations, cons
     struct type_scope scope = {declarations, item, NULL};
     if (item->owner)
         scope.environment = type_scope_enter(declarations, item->owner, self).environment;
-    ITEM_FOR_EACH(generic, item->generics)
-    define(&scope, generic->name, term_hole(arena));
+    ITEM_FOR_EACH (generic, item->generics)
+        define(&scope, generic->name, term_hole(arena));
     if (item->kind == ITEM_IMPL)
         define(&scope, "Self", term_from_syntax(&scope, item->type));
     else if (item->kind == ITEM_TRAIT)
@@ -296,8 +296,8 @@ struct term *term_of_member(const struct declarations *declarations, struct term
 {
     struct type_scope scope = {declarations, named->item, NULL};
     uint32_t i = 0;
-    ITEM_FOR_EACH(generic, named->item->generics)
-    define(&scope, generic->name, named->arguments[i++]);
+    ITEM_FOR_EACH (generic, named->item->generics)
+        define(&scope, generic->name, named->arguments[i++]);
     return term_from_syntax(&scope, member->type);
 }
 
