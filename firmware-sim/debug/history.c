@@ -143,6 +143,14 @@ static bool repeat_edits(struct history *history)
     return history->edits_made > made;
 }
 
+void history_mark(struct history *history)
+{
+    insert_checkpoint(history, history->latest + 1);
+    if (history->checkpoints->len > CHECKPOINT_COUNT_LIMIT ||
+        history->bytes > CHECKPOINT_BYTES_LIMIT)
+        thin_out(history);
+}
+
 bool history_keep(struct history *history, bool replay)
 {
     bool edited = repeat_edits(history);
@@ -151,12 +159,8 @@ bool history_keep(struct history *history, bool replay)
            checkpoint_at(history, history->latest + 1)->count <= now)
         history->latest++;
     if (now >= next_checkpoint(history, replay) && !vm_failure(history->vm) &&
-        !vm_has_ended(history->vm)) {
-        insert_checkpoint(history, history->latest + 1);
-        if (history->checkpoints->len > CHECKPOINT_COUNT_LIMIT ||
-            history->bytes > CHECKPOINT_BYTES_LIMIT)
-            thin_out(history);
-    }
+        !vm_has_ended(history->vm))
+        history_mark(history);
     return edited;
 }
 
@@ -170,12 +174,10 @@ void history_rewind(struct history *history, uint64_t count)
     repeat_edits(history);
 }
 
-static void undo_failure(struct history *history)
+void history_replay(struct history *history, uint64_t count)
 {
-    uint64_t now = vm_steps(history->vm);
-    history_rewind(history, now);
-    while (vm_steps(history->vm) < now) {
-        vm_run(history->vm, MIN(now, history_next_duty(history, true)), 0);
+    while (vm_steps(history->vm) < count && !vm_has_ended(history->vm)) {
+        vm_run(history->vm, MIN(count, history_next_duty(history, true)), 0);
         history_keep(history, true);
     }
 }
@@ -185,8 +187,11 @@ enum fueldbg_status history_write(struct history *history, const struct fueldbg_
 {
     if (vm_has_ended(history->vm))
         return FUELDBG_INVALID;
-    if (vm_failure(history->vm))
-        undo_failure(history);
+    if (vm_failure(history->vm)) {
+        uint64_t now = vm_steps(history->vm);
+        history_rewind(history, now);
+        history_replay(history, now);
+    }
     struct edit edit = {.count = vm_steps(history->vm),
                         .space = access->space,
                         .address = access->address,

@@ -21,6 +21,12 @@ bool history_keep(struct history *history, bool replay);
 // Restores the latest checkpoint that is not after `count`.
 void history_rewind(struct history *history, uint64_t count);
 
+// Runs towards `count`, a moment that has been passed before, and heeds no event on the way.
+void history_replay(struct history *history, uint64_t count);
+
+// Takes a checkpoint now.
+void history_mark(struct history *history);
+
 // Writes registers, memory or a slot, and forgets the future. At a failure, the VM first goes back
 // to before that instruction, so that it runs with the new value.
 enum fueldbg_status history_write(struct history *history, const struct fueldbg_access *access,

@@ -13,7 +13,7 @@ void marks_init(struct marks *marks, struct spaces *spaces, const struct fueldbg
         .spaces = spaces, .agent = agent, .placed = g_array_new(false, false, sizeof(struct mark))};
 }
 
-static void remove_all(struct marks *marks)
+void marks_remove(struct marks *marks)
 {
     for (guint i = 0; i < marks->placed->len; i++) {
         const struct mark *mark = &g_array_index(marks->placed, struct mark, i);
@@ -24,7 +24,7 @@ static void remove_all(struct marks *marks)
 
 void marks_deinit(struct marks *marks)
 {
-    remove_all(marks);
+    marks_remove(marks);
     g_array_unref(marks->placed);
 }
 
@@ -60,7 +60,7 @@ static void place_trap(struct marks *marks, const struct fueldbg_trap *trap)
 
 void marks_place(struct marks *marks)
 {
-    remove_all(marks);
+    marks_remove(marks);
     marks->everywhere = marks->await_code = false;
     marks->code_count = vm_code_count(marks->spaces->vm);
     const struct fueldbg_trap *trap = NULL;

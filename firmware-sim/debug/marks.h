@@ -16,5 +16,7 @@ struct marks {
 void marks_init(struct marks *marks, struct spaces *spaces, const struct fueldbg_agent *agent);
 void marks_deinit(struct marks *marks);
 
+void marks_remove(struct marks *marks);
+
 // Follows the agent's present traps and the VM's present code.
 void marks_place(struct marks *marks);

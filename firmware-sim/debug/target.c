@@ -7,6 +7,8 @@
 enum {
     SLICE = 1 << 19,    // instructions in one advance
     DECISION_COST = 32, // about as long as this many instructions
+    FIRST_REACH = 1 << 14,
+    REACH_GROWTH = 8,
     OTHER_THAN_LOGS = 1 << FUELDBG_ON_CALL | 1 << FUELDBG_ON_RETURN | 1 << FUELDBG_ON_OTHER_RECEIPT,
 };
 
@@ -21,6 +23,9 @@ struct target {
     uint32_t trapped; // a bit for each trigger that has a trap
     uint32_t wanted;  // the same, with those that the host wants reports of
     bool profiling;
+    bool is_unmarked;
+    uint64_t reach;       // how far before its goal the next rewind should end
+    uint64_t catch_up_to; // where the present rewind ends, if the VM is not there yet; else 0
 };
 
 static uint32_t on_read(void *context, const struct fueldbg_access *access,
@@ -103,9 +108,11 @@ static void prepare(struct target *target, const struct fueldbg_order *order)
         for (uint32_t trigger = 0; trigger < FUELDBG_TRIGGER_COUNT; trigger++)
             target->trapped |= (uint32_t) !!fueldbg_agent_next_trap(target->agent, trigger, NULL)
                                << trigger;
-    } else if (target->marks.await_code && target->marks.code_count != vm_code_count(target->vm)) {
+    } else if (target->is_unmarked || (target->marks.await_code &&
+                                       target->marks.code_count != vm_code_count(target->vm))) {
         marks_place(&target->marks);
     }
+    target->is_unmarked = false;
     target->wanted = target->trapped | order->reports;
     if (order->profile != target->profiling)
         vm_set_profiling(target->vm, order->profile);
@@ -188,18 +195,48 @@ static void run(struct target *target, const struct fueldbg_order *order, uint64
         watches_refresh(&target->watches);
 }
 
+// The agent searches all that lies between the restored moment and its goal, which is slow where
+// traps are dense. What it seeks is usually near. So if the checkpoint is far, the VM first catches
+// up without traps; and each further rewind of one search reaches further back.
+static void rewind_to(struct target *target, uint64_t count)
+{
+    history_rewind(target->history, count);
+    watches_refresh(&target->watches);
+    target->reach = target->reach ? MIN(target->reach * REACH_GROWTH, UINT32_MAX) : FIRST_REACH;
+    if (count - vm_steps(target->vm) > REACH_GROWTH * target->reach) {
+        target->catch_up_to = count - target->reach;
+        target->is_unmarked = true;
+        marks_remove(&target->marks);
+    }
+}
+
+// Says whether the VM has arrived.
+static bool catch_up(struct target *target)
+{
+    history_replay(target->history, MIN(target->catch_up_to, vm_steps(target->vm) + SLICE));
+    if (vm_steps(target->vm) < target->catch_up_to)
+        return false;
+    target->catch_up_to = 0;
+    history_mark(target->history);
+    watches_refresh(&target->watches);
+    return true;
+}
+
 enum target_state target_advance(struct target *target)
 {
     for (uint64_t spent = 0;; spent += DECISION_COST) {
+        if (target->catch_up_to && !catch_up(target))
+            return TARGET_RUNNING;
         struct fueldbg_moment moment;
         struct fueldbg_order order;
         spaces_describe_moment(&target->spaces, &moment);
         fueldbg_agent_decide(target->agent, &moment, &order);
-        if (order.action == FUELDBG_WAIT)
+        if (order.action == FUELDBG_WAIT) {
+            target->reach = 0;
             return TARGET_WAITING;
+        }
         if (order.action == FUELDBG_REWIND) {
-            history_rewind(target->history, order.count);
-            watches_refresh(&target->watches);
+            rewind_to(target, order.count);
             continue;
         }
         if (moment.phase >= FUELDBG_SUCCEEDED)

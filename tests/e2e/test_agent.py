@@ -6,14 +6,11 @@ import os
 import sys
 
 import pytest
+from fuel_asm import FP, HP, ONE, PC, SP, SSP, ZERO, op
 from harness import RECORDED, run
 from wire import (
     CLIENT_FOLDER,
-    FP,
     GENERATED,
-    PC,
-    SP,
-    SSP,
     cases,
     client,
     const,
@@ -163,8 +160,8 @@ def test_a_memory_watch_stops_after_each_change_and_going_back_before_it(watches
 
 def test_new_memory_is_no_change_to_a_watch(tmp_path):
     script = tmp_path / "script.bin"
-    # movi $r16 16; aloc $r16; sw $hp $zero 0; sw $hp $one 1; ret $one
-    script.write_bytes(bytes.fromhex("72400010 26400000 5f1c0000 5f1c1001 24040000"))
+    words = [op("MOVI", 16, 16), op("ALOC", 16), op("SW", HP, ZERO, 0), op("SW", HP, ONE, 1)]
+    script.write_bytes(b"".join(words) + op("RET", ONE))
     top = 1 << 26
     with listening(None, "--script", script) as target:
         host, _ = target.attach()
@@ -304,6 +301,28 @@ def test_going_back_crosses_many_checkpoints():
         assert host.resume().reason == pb.ENDED
         assert host.resume(pb.BACKWARD).count == 1
         assert target.outcome() == case["expect"]
+
+
+def test_a_search_is_exact_when_a_large_heap_makes_checkpoints_sparse(tmp_path):
+    script = tmp_path / "script.bin"
+    # Allocates 8 MiB and touches it, then counts $r16 down from 250,000 and stores each value.
+    words = [op("MOVI", 16, 1 << 17), op("SLLI", 16, 16, 6), op("ALOC", 16), op("MCL", HP, 16)]
+    words += [op("MOVI", 16, 250_000), op("SUBI", 16, 16, 1), op("SW", HP, 16), op("JNZI", 16, 5)]
+    words += [op("RET", ONE)]
+    script.write_bytes(b"".join(words))
+    heap = (1 << 26) - (8 << 20)
+    with listening(None, "--script", script) as target:
+        host, _ = target.attach()
+        for left in (1, 5_461, 5_462, 49_152, 249_999):
+            host.ask(clear_traps=0)
+            assert host.resume().phase == pb.SUCCEEDED
+            condition = register(16) + const(left) + bytes([pb.OP_EQ])
+            host.set_trap(
+                1, pb.MEMORY_CHANGE, ranges=ranges([(heap, heap + 8)]), condition=condition
+            )
+            assert host.resume(pb.BACKWARD).count == 3 * (250_000 - left) + 3
+            host.set_trap(2, code=SCRIPT, ranges=at(20))
+            assert host.resume(pb.BACKWARD).count == 3 * (250_000 - left) + 2
 
 
 def test_a_profile_adds_up_to_the_gas_used():

@@ -9,8 +9,9 @@ import stat
 from pathlib import Path
 
 import pytest
+from fuel_asm import HP, SP, SSP, op
 from harness import FUEL_SIM, RECORDED, ROOT, run
-from wire import HP, SP, SSP, cases, client, const, listening, pb, place, register
+from wire import cases, client, const, listening, pb, place, register
 
 SEED = int(os.environ.get("TEST_SEED", "1"))
 SHARDS = 8
@@ -172,7 +173,7 @@ def test_a_token_in_the_environment_leaves_no_file(monkeypatch):
 
 def test_a_host_attaches_to_a_running_program_pauses_detaches_and_returns(tmp_path):
     endless, chain = tmp_path / "endless.bin", tmp_path / "chain.json"
-    endless.write_bytes(bytes.fromhex("5041000190000000"))  # addi $r16 $r16 1; ji 0
+    endless.write_bytes(op("ADDI", 16, 16, 1) + op("JI", 0))
     config = json.loads((ROOT / "tests/vm/chain_config.json").read_text())
     [parameters] = config["consensus_parameters"].values()
     [limits] = parameters["tx_params"].values()

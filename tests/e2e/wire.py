@@ -10,6 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from fuel_asm import PC
 from harness import FUEL_SIM, ROOT, TIMEOUT, run
 
 CLIENT_FOLDER = ROOT / "examples/python-client"
@@ -18,8 +19,6 @@ run("protoc", "-I", ROOT / "proto", f"--python_out={GENERATED.name}", "fueldbg.p
 sys.path += [GENERATED.name, str(CLIENT_FOLDER)]
 pb = importlib.import_module("fueldbg_pb2")
 client = importlib.import_module("client")
-
-PC, SSP, SP, FP, HP, IS = 3, 4, 5, 6, 7, 12
 
 
 @functools.cache
