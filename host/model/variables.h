@@ -13,6 +13,7 @@ enum {
     TYPE_MAX_SIZE = 64 << 20,
 };
 
+// Debug objects store the numbers of type_kind and variable_kind, so add only at the end.
 enum type_kind {
     TYPE_BOOL,
     TYPE_UNSIGNED, // u8 to u256; u16 and u32 take a whole word, so see `count`

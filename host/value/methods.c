@@ -214,12 +214,25 @@ bool is_builtin_call(const struct node *node)
            (g_strv_contains(names, node->name) || bound_shape(node->name));
 }
 
-static struct value *call_frame_field(struct value_context *context, const struct shape *shape,
-                                      uint64_t offset)
+static struct value *this_contract(struct value_context *context)
 {
-    if (!context->frame.in_contract)
+    return context->frame.in_contract
+               ? value_from_bytes(context, &shape_b256, context->frame.contract)
+               : value_unknown(context, &shape_b256, "not in a contract");
+}
+
+// A test sees its contract's storage, but is in no call and so was sent nothing.
+static struct value *forwarded(struct value_context *context, bool is_amount)
+{
+    const struct value_frame *frame = &context->frame;
+    const struct shape *shape = is_amount ? &shape_u64 : &shape_b256;
+    if (!(frame->known_registers >> REG_FP & 1) || frame->registers[REG_FP] == 0)
         return value_unknown(context, shape, "not in a contract");
-    uint64_t address = context->frame.registers[REG_FP] + offset;
+    if (is_amount)
+        return frame->known_registers >> REG_BAL & 1
+                   ? value_from_word(context, shape, frame->registers[REG_BAL])
+                   : value_unknown(context, shape, "not saved");
+    uint64_t address = frame->registers[REG_FP] + CALL_FRAME_ASSET;
     return value_create(context, shape, (struct place){.kind = PLACE_MEMORY, .address = address});
 }
 
@@ -233,9 +246,8 @@ static struct value *evaluate_balance(struct evaluator *evaluator, const struct 
         return evaluator_fail(evaluator, node, "`%s` takes %san asset id", node->name,
                               names_contract ? "a contract id and " : "");
     const struct node *asset_node = names_contract ? node->items->next : node->items;
-    struct value *contract = names_contract
-                                 ? evaluate_as(evaluator, node->items, &shape_b256)
-                                 : call_frame_field(context, &shape_b256, CALL_FRAME_CONTRACT);
+    struct value *contract =
+        names_contract ? evaluate_as(evaluator, node->items, &shape_b256) : this_contract(context);
     if (!contract)
         return NULL;
     struct place base_asset = {.kind = PLACE_MEMORY, .address = BASE_ASSET_ADDRESS};
@@ -272,10 +284,7 @@ struct value *evaluate_builtin_call(struct evaluator *evaluator, const struct no
             memset(bytes + shape->size - ones, UINT8_MAX, ones);
         return value_from_bytes(context, shape, bytes);
     }
-    if (strcmp(node->name, "msg_amount") != 0)
-        return call_frame_field(context, &shape_b256,
-                                node->name[0] == 'm' ? CALL_FRAME_ASSET : CALL_FRAME_CONTRACT);
-    return context->frame.known_registers >> REG_BAL & 1
-               ? value_from_word(context, &shape_u64, context->frame.registers[REG_BAL])
-               : value_unknown(context, &shape_u64, "not saved");
+    return g_str_has_prefix(node->name, "msg_")
+               ? forwarded(context, g_str_equal(node->name, "msg_amount"))
+               : this_contract(context);
 }

@@ -164,7 +164,9 @@ def test_a_condition_stops_where_print_says_it_holds(debug_object, profile, cond
     program = debug_object("orders", profile)
     rounds = ["continue", "print line.sku", f"print {condition}"] * 4
     values = [value for _, value in shown(debug(program, "break pricing.sw:91", *rounds))]
-    holding = [int(sku) for sku, truth in zip(values[::2], values[1::2], strict=True) if truth == "true"]
+    holding = [
+        int(sku) for sku, truth in zip(values[::2], values[1::2], strict=True) if truth == "true"
+    ]
     assert holding == CONDITIONS[condition]
 
     lines = [f"break pricing.sw:91 if {condition}", *["continue", "print line.sku"] * len(holding)]

@@ -54,7 +54,9 @@ def check(program, debug_object):
         verdict.unknown += len(shown) - len(known)
         if moments and (not agreeing or shown.keys() != moments[0][1].keys()):
             truth = next((values for time, values in moments if time >= now), moments[-1][1])
-            names = {name for name, _ in known.items() - truth.items()} | shown.keys() ^ truth.keys()
+            names = {
+                name for name, _ in known.items() - truth.items()
+            } | shown.keys() ^ truth.keys()
             verdict.wrong.append((line, {n: (shown.get(n), truth.get(n)) for n in names}))
         elif not moments or agreeing[-1] < now:
             verdict.astray.append(line)

@@ -364,7 +364,9 @@ class Program:
         if depth > 0 and self.chance(0.4):
             nested = [self.branch, self.branch, self.loop, self.each, self.match, self.leave]
             return self.random.choice(nested)(depth)
-        return self.random.choice([self.let, self.let_tuple, *[self.let, self.assign, self.call] * 2])()
+        return self.random.choice(
+            [self.let, self.let_tuple, *[self.let, self.assign, self.call] * 2]
+        )()
 
     def function(self, name):
         is_main, parameters = name == "main", []

@@ -52,8 +52,8 @@ TEST(values_print_wherever_they_are)
 TEST(what_cannot_be_known_says_why)
 {
     ASSERT_SESSION({"gone", "<optimized out>"}, {"gone.count * 2 > 1", "<optimized out>"},
-                   {"false && gone.on", "false"}, {"broken", "<invalid tag 5>"},
-                   {"dangling", "[<not allocated>]"},
+                   {"false && gone.on", "false"}, {"msg_asset_id()", "<not in a contract>"},
+                   {"broken", "<invalid tag 5>"}, {"dangling", "[<not allocated>]"},
                    {"endless", "<invalid length 18446744073709551615>"});
     g_autoptr(world) world = world_create();
     world->frame.known_registers &= ~(UINT64_C(1) << WORLD_REGISTER);
