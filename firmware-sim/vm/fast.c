@@ -18,9 +18,16 @@ struct place {
 
 #define INLINE G_ALWAYS_INLINE static inline
 
+// With a sanitizer's checks in each of its handlers, fast_run() would take minutes to compile.
+#if defined(__SANITIZE_ADDRESS__) || g_macro__has_feature(address_sanitizer)
+#define INLINE_STEP G_NO_INLINE static
+#else
+#define INLINE_STEP INLINE
+#endif
+
 // An op returns false, having changed nothing, in order to leave.
 #define OP(name) INLINE bool run_##name(struct vm *vm, const struct fast_op *op)
-#define JUMP(name) INLINE bool step_##name(struct vm *vm, struct place *at)
+#define JUMP(name) INLINE_STEP bool step_##name(struct vm *vm, struct place *at)
 #define REG(operand) vm->now.reg[op->operand]
 
 INLINE bool compute(struct vm *vm, const struct fast_op *op, uint8_t opcode, uint64_t b, uint64_t c)
