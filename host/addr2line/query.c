@@ -36,6 +36,15 @@ bool query_parse_name(const struct fueldbg_lookup *lookup, const char *text, uin
     return true;
 }
 
+uint64_t query_guess_address(const char *line, unsigned base)
+{
+    uint64_t address = 0;
+    bool has_prefix = line[0] == '0' && (line[1] | 0x20) == 'x';
+    const char *end =
+        has_prefix ? parse_digits(line + 2, 16, &address) : parse_digits(line, base, &address);
+    return end ? address : UINT64_MAX;
+}
+
 uint64_t query_parse_gnu(const struct fueldbg_lookup *lookup, const char *line)
 {
     while (*line == ' ' || *line == '\t')
@@ -45,8 +54,7 @@ uint64_t query_parse_gnu(const struct fueldbg_lookup *lookup, const char *line)
     // A word that starts with a to f is a name only with an offset.
     if (first == NO_DIGIT || (first >= 10 && strchr(line, '+')))
         return query_parse_name(lookup, line, &address) ? address : 0;
-    bool has_prefix = line[0] == '0' && (line[1] | 0x20) == 'x';
-    return parse_digits(line + (has_prefix ? 2 : 0), 16, &address) ? address : UINT64_MAX;
+    return query_guess_address(line, 16);
 }
 
 static struct fueldbg_text take_word(const char **line, bool may_be_quoted)

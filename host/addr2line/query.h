@@ -12,6 +12,9 @@ static inline size_t query_mark_length(const char *text)
 // A hexadecimal address, or NAME[+OFFSET]. Anything else counts as address 0.
 uint64_t query_parse_gnu(const struct fueldbg_lookup *lookup, const char *line);
 
+// Quickly, and right only for a plain number: `base` is that of one with no 0x.
+uint64_t query_guess_address(const char *line, unsigned base);
+
 // [CODE|DATA|FRAME] [OBJECT] WORD, with the object only if `query` has none yet. Gives the word.
 struct fueldbg_text query_parse_llvm(const char *line, struct query *query);
 

@@ -7,7 +7,10 @@
 
 #include "host/addr2line/query.h"
 
-enum { INPUT_SIZE = 64 << 10 }; // of a longer line, the rest is skipped
+enum {
+    INPUT_SIZE = 64 << 10, // of a longer line, the rest is skipped
+    BATCH_SIZE = 32,
+};
 
 struct run {
     struct printer printer;
@@ -110,14 +113,30 @@ struct partial_line {
     bool is_skipped;
 };
 
+// Cuts off the next few whole lines, and has their rows fetched while the first are answered.
+static size_t take_batch(struct run *run, char **line, char *end, char *batch_ret[BATCH_SIZE])
+{
+    unsigned base = run->printer.options->style == STYLE_GNU ? 16 : 10;
+    size_t count = 0;
+    for (char *feed; count < BATCH_SIZE && (feed = memchr(*line, '\n', (size_t)(end - *line)));
+         *line = feed + 1) {
+        *feed = '\0';
+        batch_ret[count++] = *line;
+        if (run->printer.lookup)
+            fueldbg_lookup_prefetch(run->printer.lookup, query_guess_address(*line, base));
+    }
+    return count;
+}
+
 static bool answer_lines(struct run *run, size_t size, struct partial_line *partial)
 {
-    char *line = run->input, *end = line + size;
-    for (char *feed; (feed = memchr(line, '\n', (size_t)(end - line))); line = feed + 1) {
-        *feed = '\0';
-        if (!partial->is_skipped && !answer_line(run, line))
-            return false;
-        partial->is_skipped = false;
+    char *line = run->input, *end = line + size, *batch[BATCH_SIZE];
+    for (size_t count; (count = take_batch(run, &line, end, batch)) > 0;
+         partial->is_skipped = false) {
+        for (size_t i = partial->is_skipped; i < count; i++) {
+            if (!answer_line(run, batch[i]))
+                return false;
+        }
     }
     partial->length = partial->is_skipped ? 0 : (size_t)(end - line);
     memmove(run->input, line, partial->length);

@@ -161,6 +161,12 @@ enum fueldbg_lookup_status fueldbg_lookup_address(const struct fueldbg_lookup *l
     return read_frame(index, row->scope, &row->position, row->discriminator, ret);
 }
 
+void fueldbg_lookup_prefetch(const struct fueldbg_lookup *lookup, uint64_t address)
+{
+    if (address / INDEX_INSTRUCTION_SIZE < lookup->index.header->rows.count)
+        __builtin_prefetch(&lookup->index.rows[address / INDEX_INSTRUCTION_SIZE]);
+}
+
 enum fueldbg_lookup_status fueldbg_lookup_caller(const struct fueldbg_lookup *lookup,
                                                  struct fueldbg_frame *frame)
 {

@@ -76,6 +76,10 @@ const char *fueldbg_lookup_message(enum fueldbg_lookup_status status);
 enum fueldbg_lookup_status fueldbg_lookup_address(const struct fueldbg_lookup *lookup,
                                                   uint64_t address, struct fueldbg_frame *ret);
 
+// A hint that the address will be looked up soon. In a large program, giving it for a few dozen
+// addresses at a time lets their waits for memory overlap.
+void fueldbg_lookup_prefetch(const struct fueldbg_lookup *lookup, uint64_t address);
+
 // Replaces an inlined frame by the one that it was inlined into, at the call.
 enum fueldbg_lookup_status fueldbg_lookup_caller(const struct fueldbg_lookup *lookup,
                                                  struct fueldbg_frame *frame);
