@@ -1,12 +1,13 @@
 """The agent in the real fuel-vm (examples/embed-rust) shows what it shows in fuel-sim."""
 
+import itertools
 import os
 import re
 from pathlib import Path
 
 import pytest
 from harness import BUILD, RECORDED, ROOT, commands, fueldbg, run
-from wire import cases, client, listening, pb, trace
+from wire import cases, listening, pb, trace
 
 EXAMPLE = ROOT / "examples/embed-rust"
 CHAIN = ("--chain", ROOT / "tests/vm/chain_config.json")
@@ -46,10 +47,11 @@ def test_each_stop_and_report_is_the_same(real_vm, name):
 
 def test_calls_and_loaded_code_are_mapped_alike(real_vm):
     def mappings(told):
-        stops = [s for s in told if isinstance(s, client.Stop) and s.mappings]
+        stops = itertools.takewhile(lambda stop: stop.reason != pb.ENDED, told)
         listed = [[m for m in s.mappings if m.kind != pb.LOADED_MEMORY] for s in stops]
-        # The example counts the padding after a contract as part of it.
-        return [[(m.kind, m.id, m.address, (m.size + 7) // 8) for m in ms] for ms in listed]
+        # Sizes differ: the example counts the zeros that follow the code as part of it.
+        places = [[(m.kind, m.id, m.address, m.offset) for m in ms] for ms in listed]
+        return [change for change, _ in itertools.groupby(places)]
 
     chosen = [c for name, c in cases("vectors").items() if name.startswith(("call/", "code/ldc/"))]
     chosen = [case for case in chosen if not case["expect"]["predicates"]]
