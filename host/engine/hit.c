@@ -172,7 +172,11 @@ static void leave_watched_frame(struct session *session, struct trigger *trigger
                               .breakpoint = trigger->breakpoint.id,
                               .scope = MODEL_NONE,
                               .text = text};
-    if (trigger->breakpoint.enabled)
+    // Once `main` has returned, there is nothing of the user's to stop in.
+    const struct stack *stack = session_stack(session, NULL);
+    if (stack && stack->frames[stack->user_frame].is_library)
+        session_note(session, "%s", text);
+    else if (trigger->breakpoint.enabled)
         g_array_append_val(arrivals, arrival);
     trigger_remove(session, trigger);
 }

@@ -178,7 +178,10 @@ static void choose_sites(const struct candidate *candidates, size_t count, uint3
         return;
     }
     for (size_t i = 0; i < count; i++) {
-        if (candidates[i].is_statement)
+        // A plain line table does not tell copies apart, but they all start in the same column.
+        if (candidates[i].is_statement &&
+            (candidates[i].site.scope != MODEL_NONE ||
+             candidates[i].position.column == candidates->position.column))
             g_array_append_val(sites, candidates[i].site);
     }
     if (sites->len == before) {

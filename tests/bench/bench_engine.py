@@ -1,13 +1,13 @@
 """Steps, stops and whole test runs, timed through the command language over a pipe."""
 
 import json
-import lzma
 import statistics
 import time
 
+from bench_vm import inputs_of, recorded_cases
 from debugger import debugging
-from harness import FUELDBG, ROOT, fueldbg, run
-from measure import SIZES, WORK, Row, example_package, generated_object, need, side_by_side
+from harness import FUELDBG, fueldbg, run
+from measure import SIZES, Row, example_package, generated_object, need, side_by_side
 
 
 def seconds(debugger, *commands):
@@ -20,10 +20,9 @@ def seconds(debugger, *commands):
 
 
 def fuel_vm_on_crunch():
-    with lzma.open(ROOT / "tests/vm/programs.jsonl.xz") as lines:
-        case = next(case for case in map(json.loads, lines) if case["name"] == "crunch/debug")
-    (WORK / "crunch.json").write_text(json.dumps(case["tx"]))
-    return json.loads(run(need("fuelref-bench"), WORK / "crunch.json").stdout)["plain"]["seconds"]
+    inputs = inputs_of(recorded_cases()["crunch/debug/checksum_matches"])
+    timed = run(need("fuelref-bench"), *inputs[1::2], timeout=None)
+    return json.loads(timed.stdout)["plain"]["seconds"]
 
 
 def crunch():

@@ -5,7 +5,7 @@ import re
 
 import pytest
 from debugger import batch, debugging, frames, lines
-from harness import RECORDED, fueldbg
+from harness import PREFIX_MAP, RECORDED, fueldbg
 
 
 @pytest.fixture
@@ -145,6 +145,19 @@ def test_a_watchpoint_ends_with_its_frame(sway):
         debugger("tbreak pricing.sw:82", "continue", "watch cost")
         assert "Watchpoint 2 is deleted" in debugger("continue")
         assert debugger.stack() == ["shipping_is_capped main.sw:49"]
+
+
+def test_a_watchpoint_in_main_lets_the_program_end(orders):
+    output = orders("tbreak main.sw:34", "continue", "watch invoice.tax", "continue")
+    assert "Watchpoint 2 is deleted" in output and "The program returned" in output
+
+
+def test_a_plain_line_table_stops_once_on_a_line(tmp_path):
+    inputs = ["--bytecode", RECORDED / "orders/debug/program.bin", "--prefix-map", PREFIX_MAP]
+    fueldbg("convert", *inputs, "--map", RECORDED / "orders/debug/map.json", "-o", tmp_path / "o")
+    with debugging("run", tmp_path / "o") as debugger:
+        debugger("break pricing.sw:95")
+        assert at_each_stop(debugger, debugger.stack) == [["?? pricing.sw:95"]]
 
 
 def test_a_storage_field_is_watched_from_the_test(vault):
