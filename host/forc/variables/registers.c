@@ -215,6 +215,11 @@ static void trace_instruction(struct registers *registers, const struct ir_block
                         index + 1);
     }
     add_link(registers, result, decoded.a);
+    // A result that is not used is never moved out of the register that it comes back in.
+    uint32_t source = registers->join->origins[index].instruction;
+    if (decoded.opcode == OP_JAL && source != IR_NONE &&
+        registers->join->module->instructions[source].op == IR_CALL)
+        add_link(registers, source, FORC_RETURN_VALUE);
 }
 
 static struct machine_block *block_at(const struct registers *registers, uint32_t block)
