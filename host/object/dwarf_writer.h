@@ -20,7 +20,7 @@ enum dwarf_section {
 enum {
     DWARF_VERSION = 5,
     DWARF_ADDRESS_SIZE = 8,
-    DWARF_FIRST_VARIABLE_ABBREV = 36, // types and variables have the codes from here up
+    DWARF_FIRST_VARIABLE_ABBREV = 37, // types and variables have the codes from here up
 };
 
 // There is one unit, at offset 0 of .debug_info, so that section's length is a DW_FORM_ref4 to the

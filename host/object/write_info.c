@@ -16,6 +16,7 @@ enum trait {
 
 enum abbrev {
     ABBREV_UNIT = 1,
+    ABBREV_EMPTY_UNIT, // of a plain line table
     ABBREV_ABSTRACT,
     ABBREV_COMPILED = ABBREV_ABSTRACT + HAS_POSITION + 1,
     ABBREV_INLINED = ABBREV_COMPILED + TRAIT_COMBINATIONS,
@@ -99,6 +100,7 @@ static void put_variant(struct dwarf_writer *writer, unsigned code, unsigned tag
 static void put_abbrevs(struct dwarf_writer *writer)
 {
     put_variant(writer, ABBREV_UNIT, DW_TAG_compile_unit, unit_attributes, HAS_CHILDREN);
+    put_variant(writer, ABBREV_EMPTY_UNIT, DW_TAG_compile_unit, unit_attributes, 0);
     for (unsigned it = 0; it <= HAS_POSITION; it++)
         put_variant(writer, ABBREV_ABSTRACT + it, DW_TAG_subprogram, abstract_attributes, it);
     for (unsigned it = 0; it < TRAIT_COMBINATIONS; it++)
@@ -144,6 +146,8 @@ static void put_addresses(struct info_writer *writer, const struct model_node *n
         return;
     }
     GString *lists = writer->dwarf->sections[DEBUG_RNGLISTS];
+    if (lists->len == 0) // readelf warns of a table with no list
+        begin_list_table(lists);
     put_integer(writer->out, lists->len, 4);
     for (uint32_t i = 0; i < node->range_count; i++) {
         put_u8(lists, DW_RLE_offset_pair);
@@ -200,6 +204,15 @@ static void put_scopes(struct info_writer *writer, uint32_t first)
     }
 }
 
+static void put_children(struct info_writer *writer)
+{
+    put_abstract_entries(writer);
+    writer->variables = variable_writer_begin(writer->dwarf, model_variables(writer->model, NULL));
+    put_scopes(writer, writer->tree->first_root);
+    variable_writer_end(writer->variables);
+    put_u8(writer->out, 0);
+}
+
 static void put_unit(struct info_writer *writer, uint32_t code_size)
 {
     GString *out = writer->out;
@@ -209,7 +222,8 @@ static void put_unit(struct info_writer *writer, uint32_t code_size)
     put_u8(out, DWARF_ADDRESS_SIZE);
     put_integer(out, 0, 4); // offset of the abbreviations
 
-    put_uleb(out, ABBREV_UNIT);
+    bool has_children = writer->tree->first_root != MODEL_NONE;
+    put_uleb(out, has_children ? ABBREV_UNIT : ABBREV_EMPTY_UNIT);
     put_strp(writer->dwarf, "fueldbg " FUELDBG_VERSION);
     // Sway has no number. Given Rust's, GNU addr2line misnames inlined frames.
     put_integer(out, DW_LANG_C99, 2);
@@ -218,11 +232,8 @@ static void put_unit(struct info_writer *writer, uint32_t code_size)
     put_integer(out, 0, DWARF_ADDRESS_SIZE);
     put_uleb(out, code_size);
 
-    put_abstract_entries(writer);
-    writer->variables = variable_writer_begin(writer->dwarf, model_variables(writer->model, NULL));
-    put_scopes(writer, writer->tree->first_root);
-    variable_writer_end(writer->variables);
-    put_u8(out, 0);
+    if (has_children)
+        put_children(writer);
     end_length(out, length);
 }
 
@@ -250,9 +261,10 @@ void dwarf_write_info(struct dwarf_writer *writer)
     uint32_t code_size = model->row_count * MODEL_INSTRUCTION_SIZE;
 
     put_abbrevs(writer);
-    size_t lists_length = begin_list_table(writer->sections[DEBUG_RNGLISTS]);
+
     put_unit(&info, code_size);
-    end_length(writer->sections[DEBUG_RNGLISTS], lists_length);
+    if (writer->sections[DEBUG_RNGLISTS]->len)
+        end_length(writer->sections[DEBUG_RNGLISTS], 0);
     put_u8(writer->sections[DEBUG_ABBREV], 0);
     put_address_table(writer->sections[DEBUG_ARANGES], code_size);
 }
