@@ -1,8 +1,8 @@
 // Reading DWARF with libdwarf, in a process of its own: libdwarf crashes on some damaged objects.
 #pragma once
 
-#include <libdwarf/dwarf.h>
-#include <libdwarf/libdwarf.h>
+#include <dwarf.h>
+#include <libdwarf.h>
 #include <stdint.h>
 
 #include "common/error.h"

@@ -1,7 +1,7 @@
 // DWARF 5 sections as they are being encoded: 32-bit format, little-endian, 8-byte addresses.
 #pragma once
 
-#include <libdwarf/dwarf.h>
+#include <dwarf.h>
 
 #include "host/model/model.h"
 

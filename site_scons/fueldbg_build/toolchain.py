@@ -51,12 +51,9 @@ def add_libraries(env: Environment) -> None:
         env.Append(LIBS=flags["LIBS"], LIBPATH=flags["LIBPATH"])
 
     env.ParseConfig(f"pkg-config --cflags --libs {PACKAGES}", merge)
-    env.Append(LIBS=LIBRARIES_WITHOUT_PKG_CONFIG)
+    env.Append(LIBS=LIBRARIES_WITHOUT_PKG_CONFIG, CCFLAGS=["-isystem/usr/include/libdwarf"])
 
 
 def interpreter_flags(env: Environment) -> list[str]:
-    if "clang" in env["CC"]:
-        # With the sanitizers' checks in it, clang takes many minutes to optimize the dispatch loop.
-        return ["-O0"] if env["sanitize"] else []
-    # Keeps gcc from merging the jumps that end each opcode's handler, which the CPU predicts.
-    return ["-fno-gcse", "-fno-crossjumping"]
+    """Keeps gcc from merging the jumps that end each opcode's handler, which the CPU predicts."""
+    return [] if "clang" in env["CC"] else ["-fno-gcse", "-fno-crossjumping"]
