@@ -247,8 +247,9 @@ static bool starts_over(const struct walk *walk, uint32_t copy)
 static uint32_t find_late_copy(const struct walk *walk, struct definition callee)
 {
     struct placer *placer = walk->placer;
-    struct surroundings around = {walk->around->before, walk->around->after, walk->place.copy,
-                                  NULL};
+    struct surroundings around = *walk->around;
+    around.within = walk->place.copy;
+    around.call = NULL;
     uint32_t copy =
         placer_holds(placer, around.within, around.before.copy)
             ? placer_find_on_stack(placer, around.before.copy, around.within, callee.function)

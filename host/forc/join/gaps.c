@@ -195,6 +195,9 @@ static void fill_instruction(const struct filler *filler, uint32_t index, struct
         place->copy = placer_common_copy(filler->placer, before.copy, after.copy);
         adopt(filler, place, after);
     }
+    if (before.copy == IR_NONE &&
+        writes_variable(filler->module, &filler->module->instructions[index]))
+        before = entry;
     if (op == IR_LOG)
         before = outside_encoder(filler, before);
     bool is_placed = place_has_range(place) ||

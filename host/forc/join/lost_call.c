@@ -7,7 +7,9 @@ enum cost {
     COST_HOLDS_CONSTANT = -40, // one of the call's constant arguments is written there
     COST_SAME_STATEMENT = -8,
     COST_PLACEHOLDER = 12,
-    COST_DETOUR = 15, // for each function on the way that has left no trace
+    COST_DETOUR = 15, // for each function on the way that has left no trace yet
+    COST_OTHER_ARM = 10,
+    COST_OTHER_LOOP = 30,
     COST_OUT_OF_ORDER = 50,
     COST_CLAIMED = 60,
     COST_OTHER_NAME = 70, // release builds merge equal functions
@@ -60,9 +62,8 @@ static const struct route *find_route(struct placer *placer, const char *name,
     const GArray *named = placer_definitions(placer, name);
     for (uint32_t i = 0; named && i < MIN(named->len, MOST_NAMESAKES); i++) {
         struct definition via = g_array_index(named, struct definition, i);
-        // Only a small function leaves no trace.
-        for (uint32_t n = 0;
-             via.function->call_count <= CALLS_BEHIND && n < via.function->call_count; n++) {
+        // A function that has left no trace so far is still at one of its first calls.
+        for (uint32_t n = 0; n < MIN(via.function->call_count, CALLS_BEHIND); n++) {
             const struct sway_call *call = &via.source->outline.calls[via.function->first_call + n];
             unsigned length = call->callee == callee.function->name;
             if (!length && longest > 1) {
@@ -139,6 +140,7 @@ static int name_cost(const struct search *search, const struct sway_call *call, 
 struct window {
     uint32_t lowest_end;         // of the call
     uint32_t highest_name;       // where its name starts
+    uint32_t straight_to;        // a byte that it reaches with no branch, or 0
     struct join_range statement; // the one that was running before
 };
 
@@ -158,9 +160,23 @@ static struct window window_of(const struct search *search, uint32_t copy)
                 (struct join_range){owner->source->outline.statements[statement].start,
                                     owner->source->outline.statements[statement].end};
     }
-    if (join_project(join, search->around->after, copy, &after) && place_has_range(&after))
+    if (join_project(join, search->around->after, copy, &after) && place_has_range(&after)) {
         window.highest_name = after.range.end;
+        window.straight_to = search->around->is_straight ? after.at : 0;
+    }
     return window;
+}
+
+// The code after a loop may be listed before the loop's body, so the order does not rule this out.
+static bool leaves_loop(const struct join_copy *copy, const struct sway_call *call,
+                        uint32_t destination)
+{
+    const struct sway_statement *statements = copy->source->outline.statements;
+    for (uint32_t i = sway_statement_at(&copy->source->outline, copy->function, call->name_start);
+         i != SWAY_NONE && statements[i].end <= destination; i = statements[i].parent)
+        if (statements[i].is_loop)
+            return true;
+    return false;
 }
 
 static void consider(struct search *search, struct choice choice)
@@ -192,6 +208,8 @@ static void search_copy(struct search *search, uint32_t copy)
         struct choice choice = {.copy = copy, .call = call};
         cost += name_cost(search, call, &choice.is_detour);
         cost += is_claimed(search->placer, copy, call) ? COST_CLAIMED : 0;
+        if (cost < COST_OTHER_NAME && leaves_loop(owner, call, window.straight_to))
+            cost += COST_OTHER_LOOP;
         cost += holds_constant(search, copy, call) && !cost ? COST_HOLDS_CONSTANT : 0;
         if (call->name_start >= window.statement.start && call->end <= window.statement.end)
             cost += COST_SAME_STATEMENT;
@@ -260,6 +278,12 @@ struct join_place lost_call_find(struct placer *placer, const struct surrounding
         search_copy(&search, copy);
     search_copy(&search, common);
     search_downwards(&search, common, after);
+    // Past a branch, `after` may be in another arm of a call that this one has left.
+    search.rank += COST_OTHER_ARM;
+    for (uint32_t copy = common; !around->is_straight && copy != within;) {
+        copy = placer_copy(placer, copy)->parent;
+        search_copy(&search, copy);
+    }
 
     const struct choice *best = &search.best;
     if (best->call) {

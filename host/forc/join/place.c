@@ -133,12 +133,9 @@ static void infer_calls(struct placer *placer, uint32_t function_index)
         before = place_at_entry(placer, block, before);
         for (uint32_t i = module->blocks[block].first; i < module->blocks[block].end; i++) {
             struct join_place after = place_after(placer, i, function->end, &next);
-            // A later block may be another branch of a call that this one has left.
-            if (next >= module->blocks[block].end && after.copy != IR_NONE && after.copy != root &&
-                placer_holds(placer, after.copy, before.copy))
-                after = PLACE_NONE;
-            infer_instruction(placer, i,
-                              (struct surroundings){before, after, root, &module->instructions[i]});
+            struct surroundings around = {before, after, next < module->blocks[block].end, root,
+                                          &module->instructions[i]};
+            infer_instruction(placer, i, around);
             if (placer->join->places[i].copy != IR_NONE)
                 pass_place(placer, &before, placer->join->places[i]);
         }

@@ -44,6 +44,7 @@ struct placer {
 // What is known around an instruction, when a call has to be found in the source.
 struct surroundings {
     struct join_place before, after; // the nearest places that are known; `after` may have no copy
+    bool is_straight;                // no branch lies on the way to `after`
     uint32_t within;                 // the call is in this copy or below it
 
     const struct ir_instruction *call; // if it stayed a call
@@ -142,7 +143,7 @@ bool chain_stores_parameter(const struct ir_module *module,
 
 // lost_call.c
 
-// Whether a function named `caller` calls `callee`, itself or through a few small functions. Gives
+// Whether a function named `caller` calls `callee`, itself or through a few other functions. Gives
 // that function, or none.
 struct definition lost_call_caller(struct placer *placer, const char *caller,
                                    struct definition callee);

@@ -57,31 +57,55 @@ static bool assigns(const struct source *source, const struct sway_statement *st
     return sway_token_is(tokens, index, "=");
 }
 
-// A write to a variable is the statement right after `before`, if that assigns to it.
-static bool follow_assignment(const struct placer *placer, const struct ir_instruction *store,
+// The assignment to `local` that runs between two places in one copy. Without `after` it must come
+// next; with it, statements in branches that `after` is not in are passed over.
+static const struct sway_statement *find_assignment(const struct join_copy *copy, const char *local,
+                                                    const struct join_place *before,
+                                                    const struct join_place *after)
+{
+    enum { FARTHEST = 16 };
+    const struct sway_outline *outline = &copy->source->outline;
+    const struct sway_statement *found = NULL,
+                                *next = sway_statement_after(outline, copy->function, before->at);
+    for (unsigned seen = 0; next && seen < (after ? FARTHEST : 1); seen++) {
+        if (after && next->start > after->at)
+            break;
+        bool is_beside_after = after && (next->parent == SWAY_NONE ||
+                                         outline->statements[next->parent].end > after->at);
+        bool is_between = next->start >= before->range.end && (!after || next->end <= after->at);
+        if (is_between && (seen == 0 || is_beside_after) && assigns(copy->source, next, local)) {
+            found = next;
+            if (is_beside_after)
+                break;
+        }
+        next = sway_statement_after(outline, copy->function, next->start);
+    }
+    return found;
+}
+
+static bool follow_assignment(const struct placer *placer, uint32_t index,
                               const struct surroundings *around, struct join_place *place_ret)
 {
+    const struct ir_instruction *store = &placer->module->instructions[index];
     const char *local = statement_written_local(placer->module, store);
     uint32_t pointer = ir_operand(placer->module, store, store->op == IR_STORE);
+    // A pointer that was made just now, and has a span, tells more.
     if (!local || g_str_has_prefix(local, "__") ||
-        (store - placer->module->instructions - pointer <= 2 &&
-         placer_is_landmark(placer, pointer)))
+        (index - pointer <= 2 && placer_is_landmark(placer, pointer)))
         return false;
     struct join_place before = around->before, after;
-    for (uint32_t copy = before.copy; copy != IR_NONE; copy = placer_copy(placer, copy)->parent) {
-        const struct join_copy *owner = placer_copy(placer, copy);
+    bool ends_here = false;
+    for (uint32_t copy = before.copy; copy != IR_NONE && !ends_here;
+         copy = placer_copy(placer, copy)->parent) {
         join_project(placer->join, before, copy, &before);
-        const struct sway_statement *next =
-            sway_statement_after(&owner->source->outline, owner->function, before.at);
-        bool ends_here = join_project(placer->join, around->after, copy, &after);
-        if (next && next->start >= before.range.end && (!ends_here || after.at >= next->end) &&
-            assigns(owner->source, next, local)) {
-            *place_ret = place_at(copy, (struct join_range){next->start, next->end}, next->start,
+        ends_here = join_project(placer->join, around->after, copy, &after);
+        const struct sway_statement *found =
+            find_assignment(placer_copy(placer, copy), local, &before, ends_here ? &after : NULL);
+        if (found) {
+            *place_ret = place_at(copy, (struct join_range){found->start, found->end}, found->start,
                                   JOIN_INFERRED);
             return true;
         }
-        if (ends_here)
-            break;
     }
     return false;
 }
@@ -91,7 +115,7 @@ void statement_find(const struct placer *placer, uint32_t index, const struct su
     const struct ir_instruction *store = &placer->module->instructions[index];
     struct join_place *place = &placer->join->places[index], found;
     if ((follow_constant(placer, store, around->before, &found) ||
-         follow_assignment(placer, store, around, &found)) &&
+         follow_assignment(placer, index, around, &found)) &&
         (place->copy == IR_NONE || place->copy == found.copy))
         *place = place_at(found.copy, found.range, found.at, place->evidence);
 }
