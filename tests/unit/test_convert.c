@@ -109,6 +109,14 @@ TEST(calls_with_no_metadata_are_found_in_the_source)
                        "panics_over_the_limit:185\npanics_over_the_limit:186\n");
 }
 
+TEST(statements_with_no_span_are_found_in_the_source)
+{
+    g_autoptr(model) traceless = convert("traceless/release", true);
+    assert_stops(traceless, "assign", "33 34 36 37");
+    assert_stops(traceless, "main", "42 43 44 47 50 52");
+    assert_called_from(traceless, "pair", "main:42\nwidened:24 < main:42\nmain:50\nmain:52\n");
+}
+
 TEST(forc_0_71_gives_frames_too)
 {
     g_autoptr(model) orders = convert("orders/forc-0.71", true);
@@ -237,6 +245,7 @@ int main(void)
         cmocka_unit_test(each_statement_stops_once),
         cmocka_unit_test(a_cast_that_is_evaluated_again_is_no_stop),
         cmocka_unit_test(calls_with_no_metadata_are_found_in_the_source),
+        cmocka_unit_test(statements_with_no_span_are_found_in_the_source),
         cmocka_unit_test(forc_0_71_gives_frames_too),
         cmocka_unit_test(a_caller_does_not_stop_in_each_round_of_an_inlined_loop),
         cmocka_unit_test(calls_that_the_compiler_inserts_have_frames),

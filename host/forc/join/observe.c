@@ -135,10 +135,11 @@ static void execute(struct observer *observer, const struct instruction *decoded
 static void follow_jumps(struct observer *observer, uint32_t index)
 {
     const struct instruction *decoded = &observer->join->assembly.instructions[index].decoded;
-    uint64_t target;
-    if ((decoded->opcode == OP_JMPF || decoded->opcode == OP_JNZF) &&
-        instruction_jump_target(*decoded, (uint64_t)index * INSTRUCTION_SIZE, &target))
-        g_hash_table_insert(observer->at_targets, GUINT_TO_POINTER(target / INSTRUCTION_SIZE),
+    // A far jump has its distance in a register.
+    struct known far = observer->registers.at[decoded->opcode == OP_JMPF ? decoded->a : decoded->b];
+    if ((decoded->opcode == OP_JMPF || decoded->opcode == OP_JNZF) && far.kind == KNOWN_NUMBER)
+        g_hash_table_insert(observer->at_targets,
+                            GUINT_TO_POINTER(index + 1 + far.number + decoded->imm),
                             g_memdup2(&observer->registers, sizeof observer->registers));
     const struct registers *saved =
         g_hash_table_lookup(observer->at_targets, GUINT_TO_POINTER(index + 1));
