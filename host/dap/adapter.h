@@ -12,6 +12,7 @@ struct dap_client {
     bool is_initialized;
     uint32_t first_line, first_column; // 0 or 1
     bool uses_uris;
+    bool opens_dimmed_frames; // it opens the innermost frame at a stop, whatever the hints say
     bool takes_progress;
     bool takes_invalidated;
     bool takes_memory_events;

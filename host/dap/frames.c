@@ -81,13 +81,16 @@ DAP_HANDLER(dap_stack_trace)
     int64_t levels = dap_integer(arguments, "levels", 0);
     if (start < 0 || levels < 0)
         return error_fail(error, "`startFrame` and `levels` cannot be negative");
-    uint64_t end = levels ? MIN((uint64_t)start + (uint64_t)levels, stack->count) : stack->count;
+    // A failed assert is to open the user's line, and not `revert` in the standard library.
+    size_t hidden = adapter->client.opens_dimmed_frames ? stack->user_frame : 0;
+    size_t total = stack->count - hidden;
+    uint64_t end = levels ? MIN((uint64_t)start + (uint64_t)levels, total) : total;
 
     json_begin_array(body, "stackFrames");
     for (size_t i = (size_t)start; i < end; i++)
-        put_frame(adapter, body, &stack->frames[i], i);
+        put_frame(adapter, body, &stack->frames[hidden + i], hidden + i);
     json_end_array(body);
-    json_put_u64(body, "totalFrames", stack->count);
+    json_put_u64(body, "totalFrames", total);
     return true;
 }
 

@@ -47,6 +47,7 @@ DAP_HANDLER(dap_initialize)
         .first_line = first_number(json_get(arguments, "linesStartAt1")),
         .first_column = first_number(json_get(arguments, "columnsStartAt1")),
         .uses_uris = g_strcmp0(dap_text(arguments, "pathFormat"), "uri") == 0,
+        .opens_dimmed_frames = g_strcmp0(dap_text(arguments, "clientID"), "neovim") == 0,
         .takes_progress = json_is_true(json_get(arguments, "supportsProgressReporting")),
         .takes_invalidated = json_is_true(json_get(arguments, "supportsInvalidatedEvent")),
         .takes_memory_events = json_is_true(json_get(arguments, "supportsMemoryEvent")),

@@ -68,6 +68,21 @@ static void add_group(GPtrArray *values, struct value_context *context, enum val
         g_ptr_array_add(values, list[i]);
 }
 
+// Those of other modules, mostly the standard library's, would bury the ones of the frame's file.
+static void add_own_constants(GPtrArray *values, struct value_context *context,
+                              const struct model_file *file)
+{
+    size_t count = 0;
+    struct value *const *list = value_list(context, VALUE_CONSTANTS, &count);
+    for (size_t i = 0; file && i < count; i++) {
+        const char *name = value_name(list[i]), *separator = strstr(name, "::");
+        g_autofree char *module_file =
+            separator ? g_strdup_printf("/%.*s.sw", (int)(separator - name), name) : NULL;
+        if (!module_file || g_str_has_suffix(file->path, module_file))
+            g_ptr_array_add(values, list[i]);
+    }
+}
+
 static void add_registers(GPtrArray *values, struct value_context *context)
 {
     for (unsigned number = 0; number < REG_COUNT; number++) {
@@ -79,8 +94,13 @@ static void add_registers(GPtrArray *values, struct value_context *context)
 }
 
 // The values at the top of a scope.
-static GPtrArray *list_scope(struct value_context *context, enum container_kind kind)
+static GPtrArray *list_scope(struct session *session, struct container scope, GError **error)
 {
+    const struct stack *stack = session_stack(session, error);
+    struct value_context *context = stack ? session_values(session, scope.frame, error) : NULL;
+    if (!context)
+        return NULL;
+    enum container_kind kind = scope.kind;
     GPtrArray *values = g_ptr_array_new();
     if (kind == CONTAINER_LOCALS) {
         add_group(values, context, VALUE_PARAMETERS);
@@ -90,7 +110,7 @@ static GPtrArray *list_scope(struct value_context *context, enum container_kind 
     } else if (kind == CONTAINER_CONFIGURABLES) {
         add_group(values, context, VALUE_CONFIGURABLES);
     } else if (kind == CONTAINER_CONSTANTS) {
-        add_group(values, context, VALUE_CONSTANTS);
+        add_own_constants(values, context, stack->frames[scope.frame].file);
     } else if (kind == CONTAINER_REGISTERS) {
         add_registers(values, context);
     }
@@ -110,10 +130,12 @@ static const struct scope {
     {"Registers", "registers", CONTAINER_REGISTERS, true},
 };
 
-static bool is_shown(const struct scope *scope, struct value_context *context)
+static bool is_shown(const struct scope *scope, struct session *session, size_t frame)
 {
-    g_autoptr(GPtrArray) values = scope->is_always_shown ? NULL : list_scope(context, scope->kind);
-    return !values || values->len > 0;
+    struct container container = {.kind = scope->kind, .frame = frame};
+    g_autoptr(GPtrArray) values =
+        scope->is_always_shown ? NULL : list_scope(session, container, NULL);
+    return scope->is_always_shown || (values && values->len > 0);
 }
 
 DAP_HANDLER(dap_scopes)
@@ -121,13 +143,10 @@ DAP_HANDLER(dap_scopes)
     size_t frame = 0;
     if (!dap_read_frame(adapter, arguments, &frame, error))
         return false;
-    struct value_context *context = session_values(adapter->session, frame, error);
-    if (!context)
-        return false;
 
     json_begin_array(body, "scopes");
     for (const struct scope *scope = scopes; scope < scopes + G_N_ELEMENTS(scopes); scope++) {
-        if (!is_shown(scope, context))
+        if (!is_shown(scope, adapter->session, frame))
             continue;
         json_begin_object(body, NULL);
         json_put_string(body, "name", scope->name);
@@ -295,10 +314,9 @@ static bool put_transaction(struct dap_adapter *adapter, struct json_writer *jso
 static bool put_scope(struct dap_adapter *adapter, struct json_writer *json, struct container scope,
                       const struct json *arguments, GError **error)
 {
-    struct value_context *context = session_values(adapter->session, scope.frame, error);
-    if (!context)
+    g_autoptr(GPtrArray) values = list_scope(adapter->session, scope, error);
+    if (!values)
         return false;
-    g_autoptr(GPtrArray) values = list_scope(context, scope.kind);
     struct page page = read_page(arguments, values->len, false);
     for (uint64_t i = page.start; i < page.end; i++)
         put_variable(adapter, json, values->pdata[i], scope.frame, arguments);
@@ -342,8 +360,7 @@ static struct value *find_part(struct value *parent, const char *name)
 static struct value *find_in_scope(struct session *session, struct container scope,
                                    const char *name)
 {
-    struct value_context *context = session_values(session, scope.frame, NULL);
-    g_autoptr(GPtrArray) values = context ? list_scope(context, scope.kind) : NULL;
+    g_autoptr(GPtrArray) values = list_scope(session, scope, NULL);
     for (guint i = values ? values->len : 0; i-- > 0;) {
         if (strcmp(value_name(values->pdata[i]), name) == 0)
             return values->pdata[i];

@@ -170,13 +170,13 @@ def test_columns_are_utf16_units_from_the_editors_origin(editor, debug_object, f
 
     source = {"path": UNICODE.as_uri()}
     places = editor.request("breakpointLocations", source=source, line=line)["breakpoints"]
-    assert units_before("let third") <= places[-1]["column"] <= units_before("twice")
+    call = {"line": line, "column": units_before("twice")}
     assert {place["line"] for place in places} == {line}
-    later = editor.request("breakpointLocations", source=source, **places[-1])["breakpoints"]
-    assert later == places[-1:]
+    later = editor.request("breakpointLocations", source=source, **call)["breakpoints"]
+    assert later == places[places.index(call) :] != places
 
-    (set_there,) = editor.set_breakpoints(UNICODE.as_uri(), places[-1])
-    assert set_there["column"] == places[-1]["column"]
+    (set_there,) = editor.set_breakpoints(UNICODE.as_uri(), call)
+    assert set_there["column"] == call["column"]
     editor.move("configurationDone")
     editor.move("stepIn")
     caller = editor.frames()[1]
@@ -293,3 +293,11 @@ def test_filters_stop_at_calls_and_logs(editor, sway):
     assert editor.move("configurationDone")["reason"] == "contract call"
     assert editor.move("continue")["reason"] == "log"
     assert own_frames(editor)[0] == ("deposit", 113)
+
+
+def test_neovim_gets_the_users_line_on_top_at_a_failure(editor, sway):
+    editor.initialize(clientID="neovim")
+    editor.launch(sway / "orders", test="fails_at_second_assert")
+    editor.move("configurationDone")
+    assert editor.where() == ("fails_at_second_assert", 57)
+    assert "invoice" in editor.children(editor.scopes()["Locals"])

@@ -33,6 +33,8 @@ def test_variables_open_into_their_parts(editor):
     assert editor.evaluate(discount["evaluateName"]) == discount["value"]
     assert editor.values(variables["line"], format={"hex": True})["sku"] == "0x3e9"
     assert "lines" in editor.children(editor.scopes(frame=1)["Locals"])
+    constants = editor.values(editor.scopes()["Constants"])
+    assert constants == {"pricing::MAX_QUANTITY": "50", "pricing::TAX_RATE": "825"}
 
     editor.move("next")
     with pytest.raises(Refused, match="no variables"):
