@@ -4,7 +4,7 @@
 
 #include "common/cli.h"
 #include "common/file.h"
-#include "common/text.h"
+#include "common/terminal.h"
 #include "common/version.h"
 #include "host/cli/doctor.h"
 #include "host/daemon/client.h"
@@ -15,11 +15,9 @@ G_GNUC_PRINTF(2, 3) static void finding(const char *subject, const char *format,
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    g_autofree char *text = terminal_vformat(format, arguments);
     va_end(arguments);
-    g_autoptr(GString) line = g_string_new(NULL);
-    text_append_visible(line, text, -1);
-    printf("%-11s %s\n", subject, line->str);
+    printf("%-11s %s\n", subject, text);
 }
 
 // Each check prints what it found and what to do, and returns whether the main job can work.

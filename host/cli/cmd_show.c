@@ -1,7 +1,7 @@
 #include <stdio.h>
-#include <unistd.h>
 
 #include "common/cli.h"
+#include "common/terminal.h"
 #include "host/engine/location.h"
 #include "host/object/object.h"
 #include "host/report/html.h"
@@ -40,13 +40,6 @@ static bool write_page(const struct model *model, const GArray *copies, const ch
     return html_write(&page, path, error);
 }
 
-static bool wants_colour(const struct cli_args *args)
-{
-    const char *refusal = g_getenv("NO_COLOR");
-    return cli_flag(args, "color") || (isatty(STDOUT_FILENO) && !(refusal && *refusal) &&
-                                       g_strcmp0(g_getenv("TERM"), "dumb") != 0);
-}
-
 static int run(const struct cli_args *args, GError **error)
 {
     g_autoptr(model) model = object_load(args->operands[0], error);
@@ -54,7 +47,8 @@ static int run(const struct cli_args *args, GError **error)
     g_autoptr(GArray) copies = model && name ? find_copies(model, name, error) : NULL;
     if (!model || (name && !copies))
         return EXIT_FAILURE;
-    struct show_style style = {cli_flag(args, "library"), wants_colour(args)};
+    struct show_style style = {cli_flag(args, "library"),
+                               cli_flag(args, "color") || terminal_takes_colour()};
     if (cli_value(args, "html"))
         return !write_page(model, copies, cli_value(args, "html"), style.library_depth, error);
 

@@ -1,7 +1,7 @@
 #include <stdio.h>
 
 #include "common/cli.h"
-#include "common/text.h"
+#include "common/terminal.h"
 #include "host/model/tree.h"
 #include "host/object/index.h"
 #include "host/object/object.h"
@@ -12,14 +12,14 @@ static void print_summary(const struct model *model)
     uint32_t compiled = 0;
     for (uint32_t it = tree->first_root; it != MODEL_NONE; it = tree->nodes[it].next_sibling)
         compiled++;
-    g_autoptr(GString) path = g_string_new(NULL);
-    text_append_visible(path, model->path, -1);
-    printf("%s: ok (instructions: %u, functions: %u, inlined copies: %u, files: %u)\n", path->str,
-           model->row_count, compiled, tree->order_count - compiled, model->file_count);
+    terminal_print(
+        stdout, "%s: ok (instructions: %u, functions: %u, inlined copies: %u, files: %u)\n",
+        model->path, model->row_count, compiled, tree->order_count - compiled, model->file_count);
     struct index_view index;
     if (fueldbg_index_find(index_bytes_of(model->object), &index) == FUELDBG_LOOKUP_NO_INDEX)
-        fprintf(stderr, "fueldbg: %s has no index or checksum, so only its DWARF was checked\n",
-                path->str);
+        terminal_print(stderr,
+                       "fueldbg: %s has no index or checksum, so only its DWARF was checked\n",
+                       model->path);
 }
 
 static int run(const struct cli_args *args, GError **error)

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/text.h"
+#include "common/terminal.h"
 #include "host/model/disassembly.h"
 #include "host/model/tree.h"
 #include "host/report/report.h"
@@ -30,11 +30,11 @@ static void say(struct listing *listing, const char *colour, const char *format,
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    g_autofree char *text = terminal_vformat(format, arguments);
     va_end(arguments);
     bool coloured = listing->style.colour && *colour;
     g_string_append(listing->out, coloured ? colour : "");
-    text_append_visible(listing->out, text, -1);
+    g_string_append(listing->out, text);
     g_string_append(listing->out, coloured ? "\033[m" : "");
 }
 
