@@ -148,6 +148,18 @@ static inline const struct model_function *model_function_of(const struct model 
     return &model->functions[model->scopes[scope].function];
 }
 
+// Whether the file is not the user's own: the standard library, generated code, or MODEL_NONE.
+static inline bool model_file_is_library(const struct model *model, uint32_t file)
+{
+    return file == MODEL_NONE || model->files[file].origin != ORIGIN_USER;
+}
+
+// The same, for the file that declares the scope's function.
+static inline bool model_scope_is_library(const struct model *model, uint32_t scope)
+{
+    return model_file_is_library(model, model_function_of(model, scope)->declaration.file);
+}
+
 // Whether two rows are of one kind, in one scope, and at one line and column.
 static inline bool model_rows_match(const struct model_row *a, const struct model_row *b)
 {

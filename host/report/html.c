@@ -60,7 +60,7 @@ static void put_scopes(struct json_writer *json, const struct report_program *pr
         put_index(json, scope->parent);
         json_put_string(json, NULL,
                         scope->parent == MODEL_NONE ? "" : model_inline_label(model, i, label));
-        json_put_u64(json, NULL, report_is_library(model, i));
+        json_put_u64(json, NULL, model_scope_is_library(model, i));
         put_position(json, program, &scope->call);
         json_end_array(json);
     }

@@ -103,7 +103,7 @@ static struct anchor push_frames(struct builder *builder, struct anchor anchor,
     const struct model *model = program->model;
     const struct model_scope *copy = &model->scopes[scope];
     anchor = push_frames(builder, anchor, program, copy->parent, &copy->call);
-    if (!builder->library_depth && report_is_library(model, scope))
+    if (!builder->library_depth && model_scope_is_library(model, scope))
         return anchor;
     const struct model_function *function = model_function_of(model, scope);
     struct profile_entry entry = {

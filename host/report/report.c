@@ -133,9 +133,3 @@ char *report_file_title(const struct report *report, uint32_t file)
     return g_build_filename(*root || !own->model->name ? folder : own->model->name, short_path,
                             NULL);
 }
-
-bool report_is_library(const struct model *model, uint32_t scope)
-{
-    uint32_t file = model_function_of(model, scope)->declaration.file;
-    return file == MODEL_NONE || model->files[file].origin != ORIGIN_USER;
-}

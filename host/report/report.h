@@ -67,6 +67,3 @@ static inline uint32_t report_file_of(const struct report_program *program, uint
 
 // The short path, after the package's folder if another file has the same one.
 char *report_file_title(const struct report *report, uint32_t file);
-
-// Whether the scope's function is the standard library's or generated, which views fold away.
-bool report_is_library(const struct model *model, uint32_t scope);

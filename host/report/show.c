@@ -42,8 +42,8 @@ static const char *file_name(const struct model *model, uint32_t file)
 {
     if (file == MODEL_NONE)
         return "??";
-    const char *path = model->files[file].short_path, *slash = strrchr(path, '/');
-    return slash && model->files[file].origin != ORIGIN_GENERATED ? slash + 1 : path;
+    const char *path = model->files[file].short_path;
+    return model->files[file].origin == ORIGIN_GENERATED ? path : basename(path);
 }
 
 static uint32_t parent_of(const struct listing *listing, uint32_t scope)
@@ -54,7 +54,7 @@ static uint32_t parent_of(const struct listing *listing, uint32_t scope)
 static bool is_shown(const struct listing *listing, uint32_t scope)
 {
     return scope == listing->top || listing->style.library_depth ||
-           !report_is_library(listing->model, scope);
+           !model_scope_is_library(listing->model, scope);
 }
 
 static int indent_of(const struct listing *listing, uint32_t scope)
@@ -190,7 +190,7 @@ static int largest_first(const void *left, const void *right)
 static bool is_listed(const struct model *model, uint32_t scope, struct show_style style)
 {
     return style.library_depth || model->scopes[scope].parent == MODEL_NONE ||
-           !report_is_library(model, scope);
+           !model_scope_is_library(model, scope);
 }
 
 static struct function_size *measure_functions(const struct model *model, struct show_style style)
