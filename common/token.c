@@ -22,7 +22,7 @@ const char *token_from_environment(void)
     return token && *token ? token : NULL;
 }
 
-char *token_path(unsigned port)
+static char *token_path(unsigned port)
 {
     return g_strdup_printf("%s/fueldbg/agent-%u.token", g_get_user_runtime_dir(), port);
 }

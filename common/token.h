@@ -13,7 +13,6 @@ char *token_generate(GError **error);
 // NULL if the variable is unset or empty.
 const char *token_from_environment(void);
 
-char *token_path(unsigned port);
 bool token_save(unsigned port, const char *token, GError **error);
 char *token_load(unsigned port, GError **error);
 void token_remove(unsigned port);

@@ -145,10 +145,6 @@ struct tx *tx_load(const char *path, GError **error);
 struct tx *tx_create_for_test(GBytes *script, GBytes *script_data, const struct b256 *contracts,
                               size_t contract_count, const struct chain_config *chain);
 
-// Sets the script's gas limit to what `chain` leaves for it, as forc test does. Call it again after
-// changing such a transaction.
-void tx_maximize_gas_limit(struct tx *tx, const struct chain_config *chain);
-
 // The gas that a script transaction costs before its script runs, and the most that it can cost.
 uint64_t tx_min_gas(const struct tx *tx, const struct chain_config *chain);
 uint64_t tx_max_gas(const struct tx *tx, const struct chain_config *chain);

@@ -61,7 +61,8 @@ uint64_t tx_fee(const struct tx *tx, const struct chain_config *chain, uint64_t 
     return gas_add((uint64_t)MIN(fee, UINT64_MAX), tx->policies[POLICY_TIP]);
 }
 
-void tx_maximize_gas_limit(struct tx *tx, const struct chain_config *chain)
+// Sets the script's gas limit to what `chain` leaves for it, as forc test does.
+static void maximize_gas_limit(struct tx *tx, const struct chain_config *chain)
 {
     tx->script_gas_limit = 0;
     uint64_t overhead = gas_add(tx_max_gas(tx, chain), 1);
@@ -99,6 +100,6 @@ struct tx *tx_create_for_test(GBytes *script, GBytes *script_data, const struct 
         g_array_append_val(tx->inputs, input);
         g_array_append_val(tx->outputs, output);
     }
-    tx_maximize_gas_limit(tx, chain);
+    maximize_gas_limit(tx, chain);
     return tx;
 }

@@ -231,7 +231,7 @@ void tx_write_outputs_json(struct json_writer *writer, const char *key, const st
     json_end_array(writer);
 }
 
-void tx_write_json(struct json_writer *writer, const char *key, const struct tx *tx)
+static void write_tx(struct json_writer *writer, const char *key, const struct tx *tx)
 {
     g_assert(tx_body_fields[tx->kind]);
     json_begin_object(writer, key);
@@ -255,7 +255,7 @@ char *tx_to_json(const struct tx *tx)
 {
     GString *text = g_string_new(NULL);
     struct json_writer *writer = json_writer_create(text);
-    tx_write_json(writer, NULL, tx);
+    write_tx(writer, NULL, tx);
     json_writer_destroy(writer);
     return g_string_free(text, FALSE);
 }

@@ -6,7 +6,6 @@
 #include "common/tx/tx.h"
 
 struct tx *tx_from_json(const struct json *json, GError **error);
-void tx_write_json(struct json_writer *writer, const char *key, const struct tx *tx);
 
 // Free it with g_free().
 char *tx_to_json(const struct tx *tx);

@@ -110,22 +110,6 @@ const char *model_line_text(const struct model *model, uint32_t file, uint32_t l
     return text + start;
 }
 
-void model_locate(const struct model *model, uint32_t file, uint32_t offset, uint32_t *line_ret,
-                  uint32_t *column_ret)
-{
-    struct line_starts starts = line_starts_of(model, file);
-    uint32_t low = 0, high = starts.count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (starts.offsets[middle] <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    *line_ret = low;
-    *column_ret = low ? offset - starts.offsets[low - 1] + 1 : 0;
-}
-
 const struct variable_table *model_variables(const struct model *model, GError **error)
 {
     if (!model->load_variables)

@@ -186,9 +186,5 @@ uint32_t model_line_count(const struct model *model, uint32_t file);
 const char *model_line_text(const struct model *model, uint32_t file, uint32_t line,
                             size_t *length_ret);
 
-// The line and column of a byte offset that lies in the file's text or at its end.
-void model_locate(const struct model *model, uint32_t file, uint32_t offset, uint32_t *line_ret,
-                  uint32_t *column_ret);
-
 // Types and variables, read on first use. NULL with no error if the model has none.
 const struct variable_table *model_variables(const struct model *model, GError **error);

@@ -45,7 +45,12 @@ static struct model_position position_at(const struct model *model, uint32_t fil
                                          uint32_t length)
 {
     struct model_position position = {.file = file, .start = start, .end = start + length};
-    model_locate(model, 0, start, &position.line, &position.column);
+    position.line = position.column = 1;
+    for (uint32_t i = 0; i < start; i++) {
+        bool ends_line = model->files[0].text[i] == '\n';
+        position.line += ends_line;
+        position.column = ends_line ? 1 : position.column + 1;
+    }
     return position;
 }
 
