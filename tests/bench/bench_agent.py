@@ -5,7 +5,8 @@ import io
 import time
 
 from measure import Row
-from wire import cases, client, const, listening, pb, register
+from vm_cases import cases
+from wire import client, const, listening, pb, register
 
 NEVER = register(59) + bytes([pb.OP_LOAD, 8]) + const(0xDEAD) + bytes([pb.OP_EQ])
 RUNS = 5

@@ -4,10 +4,11 @@ import json
 import statistics
 import time
 
-from bench_vm import inputs_of, recorded_cases
+from bench_vm import inputs_of
 from debugger import debugging
 from harness import FUELDBG, fueldbg, run
 from measure import SIZES, Row, example_package, generated_object, need, side_by_side
+from vm_cases import cases
 
 
 def seconds(debugger, *commands):
@@ -20,7 +21,7 @@ def seconds(debugger, *commands):
 
 
 def fuel_vm_on_crunch():
-    inputs = inputs_of(recorded_cases()["crunch/debug/checksum_matches"])
+    inputs = inputs_of(cases("programs")["crunch/debug/checksum_matches"])
     timed = run(need("fuelref-bench"), *inputs[1::2], timeout=None)
     return json.loads(timed.stdout)["plain"]["seconds"]
 

@@ -3,7 +3,7 @@
 import json
 import os
 
-from bench_vm import inputs_of, recorded_cases
+from bench_vm import inputs_of
 from harness import FUELDBG, run
 from measure import (
     SIZES,
@@ -15,10 +15,11 @@ from measure import (
     need,
     side_by_side,
 )
+from vm_cases import cases
 
 
 def count_crunch():
-    inputs = inputs_of(recorded_cases()["crunch/debug/checksum_matches"])
+    inputs = inputs_of(cases("programs")["crunch/debug/checksum_matches"])
     theirs = json.loads(run(need("fuelref-bench"), *inputs[1::2], timeout=None).stdout)
     stepping = theirs["stepping"]["seconds"]
     test = [example_package("crunch"), "--name", "checksum_matches"]

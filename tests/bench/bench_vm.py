@@ -1,17 +1,12 @@
 """fuel-sim beside fuel-vm: running instructions, and a whole process for a small test."""
 
 import json
-import lzma
 import shutil
 
 from fuel_asm import forc_chain, options
 from harness import FUEL_SIM, ROOT, run
 from measure import WORK, Row, example_package, need, side_by_side
-
-
-def recorded_cases():
-    with lzma.open(ROOT / "tests/vm/programs.jsonl.xz") as lines:
-        return {case["name"]: case for case in map(json.loads, lines)}
+from vm_cases import cases
 
 
 def churn_cases():
@@ -48,7 +43,7 @@ def compare_processes(case):
 
 
 def measure():
-    recorded = recorded_cases()
+    recorded = cases("programs")
     for profile in ("debug", "release"):
         yield from compare_interpreters(recorded[f"crunch/{profile}/checksum_matches"], "8x")
     for case in churn_cases():

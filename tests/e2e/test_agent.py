@@ -8,10 +8,10 @@ import sys
 import pytest
 from fuel_asm import FP, HP, ONE, PC, SP, SSP, ZERO, op
 from harness import RECORDED, run
+from vm_cases import cases
 from wire import (
     CLIENT_FOLDER,
     GENERATED,
-    cases,
     client,
     const,
     listening,

@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 from fuel_asm import HP, SP, SSP, op
 from harness import FUEL_SIM, RECORDED, ROOT, run
-from wire import cases, client, const, listening, pb, place, register
+from vm_cases import cases
+from wire import client, const, listening, pb, place, register
 
 SEED = int(os.environ.get("TEST_SEED", "1"))
 SHARDS = 8

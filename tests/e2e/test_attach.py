@@ -6,7 +6,8 @@ import subprocess
 
 from debugger import batch, debugging, frames, script_target
 from harness import FUELDBG, TIMEOUT, commands, fueldbg
-from wire import cases, listening
+from vm_cases import cases
+from wire import listening
 
 SCALE_STACK = [
     "scale money.sw:13",

@@ -1,14 +1,14 @@
 """`fueldbg profile`, against the gas and steps that the real fuel-vm gave."""
 
+import copy
 import json
-import lzma
 import re
 
 import pytest
 from harness import ROOT, fueldbg
+from vm_cases import cases
 
-with lzma.open(ROOT / "tests/vm/programs.jsonl.xz") as lines:
-    CASES = {case["name"]: case for case in map(json.loads, lines)}
+CASES = cases("programs")
 
 
 def expected(name):
@@ -75,7 +75,7 @@ def test_a_line_is_charged_with_what_it_calls(debug_object, tmp_path):
 def test_a_transaction_file_is_counted_with_or_without_objects(debug_object, tmp_path):
     name = "vault/debug/unknown_account_is_empty"
     script = (ROOT / "examples/recorded/orders/debug/program.bin").read_bytes()
-    transaction = CASES[name]["tx"]["Script"]
+    transaction = copy.deepcopy(CASES[name]["tx"]["Script"])
     transaction = transaction | {"body": transaction["body"] | {"script": list(script)}}
     (tmp_path / "tx.json").write_text(json.dumps({"Script": transaction}))
     (tmp_path / "state.json").write_text(json.dumps(CASES[name]["state"]))

@@ -1,17 +1,15 @@
 """Starts interpreters with the agent inside, and talks to them through the example client."""
 
 import contextlib
-import functools
 import importlib
 import json
-import lzma
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
 
 from fuel_asm import PC
 from harness import FUEL_SIM, ROOT, TIMEOUT, run
+from vm_cases import case_options
 
 CLIENT_FOLDER = ROOT / "examples/python-client"
 GENERATED = tempfile.TemporaryDirectory(prefix="fueldbg-pb2-")
@@ -19,21 +17,6 @@ run("protoc", "-I", ROOT / "proto", f"--python_out={GENERATED.name}", "fueldbg.p
 sys.path += [GENERATED.name, str(CLIENT_FOLDER)]
 pb = importlib.import_module("fueldbg_pb2")
 client = importlib.import_module("client")
-
-
-@functools.cache
-def cases(kind):
-    """The recorded "programs" or "vectors", by name."""
-    with lzma.open(ROOT / f"tests/vm/{kind}.jsonl.xz") as lines:
-        return {case["name"]: case for case in map(json.loads, lines)}
-
-
-def case_options(case, folder):
-    options = ["--entry", case["entry"]] if "entry" in case else []
-    for member in {"tx", "state", "chain"} & case.keys():
-        Path(folder, f"{member}.json").write_text(json.dumps(case[member]))
-        options += [f"--{member}", Path(folder, f"{member}.json")]
-    return options
 
 
 class Target:

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 from harness import BUILD, RECORDED, ROOT, commands, fueldbg, run
-from wire import cases, listening, pb, trace
+from vm_cases import cases
+from wire import listening, pb, trace
 
 EXAMPLE = ROOT / "examples/embed-rust"
 CHAIN = ("--chain", ROOT / "tests/vm/chain_config.json")
