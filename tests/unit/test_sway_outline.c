@@ -72,8 +72,10 @@ TEST(functions_are_named_after_their_types)
                      "impl<A, B> From<Vec<A>> for (A,B) where A: Eq { fn from() {} }\n"
                      "trait Ord { fn lt(self); } { fn ge(self) {} }\n"
                      "impl Vault for Contract { #[storage(read)] fn totals() {} }\n"
+                     "impl<> Debug for Line<> { fn fmt(self) {} }\n"
                      "abi Vault { fn totals(); }");
-    const char *const names[] = {"free", "Vec<T>::push", "(A, B)::from", "Ord::ge", "totals"};
+    const char *const names[] = {"free",    "Vec<T>::push", "(A, B)::from",
+                                 "Ord::ge", "totals",       "Line::fmt"};
     assert_int_equal(parsed.outline.function_count, G_N_ELEMENTS(names));
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         assert_string_equal(parsed.outline.functions[i].full_name, names[i]);

@@ -126,6 +126,7 @@ static const char *spell_type(struct item_reader *reader, uint32_t first, uint32
         g_string_append_len(text, reader->body.tokens->text + at->start,
                             MIN(at->end - at->start, LONGEST));
     }
+    g_string_replace(text, "<>", "", 0); // as generated code has it
     return text->len ? g_string_chunk_insert_const(reader->body.names, text->str) : NULL;
 }
 
