@@ -5,6 +5,7 @@
 #include "common/text.h"
 #include "host/cli/debug.h"
 #include "host/cli/launch_options.h"
+#include "host/cli/rehearsal.h"
 
 enum { EXIT_TEST_FAILED = 101 }; // as for `forc test`
 
@@ -39,16 +40,47 @@ static void print_verdict(const struct launch_run *test, const char *name,
     puts("");
 }
 
+static bool has_passed(const struct launch_run *test, const struct launch_outcome *outcome)
+{
+    return launch_test_passed(test, outcome->reverted, outcome->revert_code);
+}
+
+// A failure at which the user wants to stop has to run again.
+static bool is_enough(const struct rehearsal *rehearsal, const struct cli_args *args,
+                      const struct debug_request *request)
+{
+    return rehearsal && (has_passed(request->test, &rehearsal->outcome) ||
+                         !debug_is_attended(args, request->never_prompts));
+}
+
+static struct debug_result show_rehearsal(const struct rehearsal *rehearsal, const char *heading)
+{
+    GArray *output = rehearsal->output;
+    if (output->len > 0)
+        puts(heading);
+    for (guint i = 0; i < output->len; i++) {
+        const struct debug_line *line = &g_array_index(output, struct debug_line, i);
+        debug_print(line->is_message, line->text);
+    }
+    return (struct debug_result){
+        .has_outcome = true, .outcome = rehearsal->outcome, .used_heading = output->len > 0};
+}
+
 static bool run_test(const struct cli_args *args, const struct launch_plan *plan,
-                     const struct launch_run *test, struct tally *tally, GError **error)
+                     const struct launch_run *test, const struct rehearsal *rehearsal,
+                     struct tally *tally, GError **error)
 {
     g_autofree char *name = name_of(plan, test);
     g_autofree char *heading = g_strdup_printf("---- %s ----", name);
     bool is_named = cli_value(args, "name");
-    struct debug_request request = {is_named ? DEBUG_AS_ASKED : DEBUG_AT_FAILURE, test,
-                                    is_named ? NULL : heading, tally->user_quit};
+    struct debug_request request = {.start = is_named ? DEBUG_AS_ASKED : DEBUG_AT_FAILURE,
+                                    .test = test,
+                                    .heading = is_named ? NULL : heading,
+                                    .never_prompts = tally->user_quit};
     struct debug_result result;
-    if (!debug_launch(args, plan, test, &request, &result, error))
+    if (is_enough(rehearsal, args, &request))
+        result = show_rehearsal(rehearsal, heading);
+    else if (!debug_launch(args, plan, test, &request, &result, error))
         return error_prefix(error, "test %s: ", name);
     tally->command_failed |= result.command_failed;
     tally->user_quit |= result.quit;
@@ -57,7 +89,7 @@ static bool run_test(const struct cli_args *args, const struct launch_plan *plan
         tally->unfinished++;
         return true;
     }
-    bool passed = launch_test_passed(test, result.outcome.reverted, result.outcome.revert_code);
+    bool passed = has_passed(test, &result.outcome);
     print_verdict(test, name, &result.outcome, passed);
     if (result.used_heading)
         puts("");
@@ -82,6 +114,18 @@ static void print_summary(const struct launch_plan *plan, const struct tally *ta
                (const char *)tally->failed->pdata[0]);
 }
 
+static bool run_tests(const struct cli_args *args, const struct launch_plan *plan,
+                      struct tally *tally, GError **error)
+{
+    g_autoptr(rehearsals) ahead = cli_value(args, "name") ? NULL : rehearsals_start(args, plan);
+    for (size_t i = 0; i < plan->run_count; i++) {
+        const struct rehearsal *rehearsal = ahead ? rehearsals_take(ahead, i) : NULL;
+        if (!run_test(args, plan, &plan->runs[i], rehearsal, tally, error))
+            return false;
+    }
+    return true;
+}
+
 static int run(const struct cli_args *args, GError **error)
 {
     struct launch_plan *plan = launch_prepare_from_args(args, LAUNCH_TESTS, error);
@@ -89,9 +133,7 @@ static int run(const struct cli_args *args, GError **error)
         return 1;
     g_autoptr(GPtrArray) failed = g_ptr_array_new_with_free_func(g_free);
     struct tally tally = {.failed = failed};
-    bool succeeded = true;
-    for (size_t i = 0; succeeded && i < plan->run_count; i++)
-        succeeded = run_test(args, plan, &plan->runs[i], &tally, error);
+    bool succeeded = run_tests(args, plan, &tally, error);
     if (succeeded)
         print_summary(plan, &tally);
     launch_plan_free(plan);

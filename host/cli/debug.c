@@ -23,15 +23,23 @@ struct terminal {
     struct console *console;
 };
 
-static void write_text(void *user, bool is_message, const char *text)
+void debug_print(bool is_message, const char *text)
 {
-    struct terminal *terminal = user;
-    if (terminal->request.heading)
-        puts(g_steal_pointer(&terminal->request.heading));
     // Flushing first keeps the two streams in order where they share a file.
     if (is_message)
         fflush(stdout);
     fputs(text, is_message ? stderr : stdout);
+}
+
+static void write_text(void *user, bool is_message, const char *text)
+{
+    struct debug_request *request = &((struct terminal *)user)->request;
+    if (request->heading)
+        puts(g_steal_pointer(&request->heading));
+    if (request->output)
+        g_array_append_vals(request->output, &(struct debug_line){is_message, g_strdup(text)}, 1);
+    else
+        debug_print(is_message, text);
 }
 
 static bool expects_failure(void *user, const struct failure *failure)
@@ -116,10 +124,20 @@ static bool has_commands(const struct cli_args *args)
     return cli_value(args, "ex") || cli_value(args, "command");
 }
 
+static bool can_prompt(const struct cli_args *args)
+{
+    return !cli_flag(args, "batch") && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+}
+
+bool debug_is_attended(const struct cli_args *args, bool never_prompts)
+{
+    return has_commands(args) || (!never_prompts && can_prompt(args));
+}
+
 static bool has_prompt(const struct terminal *terminal)
 {
-    return !cli_flag(terminal->args, "batch") && !terminal->request.never_prompts &&
-           isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+    return can_prompt(terminal->args) && !terminal->request.never_prompts &&
+           !terminal->request.output;
 }
 
 static bool converse(struct terminal *terminal, GError **error)
@@ -133,7 +151,7 @@ static bool converse(struct terminal *terminal, GError **error)
         return false;
     if (!starts_stopped && session_state(terminal->session) == SESSION_ENDED)
         return true;
-    if (!execute_options(terminal, error))
+    if (!terminal->request.output && !execute_options(terminal, error))
         return false;
     if (prompts && !starts_stopped)
         write_text(terminal, true,
@@ -171,8 +189,6 @@ static bool debug_session(uv_loop_t *loop, struct session *session, const struct
                           const struct debug_request *request, struct debug_result *result_ret,
                           GError **error)
 {
-    // Logs are to be seen as they happen, also through a pipe.
-    setvbuf(stdout, NULL, _IOLBF, 0);
     struct terminal terminal = {.args = args, .request = *request, .session = session};
     bool prompts = has_prompt(&terminal);
     struct console_options options = {
@@ -189,7 +205,11 @@ static bool debug_session(uv_loop_t *loop, struct session *session, const struct
 
     uv_signal_t interrupt = {.data = session};
     uv_signal_init(loop, &interrupt);
-    uv_signal_start(&interrupt, on_interrupt, SIGINT);
+    if (!request->output) {
+        uv_signal_start(&interrupt, on_interrupt, SIGINT);
+        // Logs are to be seen as they happen, also through a pipe.
+        setvbuf(stdout, NULL, _IOLBF, 0);
+    }
     bool succeeded = converse(&terminal, error);
     if (succeeded)
         record_result(&terminal);
@@ -200,15 +220,26 @@ static bool debug_session(uv_loop_t *loop, struct session *session, const struct
     return succeeded;
 }
 
-static uv_loop_t *find_loop(GError **error)
+static uv_loop_t *open_loop(GError **error)
 {
-    return uv_default_loop() ?: error_null(error, "cannot start an event loop");
+    g_autofree uv_loop_t *loop = g_new(uv_loop_t, 1);
+    return uv_loop_init(loop) == 0 ? g_steal_pointer(&loop)
+                                   : error_null(error, "cannot start an event loop");
 }
+
+static void close_loop(uv_loop_t *loop)
+{
+    uv_run(loop, UV_RUN_NOWAIT);
+    uv_loop_close(loop);
+    g_free(loop);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(uv_loop_t, close_loop)
 
 bool debug_attach(const struct cli_args *args, const struct session_options *target,
                   struct debug_result *result_ret, GError **error)
 {
-    uv_loop_t *loop = find_loop(error);
+    g_autoptr(uv_loop_t) loop = open_loop(error);
     g_autoptr(session) session = loop ? session_attach(loop, target, error) : NULL;
     return session &&
            debug_session(loop, session, args, &(struct debug_request){.start = DEBUG_STOPPED},
@@ -220,7 +251,7 @@ bool debug_launch(const struct cli_args *args, const struct launch_plan *plan,
                   struct debug_result *result_ret, GError **error)
 {
     const struct launch_context *context = &launch_terminal_context;
-    uv_loop_t *loop = find_loop(error);
+    g_autoptr(uv_loop_t) loop = open_loop(error);
     g_autoptr(started) started = loop ? start_run(loop, plan, run, context, error) : NULL;
     if (!started || !debug_session(loop, started->session, args, request, result_ret, error))
         return false;

@@ -14,11 +14,19 @@ enum debug_start {
     DEBUG_AT_FAILURE, // running; the commands and the prompt come only if it fails
 };
 
+struct debug_line {
+    bool is_message;
+    char *text;
+};
+
 struct debug_request {
     enum debug_start start;
     const struct launch_run *test; // whose verdict the caller gives in place of the program's end
     const char *heading;           // printed before any other output; may be NULL
     bool never_prompts;
+    // If given, it collects each struct debug_line. There are then no commands, prompt or Ctrl-C,
+    // and any thread may debug.
+    GArray *output;
 };
 
 struct debug_result {
@@ -38,6 +46,11 @@ bool debug_attach(const struct cli_args *args, const struct session_options *tar
 bool debug_launch(const struct cli_args *args, const struct launch_plan *plan,
                   const struct launch_run *run, const struct debug_request *request,
                   struct debug_result *result_ret, GError **error);
+
+// Whether there are commands, or a prompt, for a program that stops.
+bool debug_is_attended(const struct cli_args *args, bool never_prompts);
+
+void debug_print(bool is_message, const char *text);
 
 // 1 if the program or a command failed, and otherwise 0.
 int debug_exit_status(const struct debug_result *result);
