@@ -122,6 +122,21 @@ def test_passes_compiler_errors_through_and_keeps_the_old_object(sway, tmp_path,
     assert path.read_bytes() == content
 
 
+def test_warnings_of_a_contracts_two_builds_come_once_and_only_if_true(sway, tmp_path, monkeypatch):
+    def warnings(**names):
+        each = [f"warning\n1 | {name}\n  | --- {text}\n____\n\n" for name, text in names.items()]
+        return "".join(each) + f'  Compiled contract "vault" with {len(names)} warnings.\n'
+
+    uncalled, unused = "This function is never called.", "This declaration is never used."
+    plain = warnings(dead=uncalled, test_helper=uncalled)
+    (tmp_path / "debug").write_text(plain)
+    (tmp_path / "tests").write_text(plain + warnings(dead=uncalled, method=uncalled, local=unused))
+    monkeypatch.setenv("FAKE_FORC_HOOK", f"cat {tmp_path}/$FAKE_FORC_PROFILE >&2")
+    errors = fueldbg("build", "--tests", sway / "vault").stderr
+    shown = [line.removeprefix("1 | ") for line in errors.splitlines() if line.startswith("1 | ")]
+    assert shown == ["dead", "local"]
+
+
 def test_an_older_forc_gives_lines_and_says_what_is_missing(sway, monkeypatch):
     monkeypatch.setenv("FAKE_FORC_VERSION", "0.66.7")
     done = fueldbg("build", sway / "orders")

@@ -218,7 +218,10 @@ struct build *build_project(const struct build_request *request,
 
     __attribute__((cleanup(builder_clear))) struct builder builder = {
         .arena = arena_create(),
-        .tool = {.context = context, .path = forc, .release = request->release},
+        .tool = {.context = context,
+                 .path = forc,
+                 .release = request->release,
+                 .tests = request->tests},
         .jobs = g_ptr_array_new_with_free_func(job_destroy),
     };
     builder.tool.reported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

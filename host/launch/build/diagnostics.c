@@ -17,10 +17,18 @@ char *diagnostics_strip_colour(const char *text, size_t size)
 
 GStrv diagnostics_split(const char *text)
 {
-    GStrv diagnostics = g_strsplit(text, "\n____\n", -1);
+    GStrv diagnostics = g_regex_split_simple("^____$|^ *Compiled .* with \\d+ warnings?\\.$", text,
+                                             G_REGEX_MULTILINE | G_REGEX_RAW, 0);
     for (char **diagnostic = diagnostics; *diagnostic; diagnostic++)
         g_strstrip(*diagnostic);
     return diagnostics;
+}
+
+bool diagnostic_is_unused_item(const char *diagnostic)
+{
+    return g_regex_match_simple(
+        "^ *\\|.*(is never (called|constructed|accessed)|(struct|enum) is never used)", diagnostic,
+        G_REGEX_MULTILINE | G_REGEX_RAW, 0);
 }
 
 // The text after the carets that underline the mistake.

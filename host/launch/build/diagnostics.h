@@ -2,12 +2,16 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 // A copy without the escape sequences that set colours.
 char *diagnostics_strip_colour(const char *text, size_t size);
 
-// Each warning or error, and what follows the last.
+// Each warning or error, and what follows the last, without the counts of warnings.
 GStrv diagnostics_split(const char *text);
+
+// Whether it warns of a function or a type that nothing uses.
+bool diagnostic_is_unused_item(const char *diagnostic);
 
 // The first error in one line, as `FILE:LINE:COLUMN: MESSAGE` if it has a position. NULL if
 // there is no error.

@@ -46,6 +46,7 @@ struct forc_run *forc_run_start(struct forc_tool *tool, const struct package *pa
     struct forc_run *run = g_new(struct forc_run, 1);
     *run = (struct forc_run){
         .tool = tool,
+        .is_contract = package->kind == PROGRAM_CONTRACT,
         .child = child,
         .units = g_array_new(false, false, sizeof(struct forc_unit)),
     };
@@ -112,13 +113,27 @@ void forc_run_follow(struct forc_run *run)
     }
 }
 
+// forc compiles a contract without its tests and then with them, and warns each time. What only one
+// of the two leaves unused is in use.
+static bool is_false_alarm(const struct forc_run *run, char *const *all, const char *diagnostic)
+{
+    if (!run->tool->tests || !run->is_contract || !diagnostic_is_unused_item(diagnostic))
+        return false;
+    unsigned count = 0;
+    for (; *all; all++)
+        count += g_str_equal(*all, diagnostic);
+    return count < 2;
+}
+
 bool forc_run_finish(struct forc_run *run, GError **error)
 {
     const GString *errors = run->child->errors.text;
     g_autofree char *text = diagnostics_strip_colour(errors->str, errors->len);
     g_auto(GStrv) diagnostics = diagnostics_split(text);
-    for (char **diagnostic = diagnostics; *diagnostic; diagnostic++)
-        report_once(run->tool, LAUNCH_COMPILER, *diagnostic);
+    for (char **diagnostic = diagnostics; *diagnostic; diagnostic++) {
+        if (!is_false_alarm(run, diagnostics, *diagnostic))
+            report_once(run->tool, LAUNCH_COMPILER, *diagnostic);
+    }
     if (child_succeeded(run->child))
         return true;
     g_autofree char *summary = diagnostics_summarize(diagnostics);

@@ -13,6 +13,7 @@ struct forc_tool {
     char *path;
     struct compiler_version version;
     bool release;
+    bool tests;
     GHashTable *reported; // the messages shown so far, which the next run would repeat
 };
 
@@ -26,6 +27,7 @@ struct forc_unit {
 
 struct forc_run {
     struct forc_tool *tool;
+    bool is_contract;
     struct child *child; // its standard output is the listing
     GArray *units;       // struct forc_unit, dependencies first
     size_t scanned;      // bytes of the listing that have been looked at
