@@ -172,6 +172,7 @@ static bool learn_code(struct session *session, const struct fueldbg_mapping *ma
     if (!code->model && is_whole_program(code))
         session_note(session, "no debug object matches the code of %s, so it has no source",
                      code->name);
+    logs_meet_code(session, code);
     breakpoints_meet_code(session, code, session->catalog.models->len > known_models);
     return true;
 }

@@ -1,6 +1,7 @@
 // Says in words why the program reverts.
 #include "host/engine/failure.h"
 #include "common/text.h"
+#include "host/value/expression.h"
 
 enum {
     MISSING_METHOD_CODE = 123,
@@ -11,13 +12,14 @@ enum {
 #define ASSERT_SIGNAL UINT64_C(0xffffffffffff0004)
 #define ASSERT_EQ_SIGNAL UINT64_C(0xffffffffffff0003)
 
-// Library functions that fail with a bare `revert(0)`.
+// Library functions that fail with a bare `revert(0)`. Each comes before those that it calls.
 static const struct {
     const char *function;
     const char *type; // the start of the function's full name
     const char *meaning;
     bool has_log;
 } bare_reverts[] = {
+    {"::read", "StorageKey", "unwrap failed in a read of storage that was never written", false},
     {"::unwrap", "Option", "unwrap failed: the Option is None", false},
     {"::unwrap", "Result", "unwrap failed: the Result is Err", false},
     {"::expect", "Option", "expect failed: the Option is None", true},
@@ -179,18 +181,34 @@ static void explain_panic(struct inquiry *inquiry, const struct abi_panic *panic
         add_abi_position(inquiry, "called by", &panic->calls[i]);
 }
 
+// `unwrap` logs nothing, but its frame may still hold the Result.
+static void append_unwrapped_error(struct inquiry *inquiry, size_t index)
+{
+    const char *function = inquiry->stack->frames[index].function;
+    if (!g_str_has_prefix(function, "Result") || !g_str_has_suffix(function, "::unwrap"))
+        return;
+    struct value_context *context = session_values(inquiry->session, index, NULL);
+    struct value *payload = context ? value_evaluate(context, "self.Err", NULL) : NULL;
+    if (!payload || !value_is_known(payload))
+        return;
+    g_string_append_c(inquiry->summary, '(');
+    value_format(payload, NULL, inquiry->summary);
+    g_string_append_c(inquiry->summary, ')');
+}
+
 static bool explain_bare_revert(struct inquiry *inquiry)
 {
     const struct stack *stack = inquiry->stack;
-    for (size_t i = 0; i < stack->count && stack->frames[i].is_library; i++) {
-        const char *function = stack->frames[i].function ?: "";
-        for (size_t k = 0; k < G_N_ELEMENTS(bare_reverts); k++) {
+    for (size_t k = 0; k < G_N_ELEMENTS(bare_reverts); k++) {
+        for (size_t i = 0; i < stack->count && stack->frames[i].is_library; i++) {
+            const char *function = stack->frames[i].function ?: "";
             if (!g_str_has_suffix(function, bare_reverts[k].function) ||
                 !g_str_has_prefix(function, bare_reverts[k].type))
                 continue;
             g_string_append(inquiry->summary, bare_reverts[k].meaning);
             if (bare_reverts[k].has_log)
                 append_last_log(inquiry);
+            append_unwrapped_error(inquiry, i);
             inquiry_add_detail(inquiry, "revert code 0, from %s", function);
             return true;
         }

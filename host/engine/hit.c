@@ -144,17 +144,38 @@ static void hit_breakpoint(struct session *session, struct trigger *trigger,
         print_log_point(session, &trigger->breakpoint, context);
 }
 
+struct watch_check {
+    const struct trigger *trigger;
+    bool holds;
+};
+
+static void check_watch(struct session *session, void *user)
+{
+    struct watch_check *check = user;
+    g_autoptr(value_context) context = value_context_create(&check->trigger->watch->frame);
+    check->holds = condition_holds(session, check->trigger, context);
+}
+
+// The condition is about what the write leaves, and going backwards the stop comes before that.
+static bool watch_condition_holds(struct session *session, const struct trigger *trigger)
+{
+    struct watch_check check = {trigger, true};
+    if (session->step.motion.backwards)
+        future_visit(session, 1, check_watch, &check);
+    else
+        check_watch(session, &check);
+    return check.holds;
+}
+
 static void hit_watchpoint(struct session *session, struct trigger *trigger,
                            const struct link_hit *hit, GArray *arrivals)
 {
     const char *change = watch_describe_change(session, trigger);
     if (!change)
         return;
-    if (trigger->condition && (!trigger->watch->is_filtered || hit->faulted)) {
-        g_autoptr(value_context) context = value_context_create(&trigger->watch->frame);
-        if (!condition_holds(session, trigger, context))
-            return;
-    }
+    if (trigger->condition && (!trigger->watch->is_filtered || hit->faulted) &&
+        !watch_condition_holds(session, trigger))
+        return;
     struct arrival arrival = {.reason = STOP_WATCHPOINT,
                               .breakpoint = trigger->breakpoint.id,
                               .scope = MODEL_NONE,

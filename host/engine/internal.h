@@ -15,6 +15,7 @@ enum trap_id {
     TRAP_CALL,
     TRAP_LOG,
     TRAP_PAST,
+    TRAP_OPERAND_LOG,
     TRAP_STEP,
     TRAP_FRAME_LEFT,               // the function in which a step began returned, or was called
     TRAP_WATCH_FRAME = 0x50000000, // plus the id of a watchpoint on a variable
@@ -90,6 +91,7 @@ struct session {
     GQueue events;       // struct event, not yet taken
     struct event *taken; // the one that the front end holds
     GString *printed;    // an unfinished line from `__dbg`
+    bool logs_operand;   // the next log is of a failing assertion, whose explanation will show it
 
     const struct failure *failure; // the latest, kept to describe the end
     const struct outcome *outcome;
@@ -164,13 +166,24 @@ void step_trap_at_call(struct session *session, uint32_t id, const struct frame 
                        bool backwards);
 bool stop_hit(const struct link_stop *stop, uint32_t id);
 
-// past.c
+// detour.c
 
 // The registers as they were when the frame last came to one of those instructions. The program
 // then stands where it stood. False if it never did, or if the target cannot go back.
 bool past_registers(struct session *session, const struct frame *frame,
                     const struct link_range *ranges, size_t count,
                     uint64_t registers_ret[REG_COUNT]);
+
+// Calls `visit` with the session as it will be that many instructions on, and comes back. False if
+// the program does not get there, or if the target cannot go back.
+bool future_visit(struct session *session, uint64_t distance,
+                  void (*visit)(struct session *session, void *user), void *user);
+
+// returned.c
+
+// Where `finish` has arrived: `Value returned = 5`, or NULL if the call has no value. It lives
+// until the program moves.
+const char *returned_describe(struct session *session);
 
 // lost_return.c
 
@@ -187,6 +200,7 @@ enum call_certainty find_lost_call(struct session *session, const struct frame *
 
 // logs.c
 
+void logs_meet_code(struct session *session, const struct code *code);
 void logs_add_receipt(struct session *session, const struct receipt *receipt);
 void logs_add_printed(struct session *session, GBytes *text);
 void logs_flush(struct session *session);

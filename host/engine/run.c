@@ -76,10 +76,11 @@ static void report_stop(struct session *session, const struct arrival *arrival)
     }
     if (session_stop(session)->phase != FUELDBG_READY)
         session->failure = failure_explain(session);
+    const char *text = arrival->has_finished ? returned_describe(session) : arrival->text;
     session_emit(session, &(struct event){.kind = EVENT_STOPPED,
                                           .reason = reason,
                                           .breakpoint = arrival->breakpoint,
-                                          .text = arrival->text});
+                                          .text = text});
     struct trigger *trigger = trigger_find(session, arrival->breakpoint);
     if (trigger && trigger->breakpoint.request.temporary)
         trigger_remove(session, trigger);
@@ -155,6 +156,7 @@ bool run_handle_stop(struct session *session, struct link_event *event, GError *
     session->state = SESSION_STOPPED;
     session->top_scope = session->finished = MODEL_NONE;
     g_array_set_size(session->deferred, 0);
+    session->logs_operand = stop_hit(&event->stop, TRAP_OPERAND_LOG);
     snapshot_reset(&session->snapshot);
     if (!catalog_learn(session, &learned_code, error))
         return false;

@@ -103,7 +103,7 @@ enum event_kind {
 
 enum stop_reason {
     STOP_ENTRY, // where the program stood when the session began
-    STOP_STEP,
+    STOP_STEP,  // after `finish`, `text` gives the value returned
     STOP_BREAKPOINT,
     STOP_WATCHPOINT, // `text` gives the old and the new value
     STOP_PAUSE,

@@ -142,7 +142,7 @@ static bool location_is_valid(const struct variable_table *table, const struct l
 
 static bool variable_is_valid(const struct variable_table *table, const struct variable *variable)
 {
-    if (variable->kind > VARIABLE_STORAGE || variable->type >= table->types->len ||
+    if (variable->kind > VARIABLE_RESULT || variable->type >= table->types->len ||
         !pool_holds(table, variable->name, 0) ||
         (variable->kind == VARIABLE_STORAGE &&
          !pool_holds(table, variable->key, STORAGE_KEY_SIZE)) ||
@@ -234,6 +234,20 @@ const struct variable *variable_table_in_scope(const struct variable_table *tabl
         high++;
     *count = high - low;
     return *count > 0 ? &variables[low] : NULL;
+}
+
+const struct variable *variable_table_result(const struct variable_table *table, uint32_t scope,
+                                             struct model_position call)
+{
+    g_autofree char *name = g_strdup_printf(VARIABLE_RESULT_NAME, call.column);
+    size_t count;
+    const struct variable *variables = variable_table_in_scope(table, scope, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (variables[i].kind == VARIABLE_RESULT && variables[i].line == call.line &&
+            g_str_equal(variable_table_name(table, variables[i].name), name))
+            return &variables[i];
+    }
+    return NULL;
 }
 
 const struct location *variable_location_at(const struct variable_table *table,

@@ -74,6 +74,7 @@ enum variable_kind {
     VARIABLE_CONSTANT,
     VARIABLE_CONFIGURABLE,
     VARIABLE_STORAGE, // named `field` or `namespace::field`; has a `key` and no locations
+    VARIABLE_RESULT,  // of a call that its scope makes, at the instructions just after that
 };
 
 struct variable {
@@ -118,6 +119,13 @@ struct variable_table *variable_table_unpack(GBytes *packed, GError **error);
 // The variables of a scope, or with MODEL_NONE the program's own.
 const struct variable *variable_table_in_scope(const struct variable_table *table, uint32_t scope,
                                                size_t *count);
+
+// A VARIABLE_RESULT has the line of its call, and for a name this format of the column.
+#define VARIABLE_RESULT_NAME "<returned at column %u>"
+
+// NULL if the call at that position has no value.
+const struct variable *variable_table_result(const struct variable_table *table, uint32_t scope,
+                                             struct model_position call);
 
 // NULL where the variable is not in scope.
 const struct location *variable_location_at(const struct variable_table *table,

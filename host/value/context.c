@@ -151,10 +151,12 @@ struct value *context_value_of(struct value_context *context, const struct varia
     bool has_been_in_scope = variable->location_count > 0 && variable->scope != MODEL_NONE &&
                              variable_location(context->frame.site.table, variable, 0)->start <
                                  context->frame.site.address;
-    struct value *value =
-        location
-            ? locate(context, shape, location, variable->scope != MODEL_NONE)
-            : value_unknown(context, shape, has_been_in_scope ? "not in scope" : "not yet set");
+    const char *reason = has_been_in_scope ? "not in scope" : "not yet set";
+    // After `finish`, a frame is shown that may have no instruction left.
+    if (variable->kind == VARIABLE_PARAMETER || variable->kind == VARIABLE_RESULT)
+        reason = "optimized out";
+    struct value *value = location ? locate(context, shape, location, variable->scope != MODEL_NONE)
+                                   : value_unknown(context, shape, reason);
     value->name = value->path = name_of(context, variable);
     value->line = variable->line;
     return value;
@@ -212,12 +214,19 @@ struct value *const *value_list(struct value_context *context, enum value_group 
     return (struct value *const *)values->pdata;
 }
 
+struct value *value_returned(struct value_context *context, struct model_position call)
+{
+    const struct value_site *site = &context->frame.site;
+    const struct variable *result = variable_table_result(site->table, site->scope, call);
+    return context_value_of(context, result, location_of(context, result));
+}
+
 void context_collect_names(struct value_context *context, GPtrArray *names)
 {
     size_t count;
     const struct variable *variables = frame_variables(context, &count);
     for (size_t i = 0; i < count; i++) {
-        if (location_of(context, &variables[i]))
+        if (variables[i].kind != VARIABLE_RESULT && location_of(context, &variables[i]))
             g_ptr_array_add(names, (void *)name_of(context, &variables[i]));
     }
     const struct variable *globals = variables_of(context, MODEL_NONE, &count);

@@ -68,6 +68,9 @@ enum value_group {
 struct value *const *value_list(struct value_context *context, enum value_group group,
                                 size_t *count);
 
+// The value of the frame's call at that position, for which there must be a variable_table_result.
+struct value *value_returned(struct value_context *context, struct model_position call);
+
 // The variable's or field's name, `[3]` for an element, the text of an expression.
 const char *value_name(const struct value *value);
 // An expression that evaluates to this value in its frame.

@@ -133,8 +133,9 @@ def test_a_watchpoint_follows_a_variable_both_ways(orders):
     assert orders.value("goods") == "4500"
 
 
-def test_a_watchpoint_takes_a_condition(orders):
-    orders("tbreak pricing.sw:90", "continue", "watch goods if goods > 10000", "continue")
+@pytest.mark.parametrize("goods", ["goods", "goods.as_u256()"], ids=["in-agent", "in-host"])
+def test_a_watchpoint_takes_a_condition(orders, goods):
+    orders("tbreak pricing.sw:90", "continue", f"watch goods if {goods} > 10000", "continue")
     assert orders.value("goods") == "13895"
     assert "just before the write" in orders("next 2", "reverse-continue")
     assert orders.value("goods") == "6495"

@@ -169,3 +169,17 @@ def test_a_predicate_takes_sway_values_and_says_where_it_refused(sway):
         "the predicate returned false\n  its last statement was at src/main.sw:39: return false;"
         in output
     )
+
+
+def test_the_operands_of_an_assertion_are_shown_once(sway):
+    output = fueldbg("test", sway / "mishaps", "--name", "finds_values_equal", status=101).stdout
+    assert re.findall(r"^log.*: (.*)", output, re.M) == ["1"]
+
+
+def test_tests_that_run_side_by_side_print_as_they_do_alone(sway):
+    together = fueldbg("test", sway / "mishaps", status=101).stdout
+    names = re.findall(r"^test (\S+) \.\.\.", together, re.M)
+    alone = [fueldbg("test", sway / "mishaps", "--name", name, status=None) for name in names]
+    expected = [line for done in alone for line in done.stdout.splitlines()[:-1]]
+    shown = [line for line in together.splitlines()[:-2] if line and not line.startswith("---- ")]
+    assert len(names) == 9 and shown == expected

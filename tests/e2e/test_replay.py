@@ -4,10 +4,12 @@ import base64
 import gzip
 import json
 import os
+import re
 import socket
 import threading
 
 import pytest
+from debugger import frames
 from harness import BUILD, FUELDBG, RECORDED, commands, fueldbg, run
 from mock_node import mock_node, recorded_reply, recording
 from replay_cases import CALL_TREES, check_call_tree, object_options, operand
@@ -270,3 +272,14 @@ def test_a_bad_url_is_not_quoted(url):
 def test_libcurl_is_not_loaded_at_start():
     needed = run("readelf", "--dynamic", BUILD / "libexec/fueldbg/fueldbg-host").stdout
     assert "libglib" in needed and "curl" not in needed
+
+
+@pytest.mark.parametrize("name", ["proxy", "chunked"])
+def test_loaded_code_has_source_values_and_history(name, node, debug_object):
+    script = ["break withdraw", "continue", "next", "step", "finish", "next", "step", "backtrace"]
+    script += ["print storage.operations", "continue", "reverse-continue", "print account"]
+    output = replay(name, node, "-e", debug_object("vault"), *commands(*script), status=1).stdout
+    assert frames(output)[:2] == ["debit main.sw:101", "withdraw main.sw:125"]
+    assert re.search(r"^Value returned = \d+$", output, re.M)
+    assert "Failure: require failed: VaultError::InsufficientFunds" in output
+    assert re.search(r"^storage.operations = [12]$", output, re.M) and "\naccount = 3\n" in output

@@ -1,5 +1,7 @@
 """Moving by statement, forwards and backwards."""
 
+import re
+
 import pytest
 from debugger import debugging, frames, lines
 
@@ -22,6 +24,26 @@ def walk(debugger, command):
     while lines(debugger(command)):
         stacks.append(debugger.stack())
     return stacks
+
+
+def returned(debugger, count):
+    """What each of that many `finish` commands gives as the value, or None."""
+    values = [re.search(r"^Value returned = (.*)", debugger("finish"), re.M) for _ in range(count)]
+    return [value and value[1] for value in values]
+
+
+def test_finish_gives_the_value_of_real_and_inlined_calls(orders):
+    orders("tbreak scale", "continue")
+    invoice = "Invoice { goods: 15895, tax: 1145, shipping: 705 }"
+    assert returned(orders, 5) == ["500", "500", "500", "4500", invoice]
+
+
+def test_finish_gives_the_value_of_a_contract_call_and_none_for_unit(sway):
+    with debugging("test", sway / "vault", "--name", "fails_withdrawing_everything") as debugger:
+        debugger("tbreak check_limit", "continue")
+        assert returned(debugger, 3) == [None, "1000", "1000"]
+        assert debugger.stack() == ["fails_withdrawing_everything main.sw:177"]
+        assert "FAILED_REQUIRE_SIGNAL" in debugger("continue")
 
 
 def test_next_goes_through_main_line_by_line(orders):

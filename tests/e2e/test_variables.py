@@ -110,6 +110,20 @@ def test_every_statement_of_a_random_program_shows_true_values(recorded, profile
 
 
 @PROFILES
+def test_finish_in_a_random_program_shows_true_values(recorded, profile):
+    pairs = []
+    for name, results in Program(seed=1).results.items():
+        script = [f"break {name}", *["continue", "finish"] * len(results)]
+        output = debug(recorded("traced", profile), *script, status=None)
+        if name != "main":
+            values = re.findall(r"^Value returned = (.*)", output, re.M)
+            pairs += zip(values, results, strict=True)
+    known = [pair for pair in pairs if pair[0] != "<optimized out>"]
+    assert [(value, truth) for value, truth in known if value != truth] == []
+    assert len(known) > len(pairs) / 2
+
+
+@PROFILES
 def test_a_function_merged_for_two_types_claims_the_fields_of_neither(recorded, profile):
     before = [f"tbreak main.sw:{line_of('let long')}", "continue", "break keep", "continue"]
     [value] = printed(recorded("kinds", profile), before, "value")

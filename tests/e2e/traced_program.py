@@ -69,6 +69,7 @@ class Machine:
     def __init__(self):
         self.frames = []  # each maps a Variable to a list that holds its value
         self.moments = []  # (line, {name: text}, whether a statement may start here)
+        self.results = {}  # by function, the text of what each call returned
 
     def cell(self, variable):
         return self.frames[-1][variable]
@@ -90,7 +91,7 @@ class Program:
         self.text = "\n".join(self.lines) + "\n"
         machine = Machine()
         self.returned = main(machine, [])
-        self.moments = machine.moments
+        self.moments, self.results = machine.moments, machine.results
 
     def chance(self, probability):
         return self.random.random() < probability
@@ -391,11 +392,12 @@ class Program:
                 enter(m)
                 for step in [*steps, reach, close]:
                     step(m)
-                return value(m)
+                returned = value(m)
             except Leave as leave:
-                return leave.args[1]
-            finally:
-                m.frames.pop()
+                returned = leave.args[1]
+            m.frames.pop()
+            m.results.setdefault(name, []).append(show(result, returned))
+            return returned
 
         self.functions.append((name, parameters, result, run))
         return run

@@ -206,6 +206,9 @@ static struct symbol *bind_node(struct binder *binder, const struct syntax *node
         return bind_loop(binder, node);
     case SYNTAX_LET:
         bind_pattern(binder, node->child->next, bind_expression(binder, node->child));
+        if (node->child->next && node->child->next->kind == SYNTAX_BINDER)
+            meaning_of(binder->instance, node->child)->receiver =
+                binding_of(binder->instance, node->child->next->variable);
         return fresh(binder, node);
     default:
         return bind_other(binder, node);

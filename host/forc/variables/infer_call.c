@@ -35,6 +35,9 @@ static struct term *apply(struct recovery *recovery, const struct call *call, st
                    term_from_syntax(&call->caller->scope, given));
 
     const struct syntax *argument = call->node ? call->node->child : NULL;
+    // The receiver of a contract call is no argument of the method.
+    if (argument && call->node->kind == SYNTAX_METHOD && term_is_abi(argument_type(call, argument)))
+        argument = argument->next;
     for (uint32_t i = 0; argument && i < signature->parameter_count;
          i++, argument = argument->next) {
         const struct syntax *type = syntax_variable(signature, i)->type;
@@ -70,14 +73,15 @@ static struct term *apply_method(struct recovery *recovery, const struct call *c
 {
     static const enum item_kind owners[] = {ITEM_IMPL, ITEM_TRAIT};
     const struct term *self = term_resolve(call->self);
-    bool is_abi = self->kind == TERM_NAMED && self->item->kind == ITEM_TRAIT;
+    bool is_remote = term_is_abi(call->self);
     struct term *common = NULL;
     struct item *only = NULL;
-    for (size_t i = is_abi; self->kind != TERM_HOLE && !common && i < G_N_ELEMENTS(owners); i++) {
+    for (size_t i = is_remote; self->kind != TERM_HOLE && !common && i < G_N_ELEMENTS(owners);
+         i++) {
         for (struct item *item = declarations_named(recovery->declarations, name); item;
              item = item->namesake) {
             if (item->kind != ITEM_FUNCTION || !item->owner || item->owner->kind != owners[i] ||
-                !may_be_for(item->owner, self) || (is_abi && item->owner != self->item))
+                !may_be_for(item->owner, self) || (is_remote && item->owner != self->item))
                 continue;
             struct term *result = apply(recovery, call, item, NULL);
             if (result) {

@@ -2,7 +2,11 @@
 #include "host/forc/variables/recovery.h"
 #include "host/model/code.h"
 
-enum { ALIAS_LIMIT = 64, UNKNOWN_POSITION = UINT32_MAX - 1 };
+enum {
+    ALIAS_LIMIT = 64,
+    RESULT_REACH = 12, // instructions after a call, within which its value is put somewhere
+    UNKNOWN_POSITION = UINT32_MAX - 1,
+};
 
 // Consecutive machine instructions at which a copy is at one byte of its source.
 struct run {
@@ -279,6 +283,77 @@ static void add_variable(const struct locator *locator, const struct instance *i
     g_array_append_val(recovery->table->variables, variable);
 }
 
+static void add_result(const struct locator *locator, const struct instance *instance,
+                       const struct meaning *call, struct run after)
+{
+    struct recovery *recovery = locator->recovery;
+    const struct binding *receiver = call->receiver;
+    uint32_t type = layout_type(recovery->layouts, receiver ? receiver->type : call->type);
+    const struct model_position *position = model_position_in(
+        recovery->model, &recovery->model->rows[after.start - 1], instance->copy->scope);
+    if (type == MODEL_NONE || variable_table_type(recovery->table, type)->size == 0 || !position)
+        return;
+    struct variable variable = {
+        .kind = VARIABLE_RESULT,
+        .name = layout_name(recovery->layouts,
+                            arena_printf(recovery->arena, VARIABLE_RESULT_NAME, position->column)),
+        .type = type,
+        .scope = instance->copy->scope,
+        .file = position->file,
+        .line = position->line,
+        .first_location = recovery->table->locations->len,
+    };
+    struct binding home = {&(struct syntax_variable){0}, .slot = receiver ? receiver->slot : NULL,
+                           .pointer = IR_NONE};
+    locate_stretch(locator, &home, call->symbol, after, &variable);
+    g_array_append_val(recovery->table->variables, variable);
+}
+
+// A call's instructions are at the callee's name, or for a contract call maybe at the receiver.
+static const struct syntax *call_at(const struct instance *instance, uint32_t position)
+{
+    for (const struct syntax *node = instance->syntax->body; node;) {
+        struct term *receiver = node->kind == SYNTAX_METHOD && node->start == position
+                                    ? meaning_of(instance, node->child)->type
+                                    : NULL;
+        if (receiver && term_is_abi(receiver))
+            return node;
+        node = node->child;
+        while (node && (node->end <= position || node->start > position))
+            node = node->next;
+    }
+    const struct syntax *named =
+        syntax_node_at(instance->syntax, &instance->copy->source->tokens, position);
+    return named && (named->kind == SYNTAX_CALL || named->kind == SYNTAX_METHOD) ? named : NULL;
+}
+
+static void add_results(const struct locator *locator, const struct instance *instance,
+                        const GArray *runs)
+{
+    g_autoptr(GHashTable) ends = g_hash_table_new(NULL, NULL); // of the last run at each position
+    for (guint i = 0; i < runs->len; i++) {
+        const struct run *run = &g_array_index(runs, struct run, i);
+        g_hash_table_insert(ends, GUINT_TO_POINTER(run->position), GUINT_TO_POINTER(run->end));
+    }
+    for (guint i = 0; i < runs->len; i++) {
+        const struct run *run = &g_array_index(runs, struct run, i);
+        void *end;
+        if (!g_hash_table_steal_extended(ends, GUINT_TO_POINTER(run->position), NULL, &end))
+            continue;
+        const struct syntax *node = call_at(instance, run->position);
+        const struct meaning *call = node ? meaning_of(instance, node) : NULL;
+        struct run after = {.start = run->start + 1,
+                            .end = MIN(GPOINTER_TO_UINT(end) + RESULT_REACH, locator->code->end)};
+        if (call && call->callee && call->type)
+            add_result(locator, instance, call, after);
+    }
+}
+
+static bool is_own(const struct instance *instance)
+{
+    return instance->copy->source->file.origin == ORIGIN_USER;
+}
+
 static void add_to_runs(GArray **runs, uint32_t index, uint32_t position)
 {
     if (!*runs)
@@ -312,7 +387,7 @@ static void find_runs(const struct locator *locator)
             row->scope == MODEL_NONE ? NULL : recovery->by_scope[row->scope];
         uint32_t position = instance ? position_of(instance, row) : 0;
         for (; instance; position = instance->copy->name_start, instance = instance->parent) {
-            if (instance->syntax && instance->syntax->variables->len > 0)
+            if (instance->syntax && (instance->syntax->variables->len > 0 || is_own(instance)))
                 add_to_runs(&instance->runs, index, position);
         }
     }
@@ -360,5 +435,7 @@ void locate_variables(struct recovery *recovery, uint32_t function)
         g_autoptr(GArray) runs = g_steal_pointer(&instance->runs);
         for (uint32_t i = 0; runs && i < instance->syntax->variables->len; i++)
             add_variable(&locator, instance, &instance->bindings[i], runs);
+        if (runs && is_own(instance))
+            add_results(&locator, instance, runs);
     }
 }

@@ -64,6 +64,7 @@ struct meaning {
     uint32_t inlined_count;
     struct memory_object *kept_in; // a local that holds the node's value at `kept_at`
     uint32_t kept_at;
+    const struct binding *receiver; // the variable that a `let` makes of the node's value
 };
 
 // An assignment to a variable, or a call that may make one.

@@ -77,6 +77,12 @@ static inline bool term_is_hole(struct term *term)
     return term_resolve(term)->kind <= TERM_INTEGER_HOLE;
 }
 
+// Whether it is the type of `abi(Name, id)`.
+static inline bool term_is_abi(struct term *term)
+{
+    return term_resolve(term)->kind == TERM_NAMED && term_resolve(term)->item->kind == ITEM_TRAIT;
+}
+
 // Whether nothing that is known tells the two apart.
 bool term_may_equal(struct term *left, struct term *right);
 // Makes them equal, unless they cannot be.

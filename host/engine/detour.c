@@ -1,4 +1,4 @@
-// Looks at an earlier moment and comes back, for what the present no longer holds.
+// Looks at another moment and comes back, for what the present does not hold.
 #include "host/engine/internal.h"
 
 // The user's own traps fire on the way back too, and each costs a round trip.
@@ -16,6 +16,11 @@ static struct link_event *travel(struct session *session, enum fueldbg_motion mo
         if (event->kind == LINK_STOP || event->kind == LINK_LOST)
             return event->kind == LINK_STOP ? g_steal_pointer(&event) : NULL;
     }
+}
+
+static bool can_come_back(const struct session *session)
+{
+    return session_can_reverse(session) && !session->settings.profile;
 }
 
 static void come_back(struct session *session)
@@ -37,7 +42,7 @@ bool past_registers(struct session *session, const struct frame *frame,
                     const struct link_range *ranges, size_t count,
                     uint64_t registers_ret[REG_COUNT])
 {
-    if (count == 0 || !session_can_reverse(session) || session->settings.profile)
+    if (count == 0 || !can_come_back(session))
         return false;
     step_set_trap(session, TRAP_PAST, frame->code, ranges, count, frame);
     bool found = false;
@@ -52,4 +57,27 @@ bool past_registers(struct session *session, const struct frame *frame,
     link_clear_traps(session->link, TRAP_PAST);
     come_back(session);
     return found;
+}
+
+bool future_visit(struct session *session, uint64_t distance,
+                  void (*visit)(struct session *session, void *user), void *user)
+{
+    if (!can_come_back(session))
+        return false;
+    uint64_t count = session_stop(session)->count + distance;
+    g_autoptr(link_event) there = travel(session, FUELDBG_SEEK, count);
+    bool has_arrived = there && there->stop.count == count && there->stop.phase == FUELDBG_READY;
+    if (has_arrived) {
+        struct link_event *here = session->stop;
+        struct snapshot present = session->snapshot;
+        session->stop = there;
+        session->snapshot = (struct snapshot){0};
+        snapshot_reset(&session->snapshot);
+        visit(session, user);
+        snapshot_clear(&session->snapshot);
+        session->snapshot = present;
+        session->stop = here;
+    }
+    come_back(session);
+    return has_arrived;
 }
