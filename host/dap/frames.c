@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "host/dap/debug_console.h"
 #include "host/dap/memory.h"
 #include "host/dap/message.h"
 #include "host/dap/sources.h"
@@ -94,14 +93,29 @@ DAP_HANDLER(dap_stack_trace)
     return true;
 }
 
+// With whole paths, which editors turn into links.
+static void put_backtrace(struct dap_adapter *adapter, struct json_writer *json,
+                          const struct stack *stack)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (const struct frame *frame = stack->frames; frame < stack->frames + stack->count; frame++) {
+        if (frame->is_folded || !frame->file)
+            continue;
+        g_autofree char *path = dap_editor_path(adapter, frame->file);
+        g_string_append_printf(text, "%s at %s:%" PRIu32 "\n", frame->function ?: "??", path,
+                               frame->position.line);
+    }
+    json_put_string(json, "stackTrace", text->str);
+}
+
 DAP_HANDLER(dap_exception_info)
 {
-    if (!dap_need_stack(adapter, error))
+    const struct stack *stack = dap_need_stack(adapter, error);
+    if (!stack)
         return false;
     const struct failure *failure = session_failure(adapter->session);
     if (!failure)
         return error_fail(error, "the program is not stopped at a failure");
-    g_autofree char *backtrace = dap_console_result(adapter, "backtrace", NULL);
     g_autofree char *message = g_strjoin("\n", failure->summary, failure->detail, NULL);
 
     json_put_string(body, "exceptionId", failure->id);
@@ -110,8 +124,7 @@ DAP_HANDLER(dap_exception_info)
     json_begin_object(body, "details");
     json_put_string(body, "message", message);
     json_put_string(body, "typeName", failure->is_vm_panic ? "VM panic" : "revert");
-    if (backtrace)
-        json_put_string(body, "stackTrace", backtrace);
+    put_backtrace(adapter, body, stack);
     json_end_object(body);
     return true;
 }

@@ -117,6 +117,19 @@ static void put_origin(struct dap_adapter *adapter, struct json_writer *json,
     dap_put_position(adapter, json, file, position->line, position->column);
 }
 
+// A model gives a jump's target as an offset in its code, and the editor lists addresses.
+static void rebase_target(GString *text, uint64_t base)
+{
+    static const char arrow[] = " -> 0x";
+    const char *found = strstr(text->str, arrow);
+    if (!found)
+        return;
+    const char *digits = found + strlen(arrow);
+    uint64_t target = base + g_ascii_strtoull(digits, NULL, 16);
+    g_string_append_printf(g_string_truncate(text, (size_t)(digits - text->str)), "%" PRIx64,
+                           target);
+}
+
 static void put_instruction(struct dap_adapter *adapter, struct json_writer *json, int64_t address)
 {
     uint64_t base = 0;
@@ -139,6 +152,7 @@ static void put_instruction(struct dap_adapter *adapter, struct json_writer *jso
     if (row) {
         g_autoptr(GString) text = g_string_new(NULL);
         model_append_instruction(text, code->model, (uint32_t)offset);
+        rebase_target(text, base);
         json_put_string(json, "instruction", text->str);
         put_origin(adapter, json, code->model, row);
     } else if (code->model) {

@@ -36,7 +36,8 @@ static void report(void *user, enum launch_message kind, const char *text)
     struct dap_progress *progress = user;
     if (kind == LAUNCH_PROGRESS && progress->adapter->client.takes_progress)
         show(progress, text);
-    dap_print(progress->adapter, kind == LAUNCH_COMPILER ? "stderr" : "console", "%s", text);
+    bool is_error = kind == LAUNCH_COMPILER && g_str_has_prefix(text, "error");
+    dap_print(progress->adapter, is_error ? "stderr" : "console", "%s", text);
     dap_channel_flush(progress->adapter->channel);
 }
 

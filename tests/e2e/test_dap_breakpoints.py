@@ -96,6 +96,13 @@ def test_instructions_are_listed_stepped_and_stopped_at(editor, debug_object):
     assert (stop["reason"], stop["hitBreakpointIds"]) == ("instruction breakpoint", [good["id"]])
     assert counter() == start + 12
 
+    around = editor.request(
+        "disassemble", memoryReference=hex(start), instructionOffset=-200, instructionCount=200
+    )["instructions"]
+    jump = next(it for it in around if it["instruction"].startswith("jnzf"))
+    *_, skipped, _, target = jump["instruction"].split()
+    assert int(target, 16) == int(jump["address"], 16) + 4 * (int(skipped) + 1)
+
     outside = editor.request("disassemble", memoryReference="4", offset=-8, instructionCount=3)
     assert [it["presentationHint"] for it in outside["instructions"]] == ["invalid"] * 3
     with pytest.raises(Refused, match="over the limit"):
@@ -258,7 +265,7 @@ def test_a_failure_two_contracts_down_is_explained_and_can_be_left_backwards(edi
     assert editor.frames()[0]["source"]["presentationHint"] == "deemphasize"
     info = editor.request("exceptionInfo", threadId=1)
     assert "InsufficientFunds(Shortfall { available: 100, needed: 205 })" in info["description"]
-    assert "subtract_funds" in info["details"]["stackTrace"]
+    assert f"debit at {sway}/router/vault/src/main.sw:101" in info["details"]["stackTrace"]
     assert editor.type("needed") == "205"
     editor.move("stepBack")
     with pytest.raises(Refused, match="not stopped at a failure"):
