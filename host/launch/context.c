@@ -2,7 +2,7 @@
 
 #include <glib.h>
 
-#include "common/text.h"
+#include "common/terminal.h"
 
 void launch_report(const struct launch_context *context, enum launch_message kind,
                    const char *format, ...)
@@ -11,11 +11,9 @@ void launch_report(const struct launch_context *context, enum launch_message kin
         return;
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    g_autofree char *text = terminal_vformat(format, arguments);
     va_end(arguments);
-    g_autoptr(GString) visible = g_string_new(NULL);
-    text_append_visible(visible, text, -1);
-    context->report(context->user, kind, visible->str);
+    context->report(context->user, kind, text);
 }
 
 bool launch_is_cancelled(const struct launch_context *context)

@@ -122,7 +122,6 @@ struct launch_outcome {
     uint64_t revert_code; // 0 after a panic
     uint64_t gas_used;    // the script's; the first predicate's in a LAUNCH_RUN_PREDICATE
     size_t log_count;
-    bool has_debug_output; // it ran a `__dbg`
 };
 
 // A fuel-sim, stopped before its first instruction. It never outlives this process, and Ctrl-C does
@@ -145,7 +144,3 @@ bool launch_process_outcome(struct launch_process *process, const struct launch_
 // Kills it if it still runs, and reaps it.
 void launch_process_free(struct launch_process *process);
 AUTOPTR(launch_process, launch_process_free)
-
-// Runs with no debugger.
-bool launch_execute(const struct launch_run *run, const struct launch_context *context,
-                    struct launch_outcome *outcome, GError **error);

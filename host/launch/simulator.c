@@ -154,12 +154,12 @@ static void read_receipt(const struct json *receipt, struct launch_outcome *outc
     json_u64(json_get(json_get(receipt, "ScriptResult"), "gas_used"), &outcome->gas_used);
 }
 
-static bool await_outcome(struct child *child, bool is_predicate,
-                          const struct launch_context *context, struct launch_outcome *outcome,
-                          GError **error)
+bool launch_process_outcome(struct launch_process *process, const struct launch_context *context,
+                            struct launch_outcome *outcome, GError **error)
 {
+    struct simulator *simulator = (struct simulator *)process;
     g_autoptr(arena) scratch = arena_create();
-    const struct json *result = await_json(child, context, scratch, error);
+    const struct json *result = await_json(simulator->child, context, scratch, error);
     if (!result)
         return false;
     *outcome = (struct launch_outcome){0};
@@ -168,25 +168,7 @@ static bool await_outcome(struct child *child, bool is_predicate,
     const struct json *predicates = json_get(result, "predicates");
     JSON_FOR_EACH (predicate, predicates)
         outcome->reverted |= !json_is_true(json_get(predicate, "ok"));
-    if (is_predicate)
+    if (simulator->is_predicate)
         json_u64(json_get(json_at(predicates, 0), "gas_used"), &outcome->gas_used);
-    return true;
-}
-
-bool launch_process_outcome(struct launch_process *process, const struct launch_context *context,
-                            struct launch_outcome *outcome, GError **error)
-{
-    struct simulator *simulator = (struct simulator *)process;
-    return await_outcome(simulator->child, simulator->is_predicate, context, outcome, error);
-}
-
-bool launch_execute(const struct launch_run *run, const struct launch_context *context,
-                    struct launch_outcome *outcome, GError **error)
-{
-    g_autoptr(child) simulator = spawn(run, NULL, context, error);
-    if (!simulator ||
-        !await_outcome(simulator, run->kind == LAUNCH_RUN_PREDICATE, context, outcome, error))
-        return false;
-    outcome->has_debug_output = simulator->errors.text->len > 0;
     return true;
 }
