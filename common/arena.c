@@ -44,6 +44,22 @@ void *arena_adopt(struct arena *arena, void *resource, GDestroyNotify release)
     return resource;
 }
 
+GArray *arena_array(struct arena *arena, size_t element_size)
+{
+    return arena_adopt(arena, g_array_new(false, false, (guint)element_size),
+                       (GDestroyNotify)g_array_unref);
+}
+
+GPtrArray *arena_pointer_array(struct arena *arena)
+{
+    return arena_adopt(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+}
+
+GHashTable *arena_table(struct arena *arena, GHashFunc hash, GEqualFunc equal)
+{
+    return arena_adopt(arena, g_hash_table_new(hash, equal), (GDestroyNotify)g_hash_table_unref);
+}
+
 void *arena_adopt_array(struct arena *arena, GArray *array)
 {
     return arena_adopt(arena, g_array_free(array, false), g_free);

@@ -24,5 +24,10 @@ char *arena_printf(struct arena *arena, const char *format, ...) G_GNUC_PRINTF(2
 // Has `release(resource)` called when the arena is destroyed, latest first. Returns `resource`.
 void *arena_adopt(struct arena *arena, void *resource, GDestroyNotify release);
 
+// Empty containers that die with the arena.
+GArray *arena_array(struct arena *arena, size_t element_size);
+GPtrArray *arena_pointer_array(struct arena *arena);
+GHashTable *arena_table(struct arena *arena, GHashFunc hash, GEqualFunc equal);
+
 // Takes over the array's elements, and frees the GArray itself.
 void *arena_adopt_array(struct arena *arena, GArray *array);

@@ -270,7 +270,7 @@ struct call_tree *call_tree_record(const struct launch_plan *plan, const struct 
     struct arena *arena = arena_create();
     g_autoptr(call_tree) tree = ARENA_NEW(arena, struct call_tree, 1);
     tree->arena = arena;
-    tree->models = arena_adopt(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+    tree->models = arena_pointer_array(arena);
     g_autoptr(GHashTable) codes = g_hash_table_new(b256_key_hash, b256_key_equal);
     struct recorder recorder = {
         .plan = plan,

@@ -17,9 +17,8 @@ struct outline *outline_create(struct arena *arena)
 {
     struct outline *outline = ARENA_NEW(arena, struct outline, 1);
     outline->arena = arena;
-    outline->lines = arena_adopt(arena, g_array_new(false, false, sizeof(struct line)),
-                                 (GDestroyNotify)g_array_unref);
-    outline->open = arena_adopt(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+    outline->lines = arena_array(arena, sizeof(struct line));
+    outline->open = arena_pointer_array(arena);
     return outline;
 }
 

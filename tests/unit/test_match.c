@@ -8,10 +8,8 @@ struct trial {
 static struct trial new_trial(struct arena *arena)
 {
     return (struct trial){
-        arena_adopt(arena, g_array_new(false, false, sizeof(struct observation)),
-                    (GDestroyNotify)g_array_unref),
-        arena_adopt(arena, g_array_new(false, false, sizeof(struct expectation)),
-                    (GDestroyNotify)g_array_unref),
+        arena_array(arena, sizeof(struct observation)),
+        arena_array(arena, sizeof(struct expectation)),
     };
 }
 

@@ -17,11 +17,6 @@ static gboolean is_same_key(const void *left, const void *right)
     return memcmp(left, right, sizeof(struct key)) == 0;
 }
 
-static GHashTable *adopt_table(struct arena *arena, GHashTable *table)
-{
-    return arena_adopt(arena, table, (GDestroyNotify)g_hash_table_unref);
-}
-
 static void index_definitions(struct placer *placer, const struct source *source)
 {
     for (uint32_t i = 0; i < source->outline.function_count; i++) {
@@ -42,19 +37,18 @@ void placer_init(struct placer *placer, struct join *join)
         .join = join,
         .module = join->module,
         .homes = ARENA_NEW(arena, struct span_home, join->module->span_count),
-        .copies = arena_adopt(arena, g_array_new(false, false, sizeof(struct join_copy)),
-                              (GDestroyNotify)g_array_unref),
-        .loops = arena_adopt(arena, g_array_new(false, false, sizeof(struct join_loop)),
-                             (GDestroyNotify)g_array_unref),
-        .children = adopt_table(arena, g_hash_table_new(hash_key, is_same_key)),
-        .claims = adopt_table(arena, g_hash_table_new(hash_key, is_same_key)),
-        .routes = adopt_table(arena, g_hash_table_new(hash_key, is_same_key)),
-        .sites = adopt_table(arena, g_hash_table_new(hash_key, is_same_key)),
-        .definitions = adopt_table(
-            arena, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)),
-        .placeholders = adopt_table(arena, g_hash_table_new(NULL, NULL)),
-        .compiled = adopt_table(arena, g_hash_table_new(NULL, NULL)),
-        .openers = adopt_table(arena, g_hash_table_new(NULL, NULL)),
+        .copies = arena_array(arena, sizeof(struct join_copy)),
+        .loops = arena_array(arena, sizeof(struct join_loop)),
+        .children = arena_table(arena, hash_key, is_same_key),
+        .claims = arena_table(arena, hash_key, is_same_key),
+        .routes = arena_table(arena, hash_key, is_same_key),
+        .sites = arena_table(arena, hash_key, is_same_key),
+        .definitions = arena_adopt(
+            arena, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+            (GDestroyNotify)g_hash_table_unref),
+        .placeholders = arena_table(arena, NULL, NULL),
+        .compiled = arena_table(arena, NULL, NULL),
+        .openers = arena_table(arena, NULL, NULL),
         .opens_copy = ARENA_NEW(arena, bool, join->module->instruction_count),
         .block_ends = ARENA_NEW(arena, struct join_place, join->module->block_count),
         .declarations = ARENA_NEW(arena, const struct ir_span *, join->module->instruction_count),

@@ -275,38 +275,27 @@ static bool read_lines(struct module_reader *reader, struct listing_section rest
     return true;
 }
 
-static GArray *new_array(struct arena *arena, size_t item_size)
-{
-    return arena_adopt(arena, g_array_new(false, false, item_size), (GDestroyNotify)g_array_unref);
-}
-
-static GHashTable *new_name_table(struct arena *arena)
-{
-    return arena_adopt(arena, g_hash_table_new(hash_name, is_same_name),
-                       (GDestroyNotify)g_hash_table_unref);
-}
-
 static struct ir_parser new_parser(struct arena *arena)
 {
     return (struct ir_parser){
         .arena = arena,
         .types = ir_types_create(arena),
-        .metadata = new_array(arena, sizeof(struct ir_metadata)),
-        .spans = new_array(arena, sizeof(struct ir_span)),
-        .files = new_array(arena, sizeof(struct ir_file)),
-        .links = new_array(arena, sizeof(uint32_t)),
-        .functions = new_array(arena, sizeof(struct ir_function)),
-        .blocks = new_array(arena, sizeof(struct ir_block)),
-        .locals = new_array(arena, sizeof(struct ir_local)),
-        .instructions = new_array(arena, sizeof(struct ir_instruction)),
-        .asm_lines = new_array(arena, sizeof(struct ir_asm_line)),
-        .operands = new_array(arena, sizeof(uint32_t)),
-        .values = new_name_table(arena),
-        .labels = new_name_table(arena),
-        .local_names = new_name_table(arena),
-        .function_names = new_name_table(arena),
-        .references = new_array(arena, sizeof(struct ir_reference)),
-        .calls = new_array(arena, sizeof(struct ir_reference)),
+        .metadata = arena_array(arena, sizeof(struct ir_metadata)),
+        .spans = arena_array(arena, sizeof(struct ir_span)),
+        .files = arena_array(arena, sizeof(struct ir_file)),
+        .links = arena_array(arena, sizeof(uint32_t)),
+        .functions = arena_array(arena, sizeof(struct ir_function)),
+        .blocks = arena_array(arena, sizeof(struct ir_block)),
+        .locals = arena_array(arena, sizeof(struct ir_local)),
+        .instructions = arena_array(arena, sizeof(struct ir_instruction)),
+        .asm_lines = arena_array(arena, sizeof(struct ir_asm_line)),
+        .operands = arena_array(arena, sizeof(uint32_t)),
+        .values = arena_table(arena, hash_name, is_same_name),
+        .labels = arena_table(arena, hash_name, is_same_name),
+        .local_names = arena_table(arena, hash_name, is_same_name),
+        .function_names = arena_table(arena, hash_name, is_same_name),
+        .references = arena_array(arena, sizeof(struct ir_reference)),
+        .calls = arena_array(arena, sizeof(struct ir_reference)),
     };
 }
 
@@ -334,10 +323,10 @@ struct ir_module *ir_module_parse(struct arena *arena, const char *text, size_t 
                                   uint32_t first_line, GError **error)
 {
     struct ir_module *module = ARENA_NEW(arena, struct ir_module, 1);
-    module->declarations = arena_adopt(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+    module->declarations = arena_pointer_array(arena);
     struct module_reader reader = {.parser = new_parser(arena),
                                    .module = module,
-                                   .parameter_chains = new_array(arena, sizeof(struct ir_chain))};
+                                   .parameter_chains = arena_array(arena, sizeof(struct ir_chain))};
     struct listing_section section = {text, size, first_line};
     if (!read_lines(&reader, section, true, error) || !read_lines(&reader, section, false, error))
         return NULL;

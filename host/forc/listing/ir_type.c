@@ -38,10 +38,8 @@ struct ir_types *ir_types_create(struct arena *arena)
 {
     struct ir_types *types = ARENA_NEW(arena, struct ir_types, 1);
     types->arena = arena;
-    types->by_spelling = arena_adopt(arena, g_hash_table_new(hash_spelling, is_same_spelling),
-                                     (GDestroyNotify)g_hash_table_unref);
-    types->members = arena_adopt(arena, g_array_new(false, false, sizeof(struct ir_member)),
-                                 (GDestroyNotify)g_array_unref);
+    types->by_spelling = arena_table(arena, hash_spelling, is_same_spelling);
+    types->members = arena_array(arena, sizeof(struct ir_member));
     return types;
 }
 

@@ -12,9 +12,8 @@ struct sources *sources_create(struct arena *arena, struct arena *model_arena,
         .arena = arena,
         .model_arena = model_arena,
         .prefix_maps = prefix_maps,
-        .all = arena_adopt(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref),
-        .by_path = arena_adopt(arena, g_hash_table_new(g_str_hash, g_str_equal),
-                               (GDestroyNotify)g_hash_table_unref),
+        .all = arena_pointer_array(arena),
+        .by_path = arena_table(arena, g_str_hash, g_str_equal),
         .names = arena_adopt(arena, g_string_chunk_new(4096), (GDestroyNotify)g_string_chunk_free),
     };
     return sources;

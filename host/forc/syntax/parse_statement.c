@@ -312,7 +312,7 @@ struct syntax_function *syntax_read_signature(struct arena *arena, const struct 
                                               uint32_t parameters)
 {
     struct syntax_function *function = ARENA_NEW(arena, struct syntax_function, 1);
-    function->variables = arena_adopt(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);
+    function->variables = arena_pointer_array(arena);
     struct parser parser = {arena, tokens, parameters, tokens->count, .function = function};
     parse_list(&parser, parse_parameter, &function->parameter_count);
     function->parameter_count = function->variables->len;
