@@ -145,7 +145,7 @@ TEST(mistakes_in_arguments_are_named)
         {"bool", "yes", "expected `true` or `false`"},
         {"b256", "0x01", "a b256 has 32 bytes, not 1"},
         {"str[3]", "abcd", "a str[3] has 3 bytes, not 4"},
-        {"str", "\"open", "expected `\"`"},
+        {"str", "\"open", "the string has no closing quote"},
         {"pair", "Pair { more: None }", "the field `both` is missing"},
         {"pair", "{ more: None, more: None }", "`more` is given twice"},
         {"pair", "{ both: ([1], true) }", "expected 2 elements, not 1"},

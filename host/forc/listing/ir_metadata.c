@@ -1,4 +1,5 @@
 // The table of metadata that follows a module. Entries count up from 0 and refer only backwards.
+#include "common/literal.h"
 #include "host/forc/listing/ir_parser.h"
 #include "host/forc/listing/scan.h"
 
@@ -31,38 +32,12 @@ bool ir_cut_metadata(const struct ir_parser *parser, char *line,
     return *found_ret;
 }
 
-// Undoes one of Rust's escapes, whose backslash has been read.
-static bool append_escape(GString *out, const char **at)
-{
-    static const char letters[] = "nrt0\\\"'", bytes[] = "\n\r\t\0\\\"'";
-    const char *letter = **at ? strchr(letters, **at) : NULL;
-    if (letter) {
-        g_string_append_c(out, bytes[letter - letters]);
-        ++*at;
-        return true;
-    }
-    if (!scan_literal(at, "u{"))
-        return false;
-    char *end;
-    uint64_t code = g_ascii_strtoull(*at, &end, 16);
-    *at = end;
-    if (code > UINT32_MAX || !g_unichar_validate((gunichar)code))
-        return false;
-    g_string_append_unichar(out, (gunichar)code);
-    return scan_literal(at, "}");
-}
-
 static bool add_file(struct ir_parser *parser, struct ir_metadata *entry)
 {
     g_autoptr(GString) plain = g_string_new(NULL);
-    for (const char *at = entry->quoted; *at != '"';) {
-        if (!*at)
-            return false;
-        if (!scan_literal(&at, "\\"))
-            g_string_append_c(plain, *at++);
-        else if (!append_escape(plain, &at))
-            return false;
-    }
+    const char *at = entry->quoted;
+    if (!literal_read_string(&at, plain, NULL))
+        return false;
     const char *copy = arena_copy(parser->arena, plain->str, plain->len);
     struct ir_file file = entry->is_text ? (struct ir_file){.text = copy, .size = plain->len}
                                          : (struct ir_file){.path = copy};

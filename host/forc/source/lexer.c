@@ -2,10 +2,7 @@
 
 #include <string.h>
 
-static bool is_word_byte(char byte)
-{
-    return g_ascii_isalnum(byte) || byte == '_' || (unsigned char)byte >= 0x80;
-}
+#include "common/literal.h"
 
 static bool opens_with(const char *at, const char *end, const char pair[2])
 {
@@ -80,11 +77,11 @@ static bool is_two_byte_operator(const char *at, const char *end)
 
 static const char *scan_token(const char *at, const char *end, enum sway_token_kind *kind_ret)
 {
-    if (is_word_byte(*at)) {
+    if (literal_is_word_byte(*at)) {
         *kind_ret = g_ascii_isdigit(*at) ? SWAY_NUMBER : SWAY_WORD;
         if (opens_with(at, end, "r#"))
             at += 2;
-        while (at < end && is_word_byte(*at))
+        while (at < end && literal_is_word_byte(*at))
             at++;
         return at;
     }
