@@ -90,12 +90,3 @@ struct syntax *parse_type(struct parser *parser)
     }
     return parser_end(parser, node);
 }
-
-struct syntax *syntax_read_type(struct arena *arena, const struct sway_tokens *tokens,
-                                uint32_t *token)
-{
-    struct parser parser = {arena, tokens, MIN(*token, tokens->count), .limit = tokens->count};
-    struct syntax *type = parse_type(&parser);
-    *token = parser.at;
-    return type;
-}

@@ -107,10 +107,6 @@ struct syntax_function *syntax_read_signature(struct arena *arena, const struct 
 void syntax_read_body(struct arena *arena, const struct sway_tokens *tokens,
                       struct syntax_function *function);
 
-// Reads the type at `*token`, and moves past it.
-struct syntax *syntax_read_type(struct arena *arena, const struct sway_tokens *tokens,
-                                uint32_t *token);
-
 // Reads the expression from `token` up to the next `;`.
 struct syntax *syntax_read_value(struct arena *arena, const struct sway_tokens *tokens,
                                  uint32_t token);
