@@ -36,12 +36,17 @@ bool token_save(unsigned port, const char *token, GError **error)
     return file_write_private(path, token, strlen(token), error);
 }
 
-char *token_load(unsigned port, GError **error)
+char *token_read(const char *path, GError **error)
 {
-    g_autofree char *path = token_path(port);
     size_t size;
     char *token = file_read(path, TOKEN_FILE_LIMIT, &size, error);
     return token ? g_strstrip(token) : NULL;
+}
+
+char *token_load(unsigned port, GError **error)
+{
+    g_autofree char *path = token_path(port);
+    return token_read(path, error);
 }
 
 void token_remove(unsigned port)

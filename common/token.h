@@ -13,6 +13,10 @@ char *token_generate(GError **error);
 // NULL if the variable is unset or empty.
 const char *token_from_environment(void);
 
+// The token in any file, such as the daemon's.
+char *token_read(const char *path, GError **error);
+
+// The file of the agent at a port.
 bool token_save(unsigned port, const char *token, GError **error);
 char *token_load(unsigned port, GError **error);
 void token_remove(unsigned port);

@@ -5,6 +5,7 @@
 
 #include "common/cli.h"
 #include "common/file.h"
+#include "common/terminal.h"
 #include "common/text.h"
 #include "host/daemon/builds.h"
 #include "host/daemon/client.h"
@@ -17,20 +18,9 @@ static const struct cli_option options[] = {
     {0},
 };
 
-static G_GNUC_PRINTF(2, 3) void print_line(FILE *stream, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_autoptr(GString) line = g_string_new(NULL);
-    text_append_visible(line, text, -1);
-    fprintf(stream, "%s\n", line->str);
-}
-
 static void log_line(const char *line)
 {
-    print_line(stderr, "%s", line);
+    terminal_print(stderr, "%s\n", line);
 }
 
 static bool start(const struct cli_args *args, char **folders, GError **error)
@@ -80,19 +70,19 @@ static bool ask_and_print(const struct cli_args *args, struct daemon_client *cli
 
 static void print_status(const struct json *status)
 {
-    print_line(stdout, "daemon    running: version %s, pid %s", text_of(status, "version"),
-               text_of(status, "pid"));
-    print_line(stdout, "socket    %s", text_of(status, "socket"));
-    print_line(stdout, "store     %s (objects: %s)", text_of(status, "store"),
-               text_of(status, "objects"));
-    print_line(stdout, "editors   %s now, %s in all", text_of(status, "editors"),
-               text_of(status, "editors_served"));
+    terminal_print(stdout, "daemon    running: version %s, pid %s\n", text_of(status, "version"),
+                   text_of(status, "pid"));
+    terminal_print(stdout, "socket    %s\n", text_of(status, "socket"));
+    terminal_print(stdout, "store     %s (objects: %s)\n", text_of(status, "store"),
+                   text_of(status, "objects"));
+    terminal_print(stdout, "editors   %s now, %s in all\n", text_of(status, "editors"),
+                   text_of(status, "editors_served"));
     JSON_FOR_EACH (package, json_get(status, "packages")) {
-        print_line(stdout, "watching  %s (builds converted: %s)%s", text_of(package, "path"),
-                   text_of(package, "converted"),
-                   json_is_true(json_get(package, "converting")) ? ", converting" : "");
+        terminal_print(stdout, "watching  %s (builds converted: %s)%s\n", text_of(package, "path"),
+                       text_of(package, "converted"),
+                       json_is_true(json_get(package, "converting")) ? ", converting" : "");
         if (!json_is_absent(json_get(package, "failure")))
-            print_line(stdout, "          %s", text_of(package, "failure"));
+            terminal_print(stdout, "          %s\n", text_of(package, "failure"));
     }
 }
 
@@ -131,14 +121,15 @@ static bool read_code_hash(const char *code, uint8_t hash[MODEL_HASH_SIZE], GErr
 static void print_stacks(const struct json *reply)
 {
     if (json_count(json_get(reply, "stacks")) == 0)
-        print_line(stdout, "%s", text_of(reply, "object"));
+        terminal_print(stdout, "%s\n", text_of(reply, "object"));
     JSON_FOR_EACH (stack, json_get(reply, "stacks")) {
         if (json_count(stack) == 0)
             puts("??");
         JSON_FOR_EACH (frame, stack)
-            print_line(stdout, "%s%s at %s:%s:%s", frame == stack->items ? "" : " (inlined by) ",
-                       text_of(frame, "function"), text_of(frame, "file"), text_of(frame, "line"),
-                       text_of(frame, "column"));
+            terminal_print(stdout, "%s%s at %s:%s:%s\n",
+                           frame == stack->items ? "" : " (inlined by) ",
+                           text_of(frame, "function"), text_of(frame, "file"),
+                           text_of(frame, "line"), text_of(frame, "column"));
     }
 }
 

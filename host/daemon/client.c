@@ -4,12 +4,11 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "common/file.h"
+#include "common/token.h"
 #include "common/version.h"
 #include "host/daemon/builds.h"
 
 enum {
-    TOKEN_FILE_LIMIT = 1024,
     // A daemon that takes longer to say yes is stuck, and the work is done without it.
     WELCOME_TIMEOUT_MS = 2000,
     STOP_TIMEOUT_MS = 20000,
@@ -52,9 +51,8 @@ struct daemon_client *daemon_client_open(const char *request, GError **error)
     *client = (struct daemon_client){-1, arena_create(), daemon_message_create()};
     if (!connect_to_daemon(client, error))
         return NULL;
-    size_t size = 0;
     g_autofree char *token_file = daemon_path("token");
-    g_autofree char *token = file_read(token_file, TOKEN_FILE_LIMIT, &size, error);
+    g_autofree char *token = token_read(token_file, error);
     if (!token)
         return NULL;
     struct json_writer *json = client->request->json;

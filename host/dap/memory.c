@@ -94,7 +94,7 @@ DAP_HANDLER(dap_write_memory)
 
 static bool is_library(const struct model *model, const struct model_position *position)
 {
-    return position->file != MODEL_NONE && model->files[position->file].origin != ORIGIN_USER;
+    return position->file != MODEL_NONE && model_file_is_library(model, position->file);
 }
 
 // Even `+` is a call into the library, so as in frames, its code belongs to the line that calls it.

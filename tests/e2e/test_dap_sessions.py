@@ -1,7 +1,7 @@
 """DAP: launching, attaching, the order of events, and input that is not DAP."""
 
+import copy
 import json
-import lzma
 import os
 import shutil
 import signal
@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pytest
 from dap_client import Editor, Refused, framed
-from harness import BUILD, FUELDBG, RECORDED, ROOT, SWAY, fueldbg, run
+from harness import BUILD, FUELDBG, RECORDED, SWAY, fueldbg, run
 from processes import children_of, is_alive, wait_until, waiting_simulator
 from projects import take_forc_runs
+from vm_cases import cases
 
 MAIN = SWAY / "orders/src/main.sw"
 MONEY = SWAY / "orders/src/money.sw"
@@ -112,8 +113,7 @@ def test_a_predicate_takes_arguments(sway):
 
 
 def test_a_transaction_file_is_launched(debug_object, tmp_path):
-    with lzma.open(ROOT / "tests/vm/programs.jsonl.xz") as cases:
-        transaction = json.loads(cases.readline())["tx"]
+    transaction = copy.deepcopy(cases("programs")["orders/debug/overflows_in_inlined_code"]["tx"])
     transaction["Script"]["body"]["script"] = list(ORDERS.read_bytes())
     (tmp_path / "tx.json").write_text(json.dumps(transaction))
     with Editor() as editor:
