@@ -3,10 +3,9 @@
 #include "common/literal.h"
 #include "common/text.h"
 #include "host/value/expression.h"
+#include "host/value/storage.h"
 
-// An entry of a map lies at the hash of MAP_DOMAIN, its key and the map's id; older standard
-// libraries have no such byte. The elements of a vector or string lie at the hash of its id.
-enum { MAP_DOMAIN = 1, ID_SIZE = sizeof(struct b256), MAX_NESTING = 4, MAX_VALUE_SLOTS = 64 };
+enum { ID_SIZE = sizeof(struct b256), MAX_NESTING = 4, MAX_VALUE_SLOTS = 64 };
 
 static void decrement(struct b256 *slot)
 {
@@ -63,6 +62,8 @@ static char *name_entry(const struct slot_namer *namer, const char *map, const u
     return g_strdup_printf("%s[0x%s]", map, digits);
 }
 
+// A map's entry lies at the hash of its key and the map's id, in newer standard libraries after
+// STORAGE_MAP_DOMAIN. The elements of a vector or string lie at the hash of its id.
 static char *name_start(const struct slot_namer *namer, const struct b256 *first, unsigned distance,
                         unsigned nesting)
 {
@@ -76,7 +77,7 @@ static char *name_start(const struct slot_namer *namer, const struct b256 *first
     g_autofree char *container = name_start(namer, &owner, 0, nesting + 1);
     if (!container || key_size == 0)
         return g_steal_pointer(&container);
-    size_t skipped = key_size > 1 && bytes[0] == MAP_DOMAIN;
+    size_t skipped = key_size > 1 && bytes[0] == STORAGE_MAP_DOMAIN;
     return name_entry(namer, container, bytes + skipped, key_size - skipped);
 }
 

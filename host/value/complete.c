@@ -1,13 +1,9 @@
 // Completion of the name at the end of an unfinished expression.
 #include <string.h>
 
+#include "common/literal.h"
 #include "common/opcode.h"
 #include "host/value/evaluator.h"
-
-static bool is_name_byte(char byte)
-{
-    return g_ascii_isalnum(byte) || byte == '_' || (unsigned char)byte >= 0x80;
-}
 
 // Where the chain of names, fields and indexes that ends at `end` begins.
 static size_t receiver_start(const char *text, size_t end)
@@ -19,7 +15,7 @@ static size_t receiver_start(const char *text, size_t end)
             depth++;
         else if (depth > 0)
             depth -= byte == '(' || byte == '[';
-        else if (!is_name_byte(byte) && byte != '.' && byte != ':')
+        else if (!literal_is_word_byte(byte) && byte != '.' && byte != ':')
             break;
     }
     return end;
@@ -56,7 +52,7 @@ static int compare_names(const void *left, const void *right)
 GPtrArray *expression_complete(struct value_context *context, const char *text, size_t *start)
 {
     size_t word = strlen(text);
-    while (word > 0 && is_name_byte(text[word - 1]))
+    while (word > 0 && literal_is_word_byte(text[word - 1]))
         word--;
     *start = word;
 

@@ -158,7 +158,6 @@ struct value *context_value_of(struct value_context *context, const struct varia
     struct value *value = location ? locate(context, shape, location, variable->scope != MODEL_NONE)
                                    : value_unknown(context, shape, reason);
     value->name = value->path = name_of(context, variable);
-    value->line = variable->line;
     return value;
 }
 

@@ -19,7 +19,6 @@ struct expression *expression_parse(const char *text, GError **error);
 void expression_destroy(struct expression *expression);
 AUTOPTR(expression, expression_destroy)
 
-const char *expression_text(const struct expression *expression);
 // Whether it is `place = value` or `place += value` and the like, and so changes the program.
 bool expression_assigns(const struct expression *expression);
 

@@ -37,7 +37,6 @@ struct value {
     struct place place;
     const char *name;
     const char *path;
-    uint32_t line;
 };
 
 struct value_context {

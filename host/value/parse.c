@@ -1,6 +1,7 @@
 // Text to expression, by recursive descent.
 #include <string.h>
 
+#include "common/literal.h"
 #include "common/text.h"
 #include "host/value/number.h"
 #include "host/value/syntax.h"
@@ -96,82 +97,69 @@ static struct node *finish(struct parser *parser, struct node *node)
     return node;
 }
 
-static bool is_name_byte(char byte)
-{
-    return g_ascii_isalnum(byte) || byte == '_' || (unsigned char)byte >= 0x80;
-}
-
 static char *take_word(struct parser *parser)
 {
     peek(parser);
     if (g_str_has_prefix(parser->at, "r#"))
         parser->at += 2;
     const char *start = parser->at;
-    while (is_name_byte(*parser->at))
+    while (literal_is_word_byte(*parser->at))
         parser->at++;
     return arena_copy(parser->expression->arena, start, (size_t)(parser->at - start));
 }
 
-static const struct shape *take_suffix(char *digits)
+static const struct shape *shape_of_suffix(const char *suffix)
 {
     static const struct shape *const shapes[] = {&shape_u8, &shape_u16, &shape_u32, &shape_u64,
                                                  &shape_u256};
-    char *suffix = strchr(digits, 'u');
-    for (size_t i = 0; suffix && i < G_N_ELEMENTS(shapes); i++) {
-        if (strcmp(suffix, shapes[i]->name) == 0) {
-            *suffix = '\0';
+    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
+        if (strcmp(suffix, shapes[i]->name) == 0)
             return shapes[i];
-        }
     }
     return NULL;
+}
+
+static bool is_b256(const char *word)
+{
+    size_t digits = 0;
+    for (const char *at = g_str_has_prefix(word, "0x") ? word + 2 : ""; *at; at++)
+        digits += *at != '_';
+    return digits == 2 * (size_t)WIDE_SIZE;
 }
 
 static struct node *parse_number(struct parser *parser)
 {
     struct node *node = begin(parser, NODE_NUMBER, NULL);
-    char *digits = take_word(parser), *end = digits;
-    for (const char *at = digits; *at; at++) {
-        if (*at != '_')
-            *end++ = *at;
-    }
-    *end = '\0';
-    node->shape = take_suffix(digits);
-    int base = g_str_has_prefix(digits, "0x")   ? 16
-               : g_str_has_prefix(digits, "0o") ? 8
-               : g_str_has_prefix(digits, "0b") ? 2
-                                                : 10;
-    digits += base == 10 ? 0 : 2;
-    NUMBER(number);
-    if (mpz_set_str(number, digits, base) != 0)
+    const char *word = take_word(parser);
+    uint8_t bytes[WIDE_SIZE];
+    const char *suffix = literal_read_integer(word, bytes, sizeof bytes);
+    const struct shape *shape = suffix ? shape_of_suffix(suffix) : &shape_u256;
+    if (!shape && *suffix)
         return expression_fail(parser->expression, node->start, parser->error, "malformed number");
-    size_t bits = mpz_sizeinbase(number, 2);
-    if (!node->shape && base == 16 && strlen(digits) == 2 * (size_t)WIDE_SIZE)
-        node->shape = &shape_b256;
-    if (!node->shape)
-        node->shape = bits > 64 ? &shape_u256 : &shape_u64;
-    if (bits > number_bits(node->shape))
+    size_t size = WIDE_SIZE;
+    while (size > 0 && bytes[WIDE_SIZE - size] == 0)
+        size--;
+    if (!shape)
+        shape = is_b256(word) ? &shape_b256 : size > WORD_SIZE ? &shape_u256 : &shape_u64;
+    if (!suffix || size * 8 > number_bits(shape))
         return expression_fail(parser->expression, node->start, parser->error,
-                               "the number is too large for %s", node->shape->name);
-    uint8_t *bytes = ARENA_NEW(parser->expression->arena, uint8_t, node->shape->size);
-    mpz_export(bytes + node->shape->size - (bits + 7) / 8, NULL, 1, 1, 1, 0, number);
-    node->bytes = bytes;
+                               "the number is too large for %s", shape->name);
+    node->shape = shape;
+    node->bytes =
+        arena_copy(parser->expression->arena, bytes + WIDE_SIZE - shape->size, shape->size);
     return finish(parser, node);
 }
 
 static struct node *parse_string(struct parser *parser)
 {
     struct node *node = begin(parser, NODE_STRING, NULL);
-    const char *start = ++parser->at;
-    for (; *parser->at != '"'; parser->at++) {
-        if (*parser->at == '\\' && parser->at[1])
-            parser->at++;
-        if (!*parser->at)
-            return fail(parser, "the string has no closing quote");
-    }
-    g_autofree char *raw = g_strndup(start, (size_t)(parser->at++ - start));
-    char *text = arena_adopt(parser->expression->arena, g_strcompress(raw), g_free);
-    node->bytes = (const uint8_t *)text;
-    node->length = (uint32_t)strlen(text);
+    parser->at++;
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GError) mistake = NULL;
+    if (!literal_read_string(&parser->at, text, &mistake))
+        return fail(parser, mistake->message);
+    node->bytes = arena_copy(parser->expression->arena, text->str, text->len);
+    node->length = (uint32_t)text->len;
     return finish(parser, node);
 }
 
@@ -241,7 +229,7 @@ static struct node *parse_primary(struct parser *parser)
         return parse_number(parser);
     if (first == '"')
         return parse_string(parser);
-    if (is_name_byte(first) || first == ':')
+    if (literal_is_word_byte(first) || first == ':')
         return parse_path(parser);
     if (first == '-')
         return fail(parser, "Sway has no negative numbers");
@@ -369,11 +357,6 @@ void expression_destroy(struct expression *expression)
 {
     if (expression)
         arena_destroy(expression->arena);
-}
-
-const char *expression_text(const struct expression *expression)
-{
-    return expression->text;
 }
 
 bool expression_assigns(const struct expression *expression)

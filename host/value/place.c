@@ -155,11 +155,6 @@ const char *value_type_name(const struct value *value)
     return value->shape->name;
 }
 
-uint32_t value_declaration_line(const struct value *value)
-{
-    return value->line;
-}
-
 bool value_is_known(const struct value *value)
 {
     return value->place.kind != PLACE_UNKNOWN;

@@ -52,8 +52,7 @@ static void recognize(struct shape *shape, uint32_t argument_count)
 const struct shape *shape_of_type(struct shape_cache *cache, uint32_t type)
 {
     if (!cache->made)
-        cache->made = arena_adopt(cache->arena, g_hash_table_new(NULL, NULL),
-                                  (GDestroyNotify)g_hash_table_unref);
+        cache->made = arena_table(cache->arena, NULL, NULL);
     struct shape *shape = g_hash_table_lookup(cache->made, GUINT_TO_POINTER(type));
     if (shape)
         return shape;

@@ -6,7 +6,6 @@
 enum {
     SLOT_SIZE = 32,
     FIELD_DOMAIN = 0,
-    MAP_DOMAIN = 1,
     // Offsets of the fields of a StorageKey.
     KEY_WORD_OFFSET = 32,
     KEY_FIELD_ID = 40,
@@ -69,7 +68,6 @@ struct value *storage_field(struct value_context *context, const struct variable
     }
     value->name = name;
     value->path = path;
-    value->line = field->line;
     return value;
 }
 
@@ -190,7 +188,7 @@ static struct value *entry_by_scheme(struct value *map, struct value *key,
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     g_autoptr(GError) error = NULL;
     struct key_encoder encoder = {.scheme = scheme, .bytes = bytes};
-    append_number(bytes, MAP_DOMAIN, 1);
+    append_number(bytes, STORAGE_MAP_DOMAIN, 1);
     if (!encode_key(&encoder, key, &error))
         return value_unknown(map->context, map->shape->element, error->message);
     g_byte_array_append(bytes, place->field_id, SLOT_SIZE);

@@ -76,8 +76,6 @@ const char *value_name(const struct value *value);
 // An expression that evaluates to this value in its frame.
 const char *value_path(const struct value *value);
 const char *value_type_name(const struct value *value);
-// The line that declares a variable, or 0.
-uint32_t value_declaration_line(const struct value *value);
 bool value_is_known(const struct value *value);
 bool value_is_assignable(const struct value *value);
 // False for a value that is not in memory.

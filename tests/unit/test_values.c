@@ -70,7 +70,7 @@ TEST(operators_follow_sway)
                    {"point == Point { on: true, count: 7 }", "true"}, {"None == maybe", "false"},
                    {"maybe == Option::Some(9)", "true"}, {"maybe.unwrap_or(1)", "9"},
                    {"items.len() > 1 && !items.is_empty()", "true"}, {"text == \"a\"", "false"},
-                   {"u8::max()", "255"});
+                   {"\"\\x41\\u{e9}\\0\"", "\"A\xc3\xa9\\0\""}, {"u8::max()", "255"});
 }
 
 TEST(mistakes_are_pointed_at)

@@ -2,36 +2,11 @@
 #include <string.h>
 
 #include "common/bytes.h"
-#include "common/text.h"
+#include "common/literal.h"
 #include "host/forc/listing/scan.h"
 #include "host/forc/variables/recovery.h"
 
 enum { WIDE_SIZE = 32, CONSTANT_SIZE_LIMIT = 1 << 16 };
-
-// Right-aligns an integer of any base in `size` bytes, which start as zeros.
-static bool read_integer(const char *digits, size_t length, uint8_t *bytes, uint64_t size)
-{
-    g_autofree char *text = g_strndup(digits, length);
-    uint64_t word;
-    if (literal_word(text, &word)) {
-        for (uint64_t i = size; i-- > 0; word >>= 8)
-            bytes[i] = (uint8_t)word;
-        return word == 0;
-    }
-    if (!g_str_has_prefix(text, "0x"))
-        return false;
-    uint64_t nibble = 0;
-    for (size_t i = strcspn(text, "u"); i-- > 2;) {
-        int digit = g_ascii_xdigit_value(text[i]);
-        if (digit >= 0 && nibble / 2 == size)
-            return false;
-        if (digit >= 0) {
-            bytes[size - 1 - nibble / 2] |= (uint8_t)(digit << 4 * (nibble % 2));
-            nibble++;
-        }
-    }
-    return true;
-}
 
 // The IR spells a byte of a string as itself or as `\x00`.
 static bool read_string(const char **at, uint8_t *bytes, uint64_t count)
@@ -68,7 +43,7 @@ static bool read_typed(struct ir_types *types, const char **at, uint8_t *bytes, 
         return read_string(at, bytes, type->count);
     if (type->kind == IR_TYPE_UINT || type->kind == IR_TYPE_B256) {
         const char *digits = scan_name(at);
-        return digits && read_integer(digits, (size_t)(*at - digits), bytes, type->size);
+        return digits && literal_read_integer(digits, bytes, type->size) == *at;
     }
     bool is_array = type->kind == IR_TYPE_ARRAY;
     if ((!is_array && type->kind != IR_TYPE_STRUCT) || !scan_literal(at, is_array ? "[" : "{ "))
@@ -122,7 +97,8 @@ bool constant_from_literal(struct recovery *recovery, const char *literal, uint3
         return size <= sizeof(uint64_t) &&
                (!g_ascii_isdigit(*literal) || literal_word(literal, &location->operand));
     }
-    return recall(recovery, literal, location) ||
-           (read_integer(literal, strlen(literal), bytes, size) &&
-            keep(recovery, literal, bytes, size, location));
+    if (recall(recovery, literal, location))
+        return true;
+    const char *suffix = literal_read_integer(literal, bytes, size);
+    return suffix && suffix != literal && keep(recovery, literal, bytes, size, location);
 }

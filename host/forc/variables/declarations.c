@@ -13,11 +13,6 @@ struct loader {
     size_t size;
 };
 
-static GHashTable *new_table(struct arena *arena, GHashFunc hash, GEqualFunc equal)
-{
-    return arena_adopt(arena, g_hash_table_new(hash, equal), (GDestroyNotify)g_hash_table_unref);
-}
-
 static void index_items(struct declarations *declarations, struct item *first)
 {
     ITEM_FOR_EACH (item, first) {
@@ -123,12 +118,12 @@ struct declarations *declarations_load(const struct join *join)
     struct declarations *declarations = ARENA_NEW(arena, struct declarations, 1);
     *declarations = (struct declarations){
         .arena = arena,
-        .modules = arena_adopt(arena, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref),
-        .by_name = new_table(arena, g_str_hash, g_str_equal),
-        .functions = new_table(arena, NULL, NULL),
-        .resolved = new_table(arena, NULL, NULL),
+        .modules = arena_pointer_array(arena),
+        .by_name = arena_table(arena, g_str_hash, g_str_equal),
+        .functions = arena_table(arena, NULL, NULL),
+        .resolved = arena_table(arena, NULL, NULL),
     };
-    struct loader loader = {join, declarations, new_table(arena, g_str_hash, g_str_equal), 0};
+    struct loader loader = {join, declarations, arena_table(arena, g_str_hash, g_str_equal), 0};
     for (uint32_t i = 0; i < join->listing->package_count; i++) {
         const struct listing_package *package = &join->listing->packages[i];
         if (package->directory && package->name)

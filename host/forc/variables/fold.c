@@ -3,14 +3,17 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "common/text.h"
+#include "common/bytes.h"
+#include "common/literal.h"
 
 bool literal_word(const char *literal, uint64_t *value_ret)
 {
-    g_autofree char *digits = g_strndup(literal, strcspn(literal, "u"));
-    for (size_t length = strlen(digits); length > 0 && digits[length - 1] == '_';)
-        digits[--length] = '\0';
-    return text_parse_u64(digits, value_ret);
+    uint8_t bytes[sizeof *value_ret];
+    const char *suffix = literal_read_integer(literal, bytes, sizeof bytes);
+    if (!g_ascii_isdigit(*literal) || !suffix || (*suffix && *suffix != 'u'))
+        return false;
+    *value_ret = load_be64(bytes);
+    return true;
 }
 
 bool fold_arithmetic(const char *sign, uint64_t left, uint64_t right, uint64_t *result_ret)

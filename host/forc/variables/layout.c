@@ -29,15 +29,14 @@ struct layouts *layouts_create(const struct declarations *declarations,
 {
     struct arena *arena = declarations->arena;
     struct layouts *layouts = ARENA_NEW(arena, struct layouts, 1);
-    GDestroyNotify release = (GDestroyNotify)g_hash_table_unref;
     *layouts = (struct layouts){
         .declarations = declarations,
         .arena = arena,
         .table = table,
-        .by_key = arena_adopt(arena, g_hash_table_new(g_str_hash, g_str_equal), release),
-        .by_layout = arena_adopt(arena, g_hash_table_new(NULL, NULL), release),
-        .names = arena_adopt(arena, g_hash_table_new(g_str_hash, g_str_equal), release),
-        .depths = arena_adopt(arena, g_array_new(false, false, 1), (GDestroyNotify)g_array_unref),
+        .by_key = arena_table(arena, g_str_hash, g_str_equal),
+        .by_layout = arena_table(arena, NULL, NULL),
+        .names = arena_table(arena, g_str_hash, g_str_equal),
+        .depths = arena_array(arena, 1),
     };
     return layouts;
 }
