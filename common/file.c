@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { READ_CHUNK = 64 * 1024 };
+enum { READ_CHUNK = 64 * 1024, MEBIBYTE = 1 << 20 };
 
 // Returns 0 or an errno value.
 static int read_all(int fd, size_t limit, char **data_ret, size_t *size_ret)
@@ -45,27 +45,49 @@ char *file_read(const char *path, size_t limit, size_t *size_ret, GError **error
     char *data = NULL;
     int cause = read_all(fd, limit, &data, size_ret);
     close(fd);
-    if (cause == EFBIG) {
-        g_autofree char *shown = g_format_size_full(limit, G_FORMAT_SIZE_IEC_UNITS);
-        return error_null(error, "%s is larger than the limit of %s", path, shown);
-    }
+    if (cause == EFBIG && limit % MEBIBYTE == 0)
+        return error_null(error, "%s is larger than the limit of %zu MiB", path, limit / MEBIBYTE);
+    if (cause == EFBIG)
+        return error_null(error, "%s is larger than the limit of %zu bytes", path, limit);
     return data ? data : error_null(error, "cannot read %s: %s", path, g_strerror(cause));
 }
 
-// Closes `fd`. Returns 0 or an errno value.
+// These return 0 or an errno value.
 static int write_all(int fd, const char *data, size_t size)
 {
-    if (fd < 0)
-        return errno;
-    int cause = 0;
-    for (size_t done = 0; done < size && !cause;) {
+    for (size_t done = 0; done < size;) {
         ssize_t written = TEMP_FAILURE_RETRY(write(fd, data + done, size - done));
         if (written < 0)
-            cause = errno;
-        else
-            done += (size_t)written;
+            return errno;
+        done += (size_t)written;
     }
+    return 0;
+}
+
+static int close_after(int fd, int cause)
+{
     return close(fd) != 0 && !cause ? errno : cause;
+}
+
+static int write_named(const char *path, int flags, const void *data, size_t size, int mode)
+{
+    int fd = open(path, O_WRONLY | O_CLOEXEC | flags, mode);
+    return fd < 0 ? errno : close_after(fd, write_all(fd, data, size));
+}
+
+// The file gets its name only once it is whole, so a process that is killed leaves no part behind.
+// Network and Windows file systems have no unnamed files.
+static int create_whole(const char *folder, const char *path, const void *data, size_t size,
+                        int mode)
+{
+    int fd = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+    if (fd < 0)
+        return write_named(path, O_CREAT | O_EXCL, data, size, mode);
+    g_autofree char *unnamed = g_strdup_printf("/proc/self/fd/%d", fd);
+    int cause = write_all(fd, data, size);
+    if (!cause && linkat(AT_FDCWD, unnamed, AT_FDCWD, path, AT_SYMLINK_FOLLOW) != 0)
+        cause = errno;
+    return close_after(fd, cause);
 }
 
 // g_file_set_contents would do, but it replaces devices and links, and waits for the disk.
@@ -73,15 +95,16 @@ static int replace(const char *path, const void *data, size_t size, int mode)
 {
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return write_all(open(path, O_WRONLY | O_CLOEXEC), data, size);
+        return write_named(path, 0, data, size, mode);
     g_autofree char *linked = realpath(path, NULL);
     const char *target = linked ? linked : path;
-    g_autofree char *temporary = g_strconcat(target, ".XXXXXX.tmp", NULL);
-    int fd = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, mode);
-    int cause = write_all(fd, data, size);
+    g_autofree char *folder = g_path_get_dirname(target);
+    g_autofree char *unique = g_uuid_string_random();
+    g_autofree char *temporary = g_strconcat(folder, "/", unique, ".tmp", NULL);
+    int cause = create_whole(folder, temporary, data, size, mode);
     if (!cause && rename(temporary, target) != 0)
         cause = errno;
-    if (cause && fd >= 0)
+    if (cause)
         unlink(temporary);
     return cause;
 }
