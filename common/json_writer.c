@@ -11,9 +11,20 @@ struct json_writer {
     yajl_gen generator;
 };
 
+// yajl escapes only what lies below a space, and a terminal obeys more. The text is valid UTF-8.
 static void append(void *out, const char *text, size_t length)
 {
-    g_string_append_len(out, text, (gssize)length);
+    const char *end = text + length;
+    for (const char *at = text; at < end; at++) {
+        // The first bytes of DEL, the C1 controls and the direction overrides.
+        bool is_suspect = *at == '\x7f' || *at == '\xc2' || *at == '\xe2';
+        if (!is_suspect || !text_is_obeyed(g_utf8_get_char(at)))
+            continue;
+        g_string_append_len(out, text, at - text);
+        g_string_append_printf(out, "\\u%04x", g_utf8_get_char(at));
+        text = g_utf8_next_char(at);
+    }
+    g_string_append_len(out, text, end - text);
 }
 
 struct json_writer *json_writer_create(GString *out)

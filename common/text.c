@@ -74,7 +74,7 @@ bool text_parse_u64(const char *text, uint64_t *value_ret)
     return true;
 }
 
-static bool is_obeyed(gunichar character)
+bool text_is_obeyed(gunichar character)
 {
     bool reorders = (character >= 0x202a && character <= 0x202e) ||
                     (character >= 0x2066 && character <= 0x2069);
@@ -92,11 +92,11 @@ void text_append_visible(GString *out, const char *text, gssize length)
         if (text == end)
             break;
         gunichar character = g_utf8_get_char_validated(text, end - text);
-        if (!g_unichar_validate(character) || (character < 0x80 && is_obeyed(character))) {
+        if (!g_unichar_validate(character) || (character < 0x80 && text_is_obeyed(character))) {
             g_string_append_printf(out, "\\x%02x", (unsigned char)*text++);
             continue;
         }
-        if (is_obeyed(character))
+        if (text_is_obeyed(character))
             g_string_append_printf(out, "\\u{%x}", character);
         else
             g_string_append_unichar(out, character);

@@ -16,6 +16,9 @@ bool text_parse_hex_exact(const char *text, void *bytes_ret, size_t size);
 // Decimal, or 0x, 0b or 0o, with `_` allowed between digits.
 bool text_parse_u64(const char *text, uint64_t *value_ret);
 
+// Whether a terminal acts on the character. Tabs and line feeds do not count.
+bool text_is_obeyed(gunichar character);
+
 // Appends text with its control characters, direction overrides and invalid UTF-8 spelled as
 // escapes, so that a terminal shows them and does not obey them. Tabs and line feeds stay.
 // A negative length means up to the NUL.
