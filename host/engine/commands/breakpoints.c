@@ -240,11 +240,12 @@ COMMAND(info_breakpoints)
     return true;
 }
 
-static void append_saved(const struct session *session, const struct breakpoint *breakpoint,
-                         GString *out)
+// The command that sets the breakpoint again.
+static char *format_saved(const struct session *session, const struct breakpoint *breakpoint)
 {
     const struct breakpoint_request *request = &breakpoint->request;
     g_autofree char *location = breakpoint_lasting_location(session, breakpoint);
+    GString *out = g_string_new(NULL);
     g_string_append_printf(out, "%s -pending %s",
                            request->log_message ? "logpoint"
                            : request->temporary ? "tbreak"
@@ -254,7 +255,7 @@ static void append_saved(const struct session *session, const struct breakpoint 
         g_string_append_printf(out, " if %s", request->condition);
     if (request->log_message)
         g_string_append_printf(out, ", \"%s\"", request->log_message);
-    g_string_append(out, breakpoint->enabled ? "\n" : "\ndisable $bpnum\n");
+    return g_string_free(out, false);
 }
 
 static COMMAND(save_breakpoints)
@@ -268,7 +269,14 @@ static COMMAND(save_breakpoints)
                          breakpoint->id);
             continue;
         }
-        append_saved(console->session, breakpoint, text);
+        // Names and paths come from the object, and a second line would run as a command.
+        g_autofree char *line = format_saved(console->session, breakpoint);
+        if (strpbrk(line, "\r\n")) {
+            console_note(console, "note: breakpoint %u has a line break in it, and is not saved",
+                         breakpoint->id);
+            continue;
+        }
+        g_string_append_printf(text, "%s\n%s", line, breakpoint->enabled ? "" : "disable $bpnum\n");
         saved++;
     }
     if (saved == 0)
