@@ -106,14 +106,29 @@ static bool execute_typed(struct terminal *terminal, GError **error)
     return true;
 }
 
+// Keeps only enough of a long line for the console to refuse it. False at the end of the input.
+static bool read_piped_line(GString *line)
+{
+    g_string_truncate(line, 0);
+    for (int byte; (byte = getchar()) != EOF;) {
+        if (byte == '\n' || byte == '\r')
+            return true;
+        if (line->len <= CONSOLE_LINE_LIMIT || byte == '\0')
+            g_string_append_c(line, (char)byte);
+        if (byte == '\0')
+            break;
+    }
+    return line->len > 0;
+}
+
 static bool execute_piped(struct terminal *terminal, GError **error)
 {
-    g_autofree char *line = NULL;
-    size_t room = 0;
+    g_autoptr(GString) line = g_string_new(NULL);
     // Whoever writes the commands may be waiting for each answer.
-    while (!console_is_done(terminal->console) && fflush(stdout) == 0 &&
-           getline(&line, &room, stdin) >= 0) {
-        if (!execute(terminal, false, line, error))
+    while (!console_is_done(terminal->console) && fflush(stdout) == 0 && read_piped_line(line)) {
+        if (strlen(line->str) != line->len)
+            return error_fail(error, "the input holds a NUL byte, so it is not UTF-8 text");
+        if (!execute(terminal, false, line->str, error))
             return false;
     }
     return true;

@@ -149,7 +149,8 @@ bool console_execute(struct console *console, const char *line, GError **error)
 {
     if (strlen(line) > CONSOLE_LINE_LIMIT)
         return error_fail(error, "a command can be at most %d bytes long", CONSOLE_LINE_LIMIT);
-    g_autofree char *copy = g_strstrip(g_strdup(line));
+    size_t byte_order_mark = g_str_has_prefix(line, "\xef\xbb\xbf") ? 3 : 0;
+    g_autofree char *copy = g_strstrip(g_strdup(line + byte_order_mark));
     if (!copy[0] || copy[0] == '#')
         return true;
     g_clear_pointer(&console->repeat_line, g_free);
@@ -169,7 +170,7 @@ bool console_execute_file(struct console *console, const char *path, GError **er
     if (strlen(text) != size)
         return error_fail(error, "%s holds a NUL byte, so it is not UTF-8 text", path);
     bool succeeded = true;
-    char *rest = text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0);
+    char *rest = text;
     console->source_depth++;
     for (unsigned number = 1; succeeded && rest && !console->is_done; number++) {
         bool is_crlf =
