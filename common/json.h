@@ -8,7 +8,7 @@
 #include "common/arena.h"
 #include "common/error.h"
 
-enum { JSON_SIZE_LIMIT = 256 << 20, JSON_DEPTH_LIMIT = 100, JSON_VALUE_LIMIT = 32 << 20 };
+enum { JSON_SIZE_LIMIT = 256 << 20, JSON_DEPTH_LIMIT = 100, JSON_VALUE_LIMIT = 16 << 20 };
 
 enum json_type { JSON_NULL, JSON_BOOL, JSON_NUMBER, JSON_STRING, JSON_ARRAY, JSON_OBJECT };
 

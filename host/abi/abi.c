@@ -1,6 +1,7 @@
 // The tables of an ABI file: functions, logs, configurables and panics.
 #include "host/abi/abi.h"
 
+#include "common/hash.h"
 #include "common/text.h"
 #include "host/abi/resolve.h"
 
@@ -131,7 +132,7 @@ static bool read_panics(struct abi *abi, const struct json *file, GError **error
 
 static GHashTable *create_table(struct arena *arena)
 {
-    return arena_adopt(arena, g_hash_table_new(g_int64_hash, g_int64_equal),
+    return arena_adopt(arena, g_hash_table_new(hash_u64, g_int64_equal),
                        (GDestroyNotify)g_hash_table_unref);
 }
 

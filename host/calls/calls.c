@@ -216,6 +216,18 @@ static bool handle_stop(struct recorder *recorder, const struct link_stop *stop,
                        error);
 }
 
+// A stop lists the code of every open call, so following runaway recursion takes quadratic time.
+static bool ends_at_depth_limit(struct recorder *recorder, const struct link_stop *stop)
+{
+    if (recorder->outline->open->len <= CALLS_MAX_DEPTH + 1) // the script is open too
+        return false;
+    outline_add(recorder->outline,
+                "calls nest deeper than the limit of %d, so the tree and its gas end here",
+                CALLS_MAX_DEPTH);
+    outline_end(recorder->outline, stop->registers[REG_GGAS], false);
+    return true;
+}
+
 static bool follow(struct recorder *recorder, GError **error)
 {
     link_set_trap(recorder->link,
@@ -235,7 +247,7 @@ static bool follow(struct recorder *recorder, GError **error)
             continue;
         if (!handle_stop(recorder, &event->stop, is_first, error))
             return false;
-        if (event->stop.phase >= FUELDBG_SUCCEEDED)
+        if (event->stop.phase >= FUELDBG_SUCCEEDED || ends_at_depth_limit(recorder, &event->stop))
             return true;
         is_first = false;
     }

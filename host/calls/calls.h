@@ -6,6 +6,7 @@
 
 enum {
     CALLS_MAX_ARGUMENT_SIZE = 1 << 16, // bytes read of one call's arguments
+    CALLS_MAX_DEPTH = 256,             // of contract calls within calls
     CALLS_MAX_SLOTS_PER_WRITE = 256,   // shown for one instruction
     CALLS_MAX_HASHES = 20000,          // remembered, to tell the keys of map entries
 };

@@ -85,7 +85,7 @@ static void put_place(struct dap_adapter *adapter, struct json_writer *json, con
         return;
     g_auto(GStrv) parts = g_match_info_fetch_all(match);
     size_t size = 0;
-    g_autofree char *text = file_read(parts[1], FILE_SIZE_LIMIT, &size, NULL);
+    g_autofree char *text = file_read(parts[1], SOURCE_SIZE_LIMIT, &size, NULL);
     const struct model_file file = {.path = parts[1], .text = text, .size = (uint32_t)size};
     dap_put_source(adapter, json, "source", &file, false);
     dap_put_position(adapter, json, &file, (uint32_t)g_ascii_strtoull(parts[2], NULL, 10),

@@ -5,6 +5,7 @@
 #include "common/bytes.h"
 #include "common/file.h"
 #include "common/json.h"
+#include "host/abi/abi.h"
 #include "host/forc/join/join.h"
 #include "host/forc/plain.h"
 #include "host/forc/variables/recover.h"
@@ -60,7 +61,7 @@ static bool read_abi(struct conversion *conversion, GError **error)
     const char *path = conversion->outputs->abi;
     struct model *model = conversion->model;
     size_t size = 0;
-    char *text = file_read(path, JSON_SIZE_LIMIT, &size, error);
+    char *text = file_read(path, ABI_MAX_SIZE, &size, error);
     if (!text)
         return false;
     model->abi = arena_adopt(model->arena, text, g_free);

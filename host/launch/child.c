@@ -205,13 +205,21 @@ bool child_wait(struct child *child, const struct launch_context *context, GErro
     return true;
 }
 
+static bool wrote_too_much(const struct child *child)
+{
+    return MAX(child->output.text->len, child->errors.text->len) > CHILD_MAX_OUTPUT;
+}
+
 bool child_succeeded(const struct child *child)
 {
-    return child->ended && WIFEXITED(child->status) && WEXITSTATUS(child->status) == 0;
+    return child->ended && !wrote_too_much(child) && WIFEXITED(child->status) &&
+           WEXITSTATUS(child->status) == 0;
 }
 
 char *child_describe_end(const struct child *child)
 {
+    if (wrote_too_much(child))
+        return g_strdup_printf("printed more than the limit of %d MiB", CHILD_MAX_OUTPUT >> 20);
     if (WIFSIGNALED(child->status)) {
         int number = WTERMSIG(child->status);
         return g_strdup_printf("was killed by signal %d (%s)", number, g_strsignal(number));

@@ -10,7 +10,7 @@
 
 enum {
     CHILD_FIRST_INPUT_FD = 3,
-    CHILD_MAX_OUTPUT = 1 << 30, // bytes on each stream; a child that writes more is killed
+    CHILD_MAX_OUTPUT = 256 << 20, // bytes on each stream; a child that writes more is killed
 };
 
 struct child_command {

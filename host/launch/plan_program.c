@@ -126,8 +126,10 @@ static GBytes *encode_arguments(const struct model *model, const char *const *ar
     if (!model->abi)
         return error_null(error, "arguments need the ABI, and the object was made without --abi");
     g_autoptr(abi) parsed = abi_parse(model->abi, strlen(model->abi), error);
-    if (!parsed)
+    if (!parsed) {
+        g_prefix_error(error, "the ABI of %s: ", model->name);
         return NULL;
+    }
     const struct abi_function *entry = abi_find_function(parsed, "main");
     if (!entry)
         return error_null(error, "%s has no main function", model->name);

@@ -81,7 +81,7 @@ static bool plan_build(struct planner *planner, const char *root, const char *pa
 
 static bool file_has_tests(const char *path)
 {
-    g_autofree char *text = file_read(path, FILE_SIZE_LIMIT, &(size_t){0}, NULL);
+    g_autofree char *text = file_read(path, SOURCE_SIZE_LIMIT, &(size_t){0}, NULL);
     return text && g_regex_match_simple("^\\s*#\\[([^]]*,)?\\s*test\\b", text,
                                         G_REGEX_MULTILINE | G_REGEX_RAW, 0);
 }

@@ -15,6 +15,8 @@
 
 enum { MODEL_INSTRUCTION_SIZE = 4, MODEL_HASH_SIZE = 32 };
 
+enum { SOURCE_SIZE_LIMIT = 16 << 20 };
+
 enum program_kind {
     PROGRAM_UNKNOWN,
     PROGRAM_SCRIPT,

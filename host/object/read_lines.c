@@ -7,8 +7,6 @@
 #include "host/object/dwarf_writer.h"
 #include "host/object/read_model.h"
 
-enum { SOURCE_SIZE_LIMIT = 64 << 20 };
-
 struct table_row {
     Dwarf_Addr address;
     struct model_row row;

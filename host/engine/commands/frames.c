@@ -123,6 +123,9 @@ static COMMAND(run_backtrace)
         if (full)
             print_frame_variables(console, i, NULL, "        ");
     }
+    if (stack && stack->count >= STACK_FRAME_LIMIT && limit > 0)
+        console_note(console, "note: the stack is cut off at the limit of %d frames",
+                     STACK_FRAME_LIMIT);
     return stack;
 }
 

@@ -16,7 +16,7 @@ bool listing_take_line(struct listing_section *section, struct listing_section *
     const char *newline = memchr(section->text, '\n', section->size);
     size_t length = newline ? (size_t)(newline - section->text) : section->size;
     size_t taken = length + (newline != NULL);
-    if (length > 0 && section->text[length - 1] == '\r')
+    while (length > 0 && g_ascii_isspace(section->text[length - 1]))
         length--;
     *line_ret = (struct listing_section){section->text, length, section->first_line++};
     section->text += taken;

@@ -30,7 +30,7 @@ struct listing {
 
 struct listing listing_split(struct arena *arena, const char *text, size_t size);
 
-// Cuts the next line off `section`, without its line ending. False at the end.
+// Cuts the next line off `section`, without the blanks at its end. False at the end.
 bool listing_take_line(struct listing_section *section, struct listing_section *line_ret);
 
 // Whether a line opens with `prefix`.

@@ -4,7 +4,7 @@
 #include "host/forc/source/outline.h"
 #include "host/model/model.h"
 
-enum { SOURCE_SIZE_LIMIT = 64 << 20, SOURCE_COUNT_LIMIT = 1 << 16 };
+enum { SOURCE_COUNT_LIMIT = 1 << 16 };
 
 struct source {
     uint32_t index;         // in `sources.all`, and in the model's files

@@ -106,11 +106,12 @@ void forc_run_follow(struct forc_run *run)
 {
     const GString *listing = run->child->output.text;
     const char *end = NULL;
-    while ((end = memchr(listing->str + run->scanned, '\n', listing->len - run->scanned))) {
+    while ((end = memchr(listing->str + run->searched, '\n', listing->len - run->searched))) {
         size_t length = (size_t)(end - listing->str) - run->scanned;
         read_line(run, listing->str + run->scanned, length);
-        run->scanned += length + 1;
+        run->searched = run->scanned += length + 1;
     }
+    run->searched = listing->len;
 }
 
 // forc compiles a contract without its tests and then with them, and warns each time. What only one

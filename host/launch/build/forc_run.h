@@ -30,7 +30,8 @@ struct forc_run {
     bool is_contract;
     struct child *child; // its standard output is the listing
     GArray *units;       // struct forc_unit, dependencies first
-    size_t scanned;      // bytes of the listing that have been looked at
+    size_t scanned;      // bytes of the listing that have been read as lines
+    size_t searched;     // bytes that have been searched for the end of a line
 };
 
 // All outputs go in `folder`, which must exist.

@@ -31,7 +31,7 @@ static enum program_kind read_kind(const char *entry)
         [PROGRAM_LIBRARY] = "library",
     };
     size_t size = 0;
-    g_autofree char *text = file_read(entry, FILE_SIZE_LIMIT, &size, NULL);
+    g_autofree char *text = file_read(entry, SOURCE_SIZE_LIMIT, &size, NULL);
     if (!text)
         return PROGRAM_UNKNOWN;
     g_autoptr(arena) scratch = arena_create();

@@ -125,9 +125,14 @@ static bool read_key(struct reader *reader, GString *key)
     return key->len <= TOML_MAX_KEY_LENGTH || refuse(reader, "the key is too long");
 }
 
+// The elements of an array share one copy of their key.
 static void add_entry(struct reader *reader, const char *key, const char *value)
 {
-    struct toml_entry entry = {g_strdup(key), g_strdup(value)};
+    guint count = reader->entries->len;
+    char *last = count ? g_array_index(reader->entries, struct toml_entry, count - 1).key : NULL;
+    bool repeats = g_strcmp0(last, key) == 0;
+    struct toml_entry entry = {repeats ? g_ref_string_acquire(last) : g_ref_string_new(key),
+                               g_strdup(value)};
     g_array_append_val(reader->entries, entry);
 }
 
@@ -209,7 +214,7 @@ static bool read_document(struct reader *reader)
 static void clear_entry(void *pointer)
 {
     struct toml_entry *entry = pointer;
-    g_free(entry->key);
+    g_ref_string_release(entry->key);
     g_free(entry->value);
 }
 
