@@ -1,1 +1,2 @@
+from caps import cap  # noqa: F401
 from projects import sway  # noqa: F401

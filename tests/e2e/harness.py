@@ -11,7 +11,8 @@ FUEL_SIM = BUILD / "bin/fuel-sim"
 SWAY = ROOT / "examples/sway"
 RECORDED = ROOT / "examples/recorded"
 TOOLS = ROOT / "tests/tools"
-PREFIX_MAP = f"/home/dev/sway={SWAY}"
+RECORDED_IN = "/home/dev/sway"
+PREFIX_MAP = f"{RECORDED_IN}={SWAY}"
 SANITIZED = BUILD.name == "sanitize"
 TIMEOUT = 120
 
@@ -32,11 +33,11 @@ def fueldbg(*arguments, **options):
     return run(FUELDBG, *arguments, **options)
 
 
-def convert_arguments(package, profile="debug"):
+def convert_arguments(package, profile="debug", sources=SWAY):
     """The inputs of `fueldbg convert` for a recorded build."""
     folder = RECORDED / package / profile
     arguments = ["--bytecode", folder / "program.bin", "--map", folder / "map.json"]
-    arguments += ["--abi", folder / "abi.json", "--prefix-map", PREFIX_MAP]
+    arguments += ["--abi", folder / "abi.json", "--prefix-map", f"{RECORDED_IN}={sources}"]
     listing = folder / "listing.txt"
     return arguments + (["--listing", listing] if listing.exists() else [])
 

@@ -35,10 +35,10 @@ def is_alive(pid):
 
 
 @contextlib.contextmanager
-def listener(*command):
+def listener(*command, **options):
     """Gives the process and where it listens."""
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen(command, text=True, **pipes) as process:
+    with subprocess.Popen(command, text=True, **pipes, **options) as process:
         try:
             line = process.stderr.readline()
             assert line.startswith("listening on "), line

@@ -7,6 +7,7 @@ import struct
 import subprocess
 
 import pytest
+from caps import capped
 from harness import FUELDBG, RECORDED, SWAY, TIMEOUT, convert_arguments, fueldbg, run
 
 BUILDS = [
@@ -98,6 +99,7 @@ def test_llvm_queries_may_have_prefixes_objects_and_any_base(orders, in_scale, s
     check("--inlining", "-demangle=false", input=f'{orders} {in_scale}\nCODE "{orders}" 0x40\n')
 
 
+@capped
 def test_junk_gets_one_answer_a_line(orders):
     assert addr2line(orders, "--output-style=LLVM", input="junk\x1b\n") == "junk\\x1b\n"
     answer = json.loads(addr2line(orders, "--output-style=JSON", input='"junk"\n'))
@@ -106,6 +108,7 @@ def test_junk_gets_one_answer_a_line(orders):
     assert addr2line(orders, input=f"{long_line}\n44\n") == addr2line(orders, "40", "44")
 
 
+@capped
 def test_arguments_come_from_a_file_as_editors_save_it(orders, tmp_path):
     spaced = shutil.copy(orders, tmp_path / "with space.debug")
     (tmp_path / "arguments").write_bytes(f'\ufeff-e "{spaced}"\r\n\t-afi 9d0\r\n'.encode())
@@ -160,9 +163,7 @@ def test_control_characters_in_paths_and_sources_are_shown(tmp_path, in_scale):
     lines = money.read_text().split("\n")
     lines[10] = "//\x1b\x07" + lines[10][4:]
     money.write_text("\n".join(lines))
-    arguments = [
-        str(word).replace(f"={SWAY}", f"={sources}") for word in convert_arguments("orders")
-    ]
+    arguments = convert_arguments("orders", sources=sources)
     fueldbg("convert", *arguments, "-o", tmp_path / "odd.debug")
     shown = addr2line(tmp_path / "odd.debug", "--opcode-index", in_scale // 4)
     assert 'a\\x1b[2J"é/orders' in shown and "//\\x1b\\x07" in shown and "\x1b" not in shown

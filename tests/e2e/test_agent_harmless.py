@@ -9,6 +9,7 @@ import stat
 from pathlib import Path
 
 import pytest
+from caps import capped
 from fuel_asm import HP, SP, SSP, op
 from harness import FUEL_SIM, RECORDED, ROOT, run
 from vm_cases import cases
@@ -93,6 +94,7 @@ def test_a_host_that_breaks_at_a_random_byte_changes_nothing(junk):
             assert target.outcome() == case["expect"], case["name"]
 
 
+@capped
 def test_bad_requests_are_refused_and_the_connection_lives():
     with listening(cases("programs")[ORDERS]) as target:
         host, _ = target.attach()
@@ -124,6 +126,7 @@ def is_closed(peer):
     return True
 
 
+@capped
 def test_a_stranger_learns_nothing_and_cannot_keep_the_host_out():
     case = cases("programs")[ORDERS]
     with listening(case) as target:
@@ -172,6 +175,7 @@ def test_a_token_in_the_environment_leaves_no_file(monkeypatch):
         assert list(Path(os.environ["XDG_RUNTIME_DIR"]).rglob("*.token")) == []
 
 
+@capped
 def test_a_host_attaches_to_a_running_program_pauses_detaches_and_returns(tmp_path):
     endless, chain = tmp_path / "endless.bin", tmp_path / "chain.json"
     endless.write_bytes(op("ADDI", 16, 16, 1) + op("JI", 0))

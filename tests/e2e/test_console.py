@@ -8,6 +8,7 @@ import select
 import subprocess
 
 import pytest
+from caps import capped
 from debugger import batch, debugging, frames, lines
 from harness import FUELDBG, ROOT, TIMEOUT, commands, fueldbg
 
@@ -124,11 +125,13 @@ def test_a_command_file_as_editors_save_it(debug_object, tmp_path, start, newlin
     assert f"{path}:6: unknown command" in done.stderr
 
 
+@capped
 def test_a_command_file_cannot_source_itself_for_ever(orders, tmp_path):
     (tmp_path / "loop").write_text(f"source {tmp_path}/loop")
     assert "at most 16 deep" in orders(f"source {tmp_path}/loop")
 
 
+@capped
 def test_the_number_of_breakpoints_is_limited(orders, tmp_path):
     (tmp_path / "many").write_text("break -pending absent\n" * 10_001)
     assert "many:10001: there can be at most 10000 breakpoints" in orders(f"source {tmp_path}/many")

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from caps import capped
 from harness import FUELDBG, RECORDED, SWAY, TOOLS, fueldbg, run
 
 BUILDS = sorted(f"{p.parts[-3]}/{p.parts[-2]}" for p in RECORDED.glob("*/*/truth.jsonl.xz"))
@@ -121,8 +122,9 @@ def test_the_bytecode_picks_its_program_from_a_listing(orders):
         lambda text: b"\xef\xbb\xbf" + text,
         lambda text: text.replace(b"\n", b"\r\n") + b"\r\n",
         lambda text: re.sub(rb"\x1b\[[\d;]*m", b"", text) + b"\n\n",
+        lambda text: text.replace(b"\n", b" \t\n") + b" ",
     ],
-    ids=["BOM", "CRLF", "no colour"],
+    ids=["BOM", "CRLF", "no colour", "trailing blanks"],
 )
 def test_files_as_users_save_them_give_the_same_object(orders, name, change):
     clean = orders.object()
@@ -172,6 +174,7 @@ DAMAGE = [
 
 
 @pytest.mark.parametrize(("name", "change", "message"), DAMAGE, ids=[d[2] for d in DAMAGE])
+@capped
 def test_damage_is_refused_with_its_cause(orders, name, change, message):
     orders.edit(name, change)
     assert re.search(message, orders.refusal())
@@ -201,9 +204,11 @@ def test_moved_sources_suggest_a_prefix_map(orders):
         ("program.bin", 64 << 20),
         ("map.json", 256 << 20),
         ("listing.txt", 1 << 30),
-        (MONEY, 64 << 20),
+        ("abi.json", 32 << 20),
+        (MONEY, 16 << 20),
     ],
 )
+@capped
 def test_a_file_past_its_limit_is_refused(orders, name, limit):
     with (orders.folder / name).open("ab") as file:
         file.truncate(limit + 1)

@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from caps import capped
 from dap_client import Editor, Refused
 from harness import FUELDBG, RECORDED, SWAY, TIMEOUT, commands, fueldbg
 from processes import children_of, is_alive, running_daemon, wait_until, waiting_simulator
@@ -190,6 +191,7 @@ def test_many_editors_work_at_once_and_leave_nothing_behind(daemon, debug_object
     wait_until(lambda: descriptors() == before and not children_of(daemon.pid))
 
 
+@capped
 def test_bad_clients_and_objects_disturb_no_other(daemon, sway, debug_object, tmp_path):
     damaged = tmp_path / "damaged.debug"
     damaged.write_bytes(debug_object("orders").read_bytes()[:5000])
@@ -252,6 +254,7 @@ def test_an_editor_does_without_a_daemon_that_is_stuck(daemon):
         editor.request("threads")
 
 
+@capped
 def test_the_number_of_packages_is_limited(daemon, tmp_path):
     for number in range(1025):
         (tmp_path / f"many/{number}").mkdir(parents=True)

@@ -8,6 +8,7 @@ import signal
 from pathlib import Path
 
 import pytest
+from caps import capped
 from dap_client import Editor, Refused, framed
 from harness import BUILD, FUELDBG, RECORDED, SWAY, fueldbg, run
 from processes import children_of, is_alive, wait_until, waiting_simulator
@@ -284,6 +285,7 @@ def test_a_body_that_is_no_request_gets_an_error_and_the_conversation_goes_on(bo
     ],
     ids=range(4),
 )
+@capped
 def test_a_broken_stream_ends_the_adapter_with_a_message(data, reason):
     assert reason in fueldbg("dap", input=data.decode(), status=1).stderr
 
@@ -306,6 +308,7 @@ def test_requests_out_of_turn_are_refused(debug_object):
             editor.request("continue")
 
 
+@capped
 def test_the_streams_may_be_files_and_a_flood_of_requests_is_answered(tmp_path):
     commands = ["initialize", *["threads"] * 5000]
     requests = [{"seq": n + 1, "type": "request", "command": it} for n, it in enumerate(commands)]

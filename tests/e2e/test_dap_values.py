@@ -3,6 +3,7 @@
 import base64
 
 import pytest
+from caps import capped
 from dap_client import Editor, Refused
 from harness import SWAY
 
@@ -43,6 +44,7 @@ def test_variables_open_into_their_parts(editor):
         editor.request("scopes", frameId=99)
 
 
+@capped
 def test_a_long_list_comes_in_pages_or_in_ranges(debug_object):
     with Editor() as editor:
         editor.run_to(debug_object("crunch"), CRUNCH, 42)
@@ -106,6 +108,7 @@ def test_hovers_and_watches_never_assign_and_fail_in_one_line(editor, context):
     assert editor.evaluate("goods + 1", context) == "4501"
 
 
+@capped
 def test_memory_is_read_and_written(editor):
     address = editor.children(editor.scopes()["Locals"])["goods"]["memoryReference"]
     body = editor.request("readMemory", memoryReference=address, offset=6, count=2)

@@ -157,9 +157,7 @@ def test_a_remark_reads_as_llvms_do(debug_object):
 )
 def test_any_path_stays_text(tmp_path, name):
     sources = shutil.copytree(SWAY, tmp_path / name)
-    arguments = [
-        str(word).replace(f"={SWAY}", f"={sources}") for word in convert_arguments("orders")
-    ]
+    arguments = convert_arguments("orders", sources=sources)
     path = tmp_path / "odd.debug"
     fueldbg("convert", *arguments, "-o", path)
     documents = yaml.load_all(dump("callsites", path, "--yaml"), RemarkLoader)

@@ -4,6 +4,7 @@ import json
 
 import fuel_asm as asm
 import pytest
+from caps import capped
 from fuel_asm import CGAS, GGAS, ONE, ZERO, op
 from harness import FUEL_SIM, RECORDED, ROOT, TOOLS, run
 
@@ -225,6 +226,7 @@ OUTPUT = {"Contract": {"input_index": 1, "balance_root": asm.ZEROS, "state_root"
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
+@capped
 def test_a_bad_transaction_is_refused_with_its_cause(refusal, path, value, message):
     state = asm.state([asm.contract(CONTRACT, COUNTER)])
     assert message in refusal(tx=edited(path, value), state=state)
@@ -250,6 +252,7 @@ def test_other_bad_inputs_are_refused_with_their_cause(refusal, tmp_path):
     assert "either --tx or --script" in refusal(status=2)
 
 
+@capped
 def test_a_script_must_fit_in_memory(refusal, tmp_path):
     with open(tmp_path / "huge.bin", "wb") as huge:
         huge.truncate((1 << 26) + 1)

@@ -5,6 +5,7 @@ import re
 import struct
 
 import pytest
+from caps import capped
 from harness import BUILD, RECORDED, ROOT, SANITIZED, fueldbg, run
 
 BUILDS = sorted((path.parts[-3], path.parts[-2]) for path in RECORDED.glob("*/*/program.bin"))
@@ -116,6 +117,7 @@ def test_verify_checks_the_ranges_in_the_dwarf(debug_object, tmp_path, change, m
     assert message in fueldbg("verify", tmp_path / "damaged", status=1).stderr
 
 
+@capped
 def test_an_object_past_the_size_limit_is_refused(tmp_path):
     with open(tmp_path / "huge", "wb") as huge:
         huge.truncate(2**30 + 1)

@@ -9,6 +9,7 @@ import socket
 import threading
 
 import pytest
+from caps import capped
 from debugger import frames
 from harness import BUILD, FUELDBG, RECORDED, commands, fueldbg, run
 from mock_node import mock_node, recorded_reply, recording
@@ -151,6 +152,7 @@ def test_an_unreachable_node():
     assert f"the node at http://{url} cannot be reached: Connection refused" in error
 
 
+@capped
 def test_a_slow_node():
     released = threading.Event()
     try:
@@ -189,6 +191,7 @@ def test_a_reply_that_is_cut_short():
 
 
 @pytest.mark.parametrize("announced", [True, False])
+@capped
 def test_an_oversized_reply(announced):
     def flood(_, handler):
         if announced:
@@ -208,6 +211,7 @@ def test_a_paged_reply():
     )
 
 
+@capped
 def test_too_many_old_blocks():
     def many(data):
         data["storageReadReplay"] += [
