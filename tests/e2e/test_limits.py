@@ -279,7 +279,7 @@ def test_the_table_has_the_values_of_the_code():
     table = (ROOT / "docs/limits.md").read_text()
     rows = re.findall(r"\| ([\d,]+) ?(\w*) \|[^|]+\| `(\w+)` \|$", table, re.M)
     assert len(rows) == table.count("` |\n")
-    constants = re.findall(r"\b([A-Z_]+) = (\d+)(?: << (\d+))?", code)
+    constants = re.findall(r"\b([A-Z]\w+) = (\d+)(?: << (\d+))?", code)
     for number, unit, name in rows:
         [(base, shift)] = [value for known, *value in constants if known == name]
         stated = int(number.replace(",", "")) * (1 if name.endswith("_MB") else units.get(unit, 1))
