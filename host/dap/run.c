@@ -177,7 +177,7 @@ static void report_stop(struct dap_adapter *adapter, const struct event *stop,
     const struct failure *failure = session_failure(adapter->session);
     const char *text = failure ? failure->summary : stop->text;
     struct dap_hit hit = dap_find_hit(adapter, stop->breakpoint);
-    if (reason == STOP_WATCHPOINT && stop->text)
+    if ((reason == STOP_WATCHPOINT || reason == STOP_STEP) && stop->text)
         dap_print(adapter, "console", "%s", stop->text);
 
     struct dap_message *event = dap_event_create("stopped");

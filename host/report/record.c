@@ -6,7 +6,8 @@
 
 static bool run_to_end(struct session *session, GError **error)
 {
-    *session_settings(session) = (struct session_settings){.profile = true};
+    *session_settings(session) =
+        (struct session_settings){.stop_on_failure = true, .profile = true};
     for (const struct event *event; (event = session_wait_event(session));) {
         if (event->kind == EVENT_LOST)
             return error_fail(error, "%s", event->text);

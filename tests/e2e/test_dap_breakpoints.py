@@ -60,6 +60,7 @@ def test_steps_go_in_over_out_and_back(editor, debug_object):
     ]:
         assert editor.move(command)["reason"] == "step"
         assert editor.where() == place
+    assert "Value returned = Invoice { goods: 15895," in editor.output()
     assert editor.move("reverseContinue")["reason"] == "breakpoint"
     assert editor.where() == ("main", 30)
     assert editor.move("reverseContinue")["reason"] == "entry"

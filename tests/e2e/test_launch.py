@@ -112,3 +112,12 @@ def test_the_simulator_dies_with_a_killed_debugger(debug_object):
         debugger.kill()
     assert select.select([ended], [], [], TIMEOUT)[0]
     os.close(ended)
+
+
+def test_a_read_of_storage_that_was_never_written_says_so(debug_object, tmp_path):
+    state = FORC_TESTS["vault/debug/deposits_then_withdraws"]["state"]
+    emptied = state | {"contracts": [contract | {"states": []} for contract in state["contracts"]]}
+    (tmp_path / "state.json").write_text(json.dumps(emptied))
+    options = ["--state", tmp_path / "state.json", "-e", debug_object("vault")]
+    output = fueldbg("test", debug_object("vault", "tests"), *options, status=101).stdout
+    assert "Failure: unwrap failed in a read of storage that was never written" in output
