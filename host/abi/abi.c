@@ -1,4 +1,4 @@
-// The tables of an ABI file: functions, logs, configurables and panics.
+// The tables of an ABI file: functions, logs and panics.
 #include "host/abi/abi.h"
 
 #include "common/hash.h"
@@ -13,8 +13,6 @@ struct abi {
     struct arena *arena;
     struct abi_function *functions;
     size_t function_count;
-    struct abi_configurable *configurables;
-    size_t configurable_count;
     // All three have a uint64_t for key.
     GHashTable *logs;   // struct abi_type
     GHashTable *panics; // struct abi_panic, by number or, in older files, by the whole code
@@ -74,23 +72,6 @@ static bool read_logs(struct abi *abi, struct abi_resolver *resolver, const stru
     return true;
 }
 
-static bool read_configurables(struct abi *abi, struct abi_resolver *resolver,
-                               const struct json *list, GError **error)
-{
-    abi->configurables = ARENA_NEW(abi->arena, struct abi_configurable, json_count(list));
-    JSON_FOR_EACH (entry, list) {
-        struct abi_configurable *configurable = &abi->configurables[abi->configurable_count++];
-        configurable->name = abi_copy_text(abi->arena, json_get(entry, "name"));
-        if (!configurable->name || !json_u64(json_get(entry, "offset"), &configurable->offset))
-            return error_fail(error, "a configurable has no name or no offset");
-        configurable->indirect = json_is_true(json_get(entry, "indirect"));
-        configurable->type = abi_resolve(resolver, reference_in(entry, "configurableType"), error);
-        if (!configurable->type)
-            return error_prefix(error, "configurable %s: ", configurable->name);
-    }
-    return true;
-}
-
 static struct abi_position read_position(struct arena *arena, const struct json *entry)
 {
     const struct json *position = json_get(entry, "pos");
@@ -130,12 +111,6 @@ static bool read_panics(struct abi *abi, const struct json *file, GError **error
     return true;
 }
 
-static GHashTable *create_table(struct arena *arena)
-{
-    return arena_adopt(arena, g_hash_table_new(hash_u64, g_int64_equal),
-                       (GDestroyNotify)g_hash_table_unref);
-}
-
 struct abi *abi_parse(const char *json, size_t size, GError **error)
 {
     if (size > ABI_MAX_SIZE)
@@ -150,13 +125,12 @@ struct abi *abi_parse(const char *json, size_t size, GError **error)
     struct arena *arena = arena_create();
     g_autoptr(abi) parsed = ARENA_NEW(arena, struct abi, 1);
     parsed->arena = arena;
-    parsed->logs = create_table(arena);
-    parsed->panics = create_table(arena);
-    parsed->calls = create_table(arena);
+    parsed->logs = arena_table(arena, hash_u64, g_int64_equal);
+    parsed->panics = arena_table(arena, hash_u64, g_int64_equal);
+    parsed->calls = arena_table(arena, hash_u64, g_int64_equal);
     g_autoptr(abi_resolver) resolver = abi_resolver_create(arena, file);
     bool ok = read_functions(parsed, resolver, json_get(file, "functions"), error) &&
               read_logs(parsed, resolver, json_get(file, "loggedTypes"), error) &&
-              read_configurables(parsed, resolver, json_get(file, "configurables"), error) &&
               read_panics(parsed, file, error);
     return ok ? g_steal_pointer(&parsed) : NULL;
 }
@@ -165,12 +139,6 @@ void abi_free(struct abi *abi)
 {
     if (abi)
         arena_destroy(abi->arena);
-}
-
-const struct abi_configurable *abi_configurables(const struct abi *abi, size_t *count)
-{
-    *count = abi->configurable_count;
-    return abi->configurables;
 }
 
 const struct abi_function *abi_find_function(const struct abi *abi, const char *name)

@@ -37,19 +37,10 @@ struct abi_function {
     const struct abi_type *output;
 };
 
-struct abi_configurable {
-    const char *name;
-    const struct abi_type *type;
-    uint64_t offset; // of its encoded value in the bytecode
-    bool indirect;   // the word at `offset` is the value's distance from the data section's start
-};
-
 // Reads both forms: `concreteTypes` (forc 0.63 on) and the older `types`.
 struct abi *abi_parse(const char *json, size_t size, GError **error);
 void abi_free(struct abi *abi);
 AUTOPTR(abi, abi_free)
-
-const struct abi_configurable *abi_configurables(const struct abi *abi, size_t *count);
 
 // These give NULL when there is none, and take a NULL `abi`.
 const struct abi_function *abi_find_function(const struct abi *abi, const char *name);
