@@ -135,7 +135,7 @@ struct abi *abi_parse(const char *json, size_t size, GError **error)
     return ok ? g_steal_pointer(&parsed) : NULL;
 }
 
-void abi_free(struct abi *abi)
+void abi_destroy(struct abi *abi)
 {
     if (abi)
         arena_destroy(abi->arena);

@@ -39,8 +39,8 @@ struct abi_function {
 
 // Reads both forms: `concreteTypes` (forc 0.63 on) and the older `types`.
 struct abi *abi_parse(const char *json, size_t size, GError **error);
-void abi_free(struct abi *abi);
-AUTOPTR(abi, abi_free)
+void abi_destroy(struct abi *abi);
+AUTOPTR(abi, abi_destroy)
 
 // These give NULL when there is none, and take a NULL `abi`.
 const struct abi_function *abi_find_function(const struct abi *abi, const char *name);

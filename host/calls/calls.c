@@ -44,7 +44,7 @@ static const struct abi *find_abi(struct recorder *recorder, const struct fueldb
 {
     struct abi *own = model && model->abi ? abi_parse(model->abi, strlen(model->abi), NULL) : NULL;
     if (own)
-        return arena_adopt(recorder->tree->arena, own, (GDestroyNotify)abi_free);
+        return arena_adopt(recorder->tree->arena, own, (GDestroyNotify)abi_destroy);
     struct b256 id =
         mapping->kind == FUELDBG_CODE_SCRIPT ? (struct b256){0} : b256_load(mapping->id);
     for (size_t i = 0; i < recorder->plan->abi_count; i++) {

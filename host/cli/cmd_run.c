@@ -13,7 +13,7 @@ static int run(const struct cli_args *args, GError **error)
     struct debug_result result;
     bool succeeded = debug_launch(args, plan, plan->runs,
                                   &(struct debug_request){.start = DEBUG_AS_ASKED}, &result, error);
-    launch_plan_free(plan);
+    launch_plan_destroy(plan);
     if (succeeded && result.detached)
         printf("The program %s (%" PRIu64 " gas).\n",
                result.outcome.reverted ? "failed" : "succeeded", result.outcome.gas_used);

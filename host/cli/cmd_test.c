@@ -136,7 +136,7 @@ static int run(const struct cli_args *args, GError **error)
     bool succeeded = run_tests(args, plan, &tally, error);
     if (succeeded)
         print_summary(plan, &tally);
-    launch_plan_free(plan);
+    launch_plan_destroy(plan);
     return failed->len > 0 ? EXIT_TEST_FAILED : !succeeded || tally.command_failed;
 }
 

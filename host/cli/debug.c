@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "common/terminal.h"
 #include "common/text.h"
 #include "host/cli/launch_options.h"
 #include "host/cli/prompt.h"
@@ -210,8 +211,7 @@ static bool debug_session(uv_loop_t *loop, struct session *session, const struct
         .write = write_text,
         .expects = expects_failure,
         .user = &terminal,
-        .colour = isatty(STDOUT_FILENO) && !g_getenv("NO_COLOR") &&
-                  g_strcmp0(g_getenv("TERM"), "dumb") != 0,
+        .colour = terminal_takes_colour(),
         .has_prompt = prompts,
         .hides_end = request->test && (!prompts || request->start == DEBUG_AT_FAILURE),
     };

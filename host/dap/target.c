@@ -116,7 +116,7 @@ void dap_target_destroy(struct dap_target *target)
 {
     if (!target)
         return;
-    launch_plan_free(target->plan);
+    launch_plan_destroy(target->plan);
     g_ptr_array_unref(target->models);
     arena_destroy(target->arena);
     g_free(target);

@@ -122,7 +122,7 @@ static const struct abi *find_abi(struct session *session, const struct code *co
     g_autoptr(GError) error = NULL;
     struct abi *abi = abi_parse(code->model->abi, strlen(code->model->abi), &error);
     if (abi)
-        return arena_adopt(session->arena, abi, (GDestroyNotify)abi_free);
+        return arena_adopt(session->arena, abi, (GDestroyNotify)abi_destroy);
     session_note(session, "cannot decode the logs of %s: %s", code->name, error->message);
     return NULL;
 }

@@ -11,7 +11,7 @@ static bool compares_integers(const struct model *model, uint32_t scope, bool or
                               ? "^((u(8|16|32|64)|PartialEq|Eq|Ord|OrdEq)::)?(eq|neq|lt|gt|le|ge)$"
                               : "^u(8|16|32|64)::(eq|lt|gt)$";
     const struct model_function *function = model_function_of(model, scope);
-    return scope_is_library(model, MODEL_NONE, function->declaration) &&
+    return model_file_is_library(model, function->declaration.file) &&
            g_regex_match_simple(pattern, function->name, G_REGEX_RAW, 0);
 }
 

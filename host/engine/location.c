@@ -19,12 +19,6 @@ bool location_names_file(const struct model_file *file, const char *name)
     return name[0] && ends_in_components(file->path, name);
 }
 
-static const char *base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 const struct model_file *location_find_file(const struct model *const *models, size_t model_count,
                                             const char *name, GError **error)
 {
@@ -35,7 +29,7 @@ const struct model_file *location_find_file(const struct model *const *models, s
             const struct model_file *file = &models[m]->files[i];
             if (location_names_file(file, name) && (!found || file->origin < found->origin))
                 found = file;
-            text_keep_nearest(base_name(name), base_name(file->path), &nearest);
+            text_keep_nearest(basename(name), basename(file->path), &nearest);
         }
     }
     if (found)
@@ -239,7 +233,7 @@ static bool is_wanted(const struct model *model, const struct model_function *fu
                       const struct break_location *location, bool only_users)
 {
     uint32_t file = function->declaration.file;
-    return !(only_users && scope_is_library(model, MODEL_NONE, function->declaration)) &&
+    return !(only_users && model_file_is_library(model, function->declaration.file)) &&
            names_function(model, function, location->name) &&
            (!location->file ||
             (file != MODEL_NONE && location_names_file(&model->files[file], location->file)));

@@ -11,10 +11,9 @@ bool row_starts_statement_in(const struct model *model, const struct model_row *
 
 bool scope_is_library(const struct model *model, uint32_t scope, struct model_position position)
 {
-    uint32_t file = position.file;
-    if (file == MODEL_NONE && scope != MODEL_NONE)
-        file = model->functions[model->scopes[scope].function].declaration.file;
-    return file == MODEL_NONE || model->files[file].origin != ORIGIN_USER;
+    return position.file == MODEL_NONE && scope != MODEL_NONE
+               ? model_scope_is_library(model, scope)
+               : model_file_is_library(model, position.file);
 }
 
 const struct model_position *row_user_position(const struct model *model,
@@ -22,7 +21,7 @@ const struct model_position *row_user_position(const struct model *model,
 {
     FOR_EACH_SCOPE (scope, model, row) {
         const struct model_position *position = model_position_in(model, row, scope);
-        if (!scope_is_library(model, MODEL_NONE, *position) &&
+        if (!model_file_is_library(model, position->file) &&
             (!starts_statement || row_starts_statement_in(model, row, scope)))
             return position;
     }

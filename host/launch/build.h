@@ -44,8 +44,8 @@ struct build {
 // `file:line:column`.
 struct build *build_project(const struct build_request *request,
                             const struct launch_context *context, GError **error);
-void build_free(struct build *build);
-AUTOPTR(build, build_free)
+void build_destroy(struct build *build);
+AUTOPTR(build, build_destroy)
 
 // NULL if the build has no such product.
 const struct build_product *build_find(const struct build *build, const char *directory,

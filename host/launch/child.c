@@ -147,7 +147,7 @@ static void reap(struct child *child)
     child->ended = true;
 }
 
-void child_free(struct child *child)
+void child_destroy(struct child *child)
 {
     if (!child)
         return;

@@ -38,8 +38,8 @@ struct child {
 struct child *child_start(const struct child_command *command, GError **error);
 
 // Kills it, and whatever it started, unless it has ended.
-void child_free(struct child *child);
-AUTOPTR(child, child_free)
+void child_destroy(struct child *child);
+AUTOPTR(child, child_destroy)
 
 // Waits up to a tenth of a second for news of any of them, and collects it. Fails only if
 // cancelled.

@@ -149,7 +149,7 @@ bool planner_add_abi(struct planner *planner, struct launch_abi entry, GError **
     struct abi *abi = abi_parse(entry.text, strlen(entry.text), error);
     if (!abi)
         return false;
-    entry.abi = arena_adopt(planner->arena, abi, (GDestroyNotify)abi_free);
+    entry.abi = arena_adopt(planner->arena, abi, (GDestroyNotify)abi_destroy);
     g_array_append_val(planner->abis, entry);
     return true;
 }
@@ -187,7 +187,7 @@ struct launch_plan *launch_prepare(const struct launch_request *request,
     return g_steal_pointer(&plan);
 }
 
-void launch_plan_free(struct launch_plan *plan)
+void launch_plan_destroy(struct launch_plan *plan)
 {
     struct planner *planner = (struct planner *)plan;
     if (!planner)

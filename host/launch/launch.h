@@ -5,7 +5,7 @@
 //         process = launch_start(plan, &plan->runs[i], &context, error);    fuel-sim waits for a
 //         host
 //         ...attach to process->host and ->port with ->token, giving the session plan->models...
-//         launch_process_free(process);
+//         launch_process_destroy(process);
 //
 // Both calls block. A run may be started any number of times, also from several threads.
 #pragma once
@@ -108,8 +108,8 @@ struct launch_plan {
 
 struct launch_plan *launch_prepare(const struct launch_request *request,
                                    const struct launch_context *context, GError **error);
-void launch_plan_free(struct launch_plan *plan);
-AUTOPTR(launch_plan, launch_plan_free)
+void launch_plan_destroy(struct launch_plan *plan);
+AUTOPTR(launch_plan, launch_plan_destroy)
 
 // A copy, for the caller to destroy.
 struct tx *launch_run_transaction(const struct launch_run *run, GError **error);
@@ -142,5 +142,5 @@ bool launch_process_outcome(struct launch_process *process, const struct launch_
                             struct launch_outcome *outcome, GError **error);
 
 // Kills it if it still runs, and reaps it.
-void launch_process_free(struct launch_process *process);
-AUTOPTR(launch_process, launch_process_free)
+void launch_process_destroy(struct launch_process *process);
+AUTOPTR(launch_process, launch_process_destroy)

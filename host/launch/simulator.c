@@ -113,12 +113,12 @@ struct launch_process *launch_start(G_GNUC_UNUSED const struct launch_plan *plan
     return g_steal_pointer(&process);
 }
 
-void launch_process_free(struct launch_process *process)
+void launch_process_destroy(struct launch_process *process)
 {
     struct simulator *simulator = (struct simulator *)process;
     if (!simulator)
         return;
-    child_free(simulator->child);
+    child_destroy(simulator->child);
     g_free((char *)process->address);
     g_free((char *)process->token);
     g_free(simulator);

@@ -38,6 +38,6 @@ void started_destroy(struct started *started)
     if (!started)
         return;
     session_destroy(started->session);
-    launch_process_free(started->process);
+    launch_process_destroy(started->process);
     g_free(started);
 }

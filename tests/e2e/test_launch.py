@@ -1,7 +1,6 @@
 """Getting tests, scripts, predicates and transaction files running."""
 
 import json
-import lzma
 import os
 import re
 import select
@@ -9,11 +8,11 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import FUELDBG, ROOT, TIMEOUT, fueldbg
+from harness import FUELDBG, TIMEOUT, fueldbg
 from projects import take_forc_runs
+from vm_cases import cases
 
-with lzma.open(ROOT / "tests/vm/programs.jsonl.xz") as lines:
-    FORC_TESTS = {case["name"]: case for case in map(json.loads, lines)}
+FORC_TESTS = cases("programs")
 
 
 def verdicts(*arguments, **options):
@@ -107,7 +106,8 @@ def test_the_simulator_dies_with_a_killed_debugger(debug_object):
     command = [FUELDBG, "run", debug_object("orders"), "-ex", "backtrace"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as debugger:
         debugger.stdout.readline()
-        [simulator] = Path(f"/proc/{debugger.pid}/task/{debugger.pid}/children").read_text().split()
+        children = Path(f"/proc/{debugger.pid}/task/{debugger.pid}/children").read_text().split()
+        simulator = children[0]  # the DWARF reader may follow it
         ended = os.pidfd_open(int(simulator))
         debugger.kill()
     assert select.select([ended], [], [], TIMEOUT)[0]

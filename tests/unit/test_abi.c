@@ -256,7 +256,7 @@ TEST(panics_and_their_calls)
         NULL);
     REQUIRE(abi_find_panic(older, 0xffffffff00000001, &panic));
     assert_string_equal(panic.message, "No.");
-    abi_free(older);
+    abi_destroy(older);
 }
 
 static void assert_refused(const char *text, const char *message)

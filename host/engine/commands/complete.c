@@ -26,7 +26,7 @@ static void offer_locations(GPtrArray *words, const char *begun, const struct mo
             offer(words, begun, name, ":");
     }
     for (uint32_t i = 0; i < model->function_count; i++) {
-        if (all || !scope_is_library(model, MODEL_NONE, model->functions[i].declaration))
+        if (all || !model_file_is_library(model, model->functions[i].declaration.file))
             offer(words, begun, model->functions[i].name, "");
     }
 }

@@ -1,5 +1,6 @@
 // Runs command lines, and writes what the commands have to say.
 #include "common/file.h"
+#include "common/terminal.h"
 #include "common/text.h"
 #include "host/engine/commands/command.h"
 
@@ -73,11 +74,9 @@ G_GNUC_PRINTF(3, 0)
 static void write_formatted(const struct console *console, bool is_message, const char *format,
                             va_list arguments)
 {
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    g_autoptr(GString) line = g_string_new(NULL);
-    text_append_visible(line, text, -1);
-    g_string_append_c(line, '\n');
-    console->options.write(console->options.user, is_message, line->str);
+    g_autofree char *text = terminal_vformat(format, arguments);
+    g_autofree char *line = g_strconcat(text, "\n", NULL);
+    console->options.write(console->options.user, is_message, line);
 }
 
 void console_print(const struct console *console, const char *format, ...)

@@ -87,7 +87,7 @@ static void add_functions(const struct session *session, const struct model *mod
     for (uint32_t i = 0; i < model->function_count; i++) {
         const struct model_function *function = &model->functions[i];
         struct model_position at = function->declaration;
-        if (at.file != MODEL_NONE && (all || !scope_is_library(model, MODEL_NONE, at)) &&
+        if (at.file != MODEL_NONE && (all || !model_file_is_library(model, at.file)) &&
             strstr(function->name, part))
             g_ptr_array_add(lines,
                             g_strdup_printf("%s at %s:%u", function->name,

@@ -46,7 +46,7 @@ bool find_default_file(struct console *console, const struct model **model_ret,
     const struct model_position *found = NULL;
     for (uint32_t i = 0; model && i < model->function_count; i++) {
         const struct model_function *function = &model->functions[i];
-        if (!scope_is_library(model, MODEL_NONE, function->declaration) &&
+        if (!model_file_is_library(model, function->declaration.file) &&
             (!found || strcmp(function->name, "main") == 0))
             found = &function->declaration;
     }

@@ -239,7 +239,7 @@ struct build *build_project(const struct build_request *request,
     return build;
 }
 
-void build_free(struct build *build)
+void build_destroy(struct build *build)
 {
     if (!build)
         return;

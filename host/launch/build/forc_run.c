@@ -58,7 +58,7 @@ void forc_run_destroy(struct forc_run *run)
 {
     if (!run)
         return;
-    child_free(run->child);
+    child_destroy(run->child);
     g_array_unref(run->units);
     g_free(run);
 }
