@@ -76,7 +76,7 @@ static int write_named(const char *path, int flags, const void *data, size_t siz
 }
 
 // The file gets its name only once it is whole, so a process that is killed leaves no part behind.
-// Network and Windows file systems have no unnamed files.
+// Network and Windows file systems have no unnamed files, and some sandboxes forbid links.
 static int create_whole(const char *folder, const char *path, const void *data, size_t size,
                         int mode)
 {
@@ -85,8 +85,10 @@ static int create_whole(const char *folder, const char *path, const void *data, 
         return write_named(path, O_CREAT | O_EXCL, data, size, mode);
     g_autofree char *unnamed = g_strdup_printf("/proc/self/fd/%d", fd);
     int cause = write_all(fd, data, size);
-    if (!cause && linkat(AT_FDCWD, unnamed, AT_FDCWD, path, AT_SYMLINK_FOLLOW) != 0)
-        cause = errno;
+    if (!cause && linkat(AT_FDCWD, unnamed, AT_FDCWD, path, AT_SYMLINK_FOLLOW) != 0) {
+        close(fd);
+        return write_named(path, O_CREAT | O_EXCL, data, size, mode);
+    }
     return close_after(fd, cause);
 }
 
