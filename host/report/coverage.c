@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "common/hash.h"
 #include "host/model/code.h"
 #include "host/model/tree.h"
 
@@ -134,8 +135,8 @@ static void count_functions(const struct walk *walk)
 
 static void count_program(const struct report_program *program, struct covered_file **files)
 {
-    g_autoptr(GHashTable) copies = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    g_autoptr(GHashTable) jumps = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    g_autoptr(GHashTable) copies = g_hash_table_new_full(hash_u64, g_int64_equal, g_free, NULL);
+    g_autoptr(GHashTable) jumps = g_hash_table_new_full(hash_u64, g_int64_equal, g_free, NULL);
     struct walk walk = {program, files, copies, jumps};
     const struct model *model = program->model;
     for (uint32_t i = 0; i < model->row_count; i++) {
