@@ -228,3 +228,12 @@ def test_other_tools_read_the_types_and_locations(recorded, profile):
     layout = run("gdb", "-nx", "--batch", "-ex", "ptype struct Metres", program).stdout
     assert "u64 metres;" in layout
     assert "DW_OP_bregx 0x3b" in run("llvm-dwarfdump", "--name", "pair", program).stdout
+
+
+def test_a_call_to_a_method_of_impl_contract_has_its_type_and_no_frame_of_its_own(recorded):
+    # The object holds no deployed contract, so the call fails where it is made.
+    script = ["continue", "whatis span"]
+    options = ("test", "--name", "calls_it")
+    output = debug(recorded("inherent", "tests"), *script, options=options, status=101)
+    assert re.findall(r"^#\d+ (\w+)", output, re.M) == ["calls_it"]
+    assert re.search(r"= Span$", output, re.M)

@@ -14,7 +14,10 @@ static bool find_homes(struct placer *placer, GError **error)
             return source_changed(source, error);
         const struct sway_function *function =
             fits ? sway_function_at(&source->outline, span->start) : NULL;
-        if (function && span->end <= function->end && span->start < span->end)
+        // A contract call has the span of its method's name, which may stand before a body.
+        bool is_name = function && !is_generated && span->start == function->name_start &&
+                       span->end <= function->body_start;
+        if (function && !is_name && span->end <= function->end && span->start < span->end)
             placer->homes[i].definition = (struct definition){source, function};
         else
             placer->homes[i].is_unlisted = is_generated;

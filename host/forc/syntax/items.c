@@ -211,6 +211,10 @@ static bool read_module_item(struct reader *reader, struct item_list *list,
         item->type = parse_type(parser);
         if (parser_accept(parser, "for"))
             item->type = parse_type(parser);
+        else if (item->type && syntax_is(item->type, "Contract")) {
+            item->kind = ITEM_TRAIT;
+            item->name = ITEM_INHERENT_ABI;
+        }
         read_blocks(reader, item, imports);
     } else if (parser_accept(parser, "trait") || parser_accept(parser, "abi")) {
         struct item *item = add_named(reader, list, ITEM_TRAIT);

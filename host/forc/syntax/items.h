@@ -18,6 +18,9 @@ enum item_kind {
     ITEM_IMPORT, // `name` is what the file calls it, or "*"
 };
 
+// The name of the ITEM_TRAIT that a bare `impl Contract` stands for.
+#define ITEM_INHERENT_ABI "impl Contract"
+
 struct item {
     enum item_kind kind;
     const char *name; // "" for an impl

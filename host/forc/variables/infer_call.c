@@ -67,6 +67,12 @@ static bool may_be_for(const struct item *owner, const struct term *self)
            (self->kind == TERM_PRIMITIVE && syntax_is(owner->type, primitive_names[self->number]));
 }
 
+// A contract may have several `impl Contract` blocks.
+static bool is_same_abi(const struct item *a, const struct item *b)
+{
+    return a->module == b->module && g_str_equal(a->name, b->name);
+}
+
 // Looks in impls, then in traits. Of several that suit, the result is what they have in common.
 static struct term *apply_method(struct recovery *recovery, const struct call *call,
                                  const char *name, struct meaning *meaning)
@@ -81,7 +87,8 @@ static struct term *apply_method(struct recovery *recovery, const struct call *c
         for (struct item *item = declarations_named(recovery->declarations, name); item;
              item = item->namesake) {
             if (item->kind != ITEM_FUNCTION || !item->owner || item->owner->kind != owners[i] ||
-                !may_be_for(item->owner, self) || (is_remote && item->owner != self->item))
+                !may_be_for(item->owner, self) ||
+                (is_remote && !is_same_abi(item->owner, self->item)))
                 continue;
             struct term *result = apply(recovery, call, item, NULL);
             if (result) {
@@ -175,6 +182,17 @@ static struct term *infer_variant(struct recovery *recovery, struct instance *in
     return whole;
 }
 
+// The ABI of an `impl Contract` is declared nowhere: forc names it after the package.
+static struct term *infer_abi(struct recovery *recovery, const struct instance *instance,
+                              const struct syntax *name)
+{
+    struct term *declared = term_from_syntax(&instance->scope, name);
+    struct item *own = declarations_named(recovery->declarations, ITEM_INHERENT_ABI);
+    while (own && !g_str_equal(own->module->package, instance->item->module->package))
+        own = own->namesake;
+    return term_is_hole(declared) && own ? term_named(recovery->arena, own) : declared;
+}
+
 struct term *infer_call(struct recovery *recovery, struct instance *instance,
                         const struct syntax *node)
 {
@@ -195,7 +213,7 @@ struct term *infer_call(struct recovery *recovery, struct instance *instance,
     if (call.self)
         return apply_method(recovery, &call, node->name, meaning);
     if (syntax_is(node, "abi") && node->child)
-        return term_from_syntax(&instance->scope, node->child);
+        return infer_abi(recovery, instance, node->child);
     struct item *function = resolve_value(instance, node);
     if (!function || function->kind != ITEM_FUNCTION)
         return term_hole(recovery->arena);
