@@ -134,7 +134,7 @@ bool call_may_change(const struct recovery *recovery, const struct meaning *call
 // infer_call.c: the arguments have their types already.
 
 struct term *infer_call(struct recovery *recovery, struct instance *instance,
-                        const struct syntax *call);
+                        const struct syntax *node);
 // The type of a constant, a configurable or a variant with no payload.
 struct term *infer_path(struct recovery *recovery, struct instance *instance,
                         const struct syntax *path);
