@@ -18,7 +18,7 @@ struct world {
 
 static bool world_read(void *data, uint64_t address, size_t size, uint8_t *bytes, GError **error)
 {
-    if (address + size > WORLD_MEMORY)
+    if (address > WORLD_MEMORY || size > WORLD_MEMORY - address)
         return error_fail(error, "not allocated");
     memcpy(bytes, ((struct world *)data)->memory + address, size);
     return true;
@@ -27,7 +27,7 @@ static bool world_read(void *data, uint64_t address, size_t size, uint8_t *bytes
 static bool world_write(void *data, uint64_t address, size_t size, const uint8_t *bytes,
                         GError **error)
 {
-    if (address + size > WORLD_MEMORY)
+    if (address > WORLD_MEMORY || size > WORLD_MEMORY - address)
         return error_fail(error, "not allocated");
     memcpy(((struct world *)data)->memory + address, bytes, size);
     return true;
