@@ -129,7 +129,6 @@ OP(CFEI) { return vm_grow_stack(vm, op->imm) == PANIC_NONE; }
 OP(CFSI) { return vm_shrink_stack(vm, op->imm) == PANIC_NONE; }
 OP(POP) { return vm_pop(vm, op->a, op->imm, op->b) == PANIC_NONE; }
 OP(FLAG) { return vm_set_flags(vm, REG(a)) == PANIC_NONE; }
-OP(FALL_THROUGH) { return REG(a) == REG(b); }
 // clang-format on
 
 INLINE bool run_NOOP(struct vm *vm G_GNUC_UNUSED, const struct fast_op *op G_GNUC_UNUSED)
@@ -203,6 +202,17 @@ JUMP(BRANCH)
     const struct fast_op *op = at->op;
     if (REG(a) != REG(b))
         return go_to(at, target_of(op), op[1].cost);
+    at->op++;
+    return true;
+}
+
+JUMP(LAST_BRANCH)
+{
+    const struct fast_op *op = at->op;
+    if (REG(a) != REG(b)) {
+        vm->has_jumped = go_to(at, target_of(op), op[1].cost);
+        return false;
+    }
     at->op++;
     return true;
 }

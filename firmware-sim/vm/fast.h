@@ -24,10 +24,10 @@
     X(SUB) X(SUBI) X(MUL) X(MULI) X(DIV) X(DIVI) X(MOD) X(MODI) X(AND) X(ANDI) X(OR) X(ORI) \
     X(XOR) X(XORI) X(SLL) X(SLLI) X(SRL) X(SRLI) X(GT) X(NOT) X(NOOP) X(LB) X(LQW) X(LHW) X(SB) \
     X(SQW) X(SHW) X(MCP) X(MCPI) X(COPY_TRIPLE) X(COPY_QUAD) X(MCL) X(MCLI) X(MEQ) X(ALOC) \
-    X(FLAG) X(FALL_THROUGH)
+    X(FLAG)
 
 // The ops that choose the next one.
-#define JUMP_OPS(X) X(BRANCH) X(GOTO) X(LINK) X(JAL) X(BRANCH_FROM_START) X(JMP)
+#define JUMP_OPS(X) X(BRANCH) X(GOTO) X(LINK) X(JAL) X(BRANCH_FROM_START) X(JMP) X(LAST_BRANCH)
 
 // What can end a pair: the kinds up to JAL, in their order.
 #define PAIR_ENDS(X, first) \
@@ -71,7 +71,8 @@ struct fast_op {
     uint64_t cost;
 };
 
-// While profiling, a taken jump leaves too, so that what ran is always one straight stretch.
+// While profiling, a jump leaves once it is taken, and sets `has_jumped`, so that what ran is
+// always one straight stretch. Calls and computed jumps leave before they run.
 void fast_translate(const struct vm *vm, struct code *code);
 void fast_forget(struct code *code);
 void fast_trap_changed(struct code *code, size_t index);

@@ -95,6 +95,7 @@ struct vm {
     // Of the instruction being run.
     uint64_t next_pc;
     unsigned events;
+    bool has_jumped; // the fast path left after a jump, and not before an op that it cannot run
     uint64_t printed_address, printed_size;
 
     struct vm_inputs inputs;

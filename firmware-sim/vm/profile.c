@@ -21,7 +21,7 @@ struct key {
 
 struct tally {
     struct key key;
-    uint64_t count, gas, taken; // `gas` and `taken` of a SINGLE alone
+    uint64_t count, gas, taken; // `gas` of a SINGLE alone; `taken` of the last instruction
     uint32_t child;             // the context that a CALL_SITE leads to
 };
 
@@ -104,10 +104,12 @@ static inline struct tally *tally_of(struct profile *profile, uint32_t code, uin
 }
 
 void profile_stretch(struct profile *profile, const struct code *code, size_t index,
-                     uint64_t length)
+                     uint64_t length, bool has_jumped)
 {
-    tally_of(profile, code->public.number, (uint32_t)index * INSTRUCTION_SIZE, (int32_t)length)
-        ->count++;
+    struct tally *tally =
+        tally_of(profile, code->public.number, (uint32_t)index * INSTRUCTION_SIZE, (int32_t)length);
+    tally->count++;
+    tally->taken += has_jumped;
 }
 
 static void enter(struct profile *profile, struct key site, uint64_t link)
@@ -203,6 +205,8 @@ static void spread(const struct vm *vm, const struct tally *tally, GHashTable *s
         struct tally *sum = find_or_add(singles, key);
         sum->count += tally->count;
         sum->gas += tally->count * vm_fixed_price(vm, instruction);
+        if (i + 1 == tally->key.length && opcode_is_conditional_jump(instruction.opcode))
+            sum->taken += tally->taken;
     }
 }
 

@@ -5,9 +5,10 @@
 
 void profile_destroy(struct profile *profile);
 
-// Counts `length` instructions that the fast path has run in a row.
+// Counts `length` instructions that the fast path has run in a row, of which the last may be a
+// jump that was taken.
 void profile_stretch(struct profile *profile, const struct code *code, size_t index,
-                     uint64_t length);
+                     uint64_t length, bool has_jumped);
 
 // vm_execute(), counted.
 enum panic_reason profile_execute(struct vm *vm, uint32_t word);

@@ -42,9 +42,10 @@ static inline bool run_fast(struct vm *vm, const struct position *at, uint64_t l
         fast_translate(vm, code);
     if (code->ops[at->index].handler == FAST_LEAVE)
         return false;
+    vm->has_jumped = false;
     uint64_t steps = fast_run(vm, code, at->mapping->address, at->index, limit);
     if (vm->profile && steps > 0)
-        profile_stretch(vm->profile, code, at->index, steps);
+        profile_stretch(vm->profile, code, at->index, steps, vm->has_jumped);
     return steps > 0;
 }
 
@@ -108,7 +109,7 @@ unsigned vm_run(struct vm *vm, uint64_t until, unsigned stop_on)
         if (UNLIKELY(vm->now.failing)) {
             vm_complete_failure(vm);
         } else if (!has_left_fast_path && run_fast(vm, &at, until - vm->now.steps)) {
-            has_left_fast_path = true;
+            has_left_fast_path = !vm->has_jumped;
         } else {
             has_left_fast_path = false;
             run_one(vm);

@@ -55,7 +55,7 @@ static enum fast_kind translate_jump(struct fast_op *op, const struct site *site
 {
     struct instruction jump = site->instruction;
     bool conditional = opcode_is_conditional_jump(jump.opcode);
-    if (site->profiling && !conditional)
+    if (site->profiling && (jump.opcode == OP_JAL || jump.opcode == OP_JMP))
         return FAST_LEAVE;
     if (jump.opcode == OP_JAL)
         return translate_jal(op, site);
@@ -67,15 +67,15 @@ static enum fast_kind translate_jump(struct fast_op *op, const struct site *site
     struct jump_form form = jump_form(jump);
     op->a = form.left;
     op->b = form.right;
-    if (site->profiling)
-        return FAST_FALL_THROUGH;
     if (form.distance != REG_ZERO)
         return FAST_LEAVE;
     if (form.origin == JUMP_FROM_START)
-        return FAST_BRANCH_FROM_START;
+        return site->profiling ? FAST_LEAVE : FAST_BRANCH_FROM_START;
     int64_t distance = (int64_t)jump.imm + 1;
     if (!aim(op, site, form.origin == JUMP_FORWARD ? distance : -distance))
         return FAST_LEAVE;
+    if (site->profiling)
+        return FAST_LAST_BRANCH;
     return conditional ? FAST_BRANCH : FAST_GOTO;
 }
 
