@@ -251,7 +251,7 @@ static void plan_instruction(struct session *session, const struct frame *top, b
     bool backwards = step->motion.backwards;
     struct frame call = top ? *top : (struct frame){0};
     call.offset -= backwards ? INSTRUCTION_SIZE : 0;
-    if (over_calls && is_call(call.code, call.offset) &&
+    if (over_calls && call.code && is_call(call.code, call.offset) &&
         !(backwards && is_jump_target(call.code, call.offset + INSTRUCTION_SIZE)))
         step_trap_at_call(session, TRAP_STEP, &call, backwards);
     else
