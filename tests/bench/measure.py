@@ -4,6 +4,7 @@ A bench_AREA.py defines `measure()`, which yields a Row for each figure.
 """
 
 import os
+import random
 import shutil
 import statistics
 import subprocess
@@ -17,8 +18,9 @@ from harness import BUILD, SWAY, TOOLS, fueldbg, run
 WORK = BUILD / "bench"
 # Inputs are generated from this seed. Set another to measure on programs not seen before.
 SEED = int(os.environ.get("BENCH_SEED", "1"))
-# Functions for make-large: about 1,000, 25,000 and 250,000 instructions.
-SIZES = {"small": 5, "usual": 200, "ten times": 1800}
+# Functions for make-large: about 1,000, 25,000 and 190,000 instructions. With many more, forc 0.72
+# panics, as the data section outgrows its offsets.
+SIZES = {"small": 10, "usual": 240, "ten times": 1800}
 
 
 @dataclass
@@ -61,8 +63,13 @@ def side_by_side(*commands, runs=9, **options):
     for command in commands:
         run_once([need("time"), "-q", "-f", "%M", "-o", peak, *command], **options)
         megabytes.append(int(peak.read_text()) / 1024)
-    rounds = [[run_once(command, **options) for command in commands] for _ in range(runs)]
-    medians = map(statistics.median, zip(*rounds, strict=True))
+    times = [[] for _ in commands]
+    order = random.Random(SEED)
+    for _ in range(runs):
+        # In a fixed order, one command would always start in the wake of the heaviest.
+        for index in order.sample(range(len(commands)), len(commands)):
+            times[index].append(run_once(commands[index], **options))
+    medians = map(statistics.median, times)
     return [Cost(*pair) for pair in zip(medians, megabytes, strict=True)]
 
 
