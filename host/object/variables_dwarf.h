@@ -16,7 +16,7 @@ struct variable_writer;
 
 // Writes the abbreviations, and the types and the program's own variables as children of the unit.
 // `table` may be NULL, and then nothing is ever written.
-struct variable_writer *variable_writer_begin(struct dwarf_writer *writer,
+struct variable_writer *variable_writer_begin(struct dwarf_writer *dwarf,
                                               const struct variable_table *table);
 
 bool variable_writer_has_scope(const struct variable_writer *writer, uint32_t scope);

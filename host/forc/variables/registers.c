@@ -66,8 +66,8 @@ uint32_t ir_underlying_value(const struct ir_module *module, uint32_t value)
         return value;
     const char *result = strrchr(block->text, ' ');
     size_t length = result ? strlen(result + 1) : 0;
-    if (!result || strncmp(block->text, "(", 1) != 0 ||
-        strncmp(block->text + 1, result + 1, length) != 0 || block->text[1 + length] != ':')
+    if (!result || block->text[0] != '(' || !g_str_has_prefix(block->text + 1, result + 1) ||
+        block->text[1 + length] != ':')
         return value;
     return ir_operand(module, block, 0);
 }
