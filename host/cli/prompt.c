@@ -65,6 +65,16 @@ static unsigned char complete(EditLine *editor, int key G_GNUC_UNUSED)
     return CC_REFRESH;
 }
 
+static unsigned char abandon_line(EditLine *editor, int key G_GNUC_UNUSED)
+{
+    const LineInfoW *line = el_wline(editor);
+    int length = (int)(line->lastchar - line->buffer);
+    el_cursor(editor, length);
+    el_deletestr(editor, length);
+    puts("^C");
+    return CC_REDISPLAY;
+}
+
 struct prompt *prompt_create(struct console *console)
 {
     setlocale(LC_CTYPE, "");
@@ -84,6 +94,10 @@ struct prompt *prompt_create(struct console *console)
     el_set(editor, EL_HIST, history, prompt->history);
     el_set(editor, EL_ADDFN, "complete", "Complete a name", complete);
     el_set(editor, EL_BIND, "^I", "complete", NULL);
+    // While editing, Ctrl-C is a key: as a signal it is lost if it comes between two reads.
+    el_set(editor, EL_SETTY, "-d", "-intr", NULL);
+    el_set(editor, EL_ADDFN, "abandon-line", "Start a new line", abandon_line);
+    el_set(editor, EL_BIND, "^C", "abandon-line", NULL);
     el_set(editor, EL_BIND, "^R", "em-inc-search-prev", NULL);
     el_set(editor, EL_BIND, "^W", "ed-delete-prev-word", NULL);
     el_set(editor, EL_BIND, "\\e[3~", "ed-delete-next-char", NULL);
@@ -111,7 +125,7 @@ static void interrupt_read(int number G_GNUC_UNUSED)
 
 char *prompt_read(struct prompt *prompt)
 {
-    // Without SA_RESTART, so that Ctrl-C ends the read.
+    // Without SA_RESTART, so that a SIGINT from elsewhere ends the read.
     struct sigaction interrupting = {.sa_handler = interrupt_read}, before;
     sigaction(SIGINT, &interrupting, &before);
     const char *line;

@@ -6,6 +6,8 @@ import pty
 import re
 import select
 import subprocess
+import termios
+import time
 
 import pytest
 from caps import capped
@@ -182,7 +184,9 @@ def test_the_prompt_completes_repeats_and_remembers(debug_object):
         terminal.type("", "before the first instruction")
         terminal.type("tbr\tpri\t\t", "price_order  pricing.sw:")
         terminal.type("i\t88\n", "Temporary breakpoint 1 at src/pricing.sw:88")
-        terminal.type("half a line\x03", "")
+        while termios.tcgetattr(terminal.descriptor)[3] & termios.ICANON:
+            time.sleep(0.01)  # the prompt is printed just before the editor takes the terminal
+        terminal.type("half a line\x03", "^C")
         assert "\x1b[33mprice_order" in terminal.type("c\n", "let mut goods")
         terminal.type("n\n", "let mut tax")
         terminal.type("\n", "for line in")
