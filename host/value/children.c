@@ -115,8 +115,9 @@ struct value *value_child(struct value *value, uint64_t index)
     if (index >= value_children(value).count)
         return NULL;
     if (shape_is_sequence(shape))
-        return value_elements(value, &elements, NULL) ? value_element(value, &elements, index)
-                                                      : NULL;
+        return value_elements(value, &elements, NULL) && index < elements.count
+                   ? value_element(value, &elements, index)
+                   : NULL;
     if (shape->kind == TYPE_ENUM)
         return value_variant(value, &variant, NULL) ? value_member(value, variant) : NULL;
     if (shape->kind == TYPE_REFERENCE)

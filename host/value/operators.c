@@ -135,10 +135,10 @@ static void calculate(enum operator_kind kind, mpz_ptr a, mpz_srcptr b, unsigned
         mpz_tdiv_q_2exp(a, a, times);
     } else if (kind == OPERATOR_POWER) {
         mpz_pow_ui(a, a, times);
-    } else if (operator_compares(kind)) {
-        mpz_set_ui(a, holds(kind, mpz_cmp(a, b)));
-    } else {
+    } else if (kind < G_N_ELEMENTS(functions) && functions[kind]) {
         functions[kind](a, a, b);
+    } else {
+        mpz_set_ui(a, holds(kind, mpz_cmp(a, b)));
     }
 }
 
