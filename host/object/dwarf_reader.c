@@ -2,17 +2,20 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 // The child's descriptors. It writes its result, or with EXIT_REFUSED a message.
 enum { OBJECT_FD = STDIN_FILENO, RESULT_FD = STDOUT_FILENO };
 enum { EXIT_REFUSED = 3 };
+enum { STUCK_CHECK_MS = 100, FORK_ATTEMPTS = 20 };
 
 static bool write_whole(int fd, const void *data, size_t size)
 {
@@ -121,19 +124,48 @@ static void close_descriptor(const int *fd)
         close(*fd);
 }
 
+// The letter that ps shows, or Z if the process is not there.
+static char process_state(pid_t process)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/stat", process);
+    g_autofree char *text = NULL;
+    const char *name_end = g_file_get_contents(path, &text, NULL, NULL) ? strrchr(text, ')') : NULL;
+    return (char)(name_end && name_end[1] ? name_end[2] : 'Z');
+}
+
+// The child has one thread and only memory to read, so it has no cause to sleep. If it does, it
+// waits for a lock that another of our threads held at the fork, and will wait for ever.
+static bool gets_stuck(pid_t child)
+{
+    __attribute__((cleanup(close_descriptor))) int end = (int)syscall(SYS_pidfd_open, child, 0);
+    while (poll(&(struct pollfd){.fd = end, .events = POLLIN}, 1, STUCK_CHECK_MS) <= 0) {
+        char state = process_state(child);
+        if (state == 'S' || state == 'Z')
+            return state == 'S';
+    }
+    return false;
+}
+
 GBytes *dwarf_run_isolated(GBytes *object, dwarf_job *job, const void *context, GError **error)
 {
-    __attribute__((cleanup(close_descriptor))) int object_fd = memfd_create("object", MFD_CLOEXEC);
-    __attribute__((cleanup(close_descriptor))) int result_fd = memfd_create("result", MFD_CLOEXEC);
-    pid_t child = object_fd < 0 || result_fd < 0 ? -1 : fork();
-    if (child < 0)
-        return error_null(error, "cannot start the DWARF reader: %s", g_strerror(errno));
-    if (child > 0)
-        return collect(child, result_fd, error);
-    confine(object_fd, result_fd);
-    if (!write_whole(OBJECT_FD, g_bytes_get_data(object, NULL), g_bytes_get_size(object)))
-        _exit(EXIT_FAILURE);
-    run_child(job, context);
+    for (int attempt = 0; attempt < FORK_ATTEMPTS; attempt++) {
+        __attribute__((cleanup(close_descriptor))) int input = memfd_create("object", MFD_CLOEXEC);
+        __attribute__((cleanup(close_descriptor))) int result = memfd_create("result", MFD_CLOEXEC);
+        pid_t child = input < 0 || result < 0 ? -1 : fork();
+        if (child < 0)
+            return error_null(error, "cannot start the DWARF reader: %s", g_strerror(errno));
+        if (child == 0) {
+            confine(input, result);
+            if (!write_whole(OBJECT_FD, g_bytes_get_data(object, NULL), g_bytes_get_size(object)))
+                _exit(EXIT_FAILURE);
+            run_child(job, context);
+        }
+        if (!gets_stuck(child))
+            return collect(child, result, error);
+        kill(child, SIGKILL);
+        TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+    }
+    return error_null(error, "the DWARF reader got stuck %d times", FORK_ATTEMPTS);
 }
 
 Dwarf_Die die_next_unit(Dwarf_Debug debug)
