@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -52,18 +53,35 @@ char *file_read(const char *path, size_t limit, size_t *size_ret, GError **error
     return data ? data : error_null(error, "cannot read %s: %s", path, g_strerror(cause));
 }
 
-// These return 0 or an errno value.
-static int write_all(int fd, const char *data, size_t size)
+void file_close(int *fd)
 {
-    for (size_t done = 0; done < size;) {
-        ssize_t written = TEMP_FAILURE_RETRY(write(fd, data + done, size - done));
-        if (written < 0)
-            return errno;
-        done += (size_t)written;
-    }
-    return 0;
+    int cause = errno;
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+    errno = cause;
 }
 
+bool file_write_all(int fd, const void *data, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t written = TEMP_FAILURE_RETRY(write(fd, (const char *)data + done, size - done));
+        if (written < 0)
+            return false;
+        done += (size_t)written;
+    }
+    return true;
+}
+
+int file_in_memory(const void *data, size_t size)
+{
+    int fd = memfd_create("fueldbg", MFD_CLOEXEC);
+    if (fd >= 0 && (!file_write_all(fd, data, size) || lseek(fd, 0, SEEK_SET) != 0))
+        file_close(&fd);
+    return fd;
+}
+
+// These return 0 or an errno value.
 static int close_after(int fd, int cause)
 {
     return close(fd) != 0 && !cause ? errno : cause;
@@ -72,7 +90,7 @@ static int close_after(int fd, int cause)
 static int write_named(const char *path, int flags, const void *data, size_t size, int mode)
 {
     int fd = open(path, O_WRONLY | O_CLOEXEC | flags, mode);
-    return fd < 0 ? errno : close_after(fd, write_all(fd, data, size));
+    return fd < 0 ? errno : close_after(fd, file_write_all(fd, data, size) ? 0 : errno);
 }
 
 // The file gets its name only once it is whole, so a process that is killed leaves no part behind.
@@ -84,7 +102,7 @@ static int create_whole(const char *folder, const char *path, const void *data, 
     if (fd < 0)
         return write_named(path, O_CREAT | O_EXCL, data, size, mode);
     g_autofree char *unnamed = g_strdup_printf("/proc/self/fd/%d", fd);
-    int cause = write_all(fd, data, size);
+    int cause = file_write_all(fd, data, size) ? 0 : errno;
     if (!cause && linkat(AT_FDCWD, unnamed, AT_FDCWD, path, AT_SYMLINK_FOLLOW) != 0) {
         close(fd);
         return write_named(path, O_CREAT | O_EXCL, data, size, mode);

@@ -1,4 +1,4 @@
-// Whole files, in and out.
+// Whole files, in and out, and their descriptors.
 #pragma once
 
 #include <stddef.h>
@@ -16,6 +16,19 @@ bool file_write(const char *path, const void *data, size_t size, GError **error)
 
 // The same, for a file that only the user may read.
 bool file_write_private(const char *path, const void *data, size_t size, GError **error);
+
+// Closes the descriptor unless it is negative, and sets it to -1. Keeps errno.
+void file_close(int *fd);
+
+// Lets `AUTO_CLOSE int fd = ...;` own a descriptor.
+#define AUTO_CLOSE __attribute__((cleanup(file_close)))
+
+// Writes all of the data, or sets errno and returns false.
+bool file_write_all(int fd, const void *data, size_t size);
+
+// A file with no name, so that no kill leaves it behind. It holds the data, is open at its start,
+// and closes on exec. Sets errno and returns -1 on failure.
+int file_in_memory(const void *data, size_t size);
 
 // The path of one of our installed files, given relative to the prefix: "bin/fuel-sim".
 // For programs in libexec/fueldbg.

@@ -142,6 +142,8 @@ enum opcode {
 };
 
 enum {
+    WORD_SIZE = 8,
+    WIDE_SIZE = 32, // of a u256, a b256 and a storage key
     INSTRUCTION_SIZE = 4,
     INSTRUCTION_TEXT_SIZE = 48, // holds any instruction_format() with its NUL
 };
@@ -195,12 +197,6 @@ struct opcode_info {
 
 // NULL if no opcode has that number.
 const struct opcode_info *opcode_info(uint8_t opcode);
-
-// The big-endian word at `bytes`, which need not be aligned.
-static inline uint32_t instruction_word(const uint8_t *bytes)
-{
-    return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
-}
 
 // False for an unknown opcode or a set bit that the opcode does not use.
 bool instruction_decode(uint32_t word, struct instruction *ret);

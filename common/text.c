@@ -134,3 +134,8 @@ void text_keep_nearest(const char *word, const char *candidate, const char **nea
     if (edits <= (strlen(word) + 2) / 3 && (!*nearest || edits < distance(word, *nearest)))
         *nearest = candidate;
 }
+
+int text_compare_elements(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}

@@ -24,6 +24,9 @@ bool text_is_obeyed(gunichar character);
 // A negative length means up to the NUL.
 void text_append_visible(GString *out, const char *text, gssize length);
 
+// Orders the elements of an array of strings, for qsort and g_ptr_array_sort.
+int text_compare_elements(const void *left, const void *right);
+
 // Keeps in `*nearest` the candidate closest to a mistyped word, if any is close enough to suggest.
 // Start with `*nearest` NULL and call it with each candidate.
 void text_keep_nearest(const char *word, const char *candidate, const char **nearest);

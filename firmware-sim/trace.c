@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "common/bytes.h"
 #include "firmware-sim/vm/vm_debug.h"
 
 static void write_place(const struct vm *vm, char *text, size_t size)
@@ -9,7 +10,7 @@ static void write_place(const struct vm *vm, char *text, size_t size)
     const struct vm_code *outermost = vm_mapping(vm, 0)->code;
     const uint8_t *contract = vm_read_memory(vm, vm_registers(vm)[REG_FP], sizeof(struct b256));
     if (vm_call_depth(vm) > 0)
-        g_snprintf(text, size, "%08" PRIx32, instruction_word(contract));
+        g_snprintf(text, size, "%08" PRIx32, load_be32(contract));
     else if (outermost->kind == VM_CODE_PREDICATE)
         g_snprintf(text, size, "predicate:%zu", outermost->input);
     else
@@ -23,7 +24,7 @@ unsigned trace_step(struct vm *vm, FILE *file)
     write_place(vm, place, sizeof(place));
     memcpy(before, vm_registers(vm), sizeof(before));
     const uint8_t *bytes = vm_read_memory(vm, before[REG_PC], INSTRUCTION_SIZE);
-    uint32_t word = bytes ? instruction_word(bytes) : 0;
+    uint32_t word = bytes ? load_be32(bytes) : 0;
     uint64_t steps = vm_steps(vm);
     size_t verdicts = vm_verdict_count(vm);
 

@@ -2,6 +2,7 @@
 // its instructions only when the profile is read.
 #include "firmware-sim/vm/profile.h"
 
+#include "common/bytes.h"
 #include "firmware-sim/vm/fast.h"
 #include "firmware-sim/vm/jump.h"
 #include "firmware-sim/vm/ops.h"
@@ -200,8 +201,7 @@ static void spread(const struct vm *vm, const struct tally *tally, GHashTable *s
     }
     for (int32_t i = 0; i < tally->key.length; i++, key.offset += INSTRUCTION_SIZE) {
         struct instruction instruction = {0};
-        instruction_decode(instruction_word(vm_code(vm, key.code)->bytes + key.offset),
-                           &instruction);
+        instruction_decode(load_be32(vm_code(vm, key.code)->bytes + key.offset), &instruction);
         struct tally *sum = find_or_add(singles, key);
         sum->count += tally->count;
         sum->gas += tally->count * vm_fixed_price(vm, instruction);

@@ -1,4 +1,5 @@
 // The loop that takes turns between the fast path and single instructions, and stops for events.
+#include "common/bytes.h"
 #include "firmware-sim/vm/fast.h"
 #include "firmware-sim/vm/ops.h"
 #include "firmware-sim/vm/profile.h"
@@ -53,7 +54,7 @@ static enum panic_reason fetch(const struct vm *vm, uint32_t *word_ret)
 {
     const uint64_t *reg = vm->now.reg;
     TRY(vm_check_read(vm, reg[REG_PC], INSTRUCTION_SIZE));
-    *word_ret = instruction_word(vm->memory + reg[REG_PC]);
+    *word_ret = load_be32(vm->memory + reg[REG_PC]);
     bool executable = reg[REG_PC] >= reg[REG_IS] && reg[REG_PC] < reg[REG_SSP];
     return executable ? PANIC_NONE : PANIC_MEMORY_NOT_EXECUTABLE;
 }

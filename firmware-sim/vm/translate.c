@@ -1,4 +1,5 @@
 // Turns instructions into the ops of the fast path.
+#include "common/bytes.h"
 #include "firmware-sim/vm/fast.h"
 #include "firmware-sim/vm/jump.h"
 #include "firmware-sim/vm/ops.h"
@@ -148,7 +149,7 @@ void fast_translate(const struct vm *vm, struct code *code)
     struct site site = {.length = code->length, .profiling = vm->profile != NULL};
     for (site.index = code->length; site.index-- > 0;) {
         struct fast_op *op = &code->ops[site.index];
-        uint32_t word = instruction_word(code->public.bytes + site.index * INSTRUCTION_SIZE);
+        uint32_t word = load_be32(code->public.bytes + site.index * INSTRUCTION_SIZE);
         uint8_t kind = FAST_LEAVE;
         if (instruction_decode(word, &site.instruction))
             kind = translate_one(op, &site);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <sys/mman.h>
 
+#include "common/bytes.h"
 #include "firmware-sim/vm/code.h"
 #include "firmware-sim/vm/memory.h"
 #include "firmware-sim/vm/profile.h"
@@ -24,7 +25,7 @@ static bool mark_entry(struct vm *vm, GError **error)
     struct code *script = code_of(vm_find_code(vm, VM_CODE_SCRIPT, NULL, 0));
     for (uint64_t offset = 0; offset < script->length * INSTRUCTION_SIZE;
          offset += INSTRUCTION_SIZE) {
-        uint32_t word = instruction_word(script->public.bytes + offset);
+        uint32_t word = load_be32(script->public.bytes + offset);
         if (word == prelude_ends[0] || word == prelude_ends[1]) {
             vm->entry_mark = vm->tx_address + vm->layout.script + offset;
             code_change_traps(script, offset, offset + 1, TRAP_ENTRY_MARK, 0);

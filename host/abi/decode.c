@@ -14,7 +14,7 @@ struct decoder {
 
 static bool take_word(struct decoder *decoder, uint64_t *word)
 {
-    *word = cursor_be(&decoder->bytes, ABI_WORD_SIZE);
+    *word = cursor_be(&decoder->bytes, WORD_SIZE);
     return !decoder->bytes.overrun;
 }
 

@@ -29,7 +29,7 @@ static bool encode_bool(struct abi_scanner *scanner, GString *out)
 
 static bool encode_integer(struct abi_scanner *scanner, const struct abi_type *type, GString *out)
 {
-    uint8_t bytes[ABI_WIDE_SIZE];
+    uint8_t bytes[WIDE_SIZE];
     if (!abi_scan_integer(scanner, type->name, bytes, type->length))
         return false;
     g_string_append_len(out, (const char *)bytes, (gssize)type->length);

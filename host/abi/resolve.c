@@ -94,9 +94,9 @@ static void classify(const struct abi_resolver *resolver, const char *text, stru
         {"u8", NULL, ABI_INTEGER, 1},
         {"u16", NULL, ABI_INTEGER, 2},
         {"u32", NULL, ABI_INTEGER, 4},
-        {"u64", NULL, ABI_INTEGER, ABI_WORD_SIZE},
-        {"u256", NULL, ABI_INTEGER, ABI_WIDE_SIZE},
-        {"b256", NULL, ABI_B256, ABI_WIDE_SIZE},
+        {"u64", NULL, ABI_INTEGER, WORD_SIZE},
+        {"u256", NULL, ABI_INTEGER, WIDE_SIZE},
+        {"b256", NULL, ABI_B256, WIDE_SIZE},
         {"str", NULL, ABI_STRING, 0},
         {"raw untyped slice", NULL, ABI_BYTES, 0},
         {"struct std::string::String", "struct String", ABI_STRING, 0},
@@ -127,7 +127,7 @@ static void classify(const struct abi_resolver *resolver, const char *text, stru
 static bool is_same_unpacked(const struct abi_type *type)
 {
     return type->kind == ABI_B256 || type->kind == ABI_ARRAY || type->kind == ABI_TUPLE ||
-           type->kind == ABI_STRUCT || (type->kind == ABI_INTEGER && type->length >= ABI_WORD_SIZE);
+           type->kind == ABI_STRUCT || (type->kind == ABI_INTEGER && type->length >= WORD_SIZE);
 }
 
 static bool is_named(const char *text)

@@ -1,6 +1,7 @@
 // The types of an ABI with their generics filled in. Private to host/abi.
 #pragma once
 
+#include "common/opcode.h"
 #include "host/abi/abi.h"
 
 enum abi_kind {
@@ -17,8 +18,6 @@ enum abi_kind {
     ABI_STRUCT,
     ABI_ENUM, // a word for the variant, then its value
 };
-
-enum { ABI_WORD_SIZE = 8, ABI_WIDE_SIZE = 32 };
 
 struct abi_type {
     enum abi_kind kind;

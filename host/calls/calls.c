@@ -2,6 +2,7 @@
 #include "host/calls/calls.h"
 
 #include "common/bytes.h"
+#include "common/opcode.h"
 #include "common/tx/tx.h"
 #include "host/calls/storage.h"
 #include "host/model/code.h"
@@ -9,7 +10,7 @@
 
 enum trap_id { TRAP_ENTER = 1, TRAP_CALL, TRAP_RETURN, TRAP_WRITE, TRAP_HASH };
 
-enum { WORD_SIZE = 8, MAX_METHOD_LENGTH = 256 };
+enum { MAX_METHOD_LENGTH = 256 };
 
 struct recorder {
     const struct launch_plan *plan;
@@ -183,7 +184,7 @@ static bool inspect_instruction(struct recorder *recorder, const struct link_sto
     g_autoptr(GBytes) word = read_from(recorder, stop, stop->registers[REG_PC], INSTRUCTION_SIZE);
     struct instruction next;
     if (tx_bytes_size(word) < INSTRUCTION_SIZE ||
-        !instruction_decode(instruction_word(tx_bytes_data(word)), &next))
+        !instruction_decode(load_be32(tx_bytes_data(word)), &next))
         return true;
     if (next.opcode != OP_S256)
         return storage_watch_before(recorder->storage, next, stop->registers, error);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "common/bytes.h"
 #include "common/text.h"
 #include "host/dap/frames.h"
 #include "host/dap/message.h"
@@ -156,10 +157,10 @@ static void put_instruction(struct dap_adapter *adapter, struct json_writer *jso
         json_put_string(json, "instruction", text->str);
         put_origin(adapter, json, code->model, row);
     } else if (code->model) {
-        json_put_printf(json, "instruction", ".word 0x%08" PRIx32, instruction_word(bytes));
+        json_put_printf(json, "instruction", ".word 0x%08" PRIx32, load_be32(bytes));
     } else {
         char text[INSTRUCTION_TEXT_SIZE];
-        instruction_format(instruction_word(bytes), text);
+        instruction_format(load_be32(bytes), text);
         json_put_string(json, "instruction", text);
     }
 }

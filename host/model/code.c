@@ -13,7 +13,7 @@ static uint64_t prelude_offsets_end(const uint8_t *code)
     for (uint64_t at = 0; at < DATA_OFFSET_AT; at += INSTRUCTION_SIZE) {
         struct instruction jump;
         uint64_t target = 0;
-        if (instruction_decode(instruction_word(code + at), &jump) &&
+        if (instruction_decode(load_be32(code + at), &jump) &&
             (jump.opcode == OP_JMPF || jump.opcode == OP_JI) &&
             instruction_jump_target(jump, at, &target))
             return target;
@@ -55,7 +55,7 @@ bool model_matches_code(const struct model *model, const uint8_t *code, size_t s
 bool model_instruction_at(const struct model *model, uint64_t address, struct instruction *ret)
 {
     return model->bytecode && address % INSTRUCTION_SIZE == 0 && model_row_at(model, address) &&
-           instruction_decode(instruction_word(model->bytecode + address), ret);
+           instruction_decode(load_be32(model->bytecode + address), ret);
 }
 
 // The constant that the instruction puts in the scratch register, itself or from the data section.

@@ -2,12 +2,13 @@
 
 #include <inttypes.h>
 
+#include "common/bytes.h"
 #include "host/model/code.h"
 
 void model_append_instruction(GString *out, const struct model *model, uint32_t address)
 {
     char text[INSTRUCTION_TEXT_SIZE];
-    instruction_format(instruction_word(model->bytecode + address), text);
+    instruction_format(load_be32(model->bytecode + address), text);
     g_string_append(out, text);
 
     uint32_t entry = 0;

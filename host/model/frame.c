@@ -2,10 +2,12 @@
 
 #include <string.h>
 
+#include "common/bytes.h"
+#include "common/opcode.h"
 #include "host/model/cache.h"
 #include "host/model/code.h"
 
-enum { FIRST_LOW_REGISTER = 16, FIRST_HIGH_REGISTER = 40, WORD_SIZE = 8 };
+enum { FIRST_LOW_REGISTER = 16, FIRST_HIGH_REGISTER = 40 };
 
 struct function_code {
     const struct model *model;
@@ -15,7 +17,7 @@ struct function_code {
 
 static uint32_t word_at(const struct function_code *code, uint32_t index)
 {
-    return instruction_word(code->model->bytecode + code->low + index * INSTRUCTION_SIZE);
+    return load_be32(code->model->bytecode + code->low + index * INSTRUCTION_SIZE);
 }
 
 // The prelude's offsets are no instructions; they count as doing nothing.

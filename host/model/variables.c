@@ -3,7 +3,7 @@
 #include "common/bytes.h"
 #include "common/opcode.h"
 
-enum { STORAGE_KEY_SIZE = 32, ARRAY_COUNT = 4 };
+enum { ARRAY_COUNT = 4 };
 
 struct variable_table *variable_table_create(void)
 {
@@ -144,8 +144,7 @@ static bool variable_is_valid(const struct variable_table *table, const struct v
 {
     if (variable->kind > VARIABLE_RESULT || variable->type >= table->types->len ||
         !pool_holds(table, variable->name, 0) ||
-        (variable->kind == VARIABLE_STORAGE &&
-         !pool_holds(table, variable->key, STORAGE_KEY_SIZE)) ||
+        (variable->kind == VARIABLE_STORAGE && !pool_holds(table, variable->key, WIDE_SIZE)) ||
         (uint64_t)variable->first_location + variable->location_count > table->locations->len)
         return false;
     uint32_t size = variable_table_type(table, variable->type)->size;

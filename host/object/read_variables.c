@@ -1,8 +1,9 @@
+#include "common/opcode.h"
 #include "host/model/tree.h"
 #include "host/object/dwarf_reader.h"
 #include "host/object/variables_dwarf.h"
 
-enum { STORAGE_KEY_SIZE = 32, MAX_OPERATIONS = 3 };
+enum { MAX_OPERATIONS = 3 };
 
 // Lives in the child process, and checks little: the parent validates the table that it gets.
 struct reader {
@@ -161,9 +162,8 @@ static void read_variable(struct reader *reader, Dwarf_Die die, uint32_t scope)
         read_locations(reader, attribute, &variable);
         dwarf_dealloc_attribute(attribute);
     } else if (dwarf_attr(die, SWAY_AT_STORAGE_KEY, &attribute, NULL) == DW_DLV_OK &&
-               dwarf_formblock(attribute, &key, NULL) == DW_DLV_OK &&
-               key->bl_len == STORAGE_KEY_SIZE) {
-        variable.key = variable_table_add_bytes(reader->table, key->bl_data, STORAGE_KEY_SIZE);
+               dwarf_formblock(attribute, &key, NULL) == DW_DLV_OK && key->bl_len == WIDE_SIZE) {
+        variable.key = variable_table_add_bytes(reader->table, key->bl_data, WIDE_SIZE);
     }
     g_array_append_val(reader->table->variables, variable);
 }

@@ -50,11 +50,6 @@ struct model *store_find(const char *folder, const uint8_t hash[MODEL_HASH_SIZE]
     return g_steal_pointer(&model);
 }
 
-static int compare_paths(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 GPtrArray *store_list(const char *folder)
 {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
@@ -63,6 +58,6 @@ GPtrArray *store_list(const char *folder)
         if (g_str_has_suffix(name, SUFFIX))
             g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
     }
-    g_ptr_array_sort(paths, compare_paths);
+    g_ptr_array_sort(paths, text_compare_elements);
     return paths;
 }

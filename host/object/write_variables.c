@@ -1,5 +1,7 @@
 #include "host/object/variables_dwarf.h"
 
+#include "common/opcode.h"
+
 enum abbreviation {
     ABBREV_WORD = DWARF_FIRST_VARIABLE_ABBREV,
     ABBREV_BASE,
@@ -18,7 +20,7 @@ enum abbreviation {
     ABBREV_STORAGE,
 };
 
-enum { WORD_SIZE = 8, STORAGE_KEY_SIZE = 32, REFERENCE_SIZE = 4 };
+enum { REFERENCE_SIZE = 4 };
 
 #define NAME DW_AT_name, DW_FORM_strp
 #define TYPE DW_AT_type, DW_FORM_ref4
@@ -250,9 +252,9 @@ static void put_variable(struct variable_writer *writer, const struct variable *
         put_location_list(writer, variable);
         return;
     }
-    put_u8(writer->info, STORAGE_KEY_SIZE);
+    put_u8(writer->info, WIDE_SIZE);
     g_string_append_len(writer->info, (const char *)writer->table->pool->data + variable->key,
-                        STORAGE_KEY_SIZE);
+                        WIDE_SIZE);
 }
 
 struct variable_writer *variable_writer_begin(struct dwarf_writer *dwarf,

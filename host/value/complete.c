@@ -3,6 +3,7 @@
 
 #include "common/literal.h"
 #include "common/opcode.h"
+#include "common/text.h"
 #include "host/value/evaluator.h"
 
 // Where the chain of names, fields and indexes that ends at `end` begins.
@@ -44,11 +45,6 @@ static void collect_members(struct value_context *context, const char *receiver,
     collect_method_names(value->shape, names);
 }
 
-static int compare_names(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 GPtrArray *expression_complete(struct value_context *context, const char *text, size_t *start)
 {
     size_t word = strlen(text);
@@ -68,7 +64,7 @@ GPtrArray *expression_complete(struct value_context *context, const char *text, 
         context_collect_names(context, names);
     }
 
-    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_sort(names, text_compare_elements);
     GPtrArray *matches = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < names->len; i++) {
         if (g_str_has_prefix(names->pdata[i], text + word) &&

@@ -1,6 +1,7 @@
 // Types as values use them: linked by pointers, with the standard library's collections recognized.
 #pragma once
 
+#include "common/opcode.h"
 #include "host/model/variables.h"
 
 // What a struct stands for, where that is more than its fields.
@@ -17,7 +18,7 @@ enum shape_role {
     ROLE_STORAGE_STRING,
 };
 
-enum { WORD_SIZE = 8, WIDE_SIZE = 32, VEC_LENGTH_OFFSET = 16, SLICE_LENGTH_OFFSET = 8 };
+enum { VEC_LENGTH_OFFSET = 16, SLICE_LENGTH_OFFSET = 8 };
 
 struct shape_member {
     const char *name;

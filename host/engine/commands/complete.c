@@ -1,4 +1,5 @@
 // Completes the names of commands, files, functions, variables and fields.
+#include "common/text.h"
 #include "host/engine/commands/command.h"
 #include "host/engine/scope.h"
 
@@ -71,14 +72,9 @@ char **console_complete(struct console *console, const char *line, size_t *start
     return (char **)g_ptr_array_free(words, false);
 }
 
-static int compare_texts(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 void sort_distinct(GPtrArray *texts)
 {
-    g_ptr_array_sort(texts, compare_texts);
+    g_ptr_array_sort(texts, text_compare_elements);
     size_t kept = 0;
     for (size_t i = 0; i < texts->len; i++) {
         void *text = texts->pdata[i];

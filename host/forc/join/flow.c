@@ -2,7 +2,9 @@
 
 #include <string.h>
 
-enum { WORD = 8, LARGEST_OFFSET = 4095 * WORD };
+#include "common/opcode.h"
+
+enum { LARGEST_OFFSET = 4095 * WORD_SIZE };
 
 uint32_t flow_successors(const struct ir_module *module, uint32_t block, uint32_t successors_ret[2])
 {
@@ -206,7 +208,7 @@ static void need_address(struct flow *flow, uint32_t access, uint32_t address,
             break;
         }
     }
-    need(flow, offset % WORD == 0 && offset < LARGEST_OFFSET ? base : address, likelihood);
+    need(flow, offset % WORD_SIZE == 0 && offset < LARGEST_OFFSET ? base : address, likelihood);
 }
 
 static bool only_computes(const struct ir_module *module, const struct ir_instruction *block)
@@ -245,7 +247,7 @@ bool flow_has_only_a_result(const struct ir_module *module,
 
 static bool is_word(const struct ir_type *type)
 {
-    return type && type->size == WORD;
+    return type && type->size == WORD_SIZE;
 }
 
 static void need_operands(struct flow *flow, uint32_t index)

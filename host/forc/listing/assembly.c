@@ -1,5 +1,6 @@
 #include "host/forc/listing/assembly.h"
 
+#include "common/bytes.h"
 #include "host/forc/listing/asm_comment.h"
 #include "host/forc/listing/scan.h"
 #include "host/model/code.h"
@@ -65,8 +66,7 @@ static struct instruction peek(const struct assembly_reader *reader, uint32_t ah
     struct instruction decoded;
     bool is_valid =
         index < reader->expected_count &&
-        instruction_decode(instruction_word(reader->code + (size_t)index * INSTRUCTION_SIZE),
-                           &decoded);
+        instruction_decode(load_be32(reader->code + (size_t)index * INSTRUCTION_SIZE), &decoded);
     return is_valid ? decoded : (struct instruction){0};
 }
 

@@ -6,7 +6,7 @@
 #include "host/forc/listing/scan.h"
 #include "host/forc/variables/recovery.h"
 
-enum { WIDE_SIZE = 32, CONSTANT_SIZE_LIMIT = 1 << 16 };
+enum { CONSTANT_SIZE_LIMIT = 1 << 16 };
 
 // The IR spells a byte of a string as itself or as `\x00`.
 static bool read_string(const char **at, uint8_t *bytes, uint64_t count)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/file.h"
+#include "common/text.h"
 
 enum { FOLDER_DEPTH_LIMIT = 16 };
 
@@ -71,11 +72,6 @@ static const char *package_folder(struct loader *loader, const struct source *so
     return NULL;
 }
 
-static int compare_paths(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 static void load_file(struct loader *loader, const char *path, const char *package)
 {
     struct arena *arena = loader->declarations->arena;
@@ -96,7 +92,7 @@ static void load_folder(struct loader *loader, const char *folder, const char *p
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     for (const char *name; listing && (name = g_dir_read_name(listing));)
         g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
-    g_ptr_array_sort(paths, compare_paths);
+    g_ptr_array_sort(paths, text_compare_elements);
     for (guint i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];
         if (loader->declarations->modules->len >= DECLARATIONS_FILE_LIMIT ||
@@ -141,7 +137,7 @@ struct declarations *declarations_load(const struct join *join)
     }
     guint count;
     g_autofree void **folders = g_hash_table_get_keys_as_array(loader.packages, &count);
-    qsort(folders, count, sizeof *folders, compare_paths);
+    qsort(folders, count, sizeof *folders, text_compare_elements);
     for (guint i = 0; i < count; i++) {
         g_autofree char *sources = g_build_filename(folders[i], "src", NULL);
         load_folder(&loader, sources, folders[i], loaded, 0);

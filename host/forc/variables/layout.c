@@ -2,7 +2,9 @@
 
 #include <inttypes.h>
 
-enum { WORD_SIZE = 8, NAME_LIMIT = 400, CONVERSION_BUDGET = 100000 };
+#include "common/opcode.h"
+
+enum { NAME_LIMIT = 400, CONVERSION_BUDGET = 100000 };
 
 struct layouts {
     const struct declarations *declarations;

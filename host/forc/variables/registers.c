@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "common/bytes.h"
 #include "host/model/code.h"
 #include "host/model/frame.h"
 
@@ -117,7 +118,7 @@ static void set_content(struct registers *registers, unsigned number, uint32_t c
 static uint64_t written_by(const struct join *join, uint32_t index)
 {
     struct instruction decoded = join->assembly.instructions[index].decoded;
-    uint32_t word = instruction_word(join->bytecode + (size_t)index * INSTRUCTION_SIZE);
+    uint32_t word = load_be32(join->bytecode + (size_t)index * INSTRUCTION_SIZE);
     if (decoded.opcode == OP_JAL)
         return ~(BIT(FORC_LAST_SAVED + 1) - 1) & ~BIT(FORC_LOCALS);
     if (decoded.opcode == OP_POPL || decoded.opcode == OP_POPH)
