@@ -1,15 +1,14 @@
 // The parts of a model that are worked out on first use. For host/model alone.
 #pragma once
 
+#include "common/lines.h"
 #include "host/model/model.h"
-
-struct line_starts;
 
 // The lock guards the other members, and the model's arena once the model is shared.
 struct model_cache {
     gatomicrefcount references;
     GRecMutex lock;
-    struct line_starts *lines; // by file
+    struct lines *lines; // by file
     const struct model_tree *tree;
     const uint32_t *site_discriminators;   // by scope
     const struct frame_rule **frame_rules; // by scope, for compiled functions

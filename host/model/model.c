@@ -4,11 +4,6 @@
 
 #include "host/model/cache.h"
 
-struct line_starts {
-    const uint32_t *offsets;
-    uint32_t count; // a final line feed starts one more, empty line
-};
-
 struct model *model_create(void)
 {
     struct arena *arena = arena_create();
@@ -62,50 +57,34 @@ const struct model_position *model_position_in(const struct model *model,
     return position;
 }
 
-static struct line_starts find_line_starts(struct arena *arena, const struct model_file *file)
-{
-    GArray *offsets = g_array_new(false, false, sizeof(uint32_t));
-    for (uint32_t offset = 0;;) {
-        g_array_append_val(offsets, offset);
-        const char *feed = memchr(file->text + offset, '\n', file->size - offset);
-        if (!feed)
-            break;
-        offset = (uint32_t)(feed + 1 - file->text);
-    }
-    uint32_t count = offsets->len;
-    return (struct line_starts){arena_adopt_array(arena, offsets), count};
-}
-
-static struct line_starts line_starts_of(const struct model *model, uint32_t file)
+// Empty for a file with no text.
+static struct lines lines_of(const struct model *model, uint32_t file)
 {
     if (file >= model->file_count || !model->files[file].text)
-        return (struct line_starts){0};
+        return (struct lines){0};
     LOCK_CACHE(model);
     if (!model->cache->lines)
-        model->cache->lines = ARENA_NEW(model->arena, struct line_starts, model->file_count);
-    struct line_starts *starts = &model->cache->lines[file];
-    if (!starts->offsets)
-        *starts = find_line_starts(model->arena, &model->files[file]);
-    return *starts;
+        model->cache->lines = ARENA_NEW(model->arena, struct lines, model->file_count);
+    struct lines *lines = &model->cache->lines[file];
+    if (!lines->starts)
+        *lines = lines_find(model->arena, model->files[file].text, model->files[file].size);
+    return *lines;
 }
 
 uint32_t model_line_count(const struct model *model, uint32_t file)
 {
-    struct line_starts starts = line_starts_of(model, file);
-    if (!starts.count)
-        return 0;
-    return starts.count - (starts.offsets[starts.count - 1] == model->files[file].size);
+    struct lines lines = lines_of(model, file);
+    return lines.count ? lines.count - (lines_start(&lines, lines.count) == lines.text_size) : 0;
 }
 
 const char *model_line_text(const struct model *model, uint32_t file, uint32_t line,
                             size_t *length_ret)
 {
-    struct line_starts starts = line_starts_of(model, file);
-    if (line == 0 || line > starts.count || starts.offsets[line - 1] == model->files[file].size)
+    struct lines lines = lines_of(model, file);
+    if (line == 0 || line > lines.count || lines_start(&lines, line) == lines.text_size)
         return NULL;
     const char *text = model->files[file].text;
-    uint32_t start = starts.offsets[line - 1];
-    uint32_t end = line < starts.count ? starts.offsets[line] - 1 : model->files[file].size;
+    uint32_t start = lines_start(&lines, line), end = lines_end(&lines, line);
     *length_ret = end - start - (end > start && text[end - 1] == '\r');
     return text + start;
 }
