@@ -5,7 +5,7 @@
 #include "common/opcode.h"
 #include "common/tx/tx.h"
 #include "host/calls/storage.h"
-#include "host/model/code.h"
+#include "host/object/identify.h"
 #include "host/object/store.h"
 
 enum trap_id { TRAP_ENTER = 1, TRAP_CALL, TRAP_RETURN, TRAP_WRITE, TRAP_HASH };
@@ -20,39 +20,24 @@ struct recorder {
     struct link *link;
     struct outline *outline;
     struct storage_watch *storage;
+    GPtrArray *models; // those of the plan, then those from the store
+    const char *store;
     GHashTable *codes;     // struct b256 to struct call_code
     struct call *returned; // since the last stop
     guint next_input;      // where to look for the next predicate
 };
 
-static const struct model *find_model(struct recorder *recorder, GBytes *code)
+static void identify(struct recorder *recorder, const struct b256 *id, GBytes *bytes,
+                     struct call_code *code)
 {
     const struct launch_plan *plan = recorder->plan;
-    uint8_t hash[MODEL_HASH_SIZE];
-    code_hash(tx_bytes_data(code), tx_bytes_size(code), hash);
-    for (size_t i = 0; i < plan->model_count; i++) {
-        if (memcmp(plan->models[i]->code_hash, hash, sizeof hash) == 0)
-            return plan->models[i];
-    }
-    g_autofree char *store = store_folder(recorder->context->environment);
-    struct model *stored = store_find(store, hash, NULL);
-    return stored ? arena_adopt(recorder->tree->arena, stored, (GDestroyNotify)model_destroy)
-                  : NULL;
-}
-
-static const struct abi *find_abi(struct recorder *recorder, const struct fueldbg_mapping *mapping,
-                                  const struct model *model)
-{
-    struct abi *own = model && model->abi ? abi_parse(model->abi, strlen(model->abi), NULL) : NULL;
-    if (own)
-        return arena_adopt(recorder->tree->arena, own, (GDestroyNotify)abi_destroy);
-    struct b256 id =
-        mapping->kind == FUELDBG_CODE_SCRIPT ? (struct b256){0} : b256_load(mapping->id);
-    for (size_t i = 0; i < recorder->plan->abi_count; i++) {
-        if (memcmp(recorder->plan->abis[i].contract_id, id.bytes, sizeof id.bytes) == 0)
-            return recorder->plan->abis[i].abi;
-    }
-    return NULL;
+    struct arena *arena = recorder->tree->arena;
+    g_autoptr(GError) error = NULL;
+    code->model = identify_model(recorder->models, recorder->store, bytes, arena, &error);
+    code->abi =
+        identify_abi(plan->abis, plan->abi_count, id, code->model, arena, error ? NULL : &error);
+    if (error)
+        launch_report(recorder->context, LAUNCH_NOTE, "%s", error->message);
 }
 
 static void set_instruction_traps(struct link *link, const uint8_t *id, GBytes *code,
@@ -93,9 +78,9 @@ static const struct call_code *learn_code(struct recorder *recorder,
         return NULL;
     struct arena *arena = recorder->tree->arena;
     known = ARENA_NEW(arena, struct call_code, 1);
-    known->model = find_model(recorder, code);
-    known->abi = find_abi(recorder, mapping, known->model);
-    g_hash_table_insert(recorder->codes, arena_copy(arena, mapping->id, sizeof mapping->id), known);
+    const struct b256 *id = arena_copy(arena, mapping->id, sizeof *id);
+    identify(recorder, id, code, known);
+    g_hash_table_insert(recorder->codes, (void *)id, known);
     if (known->model && !g_ptr_array_find(recorder->tree->models, known->model, NULL))
         g_ptr_array_add(recorder->tree->models, (void *)known->model);
     set_instruction_traps(recorder->link, mapping->id, code, known->model != NULL);
@@ -276,23 +261,26 @@ struct call_tree *call_tree_record(const struct launch_plan *plan, const struct 
                                    const struct launch_context *context, GError **error)
 {
     g_autoptr(tx) transaction = launch_run_transaction(run, error);
-    g_autoptr(launch_process) process =
-        transaction ? launch_start(plan, run, context, error) : NULL;
+    g_autoptr(launch_process) process = transaction ? launch_start(run, context, error) : NULL;
     if (!process)
         return NULL;
     struct arena *arena = arena_create();
     g_autoptr(call_tree) tree = ARENA_NEW(arena, struct call_tree, 1);
     tree->arena = arena;
     tree->models = arena_pointer_array(arena);
-    g_autoptr(GHashTable) codes = g_hash_table_new(b256_key_hash, b256_key_equal);
+    g_autofree char *store = store_folder(context->environment);
     struct recorder recorder = {
         .plan = plan,
         .context = context,
         .tree = tree,
         .tx = transaction,
         .outline = outline_create(arena),
-        .codes = codes,
+        .models = arena_pointer_array(arena),
+        .store = store,
+        .codes = arena_table(arena, b256_key_hash, b256_key_equal),
     };
+    for (size_t i = 0; i < plan->model_count; i++)
+        g_ptr_array_add(recorder.models, (void *)plan->models[i]);
     if (!record(&recorder, process, error))
         return NULL;
     tree->text = outline_format(recorder.outline);

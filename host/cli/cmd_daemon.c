@@ -10,6 +10,7 @@
 #include "host/daemon/builds.h"
 #include "host/daemon/client.h"
 #include "host/daemon/server.h"
+#include "host/forc/manifest.h"
 #include "host/model/code.h"
 
 static const struct cli_option options[] = {
@@ -27,7 +28,7 @@ static bool start(const struct cli_args *args, char **folders, GError **error)
 {
     g_autoptr(GPtrArray) packages = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *here = g_get_current_dir();
-    g_autofree char *project = *folders ? NULL : builds_find_project(here);
+    g_autofree char *project = *folders ? NULL : manifest_find(here);
     for (char **folder = *folders ? folders : (char *[]){project, NULL}; *folder; folder++) {
         if (!builds_add_packages(packages, *folder, error))
             return false;

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "common/file.h"
+#include "host/forc/manifest.h"
 #include "host/launch/build.h"
 #include "host/model/code.h"
 #include "host/object/object.h"
@@ -13,24 +14,10 @@
 
 const char *const builds_profiles[BUILDS_PROFILE_COUNT] = {"debug", "release"};
 
-bool builds_is_package(const char *directory)
-{
-    g_autofree char *manifest = g_build_filename(directory, "Forc.toml", NULL);
-    return g_file_test(manifest, G_FILE_TEST_IS_REGULAR);
-}
-
-char *builds_find_project(const char *directory)
-{
-    if (builds_is_package(directory))
-        return g_strdup(directory);
-    g_autofree char *parent = g_path_get_dirname(directory);
-    return strcmp(parent, directory) != 0 ? builds_find_project(parent) : NULL;
-}
-
 static void add_packages(GPtrArray *packages, const char *directory, unsigned depth)
 {
     static const char *const skipped[] = {"out", "target", "node_modules", NULL};
-    if (builds_is_package(directory))
+    if (manifest_is_in(directory))
         g_ptr_array_add(packages, g_strdup(directory));
     g_autoptr(GDir) entries = depth < BUILDS_SEARCH_DEPTH ? g_dir_open(directory, 0, NULL) : NULL;
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
@@ -50,7 +37,7 @@ bool builds_add_packages(GPtrArray *packages, const char *directory, GError **er
     guint before = packages->len;
     add_packages(packages, real, 0);
     return packages->len > before ||
-           error_fail(error, "there is no Forc.toml in or below %s", real);
+           error_fail(error, "there is no " MANIFEST_NAME " in or below %s", real);
 }
 
 // In nanoseconds; 0 for anything but a file with content.

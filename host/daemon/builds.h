@@ -10,12 +10,9 @@ enum { BUILDS_SEARCH_DEPTH = 4, BUILDS_PROFILE_COUNT = 2 };
 // The folders within `out`.
 extern const char *const builds_profiles[BUILDS_PROFILE_COUNT];
 
-// The nearest folder with a Forc.toml, from `directory` up, or NULL.
-char *builds_find_project(const char *directory);
 // Adds the real paths of the folders with a Forc.toml at or below `directory`, to an array that
 // frees them. Fails if there is none.
 bool builds_add_packages(GPtrArray *packages, const char *directory, GError **error);
-bool builds_is_package(const char *directory);
 
 // What has been dealt with, well or not, so that it is not tried again. It starts as zeros.
 struct builds_seen {

@@ -7,6 +7,7 @@
 #include "common/token.h"
 #include "common/version.h"
 #include "host/daemon/builds.h"
+#include "host/forc/manifest.h"
 
 enum {
     // A daemon that takes longer to say yes is stuck, and the work is done without it.
@@ -135,7 +136,7 @@ static bool catch_up_in_daemon(const char *project, const struct launch_context 
 void daemon_catch_up(const struct launch_context *context)
 {
     g_autofree char *directory = launch_absolute_path(context, ".");
-    g_autofree char *project = builds_find_project(directory);
+    g_autofree char *project = manifest_find(directory);
     if (catch_up_in_daemon(project, context) || !project)
         return;
     g_autoptr(GPtrArray) packages = g_ptr_array_new_with_free_func(g_free);

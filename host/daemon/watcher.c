@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "host/daemon/builds.h"
+#include "host/forc/manifest.h"
 
 // forc writes several files, one after the other.
 enum { QUIET_MS = 100 };
@@ -80,7 +81,7 @@ static void on_change(uv_fs_event_t *watch, const char *name, G_GNUC_UNUSED int 
 {
     struct package *package = watch->data;
     bool is_relevant = watch != &package->watches[WATCH_PACKAGE] || !name ||
-                       g_strv_contains((const char *[]){"out", "Forc.toml", NULL}, name);
+                       g_strv_contains((const char *[]){"out", MANIFEST_NAME, NULL}, name);
     if (is_relevant)
         uv_timer_start(&package->quiet, on_quiet, QUIET_MS, 0);
 }
@@ -173,7 +174,7 @@ static void look_at(struct package *package)
 static void on_quiet(uv_timer_t *timer)
 {
     struct package *package = timer->data;
-    if (builds_is_package(package->path))
+    if (manifest_is_in(package->path))
         look_at(package);
     else
         g_tree_remove(package->watcher->packages, package->path);

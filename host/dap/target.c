@@ -8,6 +8,7 @@
 #include "host/dap/sources.h"
 #include "host/dap/variables.h"
 #include "host/engine/commands/console.h"
+#include "host/forc/manifest.h"
 #include "host/launch/build.h"
 #include "host/object/object.h"
 #include "host/object/store.h"
@@ -46,8 +47,7 @@ static bool load_program(struct dap_adapter *adapter, struct dap_target *target,
                          const struct launch_context *context, GError **error)
 {
     g_autofree char *path = launch_absolute_path(context, name);
-    if (!g_file_test(path, G_FILE_TEST_IS_DIR) && !g_str_has_suffix(path, ".sw") &&
-        !g_str_has_suffix(path, "/Forc.toml"))
+    if (!manifest_names_project(path))
         return load_object(target, path, error);
 
     struct build_request request = {

@@ -3,14 +3,13 @@
 #include "common/text.h"
 #include "host/engine/trigger.h"
 #include "host/model/code.h"
-#include "host/object/store.h"
 
 void catalog_init(struct session *session, const struct session_options *options)
 {
     struct catalog *catalog = &session->catalog;
     catalog->codes = g_ptr_array_new();
     catalog->models = g_ptr_array_new();
-    catalog->abis = g_array_new(false, false, sizeof(struct session_abi));
+    catalog->abis = g_array_new(false, false, sizeof(struct given_abi));
     catalog->store = g_strdup(options->store);
     if (options->tested_contract)
         catalog->tested_contract =
@@ -89,42 +88,15 @@ const struct model_row *code_row(const struct code *code, uint32_t offset)
     return code && code->model ? model_row_at(code->model, offset) : NULL;
 }
 
-static const struct model *find_model(struct session *session, const struct code *code)
+static void identify(struct session *session, struct code *code, GBytes *bytes)
 {
     struct catalog *catalog = &session->catalog;
-    uint8_t hash[MODEL_HASH_SIZE];
-    code_hash(code->bytes, code->size, hash);
-    for (size_t i = 0; i < catalog->models->len; i++) {
-        const struct model *model = catalog->models->pdata[i];
-        if (memcmp(model->code_hash, hash, sizeof hash) == 0)
-            return model;
-    }
     g_autoptr(GError) error = NULL;
-    struct model *stored = catalog->store ? store_find(catalog->store, hash, &error) : NULL;
+    code->model = identify_model(catalog->models, catalog->store, bytes, session->arena, &error);
+    code->abi = identify_abi((const struct given_abi *)catalog->abis->data, catalog->abis->len,
+                             &code->id, code->model, session->arena, error ? NULL : &error);
     if (error)
         session_note(session, "%s", error->message);
-    if (stored)
-        g_ptr_array_add(catalog->models,
-                        arena_adopt(session->arena, stored, (GDestroyNotify)model_destroy));
-    return stored;
-}
-
-static const struct abi *find_abi(struct session *session, const struct code *code)
-{
-    for (size_t i = 0; i < session->catalog.abis->len; i++) {
-        const struct session_abi *given =
-            &g_array_index(session->catalog.abis, struct session_abi, i);
-        if (b256_equal(&given->contract, &code->id))
-            return given->abi;
-    }
-    if (!code->model || !code->model->abi)
-        return NULL;
-    g_autoptr(GError) error = NULL;
-    struct abi *abi = abi_parse(code->model->abi, strlen(code->model->abi), &error);
-    if (abi)
-        return arena_adopt(session->arena, abi, (GDestroyNotify)abi_destroy);
-    session_note(session, "cannot decode the logs of %s: %s", code->name, error->message);
-    return NULL;
 }
 
 static const char *name_code(struct arena *arena, const struct code *code)
@@ -165,9 +137,8 @@ static bool learn_code(struct session *session, const struct fueldbg_mapping *ma
                           .bytes = g_bytes_get_data(bytes, NULL),
                           .size = g_bytes_get_size(bytes)};
     size_t known_models = session->catalog.models->len;
-    code->model = find_model(session, code);
+    identify(session, code, bytes);
     code->name = name_code(session->arena, code);
-    code->abi = find_abi(session, code);
     g_ptr_array_add(session->catalog.codes, code);
     if (!code->model && is_whole_program(code))
         session_note(session, "no debug object matches the code of %s, so it has no source",

@@ -25,7 +25,7 @@ enum trap_id {
 struct catalog {
     GPtrArray *codes;  // struct code
     GPtrArray *models; // struct model
-    GArray *abis;      // struct session_abi
+    GArray *abis;      // struct given_abi
     char *store;
     const uint8_t *tested_contract;
 };

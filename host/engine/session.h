@@ -16,14 +16,9 @@
 #include "common/tx/b256.h"
 #include "host/abi/abi.h"
 #include "host/model/model.h"
+#include "host/object/identify.h"
 
 struct session;
-
-// The ABI of code that has no object. The script's id is zero.
-struct session_abi {
-    struct b256 contract;
-    const struct abi *abi;
-};
 
 // The models and ABIs must outlive the session. The rest is copied.
 struct session_options {
@@ -31,7 +26,7 @@ struct session_options {
     const char *token;   // NULL for the one that an agent on this machine left in its file
     const struct model *const *models;
     size_t model_count;
-    const struct session_abi *abis;
+    const struct given_abi *abis;
     size_t abi_count;
     const char *store; // the folder to search for code that no model matches, or NULL
     const uint8_t

@@ -6,8 +6,8 @@
 #include "common/json.h"
 #include "common/text.h"
 #include "host/abi/abi.h"
+#include "host/forc/manifest.h"
 #include "host/launch/build.h"
-#include "host/launch/build/package.h"
 #include "host/launch/planner.h"
 #include "host/object/object.h"
 
@@ -58,12 +58,6 @@ bool planner_read_world(struct planner *planner, struct launch_inputs *inputs,
                     error_prefix(error, "%s: ", request->chain));
 }
 
-static bool is_project(const char *path)
-{
-    return g_file_test(path, G_FILE_TEST_IS_DIR) || g_str_has_suffix(path, ".sw") ||
-           g_str_has_suffix(path, "/" PACKAGE_MANIFEST);
-}
-
 // Leaves a pipe unread.
 static bool is_object(const char *path)
 {
@@ -88,7 +82,7 @@ static bool plan_runs(struct planner *planner, GError **error)
     if (!g_file_test(path, G_FILE_TEST_EXISTS) && request->node)
         return error_fail(
             error, "%s is neither a file nor a transaction id, which is 64 hex digits", program);
-    if (!is_project(path) && !is_object(path))
+    if (!manifest_names_project(path) && !is_object(path))
         return plan_transaction_file(planner, path, error);
     if (request->goal == LAUNCH_TRANSACTION)
         return error_usage(
@@ -96,8 +90,8 @@ static bool plan_runs(struct planner *planner, GError **error)
             program);
     if (request->node)
         return error_usage(error, "--node needs a transaction: its id, or a file that holds it");
-    return is_project(path) ? plan_project(planner, path, error)
-                            : plan_object(planner, path, error);
+    return manifest_names_project(path) ? plan_project(planner, path, error)
+                                        : plan_object(planner, path, error);
 }
 
 // Both profiles, since the request does not say which of them the code that runs was built with.
@@ -121,8 +115,8 @@ static bool add_objects(struct planner *planner, GError **error)
 {
     for (const char *const *name = planner->request->objects; name && *name; name++) {
         g_autofree char *path = launch_absolute_path(planner->context, *name);
-        if (is_project(path) ? !add_project_objects(planner, path, error)
-                             : !planner_load_model(planner, path, error))
+        if (manifest_names_project(path) ? !add_project_objects(planner, path, error)
+                                         : !planner_load_model(planner, path, error))
             return false;
     }
     return true;
@@ -130,10 +124,10 @@ static bool add_objects(struct planner *planner, GError **error)
 
 static bool add_abi(struct planner *planner, const char *given, GError **error)
 {
-    struct launch_abi entry = {0};
+    struct given_abi entry = {0};
     const char *colon = strchr(given, ':');
     g_autofree char *id = colon ? g_strndup(given, (size_t)(colon - given)) : NULL;
-    bool has_id = id && text_parse_hex_exact(id, entry.contract_id, sizeof entry.contract_id);
+    bool has_id = id && text_parse_hex_exact(id, entry.id.bytes, sizeof entry.id);
     if (id && !has_id && g_str_has_prefix(id, "0x"))
         return error_usage(error, "%s is not a contract id, which is 64 hex digits", id);
     const char *path = has_id ? colon + 1 : given;
@@ -144,7 +138,7 @@ static bool add_abi(struct planner *planner, const char *given, GError **error)
     return planner_add_abi(planner, entry, error) || error_prefix(error, "%s: ", path);
 }
 
-bool planner_add_abi(struct planner *planner, struct launch_abi entry, GError **error)
+bool planner_add_abi(struct planner *planner, struct given_abi entry, GError **error)
 {
     struct abi *abi = abi_parse(entry.text, strlen(entry.text), error);
     if (!abi)
@@ -170,7 +164,7 @@ struct launch_plan *launch_prepare(const struct launch_request *request,
         .arena = arena_create(),
         .runs = g_array_new(false, false, sizeof(struct launch_run)),
         .models = g_ptr_array_new_with_free_func((GDestroyNotify)model_destroy),
-        .abis = g_array_new(false, false, sizeof(struct launch_abi)),
+        .abis = g_array_new(false, false, sizeof(struct given_abi)),
         .loaded = g_hash_table_new(g_str_hash, g_str_equal),
         .request = request,
         .context = context,
@@ -182,7 +176,7 @@ struct launch_plan *launch_prepare(const struct launch_request *request,
     plan->run_count = planner->runs->len;
     plan->models = (const struct model *const *)planner->models->pdata;
     plan->model_count = planner->models->len;
-    plan->abis = (const struct launch_abi *)planner->abis->data;
+    plan->abis = (const struct given_abi *)planner->abis->data;
     plan->abi_count = planner->abis->len;
     return g_steal_pointer(&plan);
 }

@@ -2,9 +2,8 @@
 //
 //     plan = launch_prepare(&request, &context, error);                 builds, loads or fetches
 //     for each run of the plan:
-//         process = launch_start(plan, &plan->runs[i], &context, error);    fuel-sim waits for a
-//         host
-//         ...attach to process->host and ->port with ->token, giving the session plan->models...
+//         process = launch_start(&plan->runs[i], &context, error);      fuel-sim waits for a host
+//         ...attach to process->address with ->token, giving the session plan->models...
 //         launch_process_destroy(process);
 //
 // Both calls block. A run may be started any number of times, also from several threads.
@@ -16,7 +15,7 @@
 #include "common/error.h"
 #include "host/launch/context.h"
 
-struct abi;
+struct given_abi;
 struct model;
 struct launch_inputs;
 struct replay;
@@ -27,8 +26,8 @@ enum launch_goal {
     LAUNCH_TESTS,       // unit tests
     LAUNCH_TRANSACTION, // a transaction alone
     LAUNCH_TESTS_OR_TRANSACTION,
-    LAUNCH_ANY, // tests if one is named, the .sw file has some or there is no `main`; else the
-                // program
+    // Tests if one is named, the .sw file has some or there is no `main`; else the program.
+    LAUNCH_ANY,
 };
 
 // Zero means the default. Lists end with NULL, and may be NULL.
@@ -52,14 +51,13 @@ struct launch_request {
     const char *node;           // a node's URL, which supplies state, chain and block
     unsigned node_timeout;      // seconds allowed for each request to it
     const char *const *objects; // more debug objects, or projects to build for theirs
-    const char *const *abis;    // `CONTRACT_ID:FILE`, or `FILE` for the script: code with no object
+    const char *const *abis;    // `CONTRACT_ID:FILE`, or `FILE` for the script
 };
 
 enum launch_run_kind {
     LAUNCH_RUN_TEST,
     LAUNCH_RUN_SCRIPT,
-    LAUNCH_RUN_PREDICATE, // a transaction whose one input is the predicate, and whose script is
-                          // empty
+    LAUNCH_RUN_PREDICATE, // as the one input of a transaction with an empty script
     LAUNCH_RUN_TRANSACTION,
     LAUNCH_RUN_REPLAY, // a transaction for which a node gave receipts; see replay.h
 };
@@ -83,23 +81,16 @@ struct launch_run {
     const struct launch_inputs *inputs; // private
 };
 
-// An ABI that the user gave for code with no object. The script's has an id of zeros.
-struct launch_abi {
-    uint8_t contract_id[32];
-    const struct abi *abi;
-    const char *text; // the JSON that it was read from
-};
-
 // It owns all that it points to, the models too: free it after the sessions that use them.
 struct launch_plan {
-    const struct launch_run
-        *runs; // in forc's order; none only if there are no tests, or the filter left none
+    // In forc's order. None only if there are no tests, or the filter left none.
+    const struct launch_run *runs;
     size_t run_count;
     size_t filtered_count; // tests left out by the name, filter or file
 
     const struct model *const *models; // of all code that the runs are known to meet
     size_t model_count;
-    const struct launch_abi *abis;
+    const struct given_abi *abis;
     size_t abi_count;
 
     const char *root;            // the folder of the package or workspace, or NULL
@@ -127,14 +118,11 @@ struct launch_outcome {
 // A fuel-sim, stopped before its first instruction. It never outlives this process, and Ctrl-C does
 // not reach it.
 struct launch_process {
-    const char *host;
-    uint16_t port;
     const char *address; // HOST:PORT
     const char *token;
-    int pid;
 };
 
-struct launch_process *launch_start(const struct launch_plan *plan, const struct launch_run *run,
+struct launch_process *launch_start(const struct launch_run *run,
                                     const struct launch_context *context, GError **error);
 
 // Waits for the program to end, as it does once its host has detached.

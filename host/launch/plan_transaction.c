@@ -101,7 +101,7 @@ static bool add_saved_sources(struct planner *planner, const struct replay *repl
         planner_keep_model(planner, model);
     }
     for (guint i = 0; i < replay->abis->len; i++)
-        if (!planner_add_abi(planner, g_array_index(replay->abis, struct launch_abi, i), error))
+        if (!planner_add_abi(planner, g_array_index(replay->abis, struct given_abi, i), error))
             return false;
     return true;
 }

@@ -5,6 +5,7 @@
 #include "common/tx/chain.h"
 #include "host/launch/launch.h"
 #include "host/model/model.h"
+#include "host/object/identify.h"
 
 // The files for `fuel-sim run`. All but `tx` may be NULL.
 struct launch_inputs {
@@ -36,7 +37,7 @@ const struct model *planner_keep_model(struct planner *planner, struct model *mo
 const struct model *planner_load_model(struct planner *planner, const char *path, GError **error);
 
 // Parses `entry.text`, which must last as long as the plan.
-bool planner_add_abi(struct planner *planner, struct launch_abi entry, GError **error);
+bool planner_add_abi(struct planner *planner, struct given_abi entry, GError **error);
 
 // Sets the state and the chain that the request names, and parses the chain.
 bool planner_read_world(struct planner *planner, struct launch_inputs *inputs,

@@ -2,9 +2,10 @@
 
 #include "common/file.h"
 #include "common/json_writer.h"
-#include "common/text.h"
+#include "common/tx/record.h"
 #include "common/tx/tx.h"
 #include "host/model/model.h"
+#include "host/object/identify.h"
 
 #define FORMAT_NAME "fueldbg-replay"
 
@@ -13,7 +14,7 @@ struct replay *replay_create(void)
     struct replay *replay = g_new0(struct replay, 1);
     replay->earlier = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     replay->objects = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    replay->abis = g_array_new(false, false, sizeof(struct launch_abi));
+    replay->abis = g_array_new(false, false, sizeof(struct given_abi));
     return replay;
 }
 
@@ -75,18 +76,11 @@ static bool read_list(const struct json *document, const char *key, GPtrArray *l
     return true;
 }
 
-static bool read_id(const struct json *object, const char *key, uint8_t *id, GError **error)
-{
-    const char *text = json_string(json_get(object, key));
-    return (text && text_parse_hex_exact(text, id, sizeof(struct b256))) ||
-           error_fail(error, "`%s` is missing or is not 32 bytes in hex", key);
-}
-
 static bool read_abis(const struct json *document, GArray *abis, GError **error)
 {
     JSON_FOR_EACH (item, json_get(document, "abis")) {
-        struct launch_abi entry = {.text = json_need_string(item, "text", error)};
-        if (!entry.text || !read_id(item, "contract_id", entry.contract_id, error))
+        struct given_abi entry = {.text = json_need_string(item, "text", error)};
+        if (!entry.text || !record_read_b256(item, "contract_id", &entry.id, error))
             return false;
         g_array_append_val(abis, entry);
     }
@@ -106,7 +100,7 @@ struct replay *replay_from_file(const struct json *document, GError **error)
     g_autoptr(replay) loaded = replay_create();
     loaded->is_dry_run = json_is_true(json_get(document, "dry_run"));
     loaded->tx = decode_base64(json_get(document, "transaction"), "transaction", error);
-    bool ok = loaded->tx && read_id(document, "id", loaded->id.bytes, error) &&
+    bool ok = loaded->tx && record_read_b256(document, "id", &loaded->id, error) &&
               read_json(document, "block", JSON_OBJECT, &loaded->block, error) &&
               json_need_u64(json_get(document, "block"), "height", &loaded->height, error) &&
               read_json(document, "chain", JSON_OBJECT, &loaded->chain, error) &&
@@ -153,10 +147,10 @@ static void put_sources(struct json_writer *writer, const struct launch_plan *pl
                         const GPtrArray *models)
 {
     json_begin_array(writer, "abis");
-    for (const struct launch_abi *entry = plan->abis; entry < plan->abis + plan->abi_count;
+    for (const struct given_abi *entry = plan->abis; entry < plan->abis + plan->abi_count;
          entry++) {
         json_begin_object(writer, NULL);
-        json_put_hex(writer, "contract_id", entry->contract_id, sizeof entry->contract_id);
+        json_put_hex(writer, "contract_id", &entry->id, sizeof entry->id);
         json_put_string(writer, "text", entry->text);
         json_end_object(writer);
     }

@@ -23,7 +23,7 @@ struct replay {
 
     // Only in one that was read from a file.
     GPtrArray *objects; // GBytes
-    GArray *abis;       // struct launch_abi, with just the id and the text
+    GArray *abis;       // struct given_abi, with just the id and the text
 };
 
 struct replay *replay_create(void);

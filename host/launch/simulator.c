@@ -1,12 +1,10 @@
 // Running fuel-sim, with its agent or without.
 #include "common/file.h"
 #include "common/json.h"
-#include "common/text.h"
 #include "common/token.h"
 #include "host/launch/child.h"
 #include "host/launch/planner.h"
 
-#define LOOPBACK "127.0.0.1"
 #define LISTENING "listening on "
 
 struct simulator {
@@ -52,7 +50,7 @@ static struct child *spawn(const struct launch_run *run, const char *token,
     }
     g_auto(GStrv) environment = launch_environment(context);
     if (token) {
-        g_strv_builder_add_many(words, "--listen", LOOPBACK ":0", NULL);
+        g_strv_builder_add_many(words, "--listen", "127.0.0.1:0", NULL);
         environment = g_environ_setenv(environment, TOKEN_VARIABLE, token, true);
     }
     g_auto(GStrv) arguments = g_strv_builder_end(words);
@@ -87,29 +85,20 @@ static bool await_address(struct simulator *simulator, const struct launch_conte
             return false;
     }
     line += strlen(LISTENING);
-    char *address = g_strndup(line, strcspn(line, "\n"));
-    simulator->process.address = address;
-    uint64_t port = 0;
-    if (!g_str_has_prefix(address, LOOPBACK ":") ||
-        !text_parse_u64(address + strlen(LOOPBACK ":"), &port))
-        return error_fail(error, "fuel-sim listens on %s, not on %s", address, LOOPBACK);
-    simulator->process.port = (uint16_t)port;
+    simulator->process.address = g_strndup(line, strcspn(line, "\n"));
     return true;
 }
 
-struct launch_process *launch_start(G_GNUC_UNUSED const struct launch_plan *plan,
-                                    const struct launch_run *run,
+struct launch_process *launch_start(const struct launch_run *run,
                                     const struct launch_context *context, GError **error)
 {
     struct simulator *simulator = g_new0(struct simulator, 1);
     g_autoptr(launch_process) process = &simulator->process;
     simulator->is_predicate = run->kind == LAUNCH_RUN_PREDICATE;
-    process->host = LOOPBACK;
     process->token = token_generate(error);
     simulator->child = process->token ? spawn(run, process->token, context, error) : NULL;
     if (!simulator->child || !await_address(simulator, context, error))
         return NULL;
-    process->pid = simulator->child->pid;
     return g_steal_pointer(&process);
 }
 

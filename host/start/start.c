@@ -1,7 +1,5 @@
 #include "host/start/start.h"
 
-#include <string.h>
-
 #include "host/object/store.h"
 
 struct started *start_run(uv_loop_t *loop, const struct launch_plan *plan,
@@ -9,21 +7,16 @@ struct started *start_run(uv_loop_t *loop, const struct launch_plan *plan,
                           GError **error)
 {
     g_autoptr(started) started = g_new0(struct started, 1);
-    started->process = launch_start(plan, run, context, error);
+    started->process = launch_start(run, context, error);
     if (!started->process)
         return NULL;
-    g_autofree struct session_abi *abis = g_new0(struct session_abi, plan->abi_count);
-    for (size_t i = 0; i < plan->abi_count; i++) {
-        memcpy(&abis[i].contract, &plan->abis[i].contract_id, sizeof abis[i].contract);
-        abis[i].abi = plan->abis[i].abi;
-    }
     g_autofree char *store = store_folder(context->environment);
     struct session_options options = {
         .address = started->process->address,
         .token = started->process->token,
         .models = plan->models,
         .model_count = plan->model_count,
-        .abis = abis,
+        .abis = plan->abis,
         .abi_count = plan->abi_count,
         // A test meets no code but its project's.
         .store = run->kind == LAUNCH_RUN_TEST ? NULL : store,

@@ -7,6 +7,7 @@ import os
 import re
 import socket
 import threading
+from pathlib import Path
 
 import pytest
 from caps import capped
@@ -89,6 +90,22 @@ def test_a_contract_with_only_an_abi_also_when_saved(node, tmp_path):
     assert "call deposit(account: 1, amount: 500)" in output
     assert "log Deposited { account: 1, amount: 500, balance: 500 }\n    returned 500" in output
     assert fueldbg("replay", saved, "--calls").stdout == output
+
+
+def test_a_given_abi_comes_before_that_of_the_object(node, debug_object, tmp_path):
+    renamed = tmp_path / "abi.json"
+    renamed.write_text((RECORDED / "vault/debug/abi.json").read_text().replace("Deposited", "Paid"))
+    options = ["-e", debug_object("vault"), "--abi", f"{VAULT}:{renamed}", "--batch"]
+    tree, session = replay("first", node, *options).stdout.split("\n\n")[1:3]
+    assert "log Paid { account: 1" in tree and "Paid { account: 1" in session
+
+
+def test_a_damaged_object_in_the_store_is_named(node, sway):
+    fueldbg("build", sway / "vault")
+    [stored] = Path(os.environ["XDG_CACHE_HOME"], "fueldbg/objects").iterdir()
+    stored.write_text("damaged")
+    done = replay("first", node, "--calls")
+    assert str(stored) in done.stderr and "call deposit(...)" in done.stdout
 
 
 def test_a_saved_replay_needs_no_node_and_no_sources(node, debug_object, tmp_path):

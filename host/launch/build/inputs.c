@@ -33,7 +33,7 @@ static void add_sources(GPtrArray *paths, const char *folder, GHashTable *seen, 
 
 void inputs_add_package(GPtrArray *paths, const struct package *package)
 {
-    add_path(paths, package->directory, PACKAGE_MANIFEST);
+    add_path(paths, package->directory, MANIFEST_NAME);
     if (!g_str_has_suffix(package->entry, ".sw"))
         g_ptr_array_add(paths, g_strdup(package->entry));
     g_autofree char *folder = g_path_get_dirname(package->entry);
@@ -47,7 +47,7 @@ void inputs_add_surroundings(GPtrArray *paths, const struct package *package,
     g_autofree char *folder = g_strdup(package->directory);
     for (bool is_own = true;; is_own = false) {
         if (!is_own)
-            add_path(paths, folder, PACKAGE_MANIFEST);
+            add_path(paths, folder, MANIFEST_NAME);
         add_path(paths, folder, LOCK_FILE);
         add_path(paths, folder, "fuel-toolchain.toml");
         if (g_str_equal(folder, "/"))

@@ -10,7 +10,7 @@
 
 static GArray *read_manifest(const char *directory, GError **error)
 {
-    g_autofree char *path = g_build_filename(directory, PACKAGE_MANIFEST, NULL);
+    g_autofree char *path = manifest_path(directory);
     size_t size = 0;
     g_autofree char *text = file_read(path, TOML_MAX_SIZE, &size, error);
     if (!text)
@@ -62,7 +62,7 @@ struct package *package_load(const char *directory, GError **error)
     loaded->name = g_strdup(toml_get(loaded->manifest, "project.name"));
     if (!is_package_name(loaded->name))
         return error_null(error, "%s/%s has no [project] with a valid name", directory,
-                          PACKAGE_MANIFEST);
+                          MANIFEST_NAME);
     loaded->directory = realpath(directory, NULL);
     if (!loaded->directory)
         return error_null(error, "cannot read %s", directory);
@@ -85,18 +85,12 @@ void package_destroy(struct package *package)
 
 char *package_find_root(const char *path, GError **error)
 {
-    g_autofree char *folder = realpath(path, NULL);
-    if (!folder)
+    g_autofree char *real = realpath(path, NULL);
+    if (!real)
         return error_null(error, "cannot read %s: %s", path, g_strerror(errno));
-    while (folder) {
-        g_autofree char *manifest = g_build_filename(folder, PACKAGE_MANIFEST, NULL);
-        if (g_file_test(manifest, G_FILE_TEST_EXISTS))
-            return g_steal_pointer(&folder);
-        char *parent = g_str_equal(folder, "/") ? NULL : g_path_get_dirname(folder);
-        g_free(folder);
-        folder = parent;
-    }
-    return error_null(error, "no %s in %s or in a folder above it", PACKAGE_MANIFEST, path);
+    char *root = manifest_find(real);
+    return root ? root
+                : error_null(error, "no " MANIFEST_NAME " in %s or in a folder above it", path);
 }
 
 static GPtrArray *member_directories(const char *root, GError **error)
@@ -149,7 +143,7 @@ bool package_read_salt(const struct package *package, const char *name, struct b
         if (g_str_equal(renamed ? renamed : key[1], name) &&
             !text_parse_hex_exact(entry->value, salt->bytes, sizeof salt->bytes))
             return error_fail(error, "%s/%s: the salt of %s is not 32 bytes in hex",
-                              package->directory, PACKAGE_MANIFEST, key[1]);
+                              package->directory, MANIFEST_NAME, key[1]);
     }
     return true;
 }

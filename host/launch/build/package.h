@@ -2,9 +2,8 @@
 #pragma once
 
 #include "common/tx/b256.h"
+#include "host/forc/manifest.h"
 #include "host/model/model.h"
-
-#define PACKAGE_MANIFEST "Forc.toml"
 
 struct package {
     char *name;

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "common/file.h"
-#include "common/text.h"
+#include "common/tx/tx_fields.h"
 #include "host/forc/convert.h"
 #include "host/launch/build/inputs.h"
 #include "host/model/code.h"
@@ -19,17 +19,11 @@ static char *object_path(const struct product_site *site)
                        ".debug", NULL);
 }
 
-static bool read_b256(const struct json *object, const char *key, struct b256 *value)
-{
-    const char *text = json_string(json_get(object, key));
-    return text && text_parse_hex_exact(text, value->bytes, sizeof value->bytes);
-}
-
 static bool read_stamp(struct build_product *product, const struct json *stamp)
 {
     JSON_FOR_EACH (entry, json_get(stamp, "slots")) {
         struct tx_storage_slot slot;
-        if (!read_b256(entry, "key", &slot.key) || !read_b256(entry, "value", &slot.value))
+        if (!record_read_json(&slot, tx_storage_slot_fields, 0, entry, NULL))
             return false;
         g_array_append_val(product->slots, slot);
     }
@@ -38,7 +32,8 @@ static bool read_stamp(struct build_product *product, const struct json *stamp)
             .package = json_string(json_get(entry, "package")),
             .directory = json_string(json_get(entry, "directory")),
         };
-        if (!callee.package || !callee.directory || !read_b256(entry, "salt", &callee.salt))
+        if (!callee.package || !callee.directory ||
+            !record_read_b256(entry, "salt", &callee.salt, NULL))
             return false;
         g_array_append_val(product->calls, callee);
     }
