@@ -31,5 +31,5 @@ bool file_write_all(int fd, const void *data, size_t size);
 int file_in_memory(const void *data, size_t size);
 
 // The path of one of our installed files, given relative to the prefix: "bin/fuel-sim".
-// For programs in libexec/fueldbg.
+// For programs two folders below it, as in libexec/fueldbg.
 char *file_installed_path(const char *relative);

@@ -20,9 +20,6 @@ static int run_host(char **argv)
         return EXIT_FAILURE;
     }
     memcpy(strrchr(path, '/'), from_bin, sizeof from_bin);
-    // The daemon's threads fork to read DWARF, and the child could inherit a held lock of the
-    // allocator that GLib has before 2.76. This can only be turned off before GLib loads.
-    setenv("G_SLICE", "always-malloc", 1);
     execv(path, argv);
     fprintf(stderr, "fueldbg: cannot run %s: %s\n", path, strerror(errno));
     return EXIT_FAILURE;

@@ -1,9 +1,8 @@
 #include "host/model/variables.h"
 
-#include "common/bytes.h"
-#include "common/opcode.h"
+#include <string.h>
 
-enum { ARRAY_COUNT = 4 };
+#include "common/opcode.h"
 
 struct variable_table *variable_table_create(void)
 {
@@ -174,47 +173,6 @@ bool variable_table_validate(const struct variable_table *table, GError **error)
             return error_fail(error, "variable %u is malformed", i);
     }
     return true;
-}
-
-static void pack_part(GByteArray *packed, const void *data, size_t size)
-{
-    uint8_t header[4];
-    store_be32(header, (uint32_t)size);
-    g_byte_array_append(packed, header, sizeof header);
-    g_byte_array_append(packed, data, (guint)size);
-}
-
-GBytes *variable_table_pack(const struct variable_table *table)
-{
-    GArray *arrays[ARRAY_COUNT] = {table->types, table->members, table->variables,
-                                   table->locations};
-    GByteArray *packed = g_byte_array_new();
-    for (size_t i = 0; i < ARRAY_COUNT; i++)
-        pack_part(packed, arrays[i]->data,
-                  (size_t)arrays[i]->len * g_array_get_element_size(arrays[i]));
-    pack_part(packed, table->pool->data, table->pool->len);
-    return g_byte_array_free_to_bytes(packed);
-}
-
-struct variable_table *variable_table_unpack(GBytes *packed, GError **error)
-{
-    struct cursor cursor = {0};
-    cursor.data = g_bytes_get_data(packed, &cursor.size);
-    g_autoptr(variable_table) table = variable_table_create();
-    GArray *arrays[ARRAY_COUNT] = {table->types, table->members, table->variables,
-                                   table->locations};
-    g_byte_array_set_size(table->pool, 0);
-    for (size_t i = 0; i <= ARRAY_COUNT; i++) {
-        guint size = (guint)cursor_be(&cursor, 4);
-        const uint8_t *data = cursor_take(&cursor, size);
-        if (!data)
-            return error_null(error, "the table of variables is cut short");
-        if (i < ARRAY_COUNT)
-            g_array_append_vals(arrays[i], data, size / g_array_get_element_size(arrays[i]));
-        else
-            g_byte_array_append(table->pool, data, size);
-    }
-    return variable_table_validate(table, error) ? g_steal_pointer(&table) : NULL;
 }
 
 const struct variable *variable_table_in_scope(const struct variable_table *table, uint32_t scope,

@@ -1,7 +1,7 @@
 // Sway types and variables of one program, and where each variable lives at each address.
 //
 // The table is a few flat arrays that refer to each other by index, with names in one pool, so it
-// holds no pointers and can be copied between processes as bytes.
+// holds no pointers. Debug objects store its records as they are.
 #pragma once
 
 #include "host/model/model.h"
@@ -13,7 +13,7 @@ enum {
     TYPE_MAX_SIZE = 64 << 20,
 };
 
-// Debug objects store the numbers of type_kind and variable_kind, so add only at the end.
+// Debug objects store the numbers of these enums, so add only at the end.
 enum type_kind {
     TYPE_BOOL,
     TYPE_UNSIGNED, // u8 to u256; u16 and u32 take a whole word, so see `count`
@@ -111,10 +111,6 @@ void variable_table_sort(struct variable_table *table);
 
 // Checks every index, size and depth, so that the accessors below need not.
 bool variable_table_validate(const struct variable_table *table, GError **error);
-
-GBytes *variable_table_pack(const struct variable_table *table);
-// The reverse of variable_table_pack, within one build of fueldbg. The result is validated.
-struct variable_table *variable_table_unpack(GBytes *packed, GError **error);
 
 // The variables of a scope, or with MODEL_NONE the program's own.
 const struct variable *variable_table_in_scope(const struct variable_table *table, uint32_t scope,

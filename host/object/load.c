@@ -2,35 +2,45 @@
 #include <string.h>
 
 #include "common/file.h"
+#include "host/object/bytecode.h"
+#include "host/object/dwarf_job.h"
 #include "host/object/index.h"
 #include "host/object/object.h"
-#include "host/object/read_model.h"
-#include "host/object/variables_dwarf.h"
+#include "host/object/variables_section.h"
 
 bool object_is_elf(const void *data, size_t size)
 {
     return size >= SELFMAG && memcmp(data, ELFMAG, SELFMAG) == 0;
 }
 
-// Leaves the request as it is for forc's own object, which has no bytecode.
-static bool find_bytecode(struct index_bytes file, struct dwarf_model_request *request,
-                          GError **error)
+static const struct variable_table *keep(const struct model *model, struct variable_table *table)
 {
-    struct index_bytes code, data;
-    enum fueldbg_lookup_status status = fueldbg_elf_section(file, OBJECT_CODE_SECTION, &code);
-    if (status == FUELDBG_LOOKUP_NOT_FOUND)
-        return true;
-    if (status != FUELDBG_LOOKUP_OK)
-        return error_fail(error, "%s", fueldbg_lookup_message(status));
-    if (((const Elf64_Ehdr *)file.data)->e_machine != EM_NONE)
-        return error_fail(error, "not a debug object: its code is not the Fuel VM's");
-    if (fueldbg_elf_section(file, OBJECT_DATA_SECTION, &data) != FUELDBG_LOOKUP_OK ||
-        (data.size && data.data != code.data + code.size))
-        return error_fail(error, "its bytecode has lost its data section");
-    request->bytecode = code.data;
-    request->bytecode_size = (uint32_t)(code.size + data.size);
-    request->instruction_count = (uint32_t)(code.size / MODEL_INSTRUCTION_SIZE);
-    return true;
+    return table ? arena_adopt(model->arena, table, (GDestroyNotify)variable_table_destroy) : NULL;
+}
+
+static const struct variable_table *variables_from_dwarf(const struct model *model, GError **error)
+{
+    if (!model->has_frames)
+        return NULL;
+    g_autoptr(dwarf_job) job = dwarf_job_start(model->object, DWARF_JOB_VARIABLES, error);
+    return job ? keep(model, dwarf_job_take_variables(job, model, error)) : NULL;
+}
+
+// The section has the index's numbers for scopes, so it is of no use without the index.
+static const struct variable_table *variables_beside_index(const struct model *model,
+                                                           GError **error)
+{
+    struct index_bytes file = index_bytes_of(model->object), section;
+    if (fueldbg_elf_section(file, VARIABLES_SECTION, &section) != FUELDBG_LOOKUP_OK)
+        return variables_from_dwarf(model, error);
+    return keep(model, variables_section_decode(section, error));
+}
+
+static bool fill_from_dwarf(struct model *model, GError **error)
+{
+    model->load_variables = variables_from_dwarf;
+    g_autoptr(dwarf_job) job = dwarf_job_start(model->object, DWARF_JOB_MODEL_WITH_SOURCES, error);
+    return job && dwarf_job_take_model(job, model, error);
 }
 
 static bool fill_model(struct model *model, bool needs_bytecode, GError **error)
@@ -38,22 +48,20 @@ static bool fill_model(struct model *model, bool needs_bytecode, GError **error)
     struct index_bytes file = index_bytes_of(model->object);
     if (file.size > OBJECT_SIZE_LIMIT)
         return error_fail(error, "larger than the limit of %d MiB", OBJECT_SIZE_LIMIT >> 20);
-    struct dwarf_model_request request = {.read_sources = true};
-    if (!find_bytecode(file, &request, error))
+    if (!bytecode_find(file, model, error))
         return false;
     struct index_view index;
     enum fueldbg_lookup_status status = fueldbg_index_find(file, &index);
-    if (status == FUELDBG_LOOKUP_NO_INDEX && !request.bytecode && needs_bytecode)
+    if (status == FUELDBG_LOOKUP_NO_INDEX && !model->bytecode && needs_bytecode)
         return error_fail(error, "it has no bytecode; if it is forc's debug_symbols.obj, give it "
                                  "to `fueldbg convert` as --map");
     if (status == FUELDBG_LOOKUP_NO_INDEX)
-        return dwarf_read_model(model->object, &request, model, error);
+        return fill_from_dwarf(model, error);
     if (status != FUELDBG_LOOKUP_OK)
         return error_fail(error, "%s", fueldbg_lookup_message(status));
-    if (!request.bytecode)
+    if (!model->bytecode)
         return error_fail(error, "it has lost its bytecode");
-    model->bytecode = request.bytecode;
-    model->bytecode_size = request.bytecode_size;
+    model->load_variables = variables_beside_index;
     return index_decode(&index, model, error);
 }
 
@@ -65,7 +73,6 @@ static struct model *decode(GBytes *object, const char *name, bool needs_bytecod
     model->object = aligned ? g_bytes_ref(object) : g_bytes_new(file.data, file.size);
     arena_adopt(model->arena, model->object, (GDestroyNotify)g_bytes_unref);
     model->path = arena_strdup(model->arena, name);
-    model->load_variables = dwarf_read_variables;
     if (fill_model(model, needs_bytecode, error))
         return g_steal_pointer(&model);
     g_prefix_error(error, "%s: ", name);

@@ -3,9 +3,6 @@
 
 #include "host/model/model.h"
 
-#define OBJECT_CODE_SECTION ".text"
-#define OBJECT_DATA_SECTION ".rodata"
-
 enum { OBJECT_SIZE_LIMIT = 1 << 30 };
 
 // The model must have passed model_finish. The same model always gives the same bytes.

@@ -26,7 +26,3 @@ void variable_writer_put_scope(struct variable_writer *writer, uint32_t scope);
 
 // Closes .debug_loclists, and frees the writer.
 void variable_writer_end(struct variable_writer *writer);
-
-// Reads the model's object with libdwarf, for model.load_variables. The model's arena owns the
-// table. NULL with no error if the object has no variables.
-const struct variable_table *dwarf_read_variables(const struct model *model, GError **error);

@@ -2,9 +2,11 @@
 
 #include "host/model/tree.h"
 #include "host/model/validate.h"
+#include "host/object/dwarf_job.h"
 #include "host/object/index.h"
 #include "host/object/object.h"
-#include "host/object/read_model.h"
+#include "host/object/variables_section.h"
+#include "host/object/verify_variables.h"
 
 // `dwarf` has its scopes in preorder, so its scope N is the index's order[N].
 struct comparison {
@@ -94,39 +96,55 @@ static bool compare(const struct model *index, const struct model *dwarf, GError
     return true;
 }
 
-static bool agrees_with_dwarf(const struct model *model, GError **error)
+static bool frames_agree(const struct model *model, struct dwarf_job *job, GError **error)
 {
-    struct dwarf_model_request request = {model->bytecode, model->bytecode_size, model->row_count,
-                                          false};
     g_autoptr(model) dwarf = model_create();
-    return dwarf_read_model(model->object, &request, dwarf, error) && compare(model, dwarf, error);
+    dwarf->bytecode = model->bytecode;
+    dwarf->bytecode_size = model->bytecode_size;
+    return dwarf_job_take_model(job, dwarf, error) &&
+           compare_numbers("number of instructions", model->row_count, dwarf->row_count, error) &&
+           compare(model, dwarf, error);
 }
 
-static bool has_sound_variables(const struct model *model, GError **error)
+// `job` is NULL if the model takes its variables from the DWARF in any case.
+static bool variables_agree(const struct model *model, struct dwarf_job *job, GError **error)
 {
     GError *cause = NULL;
-    model_variables(model, &cause);
+    const struct variable_table *stored = model_variables(model, &cause);
+    g_autoptr(variable_table) dwarf =
+        stored && job ? dwarf_job_take_variables(job, model, &cause) : NULL;
+    if (dwarf)
+        verify_variables(model, stored, dwarf, &cause);
     if (cause)
         g_propagate_prefixed_error(error, cause, "variables: ");
     return !cause;
 }
 
-static bool is_as_written(struct index_bytes file, const struct index_view *index, GError **error)
+// The readers run while we check the rest.
+static bool verify_with_index(const struct model *model, const struct index_view *index,
+                              GError **error)
 {
+    struct index_bytes file = index_bytes_of(model->object), section;
+    g_autoptr(dwarf_job) variables = NULL;
+    if (fueldbg_elf_section(file, VARIABLES_SECTION, &section) == FUELDBG_LOOKUP_OK &&
+        !(variables = dwarf_job_start(model->object, DWARF_JOB_VARIABLES, error)))
+        return false;
+    g_autoptr(dwarf_job) frames = dwarf_job_start(model->object, DWARF_JOB_MODEL, error);
     uint8_t digest[INDEX_HASH_SIZE];
     index_digest(file, index, digest);
+    if (!frames || !model_validate(model, error) || !frames_agree(model, frames, error) ||
+        !variables_agree(model, variables, error))
+        return false;
+    // This comes last, because the other checks can say what is wrong.
     return memcmp(digest, index->header->digest, sizeof digest) == 0 ||
            error_fail(error, "it has changed since it was written: its checksum does not match");
 }
 
-// The checksum comes last, because the other checks can say what is wrong.
 bool object_verify(const struct model *model, GError **error)
 {
-    struct index_bytes file = index_bytes_of(model->object);
     struct index_view index;
-    bool has_index = fueldbg_index_find(file, &index) == FUELDBG_LOOKUP_OK;
-    bool sound = model_validate(model, error) && (!has_index || agrees_with_dwarf(model, error)) &&
-                 has_sound_variables(model, error) &&
-                 (!has_index || is_as_written(file, &index, error));
+    bool sound = fueldbg_index_find(index_bytes_of(model->object), &index) == FUELDBG_LOOKUP_OK
+                     ? verify_with_index(model, &index, error)
+                     : model_validate(model, error) && variables_agree(model, NULL, error);
     return sound || error_prefix(error, "%s: ", model->path);
 }

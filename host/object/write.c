@@ -2,14 +2,14 @@
 #include <errno.h>
 #include <libelf.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "common/file.h"
 #include "host/model/tree.h"
+#include "host/object/bytecode.h"
 #include "host/object/dwarf_writer.h"
 #include "host/object/index.h"
 #include "host/object/object.h"
+#include "host/object/variables_section.h"
 
 enum { TEXT_SECTION = 1, INDEX_SECTION_ALIGNMENT = 64 };
 
@@ -43,8 +43,8 @@ static void add_bytecode(GArray *sections, const struct model *model)
                        .sh_flags = SHF_ALLOC | SHF_EXECINSTR,
                        .sh_addralign = MODEL_INSTRUCTION_SIZE};
     Elf64_Shdr data = {.sh_type = SHT_PROGBITS, .sh_flags = SHF_ALLOC, .sh_addr = code_size};
-    add_section(sections, OBJECT_CODE_SECTION, model->bytecode, code_size, text);
-    add_section(sections, OBJECT_DATA_SECTION, model->bytecode + code_size,
+    add_section(sections, BYTECODE_CODE_SECTION, model->bytecode, code_size, text);
+    add_section(sections, BYTECODE_DATA_SECTION, model->bytecode + code_size,
                 model->bytecode_size - code_size, data);
 }
 
@@ -130,7 +130,7 @@ static bool write_elf(Elf *elf, const GArray *sections, size_t bytecode_size)
 // libelf writes only to a descriptor. The result is a private mapping, and may be changed.
 static GMappedFile *lay_out(const GArray *sections, size_t bytecode_size, GError **error)
 {
-    int fd = memfd_create("object", MFD_CLOEXEC);
+    AUTO_CLOSE int fd = file_in_memory(NULL, 0);
     if (fd < 0)
         return error_null(error, "cannot make the object: %s", g_strerror(errno));
     elf_version(EV_CURRENT);
@@ -139,7 +139,6 @@ static GMappedFile *lay_out(const GArray *sections, size_t bytecode_size, GError
                             ? g_mapped_file_new_from_fd(fd, true, error)
                             : error_null(error, "cannot make the object: %s", elf_errmsg(-1));
     elf_end(elf);
-    close(fd);
     return file;
 }
 
@@ -155,6 +154,13 @@ static GBytes *seal(GMappedFile *file, GError **error)
     return g_steal_pointer(&object);
 }
 
+// NULL if there is no variable, as the DWARF then has no types either.
+static GBytes *encode_variables(const struct model *model)
+{
+    const struct variable_table *table = model_variables(model, NULL);
+    return table && table->variables->len ? variables_section_encode(table) : NULL;
+}
+
 GBytes *object_encode(const struct model *model, GError **error)
 {
     g_autoptr(GArray) sections = g_array_new(false, false, sizeof(struct section));
@@ -164,6 +170,11 @@ GBytes *object_encode(const struct model *model, GError **error)
     g_autoptr(GBytes) index = index_encode(model);
     add_section(sections, INDEX_SECTION, g_bytes_get_data(index, NULL), g_bytes_get_size(index),
                 (Elf64_Shdr){.sh_type = SHT_PROGBITS, .sh_addralign = INDEX_SECTION_ALIGNMENT});
+
+    g_autoptr(GBytes) variables = encode_variables(model);
+    if (variables)
+        add_section(sections, VARIABLES_SECTION, g_bytes_get_data(variables, NULL),
+                    g_bytes_get_size(variables), (Elf64_Shdr){.sh_type = SHT_PROGBITS});
 
     g_autoptr(dwarf_writer) dwarf = dwarf_writer_create(model);
     dwarf_write_info(dwarf);

@@ -41,11 +41,12 @@ def define_fuzzers(variables: Variables, programs: Nodes) -> None:
 def define(env: Environment, variables: Variables, built: Products) -> None:
     with_cmocka = env.Clone()
     with_cmocka.Append(LIBS=["cmocka"])
-    units = test_programs(with_cmocka, built, "tests/unit", "test_", "tests")
+    # As deep as libexec/fueldbg, so that they find our programs as the host does.
+    units = test_programs(with_cmocka, built, "tests/unit", "test_", "tests/unit")
     env.Alias("units", units)
     everything = built.programs + built.public_libraries
     pytest = f"{PYTHON} -m pytest"
-    command(env, "test-unit", [*units], f"{pytest} tests/unit")
+    command(env, "test-unit", units + built.programs, f"{pytest} tests/unit")
     command(env, "test-e2e", everything, f"{pytest} -n auto --dist loadgroup tests/e2e")
     command(
         env, "test", units + everything, f"{pytest} -n auto --dist loadgroup tests/unit tests/e2e"

@@ -16,6 +16,7 @@ COMPLETIONS = {
     "zsh": "share/zsh/vendor-completions/_{}",
     "fish": "share/fish/vendor_completions.d/{}.fish",
 }
+DYNAMIC_PROGRAMS = ["bin/fuel-sim", "libexec/fueldbg/fueldbg-host", "libexec/fueldbg/fueldbg-dwarf"]
 LIBRARIES = {
     "fueldbg-agent": ("The debug agent, to embed in a Fuel VM", "-lprotobuf-nanopb"),
     "fueldbg-lookup": ("Addresses to Sway source positions", ""),
@@ -48,7 +49,7 @@ def pkg_config_file(name: str) -> bytes:
 
 def install_into(prefix: Path, env: Environment) -> None:
     build = Path(env["BUILD"].abspath)
-    for program in ("bin/fueldbg", "bin/fuel-sim", "libexec/fueldbg/fueldbg-host"):
+    for program in ("bin/fueldbg", *DYNAMIC_PROGRAMS):
         place(prefix / program, (build / program).read_bytes(), 0o755)
     for name in LIBRARIES:
         place(prefix / f"lib/lib{name}.a", (build / f"lib/lib{name}.a").read_bytes())
@@ -90,7 +91,7 @@ def build_package(target: Nodes, source: Nodes, env: Environment) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch, "root")
         install_into(root / "usr", env)
-        dynamic = [root / "usr/bin/fuel-sim", root / "usr/libexec/fueldbg/fueldbg-host"]
+        dynamic = [root / "usr" / program for program in DYNAMIC_PROGRAMS]
         output("strip", root / "usr/bin/fueldbg", *dynamic)
         fields = {
             "Package": "fueldbg",

@@ -55,11 +55,9 @@ def define(env: Environment) -> Products:
     def library(name: str, folder: str, but: list[Path], extra: Nodes, flags: list[str]) -> Nodes:
         paths = [path for path in sources(folder) if path.name != "main.c" and path not in but]
         objects = compile_all(env, paths, CCFLAGS=["$CCFLAGS", *flags]) + extra
-        return list(env.StaticLibrary(f"$BUILD/lib/{name}", objects)) if objects else []
+        return list(env.StaticLibrary(f"$BUILD/lib/{name}", objects))
 
     def program(target: str, main: str, libraries: Nodes, flags: list[str]) -> Nodes:
-        if not Path(main).exists():
-            return []
         inputs = compile_all(env, [Path(main)]) + libraries
         return list(env.Program(f"$BUILD/{target}", inputs, LINKFLAGS=["$LINKFLAGS", *flags]))
 
@@ -83,6 +81,7 @@ def define(env: Environment) -> Products:
         *front,
         *alias,
         *program("libexec/fueldbg/fueldbg-host", "host/cli/main.c", host_libraries, []),
+        *program("libexec/fueldbg/fueldbg-dwarf", "host/object/reader/main.c", host_libraries, []),
         *program("bin/fuel-sim", "firmware-sim/main.c", sim + agent + common, []),
     ]
     return Products(programs, agent + lookup, host + lookup + sim + agent + common)

@@ -6,6 +6,7 @@ import struct
 
 import pytest
 from caps import capped
+from elf import sections
 from harness import BUILD, RECORDED, ROOT, SANITIZED, fueldbg, run
 
 BUILDS = sorted((path.parts[-3], path.parts[-2]) for path in RECORDED.glob("*/*/program.bin"))
@@ -16,12 +17,6 @@ def answers(path, addresses):
     queries = "".join(f"{address:#x}\n" for address in addresses)
     done = fueldbg("addr2line", "-e", path, "--output-style=JSON", input=queries)
     return [json.loads(line)["Symbol"] for line in done.stdout.splitlines()]
-
-
-def sections(path):
-    """The offset and size of each section, by name."""
-    found = re.findall(r"\] (\.\S+) +\S+ +\w+ (\w+) (\w+)", run("readelf", "-SW", path).stdout)
-    return {name: (int(offset, 16), int(size, 16)) for name, offset, size in found}
 
 
 def gdb(path, tmp_path, lines):
@@ -115,6 +110,19 @@ def test_verify_checks_the_ranges_in_the_dwarf(debug_object, tmp_path, change, m
     struct.pack_into("<Q", damaged, at, change(*struct.unpack_from("<Q", damaged, at)))
     (tmp_path / "damaged").write_bytes(damaged)
     assert message in fueldbg("verify", tmp_path / "damaged", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [(b"gross", r"Mross, of line \d+, differs"), (b"Line", "the type Mine differs")],
+)
+def test_verify_holds_the_variables_against_the_dwarf(debug_object, tmp_path, name, message):
+    path = debug_object("orders")
+    damaged = bytearray(path.read_bytes())
+    at = damaged.index(b"\0" + name + b"\0", sections(path)[".fueldbg.variables"][0]) + 1
+    damaged[at] = ord("M")
+    (tmp_path / "damaged").write_bytes(damaged)
+    assert re.search(message, fueldbg("verify", tmp_path / "damaged", status=1).stderr)
 
 
 @capped

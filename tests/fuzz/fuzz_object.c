@@ -6,6 +6,7 @@
 #include "host/model/validate.h"
 #include "host/object/index.h"
 #include "host/object/object.h"
+#include "host/object/variables_section.h"
 #include "host/report/dump.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -71,7 +72,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(model) model = object_decode(object, "input", &error);
     g_assert((model == NULL) != (error == NULL));
     if (model) {
-        model->load_variables = NULL; // fuzz_dwarf covers what needs a process
+        struct index_bytes variables;
+        if (fueldbg_elf_section(file, VARIABLES_SECTION, &variables) != FUELDBG_LOOKUP_OK)
+            model->load_variables = NULL; // fuzz_dwarf covers what needs a process
         use_model(model, g_bytes_hash(object) % 0x40);
     }
     return 0;

@@ -1,5 +1,6 @@
 // Any table of variables that passes validation, as one read from an object must, is safe to show.
 #include "common/bytes.h"
+#include "host/object/variables_section.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/unit/value_world.h"
 
@@ -15,13 +16,13 @@ static void show(struct value *value, unsigned depth)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autoptr(world) world = world_create();
-    g_autoptr(GByteArray) bytes = g_bytes_unref_to_array(variable_table_pack(world->table));
+    g_autoptr(GByteArray) bytes = g_bytes_unref_to_array(variables_section_encode(world->table));
     for (struct cursor changes = {.data = data, .size = size}; cursor_left(&changes) >= 3;) {
         uint64_t offset = cursor_be(&changes, 2) % bytes->len;
         bytes->data[offset] = (uint8_t)cursor_be(&changes, 1);
     }
-    g_autoptr(GBytes) packed = g_bytes_new_static(bytes->data, bytes->len);
-    g_autoptr(variable_table) table = variable_table_unpack(packed, NULL);
+    g_autoptr(variable_table) table =
+        variables_section_decode((struct index_bytes){bytes->data, bytes->len}, NULL);
     world->frame.site.table = table;
     g_autoptr(value_context) context = value_context_create(&world->frame);
     for (enum value_group group = VALUE_PARAMETERS; group <= VALUE_CONSTANTS; group++) {

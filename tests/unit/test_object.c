@@ -1,12 +1,8 @@
 #include <glib/gstdio.h>
-#include <signal.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "common/file.h"
 #include "host/model/tree.h"
 #include "host/model/validate.h"
-#include "host/object/dwarf_reader.h"
 #include "host/object/index.h"
 #include "host/object/object.h"
 #include "host/object/store.h"
@@ -178,42 +174,6 @@ TEST(verify_notices_any_changed_byte)
     }
 }
 
-static GBytes *crash(G_GNUC_UNUSED Dwarf_Debug debug, const void *number,
-                     G_GNUC_UNUSED GError **error)
-{
-    raise(*(const int *)number);
-    return g_bytes_new(NULL, 0);
-}
-
-TEST(a_reader_that_crashes_or_runs_out_of_time_is_an_error)
-{
-    g_autoptr(GBytes) object = encode(sample_model_small());
-    g_autoptr(GError) crashed = NULL, late = NULL;
-    REQUIRE(!dwarf_run_isolated(object, crash, &(int){SIGSEGV}, &crashed));
-    assert_contains(crashed->message, "libdwarf crashed");
-    REQUIRE(!dwarf_run_isolated(object, crash, &(int){SIGALRM}, &late));
-    assert_contains(late->message, "the limit of 60 seconds");
-}
-
-static GBytes *sleep_at_first(G_GNUC_UNUSED Dwarf_Debug debug, const void *attempts,
-                              G_GNUC_UNUSED GError **error)
-{
-    if (++*(volatile int *)attempts == 1)
-        pause();
-    return g_bytes_new("done", 4);
-}
-
-TEST(a_reader_that_waits_for_a_lock_is_started_again)
-{
-    g_autoptr(GBytes) object = encode(sample_model_small());
-    int *attempts =
-        mmap(NULL, sizeof(int), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    g_autoptr(GBytes) result = dwarf_run_isolated(object, sleep_at_first, attempts, NULL);
-    REQUIRE(result);
-    assert_int_equal(*attempts, 2);
-    munmap(attempts, sizeof(int));
-}
-
 TEST(the_store_finds_by_hash_and_keeps_the_richer_object)
 {
     g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
@@ -257,8 +217,6 @@ int main(void)
         cmocka_unit_test(verify_says_where_the_index_and_the_dwarf_differ),
         cmocka_unit_test(a_damaged_or_newer_index_is_refused),
         cmocka_unit_test(verify_notices_any_changed_byte),
-        cmocka_unit_test(a_reader_that_crashes_or_runs_out_of_time_is_an_error),
-        cmocka_unit_test(a_reader_that_waits_for_a_lock_is_started_again),
         cmocka_unit_test(the_store_finds_by_hash_and_keeps_the_richer_object),
         cmocka_unit_test(the_store_is_in_the_users_cache),
     };

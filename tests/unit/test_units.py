@@ -10,4 +10,4 @@ from harness import BUILD, ROOT, run
 @pytest.mark.parametrize("name", sorted(p.stem for p in Path(__file__).parent.glob("test_*.c")))
 @capped
 def test_cmocka(name):
-    assert "[  PASSED  ]" in run(BUILD / "tests" / name, cwd=ROOT).stderr
+    assert "[  PASSED  ]" in run(BUILD / "tests/unit" / name, cwd=ROOT).stderr

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "host/object/index.h"
+#include "host/object/variables_section.h"
 #include "tests/unit/value_world.h"
 
 // The value's text, or `error: ` and the message.
@@ -254,12 +256,12 @@ TEST(arithmetic_agrees_with_the_machine)
 TEST(a_table_survives_packing_and_a_damaged_one_is_refused)
 {
     g_autoptr(world) world = world_create();
-    g_autoptr(GBytes) packed = variable_table_pack(world->table);
-    g_autoptr(variable_table) copy = variable_table_unpack(packed, NULL);
+    g_autoptr(GBytes) packed = variables_section_encode(world->table);
+    g_autoptr(variable_table) copy = variables_section_decode(index_bytes_of(packed), NULL);
     world->frame.site.table = copy;
     assert_prints(world, "maybe", "Some(9)");
-    g_autoptr(GBytes) cut = g_bytes_new_from_bytes(packed, 0, g_bytes_get_size(packed) - 1);
-    assert_null(variable_table_unpack(cut, NULL));
+    g_autoptr(GBytes) cut = g_bytes_new_from_bytes(packed, 0, g_bytes_get_size(packed) / 2);
+    assert_null(variables_section_decode(index_bytes_of(cut), NULL));
 
     uint32_t type = 0;
     for (int depth = 1; depth <= TYPE_MAX_DEPTH; depth++) {

@@ -1,14 +1,14 @@
+// The entries of types and variables, as a table.
 #include "common/opcode.h"
-#include "host/model/tree.h"
-#include "host/object/dwarf_reader.h"
+#include "host/model/validate.h"
+#include "host/object/reader/reader.h"
 #include "host/object/variables_dwarf.h"
 
 enum { MAX_OPERATIONS = 3 };
 
-// Lives in the child process, and checks little: the parent validates the table that it gets.
+// Checks little, since whoever started us validates the table.
 struct reader {
     Dwarf_Debug debug;
-    const struct model_tree *tree;
     struct variable_table *table;
     GHashTable *types; // from an entry's offset to its index plus 1
     GHashTable *names; // from libdwarf's pointer to the offset in the pool
@@ -170,15 +170,14 @@ static void read_variable(struct reader *reader, Dwarf_Die die, uint32_t scope)
 
 static bool read_children(struct reader *reader, Dwarf_Die parent, uint32_t scope, unsigned depth)
 {
-    if (depth > DWARF_DEPTH_LIMIT)
+    if (depth > MODEL_DEPTH_LIMIT + 1)
         return false;
     for (Dwarf_Die die = die_first_child(parent); die; die = die_next_sibling(reader->debug, die)) {
         Dwarf_Half tag = die_tag(die);
         if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter) {
             read_variable(reader, die, scope);
         } else if (die_is_scope(die)) {
-            if (reader->scopes_seen == reader->tree->order_count ||
-                !read_children(reader, die, reader->tree->order[reader->scopes_seen++], depth + 1))
+            if (!read_children(reader, die, reader->scopes_seen++, depth + 1))
                 return false;
         } else if (die_has(die, SWAY_AT_KIND)) {
             read_type(reader, die);
@@ -187,27 +186,17 @@ static bool read_children(struct reader *reader, Dwarf_Die parent, uint32_t scop
     return true;
 }
 
-static GBytes *read_table(Dwarf_Debug debug, const void *tree, GError **error)
+struct variable_table *read_variables(Dwarf_Debug debug, Dwarf_Die unit, GError **error)
 {
-    struct reader reader = {debug,
-                            tree,
-                            variable_table_create(),
-                            g_hash_table_new(NULL, NULL),
-                            g_hash_table_new(NULL, NULL),
-                            0};
-    Dwarf_Die unit = die_next_unit(debug);
-    if (unit && !read_children(&reader, unit, MODEL_NONE, 0))
-        return error_null(error, "damaged DWARF: its functions are not those of the index");
+    struct reader reader = {
+        .debug = debug,
+        .table = variable_table_create(),
+        .types = g_hash_table_new(NULL, NULL),
+        .names = g_hash_table_new(NULL, NULL),
+    };
+    if (!read_children(&reader, unit, MODEL_NONE, 0))
+        return error_null(error, "inlined calls nest deeper than the limit of %d",
+                          MODEL_DEPTH_LIMIT);
     variable_table_sort(reader.table);
-    return variable_table_pack(reader.table);
-}
-
-const struct variable_table *dwarf_read_variables(const struct model *model, GError **error)
-{
-    if (!model->has_frames)
-        return NULL;
-    g_autoptr(GBytes) packed =
-        dwarf_run_isolated(model->object, read_table, model_tree(model), error);
-    struct variable_table *table = packed ? variable_table_unpack(packed, error) : NULL;
-    return table ? arena_adopt(model->arena, table, (GDestroyNotify)variable_table_destroy) : NULL;
+    return reader.table;
 }

@@ -1,11 +1,12 @@
 // A line table, ours or forc's, as a model's files and rows.
 #include <string.h>
+#include <sys/stat.h>
 
 #include "common/file.h"
 #include "host/model/code.h"
 #include "host/model/validate.h"
 #include "host/object/dwarf_writer.h"
-#include "host/object/read_model.h"
+#include "host/object/reader/reader.h"
 
 struct table_row {
     Dwarf_Addr address;
@@ -15,10 +16,12 @@ struct table_row {
 
 static void read_source(struct model *model, struct model_file *file, const void *digest)
 {
+    // The files of /proc have no size, and reading some of them waits or takes their data away.
+    struct stat status;
+    if (stat(file->path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
+        return;
     size_t size = 0;
-    g_autofree char *text = g_file_test(file->path, G_FILE_TEST_IS_REGULAR)
-                                ? file_read(file->path, SOURCE_SIZE_LIMIT, &size, NULL)
-                                : NULL;
+    g_autofree char *text = file_read(file->path, SOURCE_SIZE_LIMIT, &size, NULL);
     uint8_t actual[SOURCE_DIGEST_SIZE];
     if (text)
         dwarf_source_digest(text, size, actual);
@@ -28,8 +31,8 @@ static void read_source(struct model *model, struct model_file *file, const void
     }
 }
 
-static void read_file(Dwarf_Line_Context table, uint32_t index,
-                      const struct dwarf_model_request *request, struct model *model)
+static void read_file(Dwarf_Line_Context table, uint32_t index, bool with_sources,
+                      struct model *model)
 {
     const char *name = "", *folder = "";
     Dwarf_Unsigned folder_number = 0, time, size;
@@ -43,7 +46,7 @@ static void read_file(Dwarf_Line_Context table, uint32_t index,
     const char *in_package = g_strrstr(file->path, "/src/");
     file->short_path = in_package ? in_package + 1 : file->path;
     file->origin = g_str_has_prefix(file->path, "<generated>") ? ORIGIN_GENERATED : ORIGIN_USER;
-    if (request->read_sources && digest)
+    if (with_sources && digest)
         read_source(model, file, digest);
 }
 
@@ -143,8 +146,7 @@ static bool read_forc_rows(Dwarf_Line *lines, Dwarf_Signed count, struct model *
     return true;
 }
 
-bool dwarf_read_lines(Dwarf_Die unit, const struct dwarf_model_request *request,
-                      struct model *model, GError **error)
+bool read_lines(Dwarf_Die unit, bool with_sources, struct model *model, GError **error)
 {
     Dwarf_Unsigned version = 0;
     Dwarf_Small table_count = 0;
@@ -157,13 +159,13 @@ bool dwarf_read_lines(Dwarf_Die unit, const struct dwarf_model_request *request,
     model->file_count = end_file > 0 ? (uint32_t)end_file - 1 : 0;
     model->files = ARENA_NEW(model->arena, struct model_file, model->file_count);
     for (uint32_t i = 0; i < model->file_count; i++)
-        read_file(table, i, request, model);
+        read_file(table, i, with_sources, model);
 
     Dwarf_Line *lines = NULL;
     Dwarf_Signed count = 0;
     dwarf_srclines_from_linecontext(table, &lines, &count, NULL);
-    if (!request->bytecode)
+    if (!model->bytecode)
         return read_forc_rows(lines, count, model, error);
-    make_rows(model, request->instruction_count);
+    make_rows(model, model->row_count);
     return read_rows(lines, count, model, error);
 }

@@ -1,10 +1,8 @@
-// The reader's process builds a model, and hands it back as an index.
-#include "host/object/read_model.h"
-
+// The entries of functions and inlined copies, as a model's scopes.
 #include "host/model/code.h"
 #include "host/model/tree.h"
 #include "host/model/validate.h"
-#include "host/object/index.h"
+#include "host/object/reader/reader.h"
 
 struct scope_reader {
     Dwarf_Debug debug;
@@ -189,18 +187,8 @@ static void infer_the_rest(struct model *model)
         code_hash(model->bytecode, model->bytecode_size, model->code_hash);
 }
 
-static GBytes *read_model(Dwarf_Debug debug, const void *context, GError **error)
+bool read_scopes(Dwarf_Debug debug, Dwarf_Die unit, struct model *model, GError **error)
 {
-    const struct dwarf_model_request *request = context;
-    Dwarf_Die unit = die_next_unit(debug);
-    if (!unit)
-        return error_null(error, "its DWARF has no unit");
-    if (!request->bytecode && die_has(unit, DW_AT_low_pc))
-        return error_null(error, "not a debug object of fueldbg's or forc's");
-    g_autoptr(model) model = model_create();
-    model->name = die_string(unit, DW_AT_name);
-    model->bytecode = request->bytecode;
-    model->bytecode_size = request->bytecode_size;
     struct scope_reader reader = {
         .debug = debug,
         .model = model,
@@ -209,32 +197,11 @@ static GBytes *read_model(Dwarf_Debug debug, const void *context, GError **error
         .function_numbers = g_hash_table_new(g_str_hash, g_str_equal),
         .origin_numbers = g_hash_table_new(NULL, NULL),
     };
-    if (!dwarf_read_lines(unit, request, model, error) ||
-        !read_children(&reader, unit, MODEL_NONE, 0, error))
-        return NULL;
-    read_scopes_into_model(&reader);
-    if (!model_check_references(model, error)) {
-        g_prefix_error(error, "damaged DWARF: ");
-        return NULL;
-    }
-    infer_the_rest(model);
-    return index_encode(model);
-}
-
-bool dwarf_read_model(GBytes *object, const struct dwarf_model_request *request,
-                      struct model *model, GError **error)
-{
-    if (request->instruction_count > MODEL_INSTRUCTION_LIMIT)
-        return error_fail(error, "it has more instructions than the limit of %d",
-                          MODEL_INSTRUCTION_LIMIT);
-    GBytes *section = dwarf_run_isolated(object, read_model, request, error);
-    if (!section)
+    if (!read_children(&reader, unit, MODEL_NONE, 0, error))
         return false;
-    arena_adopt(model->arena, section, (GDestroyNotify)g_bytes_unref);
-    struct index_view index;
-    if (fueldbg_index_view(index_bytes_of(section), &index) != FUELDBG_LOOKUP_OK)
-        return error_fail(error, "damaged DWARF");
-    model->bytecode = request->bytecode;
-    model->bytecode_size = request->bytecode_size;
-    return index_decode(&index, model, error);
+    read_scopes_into_model(&reader);
+    if (!model_check_references(model, error))
+        return error_prefix(error, "damaged DWARF: ");
+    infer_the_rest(model);
+    return true;
 }

@@ -1,22 +1,11 @@
-// Reading DWARF with libdwarf, in a process of its own: libdwarf crashes on some damaged objects.
+// Entries of .debug_info and their attributes, over libdwarf.
 #pragma once
 
 #include <dwarf.h>
 #include <libdwarf.h>
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
-
-#include "common/error.h"
-
-enum { DWARF_SECONDS_LIMIT = 60, DWARF_MEMORY_LIMIT_MB = 4096, DWARF_DEPTH_LIMIT = 1100 };
-
-// Runs in the child, and returns what the parent is to get. What it leaves allocated dies with the
-// child, so it need free only enough to keep its memory small. A libdwarf call that is given NULL
-// for its error ends the job, with libdwarf's message, when it fails: such a call returns
-// DW_DLV_OK or DW_DLV_NO_ENTRY, and nothing else.
-typedef GBytes *dwarf_job(Dwarf_Debug debug, const void *context, GError **error);
-
-// The result comes from untrusted data, so check it as you would the object.
-GBytes *dwarf_run_isolated(GBytes *object, dwarf_job *job, const void *context, GError **error);
 
 // The entry of the next unit, or NULL after the last.
 Dwarf_Die die_next_unit(Dwarf_Debug debug);

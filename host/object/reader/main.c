@@ -1,0 +1,114 @@
+// fueldbg-dwarf JOB: the only program that links libdwarf. host/object/dwarf_job.h starts it.
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "common/file.h"
+#include "host/model/variables.h"
+#include "host/object/bytecode.h"
+#include "host/object/dwarf_job.h"
+#include "host/object/index.h"
+#include "host/object/reader/reader.h"
+#include "host/object/variables_section.h"
+
+G_GNUC_NORETURN static void answer(const void *data, size_t size, int status)
+{
+    _exit(file_write_all(STDOUT_FILENO, data, size) ? status : EXIT_FAILURE);
+}
+
+G_GNUC_NORETURN static void refuse(const char *message)
+{
+    answer(message, strlen(message), DWARF_EXIT_REFUSED);
+}
+
+static void on_libdwarf_error(Dwarf_Error cause, G_GNUC_UNUSED Dwarf_Ptr context)
+{
+    refuse(g_strconcat("damaged DWARF: ", dwarf_errmsg(cause), NULL));
+}
+
+static void lower_limit(int resource, rlim_t most)
+{
+    struct rlimit limit;
+    getrlimit(resource, &limit);
+    limit.rlim_cur = MIN(limit.rlim_cur, most);
+    setrlimit(resource, &limit);
+}
+
+// Under a sanitizer this is terabytes.
+static rlim_t mapped_size(void)
+{
+    size_t size = 0;
+    g_autofree char *pages = file_read("/proc/self/statm", (size_t)getpagesize(), &size, NULL);
+    return pages ? g_ascii_strtoull(pages, NULL, 10) * (rlim_t)getpagesize() : 0;
+}
+
+// Ctrl-C at a prompt is meant for the program that is being debugged.
+static void confine(void)
+{
+    closefrom(STDERR_FILENO + 1);
+    signal(SIGINT, SIG_IGN);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    lower_limit(RLIMIT_CORE, 0);
+    lower_limit(RLIMIT_AS, mapped_size() + ((rlim_t)DWARF_MEMORY_LIMIT_MB << 20));
+    lower_limit(RLIMIT_CPU, DWARF_SECONDS_LIMIT);
+}
+
+static Dwarf_Debug open_dwarf(void)
+{
+    Dwarf_Debug debug = NULL;
+    Dwarf_Error cause = NULL;
+    // Without its record of each allocation, libdwarf is three times as fast.
+    dwarf_set_de_alloc_flag(0);
+#ifdef DW_LIBDWARF_VERSION_MAJOR
+    int status =
+        dwarf_init_b(STDIN_FILENO, DW_GROUPNUMBER_ANY, on_libdwarf_error, NULL, &debug, &cause);
+#else
+    int status = dwarf_init_b(STDIN_FILENO, DW_DLC_READ, DW_GROUPNUMBER_ANY, on_libdwarf_error,
+                              NULL, &debug, &cause);
+#endif
+    if (status == DW_DLV_ERROR)
+        on_libdwarf_error(cause, NULL);
+    if (status != DW_DLV_OK)
+        refuse("it has no DWARF");
+    return debug;
+}
+
+static GBytes *read_model(Dwarf_Debug debug, Dwarf_Die unit, bool with_sources, GError **error)
+{
+    struct model *model = model_create();
+    GMappedFile *object = g_mapped_file_new_from_fd(STDIN_FILENO, false, error);
+    if (!object || !bytecode_find(index_bytes_of(g_mapped_file_get_bytes(object)), model, error))
+        return NULL;
+    if (!model->bytecode && die_has(unit, DW_AT_low_pc))
+        return error_null(error, "not a debug object of fueldbg's or forc's");
+    model->name = die_string(unit, DW_AT_name);
+    bool read =
+        read_lines(unit, with_sources, model, error) && read_scopes(debug, unit, model, error);
+    return read ? index_encode(model) : NULL;
+}
+
+static GBytes *run_job(const char *job, GError **error)
+{
+    Dwarf_Debug debug = open_dwarf();
+    Dwarf_Die unit = die_next_unit(debug);
+    if (!unit)
+        return error_null(error, "its DWARF has no unit");
+    if (!g_str_equal(job, DWARF_JOB_VARIABLES))
+        return read_model(debug, unit, g_str_equal(job, DWARF_JOB_MODEL_WITH_SOURCES), error);
+    struct variable_table *table = read_variables(debug, unit, error);
+    return table ? variables_section_encode(table) : NULL;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 2)
+        refuse("this program is a part of fueldbg, which starts it\n");
+    confine();
+    GError *error = NULL;
+    GBytes *result = run_job(argv[1], &error);
+    if (!result)
+        refuse(error->message);
+    answer(g_bytes_get_data(result, NULL), g_bytes_get_size(result), EXIT_SUCCESS);
+}
