@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/file.h"
+#include "common/text.h"
 
 static bool syntax_error(yajl_handle parser, const char *text, size_t offset, GError **error)
 {
@@ -199,8 +200,7 @@ bool json_is_absent(const struct json *value)
 
 bool json_u64(const struct json *value, uint64_t *value_ret)
 {
-    return has_type(value, JSON_NUMBER) &&
-           g_ascii_string_to_unsigned(value->text, 10, 0, UINT64_MAX, value_ret, NULL);
+    return has_type(value, JSON_NUMBER) && text_parse_u64(value->text, value_ret);
 }
 
 bool json_i64(const struct json *value, int64_t *value_ret)

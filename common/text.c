@@ -81,7 +81,7 @@ bool text_is_obeyed(gunichar character)
     return reorders || (g_unichar_iscntrl(character) && character != '\t' && character != '\n');
 }
 
-void text_append_visible(GString *out, const char *text, gssize length)
+static void append_escaped(GString *out, const char *text, gssize length, const char *line_feed)
 {
     const char *end = text + (length < 0 ? strlen(text) : (size_t)length);
     while (text < end) {
@@ -96,12 +96,31 @@ void text_append_visible(GString *out, const char *text, gssize length)
             g_string_append_printf(out, "\\x%02x", (unsigned char)*text++);
             continue;
         }
-        if (text_is_obeyed(character))
+        if (character == '\n')
+            g_string_append(out, line_feed);
+        else if (text_is_obeyed(character))
             g_string_append_printf(out, "\\u{%x}", character);
         else
             g_string_append_unichar(out, character);
         text = g_utf8_next_char(text);
     }
+}
+
+void text_append_visible(GString *out, const char *text, gssize length)
+{
+    append_escaped(out, text, length, "\n");
+}
+
+void text_append_one_line(GString *out, const char *text, gssize length)
+{
+    append_escaped(out, text, length, "\\n");
+}
+
+char *text_one_line(const char *text)
+{
+    GString *out = g_string_new(NULL);
+    text_append_one_line(out, text, -1);
+    return g_string_free(out, false);
 }
 
 // The edits between two words, a swap of neighbours counting as one and case as none.
@@ -131,7 +150,7 @@ static size_t distance(const char *a, const char *b)
 void text_keep_nearest(const char *word, const char *candidate, const char **nearest)
 {
     size_t edits = distance(word, candidate);
-    if (edits <= (strlen(word) + 2) / 3 && (!*nearest || edits < distance(word, *nearest)))
+    if (edits <= MAX(1, strlen(word) / 3) && (!*nearest || edits < distance(word, *nearest)))
         *nearest = candidate;
 }
 

@@ -24,6 +24,10 @@ bool text_is_obeyed(gunichar character);
 // A negative length means up to the NUL.
 void text_append_visible(GString *out, const char *text, gssize length);
 
+// The same, with line feeds spelled too: for names, which must not pass for a line of our own.
+void text_append_one_line(GString *out, const char *text, gssize length);
+char *text_one_line(const char *text);
+
 // Orders the elements of an array of strings, for qsort and g_ptr_array_sort.
 int text_compare_elements(const void *left, const void *right);
 

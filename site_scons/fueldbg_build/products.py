@@ -57,9 +57,8 @@ def define(env: Environment) -> Products:
         objects = compile_all(env, paths, CCFLAGS=["$CCFLAGS", *flags]) + extra
         return list(env.StaticLibrary(f"$BUILD/lib/{name}", objects))
 
-    def program(target: str, main: str, libraries: Nodes, flags: list[str]) -> Nodes:
-        inputs = compile_all(env, [Path(main)]) + libraries
-        return list(env.Program(f"$BUILD/{target}", inputs, LINKFLAGS=["$LINKFLAGS", *flags]))
+    def program(linker: Environment, target: str, main: str, libraries: Nodes) -> Nodes:
+        return list(linker.Program(f"$BUILD/{target}", compile_all(env, [Path(main)]) + libraries))
 
     generate_includes(env)
     common = library("common", "common", [], [], [])
@@ -69,19 +68,17 @@ def define(env: Environment) -> Products:
     sim = library("sim", "firmware-sim", [], [], toolchain.interpreter_flags(env))
 
     # Loading even libc takes longer than a lookup does. The sanitizers cannot link statically.
-    front_env = env.Clone(LIBS=[])
-    front = front_env.Program(
-        "$BUILD/bin/fueldbg",
-        compile_all(env, [Path("host/front/main.c")]) + host + lookup,
-        LINKFLAGS=["$LINKFLAGS", *([] if env["sanitize"] else ["-static"])],
+    alone = env.Clone(
+        LIBS=[], LINKFLAGS=[*env["LINKFLAGS"], *([] if env["sanitize"] else ["-static"])]
     )
-    host_libraries = host + lookup + agent + common
-    alias = env.Command("$BUILD/bin/forc-debug", front, "ln -sf fueldbg $TARGET")
+    front = program(alone, "bin/fueldbg", "host/front/main.c", host + lookup)
+    of_host = host + lookup + agent + common
+    simulator = toolchain.with_static_libraries(env)
     programs = [
         *front,
-        *alias,
-        *program("libexec/fueldbg/fueldbg-host", "host/cli/main.c", host_libraries, []),
-        *program("libexec/fueldbg/fueldbg-dwarf", "host/object/reader/main.c", host_libraries, []),
-        *program("bin/fuel-sim", "firmware-sim/main.c", sim + agent + common, []),
+        *env.Command("$BUILD/bin/forc-debug", front, "ln -sf fueldbg $TARGET"),
+        *program(env, "libexec/fueldbg/fueldbg-host", "host/cli/main.c", of_host),
+        *program(env, "libexec/fueldbg/fueldbg-dwarf", "host/object/reader/main.c", of_host),
+        *program(simulator, "bin/fuel-sim", "firmware-sim/main.c", sim + agent + common),
     ]
     return Products(programs, agent + lookup, host + lookup + sim + agent + common)

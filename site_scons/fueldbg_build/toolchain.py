@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 
 from SCons.Script import Environment, Split, Variables
 
@@ -9,7 +10,8 @@ WARNINGS = Split("-Wall -Wextra -Wstrict-prototypes -Wmissing-prototypes -Wvla -
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 
 # The linker drops those that a program does not use.
-PACKAGES = "glib-2.0 libuv libelf libedit yajl nettle hogweed gmp libsecp256k1 libsodium"
+SIMULATOR_PACKAGES = Split("glib-2.0 hogweed nettle gmp libsecp256k1 libsodium")
+PACKAGES = " ".join([*SIMULATOR_PACKAGES, "libuv libelf libedit yajl"])
 LIBRARIES_WITHOUT_PKG_CONFIG = ["dwarf", "protobuf-nanopb", "m", "pthread"]
 
 
@@ -52,6 +54,17 @@ def add_libraries(env: Environment) -> None:
 
     env.ParseConfig(f"pkg-config --cflags --libs {PACKAGES}", merge)
     env.Append(LIBS=LIBRARIES_WITHOUT_PKG_CONFIG, CCFLAGS=["-isystem/usr/include/libdwarf"])
+
+
+def with_static_libraries(env: Environment) -> Environment:
+    """For fuel-sim, which starts once for each test: loading libraries was a third of a short run."""
+    if env["sanitize"]:
+        return env
+    listed = subprocess.check_output(
+        ["pkg-config", "--static", "--libs-only-l", *SIMULATOR_PACKAGES], text=True
+    )
+    names = [*(word.removeprefix("-l") for word in listed.split()), "yajl_s", "protobuf-nanopb"]
+    return env.Clone(LIBS=[name if name == "m" else f":lib{name}.a" for name in names])
 
 
 def interpreter_flags(env: Environment) -> list[str]:

@@ -83,15 +83,17 @@ TEST(control_characters_are_shown)
     g_autoptr(GString) out = g_string_new(NULL);
     text_append_visible(out, text, sizeof text - 1);
     assert_string_equal(out->str, "a\\x1b[2J\\x0d\\x00\\u{9b}\\xff\t\u00e9\n");
+    g_autofree char *name = text_one_line("a\n#0 b");
+    assert_string_equal(name, "a\\n#0 b");
 }
 
 TEST(only_near_words_are_suggested)
 {
-    const char *words[] = {"break", "backtrace", "continue"};
+    const char *words[] = {"break", "backtrace", "continue", "help"};
     const char *swapped = NULL, *unrelated = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
         text_keep_nearest("braek", words[i], &swapped);
-        text_keep_nearest("quux", words[i], &unrelated);
+        text_keep_nearest("shell", words[i], &unrelated);
     }
     assert_string_equal(swapped, "break");
     assert_null(unrelated);
