@@ -57,14 +57,13 @@ def add_libraries(env: Environment) -> None:
 
 
 def with_static_libraries(env: Environment) -> Environment:
-    """For fuel-sim, which starts once for each test: loading libraries was a third of a short run."""
+    """For fuel-sim, which starts for each test: loading them was a third of a short run."""
     if env["sanitize"]:
         return env
-    listed = subprocess.check_output(
-        ["pkg-config", "--static", "--libs-only-l", *SIMULATOR_PACKAGES], text=True
-    )
-    names = [*(word.removeprefix("-l") for word in listed.split()), "yajl_s", "protobuf-nanopb"]
-    return env.Clone(LIBS=[name if name == "m" else f":lib{name}.a" for name in names])
+    ask = ["pkg-config", "--static", "--libs-only-l", *SIMULATOR_PACKAGES]
+    static = [flag for flag in subprocess.check_output(ask, text=True).split() if flag != "-lm"]
+    flags = ["-Wl,-Bstatic", *static, "-lyajl_s", "-lprotobuf-nanopb", "-Wl,-Bdynamic", "-lm"]
+    return env.Clone(_LIBFLAGS=flags)
 
 
 def interpreter_flags(env: Environment) -> list[str]:
