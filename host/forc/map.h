@@ -2,7 +2,7 @@
 // Also the line table of its debug_symbols.obj.
 #pragma once
 
-#include "host/forc/source/sources.h"
+#include "host/forc/sources.h"
 
 struct map_span {
     const struct source *source; // NULL where the map says nothing

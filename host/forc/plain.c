@@ -24,9 +24,8 @@ static bool fits_bytecode(const struct source_map *map, const struct model *mode
 // The byte where the statement around a span starts; that of the span if it is in none.
 static uint32_t statement_start(const struct map_span *span, const struct sway_function *function)
 {
-    const struct sway_outline *outline = &span->source->outline;
-    uint32_t index = sway_statement_at(outline, function, span->start);
-    return index == SWAY_NONE ? span->start : outline->statements[index].start;
+    const struct sway_statement *statement = sway_statement_at(function, span->start);
+    return statement ? statement->start : span->start;
 }
 
 bool plain_fill_model(const struct source_map *map, struct model *model, GError **error)

@@ -237,3 +237,24 @@ def test_a_call_to_a_method_of_impl_contract_has_its_type_and_no_frame_of_its_ow
     output = debug(recorded("inherent", "tests"), *script, options=options, status=101)
     assert re.findall(r"^#\d+ (\w+)", output, re.M) == ["calls_it"]
     assert re.search(r"= Span$", output, re.M)
+
+
+@PROFILES
+def test_methods_declared_in_a_body_have_their_own_frames(recorded, profile):
+    script = ["break seed", "continue", *["continue", "backtrace"] * 3]
+    output = debug(recorded("inner", profile), *script)
+    frames = re.findall(r"^#\d+ (\S+) .*main.sw:(\d+)", output, re.M)
+    assert [frame for frame in frames if frame[0] != "seed"] == [
+        ("main", "31"),
+        ("Count::twice", "24"),
+        ("main", "32"),
+        ("Count::thrice", "28"),
+        ("main", "32"),
+    ]
+
+
+def test_items_in_a_body_are_no_stops_and_give_their_types(recorded):
+    script = ["break main", "continue", "next", "whatis side", "break 24", "continue"]
+    output = debug(recorded("inner", "debug"), *script, "print doubled", "print self")
+    assert re.findall(r"^(\d+)\t", output, re.M) == ["19", "31", "24"]
+    assert [value for _, value in shown(output)] == ["Side", "6", "Count { n: 3 }"]

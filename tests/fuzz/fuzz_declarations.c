@@ -18,7 +18,7 @@ static void walk_function(struct recovery *recovery, struct item *item)
 static void walk_items(struct recovery *recovery, struct item *first)
 {
     ITEM_FOR_EACH (item, first) {
-        if (item->kind == ITEM_FUNCTION)
+        if (item->signature && item->signature->body)
             walk_function(recovery, item);
         else if (item->kind == ITEM_STRUCT || item->kind == ITEM_ENUM)
             layout_type(recovery->layouts, term_named(recovery->arena, item));

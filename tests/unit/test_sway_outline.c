@@ -1,4 +1,4 @@
-#include "host/forc/source/outline.h"
+#include "host/forc/syntax/outline.h"
 #include "tests/unit/unit.h"
 
 struct parsed {
@@ -11,9 +11,14 @@ static struct parsed parse(struct arena *arena, const char *text)
 {
     GStringChunk *names =
         arena_adopt(arena, g_string_chunk_new(64), (GDestroyNotify)g_string_chunk_free);
-    struct parsed parsed = {.text = text, .tokens = sway_tokenize(arena, text, strlen(text))};
-    parsed.outline = sway_outline_read(arena, names, &parsed.tokens);
+    struct module *module = module_read(arena, text, strlen(text));
+    struct parsed parsed = {text, module->tokens, sway_outline_read(arena, names, module)};
     return parsed;
+}
+
+static uint32_t offset_of(const char *text, const char *part)
+{
+    return (uint32_t)(strstr(text, part) - text);
 }
 
 static void assert_tokens(const char *text, const char *expected)
@@ -32,11 +37,11 @@ static void assert_statements(const char *body, const char *expected)
 {
     g_autoptr(arena) arena = arena_create();
     struct parsed parsed = parse(arena, arena_printf(arena, "fn f() { %s }", body));
-    const struct sway_statement *statements = parsed.outline.statements;
+    const struct sway_statement *statements = parsed.outline.functions[0].statements;
     g_autoptr(GString) found = g_string_new(NULL);
     for (uint32_t i = 0; i < parsed.outline.functions[0].statement_count; i++) {
-        for (uint32_t outer = statements[i].parent; outer != SWAY_NONE;
-             outer = statements[outer].parent)
+        for (const struct sway_statement *outer = &statements[i];
+             (outer = sway_statement_parent(outer));)
             g_string_append_c(found, '.');
         const struct sway_token *first =
             &parsed.tokens.at[sway_token_at(&parsed.tokens, statements[i].start)];
@@ -52,7 +57,7 @@ static void assert_calls(const char *body, const char *expected)
     struct parsed parsed = parse(arena, arena_printf(arena, "fn f() { %s }", body));
     g_autoptr(GString) found = g_string_new(NULL);
     for (uint32_t i = 0; i < parsed.outline.functions[0].call_count; i++)
-        g_string_append_printf(found, "%s ", parsed.outline.calls[i].callee);
+        g_string_append_printf(found, "%s ", parsed.outline.functions[0].calls[i].callee);
     assert_string_equal(g_strchomp(found->str), expected);
 }
 
@@ -83,6 +88,21 @@ TEST(functions_are_named_after_their_types)
     assert_null(sway_function_at(&parsed.outline, (uint32_t)strlen(parsed.text) - 5));
 }
 
+TEST(a_function_may_lie_in_another)
+{
+    g_autoptr(arena) arena = arena_create();
+    const char *text = "fn outer() { a; impl S { fn inner() { b } } c }";
+    struct sway_outline outline = parse(arena, text).outline;
+    assert_string_equal(sway_function_at(&outline, offset_of(text, "a;"))->full_name, "outer");
+    assert_string_equal(sway_function_at(&outline, offset_of(text, "b }"))->full_name, "S::inner");
+    assert_string_equal(sway_function_at(&outline, offset_of(text, "c }"))->full_name, "outer");
+
+    g_autoptr(GString) deep = g_string_new(NULL);
+    for (int i = 0; i < 10000; i++)
+        g_string_append(deep, "fn f() { ");
+    assert_int_equal(parse(arena, deep->str).outline.function_count, SWAY_FUNCTION_DEPTH_LIMIT + 1);
+}
+
 TEST(attributes_tell_what_a_test_expects)
 {
     g_autoptr(arena) arena = arena_create();
@@ -92,11 +112,11 @@ TEST(attributes_tell_what_a_test_expects)
               "#[allow(dead_code), test(should_revert)] /// doc\n#[inline(never)] fn c() {}\n"
               "#[ test ( should_revert = \"18446744073709551615\" ) ] pub fn d() {}")
             .outline.functions;
-    assert_int_equal(functions[0].test, SWAY_TEST);
-    assert_int_equal(functions[1].test, SWAY_NOT_A_TEST);
-    assert_int_equal(functions[2].test, SWAY_TEST_REVERTS);
-    assert_int_equal(functions[3].test, SWAY_TEST_REVERTS_WITH);
-    assert_int_equal(functions[3].revert_code, UINT64_MAX);
+    assert_int_equal(functions[0].item->test, ITEM_TEST);
+    assert_int_equal(functions[1].item->test, ITEM_NO_TEST);
+    assert_int_equal(functions[2].item->test, ITEM_TEST_REVERTS);
+    assert_int_equal(functions[3].item->test, ITEM_TEST_REVERTS_WITH);
+    assert_int_equal(functions[3].item->revert_code, UINT64_MAX);
 }
 
 TEST(statements_follow_the_blocks)
@@ -109,6 +129,9 @@ TEST(statements_follow_the_blocks)
     assert_statements("let v = if a { b } else { c }; match v { _ => w }.len(); z",
                       "let .b .c match .w z");
     assert_statements("asm(r: 1) { add r r r; r: u64 }", "asm .add .r");
+    assert_statements("use a::{b, c}; enum E { V: () } let d = 1; impl S { fn g() { h } } e",
+                      "let e");
+    assert_statements("match { a; b } { _ => c } while { d } { e }", "match .a .b .c while .d .e");
 }
 
 TEST(calls_come_in_the_order_in_which_they_run)
@@ -118,6 +141,64 @@ TEST(calls_come_in_the_order_in_which_they_run)
     assert_calls("for x in v.iter() { __log(x); __add(1, 2) }",
                  "iter next is_none unwrap encode_allow_alias");
     assert_calls("c.pay { coins: fee() }(1); match s { \"a\" => 1, 2 => 3 }", "fee pay eq");
+    assert_calls("<u8 as From<Vec<u8>>>::from(a) == size::<u8>() + b ** 2", "from size pow add eq");
+    assert_calls("if a { } *b = c + if d < e { f() } else { 0 }; g.pay {}()", "lt f add pay");
+}
+
+TEST(unknown_syntax_hides_no_function_statement_or_call)
+{
+    assert_statements("let a = b as u8 + -c?; d = |x| { e; f }; g", "let d .e .f g");
+    assert_statements("if a is b { c } match d { e if f => g, h => i } j", "if .c match .g .i j");
+    assert_calls("a(b() as u8, ~c()); loop { d(); } let e @ f = g()?.h();", "b c a d g h");
+
+    g_autoptr(arena) arena = arena_create();
+    struct sway_outline outline =
+        parse(arena, "#[test] pub(crate) const fn a<T = u8>() {} macro m {}\n"
+                     "unsafe impl<T> X for *const T where T: Y { async fn b() {} }")
+            .outline;
+    assert_int_equal(outline.function_count, 2);
+    assert_int_equal(outline.functions[0].item->test, ITEM_TEST);
+    assert_string_equal(outline.functions[1].name, "b");
+}
+
+// The first byte of the statement that follows the test, or a space if none is known.
+static char chosen(const char *body, const char *test, bool is_true)
+{
+    g_autoptr(arena) arena = arena_create();
+    const char *text = arena_printf(arena, "fn f() { %s }", body);
+    uint32_t start = offset_of(text, test);
+    const struct sway_statement *statement = sway_statement_chosen(
+        parse(arena, text).outline.functions, start, start + (uint32_t)strlen(test), is_true);
+    return *(statement ? text + statement->start : " ");
+}
+
+TEST(a_test_leads_to_the_first_statement_of_a_branch)
+{
+    const char *chain = "if A && B { x } else if C { y } else { z }";
+    assert_int_equal(chosen(chain, "B", true), 'x');
+    assert_int_equal(chosen(chain, "B", false), ' ');
+    assert_int_equal(chosen(chain, "A", true), ' ');
+    assert_int_equal(chosen(chain, "C", false), 'z');
+    const char *arms = "match m { A(a) => x, B(b) => { y } _ => z }";
+    assert_int_equal(chosen(arms, "A(a) => x", true), 'x');
+    assert_int_equal(chosen(arms, "A(a) => x", false), ' ');
+    assert_int_equal(chosen(arms, "B(b) => { y }", true), 'y');
+    assert_int_equal(chosen(arms, "B(b) => { y }", false), 'z');
+}
+
+TEST(a_chain_of_any_length_keeps_its_statements_and_calls)
+{
+    enum { LENGTH = 10 * SYNTAX_DEPTH_LIMIT };
+    g_autoptr(arena) arena = arena_create();
+    g_autoptr(GString) text = g_string_new("fn f() { ");
+    for (int i = 0; i < LENGTH; i++)
+        g_string_append(text, "if a { b } else ");
+    g_string_append(text, "{ } c");
+    for (int i = 0; i < LENGTH; i++)
+        g_string_append(text, ".d()");
+    const struct sway_function *function = parse(arena, text->str).outline.functions;
+    assert_int_equal(function->statement_count, 2 * LENGTH + 1);
+    assert_int_equal(function->call_count, LENGTH);
 }
 
 TEST(nesting_past_the_limit_is_one_statement)
@@ -125,7 +206,7 @@ TEST(nesting_past_the_limit_is_one_statement)
     g_autoptr(arena) arena = arena_create();
     g_autofree char *braces = g_strnfill(1000000, '{');
     struct parsed parsed = parse(arena, arena_printf(arena, "fn f() %s", braces));
-    assert_int_equal(parsed.outline.functions[0].statement_count, SWAY_NESTING_LIMIT + 1);
+    assert_int_equal(parsed.outline.functions[0].statement_count, SYNTAX_DEPTH_LIMIT / 2 + 1);
 }
 
 TEST(any_text_gives_statements_that_nest)
@@ -143,10 +224,10 @@ TEST(any_text_gives_statements_that_nest)
         struct sway_outline outline = parse(arena, text->str).outline;
         for (uint32_t offset = 0; offset < text->len; offset++) {
             const struct sway_function *function = sway_function_at(&outline, offset);
-            uint32_t index = function ? sway_statement_at(&outline, function, offset) : SWAY_NONE;
-            for (; index != SWAY_NONE; index = outline.statements[index].parent)
-                assert_in_range(offset, outline.statements[index].start,
-                                outline.statements[index].end - 1);
+            for (const struct sway_statement *statement =
+                     function ? sway_statement_at(function, offset) : NULL;
+                 statement; statement = sway_statement_parent(statement))
+                assert_in_range(offset, statement->start, statement->end - 1);
         }
     }
 }
@@ -156,9 +237,13 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(comments_and_strings_hide_brackets),
         cmocka_unit_test(functions_are_named_after_their_types),
+        cmocka_unit_test(a_function_may_lie_in_another),
         cmocka_unit_test(attributes_tell_what_a_test_expects),
         cmocka_unit_test(statements_follow_the_blocks),
         cmocka_unit_test(calls_come_in_the_order_in_which_they_run),
+        cmocka_unit_test(unknown_syntax_hides_no_function_statement_or_call),
+        cmocka_unit_test(a_test_leads_to_the_first_statement_of_a_branch),
+        cmocka_unit_test(a_chain_of_any_length_keeps_its_statements_and_calls),
         cmocka_unit_test(nesting_past_the_limit_is_one_statement),
         cmocka_unit_test(any_text_gives_statements_that_nest),
     };

@@ -1,12 +1,12 @@
 #include "tests/unit/unit.h"
 
-#include "host/forc/syntax/items.h"
+#include "host/forc/syntax/outline.h"
 
 static struct module *read_module(struct arena *arena, const char *text)
 {
-    struct module *module = ARENA_NEW(arena, struct module, 1);
-    module->tokens = sway_tokenize(arena, text, strlen(text));
-    module_read_items(arena, module);
+    g_autoptr(GStringChunk) names = g_string_chunk_new(64);
+    struct module *module = module_read(arena, text, strlen(text));
+    sway_outline_read(arena, names, module);
     return module;
 }
 
@@ -14,9 +14,7 @@ static const struct syntax_function *read_function(struct arena *arena, const ch
 {
     struct module *module = read_module(arena, text);
     REQUIRE(module->items && module->items->kind == ITEM_FUNCTION);
-    struct syntax_function *function = item_signature(arena, module->items);
-    syntax_read_body(arena, &module->tokens, function);
-    return function;
+    return module->items->signature;
 }
 
 // The variables in scope where the text says `here`.
@@ -52,7 +50,23 @@ TEST(other_syntax_is_read_past)
                  " a");
     assert_scope("fn f() { let a = abi(V, 1).go { coins: 1 }(t.0.1); if a { } *a = 1; here }",
                  " a");
+    assert_scope("fn f() { let a = c.go {}(); c.go { gas }(); match a { _ => 1 }.len(); here }",
+                 " a");
+    assert_scope("fn f() { let a: <S as T>::U = 2 ** 3; while b { if break { } } here }", " a");
     assert_scope("fn f() { use x::{y}; struct S { a: u8 } let a = S { a: 1 }; here }", " a");
+}
+
+TEST(a_value_that_is_not_understood_is_not_taken_for_a_part_of_it)
+{
+    static const char *const values[] = {"a as u8", "a?", "-a", "(a as u8)", "a..b"};
+    for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
+        g_autoptr(arena) arena = arena_create();
+        const struct syntax_function *function =
+            read_function(arena, arena_printf(arena, "fn f(a: u64) { let b = %s; }", values[i]));
+        assert_true(function->is_partial);
+        assert_int_equal(function->body->child->child->kind, SYNTAX_OTHER);
+        assert_null(function->body->child->next);
+    }
 }
 
 TEST(a_variable_whose_address_is_taken_is_marked)
@@ -90,8 +104,9 @@ TEST(items_have_their_names)
         g_string_append_printf(names, "%s=%s::%s ", import->name, import->type->qualifier,
                                import->type->name);
     ITEM_FOR_EACH (item, module->items)
-        g_string_append_printf(names, "%s,", item->name);
-    assert_string_equal(names->str, "b=a::b D=b::C *=a::* S,f,n::g,K,,h,E,");
+        g_string_append_printf(names, "%s%s,", item->name,
+                               item_find_child(item, "E", NULL) ? ".E" : "");
+    assert_string_equal(names->str, "b=a::b D=b::C *=a::* S,f,n::g,K,,h.E,");
 }
 
 int main(void)
@@ -99,6 +114,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(scopes_follow_blocks_and_patterns),
         cmocka_unit_test(other_syntax_is_read_past),
+        cmocka_unit_test(a_value_that_is_not_understood_is_not_taken_for_a_part_of_it),
         cmocka_unit_test(a_variable_whose_address_is_taken_is_marked),
         cmocka_unit_test(nesting_past_the_limit_is_given_up),
         cmocka_unit_test(items_have_their_names),

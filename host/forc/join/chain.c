@@ -62,10 +62,9 @@ static struct site *find_site(struct placer *placer, const struct site *outer,
     bool is_inside = name->file == call->file && home_of(placer, name)->definition.function ==
                                                      home_of(placer, call)->definition.function;
     site->name = is_inside ? name : call;
-    const struct source *source = home_of(placer, call)->definition.source;
-    if (source && is_inside)
-        site->callee =
-            sway_callee_name(placer->join->sources->names, &source->tokens, name->start, name->end);
+    const struct sway_function *caller = home_of(placer, call)->definition.function;
+    if (caller && is_inside)
+        site->callee = sway_called_name(caller, name->end);
     placer_insert(placer, placer->sites, key, site);
     return site;
 }

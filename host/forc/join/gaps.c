@@ -32,32 +32,6 @@ static bool adopt(const struct filler *filler, struct join_place *place, struct 
     return true;
 }
 
-// The byte at which the source goes on when the test at `test` comes out one way; 0 if unknown.
-static uint32_t branch_start(const struct source *source, struct join_range test, bool is_true)
-{
-    const struct sway_tokens *tokens = &source->tokens;
-    uint32_t after = sway_token_at(tokens, test.end);
-    if (sway_token_is(tokens, after, "{")) {
-        uint32_t close = tokens->at[after].partner;
-        bool has_else =
-            sway_token_is(tokens, close + 1, "else") && sway_token_is(tokens, close + 2, "{");
-        return is_true ? tokens->at[after + 1].start : has_else ? tokens->at[close + 3].start : 0;
-    }
-    // The test of a match arm spans the whole arm.
-    uint32_t arrow = sway_token_at(tokens, test.start);
-    while (arrow < after && !sway_token_is(tokens, arrow, "=>"))
-        arrow = tokens->at[arrow].partner + 1;
-    if (arrow >= after)
-        return 0;
-    if (!is_true) {
-        after += sway_token_is(tokens, after, ",");
-        arrow = after + 1; // only `_` or a name needs no test
-    }
-    if (!sway_token_is(tokens, arrow, "=>"))
-        return 0;
-    return tokens->at[arrow + 1 + sway_token_is(tokens, arrow + 1, "{")].start;
-}
-
 // A branch with no span in it, such as `None` or `return 0;`, is found from the test that leads to
 // it.
 static struct join_place branch_place(const struct filler *filler, uint32_t block)
@@ -68,14 +42,11 @@ static struct join_place branch_place(const struct filler *filler, uint32_t bloc
     if (branch->op != IR_CONDITIONAL_BRANCH || test.evidence != JOIN_SPAN ||
         facts_of(filler, block)->entry_count != 1)
         return test;
-    const struct join_copy *copy = placer_copy(filler->placer, test.copy);
-    uint32_t start = branch_start(copy->source, test.range, branch->target == block);
-    uint32_t index =
-        start ? sway_statement_at(&copy->source->outline, copy->function, start) : SWAY_NONE;
-    if (index == SWAY_NONE || copy->source->outline.statements[index].start != start)
-        return test;
-    struct join_range range = {start, copy->source->outline.statements[index].end};
-    return place_at(test.copy, range, start, JOIN_INFERRED);
+    const struct sway_statement *chosen =
+        sway_statement_chosen(placer_copy(filler->placer, test.copy)->function, test.range.start,
+                              test.range.end, branch->target == block);
+    return chosen ? place_at(test.copy, statement_range(chosen), chosen->start, JOIN_INFERRED)
+                  : test;
 }
 
 // The temporaries that are made just before a call hold its arguments and its result.
@@ -200,9 +171,7 @@ static void fill_instruction(const struct filler *filler, uint32_t index, struct
         before = entry;
     if (op == IR_LOG)
         before = outside_encoder(filler, before);
-    bool is_placed = place_has_range(place) ||
-
-                     follow_subject(filler, index) ||
+    bool is_placed = place_has_range(place) || follow_subject(filler, index) ||
                      (looks_ahead(filler, index) && adopt(filler, place, after)) ||
                      adopt(filler, place, before) || adopt(filler, place, after) ||
                      adopt(filler, place, entry);

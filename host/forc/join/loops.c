@@ -8,11 +8,9 @@ static const char LOOP_CLAIM[] = "loop";
 static bool find_in_copy(struct placer *placer, struct join_place place, struct join_loop *loop)
 {
     const struct join_copy *copy = placer_copy(placer, place.copy);
-    const struct sway_outline *outline = &copy->source->outline;
     const struct sway_statement *outermost = NULL;
-    for (uint32_t i = sway_statement_at(outline, copy->function, place.at); i != SWAY_NONE;
-         i = outline->statements[i].parent) {
-        const struct sway_statement *statement = &outline->statements[i];
+    for (const struct sway_statement *statement = sway_statement_at(copy->function, place.at);
+         statement; statement = sway_statement_parent(statement)) {
         if (statement->is_loop &&
             !placer_is_claimed(placer, place.copy, statement->start, LOOP_CLAIM))
             outermost = statement;
@@ -20,7 +18,7 @@ static bool find_in_copy(struct placer *placer, struct join_place place, struct 
     if (!outermost)
         return false;
     placer_claim(placer, place.copy, outermost->start, LOOP_CLAIM);
-    const struct sway_tokens *tokens = &copy->source->tokens;
+    const struct sway_tokens *tokens = &copy->source->module->tokens;
     loop->copy = place.copy;
     loop->keyword = (struct join_range){outermost->start,
                                         tokens->at[sway_token_at(tokens, outermost->start)].end};

@@ -64,7 +64,7 @@ static const struct route *find_route(struct placer *placer, const char *name,
         struct definition via = g_array_index(named, struct definition, i);
         // A function that has left no trace so far is still at one of its first calls.
         for (uint32_t n = 0; n < MIN(via.function->call_count, CALLS_BEHIND); n++) {
-            const struct sway_call *call = &via.source->outline.calls[via.function->first_call + n];
+            const struct sway_call *call = &via.function->calls[n];
             unsigned length = call->callee == callee.function->name;
             if (!length && longest > 1) {
                 unsigned rest = find_route(placer, call->callee, callee, longest - 1)->length;
@@ -131,9 +131,7 @@ static int name_cost(const struct search *search, const struct sway_call *call, 
         find_route(search->placer, call->callee, search->callee, LONGEST_DETOUR)->length;
     *is_detour_ret = length > 0;
     int cost = length ? (int)length * COST_DETOUR : COST_OTHER_NAME;
-    return cost + (call->form == SWAY_CALL_OPERATOR || call->form == SWAY_CALL_IMPLIED
-                       ? COST_OPERATOR
-                       : 0);
+    return cost + (call->form == SWAY_CALL_NAMED ? 0 : COST_OPERATOR);
 }
 
 // The part of a copy's source that runs between the two known places.
@@ -154,11 +152,9 @@ static struct window window_of(const struct search *search, uint32_t copy)
     if (join_project(join, search->around->before, copy, &before) && place_has_range(&before)) {
         window.lowest_end =
             before.evidence == JOIN_CALL ? before.range.end : before.range.start + 1;
-        uint32_t statement = sway_statement_at(&owner->source->outline, owner->function, before.at);
-        if (statement != SWAY_NONE)
-            window.statement =
-                (struct join_range){owner->source->outline.statements[statement].start,
-                                    owner->source->outline.statements[statement].end};
+        const struct sway_statement *statement = sway_statement_at(owner->function, before.at);
+        if (statement)
+            window.statement = statement_range(statement);
     }
     if (join_project(join, search->around->after, copy, &after) && place_has_range(&after)) {
         window.highest_name = after.range.end;
@@ -171,10 +167,9 @@ static struct window window_of(const struct search *search, uint32_t copy)
 static bool leaves_loop(const struct join_copy *copy, const struct sway_call *call,
                         uint32_t destination)
 {
-    const struct sway_statement *statements = copy->source->outline.statements;
-    for (uint32_t i = sway_statement_at(&copy->source->outline, copy->function, call->name_start);
-         i != SWAY_NONE && statements[i].end <= destination; i = statements[i].parent)
-        if (statements[i].is_loop)
+    for (const struct sway_statement *around = sway_statement_at(copy->function, call->name_start);
+         around && around->end <= destination; around = sway_statement_parent(around))
+        if (around->is_loop)
             return true;
     return false;
 }
@@ -189,19 +184,15 @@ static void consider(struct search *search, struct choice choice)
 static void search_copy(struct search *search, uint32_t copy)
 {
     const struct join_copy *owner = placer_copy(search->placer, copy);
-    const struct sway_outline *outline = &owner->source->outline;
     search->rank++;
     if (placer_is_placeholder(search->placer, owner->function))
         consider(search, (struct choice){COST_PLACEHOLDER, copy, NULL, false});
 
     struct window window = window_of(search, copy);
-    uint32_t next =
-        sway_call_after(outline, owner->function, window.lowest_end - (window.lowest_end > 0));
-    uint32_t first = next - MIN(next - owner->function->first_call, CALLS_BEHIND);
-    uint32_t end =
-        MIN(owner->function->first_call + owner->function->call_count, next + CALLS_AHEAD);
-    for (uint32_t i = first; i < end; i++) {
-        const struct sway_call *call = &outline->calls[i];
+    uint32_t next = sway_call_after(owner->function, window.lowest_end - (window.lowest_end > 0));
+    uint32_t end = MIN(owner->function->call_count, next + CALLS_AHEAD);
+    for (uint32_t i = next - MIN(next, CALLS_BEHIND); i < end; i++) {
+        const struct sway_call *call = &owner->function->calls[i];
         int cost = i < next || call->name_start >= window.highest_name ? COST_OUT_OF_ORDER : 0;
         if (cost && call->callee != search->name)
             continue;
@@ -254,9 +245,7 @@ static const char *spelled_name(const struct placer *placer, const struct ir_ins
          steps < CALLS_BEHIND && at >= module->blocks[call->block].first; steps++, at -= at > 0) {
         const struct ir_span *span = placer->declarations[at];
         const struct source *source = span ? placer->join->files[span->file] : NULL;
-        const char *name = source ? sway_callee_name(placer->join->sources->names, &source->tokens,
-                                                     span->start, span->end)
-                                  : NULL;
+        const char *name = source ? sway_declared_name(&source->outline, span->end) : NULL;
         if (name)
             return name;
     }

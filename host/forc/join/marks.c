@@ -3,6 +3,8 @@
 // Statements that start on one line count as one.
 #include "host/forc/join/marks.h"
 
+#include "common/hash.h"
+
 struct marker {
     const struct join *join;
     const struct join_place *places;
@@ -28,15 +30,14 @@ static bool begin_line(struct marker *marker, uint32_t copy, uint32_t offset)
 static bool begin_statement(struct marker *marker, const struct join_place *place)
 {
     const struct join_copy *copy = &marker->join->copies[place->copy];
-    const struct sway_statement *statements = copy->source->outline.statements;
-    uint32_t index = sway_statement_at(&copy->source->outline, copy->function, place->at);
-    if (index == SWAY_NONE) // a function with no statements
+    const struct sway_statement *statement = sway_statement_at(copy->function, place->at);
+    if (!statement) // a function with no statements
         return copy->function->statement_count == 0 &&
                begin_line(marker, place->copy, copy->function->start);
-    if (!begin_line(marker, place->copy, statements[index].start))
+    if (!begin_line(marker, place->copy, statement->start))
         return false;
-    while ((index = statements[index].parent) != SWAY_NONE)
-        begin_line(marker, place->copy, statements[index].start);
+    while ((statement = sway_statement_parent(statement)))
+        begin_line(marker, place->copy, statement->start);
     return true;
 }
 
@@ -51,11 +52,8 @@ static void move_to_first_line(const struct marker *marker, const struct join_pl
                                struct model_row *row)
 {
     const struct join_copy *copy = &marker->join->copies[place->copy];
-    uint32_t index = sway_statement_at(&copy->source->outline, copy->function, place->at);
-    if (index == SWAY_NONE)
-        return;
-    const struct sway_statement *statement = &copy->source->outline.statements[index];
-    if (source_line(copy->source, statement->start) < row->position.line)
+    const struct sway_statement *statement = sway_statement_at(copy->function, place->at);
+    if (statement && source_line(copy->source, statement->start) < row->position.line)
         row->position =
             source_position(copy->source, statement->start, statement->start, statement->end);
 }
@@ -64,13 +62,11 @@ static void move_to_first_line(const struct marker *marker, const struct join_pl
 static bool is_repeated(const struct marker *marker, const struct join_place *place)
 {
     const struct join_copy *copy = &marker->join->copies[place->copy];
-    const struct sway_outline *outline = &copy->source->outline;
-    uint32_t index = marker->is_looping[place->copy]
-                         ? sway_statement_at(outline, copy->function, place->at)
-                         : SWAY_NONE;
-    while (index != SWAY_NONE && !outline->statements[index].is_loop)
-        index = outline->statements[index].parent;
-    return index != SWAY_NONE;
+    const struct sway_statement *statement =
+        marker->is_looping[place->copy] ? sway_statement_at(copy->function, place->at) : NULL;
+    while (statement && !statement->is_loop)
+        statement = sway_statement_parent(statement);
+    return statement;
 }
 
 // Once a copy has begun, so have the statements that lead to it. But if it opens with a loop, they
@@ -156,7 +152,7 @@ static GArray *find_rounds(const struct join *join)
 
 static guint hash_pair(const void *pair)
 {
-    return (guint)(((uintptr_t)pair * 0x9e3779b97f4a7c15U) >> 32);
+    return hash_u64(&(uint64_t){(uintptr_t)pair});
 }
 
 void marks_set(const struct join *join, const struct join_place *places, struct model_row *rows)

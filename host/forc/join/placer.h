@@ -183,3 +183,8 @@ static inline struct join_place place_at(uint32_t copy, struct join_range range,
     return (struct join_place){
         .copy = copy, .range = range, .at = at, .evidence = evidence, .callee = IR_NONE};
 }
+
+static inline struct join_range statement_range(const struct sway_statement *statement)
+{
+    return (struct join_range){statement->start, statement->end};
+}

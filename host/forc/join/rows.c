@@ -107,10 +107,10 @@ static void add_scopes(struct join *join, const struct join_place *places, struc
 static void add_tests(const struct join *join, struct model *model)
 {
     static const enum test_expectation expectations[] = {
-        [SWAY_NOT_A_TEST] = TEST_RETURNS,
-        [SWAY_TEST] = TEST_RETURNS,
-        [SWAY_TEST_REVERTS] = TEST_REVERTS,
-        [SWAY_TEST_REVERTS_WITH] = TEST_REVERTS_WITH_CODE,
+        [ITEM_NO_TEST] = TEST_RETURNS,
+        [ITEM_TEST] = TEST_RETURNS,
+        [ITEM_TEST_REVERTS] = TEST_REVERTS,
+        [ITEM_TEST_REVERTS_WITH] = TEST_REVERTS_WITH_CODE,
     };
     model->tests = ARENA_NEW(model->arena, struct model_test, join->module->function_count);
     for (uint32_t i = 0; i < join->module->function_count; i++) {
@@ -121,8 +121,8 @@ static void add_tests(const struct join *join, struct model *model)
             .name = model->scopes[root->scope].linkage_name,
             .scope = root->scope,
             .entry = join->code[i]->first * INSTRUCTION_SIZE,
-            .expectation = expectations[root->function->test],
-            .revert_code = root->function->revert_code,
+            .expectation = expectations[root->function->item->test],
+            .revert_code = root->function->item->revert_code,
         };
     }
 }

@@ -1,7 +1,5 @@
 // After optimization, a statement may have no instruction left with a span. These find it from
 // what a store does.
-#include <string.h>
-
 #include "host/forc/join/placer.h"
 
 // A constant keeps the span where it is written. One that lies behind `before` was carried here by
@@ -41,22 +39,6 @@ const char *statement_written_local(const struct ir_module *module,
     return NULL;
 }
 
-// Whether the statement reads `NAME.field = `, `NAME[index] = ` or `NAME = `. The compiler adds
-// underscores and digits to the names of locals.
-static bool assigns(const struct source *source, const struct sway_statement *statement,
-                    const char *local)
-{
-    const struct sway_tokens *tokens = &source->tokens;
-    uint32_t index = sway_token_at(tokens, statement->start);
-    size_t length = tokens->at[index].end - statement->start;
-    if (strncmp(local, tokens->text + statement->start, length) != 0 ||
-        local[length + strspn(local + length, "_" G_CSET_DIGITS)])
-        return false;
-    for (index++; sway_token_is(tokens, index, ".") || sway_token_is(tokens, index, "[");)
-        index = sway_token_is(tokens, index, ".") ? index + 2 : tokens->at[index].partner + 1;
-    return sway_token_is(tokens, index, "=");
-}
-
 // The assignment to `local` that runs between two places in one copy. Without `after` it must come
 // next; with it, statements in branches that `after` is not in are passed over.
 static const struct sway_statement *find_assignment(const struct join_copy *copy, const char *local,
@@ -64,21 +46,21 @@ static const struct sway_statement *find_assignment(const struct join_copy *copy
                                                     const struct join_place *after)
 {
     enum { FARTHEST = 16 };
-    const struct sway_outline *outline = &copy->source->outline;
     const struct sway_statement *found = NULL,
-                                *next = sway_statement_after(outline, copy->function, before->at);
+                                *next = sway_statement_after(copy->function, before->at);
     for (unsigned seen = 0; next && seen < (after ? FARTHEST : 1); seen++) {
         if (after && next->start > after->at)
             break;
-        bool is_beside_after = after && (next->parent == SWAY_NONE ||
-                                         outline->statements[next->parent].end > after->at);
+        const struct sway_statement *parent = sway_statement_parent(next);
+        bool is_beside_after = after && (!parent || parent->end > after->at);
         bool is_between = next->start >= before->range.end && (!after || next->end <= after->at);
-        if (is_between && (seen == 0 || is_beside_after) && assigns(copy->source, next, local)) {
+        if (is_between && (seen == 0 || is_beside_after) && next->assigned &&
+            ir_name_suffix(local, next->assigned)) {
             found = next;
             if (is_beside_after)
                 break;
         }
-        next = sway_statement_after(outline, copy->function, next->start);
+        next = sway_statement_after(copy->function, next->start);
     }
     return found;
 }
@@ -102,8 +84,7 @@ static bool follow_assignment(const struct placer *placer, uint32_t index,
         const struct sway_statement *found =
             find_assignment(placer_copy(placer, copy), local, &before, ends_here ? &after : NULL);
         if (found) {
-            *place_ret = place_at(copy, (struct join_range){found->start, found->end}, found->start,
-                                  JOIN_INFERRED);
+            *place_ret = place_at(copy, statement_range(found), found->start, JOIN_INFERRED);
             return true;
         }
     }

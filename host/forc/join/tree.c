@@ -176,21 +176,17 @@ bool placer_goes_back(const struct placer *placer, struct join_place before,
         !join_project(placer->join, before, place.copy, &before) ||
         place.range.end > before.range.start)
         return false;
-    const struct join_copy *copy = placer_copy(placer, place.copy);
-    uint32_t statement = sway_statement_at(&copy->source->outline, copy->function, before.at);
-    return statement != SWAY_NONE &&
-           place.range.end <= copy->source->outline.statements[statement].start;
+    const struct sway_statement *statement =
+        sway_statement_at(placer_copy(placer, place.copy)->function, before.at);
+    return statement && place.range.end <= statement->start;
 }
 
 struct join_place placer_opening(const struct placer *placer, uint32_t copy)
 {
-    const struct join_copy *owner = placer_copy(placer, copy);
-    struct join_range range = {owner->function->body_start, owner->function->end};
-    if (owner->function->statement_count > 0) {
-        const struct sway_statement *first =
-            &owner->source->outline.statements[owner->function->first_statement];
-        range = (struct join_range){first->start, first->end};
-    }
+    const struct sway_function *function = placer_copy(placer, copy)->function;
+    struct join_range range = function->statement_count > 0
+                                  ? statement_range(&function->statements[0])
+                                  : (struct join_range){function->body_start, function->end};
     return place_at(copy, range, range.start, JOIN_INFERRED);
 }
 

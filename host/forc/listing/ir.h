@@ -134,6 +134,10 @@ struct ir_module {
 struct ir_module *ir_module_parse(struct arena *arena, const char *text, size_t size,
                                   uint32_t first_line, GError **error);
 
+// The compiler makes the name of a local unique with underscores and digits. Returns those, or NULL
+// if the local is not named after this variable.
+const char *ir_name_suffix(const char *local, const char *variable);
+
 // The instruction that defines operand `index`, or IR_NONE.
 static inline uint32_t ir_operand(const struct ir_module *module,
                                   const struct ir_instruction *instruction, uint32_t index)

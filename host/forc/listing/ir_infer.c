@@ -1,5 +1,7 @@
-// What the listing does not print: the types of loads and calls, and constant sizes and offsets.
+// What the listing does not print: the types of loads and calls, constant sizes and offsets, and
+// what names stand for.
 #include "host/forc/listing/ir_parser.h"
+#include "host/forc/listing/scan.h"
 
 static const struct ir_type *pointee_of(const struct ir_module *module,
                                         const struct ir_instruction *instruction)
@@ -54,4 +56,11 @@ void ir_infer(struct ir_module *module)
         else if (instruction->op == IR_MEMORY_COPY || instruction->op == IR_MEMORY_CLEAR)
             find_size(module, instruction);
     }
+}
+
+const char *ir_name_suffix(const char *local, const char *variable)
+{
+    scan_literal(&local, "r#");
+    return scan_literal(&local, variable) && !local[strspn(local, "_" G_CSET_DIGITS)] ? local
+                                                                                      : NULL;
 }

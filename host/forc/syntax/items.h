@@ -21,16 +21,28 @@ enum item_kind {
 // The name of the ITEM_TRAIT that a bare `impl Contract` stands for.
 #define ITEM_INHERENT_ABI "impl Contract"
 
+enum item_test {
+    ITEM_NO_TEST,
+    ITEM_TEST,
+    ITEM_TEST_REVERTS,
+    ITEM_TEST_REVERTS_WITH,
+};
+
 struct item {
     enum item_kind kind;
     const char *name; // "" for an impl
     struct module *module;
     struct item *owner; // the impl or trait around it
-    uint32_t token;     // of its name
+    uint32_t token;     // of its name, or of the type that an impl is for
     uint32_t value; // the token of a function's `(`, a constant's value or a storage field's key
-    struct syntax *type; // also what an impl is for, and the whole path of an import
+    uint32_t body;  // the token of a function's `{`, or SWAY_NO_TOKEN
+    uint32_t end;   // the token after that body, that value, that type or a trait's name
+    uint32_t start; // the byte of a function's `pub` or `fn`
+    enum item_test test;
+    uint64_t revert_code; // for ITEM_TEST_REVERTS_WITH
+    struct syntax *type;  // also what an impl is for, and the whole path of an import
     struct item *generics;
-    struct item *children; // members, or what an impl or a trait holds
+    struct item *children; // members, or what an impl, a trait or a body declares
     struct item *next;
     struct item *namesake;             // the next of this name in any module
     struct syntax_function *signature; // NULL until it is asked for
@@ -39,21 +51,35 @@ struct item {
 
 struct module {
     struct sway_tokens tokens;
+    struct item *items;
+    struct item *imports;
+
+    // From declarations_load.
     const char *stem;    // the file's name without `.sw`
     const char *package; // its name as paths spell it
     bool is_standard;
     bool is_own;   // in the package that was compiled
     uint32_t file; // in the model, or MODEL_NONE
-    struct item *items;
-    struct item *imports;
 };
 
 #define ITEM_FOR_EACH(each, first) for (struct item * (each) = (first); each; (each) = (each)->next)
 
-// Fills `items` and `imports` from `tokens`.
-void module_read_items(struct arena *arena, struct module *module);
+// Reads the declarations, and leaves their signatures, bodies and values for later. The text is
+// borrowed.
+struct module *module_read(struct arena *arena, const char *text, size_t size);
 
 struct syntax_function *item_signature(struct arena *arena, struct item *function);
+
+struct notes;
+
+// Gives the function's signature its body, and the function the items that are declared there.
+void item_read_body(struct arena *arena, struct item *item, struct notes *notes);
+
+// The call or the local at byte `offset` of a body that has been read, or NULL.
+const struct syntax *item_node_at(const struct item *function, uint32_t offset);
+
+// NULL if it has none, or that is not understood.
+const struct syntax *item_read_value(struct arena *arena, struct item *constant);
 
 // The child of this name and its position, or NULL. `index_ret` may be NULL.
 struct item *item_find_child(const struct item *item, const char *name, uint32_t *index_ret);

@@ -11,14 +11,32 @@ struct syntax *parse_generics(struct parser *parser)
         if (!parser_accept(parser, ","))
             break;
     }
-    // In `let v: Vec<u8>= ...` the bracket is half of a token, which the `let` reads as its `=`.
     parser_accept(parser, ">");
     return first;
 }
 
-void parse_path(struct parser *parser, struct syntax *node)
+bool parse_equals(struct parser *parser)
 {
+    return parser_accept(parser, "=") || parser_accept(parser, ">=");
+}
+
+// The type of `<Type as Trait>`, or NULL if the path does not open so.
+static struct syntax *parse_qualified_type(struct parser *parser)
+{
+    if (!parser_accept(parser, "<"))
+        return NULL;
+    struct syntax *type = parser_nested(parser, parse_type);
+    if (parser_accept(parser, "as"))
+        parser_nested(parser, parse_type);
+    parser_accept(parser, ">");
+    return type;
+}
+
+uint32_t parse_path(struct parser *parser, struct syntax *node)
+{
+    struct syntax *qualified = parse_qualified_type(parser);
     parser_accept(parser, "::");
+    uint32_t name = parser->at;
     node->root = node->name = parser_take(parser);
     while (parser_accept(parser, "::")) {
         if (parser_sees(parser, "<")) {
@@ -33,8 +51,15 @@ void parse_path(struct parser *parser, struct syntax *node)
         node->type = owner;
         node->generics = NULL;
         node->qualifier = node->name;
+        name = parser->at;
         node->name = parser_take(parser);
     }
+    // Which type an associated one stands for is not known here.
+    if (qualified) {
+        node->type = node->qualifier ? parser_begin(parser, SYNTAX_OTHER) : qualified;
+        node->qualifier = "";
+    }
+    return name;
 }
 
 // `[T; N]`, `[T]`, or the `[N]` of `str[N]`.
@@ -61,6 +86,8 @@ static void parse_named_type(struct parser *parser, struct syntax *node)
 
 struct syntax *parse_type(struct parser *parser)
 {
+    if (parser_sees(parser, "("))
+        return parse_tuple(parser, SYNTAX_TUPLE_TYPE, parse_type);
     struct syntax *node = parser_begin(parser, SYNTAX_NAMED_TYPE);
     bool is_double = parser_accept(parser, "&&");
     if (is_double || parser_accept(parser, "&")) {
@@ -69,12 +96,6 @@ struct syntax *parse_type(struct parser *parser)
         node->child = inner;
         parser_accept(parser, "mut");
         inner->child = parser_nested(parser, parse_type);
-    } else if (parser_sees(parser, "(")) {
-        uint32_t count;
-        node->kind = SYNTAX_TUPLE_TYPE;
-        node->child = parse_list(parser, parse_type, &count);
-        if (count == 1 && !sway_token_is(parser->tokens, parser->at - 2, ","))
-            return node->child;
     } else if (parser_sees(parser, "[")) {
         node->kind = SYNTAX_SLICE_TYPE;
         parse_bracketed(parser, node);
@@ -83,6 +104,9 @@ struct syntax *parse_type(struct parser *parser)
         node->name = parser_take(parser);
     } else if (parser_accept(parser, "!")) {
         node->kind = SYNTAX_OTHER;
+    } else if (parser_sees(parser, "<")) {
+        node->kind = SYNTAX_OTHER;
+        parse_path(parser, node);
     } else if (parser_kind(parser) == SWAY_WORD || parser_sees(parser, "::")) {
         parse_named_type(parser, node);
     } else {

@@ -1,29 +1,5 @@
 #include "host/forc/syntax/parser.h"
 
-bool parser_sees(const struct parser *parser, const char *spelling)
-{
-    const struct sway_tokens *tokens = parser->tokens;
-    return parser->at < parser->limit && tokens->text[tokens->at[parser->at].start] == *spelling &&
-           sway_token_is(tokens, parser->at, spelling);
-}
-
-bool parser_accept(struct parser *parser, const char *spelling)
-{
-    bool is_there = parser_sees(parser, spelling);
-    parser->at += is_there;
-    return is_there;
-}
-
-enum sway_token_kind parser_kind(const struct parser *parser)
-{
-    return parser->at < parser->limit ? parser->tokens->at[parser->at].kind : SWAY_END;
-}
-
-uint32_t parser_offset(const struct parser *parser)
-{
-    return parser->tokens->at[parser->at].start;
-}
-
 const char *parser_take(struct parser *parser)
 {
     if (parser_kind(parser) == SWAY_END || parser_kind(parser) == SWAY_OPEN)
@@ -32,6 +8,39 @@ const char *parser_take(struct parser *parser)
     const char *text =
         arena_copy(parser->arena, parser->tokens->text + token->start, token->end - token->start);
     return g_str_has_prefix(text, "r#") ? text + 2 : text;
+}
+
+const char *parser_take_label(struct parser *parser)
+{
+    if (parser_kind(parser) == SWAY_OPEN || !parser_sees_ahead(parser, 1, ":"))
+        return NULL;
+    const char *label = parser_take(parser);
+    parser->at++;
+    return label;
+}
+
+static void note_partial(struct parser *parser)
+{
+    if (parser->function)
+        parser->function->is_partial = true;
+}
+
+void parser_skip(struct parser *parser)
+{
+    if (parser->at < parser->limit)
+        parser->at =
+            MIN(MAX(parser->tokens->at[parser->at].partner, parser->at) + 1, parser->limit);
+}
+
+static bool has_reached(const struct parser *parser, const char *one, const char *other)
+{
+    return parser->at >= parser->limit || parser_sees(parser, one) || parser_sees(parser, other);
+}
+
+void parser_skip_to(struct parser *parser, const char *one, const char *other)
+{
+    for (; !has_reached(parser, one, other); parser_skip(parser))
+        note_partial(parser);
 }
 
 struct syntax *parser_begin(struct parser *parser, enum syntax_kind kind)
@@ -51,20 +60,15 @@ struct syntax *parser_wrap(struct parser *parser, enum syntax_kind kind, struct 
     return node;
 }
 
-static void note_partial(struct parser *parser)
-{
-    if (parser->function)
-        parser->function->is_partial = true;
-}
-
 struct syntax *parser_end(struct parser *parser, struct syntax *node)
 {
-    node->end = MAX(node->start, parser->at > 0 ? parser->tokens->at[parser->at - 1].end : 0);
+    node->end = MAX(node->start, parser_last_end(parser));
     SYNTAX_FOR_EACH (child, node->child)
-        node->height = MAX(node->height, child->height + 1);
+        node->height = (uint16_t)MAX(node->height, child->height + 1);
     // A long chain of operators or methods is a tall tree, though reading it takes no recursion.
     if (node->height > SYNTAX_DEPTH_LIMIT) {
-        *node = (struct syntax){.id = node->id, .start = node->start, .end = node->end};
+        *node = (struct syntax){
+            .id = node->id, .start = node->start, .end = node->end, .callee = node->callee};
         note_partial(parser);
     }
     return node;
@@ -73,14 +77,25 @@ struct syntax *parser_end(struct parser *parser, struct syntax *node)
 struct syntax *parser_give_up(struct parser *parser)
 {
     struct syntax *node = parser_begin(parser, SYNTAX_OTHER);
-    if (parser->at < parser->limit)
-        parser->at =
-            MIN(MAX(parser->tokens->at[parser->at].partner, parser->at) + 1, parser->limit);
+    parser_skip(parser);
     note_partial(parser);
     return parser_end(parser, node);
 }
 
-struct syntax *parser_nested(struct parser *parser, struct syntax *(*parse)(struct parser *))
+struct syntax *parser_complete(struct parser *parser, struct syntax *node, const char *one,
+                               const char *other, parse_function *parse)
+{
+    if (has_reached(parser, one, other))
+        return node;
+    struct syntax *whole = parser_begin(parser, SYNTAX_OTHER);
+    whole->start = node->start;
+    while (!has_reached(parser, one, other))
+        parser_nested(parser, parse);
+    note_partial(parser);
+    return parser_end(parser, whole);
+}
+
+struct syntax *parser_nested(struct parser *parser, parse_function *parse)
 {
     if (parser->depth >= SYNTAX_DEPTH_LIMIT)
         return parser_give_up(parser);
@@ -106,35 +121,30 @@ void parser_leave(struct parser *parser, uint32_t outer_limit)
     parser->limit = outer_limit;
 }
 
-struct syntax *parse_list(struct parser *parser, struct syntax *(*parse)(struct parser *),
-                          uint32_t *count_ret)
+struct syntax *parse_list(struct parser *parser, parse_function *parse)
 {
-    struct syntax *first = NULL, **link = &first;
-    uint32_t outer_limit = parser_enter(parser), count = 0;
-    while (parser->at < parser->limit) {
+    struct syntax *first = NULL;
+    uint32_t outer_limit = parser_enter(parser);
+    for (struct syntax **link = &first; parser->at < parser->limit; link = &(*link)->next) {
         *link = parser_nested(parser, parse);
-        link = &(*link)->next;
-        count++;
-        if (!parser_accept(parser, ","))
-            break;
+        parser_skip_to(parser, ",", ",");
+        parser_accept(parser, ",");
     }
     parser_leave(parser, outer_limit);
-    if (count_ret)
-        *count_ret = count;
     return first;
+}
+
+struct syntax *parse_tuple(struct parser *parser, enum syntax_kind kind, parse_function *parse)
+{
+    struct syntax *node = parser_begin(parser, kind);
+    node->child = parse_list(parser, parse);
+    bool is_group =
+        node->child && !node->child->next && !sway_token_is(parser->tokens, parser->at - 2, ",");
+    return is_group ? node->child : parser_end(parser, node);
 }
 
 void parser_note_name(struct parser *parser, struct syntax *node, uint32_t first)
 {
     for (uint32_t token = first; token < parser->at; token++)
         parser->function->node_at[token - parser->function->first_token] = node;
-}
-
-const struct syntax *syntax_node_at(const struct syntax_function *function,
-                                    const struct sway_tokens *tokens, uint32_t offset)
-{
-    uint32_t token = sway_token_at(tokens, offset);
-    if (!function->node_at || token < function->first_token || token >= function->end_token)
-        return NULL;
-    return function->node_at[token - function->first_token];
 }

@@ -2,9 +2,12 @@
 // The source has compiled, so the parser reports nothing: what it cannot read becomes SYNTAX_OTHER.
 #pragma once
 
-#include "host/forc/source/lexer.h"
+#include "host/forc/syntax/lexer.h"
 
 enum { SYNTAX_DEPTH_LIMIT = 400 };
+
+// Generated code calls the methods of a contract by their names after this.
+#define SYNTAX_ENTRY_PREFIX "__contract_entry_"
 
 // The comments list the children.
 enum syntax_kind {
@@ -69,8 +72,11 @@ struct syntax {
     enum syntax_kind kind;
     uint32_t id; // counts from 0 in each function
     uint32_t start, end;
-    uint32_t height;
-    const char *name;        // the last segment of a path
+    uint16_t height;
+    bool has_value;     // a block that ends in an expression
+    bool has_break;     // a loop
+    const char *callee; // of a call or an operator, as the outline interns it; NULL if it has none
+    const char *name;   // the last segment of a path
     const char *qualifier;   // the segment before it, or NULL
     const char *root;        // the first segment
     const char *label;       // the field that this is the value or the pattern of
@@ -78,8 +84,6 @@ struct syntax {
     struct syntax *generics; // what follows the name in `::<...>`
     struct syntax *child, *next;
     struct syntax_variable *variable;
-    bool has_value; // a block that ends in an expression
-    bool has_break; // a loop
 };
 
 #define SYNTAX_FOR_EACH(node, first)                                                               \
@@ -87,33 +91,17 @@ struct syntax {
 
 struct syntax_function {
     struct syntax *result; // NULL for ()
-    struct syntax *body;   // NULL until it is asked for
+    struct syntax *body;   // NULL until the module is outlined
     GPtrArray *variables;  // struct syntax_variable, the parameters first
     uint32_t parameter_count;
     uint32_t node_count;
-    uint32_t first_token, end_token; // of the body
+    uint32_t first_token; // of the body
     // By token from `first_token`: the call whose name or operator holds it, and the local that it
     // is.
     struct syntax **node_at;
     bool returns_early;
     bool is_partial; // some of the body was not understood, so assignments may have been missed
 };
-
-// Reads the signature whose parameter list opens at token `parameters`.
-struct syntax_function *syntax_read_signature(struct arena *arena, const struct sway_tokens *tokens,
-                                              uint32_t parameters);
-
-// Reads the body too, if it has not been read.
-void syntax_read_body(struct arena *arena, const struct sway_tokens *tokens,
-                      struct syntax_function *function);
-
-// Reads the expression from `token` up to the next `;`.
-struct syntax *syntax_read_value(struct arena *arena, const struct sway_tokens *tokens,
-                                 uint32_t token);
-
-// The call or the local at byte `offset`, or NULL.
-const struct syntax *syntax_node_at(const struct syntax_function *function,
-                                    const struct sway_tokens *tokens, uint32_t offset);
 
 static inline struct syntax_variable *syntax_variable(const struct syntax_function *function,
                                                       uint32_t index)
@@ -130,7 +118,29 @@ static inline bool syntax_is(const struct syntax *node, const char *name)
 static inline bool syntax_names_no_function(const struct syntax *call)
 {
     return call->kind == SYNTAX_CALL &&
-           (g_ascii_isupper(*call->name) || g_str_has_prefix(call->name, "__"));
+           (g_ascii_isupper(*call->name) || (g_str_has_prefix(call->name, "__") &&
+                                             !g_str_has_prefix(call->name, SYNTAX_ENTRY_PREFIX)));
+}
+
+static inline bool syntax_is_abi_cast(const struct syntax *call)
+{
+    return call->kind == SYNTAX_CALL && !call->qualifier && syntax_is(call, "abi");
+}
+
+static inline uint32_t syntax_child_count(const struct syntax *node)
+{
+    uint32_t count = 0;
+    SYNTAX_FOR_EACH (child, node->child)
+        count++;
+    return count;
+}
+
+// The variable that a place such as `a.b[c]` is part of, or NULL.
+static inline struct syntax_variable *syntax_place_variable(const struct syntax *place)
+{
+    while (place && (place->kind == SYNTAX_FIELD || place->kind == SYNTAX_INDEX))
+        place = place->child;
+    return place && place->kind == SYNTAX_LOCAL ? place->variable : NULL;
 }
 
 // Whether a path goes through a type, as `Self::MAX` does, and not only through modules.

@@ -120,7 +120,7 @@ static struct symbol *bind_operator(struct binder *binder, const struct syntax *
 static struct symbol *bind_assignment(struct binder *binder, const struct syntax *node)
 {
     struct symbol *value = bind_operator(binder, node);
-    const struct syntax_variable *variable = place_variable(node->child);
+    const struct syntax_variable *variable = syntax_place_variable(node->child);
     if (variable && variable->is_mutable)
         binding_assign(binder, binding_of(binder->instance, variable),
                        node->child->kind == SYNTAX_LOCAL ? value : NULL, node->end);
@@ -137,7 +137,7 @@ static struct symbol *bind_call(struct binder *binder, const struct syntax *node
         tie_call(binder, node, result);
     uint32_t i = 0;
     SYNTAX_FOR_EACH (argument, node->child) {
-        const struct syntax_variable *variable = place_variable(argument);
+        const struct syntax_variable *variable = syntax_place_variable(argument);
         if (call_may_change(binder->recovery, meaning, i++) && variable && variable->is_mutable &&
             !syntax_names_no_function(node)) {
             binding_hold(binder, binding_of(binder->instance, variable), NULL,

@@ -4,6 +4,7 @@
 
 #include "common/file.h"
 #include "common/text.h"
+#include "host/forc/manifest.h"
 
 enum { FOLDER_DEPTH_LIMIT = 16 };
 
@@ -19,31 +20,24 @@ static void index_items(struct declarations *declarations, struct item *first)
     ITEM_FOR_EACH (item, first) {
         item->namesake = g_hash_table_lookup(declarations->by_name, item->name);
         g_hash_table_insert(declarations->by_name, (void *)item->name, item);
-        if (item->kind == ITEM_FUNCTION)
-            g_hash_table_insert(declarations->functions, &item->module->tokens.at[item->value],
-                                item);
         if (item->kind != ITEM_STRUCT)
             index_items(declarations, item->children);
     }
 }
 
-static struct module *add_module(struct loader *loader, const char *path, struct sway_tokens tokens,
-                                 const char *folder)
+static void add_module(struct loader *loader, struct module *module, const char *path,
+                       const char *folder, uint32_t file)
 {
     struct arena *arena = loader->declarations->arena;
-    struct module *module = ARENA_NEW(arena, struct module, 1);
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
     const char *own = loader->join->sources->own_directory;
-    module->tokens = tokens;
     module->stem = arena_copy(arena, name, strcspn(name, "."));
     module->package = folder ? g_hash_table_lookup(loader->packages, folder) : "";
     module->is_standard = g_str_equal(module->package, "std");
     module->is_own = folder && own && g_str_equal(folder, own);
-    module->file = MODEL_NONE;
-    module_read_items(arena, module);
+    module->file = file;
     index_items(loader->declarations, module->items);
     g_ptr_array_add(loader->declarations->modules, module);
-    return module;
 }
 
 static void add_package(struct loader *loader, const char *folder, const char *name)
@@ -60,9 +54,7 @@ static const char *package_folder(struct loader *loader, const struct source *so
     g_autofree char *folder = g_strdup(source->file.path);
     for (char *slash; (slash = strrchr(folder, '/')) && slash != folder;) {
         *slash = '\0';
-        g_autofree char *manifest = g_build_filename(folder, "Forc.toml", NULL);
-        if (!g_hash_table_contains(loader->packages, folder) &&
-            !g_file_test(manifest, G_FILE_TEST_IS_REGULAR))
+        if (!g_hash_table_contains(loader->packages, folder) && !manifest_is_in(folder))
             continue;
         add_package(loader, folder,
                     source->file.origin == ORIGIN_STANDARD_LIBRARY ? "std"
@@ -80,7 +72,8 @@ static void load_file(struct loader *loader, const char *path, const char *packa
     if (!text)
         return;
     loader->size += size;
-    add_module(loader, path, sway_tokenize(arena, arena_adopt(arena, text, g_free), size), package);
+    add_module(loader, module_read(arena, arena_adopt(arena, text, g_free), size), path, package,
+               MODEL_NONE);
 }
 
 // Types are often declared in files that have no code, which nothing in the compiler's output
@@ -116,7 +109,6 @@ struct declarations *declarations_load(const struct join *join)
         .arena = arena,
         .modules = arena_pointer_array(arena),
         .by_name = arena_table(arena, g_str_hash, g_str_equal),
-        .functions = arena_table(arena, NULL, NULL),
         .resolved = arena_table(arena, NULL, NULL),
     };
     struct loader loader = {join, declarations, arena_table(arena, g_str_hash, g_str_equal), 0};
@@ -132,7 +124,7 @@ struct declarations *declarations_load(const struct join *join)
         const struct source *source = join->sources->all->pdata[i];
         const char *folder =
             source->file.origin == ORIGIN_GENERATED ? NULL : package_folder(&loader, source);
-        add_module(&loader, source->file.path, source->tokens, folder)->file = source->index;
+        add_module(&loader, source->module, source->file.path, folder, source->index);
         g_hash_table_add(loaded, (void *)source->file.path);
     }
     guint count;
@@ -143,15 +135,6 @@ struct declarations *declarations_load(const struct join *join)
         load_folder(&loader, sources, folders[i], loaded, 0);
     }
     return declarations;
-}
-
-struct item *declarations_function(const struct declarations *declarations,
-                                   const struct join_copy *copy)
-{
-    if (!copy->source || !copy->function)
-        return NULL;
-    return g_hash_table_lookup(declarations->functions,
-                               &copy->source->tokens.at[copy->function->parameters]);
 }
 
 struct item *declarations_named(const struct declarations *declarations, const char *name)

@@ -9,17 +9,12 @@ enum { DECLARATIONS_FILE_LIMIT = 8192, DECLARATIONS_SIZE_LIMIT = 128 << 20 };
 
 struct declarations {
     struct arena *arena;
-    GPtrArray *modules;    // those of the model's files first, in that order
-    GHashTable *by_name;   // the first struct item of a chain of namesakes
-    GHashTable *functions; // from the token of a function's `(` to its struct item
-    GHashTable *resolved;  // remembers declarations_resolve
+    GPtrArray *modules;   // those of the model's files first, in that order
+    GHashTable *by_name;  // the first struct item of a chain of namesakes
+    GHashTable *resolved; // remembers declarations_resolve
 };
 
 struct declarations *declarations_load(const struct join *join);
-
-// NULL for a function that is declared within another.
-struct item *declarations_function(const struct declarations *declarations,
-                                   const struct join_copy *copy);
 
 // The first of all items of this name, in and out of impls; `namesake` leads to the others.
 struct item *declarations_named(const struct declarations *declarations, const char *name);

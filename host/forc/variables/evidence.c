@@ -3,25 +3,15 @@
 
 #include "host/forc/variables/recovery.h"
 
-static const struct syntax *node_at(const struct instance *instance, uint32_t offset)
-{
-    return instance->syntax
-               ? syntax_node_at(instance->syntax, &instance->copy->source->tokens, offset)
-               : NULL;
-}
-
 // The node that calls `callee` by the name at this byte. Calls that the compiler inserts have none.
 static const struct syntax *call_at(const struct instance *caller, uint32_t offset,
                                     const struct instance *callee)
 {
-    const struct syntax *node = node_at(caller, offset);
-    if (!node || !callee->syntax || node->kind == SYNTAX_LOCAL)
+    const struct syntax *node = item_node_at(caller->item, offset);
+    if (!node || node->kind == SYNTAX_LOCAL)
         return NULL;
-    uint32_t count = 0;
-    SYNTAX_FOR_EACH (argument, node->child)
-        count++;
     bool is_named = node->kind == SYNTAX_CALL || node->kind == SYNTAX_METHOD;
-    return count == callee->syntax->parameter_count &&
+    return syntax_child_count(node) == callee->syntax->parameter_count &&
                    (is_named ? syntax_is(node, callee->item->name) : callee->item->owner != NULL)
                ? node
                : NULL;
@@ -33,7 +23,7 @@ static const struct instance *callee_of(const struct recovery *recovery, uint32_
     return root == IR_NONE ? NULL : &recovery->instances[root];
 }
 
-static struct meaning *meaning_of_call(const struct recovery *recovery, uint32_t call)
+struct meaning *evidence_of_call(const struct recovery *recovery, uint32_t call)
 {
     const struct join_place *place = &recovery->join->places[call];
     const struct instance *callee = callee_of(recovery, call);
@@ -41,11 +31,6 @@ static struct meaning *meaning_of_call(const struct recovery *recovery, uint32_t
         return NULL;
     const struct syntax *node = call_at(&recovery->instances[place->copy], place->at, callee);
     return node ? meaning_of(&recovery->instances[place->copy], node) : NULL;
-}
-
-const struct meaning *evidence_of_call(const struct recovery *recovery, uint32_t call)
-{
-    return meaning_of_call(recovery, call);
 }
 
 static void note_operation(struct meaning *meaning, uint32_t instruction)
@@ -83,19 +68,10 @@ static void gather_arithmetic(struct recovery *recovery, uint32_t index, struct 
         instance = instance->parent;
     if (name->kind != IR_SPAN_CALLEE || recovery->join->files[name->file] != instance->copy->source)
         return;
-    const struct syntax *node = node_at(instance, name->start);
+    const struct syntax *node = item_node_at(instance->item, name->start);
     if (node && (node->kind == SYNTAX_BINARY || node->kind == SYNTAX_ASSIGN) &&
         is_operator_for(node, instruction->mnemonic))
         note_operation(meaning_of(instance, node), index);
-}
-
-// The compiler makes a name unique with underscores and digits.
-static bool is_named_after(const struct ir_local *local, const struct syntax_variable *variable)
-{
-    const char *name = local->name + (g_str_has_prefix(local->name, "r#") ? 2 : 0);
-    size_t length = strlen(variable->name);
-    return strncmp(name, variable->name, length) == 0 &&
-           name[length + strspn(name + length, "_0123456789")] == '\0';
 }
 
 // The local whose first write is a store or a copy straight to this IR_GET_LOCAL, and what is
@@ -121,11 +97,11 @@ static void gather_own_parameter(const struct recovery *recovery, struct instanc
                                  struct memory_object *object, uint32_t source)
 {
     uint32_t first = recovery->module->functions[root->copy->ir_function].first;
-    if (root->syntax && source >= first && source - first < root->syntax->parameter_count &&
+    if (source >= first && source - first < root->syntax->parameter_count &&
         recovery->module->instructions[source].op == IR_ARGUMENT) {
         struct binding *binding = &root->bindings[source - first];
         if (!binding->slot && !object->local->is_mutable &&
-            is_named_after(object->local, binding->variable))
+            ir_name_suffix(object->local->name, binding->variable->name))
             binding->slot = object;
     }
 }
@@ -134,11 +110,11 @@ static void gather_own_parameter(const struct recovery *recovery, struct instanc
 static void gather_inlined_parameter(struct instance *callee, struct memory_object *object)
 {
     struct binding *best = NULL;
-    for (uint32_t i = 0; callee->syntax && i < callee->syntax->parameter_count; i++) {
+    for (uint32_t i = 0; i < callee->syntax->parameter_count; i++) {
         struct binding *binding = &callee->bindings[i];
-        size_t length = strlen(binding->variable->name);
-        if (is_named_after(object->local, binding->variable) &&
-            object->local->name[length] == '_' && (!best || length > strlen(best->variable->name)))
+        const char *suffix = ir_name_suffix(object->local->name, binding->variable->name);
+        if (suffix && *suffix == '_' &&
+            (!best || strlen(binding->variable->name) > strlen(best->variable->name)))
             best = binding;
     }
     if (best && !best->slot && !object->local->is_mutable)
@@ -174,7 +150,7 @@ static struct binding *declared_by(const struct instance *instance, struct join_
          low++) {
         const struct syntax_variable *variable = syntax_variable(syntax, low);
         if (variable->declaration_start <= span.start && span.end <= variable->declaration_end &&
-            is_named_after(local, variable) &&
+            ir_name_suffix(local->name, variable->name) &&
             (!best || strlen(variable->name) > strlen(best->variable->name)))
             best = &instance->bindings[low];
     }
@@ -222,10 +198,11 @@ static void gather_local(struct recovery *recovery, uint32_t index, struct insta
 {
     struct join_range span = recovery->join->places[index].range;
     struct memory_object *object = recovery->memory.pointers[index].object;
-    if (!object || !instance->syntax)
+    if (!object)
         return;
     const char *name = object->local->name;
-    const struct syntax *node = node_at(instance, span.start), *body = instance->syntax->body;
+    const struct syntax *node = item_node_at(instance->item, span.start),
+                        *body = instance->syntax->body;
     struct binding *binding = declared_by(instance, span, object->local);
     bool is_for_writing = object->first_write != IR_NONE && index < object->first_write;
     if (binding) {
@@ -251,7 +228,7 @@ static void gather_instruction(struct recovery *recovery, uint32_t index)
     if (place->copy == IR_NONE)
         return;
     struct instance *instance = &recovery->instances[place->copy];
-    struct meaning *call = op == IR_CALL ? meaning_of_call(recovery, index) : NULL;
+    struct meaning *call = op == IR_CALL ? evidence_of_call(recovery, index) : NULL;
     if (call) {
         call->callee = callee_of(recovery, index)->item;
         note_operation(call, index);

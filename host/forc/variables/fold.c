@@ -58,18 +58,15 @@ static bool fold(const struct declarations *declarations, const struct module *m
 static const char *literal_of(const struct declarations *declarations, struct item *constant,
                               unsigned depth)
 {
-    const struct sway_tokens *tokens = &constant->module->tokens;
-    if (constant->kind != ITEM_CONSTANT || constant->value >= tokens->count ||
-        depth > SYNTAX_DEPTH_LIMIT)
+    if (constant->kind != ITEM_CONSTANT || depth > SYNTAX_DEPTH_LIMIT)
         return NULL;
     if (!constant->literal) {
         constant->literal = "";
-        const struct syntax *value =
-            syntax_read_value(declarations->arena, tokens, constant->value);
+        const struct syntax *value = item_read_value(declarations->arena, constant);
         uint64_t word;
-        if (value->kind == SYNTAX_NUMBER || value->kind == SYNTAX_BOOL)
+        if (value && (value->kind == SYNTAX_NUMBER || value->kind == SYNTAX_BOOL))
             constant->literal = value->name;
-        else if (constant->type && syntax_is(constant->type, "u64") &&
+        else if (value && constant->type && syntax_is(constant->type, "u64") &&
                  fold(declarations, constant->module, value, depth, &word))
             constant->literal = arena_printf(declarations->arena, "%" PRIu64, word);
     }

@@ -10,13 +10,6 @@ struct inference {
 
 static struct term *infer(struct inference *inference, const struct syntax *node);
 
-const struct syntax_variable *place_variable(const struct syntax *place)
-{
-    while (place && (place->kind == SYNTAX_FIELD || place->kind == SYNTAX_INDEX))
-        place = place->child;
-    return place && place->kind == SYNTAX_LOCAL ? place->variable : NULL;
-}
-
 bool call_may_change(const struct recovery *recovery, const struct meaning *call, uint32_t argument)
 {
     const struct syntax_function *signature =
@@ -27,7 +20,7 @@ bool call_may_change(const struct recovery *recovery, const struct meaning *call
 
 static void note_mutation(struct inference *inference, const struct syntax *place, uint32_t at)
 {
-    const struct syntax_variable *variable = place_variable(place);
+    const struct syntax_variable *variable = syntax_place_variable(place);
     if (variable && variable->is_mutable)
         g_array_append_vals(inference->mutations,
                             &(struct mutation){&inference->instance->bindings[variable->index], at},
@@ -51,9 +44,7 @@ static struct term *member_or_hole(struct inference *inference, struct term *who
 
 static struct term *tuple_of_holes(struct inference *inference, const struct syntax *node)
 {
-    uint32_t count = 0;
-    SYNTAX_FOR_EACH (part, node->child)
-        count++;
+    uint32_t count = syntax_child_count(node);
     struct term *tuple = term_create(inference->arena, TERM_TUPLE, count);
     for (uint32_t i = 0; i < count; i++)
         tuple->arguments[i] = term_hole(inference->arena);

@@ -212,7 +212,7 @@ struct term *infer_call(struct recovery *recovery, struct instance *instance,
                                   : infer_variant(recovery, instance, node);
     if (call.self)
         return apply_method(recovery, &call, node->name, meaning);
-    if (syntax_is(node, "abi") && node->child)
+    if (syntax_is_abi_cast(node) && node->child)
         return infer_abi(recovery, instance, node->child);
     struct item *function = resolve_value(instance, node);
     if (!function || function->kind != ITEM_FUNCTION)

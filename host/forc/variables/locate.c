@@ -1,4 +1,5 @@
 // Turns what is known of each variable into its locations, instruction by instruction.
+#include "host/forc/search.h"
 #include "host/forc/variables/recovery.h"
 #include "host/model/code.h"
 
@@ -189,15 +190,8 @@ static const struct symbol *symbol_held(const struct binding *binding, uint32_t 
 {
     if (position == UNKNOWN_POSITION && binding->variable->is_mutable)
         return NULL;
-    uint32_t low = 0, high = binding->version_count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (binding->versions[middle].start <= position)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low > 0 ? binding->versions[low - 1].symbol : NULL;
+    uint32_t after = FIRST_ABOVE(binding->versions, binding->version_count, start, position);
+    return after > 0 ? binding->versions[after - 1].symbol : NULL;
 }
 
 static void append_location(struct variable_table *table, struct variable *variable,
@@ -322,8 +316,7 @@ static const struct syntax *call_at(const struct instance *instance, uint32_t po
         while (node && (node->end <= position || node->start > position))
             node = node->next;
     }
-    const struct syntax *named =
-        syntax_node_at(instance->syntax, &instance->copy->source->tokens, position);
+    const struct syntax *named = item_node_at(instance->item, position);
     return named && (named->kind == SYNTAX_CALL || named->kind == SYNTAX_METHOD) ? named : NULL;
 }
 
@@ -370,7 +363,7 @@ static uint32_t position_of(const struct instance *instance, const struct model_
     uint32_t offset;
     if (row->kind == ROW_PROLOGUE)
         return 0;
-    return instance->copy->source && row->position.file == instance->copy->source->index &&
+    return row->position.file == instance->copy->source->index &&
                    source_offset(instance->copy->source, row->position.line, row->position.column,
                                  &offset)
                ? offset
@@ -387,7 +380,7 @@ static void find_runs(const struct locator *locator)
             row->scope == MODEL_NONE ? NULL : recovery->by_scope[row->scope];
         uint32_t position = instance ? position_of(instance, row) : 0;
         for (; instance; position = instance->copy->name_start, instance = instance->parent) {
-            if (instance->syntax && (instance->syntax->variables->len > 0 || is_own(instance)))
+            if (instance->syntax->variables->len > 0 || is_own(instance))
                 add_to_runs(&instance->runs, index, position);
         }
     }

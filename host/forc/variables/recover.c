@@ -5,8 +5,7 @@
 void instance_prepare(struct recovery *recovery, struct instance *instance, struct item *function)
 {
     struct arena *arena = recovery->arena;
-    struct syntax_function *syntax = item_signature(arena, function);
-    syntax_read_body(arena, &function->module->tokens, syntax);
+    struct syntax_function *syntax = function->signature;
     instance->item = function;
     instance->syntax = syntax;
     instance->meanings = ARENA_NEW(arena, struct meaning, syntax->node_count);
@@ -30,9 +29,7 @@ static void create_instances(struct recovery *recovery)
         last[copy->ir_function] = instance;
         if (copy->scope != MODEL_NONE)
             recovery->by_scope[copy->scope] = instance;
-        struct item *item = declarations_function(recovery->declarations, copy);
-        if (item)
-            instance_prepare(recovery, instance, item);
+        instance_prepare(recovery, instance, copy->function->item);
     }
 }
 
@@ -63,18 +60,12 @@ static void meet_caller(struct recovery *recovery, struct instance *callee,
 
 static void recover_function(struct recovery *recovery, uint32_t function)
 {
-    if (recovery->join->roots[function] == IR_NONE)
-        return;
     struct instance *root = &recovery->instances[recovery->join->roots[function]];
     evidence_gather(recovery, function);
-    for (struct instance *instance = root; instance; instance = instance->next) {
-        if (instance->syntax)
-            infer_types(recovery, instance);
-    }
-    for (struct instance *instance = root; instance; instance = instance->next) {
-        if (instance->syntax)
-            bind_values(recovery, instance);
-    }
+    for (struct instance *instance = root; instance; instance = instance->next)
+        infer_types(recovery, instance);
+    for (struct instance *instance = root; instance; instance = instance->next)
+        bind_values(recovery, instance);
     if (recovery->join->code[function])
         locate_variables(recovery, function);
 }
@@ -101,8 +92,7 @@ static void recover_callers_first(struct recovery *recovery)
             if (module->instructions[i].op != IR_CALL)
                 continue;
             uint32_t callee = module->instructions[i].target, root = recovery->join->roots[callee];
-            if (root != IR_NONE && recovery->instances[root].item)
-                meet_caller(recovery, &recovery->instances[root], evidence_of_call(recovery, i));
+            meet_caller(recovery, &recovery->instances[root], evidence_of_call(recovery, i));
             if (--calls_left[callee] == 0)
                 queue[queued++] = callee;
         }

@@ -73,7 +73,7 @@ struct mutation {
     uint32_t at;
 };
 
-// A copy of a function. `syntax` is NULL if its source is not to be had.
+// A copy of a function.
 struct instance {
     const struct join_copy *copy;
     struct instance *parent;
@@ -120,13 +120,11 @@ void instance_prepare(struct recovery *recovery, struct instance *instance, stru
 // Ties the calls, operations and locals of a compiled function to the syntax of its copies.
 void evidence_gather(struct recovery *recovery, uint32_t function);
 // The call in the source that an IR_CALL was made for, or NULL.
-const struct meaning *evidence_of_call(const struct recovery *recovery, uint32_t call);
+struct meaning *evidence_of_call(const struct recovery *recovery, uint32_t call);
 
 // infer.c
 
 void infer_types(struct recovery *recovery, struct instance *instance);
-// The variable that a place such as `a.b[c]` is part of, or NULL.
-const struct syntax_variable *place_variable(const struct syntax *place);
 // Whether the call may change its argument of this number.
 bool call_may_change(const struct recovery *recovery, const struct meaning *call,
                      uint32_t argument);

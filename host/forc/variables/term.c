@@ -258,11 +258,8 @@ static struct term *from_syntax(const struct type_scope *scope, const struct syn
         return term_number(arena, number);
     if (type->kind < SYNTAX_TUPLE_TYPE || type->kind > SYNTAX_REFERENCE_TYPE)
         return term_hole(arena);
+    struct term *term = term_create(arena, kinds[type->kind], syntax_child_count(type));
     uint32_t count = 0;
-    SYNTAX_FOR_EACH (part, type->child)
-        count++;
-    struct term *term = term_create(arena, kinds[type->kind], count);
-    count = 0;
     SYNTAX_FOR_EACH (part, type->child)
         term->arguments[count++] = from_syntax(scope, part, budget);
     // `&[T]` is an address and a length, not a pointer to them.

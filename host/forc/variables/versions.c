@@ -1,6 +1,7 @@
 // The symbols that a variable holds along the text of its function.
 #include <string.h>
 
+#include "host/forc/search.h"
 #include "host/forc/variables/binder.h"
 
 void binding_hold(struct binder *binder, struct binding *binding, struct symbol *symbol,
@@ -54,16 +55,7 @@ void binding_assign(struct binder *binder, struct binding *binding, struct symbo
 
 uint32_t first_mutation_after(const struct instance *instance, uint32_t start)
 {
-    const struct mutation *mutations = instance->mutations;
-    uint32_t low = 0, high = instance->mutation_count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (mutations[middle].at <= start)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return FIRST_ABOVE(instance->mutations, instance->mutation_count, at, start);
 }
 
 GArray *changes_within(struct binder *binder, uint32_t start, uint32_t end)

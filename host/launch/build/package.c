@@ -5,7 +5,7 @@
 
 #include "common/file.h"
 #include "common/text.h"
-#include "host/forc/source/lexer.h"
+#include "host/forc/syntax/lexer.h"
 #include "host/launch/build/toml.h"
 
 static GArray *read_manifest(const char *directory, GError **error)

@@ -1,8 +1,9 @@
-#include "host/forc/source/lexer.h"
+#include "host/forc/syntax/lexer.h"
 
 #include <string.h>
 
 #include "common/literal.h"
+#include "host/forc/search.h"
 
 static bool opens_with(const char *at, const char *end, const char pair[2])
 {
@@ -149,43 +150,7 @@ struct sway_tokens sway_tokenize(struct arena *arena, const char *text, size_t s
     return tokens;
 }
 
-bool sway_token_is(const struct sway_tokens *tokens, uint32_t index, const char *spelling)
-{
-    if (index >= tokens->count)
-        return false;
-    const struct sway_token *token = &tokens->at[index];
-    const char *text = tokens->text + token->start;
-    size_t length = token->end - token->start;
-    return *text == *spelling && strlen(spelling) == length && memcmp(text, spelling, length) == 0;
-}
-
 uint32_t sway_token_at(const struct sway_tokens *tokens, uint32_t offset)
 {
-    uint32_t low = 0, high = tokens->count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (tokens->at[middle].end > offset)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
-}
-
-uint32_t sway_skip_generics(const struct sway_tokens *tokens, uint32_t index)
-{
-    // Without a bound, a file full of `<` would take quadratic time.
-    enum { LONGEST = 1024 };
-    uint32_t depth = 0;
-    for (uint32_t seen = 0; seen < LONGEST && index < tokens->count; seen++, index++) {
-        const struct sway_token *token = &tokens->at[index];
-        if (sway_token_is(tokens, index, "<"))
-            depth++;
-        else if (sway_token_is(tokens, index, ">") && --depth == 0)
-            return index + 1;
-        else if (token->kind == SWAY_CLOSE || sway_token_is(tokens, index, ";"))
-            break;
-        index = token->partner;
-    }
-    return SWAY_NO_TOKEN;
+    return FIRST_ABOVE(tokens->at, tokens->count, end, offset);
 }

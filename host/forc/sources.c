@@ -1,8 +1,9 @@
-#include "host/forc/source/sources.h"
+#include "host/forc/sources.h"
 
 #include <string.h>
 
 #include "common/file.h"
+#include "host/forc/manifest.h"
 
 struct sources *sources_create(struct arena *arena, struct arena *model_arena,
                                const char *const *prefix_maps)
@@ -53,13 +54,9 @@ bool sources_is_generated_path(const char *recorded)
 // lie in a `src`.
 static char *package_directory(const char *path)
 {
-    g_autofree char *directory = g_path_get_dirname(path);
-    for (char *slash = directory + strlen(directory); slash; slash = strrchr(directory, '/')) {
-        *slash = '\0';
-        g_autofree char *manifest = g_strconcat(directory, "/Forc.toml", NULL);
-        if (g_file_test(manifest, G_FILE_TEST_IS_REGULAR))
-            return g_steal_pointer(&directory);
-    }
+    char *directory = manifest_find(path);
+    if (directory)
+        return directory;
     const char *source_folder = g_strrstr(path, "/src/");
     return source_folder ? g_strndup(path, (size_t)(source_folder - path))
                          : g_path_get_dirname(path);
@@ -68,11 +65,10 @@ static char *package_directory(const char *path)
 // A standard library is a package named `std`, or `core` for older compilers.
 static bool is_standard_library(const char *directory)
 {
-    g_autofree char *path = g_strconcat(directory, "/Forc.toml", NULL);
+    g_autofree char *path = manifest_path(directory);
     size_t size = 0;
-    g_autofree char *manifest = g_file_test(path, G_FILE_TEST_IS_REGULAR)
-                                    ? file_read(path, SOURCE_SIZE_LIMIT, &size, NULL)
-                                    : NULL;
+    g_autofree char *manifest =
+        manifest_is_in(directory) ? file_read(path, SOURCE_SIZE_LIMIT, &size, NULL) : NULL;
     if (!manifest)
         return g_str_has_suffix(directory, "-std") || g_str_has_suffix(directory, "/std");
     return g_regex_match_simple("^\\s*name\\s*=\\s*[\"'](std|core)[\"']", manifest,
@@ -92,28 +88,14 @@ static void describe_package(const struct sources *sources, struct model_file *f
     file->short_path = file->path + skipped + (file->path[skipped] == '/');
 }
 
-static void find_lines(struct arena *arena, struct source *source)
-{
-    GArray *starts = g_array_new(false, false, sizeof(uint32_t));
-    const char *text = source->file.text, *end = text + source->file.size;
-    for (const char *line = text; line;) {
-        uint32_t start = (uint32_t)(line - text);
-        g_array_append_val(starts, start);
-        const char *newline = memchr(line, '\n', (size_t)(end - line));
-        line = newline ? newline + 1 : NULL;
-    }
-    source->line_count = starts->len;
-    source->line_starts = arena_adopt_array(arena, starts);
-}
-
 static const struct source *add_source(struct sources *sources, struct model_file file)
 {
     struct source *source = ARENA_NEW(sources->arena, struct source, 1);
     source->index = sources->all->len;
     source->file = file;
-    find_lines(sources->arena, source);
-    source->tokens = sway_tokenize(sources->arena, file.text, file.size);
-    source->outline = sway_outline_read(sources->arena, sources->names, &source->tokens);
+    source->lines = lines_find(sources->arena, file.text, file.size);
+    source->module = module_read(sources->arena, file.text, file.size);
+    source->outline = sway_outline_read(sources->arena, sources->names, source->module);
     g_ptr_array_add(sources->all, source);
     g_hash_table_insert(sources->by_path, (void *)file.path, source);
     return source;
@@ -156,27 +138,13 @@ const struct source *sources_add_generated(struct sources *sources, const char *
                                });
 }
 
-uint32_t source_line(const struct source *source, uint32_t offset)
-{
-    uint32_t low = 1, high = source->line_count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (source->line_starts[middle] > offset)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
-}
-
 bool source_offset(const struct source *source, uint32_t line, uint32_t column,
                    uint32_t *offset_ret)
 {
-    if (line == 0 || line > source->line_count || column == 0)
+    if (line == 0 || line > source->lines.count || column == 0)
         return false;
-    uint32_t start = source->line_starts[line - 1];
-    uint32_t last = line < source->line_count ? source->line_starts[line] - 1 : source->file.size;
-    if (column - 1 > last - start)
+    uint32_t start = lines_start(&source->lines, line);
+    if (column - 1 > lines_end(&source->lines, line) - start)
         return false;
     *offset_ret = start + column - 1;
     return true;
@@ -186,7 +154,7 @@ bool source_fits(const struct source *source, uint32_t start, uint32_t end)
 {
     if (start > end || end > source->file.size)
         return false;
-    const struct sway_tokens *tokens = &source->tokens;
+    const struct sway_tokens *tokens = &source->module->tokens;
     return start == end || (tokens->at[sway_token_at(tokens, start)].start == start &&
                             tokens->at[sway_token_at(tokens, end - 1)].end == end);
 }
@@ -203,6 +171,6 @@ struct model_position source_position(const struct source *source, uint32_t at, 
                                       uint32_t end)
 {
     uint32_t line = source_line(source, at);
-    return (struct model_position){source->index, line, at - source->line_starts[line - 1] + 1,
+    return (struct model_position){source->index, line, at - lines_start(&source->lines, line) + 1,
                                    start, end};
 }

@@ -1,7 +1,8 @@
-// The source files of one conversion, each read and outlined once.
+// The source files of one conversion, each read and parsed once.
 #pragma once
 
-#include "host/forc/source/outline.h"
+#include "common/lines.h"
+#include "host/forc/syntax/outline.h"
 #include "host/model/model.h"
 
 enum { SOURCE_COUNT_LIMIT = 1 << 16 };
@@ -9,9 +10,8 @@ enum { SOURCE_COUNT_LIMIT = 1 << 16 };
 struct source {
     uint32_t index;         // in `sources.all`, and in the model's files
     struct model_file file; // its strings are in the model's arena
-    uint32_t *line_starts;
-    uint32_t line_count;
-    struct sway_tokens tokens;
+    struct lines lines;
+    struct module *module;
     struct sway_outline outline;
 };
 
@@ -42,7 +42,10 @@ const struct source *sources_load(struct sources *sources, const char *recorded,
 const struct source *sources_add_generated(struct sources *sources, const char *text, size_t size);
 
 // The line, from 1, that holds byte `offset`.
-uint32_t source_line(const struct source *source, uint32_t offset);
+static inline uint32_t source_line(const struct source *source, uint32_t offset)
+{
+    return lines_number_at(&source->lines, offset);
+}
 
 // False if the file has no such place.
 bool source_offset(const struct source *source, uint32_t line, uint32_t column,

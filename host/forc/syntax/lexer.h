@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <string.h>
 
 #include "common/arena.h"
 
@@ -13,8 +14,8 @@ enum sway_token_kind {
     SWAY_STRING, // with its quotes
     SWAY_OPEN,   // ( [ {
     SWAY_CLOSE,  // ) ] }
-    // The longest operator that matches, except that `<<` and `>>` are two tokens each, because
-    // they also open and close nested generics.
+    // The longest operator that matches, except that `<<`, `>>` and `**` are two tokens each,
+    // because they also nest generics and dereferences.
     SWAY_PUNCTUATION,
     SWAY_END, // empty, at the end of the text
 };
@@ -37,10 +38,13 @@ struct sway_tokens {
 struct sway_tokens sway_tokenize(struct arena *arena, const char *text, size_t size);
 
 // Whether token `index` is spelled `spelling`. False for any index past the end.
-bool sway_token_is(const struct sway_tokens *tokens, uint32_t index, const char *spelling);
+static inline bool sway_token_is(const struct sway_tokens *tokens, uint32_t index,
+                                 const char *spelling)
+{
+    size_t length = strlen(spelling);
+    return index < tokens->count && tokens->at[index].end - tokens->at[index].start == length &&
+           memcmp(tokens->text + tokens->at[index].start, spelling, length) == 0;
+}
 
 // The first token that ends after byte `offset`, or `count`.
 uint32_t sway_token_at(const struct sway_tokens *tokens, uint32_t offset);
-
-// Given a `<` that opens generics, the token after its `>`. SWAY_NO_TOKEN if it has none.
-uint32_t sway_skip_generics(const struct sway_tokens *tokens, uint32_t index);
