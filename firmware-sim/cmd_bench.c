@@ -8,31 +8,12 @@
 
 enum { DEFAULT_RUNS = 5 };
 
-enum mode { PLAIN, BREAKPOINTS, STEPPING, MODE_COUNT };
-
-static const char *const mode_names[MODE_COUNT] = {"plain", "breakpoints", "stepping"};
+static const char *const mode_names[BENCH_MODE_COUNT] = {"plain", "breakpoints", "stepping"};
 
 static const struct cli_option options[] = {
     {"runs", 0, "N", "report the best of this many runs (default: 5)"},
     {0},
 };
-
-// With no host attached.
-static bool run_plain(const struct vm_inputs *inputs, uint64_t *steps_ret, double *seconds_ret,
-                      GError **error)
-{
-    g_autoptr(vm) vm = vm_create(inputs, error);
-    if (!vm)
-        return false;
-    struct timespec start, end;
-    clock_gettime(CLOCK_MONOTONIC, &start);
-    vm_run(vm, VM_NO_LIMIT, 0);
-    clock_gettime(CLOCK_MONOTONIC, &end);
-    *seconds_ret =
-        (double)(end.tv_sec - start.tv_sec) + (double)(end.tv_nsec - start.tv_nsec) / 1e9;
-    *steps_ret = vm_script_steps(vm);
-    return *steps_ret > 0 || error_fail(error, "the script does not run");
-}
 
 static void print_report(uint64_t steps, uint64_t runs, const double *seconds)
 {
@@ -41,7 +22,7 @@ static void print_report(uint64_t steps, uint64_t runs, const double *seconds)
     json_begin_object(writer, NULL);
     json_put_u64(writer, "steps", steps);
     json_put_u64(writer, "runs", runs);
-    for (enum mode mode = PLAIN; mode < MODE_COUNT; mode++) {
+    for (enum bench_mode mode = BENCH_PLAIN; mode < BENCH_MODE_COUNT; mode++) {
         json_begin_object(writer, mode_names[mode]);
         json_put_double(writer, "seconds", seconds[mode]);
         json_put_u64(writer, "instructions_per_second", (uint64_t)((double)steps / seconds[mode]));
@@ -63,12 +44,11 @@ static int run(const struct cli_args *args, GError **error)
         return EXIT_FAILURE;
 
     // The modes take turns, so that a change in the machine's load falls on all of them.
-    double best[MODE_COUNT] = {INFINITY, INFINITY, INFINITY};
+    double best[BENCH_MODE_COUNT] = {INFINITY, INFINITY, INFINITY};
     for (uint64_t i = 0; i < runs; i++) {
-        for (enum mode mode = PLAIN; mode < MODE_COUNT; mode++) {
+        for (enum bench_mode mode = BENCH_PLAIN; mode < BENCH_MODE_COUNT; mode++) {
             double seconds;
-            if (mode == PLAIN ? !run_plain(&job->inputs, &steps, &seconds, error)
-                              : !debug_bench(&job->inputs, mode == STEPPING, &seconds, error))
+            if (!debug_bench(&job->inputs, mode, &steps, &seconds, error))
                 return EXIT_FAILURE;
             best[mode] = MIN(best[mode], seconds);
         }

@@ -43,17 +43,10 @@ static bool deploy(struct chain_state *state, const struct tx *tx, GError **erro
         return true;
     }
     for (size_t i = 0; i < tx->outputs->len; i++) {
-        if (tx_output(tx, i)->kind != OUTPUT_CONTRACT_CREATED)
-            continue;
-        const struct b256 *id = &tx_output(tx, i)->contract_id;
-        chain_state_set_code(state, id, payload);
-        for (size_t j = 0; j < tx->storage_slots->len; j++) {
-            const struct tx_storage_slot *slot =
-                &g_array_index(tx->storage_slots, struct tx_storage_slot, j);
-            g_autoptr(GBytes) value = g_bytes_new(&slot->value, sizeof(slot->value));
-            chain_state_set_slot(state, id, &slot->key, value);
+        if (tx_output(tx, i)->kind == OUTPUT_CONTRACT_CREATED) {
+            chain_state_deploy(state, &tx_output(tx, i)->contract_id, payload, tx->storage_slots);
+            return true;
         }
-        return true;
     }
     return error_fail(error, "it has no ContractCreated output");
 }
@@ -124,15 +117,7 @@ static struct tx *wrap_script(const struct job *job, const char *path, GError **
     if (!bytes)
         return NULL;
     g_autoptr(GBytes) script = g_bytes_new_take(bytes, size);
-    g_autoptr(GArray) contracts = g_array_new(FALSE, FALSE, sizeof(struct b256));
-    GHashTableIter iter;
-    gpointer id;
-    g_hash_table_iter_init(&iter, job->state->contracts);
-    while (g_hash_table_iter_next(&iter, &id, NULL)) {
-        if (chain_state_code(job->state, id))
-            g_array_append_vals(contracts, id, 1);
-    }
-    g_array_sort(contracts, b256_compare);
+    g_autoptr(GArray) contracts = chain_state_deployed(job->state);
     return tx_create_for_test(script, NULL, (const struct b256 *)contracts->data, contracts->len,
                               &job->chain);
 }

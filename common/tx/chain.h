@@ -159,14 +159,14 @@ void chain_config_init(struct chain_config *chain);
 bool chain_config_parse(struct chain_config *chain, const char *json, size_t size, GError **error);
 bool chain_config_load(struct chain_config *chain, const char *path, GError **error);
 
-// Gas sums stop at the largest number, which nobody can pay.
-static inline uint64_t gas_add(uint64_t a, uint64_t b)
+// These stop at the largest number: as gas nobody can pay it, and as an address nobody has it.
+static inline uint64_t saturating_add(uint64_t a, uint64_t b)
 {
     uint64_t sum;
     return __builtin_add_overflow(a, b, &sum) ? UINT64_MAX : sum;
 }
 
-static inline uint64_t gas_multiply(uint64_t a, uint64_t b)
+static inline uint64_t saturating_multiply(uint64_t a, uint64_t b)
 {
     uint64_t product;
     return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
@@ -177,10 +177,11 @@ static inline uint64_t gas_for_units(const struct gas_cost *cost, uint64_t units
 {
     if (units < cost->units_per_gas)
         return 0;
-    return cost->units_per_gas ? units / cost->units_per_gas : gas_multiply(units, cost->per_unit);
+    return cost->units_per_gas ? units / cost->units_per_gas
+                               : saturating_multiply(units, cost->per_unit);
 }
 
 static inline uint64_t gas_total(const struct gas_cost *cost, uint64_t units)
 {
-    return gas_add(cost->base, gas_for_units(cost, units));
+    return saturating_add(cost->base, gas_for_units(cost, units));
 }

@@ -127,7 +127,7 @@ void receipt_write_json(struct json_writer *writer, const char *key, const struc
     json_begin_object(writer, kind_names[receipt->kind]);
     if (receipt->kind == RECEIPT_SCRIPT_RESULT)
         json_put_string(writer, "result", result_names[receipt->result]);
-    record_write_json(receipt, receipt_fields[receipt->kind], 0, writer);
+    record_write_json(receipt, receipt_fields[receipt->kind], writer);
     if (receipt->kind == RECEIPT_PANIC)
         write_panic(writer, receipt);
     else if (receipt->data)

@@ -112,23 +112,14 @@ bool record_read_json(void *record, const struct field *fields, unsigned variant
     return true;
 }
 
-void record_write_json(const void *record, const struct field *fields, unsigned variant,
-                       struct json_writer *writer)
+void record_write_json(const void *record, const struct field *fields, struct json_writer *writer)
 {
     for (const struct field *field = fields; field->name; field++) {
         const void *from = member(record, field);
-        if (field->group && (field == fields || g_strcmp0(field->group, field[-1].group) != 0))
-            json_begin_object(writer, field->group);
-        if (!is_in_variant(field, variant))
-            json_put_null(writer, field->name);
-        else if (field->type == FIELD_B256)
+        if (field->type == FIELD_B256)
             json_put_hex(writer, field->name, from, sizeof(struct b256));
-        else if (field->type == FIELD_BYTES)
-            record_write_bytes(writer, field->name, *(GBytes *const *)from);
         else
             json_put_u64(writer, field->name, *(const uint64_t *)from);
-        if (field->group && g_strcmp0(field->group, field[1].group) != 0)
-            json_end_object(writer);
     }
 }
 

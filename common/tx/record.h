@@ -23,11 +23,12 @@ struct field {
     }
 
 // `variant` is the one bit of `variants` that applies, or 0. Bytes are read from an array of
-// numbers or from hexadecimal, and written as an array.
+// numbers or from hexadecimal.
 bool record_read_json(void *record, const struct field *fields, unsigned variant,
                       const struct json *object, GError **error);
-void record_write_json(const void *record, const struct field *fields, unsigned variant,
-                       struct json_writer *writer);
+
+// For a table of numbers and hashes alone, with no groups or variants.
+void record_write_json(const void *record, const struct field *fields, struct json_writer *writer);
 
 // For a tagged value, {"Tag": {...}}: the inner object, whose key is the tag.
 const struct json *record_untag(const struct json *value, GError **error);

@@ -1,5 +1,7 @@
 #include "common/tx/state.h"
 
+#include "common/tx/tx.h"
+
 static GHashTable *map_create(GDestroyNotify destroy_value)
 {
     return g_hash_table_new_full(b256_key_hash, b256_key_equal, g_free, destroy_value);
@@ -76,6 +78,30 @@ void chain_state_set_balance(struct chain_state *state, const struct b256 *contr
                              const struct b256 *asset, const uint64_t *amount)
 {
     map_set(ensure_contract(state, contract)->balances, asset, g_memdup2(amount, sizeof(*amount)));
+}
+
+void chain_state_deploy(struct chain_state *state, const struct b256 *contract, GBytes *code,
+                        const GArray *slots)
+{
+    chain_state_set_code(state, contract, code);
+    for (guint i = 0; i < slots->len; i++) {
+        const struct tx_storage_slot *slot = &g_array_index(slots, struct tx_storage_slot, i);
+        g_autoptr(GBytes) value = g_bytes_new(&slot->value, sizeof(slot->value));
+        chain_state_set_slot(state, contract, &slot->key, value);
+    }
+}
+
+GArray *chain_state_deployed(const struct chain_state *state)
+{
+    GArray *ids = g_array_new(FALSE, FALSE, sizeof(struct b256));
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, state->contracts);
+    for (gpointer id; g_hash_table_iter_next(&iter, &id, NULL);) {
+        if (chain_state_code(state, id))
+            g_array_append_vals(ids, id, 1);
+    }
+    g_array_sort(ids, b256_compare);
+    return ids;
 }
 
 GBytes *chain_state_code(const struct chain_state *state, const struct b256 *contract)

@@ -24,6 +24,10 @@ AUTOPTR(chain_state, chain_state_destroy)
 void chain_state_set_code(struct chain_state *state, const struct b256 *contract, GBytes *code);
 void chain_state_set_blob(struct chain_state *state, const struct b256 *id, GBytes *payload);
 
+// Sets a contract's code and its first slots, which are struct tx_storage_slot.
+void chain_state_deploy(struct chain_state *state, const struct b256 *contract, GBytes *code,
+                        const GArray *slots);
+
 // NULL removes the slot, or the balance's entry.
 void chain_state_set_slot(struct chain_state *state, const struct b256 *contract,
                           const struct b256 *key, GBytes *value);
@@ -37,6 +41,9 @@ GBytes *chain_state_slot(const struct chain_state *state, const struct b256 *con
                          const struct b256 *key);
 const uint64_t *chain_state_balance(const struct chain_state *state, const struct b256 *contract,
                                     const struct b256 *asset);
+
+// A new array of struct b256, sorted: the contracts that have code.
+GArray *chain_state_deployed(const struct chain_state *state);
 
 struct chain_state *chain_state_parse(const char *json, size_t size, GError **error);
 struct chain_state *chain_state_load(const char *path, GError **error);

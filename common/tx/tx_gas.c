@@ -18,13 +18,14 @@ static uint64_t input_gas(const struct tx *tx, const struct chain_config *chain,
         if (is_signed(input)) {
             g_hash_table_add(signers, GUINT_TO_POINTER(input->witness_index));
         } else if (input->kind != INPUT_CONTRACT) {
-            gas = gas_add(gas, gas_total(&chain->gas[GAS_VM_INITIALIZATION], tx_size));
-            gas = gas_add(
+            gas = saturating_add(gas, gas_total(&chain->gas[GAS_VM_INITIALIZATION], tx_size));
+            gas = saturating_add(
                 gas, gas_total(&chain->gas[GAS_CONTRACT_ROOT], tx_bytes_size(input->predicate)));
-            gas = gas_add(gas, input->predicate_gas_used);
+            gas = saturating_add(gas, input->predicate_gas_used);
         }
     }
-    return gas_add(gas, gas_multiply(g_hash_table_size(signers), chain->gas[GAS_ECK1].base));
+    return saturating_add(
+        gas, saturating_multiply(g_hash_table_size(signers), chain->gas[GAS_ECK1].base));
 }
 
 uint64_t tx_min_gas(const struct tx *tx, const struct chain_config *chain)
@@ -32,9 +33,9 @@ uint64_t tx_min_gas(const struct tx *tx, const struct chain_config *chain)
     g_autoptr(GBytes) bytes = tx_encode(tx, NULL);
     uint64_t size = g_bytes_get_size(bytes);
     uint64_t gas = input_gas(tx, chain, size);
-    gas = gas_add(gas, gas_total(&chain->gas[GAS_S256], size));
-    gas = gas_add(gas, gas_total(&chain->gas[GAS_VM_INITIALIZATION], size));
-    return gas_add(gas, gas_multiply(size, chain->gas_per_byte));
+    gas = saturating_add(gas, gas_total(&chain->gas[GAS_S256], size));
+    gas = saturating_add(gas, gas_total(&chain->gas[GAS_VM_INITIALIZATION], size));
+    return saturating_add(gas, saturating_multiply(size, chain->gas_per_byte));
 }
 
 uint64_t tx_witnesses_size(const struct tx *tx)
@@ -49,8 +50,9 @@ uint64_t tx_max_gas(const struct tx *tx, const struct chain_config *chain)
 {
     uint64_t limit = tx->policies[POLICY_WITNESS_LIMIT];
     uint64_t room = limit - MIN(limit, tx_witnesses_size(tx));
-    uint64_t gas = gas_add(tx_min_gas(tx, chain), gas_multiply(room, chain->gas_per_byte));
-    return gas_add(gas, tx->script_gas_limit);
+    uint64_t gas =
+        saturating_add(tx_min_gas(tx, chain), saturating_multiply(room, chain->gas_per_byte));
+    return saturating_add(gas, tx->script_gas_limit);
 }
 
 uint64_t tx_fee(const struct tx *tx, const struct chain_config *chain, uint64_t gas,
@@ -58,14 +60,14 @@ uint64_t tx_fee(const struct tx *tx, const struct chain_config *chain, uint64_t 
 {
     uint64_t factor = chain->gas_price_factor;
     unsigned __int128 fee = ((unsigned __int128)gas * gas_price + factor - 1) / factor;
-    return gas_add((uint64_t)MIN(fee, UINT64_MAX), tx->policies[POLICY_TIP]);
+    return saturating_add((uint64_t)MIN(fee, UINT64_MAX), tx->policies[POLICY_TIP]);
 }
 
 // Sets the script's gas limit to what `chain` leaves for it, as forc test does.
 static void maximize_gas_limit(struct tx *tx, const struct chain_config *chain)
 {
     tx->script_gas_limit = 0;
-    uint64_t overhead = gas_add(tx_max_gas(tx, chain), 1);
+    uint64_t overhead = saturating_add(tx_max_gas(tx, chain), 1);
     tx->script_gas_limit = chain->max_gas_per_tx - MIN(overhead, chain->max_gas_per_tx);
 }
 

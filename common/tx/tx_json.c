@@ -160,102 +160,16 @@ struct tx *tx_from_json(const struct json *json, GError **error)
     return g_steal_pointer(&tx);
 }
 
-static void write_tagged(struct json_writer *writer, const char *tag, const void *record,
-                         const struct field *fields, unsigned variant)
-{
-    json_begin_object(writer, NULL);
-    json_begin_object(writer, tag);
-    record_write_json(record, fields, variant, writer);
-    json_end_object(writer);
-    json_end_object(writer);
-}
-
-static void write_body(struct json_writer *writer, const struct tx *tx)
-{
-    json_begin_object(writer, "body");
-    record_write_json(tx, tx_body_fields[tx->kind], 0, writer);
-    if (tx->kind == TX_SCRIPT) {
-        record_write_bytes(writer, "script", tx->script);
-        record_write_bytes(writer, "script_data", tx->script_data);
-    } else if (tx->kind == TX_CREATE) {
-        json_begin_array(writer, "storage_slots");
-        for (size_t i = 0; i < tx->storage_slots->len; i++) {
-            json_begin_object(writer, NULL);
-            record_write_json(&g_array_index(tx->storage_slots, struct tx_storage_slot, i),
-                              tx_storage_slot_fields, 0, writer);
-            json_end_object(writer);
-        }
-        json_end_array(writer);
-    }
-    json_end_object(writer);
-}
-
-static void write_policies(struct json_writer *writer, const struct tx *tx)
-{
-    g_autoptr(GString) bits = g_string_new(NULL);
-    for (enum tx_policy policy = 0; policy < POLICY_COUNT; policy++) {
-        if (tx_has_policy(tx, policy))
-            g_string_append_printf(bits, "%s%s", bits->len ? " | " : "", policy_names[policy]);
-    }
-    json_begin_object(writer, "policies");
-    json_put_string(writer, "bits", bits->str);
-    json_begin_array(writer, "values");
-    for (enum tx_policy policy = 0; policy < POLICY_COUNT; policy++) {
-        if (has_policy_value(tx, policy))
-            json_put_u64(writer, NULL, tx->policies[policy]);
-    }
-    json_end_array(writer);
-    json_end_object(writer);
-}
-
-static void write_inputs(struct json_writer *writer, const struct tx *tx)
-{
-    json_begin_array(writer, "inputs");
-    for (size_t i = 0; i < tx->inputs->len; i++) {
-        const struct tx_input *input = tx_input(tx, i);
-        const struct input_form *form = input_forms;
-        while (form->kind != input->kind || form->variant != variant_of(input))
-            form++;
-        write_tagged(writer, form->name, input, tx_input_fields[input->kind], form->variant);
-    }
-    json_end_array(writer);
-}
-
 void tx_write_outputs_json(struct json_writer *writer, const char *key, const struct tx *tx)
 {
     json_begin_array(writer, key);
     for (size_t i = 0; i < tx->outputs->len; i++) {
         const struct tx_output *output = tx_output(tx, i);
-        write_tagged(writer, output_names[output->kind], output, tx_output_fields[output->kind], 0);
-    }
-    json_end_array(writer);
-}
-
-static void write_tx(struct json_writer *writer, const char *key, const struct tx *tx)
-{
-    g_assert(tx_body_fields[tx->kind]);
-    json_begin_object(writer, key);
-    json_begin_object(writer, kind_names[tx->kind]);
-    write_body(writer, tx);
-    write_policies(writer, tx);
-    write_inputs(writer, tx);
-    tx_write_outputs_json(writer, "outputs", tx);
-    json_begin_array(writer, "witnesses");
-    for (size_t i = 0; i < tx->witnesses->len; i++) {
         json_begin_object(writer, NULL);
-        record_write_bytes(writer, "data", tx->witnesses->pdata[i]);
+        json_begin_object(writer, output_names[output->kind]);
+        record_write_json(output, tx_output_fields[output->kind], writer);
+        json_end_object(writer);
         json_end_object(writer);
     }
     json_end_array(writer);
-    json_end_object(writer);
-    json_end_object(writer);
-}
-
-char *tx_to_json(const struct tx *tx)
-{
-    GString *text = g_string_new(NULL);
-    struct json_writer *writer = json_writer_create(text);
-    write_tx(writer, NULL, tx);
-    json_writer_destroy(writer);
-    return g_string_free(text, FALSE);
 }

@@ -7,9 +7,6 @@
 
 struct tx *tx_from_json(const struct json *json, GError **error);
 
-// Free it with g_free().
-char *tx_to_json(const struct tx *tx);
-
 void tx_write_outputs_json(struct json_writer *writer, const char *key, const struct tx *tx);
 
 // Release the result with receipt_clear().

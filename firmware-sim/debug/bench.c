@@ -126,13 +126,22 @@ static bool resume(struct host *host, const GByteArray *known_ids)
            ask(host, (fueldbg_Request){fueldbg_Request_resume_tag, {.resume = resume}});
 }
 
-bool debug_bench(const struct vm_inputs *inputs, bool stepping, double *seconds_ret, GError **error)
+// GTimer counts microseconds, and a small script takes less than one.
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+static bool time_under_agent(struct vm *vm, const struct vm_inputs *inputs, bool stepping,
+                             double *seconds_ret, GError **error)
 {
     g_autoptr(GByteArray) ids = g_byte_array_new();
     g_autoptr(GArray) places = g_array_new(false, false, sizeof(struct place));
-    g_autoptr(vm) vm = survey(inputs, ids, places, error) ? vm_create(inputs, error) : NULL;
     struct target_options options = {token, on_send, TARGET_REQUEST_LIMIT, true};
-    g_autoptr(target) target = vm ? target_create(vm, &options, error) : NULL;
+    g_autoptr(target) target =
+        survey(inputs, ids, places, error) ? target_create(vm, &options, error) : NULL;
     if (!target)
         return false;
     g_autoptr(GByteArray) heard = g_byte_array_new();
@@ -142,9 +151,26 @@ bool debug_bench(const struct vm_inputs *inputs, bool stepping, double *seconds_
         !resume(&host, ids))
         return error_fail(error, "the agent refused a request");
 
-    g_autoptr(GTimer) timer = g_timer_new();
+    double start = now();
     while (target_advance(target) == TARGET_RUNNING)
         g_byte_array_set_size(heard, 0);
-    *seconds_ret = g_timer_elapsed(timer, NULL);
+    *seconds_ret = now() - start;
     return vm_has_ended(vm) || error_fail(error, "a timed run stopped at a breakpoint");
+}
+
+bool debug_bench(const struct vm_inputs *inputs, enum bench_mode mode, uint64_t *steps_ret,
+                 double *seconds_ret, GError **error)
+{
+    g_autoptr(vm) vm = vm_create(inputs, error);
+    if (!vm)
+        return false;
+    if (mode == BENCH_PLAIN) {
+        double start = now();
+        vm_run(vm, VM_NO_LIMIT, 0);
+        *seconds_ret = now() - start;
+    } else if (!time_under_agent(vm, inputs, mode == BENCH_STEPPING, seconds_ret, error)) {
+        return false;
+    }
+    *steps_ret = vm_script_steps(vm);
+    return *steps_ret > 0 || error_fail(error, "the script does not run");
 }

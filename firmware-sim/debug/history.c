@@ -94,12 +94,21 @@ void history_destroy(struct history *history)
     g_free(history);
 }
 
+static uint64_t gap_for(size_t size, bool replay)
+{
+    return replay ? MAX(REPLAY_GAP, size / REPLAY_BYTES_PER_INSTRUCTION)
+                  : MAX(FIRST_RUN_GAP, FIRST_RUN_GAP_PER_BYTE * size);
+}
+
+// The VM is measured only once a checkpoint of the last one's size is due, since a trap on every
+// instruction has this called for each.
 static uint64_t next_checkpoint(const struct history *history, bool replay)
 {
     const struct checkpoint *latest = checkpoint_at(history, history->latest);
-    size_t size = MAX(latest->size, vm_next_checkpoint_size(history->vm));
-    return latest->count + (replay ? MAX(REPLAY_GAP, size / REPLAY_BYTES_PER_INSTRUCTION)
-                                   : MAX(FIRST_RUN_GAP, FIRST_RUN_GAP_PER_BYTE * size));
+    uint64_t due = latest->count + gap_for(latest->size, replay);
+    if (vm_steps(history->vm) < due)
+        return due;
+    return MAX(due, latest->count + gap_for(vm_next_checkpoint_size(history->vm), replay));
 }
 
 uint64_t history_next_duty(const struct history *history, bool replay)

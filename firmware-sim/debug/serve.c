@@ -6,8 +6,10 @@
 #include <unistd.h>
 
 #include "common/address.h"
+#include "common/file.h"
 #include "common/token.h"
 #include "firmware-sim/debug/target.h"
+#include "firmware-sim/debug/token_file.h"
 
 enum {
     // A newcomer pushes out the oldest stranger, so strangers cannot keep the host out.
@@ -131,8 +133,7 @@ static int listen_on(const char *address, struct sockaddr_storage *bound_ret, GE
         getsockname(listener, (struct sockaddr *)bound_ret, &(socklen_t){sizeof(*bound_ret)}) == 0)
         return listener;
     error_set(error, ERROR_FAILED, "cannot listen on %s: %s", address, g_strerror(errno));
-    if (listener >= 0)
-        close(listener);
+    file_close(&listener);
     return -1;
 }
 
@@ -140,9 +141,8 @@ static bool announce_and_run(struct server *server, const struct sockaddr_storag
                              const char *token, GError **error)
 {
     bool uses_file = !token_from_environment();
-    if (uses_file && !token_save(address_port(bound), token, error))
-        return error_prefix(error,
-                            "cannot store the token (%s would do instead): ", TOKEN_VARIABLE);
+    if (uses_file && !token_file_publish(address_port(bound), token, error))
+        return false;
     g_autofree char *text = address_format(bound);
     fprintf(stderr, "listening on %s\n", text);
 
@@ -164,10 +164,7 @@ bool debug_serve(struct vm *vm, const char *address, bool wait_for_host, GError 
     if (!target)
         return false;
     struct sockaddr_storage bound = {0};
-    struct server server = {.listener = listen_on(address, &bound, error), .target = target};
-    if (server.listener < 0)
-        return false;
-    bool ok = announce_and_run(&server, &bound, token, error);
-    close(server.listener);
-    return ok;
+    AUTO_CLOSE int listener = listen_on(address, &bound, error);
+    struct server server = {.listener = listener, .target = target};
+    return listener >= 0 && announce_and_run(&server, &bound, token, error);
 }

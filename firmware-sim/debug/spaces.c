@@ -2,8 +2,7 @@
 
 #include "common/bytes.h"
 #include "common/tx/receipt_bytes.h"
-#include "common/wire_buffer.h"
-#include "proto/wire.h"
+#include "firmware-sim/debug/profile_records.h"
 
 void spaces_init(struct spaces *spaces, struct vm *vm)
 {
@@ -48,7 +47,7 @@ struct vm_code *spaces_find_code(struct spaces *spaces, const uint8_t *id)
     return contract ? contract : vm_find_code(spaces->vm, VM_CODE_BLOB, &wanted, 0);
 }
 
-static enum fueldbg_code_kind code_kind(const struct vm_code *code)
+enum fueldbg_code_kind spaces_code_kind(const struct vm_code *code)
 {
     static const enum fueldbg_code_kind kinds[] = {
         [VM_CODE_SCRIPT] = FUELDBG_CODE_SCRIPT,        [VM_CODE_PREDICATE] = FUELDBG_CODE_PREDICATE,
@@ -65,45 +64,12 @@ const struct fueldbg_mapping *spaces_mapping(struct spaces *spaces, size_t index
     const struct vm_mapping *from = vm_mapping(spaces->vm, index);
     struct fueldbg_mapping *to = &spaces->mapping;
     bool is_loaded_contract = from->loaded && from->code->kind == VM_CODE_CONTRACT;
-    to->kind = is_loaded_contract ? FUELDBG_CODE_LOADED_CONTRACT : code_kind(from->code);
+    to->kind = is_loaded_contract ? FUELDBG_CODE_LOADED_CONTRACT : spaces_code_kind(from->code);
     to->address = (uint32_t)from->address;
     to->offset = (uint32_t)MIN(from->offset, from->code->size);
     to->size = (uint32_t)from->size;
     memcpy(to->id, spaces_code_id(spaces, from->code), sizeof(to->id));
     return to;
-}
-
-static void append_site(struct spaces *spaces, pb_size_t tag, fueldbg_ProfileSite site)
-{
-    // `context` is the same member of the union.
-    fueldbg_ProfileRecord record = {tag, {.sample = site}};
-    wire_buffer_append(spaces->scratch, fueldbg_ProfileRecord_fields, &record);
-}
-
-static void encode_profile(struct spaces *spaces)
-{
-    g_autoptr(GArray) contexts = NULL;
-    g_autoptr(GArray) rows = NULL;
-    vm_profile(spaces->vm, &contexts, &rows);
-    for (size_t number = 0; number < vm_code_count(spaces->vm); number++) {
-        const struct vm_code *code = vm_code(spaces->vm, number);
-        fueldbg_ProfileRecord record = {.which_body = fueldbg_ProfileRecord_code_tag};
-        record.body.code.kind = (fueldbg_CodeKind)code_kind(code);
-        record.body.code.id = (struct fueldbg_bytes){spaces_code_id(spaces, code), FUELDBG_ID_SIZE};
-        wire_buffer_append(spaces->scratch, fueldbg_ProfileRecord_fields, &record);
-    }
-    for (guint i = 1; i < contexts->len; i++) {
-        const struct vm_profile_context *call =
-            &g_array_index(contexts, struct vm_profile_context, i);
-        append_site(spaces, fueldbg_ProfileRecord_context_tag,
-                    (fueldbg_ProfileSite){call->parent, call->code, call->offset, 0, 0, 0});
-    }
-    for (guint i = 0; i < rows->len; i++) {
-        const struct vm_profile_row *row = &g_array_index(rows, struct vm_profile_row, i);
-        append_site(spaces, fueldbg_ProfileRecord_sample_tag,
-                    (fueldbg_ProfileSite){row->context, row->code, row->offset, row->count,
-                                          row->gas, row->taken});
-    }
 }
 
 static const uint8_t *read_registers(struct spaces *spaces, size_t address, size_t length)
@@ -157,8 +123,7 @@ enum fueldbg_status spaces_read(struct spaces *spaces, const struct fueldbg_acce
         receipt_encode(vm_receipt(vm, address), g_byte_array_set_size(spaces->scratch, 0));
         return give(spaces->scratch->data, spaces->scratch->len, data_ret);
     case FUELDBG_SPACE_PROFILE:
-        g_byte_array_set_size(spaces->scratch, 0);
-        encode_profile(spaces);
+        profile_records_append(g_byte_array_set_size(spaces->scratch, 0), spaces);
         return give(spaces->scratch->data, spaces->scratch->len, data_ret);
     default:
         return read_ledger(spaces, access, data_ret);

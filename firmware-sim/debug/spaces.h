@@ -17,6 +17,7 @@ void spaces_deinit(struct spaces *spaces);
 
 // The id by which hosts know this code. Valid until the VM has more code.
 const uint8_t *spaces_code_id(struct spaces *spaces, const struct vm_code *code);
+enum fueldbg_code_kind spaces_code_kind(const struct vm_code *code);
 
 // Looks for code that has not run yet too, which the VM then counts among its own. Several pieces
 // can share an id, as when two coins have one predicate; this is the first.

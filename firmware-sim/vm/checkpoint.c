@@ -5,14 +5,14 @@
 
 struct vm_checkpoint {
     struct moment moment;
-    struct history history;
+    struct vm_history history;
     GArray *outputs;
     uint8_t memory[]; // the stack, then the heap
 };
 
-void history_init(struct history *history)
+void vm_history_init(struct vm_history *history)
 {
-    *history = (struct history){
+    *history = (struct vm_history){
         .frames = g_array_new(FALSE, FALSE, sizeof(struct call_frame)),
         .mappings = g_array_new(FALSE, FALSE, sizeof(struct vm_mapping)),
         .receipts = receipt_array_create(),
@@ -22,7 +22,7 @@ void history_init(struct history *history)
     };
 }
 
-void history_clear(struct history *history)
+void vm_history_clear(struct vm_history *history)
 {
     g_array_unref(history->frames);
     g_array_unref(history->mappings);
@@ -32,7 +32,7 @@ void history_clear(struct history *history)
     g_hash_table_unref(history->balances);
 }
 
-static struct history history_copy(const struct history *history)
+static struct vm_history vm_history_copy(const struct vm_history *history)
 {
     GArray *receipts = receipt_array_create();
     g_array_append_vals(receipts, history->receipts->data, history->receipts->len);
@@ -41,7 +41,7 @@ static struct history history_copy(const struct history *history)
         if (data)
             g_bytes_ref(data);
     }
-    return (struct history){
+    return (struct vm_history){
         .frames = g_array_copy(history->frames),
         .mappings = g_array_copy(history->mappings),
         .receipts = receipts,
@@ -62,7 +62,7 @@ struct vm_checkpoint *vm_checkpoint_create(const struct vm *vm)
     struct vm_checkpoint *checkpoint =
         g_malloc(sizeof(*checkpoint) + now->stack_high + heap_size(now));
     checkpoint->moment = *now;
-    checkpoint->history = history_copy(&vm->history);
+    checkpoint->history = vm_history_copy(&vm->history);
     checkpoint->outputs = g_array_copy(vm->tx->outputs);
     memcpy(checkpoint->memory, vm->memory, now->stack_high);
     memcpy(checkpoint->memory + now->stack_high, vm->memory + now->reg[REG_HP], heap_size(now));
@@ -73,12 +73,12 @@ void vm_checkpoint_destroy(struct vm_checkpoint *checkpoint)
 {
     if (!checkpoint)
         return;
-    history_clear(&checkpoint->history);
+    vm_history_clear(&checkpoint->history);
     g_array_unref(checkpoint->outputs);
     g_free(checkpoint);
 }
 
-static size_t size_of_copy(const struct moment *moment, const struct history *history)
+static size_t size_of_copy(const struct moment *moment, const struct vm_history *history)
 {
     size_t entries = g_hash_table_size(history->slots) + g_hash_table_size(history->balances);
     return sizeof(struct vm_checkpoint) + moment->stack_high + heap_size(moment) +
@@ -104,8 +104,8 @@ void vm_restore(struct vm *vm, const struct vm_checkpoint *checkpoint)
     memcpy(vm->memory + then->reg[REG_HP], checkpoint->memory + then->stack_high, heap_size(then));
     vm->now = *then;
     vm->events = 0;
-    history_clear(&vm->history);
-    vm->history = history_copy(&checkpoint->history);
+    vm_history_clear(&vm->history);
+    vm->history = vm_history_copy(&checkpoint->history);
     g_array_unref(vm->tx->outputs);
     vm->tx->outputs = g_array_copy(checkpoint->outputs);
     if (vm->profile)

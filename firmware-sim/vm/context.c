@@ -84,7 +84,7 @@ static void begin(struct vm *vm, struct vm_code *code, uint64_t address, uint64_
 static uint64_t refund(const struct vm *vm, uint64_t gas_used)
 {
     const struct tx *tx = vm->inputs.tx;
-    uint64_t gas = gas_add(tx_min_gas(tx, &vm->chain), gas_used);
+    uint64_t gas = saturating_add(tx_min_gas(tx, &vm->chain), gas_used);
     uint64_t fee = tx_fee(tx, &vm->chain, gas, vm->inputs.block->gas_price);
     return tx->policies[POLICY_MAX_FEE] - MIN(fee, tx->policies[POLICY_MAX_FEE]);
 }

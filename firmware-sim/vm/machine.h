@@ -67,7 +67,7 @@ struct moment {
 };
 
 // The rest of a moment, memory aside.
-struct history {
+struct vm_history {
     GArray *frames;   // struct call_frame
     GArray *mappings; // struct vm_mapping
     GArray *receipts;
@@ -89,7 +89,7 @@ struct watches {
 
 struct vm {
     struct moment now;
-    struct history history;
+    struct vm_history history;
     struct watches watches;
 
     // Of the instruction being run.
@@ -128,16 +128,6 @@ struct operands {
     };
     struct instruction instruction;
 };
-
-static inline uint64_t saturating_add(uint64_t a, uint64_t b)
-{
-    return gas_add(a, b);
-}
-
-static inline uint64_t saturating_multiply(uint64_t a, uint64_t b)
-{
-    return gas_multiply(a, b);
-}
 
 static inline enum panic_reason vm_charge(struct vm *vm, uint64_t gas)
 {
@@ -220,8 +210,8 @@ static inline uint64_t free_balance_address(const struct vm *vm, const struct fr
 
 // checkpoint.c
 
-void history_init(struct history *history);
-void history_clear(struct history *history);
+void vm_history_init(struct vm_history *history);
+void vm_history_clear(struct vm_history *history);
 
 // watch.c
 

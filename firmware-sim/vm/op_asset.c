@@ -37,8 +37,8 @@ enum panic_reason vm_credit(struct vm *vm, const struct b256 *contract, const st
     if (amount > UINT64_MAX - balance->amount)
         return PANIC_BALANCE_OVERFLOW;
     if (!balance->exists)
-        TRY(vm_charge(
-            vm, gas_multiply(BALANCE_ENTRY_SIZE, vm->chain.gas[GAS_NEW_STORAGE_PER_BYTE].base)));
+        TRY(vm_charge(vm, saturating_multiply(BALANCE_ENTRY_SIZE,
+                                              vm->chain.gas[GAS_NEW_STORAGE_PER_BYTE].base)));
     balance->amount += amount;
     balance->exists = true;
     return PANIC_NONE;

@@ -64,7 +64,7 @@ static enum panic_reason pay_for_write(struct vm *vm, const struct entry *slot, 
         return PANIC_STORAGE_OUT_OF_BOUNDS;
     uint64_t growth = size - MIN(size, tx_bytes_size(slot->value));
     TRY(vm_charge_item(vm, GAS_STORAGE_WRITE, size));
-    return vm_charge(vm, gas_multiply(growth, vm->chain.gas[GAS_NEW_STORAGE_PER_BYTE].base));
+    return vm_charge(vm, saturating_multiply(growth, vm->chain.gas[GAS_NEW_STORAGE_PER_BYTE].base));
 }
 
 static enum panic_reason write_slot(struct vm *vm, struct entry *slot, const uint8_t *bytes,

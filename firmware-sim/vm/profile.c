@@ -2,6 +2,7 @@
 // its instructions only when the profile is read.
 #include "firmware-sim/vm/profile.h"
 
+#include "common/arena.h"
 #include "common/bytes.h"
 #include "firmware-sim/vm/fast.h"
 #include "firmware-sim/vm/jump.h"
@@ -32,10 +33,12 @@ struct activation {
 };
 
 struct profile {
+    struct arena *arena; // owns all of it
     uint32_t context;
     GArray *contexts;    // struct vm_profile_context
     GArray *activations; // the calls in progress
     GHashTable *tallies;
+    GPtrArray *counted;                 // the tallies that are no CALL_SITE
     struct tally *recent[RECENT_COUNT]; // saves most lookups in `tallies`
 };
 
@@ -53,42 +56,43 @@ static gboolean key_equal(gconstpointer a, gconstpointer b)
 
 static struct profile *profile_create(void)
 {
-    struct profile *profile = g_new0(struct profile, 1);
-    profile->contexts = g_array_new(FALSE, FALSE, sizeof(struct vm_profile_context));
+    struct arena *arena = arena_create();
+    struct profile *profile = ARENA_NEW(arena, struct profile, 1);
+    profile->arena = arena;
+    profile->contexts = arena_array(arena, sizeof(struct vm_profile_context));
     g_array_append_val(profile->contexts, ((struct vm_profile_context){.code = VM_NO_CODE}));
-    profile->activations = g_array_new(FALSE, FALSE, sizeof(struct activation));
-    profile->tallies = g_hash_table_new_full(key_hash, key_equal, g_free, NULL);
+    profile->activations = arena_array(arena, sizeof(struct activation));
+    profile->tallies = arena_table(arena, key_hash, key_equal);
+    profile->counted = arena_pointer_array(arena);
     return profile;
 }
 
-void profile_destroy(struct profile *profile)
+void vm_profile_destroy(struct profile *profile)
 {
-    if (!profile)
-        return;
-    g_array_unref(profile->contexts);
-    g_array_unref(profile->activations);
-    g_hash_table_unref(profile->tallies);
-    g_free(profile);
+    if (profile)
+        arena_destroy(profile->arena);
 }
 
 void vm_set_profiling(struct vm *vm, bool on)
 {
     if (!on && !vm->profile)
         return;
-    profile_destroy(vm->profile);
+    vm_profile_destroy(vm->profile);
     vm->profile = on ? profile_create() : NULL;
     for (size_t i = 0; i < vm->codes->len; i++)
         fast_forget(vm->codes->pdata[i]);
 }
 
-static struct tally *find_or_add(GHashTable *tallies, struct key key)
+static struct tally *find_or_add(struct profile *profile, struct key key)
 {
-    struct tally *tally = g_hash_table_lookup(tallies, &key);
-    if (!tally) {
-        tally = g_new0(struct tally, 1);
-        tally->key = key;
-        g_hash_table_add(tallies, tally);
-    }
+    struct tally *tally = g_hash_table_lookup(profile->tallies, &key);
+    if (tally)
+        return tally;
+    tally = ARENA_NEW(profile->arena, struct tally, 1);
+    tally->key = key;
+    g_hash_table_add(profile->tallies, tally);
+    if (key.length != CALL_SITE)
+        g_ptr_array_add(profile->counted, tally);
     return tally;
 }
 
@@ -100,7 +104,7 @@ static inline struct tally *tally_of(struct profile *profile, uint32_t code, uin
     const struct key *known = *recent ? &(*recent)->key : NULL;
     if (UNLIKELY(!known || known->offset != offset || known->length != length ||
                  known->context != key.context || known->code != code))
-        *recent = find_or_add(profile->tallies, key);
+        *recent = find_or_add(profile, key);
     return *recent;
 }
 
@@ -188,36 +192,49 @@ enum panic_reason profile_execute(struct vm *vm, uint32_t word)
     return PANIC_NONE;
 }
 
-// Adds a tally to the SINGLE tallies of its instructions.
-static void spread(const struct vm *vm, const struct tally *tally, GHashTable *singles)
+static int compare_places(const struct key *a, const struct key *b)
 {
-    struct key key = tally->key;
-    key.length = SINGLE;
-    if (tally->key.length == SINGLE) {
-        struct tally *sum = find_or_add(singles, key);
-        sum->count += tally->count;
-        sum->gas += tally->gas;
-        sum->taken += tally->taken;
-    }
-    for (int32_t i = 0; i < tally->key.length; i++, key.offset += INSTRUCTION_SIZE) {
-        struct instruction instruction = {0};
-        instruction_decode(load_be32(vm_code(vm, key.code)->bytes + key.offset), &instruction);
-        struct tally *sum = find_or_add(singles, key);
-        sum->count += tally->count;
-        sum->gas += tally->count * vm_fixed_price(vm, instruction);
-        if (i + 1 == tally->key.length && opcode_is_conditional_jump(instruction.opcode))
-            sum->taken += tally->taken;
-    }
-}
-
-static gint compare_rows(gconstpointer first, gconstpointer second)
-{
-    const struct vm_profile_row *a = first, *b = second;
     if (a->context != b->context)
         return a->context < b->context ? -1 : 1;
     if (a->code != b->code)
         return a->code < b->code ? -1 : 1;
     return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+static gint compare_tallies(gconstpointer a, gconstpointer b)
+{
+    return compare_places(&(*(struct tally *const *)a)->key, &(*(struct tally *const *)b)->key);
+}
+
+// Moves `*index` on to the row of that instruction, which is made if the sorted rows lack it.
+static struct vm_profile_row *advance_to(GArray *rows, guint *index, const struct key *place)
+{
+    for (; *index < rows->len; ++*index) {
+        struct vm_profile_row *row = &g_array_index(rows, struct vm_profile_row, *index);
+        int order = compare_places(&(struct key){row->context, row->code, row->offset, 0}, place);
+        if (order == 0)
+            return row;
+        if (order > 0)
+            break;
+    }
+    struct vm_profile_row made = {place->context, place->code, place->offset, 0, 0, 0};
+    g_array_insert_val(rows, *index, made);
+    return &g_array_index(rows, struct vm_profile_row, *index);
+}
+
+// Adds a tally to the rows of its instructions, of which the first is at `index`.
+static void spread(const struct vm *vm, const struct tally *tally, GArray *rows, guint index)
+{
+    struct key place = tally->key;
+    for (int32_t i = 0; i < tally->key.length; i++, place.offset += INSTRUCTION_SIZE) {
+        struct instruction instruction = {0};
+        instruction_decode(load_be32(vm_code(vm, place.code)->bytes + place.offset), &instruction);
+        struct vm_profile_row *row = advance_to(rows, &index, &place);
+        row->count += tally->count;
+        row->gas += tally->count * vm_fixed_price(vm, instruction);
+        if (i + 1 == tally->key.length && opcode_is_conditional_jump(instruction.opcode))
+            row->taken += tally->taken;
+    }
 }
 
 void vm_profile(const struct vm *vm, GArray **contexts_ret, GArray **rows_ret)
@@ -229,18 +246,18 @@ void vm_profile(const struct vm *vm, GArray **contexts_ret, GArray **rows_ret)
     }
     *contexts_ret = g_array_copy(vm->profile->contexts);
 
-    g_autoptr(GHashTable) singles = g_hash_table_new_full(key_hash, key_equal, g_free, NULL);
-    GHashTableIter iter;
-    gpointer item;
-    g_hash_table_iter_init(&iter, vm->profile->tallies);
-    while (g_hash_table_iter_next(&iter, &item, NULL))
-        spread(vm, item, singles);
-    g_hash_table_iter_init(&iter, singles);
-    while (g_hash_table_iter_next(&iter, &item, NULL)) {
-        const struct tally *sum = item;
-        struct vm_profile_row row = {sum->key.context, sum->key.code, sum->key.offset,
-                                     sum->count,       sum->gas,      sum->taken};
-        g_array_append_val(rows, row);
+    // In this order, rows are nearly always made at the end.
+    GPtrArray *tallies = vm->profile->counted;
+    g_ptr_array_sort(tallies, compare_tallies);
+    for (guint i = 0, index = 0; i < tallies->len; i++) {
+        const struct tally *tally = tallies->pdata[i];
+        struct vm_profile_row *row = advance_to(rows, &index, &tally->key);
+        if (tally->key.length == SINGLE) {
+            row->count += tally->count;
+            row->gas += tally->gas;
+            row->taken += tally->taken;
+        } else {
+            spread(vm, tally, rows, index);
+        }
     }
-    g_array_sort(rows, compare_rows);
 }

@@ -3,7 +3,7 @@
 
 #include "firmware-sim/vm/code.h"
 
-void profile_destroy(struct profile *profile);
+void vm_profile_destroy(struct profile *profile);
 
 // Counts `length` instructions that the fast path has run in a row, of which the last may be a
 // jump that was taken.

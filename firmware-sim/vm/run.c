@@ -26,17 +26,12 @@ static inline uint8_t traps_at(const struct position *at)
     return at->code && at->code->traps ? (uint8_t)at->code->traps[at->index] : 0;
 }
 
-uint8_t vm_current_traps(const struct vm *vm)
-{
-    struct position at = locate(vm);
-    return traps_at(&at);
-}
-
 // Returns whether it ran anything.
 static inline bool run_fast(struct vm *vm, const struct position *at, uint64_t limit)
 {
     struct code *code = at->code;
-    if (!code || at->mapping->size != code->public.size || at->mapping->patched ||
+    // One instruction is quicker by itself.
+    if (limit == 1 || !code || at->mapping->size != code->public.size || at->mapping->patched ||
         (vm->now.reg[REG_OF] | vm->now.reg[REG_ERROR]) != 0)
         return false;
     if (!code->ops)

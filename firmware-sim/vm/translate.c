@@ -157,7 +157,7 @@ void fast_translate(const struct vm *vm, struct code *code)
             uint64_t rest = ends_stretch(kind) ? 0 : op[1].cost;
             uint64_t price = vm_fixed_price(vm, site.instruction);
             op->cost = rest + (price << COST_GAS_SHIFT) + 1;
-            if (gas_add(price, rest >> COST_GAS_SHIFT) >= COST_LIMIT)
+            if (saturating_add(price, rest >> COST_GAS_SHIFT) >= COST_LIMIT)
                 kind = FAST_LEAVE;
         }
         if (kind == FAST_LEAVE)

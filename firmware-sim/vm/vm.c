@@ -59,7 +59,7 @@ struct vm *vm_create(const struct vm_inputs *inputs, GError **error)
     vm->tx_address = FREE_BALANCES_ADDRESS + FREE_BALANCE_SIZE * vm->chain.max_inputs + 8;
     vm->initial_balances = g_array_new(FALSE, FALSE, sizeof(struct free_balance));
     vm->now.reg[REG_HP] = FUEL_MEMORY_SIZE;
-    history_init(&vm->history);
+    vm_history_init(&vm->history);
     vm_codes_init(vm);
 
     if (!vm_validate(vm, error)) {
@@ -76,9 +76,9 @@ void vm_destroy(struct vm *vm)
 {
     if (!vm)
         return;
-    profile_destroy(vm->profile);
+    vm_profile_destroy(vm->profile);
     vm_codes_clear(vm);
-    history_clear(&vm->history);
+    vm_history_clear(&vm->history);
     g_array_unref(vm->initial_balances);
     tx_layout_clear(&vm->layout);
     g_bytes_unref(vm->tx_bytes);

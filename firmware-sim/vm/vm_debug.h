@@ -97,9 +97,6 @@ size_t vm_call_depth(const struct vm *vm);
 void vm_add_traps(struct vm_code *code, uint64_t start, uint64_t end, uint8_t flags);
 void vm_remove_traps(struct vm_code *code, uint64_t start, uint64_t end, uint8_t flags);
 
-// The flags of the instruction at $pc.
-uint8_t vm_current_traps(const struct vm *vm);
-
 // Watches. A write counts whether or not it changes the value, and so does the clearing of a slot.
 
 enum { VM_WATCH_COUNT = 32 };

@@ -6,22 +6,9 @@
 #include "host/abi/abi.h"
 #include "host/launch/contract_id.h"
 
-// The contracts of the user's state, in a fixed order.
-static void admit_given_contracts(struct world *world)
-{
-    GHashTableIter iterator;
-    struct contract_state *contract = NULL;
-    g_hash_table_iter_init(&iterator, world->state->contracts);
-    while (g_hash_table_iter_next(&iterator, NULL, (void **)&contract))
-        if (contract->code)
-            g_array_append_val(world->contracts, contract->id);
-    g_array_sort(world->contracts, b256_compare);
-}
-
 struct world *world_create(struct planner *planner, GError **error)
 {
     g_autoptr(world) created = g_new0(struct world, 1);
-    created->contracts = g_array_new(false, false, sizeof(struct b256));
     if (!planner_read_world(planner, &created->given, &created->chain, error))
         return NULL;
     GBytes *state = created->given.state;
@@ -32,7 +19,7 @@ struct world *world_create(struct planner *planner, GError **error)
         g_prefix_error(error, "%s: ", planner->request->state);
         return NULL;
     }
-    admit_given_contracts(created);
+    created->contracts = chain_state_deployed(created->state);
     return g_steal_pointer(&created);
 }
 
@@ -41,7 +28,7 @@ void world_destroy(struct world *world)
     if (!world)
         return;
     g_clear_pointer(&world->state, chain_state_destroy);
-    g_array_unref(world->contracts);
+    g_clear_pointer(&world->contracts, g_array_unref);
     g_free(world);
 }
 
@@ -57,12 +44,7 @@ struct b256 world_deploy(struct world *world, const struct model *contract, cons
     struct b256 id = contract_id_of(code, slots, salt);
     if (chain_state_code(world->state, &id))
         return id;
-    chain_state_set_code(world->state, &id, code);
-    for (guint i = 0; i < slots->len; i++) {
-        const struct tx_storage_slot *slot = &g_array_index(slots, struct tx_storage_slot, i);
-        g_autoptr(GBytes) value = g_bytes_new(&slot->value, sizeof slot->value);
-        chain_state_set_slot(world->state, &id, &slot->key, value);
-    }
+    chain_state_deploy(world->state, &id, code, slots);
     g_array_append_val(world->contracts, id);
     return id;
 }

@@ -26,7 +26,6 @@ static void emit(struct link_expression *expression, const uint8_t *bytes, size_
 static void deepen(struct link_expression *expression, int words)
 {
     expression->depth += words;
-    expression->max_depth = MAX(expression->max_depth, expression->depth);
     expression->too_complex |= expression->depth > FUELDBG_EXPRESSION_DEPTH;
 }
 
@@ -97,15 +96,6 @@ void link_expression_join(struct link_expression *expression, size_t branch)
     uint8_t *operand = expression->code->data + branch - JUMP_OPERAND_SIZE;
     operand[0] = (uint8_t)(distance >> 8);
     operand[1] = (uint8_t)distance;
-}
-
-void link_expression_append(struct link_expression *expression, const struct link_expression *other)
-{
-    struct fueldbg_bytes code = link_expression_bytes(other);
-    emit(expression, code.data, code.size);
-    deepen(expression, other->max_depth);
-    deepen(expression, other->depth - other->max_depth);
-    expression->too_complex |= other->too_complex;
 }
 
 void link_expression_at_most(struct link_expression *expression, unsigned index, uint64_t limit)

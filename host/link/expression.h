@@ -10,7 +10,7 @@
 // Starts as {0}.
 struct link_expression {
     GByteArray *code;
-    int depth, max_depth;
+    int depth;
     bool too_complex; // the agent could not run it: evaluate on the host instead
 };
 
@@ -42,10 +42,6 @@ void link_expression_not(struct link_expression *expression);
 // append the right side, and join with what branch returned.
 size_t link_expression_branch(struct link_expression *expression, enum fueldbg_op op);
 void link_expression_join(struct link_expression *expression, size_t branch);
-
-// Appends a whole expression, which leaves one word.
-void link_expression_append(struct link_expression *expression,
-                            const struct link_expression *other);
 
 // Pushes whether a register is at most `limit`. This is a step's frame rule: the stack grows
 // upwards, so "$fp is at most what it is now" leaves out the contracts that are called from here,

@@ -36,7 +36,10 @@ ASSET(main_script) = {
 // The script knows MODEL_NONE as -1.
 static void put_index(struct json_writer *json, uint32_t index)
 {
-    json_put_i64(json, NULL, index == MODEL_NONE ? -1 : (int64_t)index);
+    if (index == MODEL_NONE)
+        json_put_i64(json, NULL, -1);
+    else
+        json_put_u64(json, NULL, index);
 }
 
 static void put_position(struct json_writer *json, const struct report_program *program,

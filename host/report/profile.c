@@ -28,10 +28,21 @@ struct key {
     uint64_t parts[3];
 };
 
+// Neighbouring instructions share most of their frames, so a recent result is usually wanted again.
+enum { RECENT_COUNT = 256 };
+
+struct recent {
+    const struct report_program *program;
+    uint32_t context, scope, file, line;
+    struct anchor result;
+};
+
 struct builder {
     bool library_depth;
     GStringChunk *names;
     struct interned functions, lines, stacks, places;
+    struct anchor *anchors; // by context
+    struct recent recent[RECENT_COUNT];
 };
 
 static guint key_hash(const void *key)
@@ -94,18 +105,11 @@ static uint32_t push(struct builder *builder, uint32_t parent, struct profile_en
     return intern(&builder->places, (struct key){{parent, place.stack, place.line}}, &place);
 }
 
-static struct anchor push_frames(struct builder *builder, struct anchor anchor,
-                                 const struct report_program *program, uint32_t scope,
-                                 const struct model_position *position)
+static struct anchor push_frame(struct builder *builder, struct anchor anchor,
+                                const struct report_program *program, uint32_t scope,
+                                const struct model_position *position)
 {
-    if (scope == MODEL_NONE)
-        return anchor;
-    const struct model *model = program->model;
-    const struct model_scope *copy = &model->scopes[scope];
-    anchor = push_frames(builder, anchor, program, copy->parent, &copy->call);
-    if (!builder->library_depth && model_scope_is_library(model, scope))
-        return anchor;
-    const struct model_function *function = model_function_of(model, scope);
+    const struct model_function *function = model_function_of(program->model, scope);
     struct profile_entry entry = {
         .name = function->name,
         .file = report_file_of(program, function->declaration.file),
@@ -113,6 +117,28 @@ static struct anchor push_frames(struct builder *builder, struct anchor anchor,
     };
     uint32_t file = report_file_of(program, position->file);
     return (struct anchor){push(builder, anchor.place, entry, file, position->line), true};
+}
+
+// The frames of the site's context, and then those from its compiled function down to `scope`.
+static struct anchor push_frames(struct builder *builder, const struct report_site *site,
+                                 uint32_t scope, const struct model_position *position)
+{
+    if (scope == MODEL_NONE)
+        return builder->anchors[site->context];
+    const struct model *model = site->program->model;
+    const struct model_scope *copy = &model->scopes[scope];
+    if (!builder->library_depth && model_scope_is_library(model, scope))
+        return push_frames(builder, site, copy->parent, &copy->call);
+    struct recent *recent = &builder->recent[scope % RECENT_COUNT];
+    if (recent->program != site->program || recent->context != site->context ||
+        recent->scope != scope || recent->file != position->file ||
+        recent->line != position->line) {
+        struct anchor outer = push_frames(builder, site, copy->parent, &copy->call);
+        struct anchor inner = push_frame(builder, outer, site->program, scope, position);
+        *recent = (struct recent){site->program,  site->context,  scope,
+                                  position->file, position->line, inner};
+    }
+    return recent->result;
 }
 
 // Gives a frame to code that has none to show.
@@ -135,16 +161,13 @@ static const struct model_row *row_of(const struct report_site *site)
     return site->program->model ? model_row_at(site->program->model, site->address) : NULL;
 }
 
-static struct anchor enter(struct builder *builder, const struct anchor *anchors,
-                           const struct report_site *site)
+static struct anchor enter(struct builder *builder, const struct report_site *site)
 {
     const struct model_row *row = row_of(site);
-    struct anchor anchor = anchors[site->context];
     if (row)
-        return push_frames(builder, anchor, site->program, row->scope, &row->position);
+        return push_frames(builder, site, row->scope, &row->position);
     // Code with no object is one frame of its own, whoever called it.
-    anchor.in_function = false;
-    return anchor;
+    return (struct anchor){builder->anchors[site->context].place, false};
 }
 
 static bool calls_contract(const struct report_site *site)
@@ -164,9 +187,9 @@ static void add_cost(struct cost *sum, struct cost cost)
 static void place_samples(struct builder *builder, const struct report *report)
 {
     const struct report_site *calls = &g_array_index(report->contexts, struct report_site, 0);
-    g_autofree struct anchor *anchors = g_new0(struct anchor, report->contexts->len);
+    struct anchor *anchors = builder->anchors;
     for (guint i = 1; i < report->contexts->len; i++) {
-        anchors[i] = enter(builder, anchors, &calls[i]);
+        anchors[i] = enter(builder, &calls[i]);
         if (calls_contract(&calls[i])) {
             uint32_t caller = place_of(builder, anchors[i], calls[i].program, row_of(&calls[i]));
             anchors[i] = (struct anchor){caller, false};
@@ -174,7 +197,7 @@ static void place_samples(struct builder *builder, const struct report *report)
     }
     for (guint i = 0; i < report->samples->len; i++) {
         const struct report_site *sample = &g_array_index(report->samples, struct report_site, i);
-        struct anchor anchor = enter(builder, anchors, sample);
+        struct anchor anchor = enter(builder, sample);
         uint32_t place = place_of(builder, anchor, sample->program, row_of(sample));
         add_cost(&place_at(builder, place)->self,
                  (struct cost){sample->tally.gas, sample->tally.count});
@@ -221,6 +244,7 @@ struct profile *profile_create(const struct report *report, bool library_depth)
         .lines = interned_create(sizeof(struct profile_entry)),
         .stacks = interned_create(sizeof(struct profile_stack)),
         .places = interned_create(sizeof(struct place)),
+        .anchors = ARENA_NEW(arena, struct anchor, report->contexts->len),
     };
     struct profile_stack whole = {.parent = MODEL_NONE, .function = MODEL_NONE};
     struct place outermost = {.parent = MODEL_NONE, .line = MODEL_NONE};

@@ -4,14 +4,15 @@ import contextlib
 import json
 import os
 import random
+import signal
 import socket
 import stat
 from pathlib import Path
 
 import pytest
-from caps import capped
+from caps import MIB, capped
 from fuel_asm import HP, SP, SSP, op
-from harness import FUEL_SIM, RECORDED, ROOT, run
+from harness import FUEL_SIM, RECORDED, ROOT, TIMEOUT, run
 from vm_cases import cases
 from wire import client, const, listening, pb, place, register
 
@@ -147,6 +148,10 @@ def test_a_stranger_learns_nothing_and_cannot_keep_the_host_out():
                 target.connect().socket.sendall(b"\x20half a request")
 
         crowd()
+        oldest, newest = target.clients[-65], target.clients[-64]
+        assert is_closed(oldest)
+        newest.socket.sendall(b"\xff" * 32)
+        assert newest.read_reply().status == pb.MALFORMED
         host, stop = target.attach()
         assert stop.count == 0
         crowd()
@@ -166,6 +171,15 @@ def test_the_token_file_is_private_and_goes_with_the_agent():
         target.attach()
         target.outcome()
     assert not path.exists()
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_ends_the_agent_and_takes_its_token_file(ending):
+    program = ("env", "--default-signal", FUEL_SIM, "run")  # a background job ignores SIGINT
+    with listening(cases("programs")[ORDERS], program=program) as target:
+        target.process.send_signal(ending)
+        assert target.process.wait(TIMEOUT) == -ending
+    assert list(Path(os.environ["XDG_RUNTIME_DIR"]).rglob("*.token")) == []
 
 
 def test_a_token_in_the_environment_leaves_no_file(monkeypatch):
@@ -202,6 +216,20 @@ def test_a_host_attaches_to_a_running_program_pauses_detaches_and_returns(tmp_pa
         # Far enough that there are too many checkpoints to keep.
         for count in (10, 80_000_000, 79_999_998, 131_072, 65_536, 40_000_000):
             assert host.resume(pb.SEEK, count=count).registers[16] == count // 2
+
+
+def test_large_checkpoints_are_thinned_out(cap, tmp_path):
+    cap.memory = 512 * MIB
+    script = tmp_path / "script.bin"
+    # Allocates 32 MiB, then counts for as long as its gas lasts.
+    words = [op("MOVI", 17, 1 << 17), op("SLLI", 17, 17, 8), op("ALOC", 17), op("NOOP")]
+    script.write_bytes(b"".join([*words, op("ADDI", 16, 16, 1), op("JI", 4)]))
+    with listening(None, "--script", script) as target:
+        host, _ = target.attach()
+        host.resume(count=4_000_000)
+        # Each of these leaves a checkpoint, and together they would pass the cap.
+        for count in range(3_800_000, 0, -200_000):
+            assert host.resume(pb.SEEK, count=count).registers[16] == (count - 4) // 2
 
 
 def test_a_bad_or_busy_address_gets_one_message():

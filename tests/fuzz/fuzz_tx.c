@@ -1,15 +1,15 @@
-// What parses as a transaction keeps its bytes through both forms, and is run or refused.
+// What parses as a transaction survives its canonical bytes, and is run or refused.
 #include "common/tx/tx_fields.h"
-#include "common/tx/tx_json.h"
 #include "firmware-sim/vm/vm.h"
 #include "tests/fuzz/fuzz.h"
 
-static void check_same(const void *form, size_t size, GBytes *canonical)
+static void check_bytes(const struct tx *tx)
 {
-    g_autoptr(tx) tx = tx_parse(form, size, NULL);
-    g_assert(tx);
     g_autoptr(GBytes) bytes = tx_encode(tx, NULL);
-    g_assert(g_bytes_equal(bytes, canonical));
+    g_autoptr(tx) again = tx_parse(tx_bytes_data(bytes), tx_bytes_size(bytes), NULL);
+    g_assert(again);
+    g_autoptr(GBytes) same = tx_encode(again, NULL);
+    g_assert(g_bytes_equal(bytes, same));
 }
 
 static void run(const struct tx *tx)
@@ -34,10 +34,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(tx) tx = tx_parse(data, size, &error);
     g_assert((tx == NULL) != (error == NULL));
     if (tx && tx_body_fields[tx->kind]) {
-        g_autoptr(GBytes) bytes = tx_encode(tx, NULL);
-        g_autofree char *json = tx_to_json(tx);
-        check_same(tx_bytes_data(bytes), tx_bytes_size(bytes), bytes);
-        check_same(json, strlen(json), bytes);
+        check_bytes(tx);
         run(tx);
     }
     return 0;

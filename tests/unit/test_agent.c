@@ -422,7 +422,7 @@ TEST(expressions_read_registers_memory_and_slots)
 TEST(a_short_circuit_skips_its_right_side)
 {
     for (uint64_t left = 0; left < 2; left++) {
-        struct link_expression expression = {0}, right = {0};
+        struct link_expression expression = {0};
         link_expression_const(&expression, left);
         size_t skipping =
             link_expression_branch(&expression, left ? FUELDBG_OP_OR_ELSE : FUELDBG_OP_AND_THEN);
@@ -430,11 +430,9 @@ TEST(a_short_circuit_skips_its_right_side)
         link_expression_join(&expression, skipping);
         size_t going_on =
             link_expression_branch(&expression, left ? FUELDBG_OP_AND_THEN : FUELDBG_OP_OR_ELSE);
-        link_expression_const(&right, 42);
-        link_expression_append(&expression, &right);
+        link_expression_const(&expression, 42);
         link_expression_join(&expression, going_on);
         assert_value(&expression, 42);
-        link_expression_clear(&right);
     }
 }
 

@@ -294,6 +294,13 @@ TEST(a_profile_must_name_its_contexts_before_it_uses_them)
     assert_int_equal(g_array_index(profile->samples, struct link_profile_site, 0).gas, 9);
     assert_null(link_profile_decode(bytes->data + second, bytes->len - second, NULL));
     assert_null(link_profile_decode(bytes->data, bytes->len - 1, NULL));
+
+    // A later agent's fields, in a site (9) and beside it (8), are passed over.
+    static const uint8_t later[] = {15,   0x40, 1,    0x1a, 11, 0x10, 0xff, 0xff,
+                                    0xff, 0xff, 0x0f, 0x4a, 1,  0,    0x28, 9};
+    g_autoptr(link_profile) extended = link_profile_decode(later, sizeof later, NULL);
+    REQUIRE(extended && extended->samples->len == 1);
+    assert_int_equal(g_array_index(extended->samples, struct link_profile_site, 0).gas, 9);
 }
 
 TEST(a_panic_receipt_keeps_what_its_canonical_bytes_leave_out)

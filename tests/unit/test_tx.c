@@ -59,26 +59,24 @@ static struct tx *random_tx(GRand *random)
     return tx;
 }
 
-static void assert_parses_to(const void *bytes, size_t size, const char *json)
+static void assert_parses_to(const void *form, size_t size, GBytes *canonical)
 {
-    g_autoptr(tx) parsed = tx_parse(bytes, size, NULL);
+    g_autoptr(tx) parsed = tx_parse(form, size, NULL);
     REQUIRE(parsed);
-    g_autofree char *again = tx_to_json(parsed);
-    assert_string_equal(again, json);
+    g_autoptr(GBytes) again = tx_encode(parsed, NULL);
+    assert_true(g_bytes_equal(again, canonical));
 }
 
-TEST(a_transaction_survives_json_hex_and_bytes)
+TEST(a_transaction_survives_hex_and_bytes)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     for (int i = 0; i < 300; i++) {
         g_autoptr(tx) tx = random_tx(random);
-        g_autofree char *json = tx_to_json(tx);
         g_autoptr(GBytes) bytes = tx_encode(tx, NULL);
         g_autofree char *hex = text_hex(tx_bytes_data(bytes), tx_bytes_size(bytes));
         g_autofree char *saved = g_strconcat("\xef\xbb\xbf 0x", hex, "\r\n", NULL);
-        assert_parses_to(json, strlen(json), json);
-        assert_parses_to(tx_bytes_data(bytes), tx_bytes_size(bytes), json);
-        assert_parses_to(saved, strlen(saved), json);
+        assert_parses_to(tx_bytes_data(bytes), tx_bytes_size(bytes), bytes);
+        assert_parses_to(saved, strlen(saved), bytes);
     }
 }
 
@@ -182,7 +180,7 @@ TEST(a_state_survives_json)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_transaction_survives_json_hex_and_bytes),
+        cmocka_unit_test(a_transaction_survives_hex_and_bytes),
         cmocka_unit_test(every_truncation_is_refused),
         cmocka_unit_test(the_id_ignores_what_a_block_producer_fills_in),
         cmocka_unit_test(the_test_transaction_has_the_gas_limit_of_forc),

@@ -55,7 +55,6 @@ TEST(each_arrival_at_a_trap_is_reported_once_however_the_run_is_cut)
         while (!vm_has_ended(rig->vm)) {
             if (vm_run(rig->vm, vm_steps(rig->vm) + slice, 0) & VM_EVENT_TRAP) {
                 assert_int_equal(offset_of(rig->vm), 12);
-                assert_int_equal(vm_current_traps(rig->vm), 4);
                 assert_int_equal(vm_registers(rig->vm)[16], ++hits);
             }
         }

@@ -1,0 +1,59 @@
+#include "firmware-sim/debug/profile_records.h"
+
+#include <pb_encode.h>
+
+#include "common/wire_buffer.h"
+#include "proto/wire.h"
+
+static bool put_number(pb_ostream_t *stream, uint32_t tag, uint64_t value)
+{
+    return value == 0 ||
+           (pb_encode_tag(stream, PB_WT_VARINT, tag) && pb_encode_varint(stream, value));
+}
+
+// A large program has a million sites, and pb_encode would walk the descriptors thrice for each.
+static void append_site(GByteArray *out, uint8_t tag, fueldbg_ProfileSite site)
+{
+    // The record's length, the site's tag and the site's length take a byte each.
+    enum { HEAD_SIZE = 3 };
+    _Static_assert(HEAD_SIZE + fueldbg_ProfileSite_size < 0x80, "a length is one byte");
+    uint8_t record[HEAD_SIZE + fueldbg_ProfileSite_size];
+    pb_ostream_t body = pb_ostream_from_buffer(record + HEAD_SIZE, fueldbg_ProfileSite_size);
+    if (!put_number(&body, fueldbg_ProfileSite_context_tag, site.context) ||
+        !put_number(&body, fueldbg_ProfileSite_code_tag, site.code) ||
+        !put_number(&body, fueldbg_ProfileSite_offset_tag, site.offset) ||
+        !put_number(&body, fueldbg_ProfileSite_count_tag, site.count) ||
+        !put_number(&body, fueldbg_ProfileSite_gas_tag, site.gas) ||
+        !put_number(&body, fueldbg_ProfileSite_taken_tag, site.taken))
+        g_assert_not_reached();
+    record[0] = (uint8_t)(HEAD_SIZE - 1 + body.bytes_written);
+    record[1] = (uint8_t)(tag << 3 | PB_WT_STRING);
+    record[2] = (uint8_t)body.bytes_written;
+    g_byte_array_append(out, record, (guint)(HEAD_SIZE + body.bytes_written));
+}
+
+void profile_records_append(GByteArray *out, struct spaces *spaces)
+{
+    g_autoptr(GArray) contexts = NULL;
+    g_autoptr(GArray) rows = NULL;
+    vm_profile(spaces->vm, &contexts, &rows);
+    for (size_t number = 0; number < vm_code_count(spaces->vm); number++) {
+        const struct vm_code *code = vm_code(spaces->vm, number);
+        fueldbg_ProfileRecord record = {.which_body = fueldbg_ProfileRecord_code_tag};
+        record.body.code.kind = (fueldbg_CodeKind)spaces_code_kind(code);
+        record.body.code.id = (struct fueldbg_bytes){spaces_code_id(spaces, code), FUELDBG_ID_SIZE};
+        wire_buffer_append(out, fueldbg_ProfileRecord_fields, &record);
+    }
+    for (guint i = 1; i < contexts->len; i++) {
+        const struct vm_profile_context *call =
+            &g_array_index(contexts, struct vm_profile_context, i);
+        append_site(out, fueldbg_ProfileRecord_context_tag,
+                    (fueldbg_ProfileSite){call->parent, call->code, call->offset, 0, 0, 0});
+    }
+    for (guint i = 0; i < rows->len; i++) {
+        const struct vm_profile_row *row = &g_array_index(rows, struct vm_profile_row, i);
+        append_site(out, fueldbg_ProfileRecord_sample_tag,
+                    (fueldbg_ProfileSite){row->context, row->code, row->offset, row->count,
+                                          row->gas, row->taken});
+    }
+}
