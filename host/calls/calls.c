@@ -5,6 +5,7 @@
 #include "common/opcode.h"
 #include "common/tx/tx.h"
 #include "host/calls/storage.h"
+#include "host/link/loop.h"
 #include "host/object/identify.h"
 #include "host/object/store.h"
 
@@ -27,13 +28,12 @@ struct recorder {
     guint next_input;      // where to look for the next predicate
 };
 
-static void identify(struct recorder *recorder, const struct b256 *id, GBytes *bytes,
-                     struct call_code *code)
+static void identify(struct recorder *recorder, const struct b256 *id, struct call_code *code)
 {
     const struct launch_plan *plan = recorder->plan;
     struct arena *arena = recorder->tree->arena;
     g_autoptr(GError) error = NULL;
-    code->model = identify_model(recorder->models, recorder->store, bytes, arena, &error);
+    code->model = identify_model(recorder->models, recorder->store, code->bytes, arena, &error);
     code->abi =
         identify_abi(plan->abis, plan->abi_count, id, code->model, arena, error ? NULL : &error);
     if (error)
@@ -73,13 +73,14 @@ static const struct call_code *learn_code(struct recorder *recorder,
     if (known)
         return known;
     struct fueldbg_access access = {.space = FUELDBG_SPACE_CODE, .id = mapping->id};
-    g_autoptr(GBytes) code = NULL;
+    GBytes *code = NULL;
     if (!link_read_batch(recorder->link, &access, 1, &code, error))
         return NULL;
     struct arena *arena = recorder->tree->arena;
     known = ARENA_NEW(arena, struct call_code, 1);
     const struct b256 *id = arena_copy(arena, mapping->id, sizeof *id);
-    identify(recorder, id, code, known);
+    known->bytes = arena_adopt(arena, code, (GDestroyNotify)g_bytes_unref);
+    identify(recorder, id, known);
     g_hash_table_insert(recorder->codes, (void *)id, known);
     if (known->model && !g_ptr_array_find(recorder->tree->models, known->model, NULL))
         g_ptr_array_add(recorder->tree->models, (void *)known->model);
@@ -163,13 +164,26 @@ static bool has_hit(const struct link_stop *stop, enum trap_id id)
     return false;
 }
 
+// Takes it from the code, which spares a round trip at each of many stops.
+static bool next_instruction(const struct recorder *recorder, const struct link_stop *stop,
+                             struct instruction *ret)
+{
+    uint64_t pc = stop->registers[REG_PC];
+    const struct fueldbg_mapping *mapping = link_stop_mapping_at(stop, pc);
+    const struct call_code *code =
+        mapping ? g_hash_table_lookup(recorder->codes, mapping->id) : NULL;
+    if (!code)
+        return false;
+    uint64_t offset = pc - mapping->address + mapping->offset;
+    return offset + INSTRUCTION_SIZE <= tx_bytes_size(code->bytes) &&
+           instruction_decode(load_be32(tx_bytes_data(code->bytes) + offset), ret);
+}
+
 static bool inspect_instruction(struct recorder *recorder, const struct link_stop *stop,
                                 GError **error)
 {
-    g_autoptr(GBytes) word = read_from(recorder, stop, stop->registers[REG_PC], INSTRUCTION_SIZE);
     struct instruction next;
-    if (tx_bytes_size(word) < INSTRUCTION_SIZE ||
-        !instruction_decode(load_be32(tx_bytes_data(word)), &next))
+    if (!next_instruction(recorder, stop, &next))
         return true;
     if (next.opcode != OP_S256)
         return storage_watch_before(recorder->storage, next, stop->registers, error);
@@ -241,20 +255,15 @@ static bool follow(struct recorder *recorder, GError **error)
 
 static bool record(struct recorder *recorder, const struct launch_process *process, GError **error)
 {
-    uv_loop_t loop;
-    int failure = uv_loop_init(&loop);
-    if (failure)
-        return error_fail(error, "cannot start an event loop: %s", uv_strerror(failure));
-    recorder->link = link_connect(&loop, process->address, process->token, error);
-    bool ok = recorder->link != NULL;
-    if (ok) {
-        recorder->storage = storage_watch_create(recorder->link, recorder->outline);
-        ok = follow(recorder, error);
-        storage_watch_destroy(recorder->storage);
-        link_destroy(recorder->link);
-    }
-    uv_loop_close(&loop);
-    return ok;
+    g_autoptr(uv_loop_t) loop = loop_create(error);
+    g_autoptr(link_ptr) link =
+        loop ? link_connect(loop, process->address, process->token, error) : NULL;
+    if (!link)
+        return false;
+    g_autoptr(storage_watch) storage = storage_watch_create(link, recorder->outline);
+    recorder->link = link;
+    recorder->storage = storage;
+    return follow(recorder, error);
 }
 
 struct call_tree *call_tree_record(const struct launch_plan *plan, const struct launch_run *run,

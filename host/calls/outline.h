@@ -9,8 +9,9 @@
 
 enum call_kind { CALL_SCRIPT, CALL_PREDICATE, CALL_CONTRACT };
 
-// What is known of a piece of code. Either member may be NULL.
+// What is known of a piece of code. The model and the ABI may be NULL.
 struct call_code {
+    GBytes *bytes;
     const struct model *model;
     const struct abi *abi;
 };

@@ -1,15 +1,16 @@
 #include "host/calls/slot_name.h"
 
 #include "common/literal.h"
+#include "common/opcode.h"
 #include "common/text.h"
 #include "host/value/expression.h"
 #include "host/value/storage.h"
 
-enum { ID_SIZE = sizeof(struct b256), MAX_NESTING = 4, MAX_VALUE_SLOTS = 64 };
+enum { MAX_NESTING = 4, MAX_VALUE_SLOTS = 64 };
 
 static void decrement(struct b256 *slot)
 {
-    for (size_t i = ID_SIZE; i-- > 0 && slot->bytes[i]-- == 0;) {
+    for (size_t i = WIDE_SIZE; i-- > 0 && slot->bytes[i]-- == 0;) {
     }
 }
 
@@ -21,9 +22,9 @@ static char *name_field(const struct slot_namer *namer, const struct b256 *first
     const char *name = NULL;
     for (const struct variable *field = variables; field < variables + count; field++) {
         if (field->kind == VARIABLE_STORAGE &&
-            memcmp(namer->table->pool->data + field->key, first, ID_SIZE) == 0 &&
+            memcmp(namer->table->pool->data + field->key, first, WIDE_SIZE) == 0 &&
             (distance == 0 ||
-             distance * ID_SIZE < variable_table_type(namer->table, field->type)->size))
+             distance * WIDE_SIZE < variable_table_type(namer->table, field->type)->size))
             name = variable_table_name(namer->table, field->name);
     }
     struct value *const *values = name ? value_list(namer->values, VALUE_STORAGE, &count) : NULL;
@@ -36,11 +37,11 @@ static char *name_field(const struct slot_namer *namer, const struct b256 *first
 
 static void append_key(GString *out, const uint8_t *key, size_t size)
 {
-    bool is_identity = size == 1 + ID_SIZE && key[0] <= 1;
+    bool is_identity = size == 1 + WIDE_SIZE && key[0] <= 1;
     if (is_identity) {
         g_string_append(out, key[0] ? "Identity::ContractId(ContractId(0x"
                                     : "Identity::Address(Address(0x");
-        text_append_hex(out, key + 1, ID_SIZE);
+        text_append_hex(out, key + 1, WIDE_SIZE);
         g_string_append(out, "))");
     } else if (size <= sizeof(uint64_t)) {
         literal_append_decimal(out, key, size);
@@ -72,7 +73,7 @@ static char *name_start(const struct slot_namer *namer, const struct b256 *first
         return name_field(namer, first, distance);
     size_t size = 0;
     const uint8_t *bytes = g_bytes_get_data(preimage, &size);
-    size_t key_size = size - ID_SIZE;
+    size_t key_size = size - WIDE_SIZE;
     struct b256 owner = b256_load(bytes + key_size);
     g_autofree char *container = name_start(namer, &owner, 0, nesting + 1);
     if (!container || key_size == 0)

@@ -103,6 +103,8 @@ static bool read_memory(void *link, uint64_t address, size_t size, uint8_t *byte
 
 bool storage_watch_hash(struct storage_watch *watch, uint64_t address, uint64_t size)
 {
+    if (g_hash_table_size(watch->preimages) >= CALLS_MAX_HASHES)
+        return false;
     uint8_t bytes[MAX_PREIMAGE_SIZE];
     if (size >= sizeof(struct b256) && size <= sizeof bytes &&
         read_memory(watch->link, address, size, bytes, NULL)) {
@@ -110,7 +112,7 @@ bool storage_watch_hash(struct storage_watch *watch, uint64_t address, uint64_t 
         g_hash_table_insert(watch->preimages, g_memdup2(&hash, sizeof hash),
                             g_bytes_new(bytes, size));
     }
-    return g_hash_table_size(watch->preimages) < CALLS_MAX_HASHES;
+    return true;
 }
 
 // The storage of the innermost call, as the code that it loaded last declares it.

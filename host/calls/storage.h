@@ -10,11 +10,12 @@ struct storage_watch;
 
 struct storage_watch *storage_watch_create(struct link *link, struct outline *outline);
 void storage_watch_destroy(struct storage_watch *watch);
+AUTOPTR(storage_watch, storage_watch_destroy)
 
 bool storage_writes_with(uint8_t opcode);
 
 // Remembers what the program is about to hash, as it may be the key of a map's entry. Returns
-// false once there is no room for more.
+// false if there is no room for it.
 bool storage_watch_hash(struct storage_watch *watch, uint64_t address, uint64_t size);
 
 // At a stop before an instruction that writes.

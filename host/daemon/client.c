@@ -2,8 +2,8 @@
 
 #include <errno.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
+#include "common/file.h"
 #include "common/token.h"
 #include "common/version.h"
 #include "host/daemon/builds.h"
@@ -68,8 +68,7 @@ void daemon_client_close(struct daemon_client *client)
 {
     if (!client)
         return;
-    if (client->socket >= 0)
-        close(client->socket);
+    file_close(&client->socket);
     daemon_message_destroy(client->request);
     arena_destroy(client->arena);
     g_free(client);
@@ -92,10 +91,8 @@ static const struct json *receive_reply(struct daemon_client *client, int timeou
 
 const struct json *daemon_client_ask(struct daemon_client *client, int timeout_ms, GError **error)
 {
-    if (!daemon_send(client->socket, client->request, error)) {
-        g_prefix_error(error, "lost the daemon: ");
-        return NULL;
-    }
+    // A daemon that hangs up before the end of the request has said why.
+    daemon_send(client->socket, client->request, NULL);
     return receive_reply(client, timeout_ms, error);
 }
 

@@ -21,7 +21,7 @@ struct daemon {
     atomic_ulong editors_served;
 
     // The rest is for the loop's thread alone.
-    uv_loop_t loop;
+    uv_loop_t *loop;
     struct watcher *watcher;
     GHashTable *clients;
     bool is_stopping;

@@ -29,17 +29,13 @@ static bool take_lock(struct daemon_listener *listener, GError **error)
     g_autofree char *folder = g_path_get_dirname(path);
     if (!make_private_folder(folder, error))
         return false;
-    int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) == 0) {
-        listener->lock = lock;
+    listener->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (listener->lock >= 0 && flock(listener->lock, LOCK_EX | LOCK_NB) == 0)
         return true;
-    }
-    int cause = errno;
-    if (lock >= 0)
-        close(lock);
-    if (cause == EWOULDBLOCK)
+    file_close(&listener->lock);
+    if (errno == EWOULDBLOCK)
         return error_fail(error, "a daemon is running already");
-    return error_fail(error, "cannot lock %s: %s", path, g_strerror(cause));
+    return error_fail(error, "cannot lock %s: %s", path, g_strerror(errno));
 }
 
 static bool save_token(struct daemon_listener *listener, GError **error)
@@ -84,8 +80,7 @@ void daemon_listener_close(struct daemon_listener *listener)
     if (listener->socket < 0)
         return;
     remove_file("socket");
-    close(listener->socket);
-    listener->socket = -1;
+    file_close(&listener->socket);
 }
 
 void daemon_listener_destroy(struct daemon_listener *listener)

@@ -86,10 +86,12 @@ static bool stop(struct visit *visit, G_GNUC_UNUSED GError **error)
 static void add_watches(struct daemon *daemon, void *data)
 {
     struct errand *errand = data;
+    const struct launch_context client = {.directory = errand->visit->directory,
+                                          .environment = errand->visit->environment};
     errand->succeeded = !daemon->is_stopping || error_fail(errand->error, "the daemon is stopping");
     for (guint i = 0; errand->succeeded && i < errand->packages->len; i++)
-        errand->succeeded = watcher_add(daemon->watcher, errand->packages->pdata[i],
-                                        errand->visit->environment, errand->error);
+        errand->succeeded =
+            watcher_add(daemon->watcher, errand->packages->pdata[i], &client, errand->error);
 }
 
 static bool watch_folder(struct visit *visit, const char *folder, GError **error)

@@ -8,6 +8,7 @@
 
 #include "host/daemon/internal.h"
 #include "host/daemon/wire.h"
+#include "host/link/loop.h"
 
 enum { ACCEPT_PAUSE_MS = 100, STOP_GRACE_SECONDS = 15 };
 
@@ -72,18 +73,23 @@ static void run_client(void *data)
     uv_async_send(&client->daemon->wakeup);
 }
 
-// One that is turned away sees the connection close, and does its work itself.
+// An editor that is turned away does its work itself.
 static void welcome(struct daemon *daemon, int socket)
 {
-    struct client *client = g_new(struct client, 1);
+    g_autofree struct client *client = g_new(struct client, 1);
     *client = (struct client){.daemon = daemon, .socket = socket};
-    if (g_hash_table_size(daemon->clients) < DAEMON_CLIENT_LIMIT && daemon_peer_is_user(socket) &&
-        uv_thread_create(&client->thread, run_client, client) == 0) {
-        g_hash_table_add(daemon->clients, client);
-        return;
+    if (!daemon_peer_is_user(socket)) {
+        close(socket);
+    } else if (g_hash_table_size(daemon->clients) < DAEMON_CLIENT_LIMIT &&
+               uv_thread_create(&client->thread, run_client, client) == 0) {
+        g_hash_table_add(daemon->clients, g_steal_pointer(&client));
+    } else {
+        g_autoptr(daemon_message) refusal = daemon_message_create();
+        json_put_printf(refusal->json, "error", "the daemon is full, with %u clients",
+                        g_hash_table_size(daemon->clients));
+        daemon_send(socket, refusal, NULL);
+        close(socket);
     }
-    close(socket);
-    g_free(client);
 }
 
 static void on_arrival(uv_poll_t *arrivals, int status, int events);
@@ -139,13 +145,13 @@ static void start_handles(struct daemon *daemon)
     static const int ending_signals[G_N_ELEMENTS(daemon->signals)] = {SIGINT, SIGTERM, SIGHUP};
     for (size_t i = 0; i < G_N_ELEMENTS(daemon->signals); i++) {
         daemon->signals[i].data = daemon;
-        uv_signal_init(&daemon->loop, &daemon->signals[i]);
+        uv_signal_init(daemon->loop, &daemon->signals[i]);
         uv_signal_start(&daemon->signals[i], on_signal, ending_signals[i]);
     }
     daemon->wakeup.data = daemon->arrivals.data = daemon->accept_pause.data = daemon;
-    uv_async_init(&daemon->loop, &daemon->wakeup, on_wakeup);
-    uv_timer_init(&daemon->loop, &daemon->accept_pause);
-    uv_poll_init(&daemon->loop, &daemon->arrivals, daemon->listener->socket);
+    uv_async_init(daemon->loop, &daemon->wakeup, on_wakeup);
+    uv_timer_init(daemon->loop, &daemon->accept_pause);
+    uv_poll_init(daemon->loop, &daemon->arrivals, daemon->listener->socket);
     uv_poll_start(&daemon->arrivals, UV_READABLE, on_arrival);
 }
 
@@ -161,28 +167,27 @@ bool daemon_serve(struct daemon_listener *listener, const GPtrArray *packages,
                   void (*log)(const char *line), GError **error)
 {
     allow_all_descriptors();
-    struct daemon daemon = {.listener = listener};
-    int status = uv_loop_init(&daemon.loop);
-    if (status != 0)
-        return error_fail(error, "cannot make an event loop: %s", uv_strerror(status));
-    daemon.watcher = watcher_create(&daemon.loop, log);
+    g_autoptr(uv_loop_t) loop = loop_create(error);
+    if (!loop)
+        return false;
+    struct daemon daemon = {.listener = listener, .loop = loop};
+    daemon.watcher = watcher_create(loop, log);
     daemon.clients = g_hash_table_new_full(NULL, NULL, g_free, NULL);
     daemon.calls = g_async_queue_new();
     start_handles(&daemon);
 
-    g_auto(GStrv) environment = g_get_environ();
+    const struct launch_context own = {0};
     bool ok = true;
     for (guint i = 0; ok && i < packages->len; i++)
-        ok = watcher_add(daemon.watcher, packages->pdata[i], environment, error);
+        ok = watcher_add(daemon.watcher, packages->pdata[i], &own, error);
     g_autofree char *socket = daemon_path("socket");
     g_autofree char *greeting = g_strconcat("listening on ", socket, NULL);
     if (ok)
         log(greeting);
     else
         daemon_begin_stop(&daemon);
-    uv_run(&daemon.loop, UV_RUN_DEFAULT);
+    uv_run(loop, UV_RUN_DEFAULT);
 
-    uv_loop_close(&daemon.loop);
     g_async_queue_unref(daemon.calls);
     g_hash_table_unref(daemon.clients);
     watcher_destroy(daemon.watcher);

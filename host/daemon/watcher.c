@@ -27,6 +27,7 @@ struct watcher {
 struct package {
     struct watcher *watcher;
     char *path;
+    char *directory; // with the environment, that of whoever named it last
     char **environment;
     uv_fs_event_t watches[WATCH_COUNT];
     uv_timer_t quiet;
@@ -41,6 +42,7 @@ struct package {
 struct conversion {
     uv_work_t work;
     struct package *package;
+    char *directory;
     char **environment;
     struct builds_seen seen;
     GError *error;
@@ -50,6 +52,7 @@ static void package_clear(void *data)
 {
     struct package *package = data;
     g_free(package->path);
+    g_free(package->directory);
     g_strfreev(package->environment);
     g_free(package->failure);
 }
@@ -112,7 +115,7 @@ static void convert(uv_work_t *work)
     struct conversion *conversion = work->data;
     struct package *package = conversion->package;
     struct launch_context context = {
-        .directory = package->path,
+        .directory = conversion->directory,
         .environment = conversion->environment,
         .cancelled = is_dropped,
         .user = package,
@@ -121,7 +124,7 @@ static void convert(uv_work_t *work)
         builds_convert_new(package->path, &conversion->seen, &context, &conversion->error);
 }
 
-static void set_failure(struct package *package, const char *failure)
+static void record_result(struct package *package, const char *failure)
 {
     g_free(package->failure);
     package->failure = g_strdup(failure);
@@ -136,11 +139,12 @@ static void on_converted(uv_work_t *work, G_GNUC_UNUSED int status)
     g_autofree struct conversion *conversion = work->data;
     g_autoptr(GError) error = conversion->error;
     struct package *package = conversion->package;
+    g_free(conversion->directory);
     g_strfreev(conversion->environment);
     package->is_converting = false;
     if (!package->is_dropped) {
         if (error || conversion->seen.converted > package->seen.converted)
-            set_failure(package, error ? error->message : NULL);
+            record_result(package, error ? error->message : NULL);
         package->seen = conversion->seen;
         if (package->has_changed)
             look_at(package);
@@ -158,12 +162,13 @@ static void look_at(struct package *package)
     if (status != 0) {
         g_autofree char *failure =
             g_strdup_printf("cannot watch %s: %s", package->path, uv_strerror(status));
-        set_failure(package, failure);
+        record_result(package, failure);
     }
     struct conversion *conversion = g_new(struct conversion, 1);
     *conversion = (struct conversion){
         .work.data = conversion,
         .package = g_rc_box_acquire(package),
+        .directory = g_strdup(package->directory),
         .environment = g_strdupv(package->environment),
         .seen = package->seen,
     };
@@ -218,7 +223,8 @@ void watcher_destroy(struct watcher *watcher)
     g_free(watcher);
 }
 
-bool watcher_add(struct watcher *watcher, const char *path, char **environment, GError **error)
+bool watcher_add(struct watcher *watcher, const char *path, const struct launch_context *client,
+                 GError **error)
 {
     struct package *package = g_tree_lookup(watcher->packages, path);
     bool is_new = !package;
@@ -229,8 +235,10 @@ bool watcher_add(struct watcher *watcher, const char *path, char **environment, 
         package = package_create(watcher, path);
         g_tree_insert(watcher->packages, package->path, package);
     }
+    g_free(package->directory);
     g_strfreev(package->environment);
-    package->environment = g_strdupv(environment);
+    package->directory = launch_absolute_path(client, ".");
+    package->environment = launch_environment(client);
     // What failed for want of forc may work in the new environment.
     if (package->failure)
         memset(package->seen.modified, 0, sizeof package->seen.modified);

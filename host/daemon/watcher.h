@@ -5,6 +5,7 @@
 #include <uv.h>
 
 #include "common/json_writer.h"
+#include "host/launch/context.h"
 
 enum { WATCHER_PACKAGE_LIMIT = 1024 };
 
@@ -16,9 +17,10 @@ struct watcher *watcher_create(uv_loop_t *loop, void (*log)(const char *line));
 void watcher_stop(struct watcher *watcher);
 void watcher_destroy(struct watcher *watcher);
 
-// Starts to watch a package, and converts the builds that it has. `environment` is for its forc,
-// and replaces the one that was given before.
-bool watcher_add(struct watcher *watcher, const char *package, char **environment, GError **error);
+// Starts to watch a package, and converts the builds that it has. The client's directory and
+// environment decide which forc runs, and replace those that were given before.
+bool watcher_add(struct watcher *watcher, const char *package, const struct launch_context *client,
+                 GError **error);
 // Drops the packages at or below the folder, and returns how many there were.
 size_t watcher_remove(struct watcher *watcher, const char *folder);
 

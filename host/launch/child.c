@@ -5,20 +5,12 @@
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "common/error.h"
+#include "common/file.h"
 
 enum { POLL_INTERVAL_MS = 100, READ_SIZE = 1 << 16 };
-
-static void close_fd(int *fd)
-{
-    if (*fd >= 0)
-        close(*fd);
-    *fd = -1;
-}
 
 // Adds the child's end of a new pipe to `theirs`.
 static bool add_pipe(GArray *theirs, int their_end, int *ours)
@@ -31,22 +23,11 @@ static bool add_pipe(GArray *theirs, int their_end, int *ours)
     return true;
 }
 
-// A file with no name, so that nothing is left behind whichever process is killed.
 static bool add_input(GArray *theirs, GBytes *content)
 {
-    int fd = memfd_create("fueldbg-input", MFD_CLOEXEC);
-    if (fd < 0)
-        return false;
+    int fd = file_in_memory(g_bytes_get_data(content, NULL), g_bytes_get_size(content));
     g_array_append_val(theirs, fd);
-    size_t size = 0;
-    const char *data = g_bytes_get_data(content, &size);
-    for (size_t done = 0; done < size;) {
-        ssize_t written = pwrite(fd, data + done, size - done, (off_t)done);
-        if (written <= 0)
-            return false;
-        done += (size_t)written;
-    }
-    return true;
+    return fd >= 0;
 }
 
 // Moves each descriptor above the numbers that they are about to take, so that none overwrites
@@ -114,11 +95,6 @@ static void tie_lifeline(int their_end, pid_t group)
     fcntl(their_end, F_SETFL, O_ASYNC);
 }
 
-static void clear_fd(void *fd)
-{
-    close_fd(fd);
-}
-
 struct child *child_start(const struct child_command *command, GError **error)
 {
     g_autoptr(child) child = g_new(struct child, 1);
@@ -129,7 +105,7 @@ struct child *child_start(const struct child_command *command, GError **error)
         .lifeline = -1,
     };
     g_autoptr(GArray) theirs = g_array_new(false, false, sizeof(int));
-    g_array_set_clear_func(theirs, clear_fd);
+    g_array_set_clear_func(theirs, (GDestroyNotify)file_close);
 
     int failure =
         open_descriptors(child, command, theirs) ? spawn(command, theirs, &child->pid) : errno;
@@ -142,8 +118,7 @@ struct child *child_start(const struct child_command *command, GError **error)
 
 static void reap(struct child *child)
 {
-    while (waitpid(child->pid, &child->status, 0) < 0 && errno == EINTR) {
-    }
+    TEMP_FAILURE_RETRY(waitpid(child->pid, &child->status, 0));
     child->ended = true;
 }
 
@@ -155,9 +130,9 @@ void child_destroy(struct child *child)
         kill(-child->pid, SIGKILL);
         reap(child);
     }
-    close_fd(&child->lifeline);
-    close_fd(&child->output.fd);
-    close_fd(&child->errors.fd);
+    file_close(&child->lifeline);
+    file_close(&child->output.fd);
+    file_close(&child->errors.fd);
     g_string_free(child->output.text, true);
     g_string_free(child->errors.text, true);
     g_free(child);
@@ -175,7 +150,7 @@ static void collect(struct child *child, struct child_stream *stream)
         at_end = true;
     }
     if (at_end)
-        close_fd(&stream->fd);
+        file_close(&stream->fd);
     if (child->output.fd < 0 && child->errors.fd < 0)
         reap(child);
 }

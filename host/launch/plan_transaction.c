@@ -162,7 +162,7 @@ static bool check_request(const struct launch_request *request, GError **error)
         return error_fail(error, "%s is not a package or a debug object, so it has no tests",
                           request->program);
     return !(request->arguments && request->arguments[0]) ||
-           error_usage(error, "a transaction holds its own arguments");
+           error_usage(error, "a transaction holds its own arguments; an ABI is given with --abi");
 }
 
 bool plan_transaction_id(struct planner *planner, const struct b256 *id, GError **error)

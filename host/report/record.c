@@ -2,6 +2,7 @@
 
 #include "host/engine/inspect.h"
 #include "host/link/link.h"
+#include "host/link/loop.h"
 #include "host/start/start.h"
 
 static bool run_to_end(struct session *session, GError **error)
@@ -63,20 +64,19 @@ struct report *report_record(const struct launch_plan *plan, const struct launch
     if (plan->run_count == 0)
         return error_null(error,
                           plan->filtered_count ? "no test matches" : "there are no tests to run");
-    uv_loop_t loop;
-    int status = uv_loop_init(&loop);
-    if (status != 0)
-        return error_null(error, "cannot make an event loop: %s", uv_strerror(status));
+    g_autoptr(uv_loop_t) loop = loop_create(error);
+    if (!loop)
+        return NULL;
     g_autoptr(report) report = report_create();
     if (plan->runs[0].model)
         report_add_model(report, plan->runs[0].model);
     for (size_t i = 0; i < plan->model_count; i++)
         report_add_model(report, plan->models[i]);
-    bool recorded = true;
-    for (size_t i = 0; recorded && i < plan->run_count; i++)
-        recorded = record_run(report, &loop, plan, &plan->runs[i], context, error);
-    uv_loop_close(&loop);
-    return recorded ? g_steal_pointer(&report) : NULL;
+    for (size_t i = 0; i < plan->run_count; i++) {
+        if (!record_run(report, loop, plan, &plan->runs[i], context, error))
+            return NULL;
+    }
+    return g_steal_pointer(&report);
 }
 
 char *report_title(const struct launch_plan *plan)

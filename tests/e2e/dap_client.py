@@ -95,7 +95,9 @@ class Editor:
         return self.seq
 
     def read_more(self):
-        assert select.select([self.process.stdout], [], [], TIMEOUT)[0], "the adapter is silent"
+        output = select.poll()  # select() cannot take the descriptors of a test with many
+        output.register(self.process.stdout, select.POLLIN)
+        assert output.poll(1000 * TIMEOUT), "the adapter is silent"
         data = os.read(self.process.stdout.fileno(), 1 << 16)
         assert data, f"the adapter has left: {self.finish()}"
         self.unread += data

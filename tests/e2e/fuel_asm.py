@@ -98,3 +98,14 @@ def options(folder, **files):
         (folder / f"{name}.json").write_text(json.dumps(value))
         words += [f"--{name}", str(folder / f"{name}.json")]
     return words
+
+
+# Calls the contract that the script data names; as that contract's code, it calls itself.
+CALL = op("GTF", 16, ZERO, GTF_SCRIPT_DATA) + op("CALL", 16, ZERO, 16, CGAS) + op("RET", ONE)
+
+
+def calling(code, folder):
+    """The arguments of fueldbg for a transaction that calls a contract with this code."""
+    callee = "ab" * 32
+    tx = script_tx(CALL, bytes.fromhex(callee) + bytes(16), [callee], gas=5_000_000)
+    return options(folder, tx=tx, state=state([contract(callee, code)]))[1:]

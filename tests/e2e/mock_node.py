@@ -49,11 +49,16 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @contextlib.contextmanager
-def mock_node(answer=lambda query, _: recorded_reply(query)):
-    """`answer(query, handler)` returns the reply, or None if it has used the handler itself."""
+def mock_node(answer=lambda query, _: recorded_reply(query), tls=None):
+    """`answer(query, handler)` returns the reply, or None if it has used the handler itself.
+
+    With `tls`, an ssl.SSLContext, the node speaks HTTPS.
+    """
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.answer, server.requests = answer, []
-        server.url = f"http://127.0.0.1:{server.server_port}"
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        server.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
         thread = threading.Thread(target=server.serve_forever, args=(0.01,))
         thread.start()
         try:

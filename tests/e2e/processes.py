@@ -47,8 +47,9 @@ def listener(*command, **options):
             process.kill()
 
 
-def waiting_simulator(bytecode):
-    return listener(FUEL_SIM, "run", "--script", bytecode, "--listen", "127.0.0.1:0")
+def waiting_simulator(*options, program=(FUEL_SIM, "run")):
+    """An interpreter with the agent inside, on a free port."""
+    return listener(*map(str, (*program, *options)), "--listen", "127.0.0.1:0")
 
 
 @contextlib.contextmanager

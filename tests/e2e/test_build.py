@@ -81,6 +81,34 @@ def test_does_not_rebuild_after_a_touch_or_an_unrelated_edit(sway):
     assert take_forc_runs(sway) == []
 
 
+@pytest.mark.parametrize("harm", [Path.unlink, lambda path: path.write_text("damaged")])
+def test_an_unchanged_build_mends_the_store(sway, harm):
+    [path] = built(sway / "orders")
+    [stored] = Path(os.environ["XDG_CACHE_HOME"], "fueldbg/objects").iterdir()
+    harm(stored)
+    built(sway / "orders")
+    assert stored.read_bytes() == path.read_bytes()
+    assert take_forc_runs(sway) == ["orders debug"]
+
+
+def test_sees_an_edit_in_a_deep_folder(sway):
+    deep = sway.joinpath("gate/src", *"a" * 40)
+    deep.mkdir(parents=True)
+    for _ in range(2):
+        append(deep / "part.sw", "\n")
+        built(sway / "gate")
+    assert take_forc_runs(sway) == ["gate debug"] * 2
+
+
+def test_a_contract_dependency_that_moved_and_left_a_link(sway):
+    before = fueldbg("test", sway / "router/router", status=None)
+    (sway / "moved/router").mkdir(parents=True)
+    (sway / "router/vault").rename(sway / "moved/router/vault")
+    (sway / "router/vault").symlink_to(sway / "moved/router/vault")
+    after = fueldbg("test", sway / "router/router", status=before.returncode)
+    assert after.stdout.count(" ok") == before.stdout.count(" ok") > 0
+
+
 def test_sees_an_edit_that_keeps_size_and_time(sway):
     source = sway / "gate/src/main.sw"
     built(sway / "gate")

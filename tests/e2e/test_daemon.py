@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import resource
 import shutil
 import signal
 import socket
@@ -65,9 +66,13 @@ def ask(data):
         return json.loads(replies.readline())
 
 
-def request(name, **members):
+def request_line(name, **members):
     identity = {"token": runtime_file("token").read_text(), "version": status()["version"]}
-    return ask(json.dumps({"request": name} | identity | members).encode() + b"\n")
+    return json.dumps({"request": name} | identity | members).encode() + b"\n"
+
+
+def request(name, **members):
+    return ask(request_line(name, **members))
 
 
 def test_there_is_one_private_daemon_until_it_is_stopped(daemon):
@@ -149,7 +154,7 @@ def test_a_build_that_cannot_be_converted_is_reported_and_the_next_is_tried(daem
 @pytest.mark.parametrize("with_daemon", [True, False])
 def test_attach_finds_the_source_of_a_plain_forc_build(sway, with_daemon):
     with running_daemon() if with_daemon else contextlib.nullcontext():
-        with waiting_simulator(forc_build(sway / "orders")) as (_, address):
+        with waiting_simulator("--script", forc_build(sway / "orders")) as (_, address):
             script = commands("break money.sw:13", "continue", "backtrace")
             assert "#1 share" in fueldbg("attach", address, *script, cwd=sway / "orders").stdout
         if with_daemon:
@@ -261,3 +266,33 @@ def test_the_number_of_packages_is_limited(daemon, tmp_path):
         (tmp_path / f"many/{number}/Forc.toml").touch()
     assert "the limit" in fueldbg("daemon", "watch", tmp_path / "many", status=1).stderr
     assert len(status()["packages"]) == 1024
+
+
+def test_a_full_daemon_says_so_and_further_editors_work_alone(cap, debug_object):
+    cap.memory = 12 << 30  # of addresses, nearly all for the threads' untouched stacks
+    resource.setrlimit(resource.RLIMIT_NOFILE, [resource.getrlimit(resource.RLIMIT_NOFILE)[1]] * 2)
+    with running_daemon() as daemon, contextlib.ExitStack() as idle_editors:
+        streams = [idle_editors.enter_context(it).fileno() for it in socket.socketpair()]
+        line = request_line("dap")
+        wait_until(lambda: len(os.listdir(f"/proc/{daemon.pid}/task")) == 1)
+        for _ in range(1024):
+            connection = idle_editors.enter_context(connect())
+            connection.sendall(line)
+            assert connection.recv(100) == b"{}\n"
+            socket.send_fds(connection, [b"."], streams)
+        assert "is full, with 1024 clients" in fueldbg("daemon", "status", status=1).stderr
+        with Editor() as editor:
+            editor.run_to(debug_object("orders"), MONEY, 13)
+            assert children_of(editor.process.pid)
+        connection.close()
+        wait_until(lambda: fueldbg("daemon", "status", status=None).returncode == 0)
+
+
+def test_a_relative_path_to_forc_starts_where_it_was_given(daemon, sway, tmp_path):
+    (tmp_path / "forc").symlink_to(os.environ["FUELDBG_FORC"])
+    forc_build(sway / "orders")
+    environment = os.environ | {"FUELDBG_FORC": "./forc"}
+    fueldbg("daemon", "watch", sway / "orders", env=environment, cwd=tmp_path)
+    assert request("settle", wait=True) == {"converting": False}
+    [package] = status()["packages"]
+    assert (package["failure"], package["converted"]) == (None, 1)

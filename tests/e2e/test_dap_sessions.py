@@ -193,7 +193,7 @@ def test_a_bad_configuration_is_explained(arguments, reason):
 
 
 def test_attach_finds_source_restarts_and_leaves_the_program_running(debug_object):
-    with waiting_simulator(ORDERS) as (simulator, address):
+    with waiting_simulator("--script", ORDERS) as (simulator, address):
         with Editor() as editor:
             editor.initialize()
             with pytest.raises(Refused, match="token"):
@@ -210,7 +210,7 @@ def test_attach_finds_source_restarts_and_leaves_the_program_running(debug_objec
 
 
 def test_code_with_no_object_shows_as_disassembly_and_a_lost_agent_ends_the_session():
-    with waiting_simulator(ORDERS) as (simulator, address), Editor() as editor:
+    with waiting_simulator("--script", ORDERS) as (simulator, address), Editor() as editor:
         editor.initialize()
         editor.request("attach", address=address, stopOnEntry=True)
         editor.move("configurationDone")

@@ -10,16 +10,14 @@ import pytest
 from caps import KIB, MIB, capped
 from dap_client import Editor, Refused
 from debugger import batch
-from fuel_asm import CGAS, HP, ONE, ZERO, op
+from fuel_asm import ONE, ZERO, op
 from harness import FUEL_SIM, RECORDED, ROOT, SWAY, commands, convert_arguments, fueldbg, run
-from processes import listener
+from processes import waiting_simulator
 
 pytestmark = capped
 
 SCRIPT = RECORDED / "orders/debug/program.bin"
 MONEY = SWAY / "orders/src/money.sw"
-# Calls the contract that the script data names; as that contract's code, it calls itself.
-CALL = op("GTF", 16, ZERO, asm.GTF_SCRIPT_DATA) + op("CALL", 16, ZERO, 16, CGAS) + op("RET", ONE)
 
 
 @pytest.fixture
@@ -42,7 +40,7 @@ def refusal(*arguments, **options):
 
 
 def test_the_cap_reaches_our_programs(cap):
-    with listener(FUEL_SIM, "run", "--script", SCRIPT, "--listen", "127.0.0.1:0") as (process, _):
+    with waiting_simulator("--script", SCRIPT) as (process, _):
         limits = Path(f"/proc/{process.pid}/limits").read_text()
     for option in cap.command()[1:]:
         assert re.search(
@@ -216,28 +214,8 @@ def test_piped_commands_as_editors_save_them(orders):
     assert "\none\ntwo\nthree\n" in done.stdout
 
 
-def calling(contract, folder):
-    """The arguments for a transaction that calls a contract with this code."""
-    contract_id = "ab" * 32
-    tx = asm.script_tx(CALL, bytes.fromhex(contract_id) + bytes(16), [contract_id], gas=5_000_000)
-    return asm.options(folder, tx=tx, state=asm.state([asm.contract(contract_id, contract)]))[1:]
-
-
-def test_the_depth_of_a_call_tree(tmp_path):
-    tree = fueldbg("replay", *calling(CALL, tmp_path), "--calls").stdout
-    assert tree.count(" call ") == 257
-    assert "deeper than the limit of 256" in tree.splitlines()[-1]
-
-
-def test_the_slots_of_one_write_in_a_call_tree(tmp_path):
-    write = op("MOVI", 16, 257 * 32) + op("ALOC", 16) + op("MOVI", 17, 257)
-    write += op("SWWQ", HP, 18, HP, 17) + op("RET", ONE)
-    tree = fueldbg("replay", *calling(write, tmp_path), "--calls").stdout
-    assert "a write of 257 slots" in tree and tree.count("storage slot") == 256
-
-
 def test_the_frames_of_a_backtrace(tmp_path):
-    files = calling(CALL, tmp_path)
+    files = asm.calling(asm.CALL, tmp_path)
     done = fueldbg("run", *files, *commands("continue", "backtrace"), status=1)
     output = done.stdout + done.stderr
     assert "\n#4095 " in output and "\n#4096 " not in output

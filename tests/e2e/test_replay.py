@@ -6,6 +6,7 @@ import json
 import os
 import re
 import socket
+import ssl
 import threading
 from pathlib import Path
 
@@ -243,6 +244,13 @@ def test_an_unsupported_version():
     assert "is fuel-core 0.41.9, an unsupported version" in refusal(answer)
 
 
+@pytest.mark.parametrize("version", ["0.49.0", "0.100.1", "1.0.0"])
+def test_a_newer_version_gets_a_note(version):
+    answer = changing("nodeInfo", lambda data: data["nodeInfo"].update(nodeVersion=version))
+    with mock_node(answer) as server:
+        assert f"{version}, newer than" in replay("first", server, "--calls").stderr
+
+
 def test_a_node_without_history():
     reply = {"errors": [{"message": "`--historical-execution` is required for this operation"}]}
     assert "has no history for block 2" in refusal(changing("storageReadReplay", lambda _: reply))
@@ -288,6 +296,43 @@ def test_credentials_that_a_server_echoes_are_hidden():
 def test_a_bad_url_is_not_quoted(url):
     error = fueldbg("replay", IDS["first"], "--node", url, status=1).stderr
     assert "the node's URL" in error and "alice" not in error and "s3cr" not in error
+
+
+def secure_node(certificate, address="127.0.0.1"):
+    """Makes itself a certificate for that address."""
+    key = certificate.with_suffix(".key")
+    kind = ["-x509", "-nodes", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1"]
+    names = ["-subj", "/CN=node", "-addext", f"subjectAltName=IP:{address}"]
+    run("openssl", "req", *kind, *names, "-keyout", key, "-out", certificate)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    return mock_node(tls=tls)
+
+
+def test_an_https_node_must_be_trusted(tmp_path, monkeypatch):
+    with secure_node(tmp_path / "node.pem") as server:
+        command = ["replay", IDS["first"], "--calls", "--node", with_credentials(server)]
+        monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+        untrusted = fueldbg(*command, status=1).stderr
+        monkeypatch.setenv("SSL_CERT_FILE", "node.pem")
+        unreadable = fueldbg(*command, status=1).stderr
+        assert server.requests == []
+        assert "receipts match" in fueldbg(*command, cwd=tmp_path).stdout
+    assert re.search("not trusted .*self.signed.*SSL_CERT_FILE", untrusted)
+    assert re.search("trusted certificates do not load .*node.pem", unreadable)
+    assert not [secret for secret in SECRETS if secret in untrusted + unreadable]
+
+
+def test_a_trusted_certificate_of_another_host(tmp_path, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "node.pem"))
+    with secure_node(tmp_path / "node.pem", "127.0.0.2") as server:
+        assert re.search("not trusted .*name", replay("first", server, status=1).stderr)
+        assert server.requests == []
+
+
+def test_https_to_a_node_that_speaks_http(node):
+    url = node.url.replace("http", "https")
+    assert "did not agree on TLS" in fueldbg("replay", IDS["first"], "--node", url, status=1).stderr
 
 
 def test_libcurl_is_not_loaded_at_start():

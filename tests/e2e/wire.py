@@ -1,14 +1,14 @@
-"""Starts interpreters with the agent inside, and talks to them through the example client."""
+"""Talks to interpreters with the agent inside, through the example client."""
 
 import contextlib
 import importlib
 import json
-import subprocess
 import sys
 import tempfile
 
 from fuel_asm import PC
-from harness import FUEL_SIM, ROOT, TIMEOUT, run
+from harness import ROOT, TIMEOUT, run
+from processes import waiting_simulator
 from vm_cases import case_options
 
 CLIENT_FOLDER = ROOT / "examples/python-client"
@@ -22,11 +22,8 @@ client = importlib.import_module("client")
 class Target:
     """A listening interpreter."""
 
-    def __init__(self, process):
-        self.process, self.clients = process, []
-        line = process.stderr.readline()
-        assert line.startswith("listening on 127.0.0.1:"), line
-        self.address = line.split()[-1]
+    def __init__(self, process, address):
+        self.process, self.address, self.clients = process, address, []
         self.port = int(self.address.split(":")[1])
         self.token = client.local_token(self.port)
 
@@ -49,17 +46,12 @@ class Target:
 
 
 @contextlib.contextmanager
-def listening(case, *options, program=(FUEL_SIM, "run")):
+def listening(case, *options, **program):
     """Runs a recorded case; or, if that is None, whatever the options say."""
     with tempfile.TemporaryDirectory() as folder:
         inputs = case_options(case, folder) if case else []
-        command = [*map(str, (*program, *inputs, *options)), "--listen", "127.0.0.1:0"]
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        with subprocess.Popen(command, **pipes) as process:
-            try:
-                yield Target(process)
-            finally:
-                process.kill()
+        with waiting_simulator(*inputs, *options, **program) as started:
+            yield Target(*started)
 
 
 def const(value):

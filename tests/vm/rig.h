@@ -48,7 +48,7 @@ AUTOPTR(rig, rig_destroy)
 static inline char *rig_finish(struct vm *vm, uint64_t slice)
 {
     while (!vm_has_ended(vm))
-        vm_run(vm, gas_add(vm_steps(vm), slice), 0);
+        vm_run(vm, saturating_add(vm_steps(vm), slice), 0);
     GString *text = g_string_new(NULL);
     outcome_append_json(text, vm, false);
     const uint64_t *reg = vm_registers(vm);

@@ -72,14 +72,17 @@ static bool complete(struct builder *builder, struct job *job, struct build_prod
     g_clear_pointer(&job->run, forc_run_destroy);
     g_clear_pointer(&job->lock, cache_unlock);
     for (guint i = 0; i < product->calls->len; i++) {
-        const char *directory = g_array_index(product->calls, struct build_dependency, i).directory;
-        if (has_plain_job(builder, directory))
+        struct build_dependency *call = &g_array_index(product->calls, struct build_dependency, i);
+        if (has_plain_job(builder, call->directory))
             continue;
-        struct package *callee = package_load(directory, error);
+        struct package *callee = package_load(call->directory, error);
         if (!callee)
             return false;
         arena_adopt(builder->arena, callee, (GDestroyNotify)package_destroy);
-        add_job(builder, callee, false, true);
+        // Since the product was built, a link may have come to stand where the package was.
+        call->directory = arena_strdup(product->arena, callee->directory);
+        if (!has_plain_job(builder, call->directory))
+            add_job(builder, callee, false, true);
     }
     return true;
 }

@@ -7,6 +7,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "common/file.h"
 #include "common/text.h"
 #include "host/object/store.h"
 
@@ -48,12 +49,8 @@ static void remove_tree(const char *path)
 static int lock_folder(const char *folder)
 {
     int fd = open(folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0) {
-        int reason = errno;
-        close(fd);
-        errno = reason;
-        return -1;
-    }
+    if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0)
+        file_close(&fd);
     return fd;
 }
 
@@ -70,9 +67,8 @@ bool cache_try_lock(const char *folder, const struct package *package, struct ca
     remove_tree(outputs);
     if (mkdir(outputs, 0700) != 0 ||
         (symlinkat(package->directory, fd, PACKAGE_LINK) != 0 && errno != EEXIST)) {
-        int reason = errno;
-        close(fd);
-        return error_fail(error, "cannot build in %s: %s", folder, g_strerror(reason));
+        file_close(&fd);
+        return error_fail(error, "cannot build in %s: %s", folder, g_strerror(errno));
     }
     *lock = g_new(struct cache_lock, 1);
     **lock = (struct cache_lock){.fd = fd, .outputs = g_steal_pointer(&outputs)};
@@ -99,10 +95,8 @@ void cache_prune(const struct launch_context *context)
         if (access(package_link, F_OK) == 0 || errno != ENOENT ||
             !g_file_test(package_link, G_FILE_TEST_IS_SYMLINK))
             continue;
-        int fd = lock_folder(folder);
-        if (fd >= 0) {
+        AUTO_CLOSE int lock = lock_folder(folder);
+        if (lock >= 0)
             remove_tree(folder);
-            close(fd);
-        }
     }
 }

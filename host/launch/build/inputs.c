@@ -8,15 +8,17 @@
 
 #define LOCK_FILE "Forc.lock"
 
+enum { MAX_HASHED_SIZE = 4 << 20 };
+
 static void add_path(GPtrArray *paths, const char *folder, const char *name)
 {
     g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
 }
 
 // `seen` holds the folders already searched, since symbolic links can form loops.
-static void add_sources(GPtrArray *paths, const char *folder, GHashTable *seen, unsigned depth)
+static void add_sources(GPtrArray *paths, const char *folder, GHashTable *seen)
 {
-    char *real = depth < INPUTS_MAX_FOLDER_DEPTH ? realpath(folder, NULL) : NULL;
+    char *real = realpath(folder, NULL);
     g_autoptr(GDir) listing =
         real && g_hash_table_add(seen, real) ? g_dir_open(folder, 0, NULL) : NULL;
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
@@ -27,7 +29,7 @@ static void add_sources(GPtrArray *paths, const char *folder, GHashTable *seen, 
         if (g_str_has_suffix(name, ".sw"))
             g_ptr_array_add(paths, g_steal_pointer(&path));
         else if (g_file_test(path, G_FILE_TEST_IS_DIR))
-            add_sources(paths, path, seen, depth + 1);
+            add_sources(paths, path, seen);
     }
 }
 
@@ -38,7 +40,7 @@ void inputs_add_package(GPtrArray *paths, const struct package *package)
         g_ptr_array_add(paths, g_strdup(package->entry));
     g_autofree char *folder = g_path_get_dirname(package->entry);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    add_sources(paths, folder, seen, 0);
+    add_sources(paths, folder, seen);
 }
 
 void inputs_add_surroundings(GPtrArray *paths, const struct package *package,
@@ -74,10 +76,10 @@ static char *describe_status(const struct stat *status)
 // NULL for what is too large or not a file, which is then judged by its status alone.
 static char *hash_content(const char *path, const struct stat *status)
 {
-    if (!S_ISREG(status->st_mode) || status->st_size > INPUTS_MAX_HASHED_SIZE)
+    if (!S_ISREG(status->st_mode) || status->st_size > MAX_HASHED_SIZE)
         return NULL;
     size_t size = 0;
-    g_autofree char *content = file_read(path, INPUTS_MAX_HASHED_SIZE, &size, NULL);
+    g_autofree char *content = file_read(path, MAX_HASHED_SIZE, &size, NULL);
     if (!content)
         return NULL;
     struct b256 hash = b256_sha256(content, size);

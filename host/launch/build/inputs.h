@@ -7,8 +7,6 @@
 #include "host/launch/build/package.h"
 #include "host/launch/context.h"
 
-enum { INPUTS_MAX_FOLDER_DEPTH = 32, INPUTS_MAX_HASHED_SIZE = 4 << 20 };
-
 // These add paths to an array of strings. A file that is missing counts too: it may appear.
 
 // The manifest and the sources.

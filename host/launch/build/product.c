@@ -57,7 +57,7 @@ static struct build_product *product_from_stamp(const struct product_site *site,
         .calls = g_array_new(false, false, sizeof(struct build_dependency)),
         .inputs = g_ptr_array_new(),
     };
-    if (json_is_true(json_get(stamp, "has_code")))
+    if (json_get(stamp, "stored"))
         product->object = arena_adopt(arena, object_path(site), g_free);
     if (!read_stamp(product, stamp))
         g_clear_pointer(&product, product_destroy);
@@ -74,6 +74,19 @@ void product_destroy(struct build_product *product)
     arena_destroy(product->arena);
 }
 
+// The store can lose an object, or have it damaged or replaced, while the build stays fresh.
+static void store_again(const struct product_site *site, const char *stored)
+{
+    g_autofree char *object = object_path(site);
+    struct stat ours, theirs;
+    if (stat(object, &ours) == 0 && stat(stored, &theirs) == 0 && ours.st_size == theirs.st_size)
+        return;
+    g_autofree char *store = g_path_get_dirname(stored);
+    g_autoptr(model) loaded = object_load(object, NULL);
+    if (loaded)
+        store_add(store, loaded, NULL);
+}
+
 struct build_product *product_load(const struct product_site *site)
 {
     g_autoptr(arena) memory = arena_create();
@@ -83,6 +96,9 @@ struct build_product *product_load(const struct product_site *site)
         !inputs_are_unchanged(json_get(stamp, "own")) ||
         !inputs_are_unchanged(json_get(stamp, "inputs")))
         return NULL;
+    const char *stored = json_string(json_get(stamp, "stored"));
+    if (stored)
+        store_again(site, stored);
     return product_from_stamp(site, g_steal_pointer(&memory), stamp);
 }
 
@@ -91,8 +107,9 @@ static char *output_path(const struct product_site *site, const char *outputs, c
     return g_strconcat(outputs, "/", site->package->name, suffix, NULL);
 }
 
-static bool convert(const struct product_site *site, const struct forc_run *run,
-                    const char *outputs, const char *bytecode, GError **error)
+static bool convert(struct json_writer *stamp, const struct product_site *site,
+                    const struct forc_run *run, const char *outputs, const char *bytecode,
+                    GError **error)
 {
     const struct forc_tool *tool = run->tool;
     g_autofree char *map = g_build_filename(outputs, FORC_RUN_MAP, NULL);
@@ -118,6 +135,8 @@ static bool convert(const struct product_site *site, const struct forc_run *run,
         launch_report(tool->context, LAUNCH_NOTE, "%s", FORC_PLAIN_NOTICE);
     g_autofree char *object = object_path(site);
     g_autofree char *store = store_folder(tool->context->environment);
+    g_autofree char *stored = store_path(store, converted->code_hash);
+    json_put_string(stamp, "stored", stored);
     return object_write(converted, object, error) && store_add(store, converted, error);
 }
 
@@ -214,15 +233,15 @@ struct build_product *product_make(const struct product_site *site, const struct
     g_autofree char *bytecode = output_path(site, outputs, ".bin");
     bool has_code = site->package->kind != PROGRAM_LIBRARY || !is_empty(bytecode);
     g_autoptr(GPtrArray) dependencies = load_packages(site, run, error);
-    if (!dependencies || (has_code && !convert(site, run, outputs, bytecode, error)))
+    if (!dependencies)
         return NULL;
 
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(json_writer) writer = json_writer_create(text);
     json_begin_object(writer, NULL);
     json_put_string(writer, "recipe", site->recipe);
-    json_put_bool(writer, "has_code", has_code);
-    if (!write_slots(writer, site, outputs, error) ||
+    if ((has_code && !convert(writer, site, run, outputs, bytecode, error)) ||
+        !write_slots(writer, site, outputs, error) ||
         !write_calls(writer, site, dependencies, error))
         return NULL;
     write_inputs(writer, site, run->tool, dependencies, started);

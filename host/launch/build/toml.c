@@ -231,18 +231,12 @@ GArray *toml_parse(const char *text, size_t size, GError **error)
     return read_document(&reader) ? g_steal_pointer(&entries) : NULL;
 }
 
-const struct toml_entry *toml_find(const GArray *entries, const char *key)
+const char *toml_get(const GArray *entries, const char *key)
 {
     for (guint i = 0; i < entries->len; i++) {
         const struct toml_entry *entry = &g_array_index(entries, struct toml_entry, i);
         if (g_str_equal(entry->key, key))
-            return entry;
+            return entry->value;
     }
     return NULL;
-}
-
-const char *toml_get(const GArray *entries, const char *key)
-{
-    const struct toml_entry *entry = toml_find(entries, key);
-    return entry ? entry->value : NULL;
 }

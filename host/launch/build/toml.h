@@ -15,8 +15,5 @@ struct toml_entry {
 // Returns an array of struct toml_entry, in the order of the file. The error starts with the line.
 GArray *toml_parse(const char *text, size_t size, GError **error);
 
-// The first entry under `key`, or NULL.
-const struct toml_entry *toml_find(const GArray *entries, const char *key);
-
-// Its value, or NULL.
+// The value of the first entry under `key`, or NULL.
 const char *toml_get(const GArray *entries, const char *key);

@@ -39,7 +39,9 @@ static bool check_version(struct fetcher *fetcher, GError **error)
     if (!version)
         return error_fail(error, "%s does not say its version, as fuel-core would",
                           node_name(node));
-    uint64_t minor = g_str_has_prefix(version, "0.") ? g_ascii_strtoull(version + 2, NULL, 10) : 0;
+    char *rest = NULL;
+    bool is_past_zero = g_ascii_strtoull(version, &rest, 10) > 0;
+    uint64_t minor = is_past_zero ? UINT64_MAX : g_ascii_strtoull(rest + (*rest == '.'), NULL, 10);
     if (minor < SUPPORTED_MINOR)
         return error_fail(
             error, "%s is fuel-core %s, an unsupported version: replay needs " SUPPORTED_SERIES,

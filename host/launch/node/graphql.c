@@ -2,6 +2,7 @@
 
 #include "common/json_writer.h"
 #include "common/text.h"
+#include "common/tx/record.h"
 #include "host/launch/node/http.h"
 
 #define API_PATH "/v1/graphql"
@@ -203,8 +204,7 @@ bool graphql_u64(const struct json *object, const char *key, uint64_t *value, GE
 
 bool graphql_b256(const struct json *object, const char *key, struct b256 *value, GError **error)
 {
-    const char *text = json_string(json_get(object, key));
-    return (text && text_parse_hex_exact(text, value->bytes, sizeof value->bytes)) ||
+    return record_read_b256(object, key, value, NULL) ||
            refuse_member(key, "32 bytes in hex", error);
 }
 

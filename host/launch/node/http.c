@@ -6,6 +6,8 @@
 #include "common/version.h"
 
 #define LIBCURL "libcurl.so.4"
+// OpenSSL's name for a file of trusted certificates. libcurl does not read it by itself.
+#define TRUST_VARIABLE "SSL_CERT_FILE"
 
 #define CURL_FUNCTIONS(X)                                                                          \
     X(easy_init)                                                                                   \
@@ -28,6 +30,7 @@ struct http {
     const struct launch_context *context;
     unsigned timeout_seconds;
     GString *reply;
+    char detail[CURL_ERROR_SIZE];
 };
 
 // The library stays loaded: its resolver threads may outlive a request.
@@ -90,6 +93,11 @@ struct http *http_create(const char *url, unsigned timeout_seconds,
     client->easy_setopt(handle, CURLOPT_XFERINFOFUNCTION, check_cancelled);
     client->easy_setopt(handle, CURLOPT_XFERINFODATA, client);
     client->easy_setopt(handle, CURLOPT_NOPROGRESS, 0L);
+    client->easy_setopt(handle, CURLOPT_ERRORBUFFER, client->detail);
+    const char *trusted = launch_getenv(context, TRUST_VARIABLE);
+    g_autofree char *trusted_path = trusted ? launch_absolute_path(context, trusted) : NULL;
+    if (trusted_path)
+        client->easy_setopt(handle, CURLOPT_CAINFO, trusted_path);
     return g_steal_pointer(&client);
 }
 
@@ -102,7 +110,7 @@ void http_destroy(struct http *http)
     g_free(http);
 }
 
-// libcurl's detailed messages can quote the URL, so they are not used.
+// libcurl's details can quote the URL. Those of TLS name no more than the host, and are used.
 static bool explain(const struct http *http, CURLcode code, GError **error)
 {
     long reason = 0;
@@ -121,6 +129,16 @@ static bool explain(const struct http *http, CURLcode code, GError **error)
     case CURLE_PARTIAL_FILE:
     case CURLE_RECV_ERROR:
         return error_fail(error, "closed the connection before its reply was complete");
+    case CURLE_PEER_FAILED_VERIFICATION:
+        return error_fail(error,
+                          "has a certificate that is not trusted (%s); " TRUST_VARIABLE
+                          " can name a file of trusted ones",
+                          http->detail);
+    case CURLE_SSL_CACERT_BADFILE:
+        return error_fail(error, "cannot be checked, as the trusted certificates do not load (%s)",
+                          http->detail);
+    case CURLE_SSL_CONNECT_ERROR:
+        return error_fail(error, "did not agree on TLS (%s); it may want http://", http->detail);
     default:
         return error_fail(error, "cannot be reached: %s",
                           code == CURLE_COULDNT_CONNECT && reason ? g_strerror((int)reason)
