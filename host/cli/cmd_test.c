@@ -1,13 +1,11 @@
 // fueldbg test: runs a project's tests, and explains each failure.
-#include <inttypes.h>
 #include <stdio.h>
 
 #include "common/text.h"
 #include "host/cli/debug.h"
 #include "host/cli/launch_options.h"
 #include "host/cli/rehearsal.h"
-
-enum { EXIT_TEST_FAILED = 101 }; // as for `forc test`
+#include "host/start/verdict.h"
 
 struct tally {
     size_t passed;
@@ -23,33 +21,14 @@ static char *name_of(const struct launch_plan *plan, const struct launch_run *te
         g_strcmp0(plan->runs[0].package, plan->runs[plan->run_count - 1].package) != 0;
     g_autofree char *name =
         has_packages ? g_strconcat(test->package, "::", test->name, NULL) : g_strdup(test->name);
-    GString *visible = g_string_new(NULL);
-    text_append_visible(visible, name, -1);
-    return g_string_free(visible, false);
-}
-
-static void print_verdict(const struct launch_run *test, const char *name,
-                          const struct launch_outcome *outcome, bool passed)
-{
-    printf("test %s ... %s (%" PRIu64 " gas)", name, passed ? "ok" : "FAILED", outcome->gas_used);
-    if (!passed && test->should_revert && !outcome->reverted)
-        printf(": it should revert, but it returned");
-    else if (!passed && test->has_revert_code)
-        printf(": it should revert with code %" PRIu64 ", not %" PRIu64, test->revert_code,
-               outcome->revert_code);
-    puts("");
-}
-
-static bool has_passed(const struct launch_run *test, const struct launch_outcome *outcome)
-{
-    return launch_test_passed(test, outcome->reverted, outcome->revert_code);
+    return text_one_line(name);
 }
 
 // A failure at which the user wants to stop has to run again.
 static bool is_enough(const struct rehearsal *rehearsal, const struct cli_args *args,
                       const struct debug_request *request)
 {
-    return rehearsal && (has_passed(request->test, &rehearsal->outcome) ||
+    return rehearsal && (verdict_passed(request->test, &rehearsal->outcome) ||
                          !debug_is_attended(args, request->never_prompts));
 }
 
@@ -89,8 +68,9 @@ static bool run_test(const struct cli_args *args, const struct launch_plan *plan
         tally->unfinished++;
         return true;
     }
-    bool passed = has_passed(test, &result.outcome);
-    print_verdict(test, name, &result.outcome, passed);
+    bool passed = verdict_passed(test, &result.outcome);
+    g_autofree char *verdict = verdict_text(test, name, &result.outcome);
+    puts(verdict);
     if (result.used_heading)
         puts("");
     if (passed)
@@ -102,8 +82,8 @@ static bool run_test(const struct cli_args *args, const struct launch_plan *plan
 
 static void print_summary(const struct launch_plan *plan, const struct tally *tally)
 {
-    printf("test result: %s. %zu passed; %u failed", tally->failed->len ? "FAILED" : "OK",
-           tally->passed, tally->failed->len);
+    g_autofree char *summary = verdict_summary(tally->passed, tally->failed->len);
+    fputs(summary, stdout);
     if (tally->unfinished)
         printf("; %zu unfinished", tally->unfinished);
     if (plan->filtered_count)
@@ -143,10 +123,11 @@ static int run(const struct cli_args *args, GError **error)
 const struct cli_command cmd_test = {
     .name = "test",
     .summary = "Run a project's tests, and explain or debug those that fail",
-    .operands = "[DIR]",
+    .operands = "[DIR | FILTER]",
     .description =
         "Gives the verdicts and gas of `forc test`. Each failure comes with its reason, source\n"
         "line, backtrace and variables, and on a terminal with a prompt at that instruction.\n"
+        "As in `forc test`, a word that is no path takes the tests whose names contain it.\n"
         "\n"
         "With --name, and a terminal or commands, the test waits before its first instruction.\n"
         "Without it, the commands run at each failure. The exit status is 101 if a test fails.",

@@ -8,6 +8,7 @@
 #include "host/cli/launch_options.h"
 #include "host/cli/prompt.h"
 #include "host/start/start.h"
+#include "host/start/verdict.h"
 
 const struct cli_option debug_options[] = {
     {"ex", 0, "COMMAND", "run a debugger command; may be repeated"},
@@ -191,9 +192,7 @@ static void record_result(struct terminal *terminal)
     const struct outcome *outcome = session_outcome(session);
     result->has_outcome = outcome;
     if (outcome)
-        result->outcome = (struct launch_outcome){.reverted = outcome->failed,
-                                                  .revert_code = outcome->revert_code,
-                                                  .gas_used = outcome->gas_used};
+        result->outcome = verdict_outcome(outcome);
 }
 
 static void on_interrupt(uv_signal_t *handle, int number G_GNUC_UNUSED)

@@ -45,7 +45,8 @@ static void report(G_GNUC_UNUSED void *user, enum launch_message kind, const cha
 
 const struct launch_context launch_terminal_context = {.report = report};
 
-// A word that is neither a file nor like the name of one is an argument, as in `fueldbg run 42`.
+// A word that is neither a file nor like the name of one is an argument or a filter, as in
+// `fueldbg run 42` and `fueldbg test deposit`.
 static bool names_program(const struct cli_args *args, const char *word)
 {
     if (cli_value(args, "node") || g_file_test(word, G_FILE_TEST_EXISTS))
@@ -62,8 +63,10 @@ struct launch_plan *launch_prepare_from_args(const struct cli_args *args, enum l
     if (!cli_number(args, "timeout", &timeout, error))
         return NULL;
     const char *first = cli_operand(args, 0);
-    bool takes_arguments = goal == LAUNCH_PROGRAM || goal == LAUNCH_ANY;
-    bool has_program = first && (!takes_arguments || names_program(args, first));
+    bool takes_filter = goal == LAUNCH_TESTS && !cli_value(args, "filter");
+    bool takes_words = takes_filter || goal == LAUNCH_PROGRAM || goal == LAUNCH_ANY;
+    bool has_program = first && (!takes_words || names_program(args, first));
+    const char *filter = takes_filter && !has_program ? first : NULL;
     g_autofree const char **objects = cli_values(args, "object");
     g_autofree const char **abis = cli_values(args, "abi");
     struct launch_request request = {
@@ -72,8 +75,8 @@ struct launch_plan *launch_prepare_from_args(const struct cli_args *args, enum l
         .package = cli_value(args, "package"),
         .release = cli_flag(args, "release"),
         .test = cli_value(args, "name"),
-        .filter = cli_value(args, "filter"),
-        .arguments = (const char *const *)args->operands + has_program,
+        .filter = filter ?: cli_value(args, "filter"),
+        .arguments = (const char *const *)args->operands + (has_program || filter),
         .state = cli_value(args, "state"),
         .chain = cli_value(args, "chain"),
         .node = cli_value(args, "node"),
@@ -81,5 +84,9 @@ struct launch_plan *launch_prepare_from_args(const struct cli_args *args, enum l
         .objects = objects,
         .abis = abis,
     };
-    return launch_prepare(&request, &launch_terminal_context, error);
+    g_autoptr(launch_plan) plan = launch_prepare(&request, &launch_terminal_context, error);
+    // It may be a mistyped folder, and running nothing must not pass for success.
+    if (plan && filter && plan->run_count == 0)
+        return error_null(error, "%s is no file or folder, and no test has it in its name", filter);
+    return g_steal_pointer(&plan);
 }

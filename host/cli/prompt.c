@@ -36,7 +36,7 @@ static void list_completions(char **words)
 {
     g_autoptr(GString) list = g_string_new("\n");
     for (size_t i = 0; words[i] && i <= SHOWN_COMPLETIONS; i++) {
-        text_append_visible(list, i < SHOWN_COMPLETIONS ? words[i] : "...", -1);
+        text_append_one_line(list, i < SHOWN_COMPLETIONS ? words[i] : "...", -1);
         g_string_append(list, "  ");
     }
     puts(list->str);

@@ -85,21 +85,19 @@ DAP_HANDLER(dap_run_command)
     return result != NULL;
 }
 
-void dap_suggest_command(struct dap_adapter *adapter, const struct json *arguments, GError **error)
+void dap_suggest_command(const struct json *arguments, GError **error)
 {
     const char *line = dap_text(arguments, "expression");
-    if (!line || !adapter->console || console_is_command(line) ||
-        strstr((*error)->message, "did you mean"))
+    if (!line || console_is_command(line) || strstr((*error)->message, "did you mean"))
         return;
     // A word alone, or one that a second follows, is no expression gone wrong.
-    const char *after = line + strspn(line, G_CSET_a_2_z "-");
+    const char *after = line + strspn(line, G_CSET_a_2_z "-_");
     if (after == line || (*after && !(*after == ' ' && g_ascii_isalnum(after[1]))))
         return;
-    g_autoptr(GError) refusal = NULL;
-    g_free(dap_console_result(adapter, line, &refusal));
-    if (refusal && strstr(refusal->message, "did you mean")) {
+    g_autofree char *suggestion = console_suggest(line);
+    if (suggestion) {
         g_clear_error(error);
-        *error = g_steal_pointer(&refusal);
+        error_set(error, ERROR_FAILED, "%s", suggestion);
     }
 }
 

@@ -14,6 +14,6 @@ char *dap_console_result(struct dap_adapter *adapter, const char *line, GError *
 bool dap_is_command(struct dap_adapter *adapter, const struct json *arguments);
 dap_handler dap_run_command;
 // Replaces an expression's error if the text looks more like a mistyped command.
-void dap_suggest_command(struct dap_adapter *adapter, const struct json *arguments, GError **error);
+void dap_suggest_command(const struct json *arguments, GError **error);
 
 dap_handler dap_completions;

@@ -49,7 +49,7 @@ DAP_HANDLER(dap_evaluate)
     if (value)
         dap_put_value(adapter, body, "result", value, frame, arguments);
     else if (is_typed)
-        dap_suggest_command(adapter, arguments, error);
+        dap_suggest_command(arguments, error);
     else
         keep_first_line(error);
     return value != NULL;

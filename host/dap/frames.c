@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "common/text.h"
 #include "host/dap/memory.h"
 #include "host/dap/message.h"
 #include "host/dap/sources.h"
@@ -102,8 +103,9 @@ static void put_backtrace(struct dap_adapter *adapter, struct json_writer *json,
         if (frame->is_folded || !frame->file)
             continue;
         g_autofree char *path = dap_editor_path(adapter, frame->file);
-        g_string_append_printf(text, "%s at %s:%" PRIu32 "\n", frame->function ?: "??", path,
-                               frame->position.line);
+        text_append_one_line(text, frame->function ?: "??", -1);
+        text_append_one_line(g_string_append(text, " at "), path, -1);
+        g_string_append_printf(text, ":%" PRIu32 "\n", frame->position.line);
     }
     json_put_string(json, "stackTrace", text->str);
 }

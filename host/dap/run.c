@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "common/text.h"
 #include "host/dap/breakpoints.h"
 #include "host/dap/debug_console.h"
 #include "host/dap/filters.h"
@@ -10,11 +11,10 @@
 #include "host/dap/target.h"
 #include "host/dap/variables.h"
 #include "host/engine/inspect.h"
+#include "host/start/verdict.h"
 
 // A program that logs without end must not keep `pause` from being read.
 enum { EVENTS_PER_TURN = 64 };
-
-enum { EXIT_CODE_FAILED = 1, EXIT_CODE_TEST_FAILED = 101 };
 
 void dap_end(struct dap_adapter *adapter)
 {
@@ -85,44 +85,39 @@ static void report_output(struct dap_adapter *adapter, const struct event *event
 static void finish(struct dap_adapter *adapter, bool ran_tests)
 {
     const struct dap_target *target = adapter->target;
+    g_autofree char *summary = verdict_summary(target->passed, target->failed);
     if (ran_tests)
-        dap_print(adapter, "stdout", "test result: %s. %zu passed; %zu failed",
-                  target->failed ? "FAILED" : "OK", target->passed, target->failed);
-    int failure_code = ran_tests ? EXIT_CODE_TEST_FAILED : EXIT_CODE_FAILED;
+        dap_print(adapter, "stdout", "%s", summary);
+    int failure_code = ran_tests ? EXIT_TEST_FAILED : EXIT_FAILURE;
     struct dap_message *event = dap_event_create("exited");
     json_put_i64(event->body, "exitCode", target->failed ? failure_code : 0);
     dap_send(adapter, event);
     dap_end(adapter);
 }
 
-static void report_verdict(struct dap_adapter *adapter, const struct launch_run *run,
-                           const struct outcome *outcome, bool passed)
+// Returns whether the run went as it should.
+static bool report_end(struct dap_adapter *adapter, const struct launch_run *run)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "test %s ... %s (%" PRIu64 " gas)", run->name, passed ? "ok" : "FAILED",
-                    outcome->gas_used);
-    if (!passed && run->has_revert_code)
-        g_string_append_printf(text, ": it should revert with code %" PRIu64, run->revert_code);
-    else if (!passed && run->should_revert)
-        g_string_append(text, ": it should revert");
-    print_at(adapter, passed ? "stdout" : "stderr", text->str, dap_find_file(adapter, run->file),
+    const struct outcome *outcome = session_outcome(adapter->session);
+    if (!is_test(run)) {
+        g_autofree char *name = text_one_line(run ? run->name : "the program");
+        dap_print(adapter, outcome->failed ? "stderr" : "stdout", "%s %s (%" PRIu64 " gas)", name,
+                  outcome->text, outcome->gas_used);
+        return !outcome->failed;
+    }
+    struct launch_outcome end = verdict_outcome(outcome);
+    bool passed = verdict_passed(run, &end);
+    g_autofree char *text = verdict_text(run, run->name, &end);
+    print_at(adapter, passed ? "stdout" : "stderr", text, dap_find_file(adapter, run->file),
              run->line);
+    return passed;
 }
 
 static void on_end(struct dap_adapter *adapter)
 {
     struct dap_target *target = adapter->target;
     const struct launch_run *run = dap_target_run(target);
-    const struct outcome *outcome = session_outcome(adapter->session);
-    bool passed = is_test(run) ? launch_test_passed(run, outcome->failed, outcome->revert_code)
-                               : !outcome->failed;
-    *(passed ? &target->passed : &target->failed) += 1;
-    if (is_test(run))
-        report_verdict(adapter, run, outcome, passed);
-    else
-        dap_print(adapter, passed ? "stdout" : "stderr", "%s %s (%" PRIu64 " gas)",
-                  run ? run->name : "the program", outcome->text, outcome->gas_used);
-
+    *(report_end(adapter, run) ? &target->passed : &target->failed) += 1;
     dap_close_session(adapter);
     target->run_index++;
     g_autoptr(GError) error = NULL;

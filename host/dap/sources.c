@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/file.h"
+#include "common/lines.h"
 #include "host/dap/columns.h"
 #include "host/engine/stack.h"
 
@@ -12,9 +13,9 @@ static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 // One version of a file. It outlives its model, as the editor's references do.
 struct source {
     guint reference;
-    char *path;
-    GString *text;       // NULL if the object does not have it
-    GArray *line_starts; // size_t
+    const char *path;
+    const char *text;   // NULL if the object does not have it
+    struct lines lines; // none if there is no text
     bool is_on_disk;
 };
 
@@ -24,34 +25,22 @@ struct alias {
 };
 
 struct dap_sources {
+    struct arena *arena;
     GPtrArray *all;      // struct source, by reference less one
     GHashTable *by_file; // struct model_file to struct source
     GArray *aliases;
 };
 
-static struct source *source_create(const struct model_file *file, guint reference)
+static struct source *source_create(struct arena *arena, const struct model_file *file,
+                                    guint reference)
 {
-    struct source *source = g_new0(struct source, 1);
-    source->reference = reference;
-    source->path = g_strdup(file->path);
-    source->line_starts = g_array_new(false, false, sizeof(size_t));
-    if (!file->text)
-        return source;
-    source->text = g_string_new_len(file->text, file->size);
-    const char *text = source->text->str;
-    for (size_t start = 0; start <= file->size; start += strcspn(text + start, "\n") + 1)
-        g_array_append_val(source->line_starts, start);
+    struct source *source = ARENA_NEW(arena, struct source, 1);
+    *source = (struct source){.reference = reference, .path = arena_strdup(arena, file->path)};
+    if (file->text) {
+        source->text = arena_copy(arena, file->text, file->size);
+        source->lines = lines_find(arena, source->text, file->size);
+    }
     return source;
-}
-
-static void source_destroy(void *data)
-{
-    struct source *source = data;
-    if (source->text)
-        g_string_free(source->text, true);
-    g_array_unref(source->line_starts);
-    g_free(source->path);
-    g_free(source);
 }
 
 static void alias_clear(void *data)
@@ -64,7 +53,8 @@ static void alias_clear(void *data)
 struct dap_sources *dap_sources_create(void)
 {
     struct dap_sources *sources = g_new(struct dap_sources, 1);
-    sources->all = g_ptr_array_new_with_free_func(source_destroy);
+    sources->arena = arena_create();
+    sources->all = g_ptr_array_new();
     sources->by_file = g_hash_table_new(NULL, NULL);
     sources->aliases = g_array_new(false, false, sizeof(struct alias));
     g_array_set_clear_func(sources->aliases, alias_clear);
@@ -76,6 +66,7 @@ void dap_sources_destroy(struct dap_sources *sources)
     g_ptr_array_unref(sources->all);
     g_hash_table_unref(sources->by_file);
     g_array_unref(sources->aliases);
+    arena_destroy(sources->arena);
     g_free(sources);
 }
 
@@ -152,7 +143,7 @@ static gboolean is_version_of(const void *element, const void *data)
     const struct source *source = element;
     const struct model_file *file = data;
     return strcmp(source->path, file->path) == 0 &&
-           (source->text ? has_text(file, source->text->str, source->text->len) : !file->text);
+           (source->text ? has_text(file, source->text, source->lines.text_size) : !file->text);
 }
 
 static const struct source *source_of(struct dap_adapter *adapter, const struct model_file *file)
@@ -164,7 +155,7 @@ static const struct source *source_of(struct dap_adapter *adapter, const struct 
     guint index = 0;
     if (!g_ptr_array_find_with_equal_func(sources->all, file, is_version_of, &index)) {
         index = sources->all->len;
-        g_ptr_array_add(sources->all, source_create(file, index + 1));
+        g_ptr_array_add(sources->all, source_create(sources->arena, file, index + 1));
     }
     source = sources->all->pdata[index];
     g_autofree char *path = dap_editor_path(adapter, file);
@@ -272,13 +263,13 @@ static struct line find_line(struct dap_adapter *adapter, const struct model_fil
                              uint32_t number)
 {
     const struct source *source = file ? source_of(adapter, file) : NULL;
-    if (!source || number < 1 || number > source->line_starts->len)
+    if (!source || number < 1 || number > source->lines.count)
         return (struct line){0};
-    const GString *text = source->text;
-    size_t hidden =
-        number == 1 && g_str_has_prefix(text->str, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-    size_t start = g_array_index(source->line_starts, size_t, number - 1) + hidden;
-    return (struct line){text->str + start, text->len - start, hidden};
+    size_t hidden = number == 1 && g_str_has_prefix(source->text, BYTE_ORDER_MARK)
+                        ? strlen(BYTE_ORDER_MARK)
+                        : 0;
+    size_t start = lines_start(&source->lines, number) + hidden;
+    return (struct line){source->text + start, source->lines.text_size - start, hidden};
 }
 
 uint32_t dap_byte_column(struct dap_adapter *adapter, const struct model_file *file, uint32_t line,
@@ -346,7 +337,7 @@ DAP_HANDLER(dap_source)
     }
     if (!source || !source->text)
         return error_fail(error, "no debug object holds the text of that source");
-    json_put_text(body, "content", source->text->str, source->text->len);
+    json_put_text(body, "content", source->text, source->lines.text_size);
     return true;
 }
 

@@ -68,21 +68,6 @@ static void add_group(GPtrArray *values, struct value_context *context, enum val
         g_ptr_array_add(values, list[i]);
 }
 
-// Those of other modules, mostly the standard library's, would bury the ones of the frame's file.
-static void add_own_constants(GPtrArray *values, struct value_context *context,
-                              const struct model_file *file)
-{
-    size_t count = 0;
-    struct value *const *list = value_list(context, VALUE_CONSTANTS, &count);
-    for (size_t i = 0; file && i < count; i++) {
-        const char *name = value_name(list[i]), *separator = strstr(name, "::");
-        g_autofree char *module_file =
-            separator ? g_strdup_printf("/%.*s.sw", (int)(separator - name), name) : NULL;
-        if (!module_file || g_str_has_suffix(file->path, module_file))
-            g_ptr_array_add(values, list[i]);
-    }
-}
-
 static void add_registers(GPtrArray *values, struct value_context *context)
 {
     for (unsigned number = 0; number < REG_COUNT; number++) {
@@ -96,8 +81,7 @@ static void add_registers(GPtrArray *values, struct value_context *context)
 // The values at the top of a scope.
 static GPtrArray *list_scope(struct session *session, struct container scope, GError **error)
 {
-    const struct stack *stack = session_stack(session, error);
-    struct value_context *context = stack ? session_values(session, scope.frame, error) : NULL;
+    struct value_context *context = session_values(session, scope.frame, error);
     if (!context)
         return NULL;
     enum container_kind kind = scope.kind;
@@ -110,7 +94,8 @@ static GPtrArray *list_scope(struct session *session, struct container scope, GE
     } else if (kind == CONTAINER_CONFIGURABLES) {
         add_group(values, context, VALUE_CONFIGURABLES);
     } else if (kind == CONTAINER_CONSTANTS) {
-        add_own_constants(values, context, stack->frames[scope.frame].file);
+        // Those of other modules, mostly the standard library's, would bury them.
+        add_group(values, context, VALUE_FILE_CONSTANTS);
     } else if (kind == CONTAINER_REGISTERS) {
         add_registers(values, context);
     }
@@ -211,8 +196,7 @@ static void put_variable(struct dap_adapter *adapter, struct json_writer *json, 
     json_begin_object(json, NULL);
     json_put_string(json, "name", value_name(value));
     dap_put_value(adapter, json, "value", value, frame, arguments);
-    if (value_path(value))
-        json_put_string(json, "evaluateName", value_path(value));
+    json_put_string(json, "evaluateName", value_path(value));
     if (value_children(value).count == 0 && !value_is_assignable(value))
         put_read_only(json);
     json_end_object(json);

@@ -38,13 +38,26 @@ static void come_back(struct session *session)
     link_clear_traps(session->link, TRAP_PAST);
 }
 
-bool past_registers(struct session *session, const struct frame *frame,
-                    const struct link_range *ranges, size_t count,
-                    uint64_t registers_ret[REG_COUNT])
+static void visit_at(struct session *session, struct link_event *there, moment_visitor *visit,
+                     void *user)
+{
+    struct link_event *here = session->stop;
+    struct snapshot present = session->snapshot;
+    session->stop = there;
+    session->snapshot = (struct snapshot){0};
+    snapshot_reset(&session->snapshot);
+    visit(session, user);
+    snapshot_clear(&session->snapshot);
+    session->snapshot = present;
+    session->stop = here;
+}
+
+bool past_visit(struct session *session, const struct frame *frame, const struct link_range *ranges,
+                size_t count, moment_visitor *visit, void *user)
 {
     if (count == 0 || !can_come_back(session))
         return false;
-    step_set_trap(session, TRAP_PAST, frame->code, ranges, count, frame);
+    trap_instructions(session, TRAP_PAST, frame->code, ranges, count, frame);
     bool found = false;
     for (int stops = 0; stops < DETOUR_STOP_LIMIT && !found; stops++) {
         g_autoptr(link_event) event = travel(session, FUELDBG_BACKWARD, 0);
@@ -52,32 +65,35 @@ bool past_registers(struct session *session, const struct frame *frame,
             break;
         found = stop_hit(&event->stop, TRAP_PAST);
         if (found)
-            memcpy(registers_ret, event->stop.registers, sizeof event->stop.registers);
+            visit_at(session, event, visit, user);
     }
     link_clear_traps(session->link, TRAP_PAST);
     come_back(session);
     return found;
 }
 
-bool future_visit(struct session *session, uint64_t distance,
-                  void (*visit)(struct session *session, void *user), void *user)
+static void copy_registers(struct session *session, void *registers_ret)
+{
+    const struct link_stop *stop = session_stop(session);
+    memcpy(registers_ret, stop->registers, sizeof stop->registers);
+}
+
+bool past_registers(struct session *session, const struct frame *frame,
+                    const struct link_range *ranges, size_t count,
+                    uint64_t registers_ret[REG_COUNT])
+{
+    return past_visit(session, frame, ranges, count, copy_registers, registers_ret);
+}
+
+bool future_visit(struct session *session, uint64_t distance, moment_visitor *visit, void *user)
 {
     if (!can_come_back(session))
         return false;
     uint64_t count = session_stop(session)->count + distance;
     g_autoptr(link_event) there = travel(session, FUELDBG_SEEK, count);
     bool has_arrived = there && there->stop.count == count && there->stop.phase == FUELDBG_READY;
-    if (has_arrived) {
-        struct link_event *here = session->stop;
-        struct snapshot present = session->snapshot;
-        session->stop = there;
-        session->snapshot = (struct snapshot){0};
-        snapshot_reset(&session->snapshot);
-        visit(session, user);
-        snapshot_clear(&session->snapshot);
-        session->snapshot = present;
-        session->stop = here;
-    }
+    if (has_arrived)
+        visit_at(session, there, visit, user);
     come_back(session);
     return has_arrived;
 }

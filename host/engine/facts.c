@@ -2,9 +2,6 @@
 #include "common/text.h"
 #include "host/engine/internal.h"
 
-// Where the VM's initialization puts these, by the specification.
-enum { TRANSACTION_ID_ADDRESS = 0, BASE_ASSET_ADDRESS = 32 };
-
 static void fact_clear(void *data)
 {
     struct fact *fact = data;

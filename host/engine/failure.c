@@ -246,15 +246,9 @@ void inquiry_add_detail(struct inquiry *inquiry, const char *format, ...)
         g_string_append_c(inquiry->detail, '\n');
     va_list arguments;
     va_start(arguments, format);
-    g_string_append_vprintf(inquiry->detail, format, arguments);
+    g_autofree char *line = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-}
-
-static const char *keep_visible(struct arena *arena, const GString *text)
-{
-    g_autoptr(GString) visible = g_string_new(NULL);
-    text_append_visible(visible, text->str, (gssize)text->len);
-    return visible->len ? arena_strdup(arena, visible->str) : NULL;
+    text_append_one_line(inquiry->detail, line, -1);
 }
 
 const struct failure *failure_explain(struct session *session)
@@ -278,7 +272,7 @@ const struct failure *failure_explain(struct session *session)
         explain_revert(&inquiry, failure->revert_code);
     }
     failure->id = inquiry.id;
-    failure->summary = keep_visible(session->arena, summary);
-    failure->detail = keep_visible(session->arena, detail);
+    failure->summary = arena_adopt(session->arena, text_one_line(summary->str), g_free);
+    failure->detail = detail->len > 0 ? arena_strdup(session->arena, detail->str) : NULL;
     return failure;
 }

@@ -16,16 +16,14 @@ bool hit_rule_parse(const char *text, struct hit_rule *rule_ret, GError **error)
     struct hit_rule rule = {.kind = HITS_FROM};
     if (copy[0]) {
         size_t length = strspn(copy, ">=%");
-        g_autofree char *operator= g_strndup(copy, length);
-        static const char *const operators[] = {"", "=", "==", ">", ">=", "%", NULL};
-        if (!g_strv_contains(operators, operator) ||
+        g_autofree char *sign = g_strndup(copy, length);
+        static const char *const signs[] = {"", "=", "==", ">", ">=", "%", NULL};
+        if (!g_strv_contains(signs, sign) ||
             !text_parse_u64(g_strchug(copy + length), &rule.number) || rule.number == UINT64_MAX ||
-            (operator[0] == '%' && rule.number == 0))
+            (sign[0] == '%' && rule.number == 0))
             return error_fail(error, "`%s` is no hit condition; write 5, >5, >=5 or %%5", text);
-        rule.kind = operator[0] == '%' ? HITS_MULTIPLE :
-                    operator[0] == '>' ? HITS_FROM
-                                       : HITS_EXACTLY;
-        rule.number += strcmp(operator, ">") == 0;
+        rule.kind = sign[0] == '%' ? HITS_MULTIPLE : sign[0] == '>' ? HITS_FROM : HITS_EXACTLY;
+        rule.number += strcmp(sign, ">") == 0;
     }
     *rule_ret = rule;
     return true;
@@ -83,8 +81,8 @@ static bool condition_holds(struct session *session, const struct trigger *trigg
     struct value *value = expression_evaluate(trigger->condition, context, &error);
     bool truth = true;
     if (!value || !value_to_bool(value, &truth, &error))
-        session_note(session, "cannot evaluate the condition of breakpoint %u: %s",
-                     trigger->breakpoint.id, error->message);
+        session_note(session, "cannot evaluate the condition of breakpoint %u: %.*s",
+                     trigger->breakpoint.id, (int)strcspn(error->message, "\n"), error->message);
     return truth;
 }
 
@@ -186,9 +184,10 @@ static void hit_watchpoint(struct session *session, struct trigger *trigger,
 
 static void leave_watched_frame(struct session *session, struct trigger *trigger, GArray *arrivals)
 {
+    g_autofree char *watched = text_one_line(trigger->breakpoint.watched);
     const char *text = arena_printf(
         session->snapshot.arena, "Watchpoint %u is deleted: the program has left the frame of %s.",
-        trigger->breakpoint.id, trigger->breakpoint.watched);
+        trigger->breakpoint.id, watched);
     struct arrival arrival = {.reason = STOP_WATCHPOINT,
                               .breakpoint = trigger->breakpoint.id,
                               .scope = MODEL_NONE,

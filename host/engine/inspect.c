@@ -129,13 +129,11 @@ bool session_write_memory(struct session *session, uint64_t address, const void 
     return write_bytes(session, &access, bytes, size, error);
 }
 
-bool session_write_register(struct session *session, unsigned number, uint64_t value,
-                            GError **error)
+static bool write_live_register(struct session *session, unsigned number, uint64_t value,
+                                GError **error)
 {
     if (!session_check_stopped(session, error))
         return false;
-    if (number >= REG_COUNT)
-        return error_fail(error, "there is no register %u", number);
     if (!link_write_register(session->link, number, value, error))
         return false;
     session->stop->stop.registers[number] = value;
@@ -178,7 +176,7 @@ static bool write_register(void *target, unsigned number, uint64_t value, GError
     if (!(registers->known >> number & 1))
         return error_fail(error, "this frame no longer has $%s", register_name(number));
     if (!registers->saved_at[number])
-        return session_write_register(session_of(target), number, value, error);
+        return write_live_register(session_of(target), number, value, error);
     uint8_t bytes[8];
     store_be64(bytes, value);
     return write_memory(target, registers->saved_at[number], sizeof bytes, bytes, error);
@@ -224,8 +222,10 @@ struct value_site session_value_site(const struct model *model, uint32_t offset,
     site.table = model_variables(model, NULL);
     const struct model_row *row = model_row_at(model, offset);
     const struct model_position *position = row ? model_position_in(model, row, scope) : NULL;
-    if (position)
+    if (position) {
         site.file = position->file;
+        site.line = position->line;
+    }
     return site;
 }
 
@@ -245,6 +245,7 @@ struct value_frame session_value_frame(struct session *session, const struct fra
                    read_balance},
     };
     values.site.file = frame->position.file;
+    values.site.line = frame->position.line;
     memcpy(values.registers, frame->registers.values, sizeof values.registers);
     if (contract)
         memcpy(values.contract, contract, sizeof values.contract);

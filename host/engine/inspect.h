@@ -15,9 +15,6 @@ size_t session_read_memory(struct session *session, uint64_t address, void *byte
 
 bool session_write_memory(struct session *session, uint64_t address, const void *bytes, size_t size,
                           GError **error);
-// Of the innermost frame.
-bool session_write_register(struct session *session, unsigned number, uint64_t value,
-                            GError **error);
 
 // How many instructions have run.
 uint64_t session_instruction_count(const struct session *session);

@@ -155,29 +155,35 @@ bool step_begin(struct session *session, bool *arrived_ret, struct arrival *arri
                 GError **error);
 // At a stop: whether the motion is complete. If not, its traps are brought up to date.
 bool step_has_arrived(struct session *session, bool learned_code, struct arrival *arrival_ret);
+
+// trap.c
+
 // Queues a trap on instructions of `code`. With a frame, it does not fire in contracts that it
 // calls.
-void step_set_trap(struct session *session, uint32_t id, const struct code *code,
-                   const struct link_range *ranges, size_t count, const struct frame *frame);
+void trap_instructions(struct session *session, uint32_t id, const struct code *code,
+                       const struct link_range *ranges, size_t count, const struct frame *frame);
 // Adds an instruction to an array of struct link_range.
 void ranges_add(GArray *ranges, uint32_t offset);
 // Queues a trap that fires when the frame's callee returns to it or, backwards, at its call.
-void step_trap_at_call(struct session *session, uint32_t id, const struct frame *caller,
-                       bool backwards);
+void trap_at_call(struct session *session, uint32_t id, const struct frame *caller, bool backwards);
 bool stop_hit(const struct link_stop *stop, uint32_t id);
 
 // detour.c
 
-// The registers as they were when the frame last came to one of those instructions. The program
-// then stands where it stood. False if it never did, or if the target cannot go back.
+// Each of these calls `visit` with the session as it is at another moment, and comes back. False if
+// there is no such moment, or if the target cannot go back.
+typedef void moment_visitor(struct session *session, void *user);
+
+// When the frame last came to one of those instructions.
+bool past_visit(struct session *session, const struct frame *frame, const struct link_range *ranges,
+                size_t count, moment_visitor *visit, void *user);
+// That many instructions on.
+bool future_visit(struct session *session, uint64_t distance, moment_visitor *visit, void *user);
+
+// The registers at the moment of past_visit.
 bool past_registers(struct session *session, const struct frame *frame,
                     const struct link_range *ranges, size_t count,
                     uint64_t registers_ret[REG_COUNT]);
-
-// Calls `visit` with the session as it will be that many instructions on, and comes back. False if
-// the program does not get there, or if the target cannot go back.
-bool future_visit(struct session *session, uint64_t distance,
-                  void (*visit)(struct session *session, void *user), void *user);
 
 // returned.c
 

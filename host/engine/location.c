@@ -60,6 +60,18 @@ static const char *last_name(const char *name)
     return separator ? separator + 2 : name;
 }
 
+// A contract's methods have no type in their names, but their `impl ABI for Contract` is above
+// them.
+static bool implements_abi(const struct model *model, const struct model_function *function,
+                           const char *abi)
+{
+    struct model_position at = function->declaration;
+    const char *text = model->files[at.file].text;
+    const char *block = text && at.column > 1 ? g_strrstr_len(text, at.start, "\nimpl ") : NULL;
+    g_autofree char *head = g_strdup_printf("\nimpl %s for Contract", abi);
+    return block && strncmp(block, head, MIN(strlen(head), (size_t)(text + at.start - block))) == 0;
+}
+
 // Whether `name` is the function's, with or without its type, generic arguments and module.
 static bool names_function(const struct model *model, const struct model_function *function,
                            const char *name)
@@ -79,7 +91,7 @@ static bool names_function(const struct model *model, const struct model_functio
     g_autofree char *module = g_strndup(wanted, separator - wanted);
     g_autofree char *file = g_strconcat(module, ".sw", NULL);
     return location_names_file(&model->files[function->declaration.file], file) ||
-           g_strcmp0(model->name, module) == 0;
+           g_strcmp0(model->name, module) == 0 || implements_abi(model, function, module);
 }
 
 static void add_site(GArray *sites, const struct model *model, uint32_t index, uint32_t scope)
@@ -195,7 +207,7 @@ static bool resolve_line(const struct model *const *models, size_t model_count,
     for (size_t m = 0; m < model_count; m++)
         find_candidates(models[m], location, file->origin, found);
     if (found->len == 0)
-        return error_fail(error, "%s has no code on or after line %u", file->short_path,
+        return error_fail(error, "%s has no code on or after line %u", location->name,
                           location->line);
     g_array_sort(found, compare_by_copy);
     const struct candidate *candidates = (const struct candidate *)found->data;
@@ -254,17 +266,20 @@ static void add_function_sites(const struct model *model, const struct break_loc
 static bool fail_function(const struct model *const *models, size_t model_count, const char *name,
                           GError **error)
 {
-    const char *nearest = NULL;
+    const char *nearest = NULL, *namesake = NULL;
     bool has_frames = false;
     for (size_t m = 0; m < model_count; m++) {
         has_frames |= models[m]->has_frames;
         for (uint32_t i = 0; i < models[m]->function_count; i++) {
             const char *own = models[m]->functions[i].name;
             text_keep_nearest(name, name == last_name(name) ? last_name(own) : own, &nearest);
+            if (strcmp(last_name(name), last_name(own)) == 0)
+                namesake = own;
         }
     }
     if (!has_frames)
         return error_fail(error, "no debug object names any function, so %s is not known", name);
+    nearest = nearest ?: namesake;
     if (nearest && strcmp(nearest, name) != 0)
         return error_fail(error, "no function with code is named %s; did you mean %s?", name,
                           nearest);

@@ -83,8 +83,8 @@ void logs_meet_code(struct session *session, const struct code *code)
             }
         }
     }
-    step_set_trap(session, TRAP_OPERAND_LOG, code, (struct link_range *)ranges->data, ranges->len,
-                  NULL);
+    trap_instructions(session, TRAP_OPERAND_LOG, code, (struct link_range *)ranges->data,
+                      ranges->len, NULL);
 }
 
 void logs_add_receipt(struct session *session, const struct receipt *receipt)

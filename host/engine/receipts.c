@@ -128,6 +128,6 @@ const struct outcome *outcome_describe(struct session *session)
         g_string_append(text, "true");
     else
         append_returned(session, &last, text);
-    outcome->text = arena_strdup(session->arena, text->str);
+    outcome->text = arena_adopt(session->arena, text_one_line(text->str), g_free);
     return outcome;
 }

@@ -120,11 +120,10 @@ const struct failure *session_failure(const struct session *session)
 void session_emit(struct session *session, const struct event *event)
 {
     struct event *copy = g_memdup2(event, sizeof *event);
-    if (event->text) {
-        GString *text = g_string_new(NULL);
-        text_append_visible(text, event->text, -1);
-        copy->text = g_string_free(text, false);
-    }
+    // A watchpoint's text has lines of its own, and values that are safe already.
+    bool has_lines = event->kind == EVENT_STOPPED && event->reason == STOP_WATCHPOINT;
+    if (event->text)
+        copy->text = has_lines ? g_strdup(event->text) : text_one_line(event->text);
     g_queue_push_tail(&session->events, copy);
 }
 

@@ -29,8 +29,8 @@ struct session_options {
     const struct given_abi *abis;
     size_t abi_count;
     const char *store; // the folder to search for code that no model matches, or NULL
-    const uint8_t
-        *tested_contract; // the id of the one whose storage a test's own frames show, or NULL
+    // The id of the one whose storage a test's own frames show, or NULL.
+    const uint8_t *tested_contract;
 };
 
 struct session *session_attach(uv_loop_t *loop, const struct session_options *options,
@@ -120,7 +120,7 @@ struct event {
     enum stop_reason reason; // EVENT_STOPPED
     enum output_kind output; // EVENT_OUTPUT
     unsigned breakpoint;     // the id of the one that was hit or changed, or 0
-    const char *text;        // safe for a terminal, with no final newline; may be NULL
+    const char *text;        // safe for a terminal; one line but for a watchpoint's; may be NULL
     // Where the user's code made the output, if that is known.
     const struct model_file *file;
     uint32_t line;

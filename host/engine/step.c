@@ -6,55 +6,6 @@
 // its return address; on reaching that, the plan is made again for the caller.
 #include "host/engine/internal.h"
 #include "host/engine/scope.h"
-#include "host/link/expression.h"
-
-bool stop_hit(const struct link_stop *stop, uint32_t id)
-{
-    for (size_t i = 0; i < stop->hits->len; i++) {
-        if (g_array_index(stop->hits, struct link_hit, i).id == id)
-            return true;
-    }
-    return false;
-}
-
-void ranges_add(GArray *ranges, uint32_t offset)
-{
-    struct link_range *last =
-        ranges->len ? &g_array_index(ranges, struct link_range, ranges->len - 1) : NULL;
-    if (last && last->end == offset)
-        last->end += INSTRUCTION_SIZE;
-    else if (last && last->start == offset + INSTRUCTION_SIZE)
-        last->start = offset;
-    else
-        g_array_append_vals(ranges, &(struct link_range){offset, offset + INSTRUCTION_SIZE}, 1);
-}
-
-void step_set_trap(struct session *session, uint32_t id, const struct code *code,
-                   const struct link_range *ranges, size_t count, const struct frame *frame)
-{
-    if (count == 0)
-        return;
-    struct link_expression rule = {0};
-    if (frame)
-        link_expression_at_most(&rule, REG_FP, frame->registers.values[REG_FP]);
-    link_set_trap(session->link, &(struct link_trap){.id = id,
-                                                     .trigger = FUELDBG_ON_INSTRUCTION,
-                                                     .code = code->id.bytes,
-                                                     .ranges = ranges,
-                                                     .range_count = count,
-                                                     .condition = link_expression_bytes(&rule)});
-    link_expression_clear(&rule);
-}
-
-void step_trap_at_call(struct session *session, uint32_t id, const struct frame *caller,
-                       bool backwards)
-{
-    if (!caller || !caller->code)
-        return;
-    uint32_t offset = caller->offset + (backwards ? 0 : INSTRUCTION_SIZE);
-    step_set_trap(session, id, caller->code,
-                  &(struct link_range){offset, offset + INSTRUCTION_SIZE}, 1, caller);
-}
 
 // Which statements `step` traps, where that is the same wherever it begins.
 static enum step_traps wanted_statements(const struct session *session)
@@ -128,7 +79,8 @@ static void trap_statements(struct session *session, const struct code *code, ui
             find_statement(session, code, offset, NULL, &scope))
             ranges_add(ranges, offset);
     }
-    step_set_trap(session, TRAP_STEP, code, (struct link_range *)ranges->data, ranges->len, frame);
+    trap_instructions(session, TRAP_STEP, code, (struct link_range *)ranges->data, ranges->len,
+                      frame);
 }
 
 static void trap_all_statements(struct session *session)
@@ -163,7 +115,7 @@ static void plan_statement(struct session *session, const struct stack *stack, s
         trap_all_statements(session);
         // Code that has no object has no statements to trap.
         if (caller && caller->code && !caller->code->model)
-            step_trap_at_call(session, TRAP_FRAME_LEFT, caller, step->motion.backwards);
+            trap_at_call(session, TRAP_FRAME_LEFT, caller, step->motion.backwards);
         return;
     }
     if (frame->scope != MODEL_NONE) {
@@ -171,7 +123,7 @@ static void plan_statement(struct session *session, const struct stack *stack, s
         const struct model_scope *function = &model->scopes[model_root_of(model, frame->scope)];
         trap_statements(session, frame->code, function->low, function->high, frame);
     }
-    step_trap_at_call(session, TRAP_FRAME_LEFT, caller, step->motion.backwards);
+    trap_at_call(session, TRAP_FRAME_LEFT, caller, step->motion.backwards);
 }
 
 // Traps the instructions that follow an inlined call. The caller's own lie among the callee's too,
@@ -198,7 +150,8 @@ static void trap_after_inlined(struct session *session, const struct frame *call
         if (!leads_back)
             ranges_add(ranges, offset);
     }
-    step_set_trap(session, TRAP_STEP, code, (struct link_range *)ranges->data, ranges->len, callee);
+    trap_instructions(session, TRAP_STEP, code, (struct link_range *)ranges->data, ranges->len,
+                      callee);
 }
 
 // Returns true if the program has left the callee already.
@@ -216,7 +169,7 @@ static bool plan_finish(struct session *session, const struct stack *stack, size
             return true;
         trap_after_inlined(session, callee);
     }
-    step_trap_at_call(session, TRAP_FRAME_LEFT, stack_real_caller(stack, index - 1), false);
+    trap_at_call(session, TRAP_FRAME_LEFT, stack_real_caller(stack, index - 1), false);
     step->code = caller->code;
     return false;
 }
@@ -253,7 +206,7 @@ static void plan_instruction(struct session *session, const struct frame *top, b
     call.offset -= backwards ? INSTRUCTION_SIZE : 0;
     if (over_calls && call.code && is_call(call.code, call.offset) &&
         !(backwards && is_jump_target(call.code, call.offset + INSTRUCTION_SIZE)))
-        step_trap_at_call(session, TRAP_STEP, &call, backwards);
+        trap_at_call(session, TRAP_STEP, &call, backwards);
     else
         step->count = backwards ? now - 1 : now + 1;
     step->by_instruction = true;
@@ -312,7 +265,7 @@ static bool plan_source(struct session *session, const struct stack *stack, size
     if (has_source(&stack->frames[index]))
         return plan_from_frame(session, stack, index, &arrival->scope);
     if (leaves)
-        step_trap_at_call(session, TRAP_FRAME_LEFT, &stack->frames[index], true);
+        trap_at_call(session, TRAP_FRAME_LEFT, &stack->frames[index], true);
     else
         plan_instruction(session, stack->frames, step->motion.kind != MOTION_STEP);
     return false;

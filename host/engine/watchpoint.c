@@ -51,12 +51,8 @@ const char *watch_describe_change(struct session *session, struct trigger *trigg
 static struct b256 *slot_keys(const struct value_extent *extent)
 {
     struct b256 *keys = g_new(struct b256, extent->slot_count);
-    struct b256 key = b256_load(extent->first_slot);
-    for (uint32_t i = 0; i < extent->slot_count; i++) {
-        keys[i] = key;
-        for (size_t byte = sizeof key; byte-- > 0 && ++key.bytes[byte] == 0;)
-            continue;
-    }
+    for (uint32_t i = 0; i < extent->slot_count; i++)
+        storage_slot_after(extent->first_slot, i, keys[i].bytes);
     return keys;
 }
 
@@ -65,8 +61,7 @@ void watch_arm(struct session *session, struct trigger *trigger)
     struct watch *watch = trigger->watch;
     const struct value_extent *extent = &watch->extent;
     for (int backwards = 0; watch->caller.code && backwards <= 1; backwards++)
-        step_trap_at_call(session, TRAP_WATCH_FRAME + trigger->breakpoint.id, &watch->caller,
-                          backwards);
+        trap_at_call(session, TRAP_WATCH_FRAME + trigger->breakpoint.id, &watch->caller, backwards);
     if (!trigger->breakpoint.enabled)
         return;
 

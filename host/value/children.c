@@ -9,7 +9,8 @@ struct value *value_member(struct value *value, const struct shape_member *membe
 {
     struct value *part = value_part(value, member->shape, member->offset);
     part->name = member->name;
-    part->path = arena_printf(value->context->arena, "%s.%s", value->path, member->name);
+    if (value->path[0])
+        part->path = arena_printf(value->context->arena, "%s.%s", value->path, member->name);
     if (part->place.kind == PLACE_STORAGE && value->shape->kind == TYPE_STRUCT)
         storage_enter_field(part, member->name);
     return part;
@@ -33,6 +34,13 @@ struct value *value_referent(struct value *reference)
     referent->name = "*";
     referent->path = arena_printf(context->arena, "(*%s)", reference->path);
     return referent;
+}
+
+struct value *value_past_references(struct value *value)
+{
+    while (value && value->shape->kind == TYPE_REFERENCE)
+        value = value_referent(value);
+    return value;
 }
 
 bool value_variant(struct value *value, const struct shape_member **variant, GError **error)
@@ -83,8 +91,10 @@ struct value *value_element(struct value *value, const struct elements *elements
         value_part(elements->first, elements->first->shape, index * elements->stride);
     if (value->place.kind == PLACE_REGISTER)
         element = value_part(value, element->shape, index * elements->stride);
-    element->name = arena_printf(arena, "[%" PRIu64 "]", index);
-    element->path = arena_printf(arena, "%s%s", value->path, element->name);
+    if (value->path[0]) {
+        element->name = arena_printf(arena, "[%" PRIu64 "]", index);
+        element->path = arena_printf(arena, "%s%s", value->path, element->name);
+    }
     if (value->shape->role == ROLE_STORAGE_VEC)
         storage_enter_element(element, index);
     return element;

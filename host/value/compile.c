@@ -68,13 +68,10 @@ static void emit_holds(struct compiler *compiler, const struct shape *shape,
     emit_with(compiler, FUELDBG_OP_EQ, (uint64_t)(variant - shape->members));
 }
 
-static bool emit_member(struct compiler *compiler, const struct node *base, const char *name,
-                        const char *other_name)
+static bool emit_member(struct compiler *compiler, const struct node *base, const char *name)
 {
     const struct shape *shape = emit_receiver(compiler, base);
     const struct shape_member *member = shape ? shape_find_member(shape, name) : NULL;
-    if (shape && !member)
-        member = shape_find_member(shape, other_name);
     if (!member)
         return false;
     if (shape->kind == TYPE_ENUM) {
@@ -84,6 +81,16 @@ static bool emit_member(struct compiler *compiler, const struct node *base, cons
     }
     emit_with(compiler, FUELDBG_OP_ADD, member->offset);
     return true;
+}
+
+static bool emit_unwrapped(struct compiler *compiler, const struct node *node)
+{
+    const struct shape *shape = shape_of(compiler, node);
+    if (!shape || shape->kind == TYPE_REFERENCE)
+        return false;
+    // Anything else that can be unwrapped is an element from `get`.
+    return shape_is_optional(shape) ? emit_member(compiler, node, shape_unwrapped(shape)->name)
+                                    : emit_address(compiler, node);
 }
 
 static bool emit_length(struct compiler *compiler, const struct node *node)
@@ -144,14 +151,14 @@ static bool emit_address(struct compiler *compiler, const struct node *node)
     }
     switch (node->kind) {
     case NODE_FIELD:
-        return emit_member(compiler, node->left, node->name, node->name);
+        return emit_member(compiler, node->left, node->name);
     case NODE_INDEX:
         return emit_element(compiler, node->left, node->right);
     case NODE_DEREFERENCE:
         return emit_word(compiler, node->left);
     case NODE_METHOD:
         if (g_str_equal(node->name, "unwrap"))
-            return emit_member(compiler, node->left, "Some", "Ok");
+            return emit_unwrapped(compiler, node->left);
         return g_str_equal(node->name, "get") && emit_element(compiler, node->left, node->items);
     default:
         return false;
@@ -309,7 +316,7 @@ static bool emit_method(struct compiler *compiler, const struct node *node)
     }
     // is_some, is_none, is_ok and is_err name their variants.
     const struct shape *shape = emit_receiver(compiler, node->left);
-    for (uint32_t i = 0; shape && shape->kind == TYPE_ENUM && i < shape->member_count; i++) {
+    for (uint32_t i = 0; shape && shape_is_optional(shape) && i < shape->member_count; i++) {
         if (g_ascii_strcasecmp(shape->members[i].name, node->name + strlen("is_")) == 0) {
             emit_holds(compiler, shape, &shape->members[i]);
             return true;

@@ -64,12 +64,25 @@ GPtrArray *expression_complete(struct value_context *context, const char *text, 
         context_collect_names(context, names);
     }
 
-    g_ptr_array_sort(names, text_compare_elements);
     GPtrArray *matches = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < names->len; i++) {
-        if (g_str_has_prefix(names->pdata[i], text + word) &&
-            (i == 0 || strcmp(names->pdata[i], names->pdata[i - 1]) != 0))
+        if (g_str_has_prefix(names->pdata[i], text + word))
             g_ptr_array_add(matches, g_strdup(names->pdata[i]));
     }
+    sort_distinct(matches);
     return matches;
+}
+
+void sort_distinct(GPtrArray *texts)
+{
+    g_ptr_array_sort(texts, text_compare_elements);
+    size_t kept = 0;
+    for (size_t i = 0; i < texts->len; i++) {
+        void *text = texts->pdata[i];
+        if (kept > 0 && strcmp(text, texts->pdata[kept - 1]) == 0)
+            continue;
+        texts->pdata[i] = texts->pdata[kept];
+        texts->pdata[kept++] = text;
+    }
+    g_ptr_array_set_size(texts, (gint)kept);
 }

@@ -74,6 +74,8 @@ static const struct variable *find_global(const struct value_context *context, c
         if (globals[i].kind == VARIABLE_STORAGE ||
             !path_ends_with(name_of(context, &globals[i]), name))
             continue;
+        if (globals[i].file == MODEL_NONE && strcmp(name, CONTRACT_ID_NAME) == 0)
+            continue;
         if (globals[i].file != MODEL_NONE && globals[i].file == context->frame.site.file)
             return &globals[i];
         found = &globals[i];
@@ -111,6 +113,23 @@ const struct variable *context_find_storage(const struct value_context *context,
     return NULL;
 }
 
+const struct shape *context_find_type(struct value_context *context, const char *name)
+{
+    const struct variable_table *table = context->frame.site.table;
+    const struct shape *builtin = shape_builtin(name);
+    uint32_t found = MODEL_NONE;
+    for (uint32_t i = 0; !builtin && table && i < table->types->len; i++) {
+        const struct type *type = variable_table_type(table, i);
+        if ((type->kind != TYPE_STRUCT && type->kind != TYPE_ENUM) ||
+            strcmp(variable_table_name(table, type->name), name) != 0)
+            continue;
+        if (found != MODEL_NONE)
+            return NULL;
+        found = i;
+    }
+    return found == MODEL_NONE ? builtin : shape_of_type(&context->shapes, found);
+}
+
 static struct value *locate(struct value_context *context, const struct shape *shape,
                             const struct location *location, bool in_frame)
 {
@@ -142,16 +161,25 @@ static struct value *locate(struct value_context *context, const struct shape *s
     return value;
 }
 
+// Whether the variable's declaration comes before the frame's place. Lines are the better guide,
+// since the compiler moves branches that fail to the end of a function.
+static bool is_behind(const struct value_context *context, const struct variable *variable)
+{
+    const struct value_site *site = &context->frame.site;
+    if (variable->scope == MODEL_NONE || variable->location_count == 0)
+        return false;
+    if (site->line && variable->line && variable->line != site->line)
+        return variable->line < site->line;
+    return variable_location(site->table, variable, 0)->start < site->address;
+}
+
 struct value *context_value_of(struct value_context *context, const struct variable *variable,
                                const struct location *location)
 {
     if (variable->kind == VARIABLE_STORAGE)
         return storage_field(context, variable);
     const struct shape *shape = shape_of_type(&context->shapes, variable->type);
-    bool has_been_in_scope = variable->location_count > 0 && variable->scope != MODEL_NONE &&
-                             variable_location(context->frame.site.table, variable, 0)->start <
-                                 context->frame.site.address;
-    const char *reason = has_been_in_scope ? "not in scope" : "not yet set";
+    const char *reason = is_behind(context, variable) ? "not in scope" : "not yet set";
     // After `finish`, a frame is shown that may have no instruction left.
     if (variable->kind == VARIABLE_PARAMETER || variable->kind == VARIABLE_RESULT)
         reason = "optimized out";
@@ -184,13 +212,16 @@ static GPtrArray *list_frame(struct value_context *context, enum variable_kind k
     return values;
 }
 
-static GPtrArray *list_globals(struct value_context *context, enum variable_kind kind)
+static GPtrArray *list_globals(struct value_context *context, enum variable_kind kind,
+                               bool only_of_file)
 {
     size_t count;
     const struct variable *globals = variables_of(context, MODEL_NONE, &count);
     GPtrArray *values = g_ptr_array_new();
     for (size_t i = 0; i < count; i++) {
-        if (globals[i].kind == kind)
+        uint32_t file = globals[i].file;
+        if (globals[i].kind == kind &&
+            (!only_of_file || (file != MODEL_NONE && file == context->frame.site.file)))
             g_ptr_array_add(
                 values, context_value_of(context, &globals[i], location_of(context, &globals[i])));
     }
@@ -203,11 +234,11 @@ struct value *const *value_list(struct value_context *context, enum value_group 
     static const enum variable_kind kinds[] = {
         [VALUE_PARAMETERS] = VARIABLE_PARAMETER, [VALUE_LOCALS] = VARIABLE_LOCAL,
         [VALUE_STORAGE] = VARIABLE_STORAGE,      [VALUE_CONFIGURABLES] = VARIABLE_CONFIGURABLE,
-        [VALUE_CONSTANTS] = VARIABLE_CONSTANT,
+        [VALUE_CONSTANTS] = VARIABLE_CONSTANT,   [VALUE_FILE_CONSTANTS] = VARIABLE_CONSTANT,
     };
     GPtrArray *values = group == VALUE_PARAMETERS || group == VALUE_LOCALS
                             ? list_frame(context, kinds[group])
-                            : list_globals(context, kinds[group]);
+                            : list_globals(context, kinds[group], group == VALUE_FILE_CONSTANTS);
     arena_adopt(context->arena, values, (GDestroyNotify)g_ptr_array_unref);
     *count = values->len;
     return (struct value *const *)values->pdata;
@@ -220,6 +251,12 @@ struct value *value_returned(struct value_context *context, struct model_positio
     return context_value_of(context, result, location_of(context, result));
 }
 
+struct value *value_of_type(struct value_context *context, const char *name)
+{
+    const struct shape *shape = context_find_type(context, name);
+    return shape ? value_unknown(context, shape, "a type") : NULL;
+}
+
 void context_collect_names(struct value_context *context, GPtrArray *names)
 {
     size_t count;
@@ -228,6 +265,8 @@ void context_collect_names(struct value_context *context, GPtrArray *names)
         if (variables[i].kind != VARIABLE_RESULT && location_of(context, &variables[i]))
             g_ptr_array_add(names, (void *)name_of(context, &variables[i]));
     }
+    if (context->frame.in_contract)
+        g_ptr_array_add(names, CONTRACT_ID_NAME);
     const struct variable *globals = variables_of(context, MODEL_NONE, &count);
     for (size_t i = 0; i < count; i++) {
         const char *name = name_of(context, &globals[i]), *last = strrchr(name, ':');

@@ -18,13 +18,15 @@ struct value *evaluator_fail_suggesting(struct evaluator *evaluator, const struc
                    : evaluator_fail(evaluator, node, "%s", message);
 }
 
-static struct value *evaluate_name(struct evaluator *evaluator, const struct node *node)
+struct value *evaluate_name(struct evaluator *evaluator, const struct node *node)
 {
     struct value_context *context = evaluator->context;
     const struct location *location;
     const struct variable *variable = context_find(context, node->name, &location);
     if (variable)
         return context_value_of(context, variable, location);
+    if (strcmp(node->name, CONTRACT_ID_NAME) == 0)
+        return value_of_this_contract(context, &shape_b256);
     if (strcmp(node->name, "storage") == 0)
         return evaluator_fail(evaluator, node, "name a field of storage, as in `storage.NAME`");
     if (!context->frame.site.table)
@@ -41,14 +43,20 @@ static struct value *evaluate_name(struct evaluator *evaluator, const struct nod
     return evaluator_fail_suggesting(evaluator, node, nearest, "no variable `%s` here", node->name);
 }
 
+const char *nearest_register_name(const char *word)
+{
+    const char *nearest = NULL;
+    for (unsigned i = 0; i < REG_COUNT; i++)
+        text_keep_nearest(word, register_name(i), &nearest);
+    return nearest;
+}
+
 static struct value *evaluate_register(struct evaluator *evaluator, const struct node *node)
 {
     struct value_context *context = evaluator->context;
     int number = register_from_name(node->name);
     if (number < 0) {
-        const char *nearest = NULL;
-        for (unsigned i = 0; i < REG_COUNT; i++)
-            text_keep_nearest(node->name, register_name(i), &nearest);
+        const char *nearest = nearest_register_name(node->name);
         if (nearest)
             nearest = arena_printf(context->arena, "$%s", nearest);
         return evaluator_fail_suggesting(evaluator, node, nearest, "no register `$%s`", node->name);
@@ -91,10 +99,21 @@ static struct value *evaluate_storage_field(struct evaluator *evaluator, const s
 
 struct value *evaluate_receiver(struct evaluator *evaluator, const struct node *node)
 {
-    struct value *value = evaluate(evaluator, node, NULL);
-    while (value && value->shape->kind == TYPE_REFERENCE)
-        value = value_referent(value);
-    return value;
+    return value_past_references(evaluate(evaluator, node, NULL));
+}
+
+const struct shape_member *evaluator_need_member(struct evaluator *evaluator,
+                                                 const struct node *node, const struct shape *shape,
+                                                 const char *name)
+{
+    const struct shape_member *member = shape_find_member(shape, name);
+    const char *nearest = NULL;
+    for (uint32_t i = 0; !member && i < shape->member_count; i++)
+        text_keep_nearest(name, shape->members[i].name, &nearest);
+    if (!member)
+        evaluator_fail_suggesting(evaluator, node, nearest, "%s has no %s `%s`", shape->name,
+                                  shape->kind == TYPE_ENUM ? "variant" : "field", name);
+    return member;
 }
 
 static struct value *evaluate_payload(struct evaluator *evaluator, const struct node *node,
@@ -118,17 +137,13 @@ static struct value *evaluate_field(struct evaluator *evaluator, const struct no
     if (!base)
         return NULL;
     const struct shape *shape = base->shape;
-    const struct shape_member *member = shape_find_member(shape, node->name);
-    if (member)
-        return shape->kind == TYPE_ENUM ? evaluate_payload(evaluator, node, base, member)
-                                        : value_member(base, member);
     if (shape->kind == TYPE_OPAQUE && !value_is_known(base))
         return base;
-    const char *nearest = NULL;
-    for (uint32_t i = 0; i < shape->member_count; i++)
-        text_keep_nearest(node->name, shape->members[i].name, &nearest);
-    return evaluator_fail_suggesting(evaluator, node, nearest, "%s has no %s `%s`", shape->name,
-                                     shape->kind == TYPE_ENUM ? "variant" : "field", node->name);
+    const struct shape_member *member = evaluator_need_member(evaluator, node, shape, node->name);
+    if (!member)
+        return NULL;
+    return shape->kind == TYPE_ENUM ? evaluate_payload(evaluator, node, base, member)
+                                    : value_member(base, member);
 }
 
 struct value *evaluate_index(struct evaluator *evaluator, struct value *base,
@@ -143,7 +158,7 @@ struct value *evaluate_index(struct evaluator *evaluator, struct value *base,
     }
     if (shape->kind == TYPE_OPAQUE && !value_is_known(base))
         return base;
-    if (!shape_is_sequence(shape) && !shape_is_text(shape))
+    if (!shape_has_elements(shape))
         return evaluator_fail(evaluator, index, "%s cannot be indexed", shape->name);
     struct value *position = evaluate_as(evaluator, index, &shape_u64);
     if (!position)
@@ -218,9 +233,8 @@ static struct value *evaluate_node(struct evaluator *evaluator, const struct nod
 {
     switch (node->kind) {
     case NODE_NAME:
-        return expected && node_needs_type(evaluator, node)
-                   ? evaluate_literal(evaluator, node, expected)
-                   : evaluate_name(evaluator, node);
+        return node_needs_type(evaluator, node) ? evaluate_literal(evaluator, node, expected)
+                                                : evaluate_name(evaluator, node);
     case NODE_REGISTER:
         return evaluate_register(evaluator, node);
     case NODE_FIELD:
@@ -242,21 +256,26 @@ static struct value *evaluate_node(struct evaluator *evaluator, const struct nod
     case NODE_ASSIGN:
         return evaluate_assignment(evaluator, node);
     default:
-        return is_builtin_call(node) ? evaluate_builtin_call(evaluator, node)
-                                     : evaluate_literal(evaluator, node, expected);
+        return is_function_call(node) ? evaluate_function_call(evaluator, node)
+                                      : evaluate_literal(evaluator, node, expected);
     }
+}
+
+struct value *evaluator_label(struct evaluator *evaluator, const struct node *node,
+                              struct value *value)
+{
+    if (value)
+        value->name = value->path =
+            arena_copy(evaluator->context->arena, evaluator->expression->text + node->start,
+                       node->end - node->start);
+    return value;
 }
 
 struct value *evaluate(struct evaluator *evaluator, const struct node *node,
                        const struct shape *expected)
 {
     struct value *value = evaluate_node(evaluator, node, expected);
-    if (!value || node->kind == NODE_ASSIGN)
-        return value;
-    value->name = value->path =
-        arena_copy(evaluator->context->arena, evaluator->expression->text + node->start,
-                   node->end - node->start);
-    return value;
+    return node->kind == NODE_ASSIGN ? value : evaluator_label(evaluator, node, value);
 }
 
 struct value *expression_evaluate(const struct expression *expression,

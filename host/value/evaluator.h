@@ -20,6 +20,14 @@ struct evaluator {
 // `expected` gives literals their type, and may be NULL. The result need not have that type.
 struct value *evaluate(struct evaluator *evaluator, const struct node *node,
                        const struct shape *expected);
+struct value *evaluate_name(struct evaluator *evaluator, const struct node *node);
+// Names a value, which may be NULL, after the node's text.
+struct value *evaluator_label(struct evaluator *evaluator, const struct node *node,
+                              struct value *value);
+// The field or variant of that name.
+const struct shape_member *evaluator_need_member(struct evaluator *evaluator,
+                                                 const struct node *node, const struct shape *shape,
+                                                 const char *name);
 // Follows references, as Sway does before a field, an index or a method.
 struct value *evaluate_receiver(struct evaluator *evaluator, const struct node *node);
 struct value *evaluate_index(struct evaluator *evaluator, struct value *base,
@@ -53,8 +61,12 @@ struct value *evaluate_not(struct evaluator *evaluator, const struct node *node)
 // methods.c
 
 struct value *evaluate_method(struct evaluator *evaluator, const struct node *node);
-// Calls of the debugger's own functions, and `u64::max()` and the like. False if it is none.
-bool is_builtin_call(const struct node *node);
-struct value *evaluate_builtin_call(struct evaluator *evaluator, const struct node *node);
 // Adds the names of the methods that apply to the type.
 void collect_method_names(const struct shape *shape, GPtrArray *names);
+
+// functions.c
+
+bool is_function_call(const struct node *node);
+struct value *evaluate_function_call(struct evaluator *evaluator, const struct node *node);
+// The id of the contract whose storage the frame uses.
+struct value *value_of_this_contract(struct value_context *context, const struct shape *shape);

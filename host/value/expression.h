@@ -14,6 +14,9 @@ enum {
 
 struct expression;
 
+// That of the errors which have those two more lines.
+GQuark expression_error_domain(void);
+
 // Checks the syntax alone; names are looked up at each use.
 struct expression *expression_parse(const char *text, GError **error);
 void expression_destroy(struct expression *expression);
@@ -48,3 +51,9 @@ GBytes *expression_compile_pinned(const struct expression *expression,
 // The names that can stand in place of the unfinished name at the end of `text`, sorted, in an
 // array that frees them. `*start` gets the offset at which that name begins.
 GPtrArray *expression_complete(struct value_context *context, const char *text, size_t *start);
+
+// The register whose name is closest to a mistyped one, or NULL.
+const char *nearest_register_name(const char *word);
+
+// Sorts an array that owns its strings, and drops the repeated ones.
+void sort_distinct(GPtrArray *texts);

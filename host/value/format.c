@@ -23,7 +23,7 @@ static size_t room_left(const struct printer *printer)
 
 static void print_name(struct printer *printer, const char *name, int length)
 {
-    text_append_visible(printer->out, name, length);
+    text_append_one_line(printer->out, name, length);
 }
 
 static bool print_hex(struct printer *printer, struct value *value, uint64_t size, GError **error)
@@ -212,7 +212,7 @@ static void print_value(struct printer *printer, struct value *value)
     if (print_known(printer, value, &error))
         return;
     g_string_append_c(printer->out, '<');
-    text_append_visible(printer->out, error->message, -1);
+    text_append_one_line(printer->out, error->message, -1);
     g_string_append_c(printer->out, '>');
 }
 
@@ -222,4 +222,23 @@ void value_format(struct value *value, const struct value_style *style, GString 
     size_t length = printer.style.max_length;
     printer.limit = out->len + (length > 0 ? MIN(length, (size_t)MAX_LENGTH) : DEFAULT_LENGTH);
     print_value(&printer, value);
+}
+
+void value_append_declaration(const struct value *value, GString *out)
+{
+    const struct shape *shape = value->shape;
+    bool has_members =
+        (shape->kind == TYPE_STRUCT || shape->kind == TYPE_ENUM) && shape->member_count > 0;
+    if (has_members)
+        g_string_append(out, shape->kind == TYPE_ENUM ? "enum " : "struct ");
+    g_string_append(out, shape->name);
+    for (uint32_t i = 0; has_members && i < shape->member_count; i++) {
+        if (out->len > DEFAULT_LENGTH) {
+            g_string_append(out, ", ...");
+            break;
+        }
+        g_string_append_printf(out, "%s%s: %s", i ? ", " : " { ", shape->members[i].name,
+                               shape->members[i].shape->name);
+    }
+    g_string_append(out, has_members ? " }" : "");
 }

@@ -36,7 +36,8 @@ struct value {
     const struct shape *shape;
     struct place place;
     const char *name;
-    const char *path;
+    const char *path;    // "" where none is needed, and its parts then get none
+    struct value *found; // in the Option that a lookup gives, the element
 };
 
 struct value_context {
@@ -52,6 +53,9 @@ enum { VALUE_UNAVAILABLE, VALUE_UNSET };
 
 // context.c
 
+// forc declares it in each contract's package. Alone, it means the frame's own contract.
+#define CONTRACT_ID_NAME "CONTRACT_ID"
+
 // A context in which only constants have values.
 struct value_context *value_context_for_site(const struct value_site *site);
 // The variable that `name` means here. `*location` is NULL if it is declared but not in scope.
@@ -60,6 +64,8 @@ const struct variable *context_find(const struct value_context *context, const c
 struct value *context_value_of(struct value_context *context, const struct variable *variable,
                                const struct location *location);
 const struct variable *context_find_storage(const struct value_context *context, const char *name);
+// The one struct or enum of that name, or a type that every program has. Otherwise NULL.
+const struct shape *context_find_type(struct value_context *context, const char *name);
 // Adds the names of the variables that are in scope.
 void context_collect_names(struct value_context *context, GPtrArray *names);
 
@@ -69,6 +75,8 @@ struct value *value_create(struct value_context *context, const struct shape *sh
                            struct place place);
 struct value *value_unknown(struct value_context *context, const struct shape *shape,
                             const char *reason);
+// All zeros, in our own memory, for the caller to fill in.
+struct value *value_blank(struct value_context *context, const struct shape *shape);
 // Copies shape->size bytes.
 struct value *value_from_bytes(struct value_context *context, const struct shape *shape,
                                const void *bytes);
@@ -87,6 +95,8 @@ bool value_write(struct value *value, const uint8_t *bytes, GError **error);
 
 struct value *value_member(struct value *value, const struct shape_member *member);
 struct value *value_referent(struct value *reference);
+// Follows any number of references. NULL gives NULL.
+struct value *value_past_references(struct value *value);
 bool value_variant(struct value *value, const struct shape_member **variant, GError **error);
 
 // The elements of a sequence, or the bytes of a text.

@@ -14,7 +14,7 @@ bool node_needs_type(const struct evaluator *evaluator, const struct node *node)
         return (g_ascii_isupper(node->name[0]) || strchr(node->name, ':')) &&
                !context_find(evaluator->context, node->name, &location);
     case NODE_CALL:
-        return !is_builtin_call(node);
+        return !is_function_call(node);
     default:
         return node->kind == NODE_STRUCT || node->kind == NODE_TUPLE || node->kind == NODE_ARRAY;
     }
@@ -52,13 +52,6 @@ struct value *evaluate_as(struct evaluator *evaluator, const struct node *node,
     return value ? convert_value(evaluator, node, value, shape) : NULL;
 }
 
-static struct value *blank_value(struct value_context *context, const struct shape *shape)
-{
-    struct place place = {.kind = PLACE_HOST};
-    place.bytes = arena_alloc(context->arena, shape->size + 1, 1);
-    return value_create(context, shape, place);
-}
-
 // Evaluates one part of a blank value. A part that is not known makes the whole unknown.
 static bool fill(struct evaluator *evaluator, struct value *whole, const struct node *item,
                  const struct shape *shape, uint64_t offset)
@@ -80,7 +73,7 @@ static struct value *string_literal(struct value_context *context, const struct 
         .size = (node->length + WORD_SIZE - 1) / WORD_SIZE * WORD_SIZE,
         .count = node->length,
     };
-    struct value *value = blank_value(context, shape);
+    struct value *value = value_blank(context, shape);
     memcpy((uint8_t *)value->place.bytes, node->bytes, node->length);
     return value;
 }
@@ -130,7 +123,7 @@ static struct value *list_literal(struct evaluator *evaluator, const struct node
             evaluator, node, is_array && shape && shape_is_sequence(shape) ? shape->element : NULL);
     if (!shape)
         return NULL;
-    struct value *value = blank_value(evaluator->context, shape);
+    struct value *value = value_blank(evaluator->context, shape);
     uint32_t i = 0;
     for (const struct node *item = node->items; item; item = item->next, i++) {
         if (!(is_array ? fill(evaluator, value, item, shape->element, i * shape->element->size)
@@ -141,26 +134,14 @@ static struct value *list_literal(struct evaluator *evaluator, const struct node
     return value;
 }
 
-static const struct shape_member *need_member(struct evaluator *evaluator, const struct node *node,
-                                              const struct shape *shape, const char *name)
-{
-    const struct shape_member *member = shape_find_member(shape, name);
-    const char *nearest = NULL;
-    for (uint32_t i = 0; !member && i < shape->member_count; i++)
-        text_keep_nearest(name, shape->members[i].name, &nearest);
-    if (!member)
-        evaluator_fail_suggesting(evaluator, node, nearest, "%s has no %s `%s`", shape->name,
-                                  shape->kind == TYPE_ENUM ? "variant" : "field", name);
-    return member;
-}
-
 static struct value *struct_literal(struct evaluator *evaluator, const struct node *node,
                                     const struct shape *shape)
 {
-    struct value *value = blank_value(evaluator->context, shape);
+    struct value *value = value_blank(evaluator->context, shape);
     g_autofree bool *is_given = g_new0(bool, shape->member_count + 1);
     for (const struct node *item = node->items; item; item = item->next) {
-        const struct shape_member *field = need_member(evaluator, item, shape, item->label);
+        const struct shape_member *field =
+            evaluator_need_member(evaluator, item, shape, item->label);
         if (!field || !fill(evaluator, value, item, field->shape, field->offset))
             return NULL;
         is_given[field - shape->members] = true;
@@ -176,44 +157,64 @@ static struct value *struct_literal(struct evaluator *evaluator, const struct no
 static struct value *enum_literal(struct evaluator *evaluator, const struct node *node,
                                   const struct shape *shape, const char *name)
 {
-    const struct shape_member *variant = need_member(evaluator, node, shape, name);
+    const struct shape_member *variant = evaluator_need_member(evaluator, node, shape, name);
     if (!variant)
         return NULL;
     if (node->item_count > 1 || (node->item_count == 0 && variant->shape->size > 0))
         return evaluator_fail(evaluator, node, "%s takes one value, of type %s", variant->name,
                               variant->shape->name);
-    struct value *value = blank_value(evaluator->context, shape);
+    struct value *value = value_blank(evaluator->context, shape);
     store_be64((uint8_t *)value->place.bytes, (uint64_t)(variant - shape->members));
     return !node->items || fill(evaluator, value, node->items, variant->shape, variant->offset)
                ? value
                : NULL;
 }
 
+// `u64::max()`, `b256::zero()`, `u256::from(1)` and, as it prints, `Address(0x...)`.
+static struct value *number_literal(struct evaluator *evaluator, const struct node *node,
+                                    const struct shape *shape, const char *function)
+{
+    if (node->item_count == 1 && (!function || strcmp(function, "from") == 0))
+        return evaluate_as(evaluator, node->items, shape);
+    if (node->items || !function ||
+        !g_strv_contains((const char *[]){"zero", "min", "max", NULL}, function))
+        return evaluator_fail(evaluator, node,
+                              "of %s there are from(VALUE), zero(), min() and max()", shape->name);
+    struct value *value = value_blank(evaluator->context, shape);
+    size_t size = number_bits(shape) / 8;
+    if (strcmp(function, "max") == 0)
+        memset((uint8_t *)value->place.bytes + shape->size - size, UINT8_MAX, size);
+    return value;
+}
+
 static struct value *named_literal(struct evaluator *evaluator, const struct node *node,
-                                   const struct shape *shape)
+                                   const struct shape *expected)
 {
     g_auto(GStrv) segments = g_strsplit(node->name, "::", -1);
     guint count = g_strv_length(segments);
-    const char *last = segments[count - 1], *owner = segments[count > 1 ? count - 2 : 0];
-    if (!shape)
-        return evaluator_fail(evaluator, node,
-                              "the type of `%s` is not known here, and functions cannot be called",
-                              node->name);
-    if (node->kind == NODE_STRUCT && shape->kind == TYPE_STRUCT && shape_is_named(shape, last))
+    const char *last = segments[count - 1];
+    bool has_owner = count > 1 && node->kind != NODE_STRUCT;
+    const char *type_name = has_owner ? segments[count - 2] : last;
+    bool is_bare_variant = expected && expected->kind == TYPE_ENUM && count == 1 &&
+                           node->kind != NODE_STRUCT && strcmp(last, CONTRACT_ID_NAME) != 0;
+    const struct shape *shape = is_bare_variant || (expected && shape_is_named(expected, type_name))
+                                    ? expected
+                                    : context_find_type(evaluator->context, type_name);
+    if (shape && node->kind == NODE_STRUCT && shape->kind == TYPE_STRUCT)
         return struct_literal(evaluator, node, shape);
-    if (node->kind != NODE_STRUCT && shape->kind == TYPE_ENUM &&
-        (count == 1 || shape_is_named(shape, owner)))
+    if (shape && shape->kind == TYPE_ENUM && (has_owner || is_bare_variant))
         return enum_literal(evaluator, node, shape, last);
-    // Address(0x...), as it prints, Address::from(0x...) and Address::zero().
-    if (node->kind == NODE_CALL && shape->role == ROLE_ID && shape_is_named(shape, owner)) {
-        if (node->item_count == 1 && (count == 1 || strcmp(last, "from") == 0))
-            return evaluate_as(evaluator, node->items, shape);
-        if (node->item_count == 0 && strcmp(last, "zero") == 0)
-            return blank_value(evaluator->context, shape);
-    }
+    if (shape && node->kind == NODE_CALL && shape_is_number(shape))
+        return number_literal(evaluator, node, shape, has_owner ? last : NULL);
     if (node->kind == NODE_NAME)
-        return evaluate(evaluator, node, NULL);
-    return evaluator_fail(evaluator, node, "expected a value of type %s", shape->name);
+        return evaluate_name(evaluator, node);
+    if (node->kind == NODE_CALL && !g_ascii_isupper(last[0]))
+        return evaluator_fail(evaluator, node,
+                              "`%s` cannot be called, since no code of the program runs",
+                              node->name);
+    if (expected)
+        return evaluator_fail(evaluator, node, "expected a value of type %s", expected->name);
+    return evaluator_fail(evaluator, node, "the type of `%s` is not known here", node->name);
 }
 
 struct value *evaluate_literal(struct evaluator *evaluator, const struct node *node,

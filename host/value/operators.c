@@ -13,9 +13,7 @@ bool evaluate_operands(struct evaluator *evaluator, const struct node *node, str
         return *left != NULL;
     }
     *left = evaluate_receiver(evaluator, node->left);
-    *right = *left ? evaluate(evaluator, node->right, (*left)->shape) : NULL;
-    while (*right && (*right)->shape->kind == TYPE_REFERENCE)
-        *right = value_referent(*right);
+    *right = value_past_references(*left ? evaluate(evaluator, node->right, (*left)->shape) : NULL);
     return *right != NULL;
 }
 
@@ -47,15 +45,10 @@ static bool is_scalar(const struct shape *shape)
     return shape_is_number(shape) || shape->kind == TYPE_BOOL || shape->kind == TYPE_REFERENCE;
 }
 
-static bool has_elements(const struct shape *shape)
-{
-    return shape_is_sequence(shape) || shape_is_text(shape);
-}
-
 static bool are_comparable(const struct shape *left, const struct shape *right)
 {
-    if (shape_is_number(left) || has_elements(left))
-        return shape_is_number(left) ? shape_is_number(right) : has_elements(right);
+    if (shape_is_number(left) || shape_has_elements(left))
+        return shape_is_number(left) ? shape_is_number(right) : shape_has_elements(right);
     return left->kind == right->kind && left->kind != TYPE_OPAQUE &&
            left->role != ROLE_STORAGE_MAP && left->member_count == right->member_count &&
            (left->kind == TYPE_TUPLE || g_str_equal(left->name, right->name));
@@ -66,10 +59,11 @@ static bool compare(struct comparison *comparison, struct value *left, struct va
     const struct shape *shape = left->shape;
     GError **failure = &comparison->failure;
     if (++comparison->parts > COMPARISON_MAX_PARTS)
-        return error_fail(failure, "too large to compare");
+        return error_fail(failure, "the values have more parts than the limit of %d",
+                          COMPARISON_MAX_PARTS);
     if (!are_comparable(shape, right->shape))
         return error_fail(failure, "cannot compare %s with %s", shape->name, right->shape->name);
-    if (has_elements(shape))
+    if (shape_has_elements(shape))
         return compare_elements(comparison, left, right);
     if (is_scalar(shape)) {
         NUMBER(a);
@@ -101,11 +95,17 @@ static struct value *evaluate_equality(struct evaluator *evaluator, const struct
     if (!are_comparable(left->shape, right->shape))
         return evaluator_fail(evaluator, node, "cannot compare %s with %s", left->shape->name,
                               right->shape->name);
+    // The parts are many, so they get no paths and do not outlive the comparison.
+    g_autoptr(value_context) scratch = value_context_create(&evaluator->context->frame);
+    scratch->has_target = evaluator->context->has_target;
     struct comparison comparison = {0};
-    if (compare(&comparison, left, right))
+    if (compare(&comparison, value_create(scratch, left->shape, left->place),
+                value_create(scratch, right->shape, right->place)))
         return value_from_word(evaluator->context, &shape_bool,
                                comparison.differs == (node->operator_kind == OPERATOR_UNEQUAL));
     g_autoptr(GError) failure = comparison.failure;
+    if (comparison.parts > COMPARISON_MAX_PARTS)
+        return evaluator_fail(evaluator, node, "%s", failure->message);
     return value_unknown(evaluator->context, &shape_bool, failure->message);
 }
 

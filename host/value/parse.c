@@ -28,6 +28,11 @@ static const struct operator_spelling {
     {"%", OPERATOR_REMAINDER, 9},
 };
 
+GQuark expression_error_domain(void)
+{
+    return g_quark_from_static_string("fueldbg-expression");
+}
+
 void *expression_fail(const struct expression *expression, uint32_t offset, GError **error,
                       const char *format, ...)
 {
@@ -41,9 +46,10 @@ void *expression_fail(const struct expression *expression, uint32_t offset, GErr
     int column = (int)g_utf8_strlen(shown->str, -1);
     text_append_visible(shown, expression->text + offset, -1);
     g_strdelimit(shown->str, "\t\n", ' ');
-    g_autoptr(GString) message = g_string_new(NULL);
-    text_append_visible(message, reason, -1);
-    return error_null(error, "%s\n  %s\n  %*s^", message->str, shown->str, column, "");
+    g_autofree char *message = text_one_line(reason);
+    g_set_error(error, expression_error_domain(), 0, "%s\n  %s\n  %*s^", message, shown->str,
+                column, "");
+    return NULL;
 }
 
 static uint32_t offset_of(const struct parser *parser)
@@ -110,13 +116,7 @@ static char *take_word(struct parser *parser)
 
 static const struct shape *shape_of_suffix(const char *suffix)
 {
-    static const struct shape *const shapes[] = {&shape_u8, &shape_u16, &shape_u32, &shape_u64,
-                                                 &shape_u256};
-    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
-        if (strcmp(suffix, shapes[i]->name) == 0)
-            return shapes[i];
-    }
-    return NULL;
+    return suffix[0] == 'u' ? shape_builtin(suffix) : NULL;
 }
 
 static bool is_b256(const char *word)

@@ -24,6 +24,12 @@ struct value *value_unknown(struct value_context *context, const struct shape *s
                         (struct place){.reason = arena_strdup(context->arena, reason)});
 }
 
+struct value *value_blank(struct value_context *context, const struct shape *shape)
+{
+    const uint8_t *zeros = arena_alloc(context->arena, shape->size + 1, 1);
+    return value_create(context, shape, (struct place){.kind = PLACE_HOST, .bytes = zeros});
+}
+
 struct value *value_from_bytes(struct value_context *context, const struct shape *shape,
                                const void *bytes)
 {

@@ -12,6 +12,29 @@ const struct shape shape_b256 = {.kind = TYPE_B256, .name = "b256", .size = 32};
 const struct shape shape_raw_pointer = {.kind = TYPE_RAW_POINTER, .name = "raw_ptr", .size = 8};
 const struct shape shape_unit = {.kind = TYPE_TUPLE, .name = "()"};
 
+static const struct shape_member id_bits = {"bits", &shape_b256, 0};
+
+#define ID_SHAPE(name)                                                                             \
+    {                                                                                              \
+        TYPE_STRUCT, ROLE_ID, name, WIDE_SIZE, .members = &id_bits, .member_count = 1              \
+    }
+
+static const struct shape shape_address = ID_SHAPE("Address");
+const struct shape shape_contract_id = ID_SHAPE("ContractId");
+const struct shape shape_asset_id = ID_SHAPE("AssetId");
+
+const struct shape *shape_builtin(const char *name)
+{
+    static const struct shape *const shapes[] = {
+        &shape_u8,   &shape_u16,     &shape_u32,         &shape_u64,     &shape_u256,
+        &shape_b256, &shape_address, &shape_contract_id, &shape_asset_id};
+    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
+        if (strcmp(name, shapes[i]->name) == 0)
+            return shapes[i];
+    }
+    return NULL;
+}
+
 // A user's struct of the same name is told apart by its size and its first field.
 static const struct known_struct {
     const char *name;
@@ -144,4 +167,23 @@ bool shape_is_text(const struct shape *shape)
 {
     return shape->kind == TYPE_STRING || shape->kind == TYPE_STRING_ARRAY ||
            shape->role == ROLE_STRING || shape->role == ROLE_STORAGE_STRING;
+}
+
+bool shape_has_elements(const struct shape *shape)
+{
+    return shape_is_sequence(shape) || shape_is_text(shape);
+}
+
+const struct shape_member *shape_unwrapped(const struct shape *shape)
+{
+    if (shape->kind != TYPE_ENUM)
+        return NULL;
+    if (shape_is_named(shape, "Option"))
+        return shape_find_member(shape, "Some");
+    return shape_is_named(shape, "Result") ? shape_find_member(shape, "Ok") : NULL;
+}
+
+bool shape_is_optional(const struct shape *shape)
+{
+    return shape_unwrapped(shape);
 }

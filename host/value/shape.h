@@ -39,7 +39,10 @@ struct shape {
 };
 
 extern const struct shape shape_bool, shape_u8, shape_u16, shape_u32, shape_u64, shape_u256,
-    shape_b256, shape_raw_pointer, shape_unit;
+    shape_b256, shape_raw_pointer, shape_unit, shape_contract_id, shape_asset_id;
+
+// An integer type, b256, Address, ContractId or AssetId by its name. Otherwise NULL.
+const struct shape *shape_builtin(const char *name);
 
 // Makes shapes of one table's types, each once.
 struct shape_cache {
@@ -64,3 +67,8 @@ bool shape_is_number(const struct shape *shape);
 // Arrays, slices, Vec, Bytes and their stored forms.
 bool shape_is_sequence(const struct shape *shape);
 bool shape_is_text(const struct shape *shape);
+// A sequence or a text.
+bool shape_has_elements(const struct shape *shape);
+// The `Some` of an Option or the `Ok` of a Result. NULL for any other type.
+const struct shape_member *shape_unwrapped(const struct shape *shape);
+bool shape_is_optional(const struct shape *shape);

@@ -151,9 +151,8 @@ static bool encode_key(struct key_encoder *encoder, struct value *key, GError **
     const struct shape *shape = key->shape;
     if (++encoder->parts > MAP_KEY_MAX_SIZE)
         return error_fail(error, "the key is too large");
-    encoder->depends_on_scheme |=
-        shape_is_sequence(shape) || shape_is_text(shape) || shape->kind == TYPE_ENUM;
-    if (shape_is_sequence(shape) || shape_is_text(shape))
+    encoder->depends_on_scheme |= shape_has_elements(shape) || shape->kind == TYPE_ENUM;
+    if (shape_has_elements(shape))
         return encode_elements(encoder, key, error);
     if (shape_is_number(shape) || shape->kind == TYPE_BOOL) {
         uint8_t bytes[WIDE_SIZE];

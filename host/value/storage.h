@@ -19,6 +19,3 @@ void storage_enter_element(struct value *element, uint64_t index);
 bool storage_read(struct value *value, uint64_t offset, size_t size, uint8_t *bytes,
                   GError **error);
 bool storage_write(struct value *value, const uint8_t *bytes, GError **error);
-
-// The key of the slot that lies `index` slots after `first`.
-void storage_slot_after(const uint8_t *first, uint64_t index, uint8_t *key);

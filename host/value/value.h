@@ -6,12 +6,13 @@
 // `<optimized out>`, `<not yet set>` or the like.
 #pragma once
 
+#include "common/opcode.h"
 #include "host/model/variables.h"
 
-enum {
-    VALUE_REGISTER_COUNT = 64,
-    VALUE_ID_SIZE = 32,
-};
+enum { VALUE_ID_SIZE = WIDE_SIZE };
+
+// Where the VM's initialization puts these, by the specification.
+enum { TRANSACTION_ID_ADDRESS = 0, BASE_ASSET_ADDRESS = 32 };
 
 // What values need of the running program. Ids and keys are VALUE_ID_SIZE bytes.
 struct value_target {
@@ -36,13 +37,14 @@ struct value_site {
     uint32_t address; // offset of the next instruction; in a caller, of its call instruction
     uint32_t scope;   // the model's scope of the frame, or MODEL_NONE
     uint32_t file;    // the frame's source file, whose constants come first, or MODEL_NONE
+    uint32_t line;    // in that file, or 0
     // For expression_compile: the contract whose storage this code uses, if that is known.
     const uint8_t *storage_contract;
 };
 
 struct value_frame {
     struct value_site site;
-    uint64_t registers[VALUE_REGISTER_COUNT];
+    uint64_t registers[REG_COUNT];
     uint64_t known_registers; // bit N: registers[N] is what this frame would see
     bool in_contract;
     uint8_t contract[VALUE_ID_SIZE];
@@ -63,6 +65,7 @@ enum value_group {
     VALUE_STORAGE,
     VALUE_CONFIGURABLES,
     VALUE_CONSTANTS,
+    VALUE_FILE_CONSTANTS, // those that the frame's file declares
 };
 
 struct value *const *value_list(struct value_context *context, enum value_group group,
@@ -71,11 +74,16 @@ struct value *const *value_list(struct value_context *context, enum value_group 
 // The value of the frame's call at that position, for which there must be a variable_table_result.
 struct value *value_returned(struct value_context *context, struct model_position call);
 
+// A value that is not known, of the struct or enum with that name. NULL unless there is just one.
+struct value *value_of_type(struct value_context *context, const char *name);
+
 // The variable's or field's name, `[3]` for an element, the text of an expression.
 const char *value_name(const struct value *value);
 // An expression that evaluates to this value in its frame.
 const char *value_path(const struct value *value);
 const char *value_type_name(const struct value *value);
+// Appends the type as Sway would declare it, on one line.
+void value_append_declaration(const struct value *value, GString *out);
 bool value_is_known(const struct value *value);
 bool value_is_assignable(const struct value *value);
 // False for a value that is not in memory.
@@ -123,6 +131,9 @@ struct value_extent {
     uint32_t slot_count;
     bool in_frame; // it belongs to a variable of the frame, and means nothing once that returns
 };
+
+// The key of the slot that lies `index` slots after `first`.
+void storage_slot_after(const uint8_t *first, uint64_t index, uint8_t *key);
 
 // Fails, with the reason, for a value in a register, a constant or a computed one.
 bool value_extent(struct value *value, struct value_extent *extent, GError **error);

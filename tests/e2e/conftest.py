@@ -1,2 +1,3 @@
 from caps import cap  # noqa: F401
 from projects import sway  # noqa: F401
+from session_fixtures import editor, orders  # noqa: F401

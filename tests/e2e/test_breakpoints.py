@@ -9,12 +9,6 @@ from harness import PREFIX_MAP, RECORDED, fueldbg
 
 
 @pytest.fixture
-def orders(debug_object):
-    with debugging("run", debug_object("orders")) as debugger:
-        yield debugger
-
-
-@pytest.fixture
 def vault(sway):
     with debugging("test", sway / "vault", "--name", "deposits_then_withdraws") as debugger:
         yield debugger

@@ -10,13 +10,19 @@ import termios
 import time
 
 import pytest
-from caps import capped
+from caps import MIB, capped
 from debugger import batch, debugging, frames, lines
 from harness import FUELDBG, ROOT, TIMEOUT, commands, fueldbg
 
 MISTAKES = {
     "brek 3": "unknown command `brek`; did you mean `break`?",
     "info lokals": "did you mean `locals`?",
+    "info zebras": "`help info` lists them",
+    "break Money::scale": "did you mean scale?",
+    "print scale(1, 2, 3)": "`scale` cannot be called",
+    "record": "nothing needs recording",
+    "commands 1": "`logpoint LOCATION",
+    "info threads": "there is one thread",
     "reverse": "could be any of: reverse-continue,",
     "break mony.sw:3": "no source file is named mony.sw; did you mean money.sw?",
     "break scal": "did you mean scale?",
@@ -43,10 +49,10 @@ MISTAKES = {
 
 
 @pytest.fixture
-def orders(debug_object):
-    with debugging("run", debug_object("orders")) as debugger:
-        debugger("next")
-        yield debugger
+def orders(orders):
+    """At the first statement."""
+    orders("next")
+    return orders
 
 
 def test_each_mistake_is_named(orders):
@@ -67,6 +73,77 @@ def test_every_command_is_in_the_manual(orders):
         names = re.findall(r"^  ([a-z-]+)", orders(topic), re.M)
         assert len(names) > 10
         assert [name for name in names if not re.search(rf"`(info )?{name}\b", manual)] == []
+
+
+FORC_DEBUG = {
+    "start_tx tx.json abi.json": "fueldbg run TX.json --abi ABI.json",
+    "n tx.json": "fueldbg run TX.json",
+    "tx tx.json": "fueldbg run TX.json",
+    "new_tx tx.json": "fueldbg run TX.json",
+    "breakpoint 14": "`break *OFFSET`",
+    "bp 14": "`break *OFFSET`",
+    "step on": "`stepi`",
+    "s off": "`stepi`",
+    "r 0x10 0x11": "`registers`",
+    "reset": "`run`",
+    "reg 0x10 1": "one   0x1",
+    "register ggas": "ggas  0x",
+    "mem 1_000 0x8": "0x00003e8: ",
+    "m 0x10 8": "0x0000010: ",
+    "? step": "step [N]",
+}
+
+
+def test_each_command_of_forc_debug_works_or_names_ours(orders):
+    table = (ROOT / "docs/commands.md").read_text().partition("## Coming from forc-debug")[2]
+    for command, answer in FORC_DEBUG.items():
+        assert answer in orders(command), command
+        assert re.search(rf"`{re.escape(command.split()[0])}[` ]", table), command
+
+
+def test_types_in_full(orders):
+    orders("tbreak pricing.sw:91", "continue")
+    declared = orders("ptype line")
+    assert declared.startswith("type = struct Line { sku: u64, ") and declared == orders(
+        "ptype Line"
+    )
+    assert orders("ptype line.discount").startswith("type = enum Discount { FullPrice: (), ")
+    assert orders("ptype goods") == "type = u64\n"
+    assert orders("call goods") == "goods = 0\n"
+    assert orders("disassemble /m") == orders("disassemble")
+
+
+def test_a_word_that_is_no_path_filters_the_tests(sway):
+    output = fueldbg("test", "unknown_acc", cwd=sway / "vault").stdout
+    assert "1 passed; 0 failed; 5 filtered out" in output
+    assert (
+        "no test has it in its name" in fueldbg("test", "valt", cwd=sway / "vault", status=1).stderr
+    )
+
+
+@capped
+def test_the_parts_of_a_comparison_are_limited(cap, debug_object):
+    cap.memory = 384 * MIB
+    with debugging("run", debug_object("crunch")) as debugger:
+        debugger("break main.sw:42", "continue")
+
+        def compare(copies):
+            # Its parts must not each get a copy of so long a name.
+            side = f"[{', '.join(['composite'] * copies)}{' ' * 1500}]"
+            return debugger(f"print {side} == {side}")
+
+        for _ in range(3):
+            assert compare(26).endswith(" = true\n")
+        assert "more parts than the limit of 262144" in compare(27)
+
+
+@capped
+def test_the_size_of_an_abi_is_limited(debug_object, tmp_path):
+    path = tmp_path / "abi.json"
+    path.write_bytes(b" " * (32 * MIB + 1))
+    done = fueldbg("run", debug_object("orders"), "--abi", path, status=1)
+    path.unlink()
+    assert f"larger than the limit of {32 * MIB} bytes" in done.stderr
 
 
 def test_list(orders):

@@ -1,7 +1,7 @@
 """DAP: breakpoints of every kind, and moving the program."""
 
 import pytest
-from dap_client import Editor, Refused
+from dap_client import Refused
 from harness import SWAY
 
 MAIN = SWAY / "orders/src/main.sw"
@@ -9,12 +9,6 @@ MONEY = SWAY / "orders/src/money.sw"
 PRICING = SWAY / "orders/src/pricing.sw"
 UNICODE = SWAY / "awkward/src/odd dir/unicode.sw"
 CRUNCH = SWAY / "crunch/src/main.sw"
-
-
-@pytest.fixture
-def editor(sway):
-    with Editor() as started:
-        yield started
 
 
 def values_at_stops(editor, expression):

@@ -13,12 +13,11 @@ CRUNCH = SWAY / "crunch/src/main.sw"
 
 
 @pytest.fixture
-def editor(debug_object):
+def editor(editor, debug_object):
     """Stopped in the first round of the loop over the order's lines."""
-    with Editor() as started:
-        started.run_to(debug_object("orders"), PRICING, 92)
-        started.set_breakpoints(PRICING)
-        yield started
+    editor.run_to(debug_object("orders"), PRICING, 92)
+    editor.set_breakpoints(PRICING)
+    return editor
 
 
 def test_variables_open_into_their_parts(editor):
@@ -182,3 +181,18 @@ def test_completion_replaces_the_name_before_the_cursor(editor, text, label, ins
     column = len(text.encode("utf-16-le")) // 2 + 1
     targets = editor.request("completions", text=text + "xx", column=column)["targets"]
     assert {it["label"]: it.get("text", it["label"]) for it in targets}[label] == inserted
+
+
+def test_the_constants_of_a_packages_first_file(sway):
+    main = sway / "vault/src/main.sw"
+    with Editor() as editor:
+        editor.run_to(main, main, 59)
+        assert list(editor.values(editor.scopes()["Constants"])) == ["vault::ADMIN_KEY"]
+
+
+def test_the_start_of_a_commands_name_runs_it(editor):
+    assert editor.type("backt").startswith("#0 price_order (")
+    with pytest.raises(Refused, match="nothing needs recording"):
+        editor.type("record")
+    editor.type("fini")
+    assert editor.wait("continued") and editor.wait("stopped")

@@ -7,12 +7,6 @@ from debugger import debugging, frames, lines
 
 
 @pytest.fixture
-def orders(debug_object):
-    with debugging("run", debug_object("orders")) as debugger:
-        yield debugger
-
-
-@pytest.fixture
 def router(sway):
     with debugging("test", sway / "router", "--name", "transfers_between_accounts") as debugger:
         yield debugger

@@ -145,6 +145,11 @@ def test_a_variable_before_its_declaration_is_not_yet_set(recorded):
     assert values == ["200", "<not yet set>", "<not yet set>"]
 
 
+def test_so_it_is_at_a_failure_whose_code_lies_after_the_declaration(recorded):
+    output = fueldbg("run", recorded("wide", "debug"), 0, 3, *commands("c", "p late"), status=1)
+    assert "late = <not yet set>" in output.stdout
+
+
 def test_a_ref_mut_parameter_is_the_callers_variable(recorded):
     lines = ["break bump", "continue", "set pair.right = 100", "up", "print pair", "continue"]
     output = debug(recorded("kinds", "debug"), *lines)
@@ -167,6 +172,8 @@ CONDITIONS = {
     "line.discount != Discount::Rate(1000)": [2040, 3300, 9001],
     "line.discount == Discount::Bundle((3, 1))": [2040],
     "lines[goods % 4].sku == line.sku": [1001, 9001],
+    "lines.get(goods % 4).unwrap().sku == line.sku": [1001, 9001],
+    "lines.get(goods).is_some() || line == lines.last().unwrap()": [1001, 9001],
     "line == lines[lines.len() - 2]": [3300],
     "(line.sku >> 3 ^ 5) & 1 == 0 && tax <= TAX_RATE": [1001, 2040],
 }
@@ -213,6 +220,48 @@ def test_storage_by_name_and_key(sway):
         "Totals { deposited: 1050, withdrawn: 0, fees: 0 }",
         *["1000", "50", "<unset>", "None", "false", "250"],
     ]
+
+
+def test_contract_id_is_that_of_the_frames_own_contract(sway):
+    lines = ["tbreak fee_for", "continue", "print CONTRACT_ID", "up 2", "print VAULT"]
+    lines += ["print CONTRACT_ID", "print ContractId::this().bits()", "up 9", "print CONTRACT_ID"]
+    options = ("test", "--name", "transfers_between_accounts")
+    found = shown(debug(sway / "router", *lines, options=options))
+    in_vault, vault, in_router, router, in_test = [value for _, value in found]
+    assert in_vault == vault != router == in_router == in_test
+
+
+def test_a_method_is_named_by_its_abi_too(sway):
+    options = ("test", "--name", "deposits_then_withdraws")
+    output = debug(sway / "vault", "break Vault::withdraw", "continue", options=options)
+    assert "Breakpoint 1, withdraw (" in output
+
+
+@pytest.mark.parametrize("choice", [0, 1, 2])
+def test_a_failed_comparison_of_u256_shows_both(recorded, choice):
+    def compared(profile):
+        output = fueldbg("run", recorded("wide", profile), choice, 3, status=1).stdout
+        return re.findall("it compared (.*)", output)
+
+    left, right = (3, 3 << 70) if choice == 1 else (3 << 70, 3)
+    assert compared("debug") == [f"{left} with {right}"]
+    assert compared("release") in ([], compared("debug"))
+
+
+def test_the_forms_of_the_standard_library(recorded):
+    expected = {
+        "who.is_address()": "true",
+        "who.as_address()": f"Some(Address({HASH}))",
+        "who.bits()": HASH,
+        "who.as_address().unwrap() == Address::from(hash)": "true",
+        "Identity::Address(Address::from(hash)) == who": "true",
+        "Light::Red": "Light::Red",
+        "Metres { metres: 2 }": "Metres { metres: 2 }",
+        "string.as_str()": '"tab"',
+        "rows.get(0).unwrap().1.metres": "50",
+    }
+    found = printed(recorded("kinds", "debug"), [AT_END, "continue"], *expected)
+    assert found == list(expected.values())
 
 
 def test_a_changed_storage_entry_reaches_the_program(sway):

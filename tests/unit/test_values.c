@@ -75,6 +75,31 @@ TEST(operators_follow_sway)
                    {"\"\\x41\\u{e9}\\0\"", "\"A\xc3\xa9\\0\""}, {"u8::max()", "255"});
 }
 
+TEST(lookups_unwrap_as_in_sway)
+{
+    ASSERT_SESSION({"items.get(3)", "9"}, {"items.get(3).unwrap()", "9"},
+                   {"items.get(60).unwrap_or(7)", "7"}, {"items.get(60).is_none()", "true"},
+                   {"items.get(60).unwrap()", "error: `items.get(60)` is None"},
+                   {"items.last()", "3481"}, {"items.first().unwrap() = 5", "5"}, {"items[0]", "5"},
+                   {"endless.last().is_some()", "<invalid length 18446744073709551615>"},
+                   {"storage.list.first()", "error: `storage.list` is empty"},
+                   {"storage.list.last().is_none()", "true"}, {"storage.list.load_vec()", "[]"},
+                   {"[maybe].get(0).unwrap()", "9"});
+}
+
+TEST(ids_and_assets)
+{
+    // The SHA-256 of 64 zero bytes.
+    ASSERT_SESSION({"AssetId::default()",
+                    "AssetId(0xf5a5fd42d16a20302798ef6ed309979b43003d2320d9f0e8ea9831a92759fb4b)"},
+                   {"AssetId::new(CONTRACT_ID, b256::zero()) == AssetId::default()", "true"},
+                   {"AssetId::new(ContractId::this(), 1) == AssetId::default()", "false"},
+                   {"this_balance(AssetId::from(7))", "1007"},
+                   {"this_balance(AssetId::base())", "1000"}, {"u256::from(held) << 8", "51200"},
+                   {"Address::zero() == 0", "true"}, {"u16::max()", "65535"},
+                   {"balance_of()", "error: `balance_of` takes a contract id"});
+}
+
 TEST(mistakes_are_pointed_at)
 {
     ASSERT_SESSION(
@@ -205,11 +230,15 @@ TEST(names_complete)
 
 TEST(the_agent_gets_the_usual_conditions)
 {
-    static const char *const on_the_agent[] = {
-        "held > 3 && link.on", "items[point.count] % 2 == fixed",
-        "maybe.is_some()",     "maybe == None",
-        "maybe.unwrap() != 1", "storage.wide[4] > 1",
-        "$sp - 8 > 1",         "items.len() == 0"};
+    static const char *const on_the_agent[] = {"held > 3 && link.on",
+                                               "items[point.count] % 2 == fixed",
+                                               "maybe.is_some()",
+                                               "maybe == None",
+                                               "maybe.unwrap() != 1",
+                                               "storage.wide[4] > 1",
+                                               "$sp - 8 > 1",
+                                               "items.len() == 0",
+                                               "items.get(held).unwrap() == 4"};
     static const char *const on_the_host[] = {"gone.on", "point.count = 1", "text == \"a\"",
                                               "storage.map[maybe].on"};
     g_autoptr(world) world = world_create();
@@ -280,6 +309,8 @@ int main(void)
         cmocka_unit_test(values_print_wherever_they_are),
         cmocka_unit_test(what_cannot_be_known_says_why),
         cmocka_unit_test(operators_follow_sway),
+        cmocka_unit_test(lookups_unwrap_as_in_sway),
+        cmocka_unit_test(ids_and_assets),
         cmocka_unit_test(mistakes_are_pointed_at),
         cmocka_unit_test(assignments_change_only_their_place),
         cmocka_unit_test(a_stored_value_runs_on_into_the_next_slot),

@@ -75,13 +75,18 @@ extern const struct command running_commands[], breakpoint_commands[], stack_com
 extern const struct command info_commands[];
 extern const struct command_group command_groups[];
 
+// advice.c
+
+// For a line that is meant for forc-debug or gdb, what to do here. Otherwise NULL.
+const char *find_advice(const char *line);
+
 // lookup.c
 
-// By name, short form or unambiguous prefix, in `commands` or, if that is NULL, in every group.
-const struct command *command_find(const struct command *commands, const char *word,
-                                   GError **error);
+// By name, short form or unambiguous prefix, among the subcommands of `parent` or, if that is
+// NULL, in every group.
+const struct command *command_find(const struct command *parent, const char *word, GError **error);
 // The same set, as an array of pointers.
-GPtrArray *command_list(const struct command *commands);
+GPtrArray *command_list(const struct command *parent);
 // The length of the command's name at the start of a line.
 size_t command_name_length(const char *line);
 
@@ -94,9 +99,11 @@ void console_paint(const struct console *console, GString *out, enum colour colo
                    const char *text);
 // Writes a line that console_paint or the like has made safe.
 void console_write(const struct console *console, const GString *line);
-// These make their text safe, and end the line.
+// These make their text safe, and one line: a line feed in a name must not start another.
 void console_print(const struct console *console, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void console_note(const struct console *console, const char *format, ...) G_GNUC_PRINTF(2, 3);
+// For text whose line feeds are all our own.
+void console_print_lines(const struct console *console, const char *indent, const char *text);
 char *console_path(const struct console *console, const char *path);
 // Leaves `*number_ret` alone if the text is empty.
 bool parse_number(const char *text, const char *what, uint64_t *number_ret, GError **error);
@@ -159,11 +166,6 @@ bool parse_location(struct console *console, char *text, struct break_location *
 // The selected frame's place in the source or, outside any, that of `main`.
 bool find_default_file(struct console *console, const struct model **model_ret,
                        struct model_position *position_ret, GError **error);
-
-// complete.c
-
-// Sorts an array that owns its strings, and drops the repeated ones.
-void sort_distinct(GPtrArray *texts);
 
 // report.c
 

@@ -9,9 +9,9 @@ static void offer(GPtrArray *words, const char *begun, const char *word, const c
         g_ptr_array_add(words, g_strconcat(word, after, NULL));
 }
 
-static void offer_commands(GPtrArray *words, const char *begun, const struct command *commands)
+static void offer_commands(GPtrArray *words, const char *begun, const struct command *parent)
 {
-    g_autoptr(GPtrArray) all = command_list(commands);
+    g_autoptr(GPtrArray) all = command_list(parent);
     for (size_t i = 0; i < all->len; i++)
         offer(words, begun, ((const struct command *)all->pdata[i])->name, "");
 }
@@ -50,7 +50,7 @@ static void offer_arguments(struct console *console, const struct command *comma
                 offer_locations(words, begun, models[i], all);
         }
     } else if (command->takes != TAKES_OTHER) {
-        offer_commands(words, begun, command->subcommands);
+        offer_commands(words, begun, command->subcommands ? command : NULL);
     }
 }
 
@@ -70,18 +70,4 @@ char **console_complete(struct console *console, const char *line, size_t *start
     g_ptr_array_add(words, NULL);
     *start_ret = start;
     return (char **)g_ptr_array_free(words, false);
-}
-
-void sort_distinct(GPtrArray *texts)
-{
-    g_ptr_array_sort(texts, text_compare_elements);
-    size_t kept = 0;
-    for (size_t i = 0; i < texts->len; i++) {
-        void *text = texts->pdata[i];
-        if (kept > 0 && strcmp(text, texts->pdata[kept - 1]) == 0)
-            continue;
-        texts->pdata[i] = texts->pdata[kept];
-        texts->pdata[kept++] = text;
-    }
-    g_ptr_array_set_size(texts, (gint)kept);
 }

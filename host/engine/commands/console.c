@@ -1,6 +1,5 @@
 // Runs command lines, and writes what the commands have to say.
 #include "common/file.h"
-#include "common/terminal.h"
 #include "common/text.h"
 #include "host/engine/commands/command.h"
 
@@ -59,7 +58,7 @@ void console_paint(const struct console *console, GString *out, enum colour colo
     bool paints = console->options.colour && colour != COLOUR_PLAIN;
     if (paints)
         g_string_append_printf(out, "\033[%sm", codes[colour]);
-    text_append_visible(out, text, -1);
+    text_append_one_line(out, text, -1);
     if (paints)
         g_string_append(out, "\033[m");
 }
@@ -74,9 +73,10 @@ G_GNUC_PRINTF(3, 0)
 static void write_formatted(const struct console *console, bool is_message, const char *format,
                             va_list arguments)
 {
-    g_autofree char *text = terminal_vformat(format, arguments);
-    g_autofree char *line = g_strconcat(text, "\n", NULL);
-    console->options.write(console->options.user, is_message, line);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    g_autoptr(GString) line = g_string_new(NULL);
+    text_append_one_line(line, text, -1);
+    console->options.write(console->options.user, is_message, g_string_append_c(line, '\n')->str);
 }
 
 void console_print(const struct console *console, const char *format, ...)
@@ -93,6 +93,13 @@ void console_note(const struct console *console, const char *format, ...)
     va_start(arguments, format);
     write_formatted(console, true, format, arguments);
     va_end(arguments);
+}
+
+void console_print_lines(const struct console *console, const char *indent, const char *text)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line; line++)
+        console_print(console, "%s%s", indent, *line);
 }
 
 char *console_path(const struct console *console, const char *path)
@@ -115,21 +122,18 @@ char *take_word(char **text)
     return word;
 }
 
-// Runs a line that starts with one of `commands`, or with any command if that is NULL.
-static bool run_line(struct console *console, const struct command *commands, char *line,
+// Runs a line that starts with a subcommand of `parent`, or with any command if that is NULL.
+static bool run_line(struct console *console, const struct command *parent, char *line,
                      GError **error)
 {
     size_t length = command_name_length(line);
     g_autofree char *word = g_strndup(line, length);
-    const struct command *command = command_find(commands, word, error);
+    const struct command *command = command_find(parent, word, error);
     if (!command)
         return false;
     char *argument = g_strchug(line + length);
-    g_autofree char *next_word = g_strndup(argument, command_name_length(argument));
     if (!command->run)
-        return command_find(command->subcommands, next_word, error)
-                   ? run_line(console, command->subcommands, argument, error)
-                   : error_prefix(error, "%s: ", command->name);
+        return run_line(console, command, argument, error);
     if (!command->usage && argument[0])
         return error_fail(error, "%s takes no argument, but got `%s`", command->name, argument);
     if (command->usage && command->usage[0] != '[' && !argument[0])
@@ -153,7 +157,17 @@ bool console_execute(struct console *console, const char *line, GError **error)
     if (!copy[0] || copy[0] == '#')
         return true;
     g_clear_pointer(&console->repeat_line, g_free);
-    return run_line(console, NULL, copy, error);
+    g_autofree char *given = g_strdup(copy);
+    g_autoptr(GError) failure = NULL;
+    if (run_line(console, NULL, copy, &failure))
+        return true;
+    const char *advice = find_advice(given);
+    if (!advice && failure->domain == expression_error_domain()) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+    g_autofree char *message = text_one_line(advice ?: failure->message);
+    return error_fail(error, "%s", message);
 }
 
 bool console_execute_file(struct console *console, const char *path, GError **error)
@@ -172,8 +186,7 @@ bool console_execute_file(struct console *console, const char *path, GError **er
     char *rest = text;
     console->source_depth++;
     for (unsigned number = 1; succeeded && rest && !console->is_done; number++) {
-        bool is_crlf =
-            rest[strcspn(rest, "\r\n")] == '\r' && rest[strcspn(rest, "\r\n") + 1] == '\n';
+        bool is_crlf = strncmp(rest + strcspn(rest, "\r\n"), "\r\n", 2) == 0;
         char *line = strsep(&rest, is_crlf ? "\n" : "\r\n");
         succeeded =
             console_execute(console, line, error) || error_prefix(error, "%s:%u: ", path, number);

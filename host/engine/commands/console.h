@@ -51,8 +51,11 @@ const char *console_repeat_line(const struct console *console);
 // Whether `quit` or `detach` was given.
 bool console_is_done(const struct console *console);
 
-// Whether the first word of the line is the name or short form of a command.
+// Whether the first word of the line names a command.
 bool console_is_command(const char *line);
+
+// For a line that is no command but is like one, what was probably meant. Otherwise NULL.
+char *console_suggest(const char *line);
 
 // The words that could replace the end of `line`, from `*start_ret` on: sorted, with a NULL last.
 // Free them with g_strfreev.

@@ -85,12 +85,23 @@ static COMMAND(run_print)
     return value;
 }
 
+enum { TYPE_BY_NAME, TYPE_IN_FULL };
+
 static COMMAND(run_whatis)
 {
-    struct value *value = evaluate(console, argument, error);
-    if (value)
-        console_print(console, "type = %s", value_type_name(value));
-    return value;
+    struct value_context *context = console_values(console, error);
+    struct value *value =
+        context ? value_of_type(context, argument) ?: value_evaluate(context, argument, error)
+                : NULL;
+    if (!value)
+        return false;
+    g_autoptr(GString) type = g_string_new(NULL);
+    if (self->variant == TYPE_IN_FULL)
+        value_append_declaration(value, type);
+    else
+        g_string_append(type, value_type_name(value));
+    console_print(console, "type = %s", type->str);
+    return true;
 }
 
 static bool set_library(struct console *console, const char *word, GError **error)
@@ -188,12 +199,14 @@ COMMAND(info_display)
 }
 
 const struct command data_commands[] = {
-    {"print", "p", "EXPRESSION",
+    {"print", "p call output inspect", "EXPRESSION",
      "Show a value: `print lines[2].discount`, `print storage.balances[7]`\n"
      "print/x is hexadecimal, print/t binary, and print/r shows a Vec or String as its struct.",
      .run = run_print, .takes = TAKES_EXPRESSION},
-    {"whatis", "ptype", "EXPRESSION", "Show a value's type", .run = run_whatis,
-     .takes = TAKES_EXPRESSION},
+    {"whatis", NULL, "EXPRESSION", "Show a value's type", .run = run_whatis,
+     .takes = TAKES_EXPRESSION, .variant = TYPE_BY_NAME},
+    {"ptype", NULL, "EXPRESSION | TYPE", "Show a type with its fields or variants",
+     .run = run_whatis, .takes = TAKES_EXPRESSION, .variant = TYPE_IN_FULL},
     {"set", NULL, "PLACE = VALUE | library on|off",
      "Change a variable, a storage field or a register\n"
      "`set library on` steps into the standard library and generated code, and shows their frames.",

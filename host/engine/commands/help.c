@@ -26,8 +26,9 @@ static COMMAND(run_help)
     const struct command *command = command_find(NULL, take_word(&argument), error);
     if (!command)
         return false;
-    console_print(console, "%s%s%s\n%s", command->name, command->usage ? " " : "",
-                  command->usage ?: "", command->help);
+    console_print(console, "%s%s%s", command->name, command->usage ? " " : "",
+                  command->usage ?: "");
+    console_print_lines(console, "", command->help);
     if (command->short_forms)
         console_print(console, "Also: %s", command->short_forms);
     if (command->subcommands)

@@ -15,12 +15,12 @@ static void add_commands(GPtrArray *all, const struct command *commands)
         g_ptr_array_add(all, (void *)command);
 }
 
-GPtrArray *command_list(const struct command *commands)
+GPtrArray *command_list(const struct command *parent)
 {
     GPtrArray *all = g_ptr_array_new();
-    if (commands)
-        add_commands(all, commands);
-    for (const struct command_group *group = command_groups; !commands && group->title; group++)
+    if (parent)
+        add_commands(all, parent->subcommands);
+    for (const struct command_group *group = command_groups; !parent && group->title; group++)
         add_commands(all, group->commands);
     return all;
 }
@@ -45,20 +45,24 @@ static bool is_named(const struct command *command, const char *word)
     return strcmp(command->name, word) == 0;
 }
 
-const struct command *command_find(const struct command *commands, const char *word, GError **error)
+static const char *nearest_name(const GPtrArray *commands, const char *word)
 {
-    g_autoptr(GPtrArray) all = command_list(commands);
+    const char *nearest = NULL;
+    for (size_t i = 0; i < commands->len; i++)
+        text_keep_nearest(word, ((const struct command *)commands->pdata[i])->name, &nearest);
+    return nearest;
+}
+
+const struct command *command_find(const struct command *parent, const char *word, GError **error)
+{
+    g_autoptr(GPtrArray) all = command_list(parent);
     g_autoptr(GString) begun = g_string_new(NULL);
     const struct command *found = NULL;
-    const char *nearest = NULL;
     size_t count = 0;
     for (size_t i = 0; i < all->len; i++) {
-        if (is_named(all->pdata[i], word))
-            return all->pdata[i];
-    }
-    for (size_t i = 0; i < all->len; i++) {
         const struct command *command = all->pdata[i];
-        text_keep_nearest(word, command->name, &nearest);
+        if (is_named(command, word))
+            return command;
         if (g_str_has_prefix(command->name, word)) {
             g_string_append_printf(begun, "%s%s", count++ ? ", " : "", command->name);
             found = command;
@@ -66,23 +70,40 @@ const struct command *command_find(const struct command *commands, const char *w
     }
     if (count == 1)
         return found;
+    const char *nearest = nearest_name(all, word);
     if (!word[0])
-        return error_null(error, "say which: %s", begun->str);
-    if (count > 1)
-        return error_null(error, "`%s` could be any of: %s", word, begun->str);
-    if (nearest)
-        return error_null(error, "unknown command `%s`; did you mean `%s`?", word, nearest);
-    return error_null(error, "unknown command `%s`; `help` lists them", word);
+        error_set(error, ERROR_FAILED, "say which: %s", begun->str);
+    else if (count > 1)
+        error_set(error, ERROR_FAILED, "`%s` could be any of: %s", word, begun->str);
+    else if (nearest)
+        error_set(error, ERROR_FAILED, "unknown command `%s`; did you mean `%s`?", word, nearest);
+    else
+        error_set(error, ERROR_FAILED, "unknown command `%s`; `help%s%s` lists them", word,
+                  parent ? " " : "", parent ? parent->name : "");
+    if (parent)
+        g_prefix_error(error, "%s: ", parent->name);
+    return NULL;
 }
 
 bool console_is_command(const char *line)
 {
-    line += strspn(line, " \t");
+    line += strspn(line, " \t\r\n");
+    size_t length = command_name_length(line);
+    g_autofree char *word = g_strndup(line, length);
+    const struct command *command = command_find(NULL, word, NULL);
+    return command && (is_named(command, word) || strchr(" \t/", line[length]));
+}
+
+char *console_suggest(const char *line)
+{
+    if (find_advice(line))
+        return g_strdup(find_advice(line));
     g_autofree char *word = g_strndup(line, command_name_length(line));
     g_autoptr(GPtrArray) all = command_list(NULL);
-    for (size_t i = 0; i < all->len; i++) {
-        if (is_named(all->pdata[i], word))
-            return true;
-    }
-    return false;
+    GError *error = NULL;
+    char *message = nearest_name(all, word) && !command_find(NULL, word, &error)
+                        ? g_strdup(error->message)
+                        : NULL;
+    g_clear_error(&error);
+    return message;
 }

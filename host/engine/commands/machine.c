@@ -83,6 +83,9 @@ static bool disassemble_range(struct console *console, const struct code *code, 
 
 static COMMAND(run_disassemble)
 {
+    // gdb's ways to ask for source, which is always shown.
+    if (g_str_has_prefix(argument, "/m") || g_str_has_prefix(argument, "/s"))
+        take_word(&argument);
     if (argument[0] && !g_ascii_isdigit(argument[0])) {
         struct source_place place;
         if (!find_source(console, argument, &place, error))
@@ -124,9 +127,7 @@ static int find_register(const char *word, GError **error)
     uint64_t given;
     int number =
         text_parse_u64(word, &given) && given < REG_COUNT ? (int)given : register_from_name(word);
-    const char *nearest = NULL;
-    for (unsigned i = 0; number < 0 && i < REG_COUNT; i++)
-        text_keep_nearest(word + (word[0] == '$'), register_name(i), &nearest);
+    const char *nearest = number < 0 ? nearest_register_name(word + (word[0] == '$')) : NULL;
     if (number < 0)
         error_set(error, ERROR_FAILED, "there is no register `%s`%s%s%s", word,
                   nearest ? "; did you mean `" : "", nearest ?: "", nearest ? "`?" : "");

@@ -28,9 +28,7 @@ void print_failure(struct console *console)
     console_paint(console, line, COLOUR_FAILURE, "Failure: ");
     console_paint(console, line, COLOUR_PLAIN, failure->summary);
     console_write(console, line);
-    g_auto(GStrv) details = g_strsplit(failure->detail ?: "", "\n", -1);
-    for (char **detail = details; *detail; detail++)
-        console_print(console, "  %s", *detail);
+    console_print_lines(console, "  ", failure->detail ?: "");
 
     size_t own = stack->user_frame;
     print_frame_place(console, &stack->frames[own]);
@@ -72,7 +70,7 @@ static void print_watch(const struct console *console, const struct event *event
     const struct breakpoint *watchpoint = breakpoint_find(console->session, event->breakpoint);
     if (watchpoint)
         console_print(console, "Watchpoint %u: %s", watchpoint->id, watchpoint->watched);
-    console_print(console, "%s", event->text);
+    console_print_lines(console, "", event->text);
 }
 
 static void print_stop(struct console *console, const struct event *event)
