@@ -2,6 +2,16 @@
 
 #include <string.h>
 
+// A block is one allocation to ASan, which sees an overrun only if it is told of the gaps.
+#ifdef FUELDBG_SANITIZED
+#include <sanitizer/asan_interface.h>
+enum { GAP_SIZE = 32 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+enum { GAP_SIZE = 0 };
+#endif
+
 enum { FIRST_BLOCK_SIZE = 4096, LAST_BLOCK_SIZE = 1 << 20, ALIGNMENT = 8 };
 
 struct adopted {
@@ -70,13 +80,15 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
     size_t bytes = 0;
     if (!g_size_checked_mul(&bytes, count, size) || bytes > LAST_BLOCK_SIZE / 8)
         return arena_adopt(arena, g_malloc0_n(count, size), g_free);
-    bytes = (MAX(bytes, 1) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    bytes = (MAX(bytes, 1) + GAP_SIZE + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     if (bytes > arena->left) {
         arena->left = MAX(arena->block_size, bytes);
         arena->next = arena_adopt(arena, g_malloc0(arena->left), g_free);
+        ASAN_POISON_MEMORY_REGION(arena->next, arena->left);
         arena->block_size = MIN(2 * arena->block_size, LAST_BLOCK_SIZE);
     }
     void *memory = arena->next;
+    ASAN_UNPOISON_MEMORY_REGION(memory, count * size);
     arena->next += bytes;
     arena->left -= bytes;
     return memory;

@@ -26,10 +26,9 @@ bool json_stream(const char *text, size_t size, const yajl_callbacks *callbacks,
 {
     if (size >= 2 && (memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0))
         return error_fail(error, "the text is UTF-16; save it as UTF-8");
-    if (size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0) {
-        text += 3;
-        size -= 3;
-    }
+    size_t mark = text_byte_order_mark(text, size);
+    text += mark;
+    size -= mark;
     yajl_handle parser = yajl_alloc(callbacks, NULL, context);
     yajl_status status = yajl_parse(parser, (const unsigned char *)text, size);
     size_t offset = MIN(yajl_get_bytes_consumed(parser), size);

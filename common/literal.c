@@ -1,42 +1,29 @@
 #include "common/literal.h"
 
+#include <gmp.h>
 #include <string.h>
 
 #include "common/text.h"
 
-static unsigned base_of(const char *number)
-{
-    if (g_str_has_prefix(number, "0x"))
-        return 16;
-    if (g_str_has_prefix(number, "0o"))
-        return 8;
-    return g_str_has_prefix(number, "0b") ? 2 : 10;
-}
-
-// Returns false on overflow.
-static bool push_digit(uint8_t *bytes, size_t size, unsigned base, unsigned digit)
-{
-    unsigned carry = digit;
-    for (size_t i = size; i-- > 0;) {
-        carry += bytes[i] * base;
-        bytes[i] = (uint8_t)carry;
-        carry >>= 8;
-    }
-    return carry == 0;
-}
-
 const char *literal_read_integer(const char *text, uint8_t *bytes_ret, size_t size)
 {
-    unsigned base = base_of(text);
+    unsigned base = (unsigned)text_number_base(text);
     const char *at = base == 10 ? text : text + 2;
-    bool has_digits = false;
-    memset(bytes_ret, 0, size);
+    g_autoptr(GString) digits = g_string_new(NULL);
     for (; *at == '_' || (unsigned)g_ascii_xdigit_value(*at) < base; at++) {
-        if (*at != '_' && !push_digit(bytes_ret, size, base, (unsigned)g_ascii_xdigit_value(*at)))
-            return NULL;
-        has_digits |= *at != '_';
+        if (*at != '_')
+            g_string_append_c(digits, *at);
     }
-    return has_digits ? at : text;
+    memset(bytes_ret, 0, size);
+    if (digits->len == 0)
+        return text;
+    mpz_t number;
+    mpz_init_set_str(number, digits->str, (int)base);
+    size_t needed = (mpz_sizeinbase(number, 2) + 7) / 8;
+    if (needed <= size)
+        mpz_export(bytes_ret + size - needed, NULL, 1, 1, 0, 0, number);
+    mpz_clear(number);
+    return needed <= size ? at : NULL;
 }
 
 // The rest of `\x41`.
@@ -99,23 +86,12 @@ bool literal_read_string(const char **at, GString *bytes, GError **error)
 
 void literal_append_decimal(GString *out, const uint8_t *bytes, size_t size)
 {
-    uint8_t rest[LITERAL_MAX_INTEGER_SIZE];
-    memcpy(rest, bytes, size);
     char digits[3 * LITERAL_MAX_INTEGER_SIZE];
-    size_t first_digit = sizeof digits;
-    size_t first_byte = 0;
-    do {
-        unsigned remainder = 0;
-        for (size_t i = first_byte; i < size; i++) {
-            remainder = remainder << 8 | rest[i];
-            rest[i] = (uint8_t)(remainder / 10);
-            remainder %= 10;
-        }
-        digits[--first_digit] = (char)('0' + remainder);
-        while (first_byte < size && rest[first_byte] == 0)
-            first_byte++;
-    } while (first_byte < size);
-    g_string_append_len(out, digits + first_digit, (gssize)(sizeof digits - first_digit));
+    mpz_t number;
+    mpz_init(number);
+    mpz_import(number, size, 1, 1, 0, 0, bytes);
+    g_string_append(out, mpz_get_str(digits, 10, number));
+    mpz_clear(number);
 }
 
 void literal_append_string(GString *out, const char *text, size_t size)

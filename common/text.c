@@ -41,7 +41,7 @@ bool text_parse_hex_exact(const char *text, void *bytes_ret, size_t size)
     return true;
 }
 
-static int base_of(const char *number)
+int text_number_base(const char *number)
 {
     switch (number[0] == '0' ? g_ascii_tolower(number[1]) : 0) {
     case 'x':
@@ -57,7 +57,7 @@ static int base_of(const char *number)
 
 bool text_parse_u64(const char *text, uint64_t *value_ret)
 {
-    int base = base_of(text);
+    int base = text_number_base(text);
     const char *digits = base == 10 ? text : text + 2;
     if (!g_ascii_isxdigit(*digits))
         return false;
@@ -72,6 +72,12 @@ bool text_parse_u64(const char *text, uint64_t *value_ret)
     }
     *value_ret = value;
     return true;
+}
+
+size_t text_byte_order_mark(const char *text, size_t size)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    return size >= strlen(mark) && memcmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
 }
 
 bool text_is_obeyed(gunichar character)

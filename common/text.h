@@ -13,8 +13,14 @@ char *text_hex(const void *bytes, size_t size);
 GByteArray *text_parse_hex(const char *text, size_t length);
 bool text_parse_hex_exact(const char *text, void *bytes_ret, size_t size);
 
+// 16, 8 or 2 for a number that starts with 0x, 0o or 0b; otherwise 10.
+int text_number_base(const char *number);
+
 // Decimal, or 0x, 0b or 0o, with `_` allowed between digits.
 bool text_parse_u64(const char *text, uint64_t *value_ret);
+
+// The size of the UTF-8 byte order mark that the text starts with, or 0.
+size_t text_byte_order_mark(const char *text, size_t size);
 
 // Whether a terminal acts on the character. Tabs and line feeds do not count.
 bool text_is_obeyed(gunichar character);

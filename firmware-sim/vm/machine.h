@@ -1,6 +1,7 @@
 // The inside of the VM, shared by the files of this directory.
 #pragma once
 
+#include "common/vm_memory.h"
 #include "firmware-sim/vm/vm_debug.h"
 
 // Returns from an instruction's handler if `step` panics.
@@ -16,14 +17,6 @@
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 enum { FLAG_UNSAFE_MATH = 1, FLAG_WRAPPING = 2 };
-
-// Memory starts with the transaction's id, the base asset, the table of free balances, the
-// transaction's length and the transaction.
-enum {
-    BASE_ASSET_ADDRESS = 32,
-    FREE_BALANCES_ADDRESS = 64,
-    FREE_BALANCE_SIZE = 40,
-};
 
 enum vm_phase { PHASE_PREDICATE, PHASE_SCRIPT, PHASE_ENDED };
 

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "host/addr2line/query.h"
 
@@ -104,12 +105,15 @@ static bool add_words(struct parser *parser, char *text)
 
 static bool add_file(struct parser *parser, const char *path)
 {
-
     FILE *file = fopen(path, "re");
     if (!file)
         return fail(parser, "cannot read %s: %s", path, strerror(errno));
-    char *text = malloc(ADDR2LINE_OPTION_FILE_LIMIT + 2);
-    size_t size = text ? fread(text, 1, ADDR2LINE_OPTION_FILE_LIMIT + 1, file) : 0;
+    struct stat status;
+    size_t room = ADDR2LINE_OPTION_FILE_LIMIT + 1; // a pipe has no size
+    if (fstat(fileno(file), &status) == 0 && status.st_size > 0 && (size_t)status.st_size < room)
+        room = (size_t)status.st_size;
+    char *text = malloc(room + 1);
+    size_t size = text ? fread(text, 1, room, file) : 0;
     if (text)
         text[size] = '\0';
     bool added = false;

@@ -36,6 +36,7 @@ def configure(variables: Variables, fuzz: bool = False) -> Environment:
         env.Append(CCFLAGS=["-Werror"])
     if env["sanitize"]:
         env.Append(CCFLAGS=[*SANITIZERS, "-O1", "-fno-omit-frame-pointer"], LINKFLAGS=SANITIZERS)
+        env.Append(CPPDEFINES=["FUELDBG_SANITIZED"])
     if shutil.which("ccache"):
         env["CCCOM"] = "ccache " + env["CCCOM"]
     env.Replace(CCCOMSTR="cc $SOURCE", LINKCOMSTR="link $TARGET", ARCOMSTR="ar $TARGET")

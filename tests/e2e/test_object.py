@@ -132,9 +132,10 @@ def test_an_object_past_the_size_limit_is_refused(tmp_path):
     assert "larger than the limit" in fueldbg("verify", tmp_path / "huge", status=1).stderr
 
 
-def test_the_first_version_of_the_format_still_opens():
-    """Users keep their objects, so this file is never made again."""
-    path = ROOT / "tests/e2e/objects/version-1.debug"
+@pytest.mark.parametrize("name", ["version-1", "version-1-variables"])
+def test_released_versions_of_the_format_still_open(name):
+    """Users keep their objects, so these files are never made again."""
+    path = ROOT / f"tests/e2e/objects/{name}.debug"
     assert "ok" in fueldbg("verify", path).stdout
     assert "fn main" in fueldbg("addr2line", "-e", path, "-c", "0", "main").stdout
 

@@ -1,7 +1,7 @@
-// Whatever libdwarf does with an object, we get a sound model or an error. It runs in a child,
+// Whatever libdwarf does with an object, we get a sound model or an error. It runs in a program
 // whose coverage libFuzzer cannot see, so the changes to the DWARF are blind.
 #include "host/object/object.h"
-#include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/elf_mutator.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

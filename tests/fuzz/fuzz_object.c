@@ -8,7 +8,7 @@
 #include "host/object/object.h"
 #include "host/object/variables_section.h"
 #include "host/report/dump.h"
-#include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/elf_mutator.h"
 
 enum { ADDRESSES_TRIED = 2048 };
 
