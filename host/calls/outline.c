@@ -113,7 +113,7 @@ void outline_add_code(struct outline *outline, const struct call_code *code,
         return;
     g_autoptr(GString) text = g_string_new("loaded ");
     if (code->model)
-        text_append_visible(text, code->model->name, -1);
+        g_string_append(text, code->model->name);
     else
         g_string_append(text, "code");
     struct b256 id = b256_load(mapping->id);
@@ -268,10 +268,8 @@ static void append_call(GString *out, const struct call *call)
     g_string_append(out, kinds[call->kind]);
     if (function || model || (call->method && call->kind == CALL_CONTRACT)) {
         g_string_append_c(out, ' ');
-        if (model) {
-            text_append_visible(out, model->name, -1);
-            g_string_append(out, "::");
-        }
+        if (model)
+            g_string_append_printf(out, "%s::", model->name);
         g_string_append_printf(out, "%s(", call->method ? call->method : "??");
         if (!function || !abi_format_arguments(function, tx_bytes_data(call->arguments),
                                                tx_bytes_size(call->arguments), out))
@@ -303,7 +301,7 @@ const char *outline_format(const struct outline *outline)
     for (guint i = 0; i < outline->lines->len; i++) {
         const struct line *line = &g_array_index(outline->lines, struct line, i);
         g_string_append_printf(out, "%*s", (int)MIN(line->depth, MAX_INDENTED_DEPTH) * INDENT, "");
-        g_string_append(out, line->call ? line->call->heading : line->text);
+        text_append_one_line(out, line->call ? line->call->heading : line->text, -1);
         if (line->call && line->call->kind != CALL_PREDICATE)
             g_string_append_printf(out, ", gas %" PRIu64, line->call->gas_used);
         g_string_append_c(out, '\n');

@@ -59,7 +59,7 @@ void coverage_append_summary(GString *out, const struct report *report,
         g_autofree char *figures = format_totals(&file->totals, true);
         g_autofree char *title = report_file_title(report, file->file);
         g_string_append(out, figures);
-        text_append_visible(out, title, -1);
+        text_append_one_line(out, title, -1);
         append_missed_lines(out, file);
         g_string_append_c(out, '\n');
     }

@@ -165,9 +165,8 @@ void dump_pad(struct dump *dump, size_t width)
 
 void dump_end_line(struct dump *dump)
 {
-    text_append_visible(g_string_truncate(dump->visible, 0), dump->line->str,
-                        (gssize)dump->line->len);
-    g_string_replace(dump->visible, "\n", "\\x0a", 0);
+    text_append_one_line(g_string_truncate(dump->visible, 0), dump->line->str,
+                         (gssize)dump->line->len);
     g_string_append_c(dump->visible, '\n');
     fwrite(dump->visible->str, 1, dump->visible->len, dump->out);
     g_string_truncate(dump->line, 0);

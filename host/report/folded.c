@@ -144,7 +144,7 @@ static void append_changes(GString *out, struct comparison *comparison, size_t t
         }
         append_gas(out, change->self);
         append_gas(out, change->total);
-        text_append_visible(out, change->name, -1);
+        text_append_one_line(out, change->name, -1);
         g_string_append_c(out, '\n');
     }
 }

@@ -35,14 +35,14 @@ static void append_position(GString *out, const struct report *report,
                             const struct profile_entry *entry)
 {
     g_autofree char *title = report_file_title(report, entry->file);
-    text_append_visible(out, title, -1);
+    text_append_one_line(out, title, -1);
     g_string_append_printf(out, ":%" PRIu32, entry->line);
 }
 
 static void append_function(GString *out, const struct report *report,
                             const struct profile_entry *entry)
 {
-    text_append_visible(out, entry->name, -1);
+    text_append_one_line(out, entry->name, -1);
     if (entry->file == MODEL_NONE)
         return;
     g_string_append(out, "  ");
@@ -61,8 +61,8 @@ static void append_line(GString *out, const struct report *report,
     g_autofree char *text = g_strstrip(g_utf8_make_valid(line, (gssize)length));
     bool is_long = g_utf8_strlen(text, -1) > SOURCE_WIDTH;
     g_string_append(out, "  ");
-    text_append_visible(out, text,
-                        is_long ? g_utf8_offset_to_pointer(text, SOURCE_WIDTH - 3) - text : -1);
+    text_append_one_line(out, text,
+                         is_long ? g_utf8_offset_to_pointer(text, SOURCE_WIDTH - 3) - text : -1);
     g_string_append(out, is_long ? "..." : "");
 }
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/terminal.h"
+#include "common/text.h"
 #include "host/model/disassembly.h"
 #include "host/model/tree.h"
 #include "host/report/report.h"
@@ -25,16 +25,19 @@ struct listing {
     struct model_position line; // and its position
 };
 
+// Only a line feed that ends the format ends a line.
 G_GNUC_PRINTF(3, 4)
 static void say(struct listing *listing, const char *colour, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *text = terminal_vformat(format, arguments);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     bool coloured = listing->style.colour && *colour;
     g_string_append(listing->out, coloured ? colour : "");
-    g_string_append(listing->out, text);
+    bool ends_line = g_str_has_suffix(format, "\n");
+    text_append_one_line(listing->out, text, (gssize)strlen(text) - ends_line);
+    g_string_append(listing->out, ends_line ? "\n" : "");
     g_string_append(listing->out, coloured ? "\033[m" : "");
 }
 

@@ -87,6 +87,18 @@ def test_reports(foreign, command):
     assert is_spelled_out(shown(*[foreign if it == "OBJECT" else it for it in command.split()]))
 
 
+@pytest.mark.parametrize(
+    "command", ["show", "show share", "dump lines", "profile --top 0", "coverage --main"]
+)
+def test_a_name_cannot_forge_a_line_of_a_report(tmp_path, command):
+    inputs = inputs_with_money_as("a\nforged.sw", shutil.copytree(SWAY, tmp_path / "sway"))
+    fueldbg("convert", *inputs, "-o", tmp_path / "o")
+    words = command.split()
+    words.insert(2 if words[0] == "dump" else 1, tmp_path / "o")
+    output = shown(*words)
+    assert r"a\nforged.sw" in output and "\nforged" not in output
+
+
 def test_debugger_commands(foreign):
     lines = ["break share", "continue", "step", "next", "backtrace", "list 1,20", "info locals"]
     lines += ["disassemble", "context", "info breakpoints", "info frame", "info session", "up"]
