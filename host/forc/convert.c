@@ -15,6 +15,7 @@ struct conversion {
     const struct forc_outputs *outputs;
     struct model *model;
     struct join join;
+    char **listing_text;                   // freed as soon as it is parsed
     const struct listing_program *program; // NULL without a listing that can be joined
 };
 
@@ -76,12 +77,13 @@ static bool read_abi(struct conversion *conversion, GError **error)
 }
 
 // The package that was asked for comes last, so the search goes backwards.
-static bool find_program(struct conversion *conversion, GError **error)
+static bool find_program(struct conversion *conversion, const struct listing *listing,
+                         GError **error)
 {
     struct join *join = &conversion->join;
     g_autoptr(GError) first_difference = NULL;
-    for (uint32_t i = join->listing->program_count; i-- > 0;) {
-        const struct listing_program *program = &join->listing->programs[i];
+    for (uint32_t i = listing->program_count; i-- > 0;) {
+        const struct listing_program *program = &listing->programs[i];
         if (assembly_parse(join->arena, program->assembly, join->bytecode,
                            conversion->model->row_count, &join->assembly,
                            first_difference ? NULL : &first_difference)) {
@@ -106,16 +108,16 @@ static bool read_listing(struct conversion *conversion, GError **error)
     char *text = file_read(conversion->outputs->listing, LISTING_SIZE_LIMIT, &size, error);
     if (!text)
         return false;
-    arena_adopt(join->arena, text, g_free);
+    *conversion->listing_text = text;
     if (g_str_has_prefix(text, "\xff\xfe") || g_str_has_prefix(text, "\xfe\xff"))
         return error_fail(error, "%s is in UTF-16, as PowerShell's `>` writes; save it as UTF-8",
                           conversion->outputs->listing);
-    struct listing *listing = ARENA_NEW(join->arena, struct listing, 1);
-    *listing = listing_split(join->arena, text, size);
-    join->listing = listing;
-    if (!listing_marks_functions(listing) && listing->program_count > 0)
+    struct listing listing = listing_split(join->arena, text, size);
+    join->packages = listing.packages;
+    join->package_count = listing.package_count;
+    if (!listing_marks_functions(&listing) && listing.program_count > 0)
         return true;
-    if (!find_program(conversion, error))
+    if (!find_program(conversion, &listing, error))
         return false;
     const struct listing_package *package = &conversion->program->package;
     if (package->directory)
@@ -173,6 +175,7 @@ static bool join_listing(struct conversion *conversion, GError **error)
     struct join *join = &conversion->join;
     struct listing_section ir = conversion->program->ir;
     join->module = ir_module_parse(join->arena, ir.text, ir.size, ir.first_line, error);
+    g_clear_pointer(conversion->listing_text, g_free);
     if (!join->module)
         return not_understood(conversion, error);
     if (join->module->span_count == 0 && join->module->function_count > 0)
@@ -217,9 +220,11 @@ struct model *forc_convert(const struct forc_outputs *outputs, GError **error)
 {
     g_autoptr(model) result = model_create();
     g_autoptr(arena) scratch = arena_create();
+    g_autofree char *listing_text = NULL;
     struct conversion conversion = {
         .outputs = outputs,
         .model = result,
+        .listing_text = &listing_text,
         .join = {.arena = scratch,
                  .sources = sources_create(scratch, result->arena, outputs->prefix_maps)},
     };

@@ -5,8 +5,9 @@
 static void walk_function(struct recovery *recovery, struct item *item)
 {
     // As an inlined copy of which the IR says nothing.
-    struct instance instance = {.parent = &(struct instance){0}};
-    instance_prepare(recovery, &instance, item);
+    struct instance instance = {
+        .parent = &(struct instance){0}, .item = item, .syntax = item->signature};
+    instance_prepare(recovery, &instance);
     infer_types(recovery, &instance);
     bind_values(recovery, &instance);
     for (uint32_t i = 0; i < instance.syntax->variables->len; i++) {
@@ -32,12 +33,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autoptr(arena) arena = arena_create();
     g_autoptr(variable_table) table = variable_table_create();
-    struct join join = {.arena = arena,
-                        .sources = sources_create(arena, arena, NULL),
-                        .listing = &(struct listing){0}};
+    struct join join = {.arena = arena, .sources = sources_create(arena, arena, NULL)};
     sources_add_generated(join.sources, arena_copy(arena, data, size), size);
     struct recovery recovery = {
-        .arena = arena, .declarations = declarations_load(&join), .table = table};
+        .arena = arena, .scratch = arena, .declarations = declarations_load(&join), .table = table};
     recovery.layouts = layouts_create(recovery.declarations, table);
     walk_items(&recovery, ((struct module *)recovery.declarations->modules->pdata[0])->items);
     g_assert(variable_table_validate(table, NULL));

@@ -56,7 +56,7 @@ static struct site *find_site(struct placer *placer, const struct site *outer,
     struct site *site = g_hash_table_lookup(placer->sites, &key);
     if (site)
         return site;
-    site = ARENA_NEW(placer->join->arena, struct site, 1);
+    site = ARENA_NEW(placer->findings, struct site, 1);
     site->call = call;
     // A name that the compiler made up may lie anywhere.
     bool is_inside = name->file == call->file && home_of(placer, name)->definition.function ==
@@ -65,7 +65,7 @@ static struct site *find_site(struct placer *placer, const struct site *outer,
     const struct sway_function *caller = home_of(placer, call)->definition.function;
     if (caller && is_inside)
         site->callee = sway_called_name(caller, name->end);
-    placer_insert(placer, placer->sites, key, site);
+    placer_insert(placer->findings, placer->sites, key, site);
     return site;
 }
 
@@ -99,7 +99,6 @@ static struct site *survey_chain(struct placer *placer, struct ir_chain chain)
 void chain_survey(struct placer *placer, uint32_t function)
 {
     const struct ir_module *module = placer->module;
-    g_hash_table_remove_all(placer->sites);
     struct site *last = NULL;
     for (uint32_t i = module->functions[function].first; i < module->functions[function].end; i++) {
         const struct ir_instruction *instruction = &module->instructions[i];
@@ -409,10 +408,7 @@ bool chain_place(struct placer *placer, uint32_t index, const struct surrounding
 bool chain_stores_parameter(const struct ir_module *module,
                             const struct ir_instruction *instruction)
 {
-    bool is_store = instruction->op == IR_STORE;
-    if (!is_store && instruction->op != IR_MEMORY_COPY)
-        return false;
-    uint32_t destination = ir_operand(module, instruction, is_store);
+    uint32_t destination = ir_written_pointer(module, instruction);
     return destination != IR_NONE && module->instructions[destination].chain.count == 0 &&
            is_parameter_slot(module, &module->instructions[destination]);
 }

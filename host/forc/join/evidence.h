@@ -8,7 +8,7 @@ enum { EVIDENCE_KEYS = 3 };
 
 struct evidence {
     enum asm_role role;
-    uint8_t opcode; // for ASM_PLAIN, as evidence_opcode gives it
+    uint8_t opcode; // for ASM_PLAIN, as asm_general_opcode gives it
     // Addresses, constants and sizes, by role:
     //   ASM_LOCAL, ASM_CONSTANT, ASM_BLOCK_ARGUMENT, ASM_INLINE_MOVE  the result
     //   ASM_ELEMENT  the result, the offset       ASM_LOAD  the address
@@ -36,6 +36,3 @@ void evidence_expect(const struct join *join, uint32_t function, GArray *expecta
 // Appends a `struct observation` for each instruction that must have come from the function's IR.
 void evidence_observe(const struct join *join, const struct asm_function *function,
                       GArray *observations);
-
-// One opcode for those that the back end turns into each other, such as ADD and ADDI.
-uint8_t evidence_opcode(uint8_t opcode);

@@ -2,8 +2,10 @@
 #include <string.h>
 
 #include "host/forc/join/evidence.h"
+#include "host/forc/listing/ir_operation.h"
+#include "host/forc/listing/scan.h"
 
-enum { TWELVE_BITS = 0xfff, EIGHTEEN_BITS = 0x3ffff, ARGUMENT_REGISTERS = 6 };
+enum { TWELVE_BITS = 0xfff, EIGHTEEN_BITS = 0x3ffff };
 
 struct expecter {
     const struct join *join;
@@ -70,7 +72,7 @@ static struct expectation *expect_opcode(struct expecter *expecter, uint8_t opco
                                          enum likelihood likelihood)
 {
     struct expectation *expectation = expect(expecter, ASM_PLAIN, likelihood);
-    expectation->evidence.opcode = evidence_opcode(opcode);
+    expectation->evidence.opcode = asm_general_opcode(opcode);
     return expectation;
 }
 
@@ -172,45 +174,6 @@ static uint8_t opcode_named(const char *text)
     return g_str_has_prefix(text, "blob") ? OP_NOOP : 0;
 }
 
-static uint8_t opcode_of(const struct ir_instruction *instruction)
-{
-    static const struct {
-        const char *mnemonic;
-        uint8_t narrow, wide;
-    } opcodes[] = {
-        {"add", OP_ADD, OP_WQOP},
-        {"eq", OP_EQ, OP_WQCM},
-        {"lt", OP_LT, OP_WQCM},
-        {"gt", OP_GT, OP_WQCM},
-        {"sub", OP_SUB, OP_WQOP},
-        {"mul", OP_MUL, OP_WQML},
-        {"div", OP_DIV, OP_WQDV},
-        {"mod", OP_MOD, OP_WQAM},
-        {"and", OP_AND, OP_WQOP},
-        {"or", OP_OR, OP_WQOP},
-        {"xor", OP_XOR, OP_WQOP},
-        {"lsh", OP_SLL, OP_WQOP},
-        {"rsh", OP_SRL, OP_WQOP},
-        {"not", OP_NOT, OP_WQOP},
-        {"gtf", 0, OP_GTF},
-        {"smo", 0, OP_SMO},
-        {"state_clear", 0, OP_SCWQ},
-        {"state_clear_slots", 0, OP_SCLR},
-        {"state_preload", 0, OP_SPLD},
-        {"state_load_word", 0, OP_SRW},
-        {"state_load_quad_word", 0, OP_SRWQ},
-        {"state_store_word", 0, OP_SWW},
-        {"state_store_quad_word", 0, OP_SWWQ},
-        {"state_read_slot", 0, OP_SRDD},
-        {"state_write_slot", 0, OP_SWRD},
-        {"state_update_slot", 0, OP_SUPD},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(opcodes); i++)
-        if (strcmp(opcodes[i].mnemonic, instruction->mnemonic) == 0)
-            return instruction->op == IR_VM ? opcodes[i].wide : opcodes[i].narrow;
-    return 0;
-}
-
 static void expect_arithmetic(struct expecter *expecter)
 {
     // Only comparisons have no form that takes a constant.
@@ -219,7 +182,7 @@ static void expect_arithmetic(struct expecter *expecter)
     expect_constants(expecter, MIN(needed(expecter), keeps_constants ? LIKELY : POSSIBLE));
     enum likelihood likelihood = MIN(needed(expecter), is_folded ? POSSIBLE : LIKELY);
     struct expectation *expectation =
-        expect_opcode(expecter, opcode_of(current(expecter)), likelihood);
+        expect_opcode(expecter, ir_opcode(current(expecter)), likelihood);
     expectation->evidence.keys[0] = expecter->flow->values[expecter->index];
     expectation->may_fold = true;
 }
@@ -250,7 +213,7 @@ static struct evidence *expect_call_part(struct expecter *expecter, enum asm_rol
 {
     const char *name = expecter->module->functions[current(expecter)->target].name;
     struct evidence *evidence = &expect_unmapped(expecter, role, likelihood)->evidence;
-    evidence->keys[0] = known_number(asm_name_hash(name, strlen(name)));
+    evidence->keys[0] = known_number(scan_hash(name, strlen(name)));
     evidence->keys[1] = known_number(argument);
     return evidence;
 }
@@ -259,7 +222,7 @@ static void expect_call(struct expecter *expecter)
 {
     const struct ir_instruction *call = current(expecter);
     // The address of the arguments that go on the stack takes one or two instructions.
-    for (unsigned i = 0; call->operand_count > ARGUMENT_REGISTERS && i < 2; i++)
+    for (unsigned i = 0; call->operand_count > ASM_ARGUMENT_REGISTERS && i < 2; i++)
         expect_call_part(expecter, ASM_ARGUMENT, POSSIBLE, 0)->span =
             mapped_span(expecter, call->chain);
     for (uint32_t i = 0; i < call->operand_count; i++) {
@@ -435,7 +398,7 @@ static void expect_instruction(struct expecter *expecter)
         break;
     case IR_VM:
         expect_constants(expecter, POSSIBLE);
-        expect_opcode(expecter, opcode_of(instruction), LIKELY);
+        expect_opcode(expecter, ir_opcode(instruction), LIKELY);
         break;
     default:
         expect_sequence(expecter);

@@ -104,6 +104,7 @@ static struct known evaluate(const struct flow *flow, const struct ir_instructio
     }
 }
 
+// Sway's loops have one way in, so one pass in the order of emission finds every dominator.
 static uint32_t common_dominator(const struct flow_block *blocks, uint32_t left, uint32_t right)
 {
     while (left != right) {
@@ -113,6 +114,24 @@ static uint32_t common_dominator(const struct flow_block *blocks, uint32_t left,
             right = blocks[right].dominator;
     }
     return left;
+}
+
+// `left` first holds the size of each subtree, then the next free number within it.
+static void number_dominator_tree(struct flow_block *blocks, const uint32_t *order, uint32_t count)
+{
+    for (uint32_t i = count; i-- > 0;) {
+        struct flow_block *block = &blocks[order[i]];
+        block->left++;
+        if (i > 0)
+            blocks[block->dominator].left += block->left;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        struct flow_block *block = &blocks[order[i]];
+        block->entered = i == 0 ? 1 : blocks[block->dominator].left;
+        if (i > 0)
+            blocks[block->dominator].left += block->left;
+        block->left = block->entered + 1;
+    }
 }
 
 // A block's argument is known if every way in passes the same, as after `true && true`.
@@ -296,6 +315,7 @@ static void predict_function(struct flow *flow, uint32_t function_index, uint32_
     flow->blocks[function->first_block].reached = LIKELY;
     for (uint32_t i = 0; i < count; i++)
         walk_forwards(flow, order[i], stretch);
+    number_dominator_tree(flow->blocks, order, count);
     for (uint32_t i = count; i-- > 0;)
         for (uint32_t at = module->blocks[order[i]].end; at-- > module->blocks[order[i]].first;)
             need_operands(flow, at);

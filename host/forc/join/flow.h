@@ -26,9 +26,10 @@ static inline struct known known_sum(struct known left, struct known right)
 }
 
 struct flow_block {
-    uint32_t rank;        // its place in the order of emission, from 1; 0 if nothing leads to it
-    uint32_t entry_count; // of the edges that lead forwards to it
-    uint32_t dominator;   // if there are any: the nearest block that always runs before it
+    uint32_t rank;          // its place in the order of emission, from 1; 0 if nothing leads to it
+    uint32_t entry_count;   // of the edges that lead forwards to it
+    uint32_t dominator;     // if there are any: the nearest block that always runs before it
+    uint32_t entered, left; // its bounds in a walk of the dominator tree
     bool heads_loop;
     enum likelihood reached;
 };
@@ -62,4 +63,19 @@ uint32_t flow_successors(const struct ir_module *module, uint32_t block,
 static inline bool flow_is_backward(const struct flow *flow, uint32_t from, uint32_t to)
 {
     return flow->blocks[to].rank <= flow->blocks[from].rank;
+}
+
+// Whether every path to block `later` goes through `earlier`, which may be the same.
+static inline bool flow_dominates(const struct flow *flow, uint32_t earlier, uint32_t later)
+{
+    return flow->blocks[earlier].entered <= flow->blocks[later].entered &&
+           flow->blocks[later].entered < flow->blocks[earlier].left;
+}
+
+// Whether instruction `earlier` has always run when `later` is about to.
+static inline bool flow_runs_before(const struct flow *flow, uint32_t earlier, uint32_t later)
+{
+    uint32_t a = flow->module->instructions[earlier].block;
+    uint32_t b = flow->module->instructions[later].block;
+    return a == b ? earlier < later : flow_dominates(flow, a, b);
 }

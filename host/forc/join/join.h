@@ -65,7 +65,8 @@ struct join_origin {
 struct join {
     struct arena *arena; // lives as long as the conversion
     struct sources *sources;
-    const struct listing *listing; // with every package that was compiled
+    const struct listing_package *packages; // all that were compiled
+    uint32_t package_count;
     const uint8_t *bytecode;
     size_t bytecode_size;
     const struct ir_module *module;

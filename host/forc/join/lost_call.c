@@ -58,7 +58,7 @@ static const struct route *find_route(struct placer *placer, const char *name,
     if (route)
         return route;
     route = ARENA_NEW(placer->join->arena, struct route, 1);
-    placer_insert(placer, placer->routes, key, route);
+    placer_insert(placer->join->arena, placer->routes, key, route);
     const GArray *named = placer_definitions(placer, name);
     for (uint32_t i = 0; named && i < MIN(named->len, MOST_NAMESAKES); i++) {
         struct definition via = g_array_index(named, struct definition, i);

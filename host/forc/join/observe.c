@@ -13,18 +13,6 @@ struct observer {
     GHashTable *at_targets; // from the index of a jump's target to the registers at that jump
 };
 
-uint8_t evidence_opcode(uint8_t opcode)
-{
-    static const uint8_t general[256] = {
-        [OP_ADDI] = OP_ADD,  [OP_ANDI] = OP_AND,  [OP_DIVI] = OP_DIV,  [OP_EXPI] = OP_EXP,
-        [OP_MODI] = OP_MOD,  [OP_MULI] = OP_MUL,  [OP_ORI] = OP_OR,    [OP_SLLI] = OP_SLL,
-        [OP_SRLI] = OP_SRL,  [OP_SUBI] = OP_SUB,  [OP_XORI] = OP_XOR,  [OP_MOVI] = OP_MOVE,
-        [OP_JMPB] = OP_JMPF, [OP_JNZB] = OP_JNZF, [OP_MCLI] = OP_MCL,  [OP_MCPI] = OP_MCP,
-        [OP_SRDI] = OP_SRDD, [OP_SWRI] = OP_SWRD, [OP_SUPI] = OP_SUPD,
-    };
-    return general[opcode] ? general[opcode] : opcode;
-}
-
 static struct known data_word(const struct join *join, const struct instruction *load)
 {
     uint64_t at = (uint64_t)join->assembly.instruction_count * INSTRUCTION_SIZE + load->imm * 8ULL;
@@ -168,7 +156,7 @@ void evidence_observe(const struct join *join, const struct asm_function *functi
         if (has_own_origin(instruction->role)) {
             uint8_t opcode = instruction->is_data_load ? OP_MOVE : instruction->decoded.opcode;
             struct observation seen = {{.role = instruction->role,
-                                        .opcode = evidence_opcode(opcode),
+                                        .opcode = asm_general_opcode(opcode),
                                         .span = join->map.spans[index]},
                                        index};
             find_keys(&observer, instruction, seen.evidence.keys);

@@ -168,6 +168,8 @@ static struct join_place find_revisits(const struct placer *placer, const struct
 static void place_function(struct placer *placer, uint32_t index)
 {
     const struct ir_function *function = &placer->module->functions[index];
+    g_autoptr(arena) findings = arena_create();
+    placer_begin(placer, findings);
     chain_survey(placer, index);
     for (uint32_t i = function->first; i < function->end; i++)
         if (chain_of(placer->module, &placer->module->instructions[i]).count > 0)

@@ -27,18 +27,21 @@ struct placer {
     struct span_home *homes; // one for each of the IR's spans
     GArray *copies;
     GArray *loops;
-    GHashTable *children;     // finds a copy by its parent, its call and its function
-    GHashTable *claims;       // the calls in the source that some copy or instruction stands for
-    GHashTable *definitions;  // from an interned name to a GArray of struct definition
-    GHashTable *placeholders; // from an interned name or a function to its source
-    GHashTable *compiled;     // the functions that some span lies in
-    GHashTable *routes;       // what inference has learned of who calls whom
-    GHashTable *sites;        // the calls that the function's chains record
-    GHashTable *openers;      // from an inferred copy to the first instruction that did work in it
+    GHashTable *definitions;             // from an interned name to a GArray of struct definition
+    GHashTable *placeholders;            // from an interned name or a function to its source
+    GHashTable *compiled;                // the functions that some span lies in
+    GHashTable *routes;                  // what inference has learned of who calls whom
     const struct ir_span **declarations; // by instruction: the one that its chain ends in
     bool *opens_copy;              // by instruction: its chain is the first to lead to some copy
     struct join_place *block_ends; // by block: how far the source had got at its end
     bool is_too_deep;
+
+    // Of the function that is being placed.
+    struct arena *findings;
+    GHashTable *children; // finds a copy by its parent, its call and its function
+    GHashTable *claims;   // the calls in the source that some copy or instruction stands for
+    GHashTable *sites;    // the calls that chains record
+    GHashTable *openers;  // from an inferred copy to the first instruction that did work in it
 };
 
 // What is known around an instruction, when a call has to be found in the source.
@@ -56,7 +59,10 @@ struct surroundings {
 
 void placer_init(struct placer *placer, struct join *join);
 
-void placer_insert(const struct placer *placer, GHashTable *table, struct key key, void *value);
+// Starts on another function, whose findings go in this arena.
+void placer_begin(struct placer *placer, struct arena *findings);
+
+void placer_insert(struct arena *arena, GHashTable *table, struct key key, void *value);
 
 static inline const struct join_copy *placer_copy(const struct placer *placer, uint32_t copy)
 {

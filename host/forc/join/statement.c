@@ -27,13 +27,13 @@ const char *statement_written_local(const struct ir_module *module,
                                     const struct ir_instruction *store)
 {
     enum { DEEPEST = 16 };
-    uint32_t pointer = ir_operand(module, store, store->op == IR_STORE);
+    uint32_t pointer = ir_written_pointer(module, store);
     for (unsigned depth = 0; pointer != IR_NONE && depth < DEEPEST; depth++) {
         const struct ir_instruction *step = &module->instructions[pointer];
         if (step->op == IR_GET_LOCAL)
             return module->locals[step->target].name;
         if (step->op != IR_GET_ELEMENT)
-            return step->op == IR_ARGUMENT ? step->name : NULL;
+            return step->op == IR_ARGUMENT ? step->text : NULL;
         pointer = ir_operand(module, step, 0);
     }
     return NULL;
@@ -70,7 +70,7 @@ static bool follow_assignment(const struct placer *placer, uint32_t index,
 {
     const struct ir_instruction *store = &placer->module->instructions[index];
     const char *local = statement_written_local(placer->module, store);
-    uint32_t pointer = ir_operand(placer->module, store, store->op == IR_STORE);
+    uint32_t pointer = ir_written_pointer(placer->module, store);
     // A pointer that was made just now, and has a span, tells more.
     if (!local || g_str_has_prefix(local, "__") ||
         (index - pointer <= 2 && placer_is_landmark(placer, pointer)))

@@ -1,15 +1,16 @@
 // The tree of copies, as it grows.
 #include <string.h>
 
+#include "common/hash.h"
 #include "host/forc/join/placer.h"
 
 static guint hash_key(const void *data)
 {
     const struct key *key = data;
-    uint64_t hash = 0;
+    guint hash = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(key->words); i++)
-        hash = (hash ^ key->words[i]) * 0x9e3779b97f4a7c15U + (hash >> 29);
-    return (guint)(hash >> 32);
+        hash = hash_u64(&(uint64_t){hash ^ key->words[i]});
+    return hash;
 }
 
 static gboolean is_same_key(const void *left, const void *right)
@@ -39,16 +40,12 @@ void placer_init(struct placer *placer, struct join *join)
         .homes = ARENA_NEW(arena, struct span_home, join->module->span_count),
         .copies = arena_array(arena, sizeof(struct join_copy)),
         .loops = arena_array(arena, sizeof(struct join_loop)),
-        .children = arena_table(arena, hash_key, is_same_key),
-        .claims = arena_table(arena, hash_key, is_same_key),
         .routes = arena_table(arena, hash_key, is_same_key),
-        .sites = arena_table(arena, hash_key, is_same_key),
         .definitions = arena_adopt(
             arena, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
             (GDestroyNotify)g_hash_table_unref),
         .placeholders = arena_table(arena, NULL, NULL),
         .compiled = arena_table(arena, NULL, NULL),
-        .openers = arena_table(arena, NULL, NULL),
         .opens_copy = ARENA_NEW(arena, bool, join->module->instruction_count),
         .block_ends = ARENA_NEW(arena, struct join_place, join->module->block_count),
         .declarations = ARENA_NEW(arena, const struct ir_span *, join->module->instruction_count),
@@ -57,9 +54,18 @@ void placer_init(struct placer *placer, struct join *join)
         index_definitions(placer, g_ptr_array_index(join->sources->all, i));
 }
 
-void placer_insert(const struct placer *placer, GHashTable *table, struct key key, void *value)
+void placer_begin(struct placer *placer, struct arena *findings)
 {
-    g_hash_table_insert(table, arena_copy(placer->join->arena, &key, sizeof key), value);
+    placer->findings = findings;
+    placer->children = arena_table(findings, hash_key, is_same_key);
+    placer->claims = arena_table(findings, hash_key, is_same_key);
+    placer->sites = arena_table(findings, hash_key, is_same_key);
+    placer->openers = arena_table(findings, NULL, NULL);
+}
+
+void placer_insert(struct arena *arena, GHashTable *table, struct key key, void *value)
+{
+    g_hash_table_insert(table, arena_copy(arena, &key, sizeof key), value);
 }
 
 static uint32_t add_copy(struct placer *placer, struct join_copy copy)
@@ -98,7 +104,7 @@ uint32_t placer_child(struct placer *placer, struct join_place call, struct defi
                                                         .call = call.range,
                                                         .name_start = call.at,
                                                         .is_inferred = is_inferred});
-    placer_insert(placer, placer->children, key, GUINT_TO_POINTER(copy + 1));
+    placer_insert(placer->findings, placer->children, key, GUINT_TO_POINTER(copy + 1));
     return copy;
 }
 
@@ -199,8 +205,8 @@ struct join_place placer_landmark(const struct placer *placer, uint32_t index)
 void placer_claim(struct placer *placer, uint32_t copy, uint32_t offset, const char *callee)
 {
     if (!placer_is_claimed(placer, copy, offset, callee))
-        placer_insert(placer, placer->claims, (struct key){{copy, offset, (uintptr_t)callee}},
-                      placer);
+        placer_insert(placer->findings, placer->claims,
+                      (struct key){{copy, offset, (uintptr_t)callee}}, placer);
 }
 
 bool placer_is_claimed(const struct placer *placer, uint32_t copy, uint32_t offset,

@@ -45,19 +45,11 @@ static const struct {
     {"copy initializer from data", ASM_PROLOGUE},
 };
 
-uint32_t asm_name_hash(const char *name, size_t length)
-{
-    uint32_t hash = 2166136261U;
-    for (size_t i = 0; i < length; i++)
-        hash = (hash ^ (unsigned char)name[i]) * 16777619U;
-    return hash;
-}
-
 // Reads `NAME]: pass argument 2`.
 static void read_call_comment(const char *at, struct asm_instruction *instruction)
 {
     size_t length = scan_name_length(at);
-    instruction->callee = asm_name_hash(at, length);
+    instruction->callee = scan_hash(at, length);
     at += length;
     uint64_t number;
     if (scan_literal(&at, "]: call function")) {

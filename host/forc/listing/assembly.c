@@ -207,3 +207,15 @@ bool assembly_parse(struct arena *arena, struct listing_section section, const u
     *assembly_ret = reader.assembly;
     return true;
 }
+
+uint8_t asm_general_opcode(uint8_t opcode)
+{
+    static const uint8_t general[256] = {
+        [OP_ADDI] = OP_ADD,  [OP_ANDI] = OP_AND,  [OP_DIVI] = OP_DIV,  [OP_EXPI] = OP_EXP,
+        [OP_MODI] = OP_MOD,  [OP_MULI] = OP_MUL,  [OP_ORI] = OP_OR,    [OP_SLLI] = OP_SLL,
+        [OP_SRLI] = OP_SRL,  [OP_SUBI] = OP_SUB,  [OP_XORI] = OP_XOR,  [OP_MOVI] = OP_MOVE,
+        [OP_JMPB] = OP_JMPF, [OP_JNZB] = OP_JNZF, [OP_MCLI] = OP_MCL,  [OP_MCPI] = OP_MCP,
+        [OP_SRDI] = OP_SRDD, [OP_SWRI] = OP_SWRD, [OP_SUPI] = OP_SUPD,
+    };
+    return general[opcode] ? general[opcode] : opcode;
+}

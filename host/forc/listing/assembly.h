@@ -4,6 +4,9 @@
 #include "common/opcode.h"
 #include "host/forc/listing/listing.h"
 
+// With more arguments than this, the last register points at the rest.
+enum { ASM_ARGUMENT_REGISTERS = 6 };
+
 // What the compiler's comment says that an instruction is for.
 enum asm_role {
     ASM_PLAIN,   // the opcode tells it
@@ -30,7 +33,7 @@ enum asm_role {
 struct asm_instruction {
     struct instruction decoded;
     enum asm_role role;
-    uint32_t callee;   // for the parts of a call: asm_name_hash of the function's name
+    uint32_t callee;   // for the parts of a call: scan_hash of the function's name
     uint32_t argument; // for ASM_ARGUMENT: its number from 1, or 0 if the comment has none
     bool is_data_load; // a `load` of a constant from the data section
 };
@@ -51,4 +54,5 @@ struct assembly {
 bool assembly_parse(struct arena *arena, struct listing_section section, const uint8_t *code,
                     uint32_t count, struct assembly *assembly_ret, GError **error);
 
-uint32_t asm_name_hash(const char *name, size_t length);
+// One opcode for those that the back end turns into each other, such as ADD and ADDI.
+uint8_t asm_general_opcode(uint8_t opcode);

@@ -10,15 +10,12 @@ struct module_reader {
     struct ir_function function; // the one being read
     GArray *parameter_chains;
     uint64_t frame_size;
+    GString *line; // the last one outside a function
 };
 
 static guint hash_name(const void *key)
 {
-    const char *name = key;
-    guint hash = 5381;
-    for (size_t i = 0, length = scan_name_length(name); i < length; i++)
-        hash = hash * 33 + (unsigned char)name[i];
-    return hash;
+    return scan_hash(key, scan_name_length(key));
 }
 
 static gboolean is_same_name(const void *left, const void *right)
@@ -43,16 +40,16 @@ static bool read_parameter(struct module_reader *reader, const char **at,
                            struct ir_instruction *argument_ret)
 {
     *argument_ret = (struct ir_instruction){
-        .op = IR_ARGUMENT, .mnemonic = "", .text = "", .target = IR_NONE, .else_target = IR_NONE};
+        .op = IR_ARGUMENT, .mnemonic = "", .target = IR_NONE, .else_target = IR_NONE};
     argument_ret->is_mutable = scan_literal(at, "mut ");
-    argument_ret->name = copy_name(reader, at);
+    argument_ret->text = copy_name(reader, at);
     if (scan_literal(at, " ")) {
         const struct ir_metadata *metadata = ir_scan_metadata(&reader->parser, at);
         if (!metadata)
             return false;
         argument_ret->chain = metadata->chain;
     }
-    if (!argument_ret->name || !scan_literal(at, ": "))
+    if (!argument_ret->text || !scan_literal(at, ": "))
         return false;
     argument_ret->type = ir_type_parse(reader->parser.types, at);
     return argument_ret->type && (scan_literal(at, ", ") || **at == ')');
@@ -105,7 +102,8 @@ static bool read_local(struct module_reader *reader, const char *at)
     local.name = copy_name(reader, &at);
     if (!local.name)
         return false;
-    local.initializer = scan_literal(&at, " = const ") ? at : NULL;
+    local.initializer =
+        scan_literal(&at, " = const ") ? arena_strdup(reader->parser.arena, at) : NULL;
     local.has_slot = local.is_mutable || !local.initializer;
     local.offset = reader->frame_size;
     if (local.has_slot)
@@ -135,7 +133,7 @@ static bool begin_block(struct module_reader *reader, const char *at)
             return false;
         if (index == reader->function.first_block && count < reader->parameter_chains->len)
             argument.chain = g_array_index(reader->parameter_chains, struct ir_chain, count);
-        ir_add_instruction(parser, &argument);
+        ir_add_instruction(parser, &argument, argument.text);
     }
     g_array_index(parser->blocks, struct ir_block, index).argument_count = count;
     return true;
@@ -178,6 +176,7 @@ static bool end_function(struct module_reader *reader)
     g_hash_table_remove_all(parser->values);
     g_hash_table_remove_all(parser->labels);
     g_hash_table_remove_all(parser->local_names);
+    g_string_chunk_clear(parser->lines);
     define_name(parser->function_names, function->name, parser->functions->len);
     g_array_append_vals(parser->functions, function, 1);
     reader->state = IN_MODULE;
@@ -215,7 +214,7 @@ static bool read_asm_line(struct module_reader *reader, char *line)
     const struct ir_metadata *metadata;
     if (!ir_cut_metadata(&reader->parser, line, &metadata))
         return false;
-    struct ir_asm_line asm_line = {line, metadata->chain};
+    struct ir_asm_line asm_line = {arena_strdup(reader->parser.arena, line), metadata->chain};
     g_array_append_val(reader->parser.asm_lines, asm_line);
     last_instruction(&reader->parser)->number++;
     return true;
@@ -226,7 +225,7 @@ static bool read_module_line(struct module_reader *reader, char *line)
     if (g_str_has_suffix(line, " {"))
         return begin_function(reader, line);
     if (*line != '}') {
-        g_ptr_array_add(reader->module->declarations, line);
+        g_ptr_array_add(reader->module->declarations, arena_strdup(reader->parser.arena, line));
         return true;
     }
     reader->state = AFTER_MODULE;
@@ -254,6 +253,15 @@ static bool read_line(struct module_reader *reader, char *line)
     }
 }
 
+// The parser's tables refer to the lines of a function until it ends.
+static char *copy_line(struct module_reader *reader, const struct listing_section *line)
+{
+    if (reader->state == IN_FUNCTION || reader->state == IN_ASM)
+        return g_string_chunk_insert_len(reader->parser.lines, line->text, (gssize)line->size);
+    return g_string_append_len(g_string_truncate(reader->line, 0), line->text, (gssize)line->size)
+        ->str;
+}
+
 // Reads either the lines of the metadata or all the others, each from a copy that ends in a NUL.
 static bool read_lines(struct module_reader *reader, struct listing_section rest, bool of_metadata,
                        GError **error)
@@ -262,7 +270,7 @@ static bool read_lines(struct module_reader *reader, struct listing_section rest
     for (struct listing_section line; listing_take_line(&rest, &line);) {
         if (line.size == 0 || (*line.text == '!') != of_metadata)
             continue;
-        char *copy = arena_copy(reader->parser.arena, line.text, line.size);
+        char *copy = copy_line(reader, &line);
         if (of_metadata ? ir_parse_metadata(&reader->parser, copy) : read_line(reader, copy))
             continue;
         if (reader->parser.has_long_chain)
@@ -275,12 +283,12 @@ static bool read_lines(struct module_reader *reader, struct listing_section rest
     return true;
 }
 
-static struct ir_parser new_parser(struct arena *arena)
+static struct ir_parser new_parser(struct arena *arena, struct arena *scratch)
 {
+    enum { LINES_BLOCK_SIZE = 1 << 16 };
     return (struct ir_parser){
         .arena = arena,
         .types = ir_types_create(arena),
-        .metadata = arena_array(arena, sizeof(struct ir_metadata)),
         .spans = arena_array(arena, sizeof(struct ir_span)),
         .files = arena_array(arena, sizeof(struct ir_file)),
         .links = arena_array(arena, sizeof(uint32_t)),
@@ -290,12 +298,16 @@ static struct ir_parser new_parser(struct arena *arena)
         .instructions = arena_array(arena, sizeof(struct ir_instruction)),
         .asm_lines = arena_array(arena, sizeof(struct ir_asm_line)),
         .operands = arena_array(arena, sizeof(uint32_t)),
-        .values = arena_table(arena, hash_name, is_same_name),
-        .labels = arena_table(arena, hash_name, is_same_name),
-        .local_names = arena_table(arena, hash_name, is_same_name),
-        .function_names = arena_table(arena, hash_name, is_same_name),
-        .references = arena_array(arena, sizeof(struct ir_reference)),
-        .calls = arena_array(arena, sizeof(struct ir_reference)),
+        .scratch = scratch,
+        .lines = arena_adopt(scratch, g_string_chunk_new(LINES_BLOCK_SIZE),
+                             (GDestroyNotify)g_string_chunk_free),
+        .metadata = arena_array(scratch, sizeof(struct ir_metadata)),
+        .values = arena_table(scratch, hash_name, is_same_name),
+        .labels = arena_table(scratch, hash_name, is_same_name),
+        .local_names = arena_table(scratch, hash_name, is_same_name),
+        .function_names = arena_table(scratch, hash_name, is_same_name),
+        .references = arena_array(scratch, sizeof(struct ir_reference)),
+        .calls = arena_array(scratch, sizeof(struct ir_reference)),
     };
 }
 
@@ -324,9 +336,13 @@ struct ir_module *ir_module_parse(struct arena *arena, const char *text, size_t 
 {
     struct ir_module *module = ARENA_NEW(arena, struct ir_module, 1);
     module->declarations = arena_pointer_array(arena);
-    struct module_reader reader = {.parser = new_parser(arena),
+    g_autoptr(arena) scratch = arena_create();
+    g_autoptr(GString) line = g_string_new(NULL);
+    struct module_reader reader = {.parser = new_parser(arena, scratch),
                                    .module = module,
-                                   .parameter_chains = arena_array(arena, sizeof(struct ir_chain))};
+                                   .parameter_chains =
+                                       arena_array(scratch, sizeof(struct ir_chain)),
+                                   .line = line};
     struct listing_section section = {text, size, first_line};
     if (!read_lines(&reader, section, true, error) || !read_lines(&reader, section, false, error))
         return NULL;

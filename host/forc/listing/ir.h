@@ -9,7 +9,7 @@
 enum { IR_CHAIN_LIMIT = 1024 }; // spans in one chain, where an inlined call takes two
 
 // Operands are in the printed order.
-enum ir_op {
+enum __attribute__((packed)) ir_op {
     IR_ARGUMENT, // a parameter of a block; those of the first block are the function's
     IR_CONST,    // not an instruction: it is printed once, before its first use
     IR_ASM,      // operands: the initializers. `target`: its first line in `asm_lines`
@@ -68,17 +68,17 @@ struct ir_file {
 
 struct ir_instruction {
     enum ir_op op;
+    bool is_number;
+    bool is_mutable; // IR_ARGUMENT
     uint32_t block;
-    const char *name;           // of the result, or NULL
-    const char *mnemonic;       // for `cmp` and `wide`, the word that follows
-    const char *text;           // what follows the first word, without the metadata
+    const char *mnemonic; // for `cmp` and `wide`, the word that follows
+    // IR_ARGUMENT: its name. IR_ASM and IR_VM: what follows the first word, without the metadata.
+    const char *text;
     const struct ir_type *type; // of the result; NULL if it has none or it is not printed
     struct ir_chain chain;
     uint32_t first_operand, operand_count;
     uint32_t target, else_target;
     uint64_t number; // IR_CONST: the value, if `is_number`. IR_ASM: the count of lines
-    bool is_number;
-    bool is_mutable; // IR_ARGUMENT
 };
 
 struct ir_asm_line {
@@ -130,7 +130,8 @@ struct ir_module {
     struct ir_types *types;
 };
 
-// Parses the text after `// IR: Final`. `first_line` numbers its first line, for messages.
+// Parses the text after `// IR: Final`, and borrows none of it. `first_line` numbers its first
+// line, for messages.
 struct ir_module *ir_module_parse(struct arena *arena, const char *text, size_t size,
                                   uint32_t first_line, GError **error);
 
@@ -144,6 +145,15 @@ static inline uint32_t ir_operand(const struct ir_module *module,
 {
     return index < instruction->operand_count ? module->operands[instruction->first_operand + index]
                                               : IR_NONE;
+}
+
+// The pointer that a store or a copy writes through; IR_NONE for any other instruction.
+static inline uint32_t ir_written_pointer(const struct ir_module *module,
+                                          const struct ir_instruction *instruction)
+{
+    bool is_store = instruction->op == IR_STORE;
+    return is_store || instruction->op == IR_MEMORY_COPY ? ir_operand(module, instruction, is_store)
+                                                         : IR_NONE;
 }
 
 static inline const struct ir_span *ir_chain_span(const struct ir_module *module,

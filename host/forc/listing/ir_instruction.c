@@ -7,14 +7,14 @@
 //   T the result's type  U another type          N a number
 //   L a local            F a function            B, E a block with its arguments; E is the second
 //   M the mnemonic       W a name, or nothing    * anything
-struct syntax {
+struct form {
     const char *word;
     enum ir_op op;
     const char *pattern;
 };
 
 // The commonest come first. A word may have several patterns.
-static const struct syntax syntaxes[] = {
+static const struct form forms[] = {
     {"get_local", IR_GET_LOCAL, "T, L"},
     {"const", IR_CONST, "T *"},
     {"load", IR_LOAD, "V"},
@@ -110,9 +110,12 @@ static bool read_reference(const struct ir_parser *parser, GArray *references, c
 {
     struct ir_reference use = {is_else ? IR_REFERS_ELSE_TARGET : IR_REFERS_TARGET,
                                parser->instructions->len, scan_name(at)};
-    if (use.name)
-        g_array_append_val(references, use);
-    return use.name;
+    if (!use.name)
+        return false;
+    if (references == parser->calls)
+        use.name = arena_copy(parser->scratch, use.name, (size_t)(*at - use.name));
+    g_array_append_val(references, use);
+    return true;
 }
 
 static bool read_edge(struct ir_parser *parser, const char **at, bool is_else)
@@ -194,14 +197,13 @@ static bool read_operation(struct ir_parser *parser, const char *word,
 {
     size_t length = scan_name_length(word);
     instruction->text = word + length + (word[length] == ' ');
-    for (size_t i = 0; i < G_N_ELEMENTS(syntaxes); i++) {
-        const struct syntax *syntax = &syntaxes[i];
-        if (*syntax->word != *word || strncmp(syntax->word, word, length) != 0 ||
-            syntax->word[length])
+    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
+        const struct form *form = &forms[i];
+        if (*form->word != *word || strncmp(form->word, word, length) != 0 || form->word[length])
             continue;
-        instruction->op = syntax->op;
-        instruction->mnemonic = syntax->word;
-        if (read_pattern(parser, syntax->pattern, instruction))
+        instruction->op = form->op;
+        instruction->mnemonic = form->word;
+        if (read_pattern(parser, form->pattern, instruction))
             return true;
         if (parser->operands->len > instruction->first_operand)
             return false;
@@ -209,14 +211,15 @@ static bool read_operation(struct ir_parser *parser, const char *word,
     return false;
 }
 
-void ir_add_instruction(struct ir_parser *parser, struct ir_instruction *instruction)
+void ir_add_instruction(struct ir_parser *parser, struct ir_instruction *instruction,
+                        const char *name)
 {
     instruction->block = parser->blocks->len - 1;
     g_array_append_vals(parser->instructions, instruction, 1);
     g_array_index(parser->blocks, struct ir_block, instruction->block).end =
         parser->instructions->len;
-    if (instruction->name)
-        g_hash_table_insert(parser->values, (void *)instruction->name,
+    if (name)
+        g_hash_table_insert(parser->values, (void *)name,
                             GUINT_TO_POINTER(parser->instructions->len));
 }
 
@@ -224,9 +227,10 @@ bool ir_parse_instruction(struct ir_parser *parser, char *line)
 {
     struct ir_instruction instruction = {
         .first_operand = parser->operands->len, .target = IR_NONE, .else_target = IR_NONE};
+    const char *name = NULL;
     size_t name_length = scan_name_length(line);
     if (strncmp(line + name_length, " = ", 3) == 0) {
-        instruction.name = line;
+        name = line;
         line[name_length] = '\0';
         line += name_length + 3;
     }
@@ -241,6 +245,8 @@ bool ir_parse_instruction(struct ir_parser *parser, char *line)
         read_constant(&instruction);
     if (instruction.op == IR_ASM)
         instruction.target = parser->asm_lines->len;
-    ir_add_instruction(parser, &instruction);
+    bool keeps_text = instruction.op == IR_ASM || instruction.op == IR_VM;
+    instruction.text = keeps_text ? arena_strdup(parser->arena, instruction.text) : "";
+    ir_add_instruction(parser, &instruction, name);
     return true;
 }

@@ -3,17 +3,12 @@
 #include "host/forc/listing/ir_parser.h"
 #include "host/forc/listing/scan.h"
 
-static struct ir_metadata *scan_entry(const struct ir_parser *parser, const char **at)
+struct ir_metadata *ir_scan_metadata(const struct ir_parser *parser, const char **at)
 {
     uint64_t number;
     if (!scan_literal(at, "!") || !scan_number(at, &number) || number >= parser->metadata->len)
         return NULL;
     return &g_array_index(parser->metadata, struct ir_metadata, number);
-}
-
-const struct ir_metadata *ir_scan_metadata(const struct ir_parser *parser, const char **at)
-{
-    return scan_entry(parser, at);
 }
 
 bool ir_cut_metadata(const struct ir_parser *parser, char *line,
@@ -27,7 +22,7 @@ bool ir_cut_metadata(const struct ir_parser *parser, char *line,
     if (digits == end || digits - line < 3 || memcmp(digits - 3, ", !", 3) != 0)
         return true;
     const char *at = digits - 1;
-    *found_ret = scan_entry(parser, &at);
+    *found_ret = ir_scan_metadata(parser, &at);
     digits[-3] = '\0';
     return *found_ret;
 }
@@ -49,7 +44,7 @@ static bool add_file(struct ir_parser *parser, struct ir_metadata *entry)
 static bool read_span(struct ir_parser *parser, const char *at, enum ir_span_kind kind,
                       struct ir_metadata *entry)
 {
-    struct ir_metadata *file = scan_entry(parser, &at);
+    struct ir_metadata *file = ir_scan_metadata(parser, &at);
     uint64_t start, end;
     if (!file || !file->quoted || !scan_literal(&at, " ") || !scan_number(&at, &start) ||
         !scan_literal(&at, " ") || !scan_number(&at, &end) || start > end || end > UINT32_MAX)
@@ -67,7 +62,7 @@ static bool read_list(struct ir_parser *parser, const char *at, struct ir_metada
 {
     uint32_t links[IR_CHAIN_LIMIT], count = 0;
     do {
-        const struct ir_metadata *item = scan_entry(parser, &at);
+        const struct ir_metadata *item = ir_scan_metadata(parser, &at);
         parser->has_long_chain = count == IR_CHAIN_LIMIT;
         if (!item || item->chain.count > 1 || parser->has_long_chain)
             return false;
@@ -93,7 +88,7 @@ static bool read_entry(struct ir_parser *parser, const char *at, struct ir_metad
     // `inline "never"` is an attribute, but no span names it, so it never becomes a file.
     entry->is_text = scan_literal(&at, "inline ");
     if (scan_literal(&at, "\""))
-        entry->quoted = at;
+        entry->quoted = arena_strdup(parser->scratch, at);
     entry->marks_test = scan_literal(&at, "decl_index ");
     return true;
 }

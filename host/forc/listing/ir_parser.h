@@ -7,9 +7,9 @@
 // An entry of the table after the module, `!12 = ...`.
 struct ir_metadata {
     const char *quoted; // for a path or a generated text: the string, still escaped
-    bool is_text;
-    uint32_t file; // made when a span first names it
+    uint32_t file;      // made when a span first names it
     struct ir_chain chain;
+    bool is_text;
     bool marks_test;
 };
 
@@ -21,10 +21,15 @@ struct ir_reference {
 };
 
 struct ir_parser {
-    struct arena *arena;
+    struct arena *arena; // for the module
     struct ir_types *types;
-    GArray *metadata, *spans, *files, *links;
+    GArray *spans, *files, *links;
     GArray *functions, *blocks, *locals, *instructions, *asm_lines, *operands;
+
+    // The rest is gone once the module is read, and a line once its function is.
+    struct arena *scratch;
+    GStringChunk *lines;
+    GArray *metadata;
     // From a name in the text, which ends at the first byte that no name has, to its index plus 1.
     // The first three hold the names of one function.
     GHashTable *values, *labels, *local_names, *function_names;
@@ -36,7 +41,7 @@ struct ir_parser {
 bool ir_parse_metadata(struct ir_parser *parser, const char *line);
 
 // Reads `!12` at `*at`. NULL if it is not there, or not in the table.
-const struct ir_metadata *ir_scan_metadata(const struct ir_parser *parser, const char **at);
+struct ir_metadata *ir_scan_metadata(const struct ir_parser *parser, const char **at);
 
 // Cuts `, !12` off the end of a line, if it is there.
 bool ir_cut_metadata(const struct ir_parser *parser, char *line,
@@ -45,8 +50,9 @@ bool ir_cut_metadata(const struct ir_parser *parser, char *line,
 // Appends the instruction on an unindented line, which it cuts up.
 bool ir_parse_instruction(struct ir_parser *parser, char *line);
 
-// Appends an instruction or an argument to the last block.
-void ir_add_instruction(struct ir_parser *parser, struct ir_instruction *instruction);
+// Appends an instruction or an argument to the last block. `name` is that of its result, or NULL.
+void ir_add_instruction(struct ir_parser *parser, struct ir_instruction *instruction,
+                        const char *name);
 
 // The index for a name in one of the parser's tables, or IR_NONE.
 static inline uint32_t ir_find_name(GHashTable *table, const char *name)

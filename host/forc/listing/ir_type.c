@@ -5,40 +5,19 @@
 // Far above the VM's memory, and low enough that sums of sizes cannot overflow.
 static const uint64_t SIZE_LIMIT = (uint64_t)1 << 40;
 
-// A type's text, which is not followed by a NUL while it is looked up.
-struct spelling {
-    const char *text;
-    size_t length;
-};
-
 struct ir_types {
     struct arena *arena;
-    GHashTable *by_spelling;
-    GArray *members; // a stack of the members of the aggregates being read
+    GHashTable *by_spelling; // GStrings that borrow their text
+    GArray *members;         // a stack of the members of the aggregates being read
 };
 
 static const struct ir_type *parse(struct ir_types *types, const char **text, unsigned depth);
-
-static guint hash_spelling(const void *key)
-{
-    const struct spelling *spelling = key;
-    guint hash = 5381;
-    for (size_t i = 0; i < spelling->length; i++)
-        hash = hash * 33 + (unsigned char)spelling->text[i];
-    return hash;
-}
-
-static gboolean is_same_spelling(const void *left, const void *right)
-{
-    const struct spelling *a = left, *b = right;
-    return a->length == b->length && memcmp(a->text, b->text, a->length) == 0;
-}
 
 struct ir_types *ir_types_create(struct arena *arena)
 {
     struct ir_types *types = ARENA_NEW(arena, struct ir_types, 1);
     types->arena = arena;
-    types->by_spelling = arena_table(arena, hash_spelling, is_same_spelling);
+    types->by_spelling = arena_table(arena, (GHashFunc)g_string_hash, (GEqualFunc)g_string_equal);
     types->members = arena_array(arena, sizeof(struct ir_member));
     return types;
 }
@@ -145,7 +124,7 @@ static bool lay_out(struct ir_type *type)
 
 // Makes the type from its shape and the members on the stack above `base`.
 static const struct ir_type *intern(struct ir_types *types, const struct ir_type *shape,
-                                    struct spelling spelling, uint32_t base)
+                                    GString spelling, uint32_t base)
 {
     struct ir_type *type = g_hash_table_lookup(types->by_spelling, &spelling);
     if (type)
@@ -158,7 +137,7 @@ static const struct ir_type *intern(struct ir_types *types, const struct ir_type
         type->members[i] = g_array_index(types->members, struct ir_member, base + i);
     if (!lay_out(type))
         return NULL;
-    spelling.text = type->text = arena_copy(types->arena, spelling.text, spelling.length);
+    type->text = spelling.str = arena_copy(types->arena, spelling.str, spelling.len);
     g_hash_table_insert(types->by_spelling, arena_copy(types->arena, &spelling, sizeof spelling),
                         type);
     return type;
@@ -171,7 +150,7 @@ static const struct ir_type *parse(struct ir_types *types, const char **text, un
     struct ir_type shape = {0};
     const struct ir_type *type = NULL;
     if (depth < IR_TYPE_DEPTH_LIMIT && read_shape(types, &at, depth, &shape))
-        type = intern(types, &shape, (struct spelling){*text, (size_t)(at - *text)}, base);
+        type = intern(types, &shape, (GString){(char *)*text, (size_t)(at - *text), 0}, base);
     g_array_set_size(types->members, base);
     if (type)
         *text = at;
@@ -187,4 +166,11 @@ const struct ir_type *ir_type_pointee(const struct ir_type *type)
 {
     return type && type->kind == IR_TYPE_POINTER && type->member_count ? type->members[0].type
                                                                        : NULL;
+}
+
+const struct ir_type *ir_type_variants(const struct ir_type *type)
+{
+    bool is_enum = type->kind == IR_TYPE_STRUCT && type->member_count == 2 &&
+                   type->members[1].type->kind == IR_TYPE_UNION;
+    return is_enum ? type->members[1].type : NULL;
 }

@@ -46,6 +46,9 @@ const struct ir_type *ir_type_parse(struct ir_types *types, const char **text);
 // T for `__ptr T`. NULL for any other type, and for NULL.
 const struct ir_type *ir_type_pointee(const struct ir_type *type);
 
+// The union of the variants, for an enum that has payloads. NULL for any other type.
+const struct ir_type *ir_type_variants(const struct ir_type *type);
+
 static inline uint64_t ir_word_aligned(uint64_t size)
 {
     return (size + 7) & ~(uint64_t)7;

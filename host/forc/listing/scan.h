@@ -48,3 +48,12 @@ static inline const char *scan_name(const char **at)
     *at += scan_name_length(name);
     return *at == name ? NULL : name;
 }
+
+// FNV-1a, for a name that no NUL follows.
+static inline uint32_t scan_hash(const char *name, size_t length)
+{
+    uint32_t hash = 2166136261U;
+    for (size_t i = 0; i < length; i++)
+        hash = (hash ^ (unsigned char)name[i]) * 16777619U;
+    return hash;
+}

@@ -76,7 +76,7 @@ static void tie_call(struct binder *binder, const struct syntax *node, struct sy
     }
     const struct ir_function *callee = &recovery->module->functions[call->target];
     for (uint32_t i = count; i < call->operand_count && callee->first + i < callee->end; i++) {
-        if (g_strcmp0(recovery->module->instructions[callee->first + i].name, "__ret_value") == 0) {
+        if (g_str_equal(recovery->module->instructions[callee->first + i].text, "__ret_value")) {
             symbol_add_value(recovery, result, ir_operand(recovery->module, call, i),
                              meaning->operation + 1);
             return;

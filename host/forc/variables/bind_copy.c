@@ -67,7 +67,7 @@ static void bind_compiled_parameters(struct binder *binder)
             ir_type_pointee(recovery->module->instructions[argument].type);
         struct memory_object *object = recovery->memory.pointers[argument].object;
         if (binding->variable->is_reference) {
-            if (layout_fits(recovery->layouts, binding->type, pointee))
+            if (type_fits(recovery, binding->type, pointee))
                 binding->pointer = argument;
         } else if (binding->current) {
             if (object && term_resolve(binding->type)->kind != TERM_REFERENCE)
@@ -85,7 +85,7 @@ static void check_slot(struct recovery *recovery, struct binding *binding, bool 
     binding->slot_is_pointer = binding->variable->is_reference && ir_type_pointee(layout);
     if (binding->slot_is_pointer)
         layout = ir_type_pointee(layout);
-    if (layout_fits(recovery->layouts, binding->type, layout))
+    if (type_fits(recovery, binding->type, layout))
         return;
     if (is_parameter && layout_type(recovery->layouts, binding->type) != MODEL_NONE) {
         binding->slot = NULL;

@@ -1,3 +1,4 @@
+// Loads the declarations of every package of a build.
 #include "host/forc/variables/declarations.h"
 
 #include <string.h>
@@ -112,8 +113,8 @@ struct declarations *declarations_load(const struct join *join)
         .resolved = arena_table(arena, NULL, NULL),
     };
     struct loader loader = {join, declarations, arena_table(arena, g_str_hash, g_str_equal), 0};
-    for (uint32_t i = 0; i < join->listing->package_count; i++) {
-        const struct listing_package *package = &join->listing->packages[i];
+    for (uint32_t i = 0; i < join->package_count; i++) {
+        const struct listing_package *package = &join->packages[i];
         if (package->directory && package->name)
             add_package(&loader, sources_map_path(join->sources, package->directory),
                         package->name);
@@ -135,99 +136,4 @@ struct declarations *declarations_load(const struct join *join)
         load_folder(&loader, sources, folders[i], loaded, 0);
     }
     return declarations;
-}
-
-struct item *declarations_named(const struct declarations *declarations, const char *name)
-{
-    return g_hash_table_lookup(declarations->by_name, name);
-}
-
-static bool is_in_space(const struct item *item, enum name_space space)
-{
-    if (space == NAMES_OF_TYPES)
-        return !item->owner && item->kind <= ITEM_TRAIT;
-    return item->kind == ITEM_MEMBER ||
-           (!item->owner && item->kind >= ITEM_FUNCTION && item->kind <= ITEM_CONFIGURABLE);
-}
-
-// How well a path, or the path of a `use`, describes where an item is.
-static unsigned score_path(const struct module *from, const struct syntax *path,
-                           const struct item *item)
-{
-    const char *holder = item->owner ? item->owner->name : item->module->stem;
-    bool names_package = path->root && g_str_equal(path->root, item->module->package);
-    bool is_local = g_str_equal(from->package, item->module->package);
-    if (path->qualifier && g_str_equal(path->qualifier, holder))
-        return names_package || is_local ? 4 : 3;
-    if (item->owner)
-        return 0;
-    if (names_package)
-        return 2;
-    return is_local && !path->qualifier;
-}
-
-// Sway's own rules, short of following re-exports: the module's own declarations, then what it
-// imports by name, then by `*`, then the prelude.
-static unsigned score_item(const struct module *from, const struct syntax *path, bool is_explicit,
-                           const struct item *item)
-{
-    if (is_explicit)
-        return 10 * score_path(from, path, item) + !item->owner;
-    if (item->module == from && !item->owner)
-        return 100;
-    unsigned score = 0;
-    ITEM_FOR_EACH (import, from->imports) {
-        if (*import->name == '*')
-            score = MAX(score, 10 * score_path(from, import->type, item));
-    }
-    bool is_in_prelude =
-        item->module->is_standard && (!item->owner || g_str_equal(item->owner->name, "Option") ||
-                                      g_str_equal(item->owner->name, "Result"));
-    return score + (is_in_prelude ? 2 : !item->owner);
-}
-
-static struct item *resolve(const struct declarations *declarations, const struct module *module,
-                            const struct syntax *path, enum name_space space)
-{
-    bool is_explicit = path->qualifier;
-    for (const struct item *import = module->imports; import && !is_explicit;
-         import = import->next) {
-        is_explicit = g_str_equal(import->name, path->name);
-        path = is_explicit ? import->type : path;
-    }
-    struct item *best = NULL;
-    unsigned best_score = 0;
-    for (struct item *item = declarations_named(declarations, path->name); item;
-         item = item->namesake) {
-        unsigned score = is_in_space(item, space) ? score_item(module, path, is_explicit, item) : 0;
-        if (score > best_score) {
-            best = item;
-            best_score = score;
-        } else if (score == best_score && best &&
-                   (best->module != item->module || space == NAMES_OF_TYPES)) {
-            best = NULL;
-        }
-    }
-    return best;
-}
-
-struct item *declarations_resolve(const struct declarations *declarations,
-                                  const struct module *module, const struct syntax *path,
-                                  enum name_space space)
-{
-    // Nodes are aligned, so a node and a space make one key.
-    void *key = (char *)path + space, *item;
-    if (!g_hash_table_lookup_extended(declarations->resolved, key, NULL, &item)) {
-        item = resolve(declarations, module, path, space);
-        g_hash_table_insert(declarations->resolved, key, item);
-    }
-    return item;
-}
-
-struct item *declarations_standard(const struct declarations *declarations, const char *name)
-{
-    struct item *item = declarations_named(declarations, name);
-    while (item && !(item->module->is_standard && is_in_space(item, NAMES_OF_TYPES)))
-        item = item->namesake;
-    return item;
 }

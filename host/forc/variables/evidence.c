@@ -1,6 +1,7 @@
 // Ties instructions of the IR to nodes of the syntax, by their spans and by the names of locals.
 #include <string.h>
 
+#include "host/forc/listing/ir_operation.h"
 #include "host/forc/variables/recovery.h"
 
 // The node that calls `callee` by the name at this byte. Calls that the compiler inserts have none.
@@ -19,15 +20,14 @@ static const struct syntax *call_at(const struct instance *caller, uint32_t offs
 
 static const struct instance *callee_of(const struct recovery *recovery, uint32_t call)
 {
-    uint32_t root = recovery->join->roots[recovery->module->instructions[call].target];
-    return root == IR_NONE ? NULL : &recovery->instances[root];
+    return &recovery->instances[recovery->join->roots[recovery->module->instructions[call].target]];
 }
 
 struct meaning *evidence_of_call(const struct recovery *recovery, uint32_t call)
 {
     const struct join_place *place = &recovery->join->places[call];
     const struct instance *callee = callee_of(recovery, call);
-    if (place->copy == IR_NONE || place->evidence != JOIN_CALL || !callee)
+    if (place->copy == IR_NONE || place->evidence != JOIN_CALL)
         return NULL;
     const struct syntax *node = call_at(&recovery->instances[place->copy], place->at, callee);
     return node ? meaning_of(&recovery->instances[place->copy], node) : NULL;
@@ -39,21 +39,11 @@ static void note_operation(struct meaning *meaning, uint32_t instruction)
     meaning->operation_count++;
 }
 
-static bool is_operator_for(const struct syntax *node, const char *mnemonic)
+static bool is_operator_for(const struct syntax *node, const struct ir_instruction *instruction)
 {
-    static const char *const spellings[][2] = {
-        {"add", "+"}, {"sub", "-"}, {"mul", "*"}, {"div", "/"},  {"mod", "%"},
-        {"and", "&"}, {"or", "|"},  {"xor", "^"}, {"lsh", "<<"}, {"rsh", ">>"},
-        {"eq", "=="}, {"lt", "<"},  {"gt", ">"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
-        if (!g_str_equal(spellings[i][0], mnemonic))
-            continue;
-        size_t length = strlen(spellings[i][1]);
-        return strncmp(node->name, spellings[i][1], length) == 0 &&
-               g_str_equal(node->name + length, node->kind == SYNTAX_ASSIGN ? "=" : "");
-    }
-    return false;
+    const char *sign = ir_operator(instruction);
+    return sign && g_str_has_prefix(node->name, sign) &&
+           g_str_equal(node->name + strlen(sign), node->kind == SYNTAX_ASSIGN ? "=" : "");
 }
 
 // An operator is a call of a function whose body is an intrinsic, which has no span of its own.
@@ -70,7 +60,7 @@ static void gather_arithmetic(struct recovery *recovery, uint32_t index, struct 
         return;
     const struct syntax *node = item_node_at(instance->item, name->start);
     if (node && (node->kind == SYNTAX_BINARY || node->kind == SYNTAX_ASSIGN) &&
-        is_operator_for(node, instruction->mnemonic))
+        is_operator_for(node, instruction))
         note_operation(meaning_of(instance, node), index);
 }
 
@@ -84,12 +74,8 @@ static struct memory_object *initialized_local(const struct recovery *recovery, 
     if (!object || object->first_write == IR_NONE)
         return NULL;
     const struct ir_instruction *write = &module->instructions[object->first_write];
-    bool is_store = write->op == IR_STORE;
-    *source_ret = ir_operand(module, write, is_store ? 0 : 1);
-    return (is_store || write->op == IR_MEMORY_COPY) &&
-                   ir_operand(module, write, is_store ? 1 : 0) == pointer
-               ? object
-               : NULL;
+    *source_ret = ir_operand(module, write, write->op == IR_MEMORY_COPY);
+    return ir_written_pointer(module, write) == pointer ? object : NULL;
 }
 
 // A compiled function copies each parameter to a local.

@@ -92,7 +92,7 @@ static uint32_t type_of(struct recovery *recovery, const struct item *item, cons
             : term_from_syntax(&(struct type_scope){recovery->declarations, item, NULL},
                                item->type);
     const struct ir_type *layout = text ? ir_type_parse(recovery->module->types, &text) : NULL;
-    if (layout && !layout_fits(recovery->layouts, term, layout))
+    if (layout && !type_fits(recovery, term, layout))
         return layout_bare_type(recovery->layouts, layout);
     return layout_type(recovery->layouts, term);
 }

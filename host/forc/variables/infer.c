@@ -318,8 +318,5 @@ void infer_types(struct recovery *recovery, struct instance *instance)
                                   g_array_new(false, false, sizeof(struct mutation))};
     term_unify(instance->result, infer(&inference, syntax->body));
     instance->mutation_count = inference.mutations->len;
-    instance->mutations =
-        arena_copy(recovery->arena, inference.mutations->len ? inference.mutations->data : "",
-                   inference.mutations->len * sizeof(struct mutation));
-    g_array_unref(inference.mutations);
+    instance->mutations = arena_adopt_array(recovery->scratch, inference.mutations);
 }

@@ -289,59 +289,12 @@ uint32_t layout_type(struct layouts *layouts, struct term *term)
     return type;
 }
 
-// The variants, if the IR's type is that of an enum that has payloads.
-static const struct ir_type *variants_of(const struct ir_type *layout)
-{
-    bool is_enum = layout->kind == IR_TYPE_STRUCT && layout->member_count == 2 &&
-                   layout->members[1].type->kind == IR_TYPE_UNION;
-    return is_enum ? layout->members[1].type : NULL;
-}
-
-static struct term *term_of_layout(struct arena *arena, const struct ir_type *layout)
-{
-    struct term *term;
-    switch (layout->kind) {
-    case IR_TYPE_BOOL:
-        return term_primitive(arena, PRIMITIVE_BOOL);
-    case IR_TYPE_UINT:
-        return term_primitive(arena, layout->size == 1           ? PRIMITIVE_U8
-                                     : layout->size == WORD_SIZE ? PRIMITIVE_U64
-                                                                 : PRIMITIVE_U256);
-    case IR_TYPE_B256:
-        return term_primitive(arena, PRIMITIVE_B256);
-    case IR_TYPE_STRING:
-        return term_around(arena, TERM_STRING, term_number(arena, layout->count));
-    case IR_TYPE_SLICE:
-    case IR_TYPE_POINTER:
-        if (layout->member_count == 0)
-            return term_primitive(arena, layout->kind == IR_TYPE_SLICE ? PRIMITIVE_RAW_SLICE
-                                                                       : PRIMITIVE_RAW_PTR);
-        return term_around(arena, layout->kind == IR_TYPE_SLICE ? TERM_SLICE : TERM_REFERENCE,
-                           term_of_layout(arena, layout->members[0].type));
-    case IR_TYPE_ARRAY:
-        term = term_create(arena, TERM_ARRAY, 2);
-        term->arguments[0] = term_of_layout(arena, layout->members[0].type);
-        term->arguments[1] = term_number(arena, layout->count);
-        return term;
-    default:
-        if (layout->kind == IR_TYPE_UNION || variants_of(layout)) {
-            term = term_create(arena, TERM_LAYOUT, 0);
-            term->layout = layout;
-            return term;
-        }
-        term = term_create(arena, TERM_TUPLE, layout->member_count);
-        for (uint32_t i = 0; i < layout->member_count; i++)
-            term->arguments[i] = term_of_layout(arena, layout->members[i].type);
-        return term;
-    }
-}
-
 uint32_t layout_bare_type(struct layouts *layouts, const struct ir_type *layout)
 {
     void *found;
     if (g_hash_table_lookup_extended(layouts->by_layout, layout, NULL, &found))
         return GPOINTER_TO_UINT(found);
-    const struct ir_type *variants = variants_of(layout);
+    const struct ir_type *variants = ir_type_variants(layout);
     uint32_t type = MODEL_NONE;
     if (variants) {
         struct draft draft = begin_draft(TYPE_ENUM);
@@ -369,80 +322,4 @@ uint32_t layout_unknown_type(struct layouts *layouts)
         layouts->unknown = finish_draft(layouts, &draft, 0) + 1;
     }
     return layouts->unknown - 1;
-}
-
-static void fill_holes(struct layouts *layouts, struct term *term, const struct ir_type *layout)
-{
-    term = term_resolve(term);
-    if (term->type)
-        return;
-    if (term_is_hole(term)) {
-        // A word may be any of three integers, so an integer hole stays open for it.
-        if (term->kind == TERM_HOLE || layout->size != WORD_SIZE)
-            term_unify(term, term_of_layout(layouts->arena, layout));
-        return;
-    }
-    const struct ir_type *parts = variants_of(layout) ? variants_of(layout) : layout;
-    if (term->kind == TERM_ARRAY || term->kind == TERM_STRING)
-        term_unify(term->arguments[term->count - 1], term_number(layouts->arena, layout->count));
-    const struct item *member =
-        term->kind == TERM_NAMED && term->count > 0 ? term->item->children : NULL;
-    for (uint32_t i = 0; i < parts->member_count; i++) {
-        if (member) {
-            fill_holes(layouts, term_of_member(layouts->declarations, term, member),
-                       parts->members[i].type);
-            member = member->next;
-        } else if (term->kind != TERM_NAMED && i < term->count) {
-            fill_holes(layouts, term->arguments[i], parts->members[i].type);
-        }
-    }
-}
-
-static bool matches(const struct layouts *layouts, uint32_t index, const struct ir_type *layout)
-{
-    const struct type *type = type_at(layouts, index);
-    if (type->size != layout->size)
-        return false;
-    const struct ir_type *parts = type->kind == TYPE_ENUM ? variants_of(layout) : layout;
-    switch (type->kind) {
-    case TYPE_BOOL:
-        return layout->kind == IR_TYPE_BOOL;
-    case TYPE_UNSIGNED:
-    case TYPE_B256:
-        return layout->kind == IR_TYPE_UINT || layout->kind == IR_TYPE_B256;
-    case TYPE_RAW_POINTER:
-    case TYPE_REFERENCE:
-        return layout->kind == IR_TYPE_POINTER || layout->kind == IR_TYPE_UINT;
-    case TYPE_ARRAY:
-        return layout->kind == IR_TYPE_ARRAY &&
-               matches(layouts, type->element, layout->members[0].type);
-    case TYPE_ENUM:
-        if (!parts)
-            return layout->kind == IR_TYPE_STRUCT && type->size == WORD_SIZE;
-        break;
-    case TYPE_TUPLE:
-    case TYPE_STRUCT:
-        if (type->size == 0)
-            return true;
-        break;
-    default:
-        return true;
-    }
-    if (parts->member_count != type->member_count || parts->kind < IR_TYPE_STRUCT)
-        return false;
-    for (uint32_t i = 0; i < type->member_count; i++) {
-        if (!matches(layouts, type_member_at(layouts->table, type, i)->type,
-                     parts->members[i].type))
-            return false;
-    }
-    return true;
-}
-
-bool layout_fits(struct layouts *layouts, struct term *term, const struct ir_type *layout)
-{
-    if (!layout)
-        return false;
-    fill_holes(layouts, term, layout);
-    uint32_t type = layout_type(layouts, term);
-    return type != MODEL_NONE && matches(layouts, type, layout);
 }

@@ -1,8 +1,7 @@
-// From inferred types to those of the table, laid out as the compiler does and checked against
-// what its IR says.
+// From inferred types to those of the table, laid out as the compiler does.
 #pragma once
 
-#include "host/forc/variables/term.h"
+#include "host/forc/variables/type_scope.h"
 #include "host/model/variables.h"
 
 struct layouts;
@@ -12,9 +11,6 @@ struct layouts *layouts_create(const struct declarations *declarations,
 
 // MODEL_NONE if a hole leaves the layout open.
 uint32_t layout_type(struct layouts *layouts, struct term *term);
-
-// Fills the term's holes from the IR's type, and tells whether the two then agree.
-bool layout_fits(struct layouts *layouts, struct term *term, const struct ir_type *layout);
 
 // A type with no names, for what has only the IR's type.
 uint32_t layout_bare_type(struct layouts *layouts, const struct ir_type *layout);

@@ -1,190 +1,11 @@
-// Turns what is known of each variable into its locations, instruction by instruction.
+// Adds the variables of a function to the table, each over the instructions where it is in scope.
 #include "host/forc/search.h"
-#include "host/forc/variables/recovery.h"
-#include "host/model/code.h"
+#include "host/forc/variables/locator.h"
 
 enum {
-    ALIAS_LIMIT = 64,
     RESULT_REACH = 12, // instructions after a call, within which its value is put somewhere
     UNKNOWN_POSITION = UINT32_MAX - 1,
 };
-
-// Consecutive machine instructions at which a copy is at one byte of its source.
-struct run {
-    uint32_t start, end;
-    uint32_t position;
-};
-
-struct locator {
-    struct recovery *recovery;
-    const struct asm_function *code;
-    uint32_t *sources; // by machine instruction from code->first: the IR's, while the frame stands
-    uint32_t *block_ends; // the same: where the machine code of that IR block stops
-};
-
-// One question: where is this, before machine instruction `index`? Whatever is consulted lowers
-// `until` to the first instruction at which it may answer otherwise.
-struct query {
-    const struct locator *locator;
-    uint32_t index, until;
-    uint32_t source; // the IR's instruction, or IR_NONE
-    uint32_t size;
-    unsigned steps;
-    bool may_change; // it is a variable that is assigned to
-};
-
-static void limit(struct query *query, uint32_t until)
-{
-    query->until = MIN(query->until, until);
-}
-
-static void limit_to_block(struct query *query)
-{
-    limit(query, query->locator->block_ends[query->index - query->locator->code->first]);
-}
-
-static bool has_run(struct query *query, uint32_t instruction)
-{
-    const struct memory *memory = &query->locator->recovery->memory;
-    const struct ir_instruction *all = memory->module->instructions;
-    limit_to_block(query);
-    if (query->source == IR_NONE || instruction == IR_NONE)
-        return false;
-    if (all[instruction].block == all[query->source].block && instruction >= query->source)
-        limit(query, query->index + 1);
-    return memory_runs_before(memory, instruction, query->source);
-}
-
-static bool in_register(struct query *query, uint32_t value, enum location_kind kind,
-                        struct location *location)
-{
-    unsigned number =
-        registers_find(query->locator->recovery->registers, value, query->index, &query->until);
-    *location = (struct location){.kind = kind, .base_register = number};
-    return number != 0;
-}
-
-static bool in_frame(const struct ir_local *local, enum location_kind kind,
-                     struct location *location)
-{
-    *location =
-        (struct location){.kind = kind, .base_register = FORC_LOCALS, .offset = local->offset};
-    return local->has_slot;
-}
-
-static bool move_by(struct location *location, uint64_t offset)
-{
-    *(location->kind == LOCATION_INDIRECT ? &location->operand : &location->offset) += offset;
-    return location->kind == LOCATION_MEMORY || location->kind == LOCATION_INDIRECT;
-}
-
-static bool as_constant(uint64_t number, struct location *location)
-{
-    *location = (struct location){.kind = LOCATION_CONSTANT, .operand = number};
-    return true;
-}
-
-// The place that is the variable's own, whatever is assigned to it.
-static bool locate_home(struct query *query, const struct binding *binding,
-                        struct location *location)
-{
-    const struct memory_object *slot = binding->slot;
-    if (slot && has_run(query, slot->first_write) &&
-        in_frame(slot->local, binding->slot_is_pointer ? LOCATION_INDIRECT : LOCATION_MEMORY,
-                 location))
-        return true;
-    // A local with a constant for its initial value is written in the prologue.
-    if (slot && slot->local->initializer && query->source != IR_NONE &&
-        in_frame(slot->local, LOCATION_MEMORY, location))
-        return true;
-    if (binding->pointer != IR_NONE &&
-        in_register(query, binding->pointer, LOCATION_MEMORY, location))
-        return true;
-    return binding->lender && locate_home(query, binding->lender, location) &&
-           move_by(location, binding->lent_offset);
-}
-
-// At a jump, the parameters of the block that it leads to are about to be its arguments.
-static uint32_t value_across_jump(const struct query *query, uint32_t value)
-{
-    const struct ir_module *module = query->locator->recovery->module;
-    const struct ir_instruction *jump = &module->instructions[query->source];
-    const struct ir_block *target = &module->blocks[jump->target];
-    if (value >= target->first && value - target->first < target->argument_count)
-        return ir_underlying_value(module, ir_operand(module, jump, value - target->first));
-    return value;
-}
-
-static bool is_at_jump(struct query *query)
-{
-    const struct ir_module *module = query->locator->recovery->module;
-    return query->may_change && query->source != IR_NONE &&
-           module->instructions[query->source].op == IR_BRANCH;
-}
-
-static bool locate_fact(struct query *query, const struct fact *fact, struct location *location)
-{
-    const struct recovery *recovery = query->locator->recovery;
-    const struct ir_instruction *all = recovery->module->instructions;
-    if (fact->kind == FACT_VALUE) {
-        uint32_t value = is_at_jump(query) ? value_across_jump(query, fact->value) : fact->value;
-        if (value != IR_NONE && all[value].op == IR_CONST)
-            return all[value].is_number && as_constant(all[value].number, location);
-        return value != IR_NONE && in_register(query, value, LOCATION_REGISTER, location);
-    }
-    if (fact->kind == FACT_CONSTANT) {
-        // The compiler also puts a constant for a value that a test has just shown to equal it.
-        limit_to_block(query);
-        return query->source != IR_NONE && !is_at_jump(query) &&
-               memory_block_dominates(&recovery->memory, all[fact->use].block,
-                                      all[query->source].block) &&
-               as_constant(all[fact->value].number, location);
-    }
-    const struct memory_object *object = fact->pointer.object;
-    if (object->last_write != IR_NONE && (!has_run(query, object->last_write) || is_at_jump(query)))
-        return false;
-    return (object->local ? in_frame(object->local, LOCATION_MEMORY, location)
-                          : in_register(query, object->parameter, LOCATION_MEMORY, location)) &&
-           move_by(location, fact->pointer.offset);
-}
-
-static uint32_t size_of(struct recovery *recovery, struct term *term)
-{
-    uint32_t type = layout_type(recovery->layouts, term);
-    return type == MODEL_NONE ? UINT32_MAX : variable_table_type(recovery->table, type)->size;
-}
-
-// Looks for the bytes at `offset` in the symbol: either in memory, or else anywhere else.
-static bool search_symbol(struct query *query, const struct symbol *symbol, uint64_t offset,
-                          bool in_memory, struct location *location)
-{
-    struct recovery *recovery = query->locator->recovery;
-    if (!symbol || query->steps++ >= ALIAS_LIMIT)
-        return false;
-    bool is_all = !in_memory && size_of(recovery, symbol->type) == query->size;
-    if (is_all && symbol->is_constant && query->size <= sizeof(uint64_t))
-        return as_constant(symbol->constant, location);
-    if (is_all && symbol->wide_literal &&
-        constant_from_literal(recovery, symbol->wide_literal, query->size, location))
-        return true;
-    for (const struct fact *fact = symbol->facts; fact; fact = fact->next) {
-        if ((fact->kind == FACT_MEMORY ? in_memory : is_all) &&
-            locate_fact(query, fact, location) && (!in_memory || move_by(location, offset)))
-            return true;
-    }
-    return search_symbol(query, symbol->whole, offset + symbol->offset, in_memory, location) ||
-           search_symbol(query, symbol->same, offset, in_memory, location);
-}
-
-// Memory lasts longest, and can be watched and changed, so it comes first.
-static bool locate_symbol(struct query *query, const struct symbol *symbol,
-                          struct location *location)
-{
-    if (search_symbol(query, symbol, 0, true, location))
-        return true;
-    query->steps = 0;
-    return search_symbol(query, symbol, 0, false, location);
-}
 
 static const struct symbol *symbol_held(const struct binding *binding, uint32_t position)
 {
@@ -192,53 +13,6 @@ static const struct symbol *symbol_held(const struct binding *binding, uint32_t 
         return NULL;
     uint32_t after = FIRST_ABOVE(binding->versions, binding->version_count, start, position);
     return after > 0 ? binding->versions[after - 1].symbol : NULL;
-}
-
-static void append_location(struct variable_table *table, struct variable *variable,
-                            struct location location)
-{
-    struct location *last =
-        variable->location_count > 0
-            ? &g_array_index(table->locations, struct location, table->locations->len - 1)
-            : NULL;
-    if (last && last->end == location.start && last->kind == location.kind &&
-        last->base_register == location.base_register && last->offset == location.offset &&
-        last->operand == location.operand) {
-        last->end = location.end;
-    } else {
-        g_array_append_val(table->locations, location);
-        variable->location_count++;
-    }
-}
-
-static void locate_stretch(const struct locator *locator, const struct binding *binding,
-                           const struct symbol *symbol, struct run run, struct variable *variable)
-{
-    struct recovery *recovery = locator->recovery;
-    const struct type *type = variable_table_type(recovery->table, variable->type);
-    const char *initializer = binding->slot ? binding->slot->local->initializer : NULL;
-    bool is_typed = type->kind != TYPE_OPAQUE || type->size > 0;
-    for (uint32_t index = run.start; index < run.end;) {
-        struct query query = {locator,    index,
-                              run.end,    locator->sources[index - locator->code->first],
-                              type->size, .may_change = binding->variable->is_mutable};
-        struct location location;
-        bool is_found = is_typed && (type->size == 0 ? as_constant(0, &location)
-                                                     : locate_home(&query, binding, &location));
-        if (is_typed && !is_found) {
-            // A jump may be anywhere in a stretch.
-            if (query.may_change)
-                limit(&query, index + 1);
-            is_found = (initializer && !query.may_change &&
-                        constant_from_ir(recovery, initializer, &location)) ||
-                       locate_symbol(&query, symbol, &location);
-        }
-        location = is_found ? location : (struct location){0};
-        location.start = index * INSTRUCTION_SIZE;
-        location.end = query.until * INSTRUCTION_SIZE;
-        append_location(recovery->table, variable, location);
-        index = query.until;
-    }
 }
 
 static void add_variable(const struct locator *locator, const struct instance *instance,
@@ -269,11 +43,11 @@ static void add_variable(const struct locator *locator, const struct instance *i
             stretch.end = run.end;
             continue;
         }
-        locate_stretch(locator, binding, held, stretch, &variable);
+        locator_add_locations(locator, binding, held, stretch, &variable);
         stretch = run;
         held = symbol;
     }
-    locate_stretch(locator, binding, held, stretch, &variable);
+    locator_add_locations(locator, binding, held, stretch, &variable);
     g_array_append_val(recovery->table->variables, variable);
 }
 
@@ -289,8 +63,8 @@ static void add_result(const struct locator *locator, const struct instance *ins
         return;
     struct variable variable = {
         .kind = VARIABLE_RESULT,
-        .name = layout_name(recovery->layouts,
-                            arena_printf(recovery->arena, VARIABLE_RESULT_NAME, position->column)),
+        .name = layout_name(recovery->layouts, arena_printf(recovery->scratch, VARIABLE_RESULT_NAME,
+                                                            position->column)),
         .type = type,
         .scope = instance->copy->scope,
         .file = position->file,
@@ -299,7 +73,7 @@ static void add_result(const struct locator *locator, const struct instance *ins
     };
     struct binding home = {&(struct syntax_variable){0}, .slot = receiver ? receiver->slot : NULL,
                            .pointer = IR_NONE};
-    locate_stretch(locator, &home, call->symbol, after, &variable);
+    locator_add_locations(locator, &home, call->symbol, after, &variable);
     g_array_append_val(recovery->table->variables, variable);
 }
 
@@ -386,42 +160,9 @@ static void find_runs(const struct locator *locator)
     }
 }
 
-// The locals stand until the epilogue gives back the stack or restores the caller's base.
-static void find_sources(const struct locator *locator)
-{
-    const struct join *join = locator->recovery->join;
-    const struct ir_instruction *all = join->module->instructions;
-    uint32_t first = locator->code->first, count = locator->code->end - first, previous = IR_NONE;
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t source = join->origins[first + i].instruction;
-        if (join->assembly.instructions[first + i].role == ASM_EPILOGUE)
-            source = previous != IR_NONE && (source == IR_NONE || source == previous) ? previous
-                                                                                      : source;
-        uint8_t opcode =
-            i > 0 ? join->assembly.instructions[first + i - 1].decoded.opcode : OP_NOOP;
-        if (i > 0 && join->assembly.instructions[first + i - 1].role == ASM_EPILOGUE &&
-            (locator->sources[i - 1] == IR_NONE || opcode != OP_MOVE))
-            source = IR_NONE;
-        locator->sources[i] = source;
-        previous = source != IR_NONE && all[source].op == IR_RETURN ? source : IR_NONE;
-    }
-    for (uint32_t i = count; i-- > 0;) {
-        uint32_t here = locator->sources[i],
-                 next = i + 1 < count ? locator->sources[i + 1] : IR_NONE;
-        bool goes_on = here != IR_NONE && next != IR_NONE && all[here].block == all[next].block &&
-                       here <= next;
-        locator->block_ends[i] = goes_on ? locator->block_ends[i + 1] : first + i + 1;
-    }
-}
-
 void locate_variables(struct recovery *recovery, uint32_t function)
 {
-    const struct asm_function *code = recovery->join->code[function];
-    g_autofree uint32_t *sources = g_new(uint32_t, code->end - code->first + 1);
-    g_autofree uint32_t *block_ends = g_new(uint32_t, code->end - code->first + 1);
-    struct locator locator = {recovery, code, sources, block_ends};
-    registers_trace(recovery->registers, function);
-    find_sources(&locator);
+    struct locator locator = locator_create(recovery, function);
     find_runs(&locator);
     for (struct instance *instance = &recovery->instances[recovery->join->roots[function]];
          instance; instance = instance->next) {

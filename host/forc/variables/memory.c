@@ -1,63 +1,11 @@
 #include "host/forc/variables/memory.h"
 
-static uint32_t common_dominator(const struct flow *flow, const uint32_t *parents, uint32_t a,
-                                 uint32_t b)
-{
-    while (a != b) {
-        if (flow->blocks[a].rank > flow->blocks[b].rank)
-            a = parents[a];
-        else
-            b = parents[b];
-    }
-    return a;
-}
-
-// Sway's loops have one way in, so one pass in the order of emission finds every dominator.
-static void find_dominators(struct memory *memory, const struct flow *flow, uint32_t function,
-                            uint32_t *parents)
-{
-    const uint32_t *order = flow->order + memory->module->functions[function].first_block;
-    uint32_t count = flow->order_count[function];
-    for (uint32_t i = 0; i < count; i++)
-        parents[order[i]] = i == 0 ? order[0] : IR_NONE;
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t successors[2];
-        if (parents[order[i]] == IR_NONE)
-            parents[order[i]] = order[0];
-        for (uint32_t n = flow_successors(memory->module, order[i], successors); n-- > 0;) {
-            uint32_t *parent = &parents[successors[n]];
-            if (!flow_is_backward(flow, order[i], successors[n]))
-                *parent = *parent == IR_NONE ? order[i]
-                                             : common_dominator(flow, parents, *parent, order[i]);
-        }
-    }
-    // `left` first holds the size of each subtree, then the next free number within it.
-    for (uint32_t i = count; i-- > 0;) {
-        memory->left[order[i]]++;
-        if (i > 0)
-            memory->left[parents[order[i]]] += memory->left[order[i]];
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t block = order[i], size = memory->left[block];
-        memory->entered[block] = i == 0 ? 1 : memory->left[parents[block]];
-        if (i > 0)
-            memory->left[parents[block]] += size;
-        memory->left[block] = memory->entered[block] + 1;
-    }
-}
-
-bool memory_runs_before(const struct memory *memory, uint32_t earlier, uint32_t later)
-{
-    uint32_t a = memory->module->instructions[earlier].block;
-    uint32_t b = memory->module->instructions[later].block;
-    return a == b ? earlier < later : memory_block_dominates(memory, a, b);
-}
-
 static void note_write(const struct memory *memory, struct memory_object *object, uint32_t write)
 {
     if (object->last_write == IR_NONE)
         object->first_write = write;
-    else if (object->last_write != write && !memory_runs_before(memory, object->last_write, write))
+    else if (object->last_write != write &&
+             !flow_runs_before(memory->flow, object->last_write, write))
         object->is_changed = true;
     object->last_write = write;
 }
@@ -153,17 +101,14 @@ struct memory memory_analyze(const struct join *join)
     const struct ir_module *module = join->module;
     struct memory memory = {
         .module = module,
+        .flow = &join->flow,
         .pointers = ARENA_NEW(join->arena, struct memory_pointer, module->instruction_count),
         .locals = ARENA_NEW(join->arena, struct memory_object, module->local_count),
-        .entered = ARENA_NEW(join->arena, uint32_t, module->block_count),
-        .left = ARENA_NEW(join->arena, uint32_t, module->block_count),
     };
     for (uint32_t i = 0; i < module->local_count; i++)
         memory.locals[i] = (struct memory_object){&module->locals[i], IR_NONE, IR_NONE, IR_NONE,
                                                   .is_settled = module->locals[i].has_slot};
-    g_autofree uint32_t *parents = g_new0(uint32_t, module->block_count + 1);
     for (uint32_t function = 0; function < module->function_count; function++) {
-        find_dominators(&memory, &join->flow, function, parents);
         const uint32_t *order = join->flow.order + module->functions[function].first_block;
         for (uint32_t i = 0; i < join->flow.order_count[function]; i++)
             analyze_block(join, &memory, &module->blocks[order[i]]);

@@ -1,5 +1,4 @@
-// What the IR says about memory: which instructions run before which, what each pointer points
-// into, and when that is written.
+// What the IR says about memory: what each pointer points into, and when that is written.
 #pragma once
 
 #include "host/forc/join/join.h"
@@ -22,20 +21,9 @@ struct memory_pointer {
 
 struct memory {
     const struct ir_module *module;
+    const struct flow *flow;
     struct memory_pointer *pointers; // by instruction
     struct memory_object *locals;
-    uint32_t *entered, *left; // by block: its bounds in a walk of the dominator tree
 };
 
 struct memory memory_analyze(const struct join *join);
-
-// Whether every path to block `later` goes through `earlier`, which may be the same.
-static inline bool memory_block_dominates(const struct memory *memory, uint32_t earlier,
-                                          uint32_t later)
-{
-    return memory->entered[earlier] <= memory->entered[later] &&
-           memory->entered[later] < memory->left[earlier];
-}
-
-// Whether instruction `earlier` has always run when `later` is about to.
-bool memory_runs_before(const struct memory *memory, uint32_t earlier, uint32_t later);

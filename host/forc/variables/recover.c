@@ -2,12 +2,10 @@
 
 #include "host/forc/variables/recovery.h"
 
-void instance_prepare(struct recovery *recovery, struct instance *instance, struct item *function)
+void instance_prepare(struct recovery *recovery, struct instance *instance)
 {
-    struct arena *arena = recovery->arena;
-    struct syntax_function *syntax = function->signature;
-    instance->item = function;
-    instance->syntax = syntax;
+    struct arena *arena = recovery->scratch;
+    const struct syntax_function *syntax = instance->syntax;
     instance->meanings = ARENA_NEW(arena, struct meaning, syntax->node_count);
     instance->bindings = ARENA_NEW(arena, struct binding, syntax->variables->len);
     for (uint32_t i = 0; i < syntax->variables->len; i++)
@@ -17,7 +15,6 @@ void instance_prepare(struct recovery *recovery, struct instance *instance, stru
 static void create_instances(struct recovery *recovery)
 {
     const struct join *join = recovery->join;
-
     g_autofree struct instance **last = g_new0(struct instance *, join->module->function_count + 1);
     for (uint32_t i = 0; i < join->copy_count; i++) {
         const struct join_copy *copy = &join->copies[i];
@@ -29,7 +26,8 @@ static void create_instances(struct recovery *recovery)
         last[copy->ir_function] = instance;
         if (copy->scope != MODEL_NONE)
             recovery->by_scope[copy->scope] = instance;
-        instance_prepare(recovery, instance, copy->function->item);
+        instance->item = copy->function->item;
+        instance->syntax = instance->item->signature;
     }
 }
 
@@ -61,6 +59,8 @@ static void meet_caller(struct recovery *recovery, struct instance *callee,
 static void recover_function(struct recovery *recovery, uint32_t function)
 {
     struct instance *root = &recovery->instances[recovery->join->roots[function]];
+    for (struct instance *instance = root; instance; instance = instance->next)
+        instance_prepare(recovery, instance);
     evidence_gather(recovery, function);
     for (struct instance *instance = root; instance; instance = instance->next)
         infer_types(recovery, instance);
@@ -87,6 +87,8 @@ static void recover_callers_first(struct recovery *recovery)
     }
     for (uint32_t turn = 0; turn < queued; turn++) {
         const struct ir_function *caller = &module->functions[queue[turn]];
+        g_autoptr(arena) scratch = arena_create();
+        recovery->scratch = scratch;
         recover_function(recovery, queue[turn]);
         for (uint32_t i = caller->first; i < caller->end; i++) {
             if (module->instructions[i].op != IR_CALL)

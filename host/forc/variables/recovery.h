@@ -3,6 +3,7 @@
 // locate_variables.
 #pragma once
 
+#include "host/forc/variables/fold.h"
 #include "host/forc/variables/layout.h"
 #include "host/forc/variables/memory.h"
 #include "host/forc/variables/registers.h"
@@ -95,6 +96,8 @@ struct recovery {
     const struct ir_module *module;
     const struct model *model;
     struct arena *arena;
+    struct arena
+        *scratch; // for meanings, bindings and symbols, which die with their function's turn
     struct declarations *declarations;
     struct variable_table *table;
     struct layouts *layouts;
@@ -112,8 +115,8 @@ static inline struct meaning *meaning_of(const struct instance *instance, const 
 
 // recover.c
 
-// Makes the instance a copy of this function, of which nothing is known yet.
-void instance_prepare(struct recovery *recovery, struct instance *instance, struct item *function);
+// Gives the instance its meanings and bindings, of which nothing is known yet.
+void instance_prepare(struct recovery *recovery, struct instance *instance);
 
 // evidence.c
 
@@ -138,6 +141,11 @@ struct term *infer_path(struct recovery *recovery, struct instance *instance,
                         const struct syntax *path);
 // What the method `next` of an iterator yields.
 struct term *infer_iterator_item(struct recovery *recovery, struct term *iterator);
+
+// fit.c
+
+// Fills the term's holes from the IR's type, and tells whether the two then agree.
+bool type_fits(struct recovery *recovery, struct term *term, const struct ir_type *layout);
 
 // bind_copy.c
 

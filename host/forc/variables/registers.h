@@ -12,7 +12,7 @@ struct registers;
 struct registers *registers_create(const struct join *join);
 
 // Follows one function, and forgets the one before.
-void registers_trace(struct registers *registers, uint32_t function);
+void registers_trace(struct registers *registers, struct arena *scratch, uint32_t function);
 
 // A register that holds `value` before machine instruction `index` runs, or 0 if none does.
 // Lowers `*until` to the first instruction for which the answer may differ.

@@ -7,7 +7,7 @@ enum { FACT_LIMIT = 24 };
 
 struct symbol *symbol_create(struct recovery *recovery, struct term *type)
 {
-    struct symbol *symbol = ARENA_NEW(recovery->arena, struct symbol, 1);
+    struct symbol *symbol = ARENA_NEW(recovery->scratch, struct symbol, 1);
     symbol->type = type ? type : term_hole(recovery->arena);
     return symbol;
 }
@@ -63,7 +63,7 @@ static void add_fact(struct recovery *recovery, struct symbol *symbol, struct fa
             return;
     }
     if (symbol->fact_count++ < FACT_LIMIT)
-        *link = arena_copy(recovery->arena, &fact, sizeof fact);
+        *link = arena_copy(recovery->scratch, &fact, sizeof fact);
 }
 
 // Memory stands for the symbol only if it is written for good before the use.
@@ -75,14 +75,14 @@ static void add_pointer(struct recovery *recovery, struct symbol *symbol,
         return;
     if (object->last_write == IR_NONE
             ? !object->local
-            : memory_runs_before(&recovery->memory, object->last_write, use))
+            : flow_runs_before(&recovery->join->flow, object->last_write, use))
         add_fact(recovery, symbol, (struct fact){FACT_MEMORY, .pointer = pointer});
 }
 
 void symbol_add_object(struct recovery *recovery, struct symbol *symbol,
                        struct memory_object *object, uint32_t use)
 {
-    if (layout_fits(recovery->layouts, symbol->type, object->local->type))
+    if (type_fits(recovery, symbol->type, object->local->type))
         add_pointer(recovery, symbol, (struct memory_pointer){object, 0, true}, use);
 }
 
@@ -121,13 +121,13 @@ void symbol_add_value(struct recovery *recovery, struct symbol *symbol, uint32_t
         return;
     const struct ir_type *type = type_of_value(module, value), *pointee = ir_type_pointee(type);
     if (pointee && !fits_register(pointee) && term_resolve(symbol->type)->kind != TERM_REFERENCE) {
-        if (layout_fits(recovery->layouts, symbol->type, pointee))
+        if (type_fits(recovery, symbol->type, pointee))
             add_pointer(recovery, symbol, recovery->memory.pointers[value], use);
         return;
     }
     // The standard library widens narrow integers to add them, so sizes need not agree.
     if (type && term_is_hole(symbol->type))
-        layout_fits(recovery->layouts, symbol->type, type);
+        type_fits(recovery, symbol->type, type);
     if (!is_scalar(recovery, symbol->type) || (type && !fits_register(type)))
         return;
     value = ir_underlying_value(module, value);
@@ -141,7 +141,7 @@ void symbol_add_value(struct recovery *recovery, struct symbol *symbol, uint32_t
         return;
     }
     if (source->op == IR_LOAD && address != IR_NONE &&
-        layout_fits(recovery->layouts, symbol->type, source->type))
+        type_fits(recovery, symbol->type, source->type))
         add_pointer(recovery, symbol, recovery->memory.pointers[address], value);
     add_fact(recovery, symbol, (struct fact){FACT_VALUE, .value = value});
 }

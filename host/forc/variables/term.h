@@ -1,9 +1,14 @@
 // Sway types while they are being inferred: trees with holes, which unification fills.
 #pragma once
 
-#include "host/forc/variables/fold.h"
+#include "host/forc/listing/ir_type.h"
+#include "host/forc/syntax/items.h"
 
 enum { TERM_DEPTH_LIMIT = 48 };
+
+// Terms share their parts, so a small one can stand for a huge tree. Walks stop after this many
+// steps.
+enum { TERM_WALK_BUDGET = 2000 };
 
 enum term_kind {
     TERM_HOLE,
@@ -46,20 +51,6 @@ struct term {
     struct term *arguments[];
 };
 
-// What generic names and `Self` stand for, innermost first.
-struct environment {
-    const char *name;
-    struct term *term;
-    const struct environment *outer;
-};
-
-// Where a type is written.
-struct type_scope {
-    const struct declarations *declarations;
-    const struct item *item; // the declaration that it is part of
-    const struct environment *environment;
-};
-
 struct term *term_create(struct arena *arena, enum term_kind kind, uint32_t count);
 struct term *term_hole(struct arena *arena);
 struct term *term_primitive(struct arena *arena, enum primitive primitive);
@@ -90,20 +81,7 @@ void term_unify(struct term *left, struct term *right);
 // What both have in common, with new holes where they differ.
 struct term *term_generalize(struct arena *arena, struct term *left, struct term *right);
 
-// `type` may be NULL, which gives a hole.
-struct term *term_from_syntax(const struct type_scope *scope, const struct syntax *type);
-
-// The scope within a function or an impl, with new holes for its generic parameters. `self` is
-// what `Self` means within a trait, and may be NULL.
-struct type_scope type_scope_enter(const struct declarations *declarations, const struct item *item,
-                                   struct term *self);
-struct term *type_scope_find(const struct type_scope *scope, const char *name);
-
-// The type of a field or a variant of `named`, or of an element of a tuple. NULL if there is none.
-struct term *term_member(const struct declarations *declarations, struct term *whole,
-                         const char *name, uint32_t *index_ret);
-struct term *term_of_member(const struct declarations *declarations, struct term *named,
-                            const struct item *member);
-
 // The type that a literal's own spelling gives it.
 struct term *term_of_literal(struct arena *arena, const char *literal);
+// The type that the IR's stands for, with no names.
+struct term *term_of_layout(struct arena *arena, const struct ir_type *layout);

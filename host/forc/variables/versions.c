@@ -13,7 +13,7 @@ void binding_hold(struct binder *binder, struct binding *binding, struct symbol 
     if (binding->version_count == binding->version_capacity) {
         binding->version_capacity = 2 * binding->version_capacity + 1;
         struct version *versions =
-            ARENA_NEW(binder->recovery->arena, struct version, binding->version_capacity);
+            ARENA_NEW(binder->recovery->scratch, struct version, binding->version_capacity);
         if (binding->version_count > 0)
             memcpy(versions, binding->versions, binding->version_count * sizeof *versions);
         binding->versions = versions;
