@@ -112,9 +112,8 @@ struct tx *tx_parse(const uint8_t *bytes, size_t size, GError **error)
         const struct json *json = json_parse(arena, (const char *)bytes, size, error);
         return json ? tx_from_json(json, error) : NULL;
     }
-    static const char bom[] = "\xef\xbb\xbf";
     g_autofree char *copy = g_strndup((const char *)bytes, size);
-    const char *text = g_strstrip(copy + (g_str_has_prefix(copy, bom) ? strlen(bom) : 0));
+    const char *text = g_strstrip(copy + text_byte_order_mark(copy, strlen(copy)));
     g_autoptr(GByteArray) decoded = text_parse_hex(text, strlen(text));
     if (!decoded || decoded->len == 0)
         return error_null(error, "not a transaction in JSON, hexadecimal or canonical bytes");

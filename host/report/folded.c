@@ -92,7 +92,7 @@ static bool read_stack(struct comparison *comparison, enum side side, char *line
 static bool read_side(struct comparison *comparison, enum side side, const char *text,
                       GError **error)
 {
-    char *rest = arena_strdup(comparison->arena, text + (g_str_has_prefix(text, "\ufeff") ? 3 : 0));
+    char *rest = arena_strdup(comparison->arena, text + text_byte_order_mark(text, strlen(text)));
     size_t stacks = comparison->stacks;
     for (size_t number = 1; rest; number++) {
         char *line = g_strstrip(strsep(&rest, "\n"));

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/error.h"
+#include "common/text.h"
 
 struct reader {
     const char *start; // ends with a NUL, and has no other
@@ -200,7 +201,7 @@ static bool read_header(struct reader *reader, GString *table)
 static bool read_document(struct reader *reader)
 {
     g_autoptr(GString) table = g_string_new(NULL);
-    accept(reader, "\xef\xbb\xbf");
+    reader->at += text_byte_order_mark(reader->at, strlen(reader->at));
     for (skip_lines(reader); *reader->at; skip_lines(reader)) {
         if (!(accept(reader, "[") ? read_header(reader, table) : read_pair(reader, table->str, 0)))
             return false;
