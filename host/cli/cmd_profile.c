@@ -30,12 +30,13 @@ static bool present(const struct cli_args *args, const struct report *report, co
     g_autofree char *summary = g_strdup_printf("%" PRIu64 " gas in %" PRIu64 " instructions",
                                                profile->whole.gas, profile->whole.instructions);
     g_autoptr(GString) folded = g_string_new(NULL);
-    folded_append(folded, profile);
+    const char *before = cli_value(args, "compare"), *folded_path = cli_value(args, "folded");
+    if (before || folded_path)
+        folded_append(folded, profile);
 
     g_autoptr(GString) out = g_string_new(NULL);
-    text_append_visible(out, title, -1);
+    text_append_one_line(out, title, -1);
     g_string_append_printf(out, ": %s\n", summary);
-    const char *before = cli_value(args, "compare");
     if (!before)
         profile_append_tables(out, report, profile, top);
     else if (!append_comparison(out, before, folded->str, top, error))
@@ -43,7 +44,7 @@ static bool present(const struct cli_args *args, const struct report *report, co
     fputs(out->str, stdout);
     fflush(stdout);
 
-    const char *folded_path = cli_value(args, "folded"), *html_path = cli_value(args, "html");
+    const char *html_path = cli_value(args, "html");
     struct html_page page = {.report = report,
                              .title = title,
                              .summary = summary,

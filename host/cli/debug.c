@@ -7,6 +7,7 @@
 #include "common/text.h"
 #include "host/cli/launch_options.h"
 #include "host/cli/prompt.h"
+#include "host/link/loop.h"
 #include "host/start/start.h"
 #include "host/start/verdict.h"
 
@@ -234,26 +235,10 @@ static bool debug_session(uv_loop_t *loop, struct session *session, const struct
     return succeeded;
 }
 
-static uv_loop_t *open_loop(GError **error)
-{
-    g_autofree uv_loop_t *loop = g_new(uv_loop_t, 1);
-    return uv_loop_init(loop) == 0 ? g_steal_pointer(&loop)
-                                   : error_null(error, "cannot start an event loop");
-}
-
-static void close_loop(uv_loop_t *loop)
-{
-    uv_run(loop, UV_RUN_NOWAIT);
-    uv_loop_close(loop);
-    g_free(loop);
-}
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(uv_loop_t, close_loop)
-
 bool debug_attach(const struct cli_args *args, const struct session_options *target,
                   struct debug_result *result_ret, GError **error)
 {
-    g_autoptr(uv_loop_t) loop = open_loop(error);
+    g_autoptr(uv_loop_t) loop = loop_create(error);
     g_autoptr(session) session = loop ? session_attach(loop, target, error) : NULL;
     return session &&
            debug_session(loop, session, args, &(struct debug_request){.start = DEBUG_STOPPED},
@@ -265,7 +250,7 @@ bool debug_launch(const struct cli_args *args, const struct launch_plan *plan,
                   struct debug_result *result_ret, GError **error)
 {
     const struct launch_context *context = &launch_terminal_context;
-    g_autoptr(uv_loop_t) loop = open_loop(error);
+    g_autoptr(uv_loop_t) loop = loop_create(error);
     g_autoptr(started) started = loop ? start_run(loop, plan, run, context, error) : NULL;
     if (!started || !debug_session(loop, started->session, args, request, result_ret, error))
         return false;

@@ -13,6 +13,7 @@
 #include "host/dap/sources.h"
 #include "host/dap/target.h"
 #include "host/dap/variables.h"
+#include "host/link/loop.h"
 
 static const struct {
     const char *command;
@@ -110,14 +111,13 @@ static void converse(struct dap_adapter *adapter)
 
 bool dap_serve(const struct dap_options *options, GError **error)
 {
-    uv_loop_t loop;
-    int status = uv_loop_init(&loop);
-    if (status != 0)
-        return error_fail(error, "cannot make an event loop: %s", uv_strerror(status));
+    g_autoptr(uv_loop_t) loop = loop_create(error);
+    if (!loop)
+        return false;
     struct dap_adapter adapter = {
         .options = options,
-        .loop = &loop,
-        .channel = dap_channel_open(&loop, options),
+        .loop = loop,
+        .channel = dap_channel_open(loop, options),
         .held_events = g_ptr_array_new(),
         .console_output = g_string_new(NULL),
         .sources = dap_sources_create(),
@@ -135,7 +135,5 @@ bool dap_serve(const struct dap_options *options, GError **error)
     g_string_free(adapter.console_output, true);
     g_ptr_array_unref(adapter.held_events);
     dap_channel_close(adapter.channel);
-    uv_run(&loop, UV_RUN_NOWAIT);
-    uv_loop_close(&loop);
     return ok;
 }

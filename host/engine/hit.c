@@ -50,7 +50,10 @@ static void interpolate(struct value_context *context, const char *message, GStr
         }
         g_autofree char *text = g_strndup(at + 1, end - at - 1);
         g_autoptr(GError) error = NULL;
-        struct value *value = value_evaluate(context, text, &error);
+        g_autoptr(expression) expression = expression_parse(text, &error);
+        if (expression && expression_assigns(expression))
+            error_set(&error, ERROR_FAILED, "a log point cannot assign");
+        struct value *value = error ? NULL : expression_evaluate(expression, context, &error);
         if (value)
             value_format(value, NULL, out);
         else

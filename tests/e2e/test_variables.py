@@ -146,7 +146,7 @@ def test_a_variable_before_its_declaration_is_not_yet_set(recorded):
 
 
 def test_so_it_is_at_a_failure_whose_code_lies_after_the_declaration(recorded):
-    output = fueldbg("run", recorded("wide", "debug"), 0, 3, *commands("c", "p late"), status=1)
+    output = fueldbg("run", recorded("wide", "release"), 0, 3, *commands("c", "p late"), status=1)
     assert "late = <not yet set>" in output.stdout
 
 
