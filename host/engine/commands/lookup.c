@@ -100,10 +100,8 @@ char *console_suggest(const char *line)
         return g_strdup(find_advice(line));
     g_autofree char *word = g_strndup(line, command_name_length(line));
     g_autoptr(GPtrArray) all = command_list(NULL);
-    GError *error = NULL;
-    char *message = nearest_name(all, word) && !command_find(NULL, word, &error)
-                        ? g_strdup(error->message)
-                        : NULL;
-    g_clear_error(&error);
-    return message;
+    g_autoptr(GError) error = NULL;
+    if (nearest_name(all, word))
+        command_find(NULL, word, &error);
+    return error ? g_strdup(error->message) : NULL;
 }
