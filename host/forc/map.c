@@ -77,7 +77,8 @@ static int on_key(void *context, const unsigned char *bytes, size_t length)
     }
     reader->keys[reader->depth] = KEY_OTHER;
     for (size_t i = 1; i < G_N_ELEMENTS(names); i++)
-        if (strlen(names[i]) == length && memcmp(names[i], text, length) == 0)
+        if (length > 0 && *names[i] == *text && strlen(names[i]) == length &&
+            memcmp(names[i], text, length) == 0)
             reader->keys[reader->depth] = (enum key)i;
     return true;
 }

@@ -288,6 +288,16 @@ def test_a_call_to_a_method_of_impl_contract_has_its_type_and_no_frame_of_its_ow
     assert re.search(r"= Span$", output, re.M)
 
 
+def test_an_abi_handle_shows_its_contract_only_if_every_call_goes_there(recorded):
+    names = ["inherent::CONTRACT_ID", "constant.id", "fixed.id", "loose", "shadowed"]
+    script = ["continue", *(f"print {name}" for name in names), "whatis fixed"]
+    options = ("test", "--name", "keeps_handles")
+    output = debug(recorded("inherent", "tests"), *script, options=options, status=101)
+    own, *handles = [value for _, value in shown(output)]
+    assert re.fullmatch(r"0x[0-9a-f]{64}", own)
+    assert handles == [own, own, "<optimized out>", "<optimized out>", "ContractCaller<_>"]
+
+
 @PROFILES
 def test_methods_declared_in_a_body_have_their_own_frames(recorded, profile):
     script = ["break seed", "continue", *["continue", "backtrace"] * 3]
@@ -303,7 +313,7 @@ def test_methods_declared_in_a_body_have_their_own_frames(recorded, profile):
 
 
 def test_items_in_a_body_are_no_stops_and_give_their_types(recorded):
-    script = ["break main", "continue", "next", "whatis side", "break 24", "continue"]
+    script = ["break main", "continue", "next", "print side", "break 24", "continue"]
     output = debug(recorded("inner", "debug"), *script, "print doubled", "print self")
     assert re.findall(r"^(\d+)\t", output, re.M) == ["19", "31", "24"]
-    assert [value for _, value in shown(output)] == ["Side", "6", "Count { n: 3 }"]
+    assert [value for _, value in shown(output)] == ["Side::Right(5)", "6", "Count { n: 3 }"]

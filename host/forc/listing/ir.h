@@ -72,7 +72,8 @@ struct ir_instruction {
     bool is_mutable; // IR_ARGUMENT
     uint32_t block;
     const char *mnemonic; // for `cmp` and `wide`, the word that follows
-    // IR_ARGUMENT: its name. IR_ASM and IR_VM: what follows the first word, without the metadata.
+    // IR_ARGUMENT: its name. IR_ASM, IR_GET_GLOBAL and IR_VM: what follows the first word,
+    // without the metadata.
     const char *text;
     const struct ir_type *type; // of the result; NULL if it has none or it is not printed
     struct ir_chain chain;

@@ -245,7 +245,8 @@ bool ir_parse_instruction(struct ir_parser *parser, char *line)
         read_constant(&instruction);
     if (instruction.op == IR_ASM)
         instruction.target = parser->asm_lines->len;
-    bool keeps_text = instruction.op == IR_ASM || instruction.op == IR_VM;
+    bool keeps_text =
+        instruction.op == IR_ASM || instruction.op == IR_VM || instruction.op == IR_GET_GLOBAL;
     instruction.text = keeps_text ? arena_strdup(parser->arena, instruction.text) : "";
     ir_add_instruction(parser, &instruction, name);
     return true;

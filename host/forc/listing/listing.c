@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "common/text.h"
+
 struct splitter {
     struct arena *arena;
     GArray *packages, *programs;
@@ -86,9 +88,8 @@ struct listing listing_split(struct arena *arena, const char *text, size_t size)
         .packages = g_array_new(false, false, sizeof(struct listing_package)),
         .programs = g_array_new(false, false, sizeof(struct listing_program)),
     };
-    struct listing_section rest = {text, size, 1}, line;
-    if (listing_line_starts(&rest, "\xef\xbb\xbf"))
-        rest = (struct listing_section){text + 3, size - 3, 1};
+    size_t mark = text_byte_order_mark(text, size);
+    struct listing_section rest = {text + mark, size - mark, 1}, line;
     while (listing_take_line(&rest, &line)) {
         bool opens_ir = listing_line_starts(&line, "// IR: ");
         if (opens_ir || listing_line_starts(&line, ";; ASM: "))

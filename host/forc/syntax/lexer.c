@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/literal.h"
+#include "common/text.h"
 #include "host/forc/search.h"
 
 static bool opens_with(const char *at, const char *end, const char pair[2])
@@ -134,7 +135,7 @@ struct sway_tokens sway_tokenize(struct arena *arena, const char *text, size_t s
 {
     GArray *found = g_array_sized_new(false, false, sizeof(struct sway_token), size / 6 + 1);
     const char *end = text + size;
-    const char *at = size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
+    const char *at = text + text_byte_order_mark(text, size);
     while ((at = skip_blanks(at, end)) < end) {
         struct sway_token token = {.start = (uint32_t)(at - text), .partner = found->len};
         at = scan_token(at, end, &token.kind);

@@ -127,12 +127,30 @@ static struct symbol *bind_assignment(struct binder *binder, const struct syntax
     return value;
 }
 
+// The compiler keeps no `abi(Name, id)`, but evaluates `id` again at each call. So the handle has
+// a value only if that is sure to give the same, wherever in the function it stands.
+static bool is_same_everywhere(const struct syntax_function *function, const struct syntax *id)
+{
+    while (id->kind == SYNTAX_FIELD)
+        id = id->child;
+    if (id->kind != SYNTAX_LOCAL)
+        return id->kind == SYNTAX_PATH || id->kind == SYNTAX_NUMBER;
+    for (uint32_t i = id->variable->index + 1; i < function->variables->len; i++) {
+        if (syntax_is(id, syntax_variable(function, i)->name))
+            return false;
+    }
+    return !id->variable->is_mutable;
+}
+
 static struct symbol *bind_call(struct binder *binder, const struct syntax *node)
 {
     const struct meaning *meaning = meaning_of(binder->instance, node);
     struct symbol *result = fresh(binder, node);
     SYNTAX_FOR_EACH (argument, node->child)
         bind_expression(binder, argument);
+    if (syntax_is_abi_cast(node) && syntax_child_count(node) == 2 &&
+        is_same_everywhere(binder->instance->syntax, node->child->next))
+        result->same = symbol_at(binder->instance, node->child->next);
     if (meaning->operation_count == 1)
         tie_call(binder, node, result);
     uint32_t i = 0;
@@ -155,8 +173,14 @@ static struct symbol *bind_path(struct binder *binder, const struct syntax *node
                                              node, NAMES_OF_VALUES);
     const char *literal =
         item && !syntax_is_associated(node) ? constant_literal(recovery->declarations, item) : NULL;
-    return literal ? symbol_of_literal(recovery, meaning_of(binder->instance, node)->type, literal)
-                   : fresh(binder, node);
+    const struct meaning *meaning = meaning_of(binder->instance, node);
+    if (literal)
+        return symbol_of_literal(recovery, meaning->type, literal);
+    struct symbol *symbol = fresh(binder, node);
+    if (meaning->global &&
+        type_fits(recovery, symbol->type, ir_type_pointee(meaning->global->type)))
+        symbol->ir_constant = globals_value(recovery->globals, meaning->global);
+    return symbol;
 }
 
 static struct symbol *bind_other(struct binder *binder, const struct syntax *node)

@@ -207,6 +207,21 @@ static void gather_local(struct recovery *recovery, uint32_t index, struct insta
     }
 }
 
+static bool is_named_there(const struct syntax *node, struct join_range span)
+{
+    return node->kind == SYNTAX_PATH && node->start <= span.start && node->end == span.end;
+}
+
+static void gather_global(struct recovery *recovery, uint32_t index, struct instance *instance)
+{
+    const struct ir_instruction *access = &recovery->module->instructions[index];
+    const struct syntax *node =
+        find_node(instance->syntax->body, recovery->join->places[index].range, is_named_there);
+    const char *name = strrchr(access->text, ':');
+    if (node && name && syntax_is(node, name + 1))
+        meaning_of(instance, node)->global = access;
+}
+
 static void gather_instruction(struct recovery *recovery, uint32_t index)
 {
     const struct join_place *place = &recovery->join->places[index];
@@ -220,6 +235,8 @@ static void gather_instruction(struct recovery *recovery, uint32_t index)
         note_operation(call, index);
     } else if (op == IR_BINARY || op == IR_COMPARE) {
         gather_arithmetic(recovery, index, instance);
+    } else if (op == IR_GET_GLOBAL && place->evidence == JOIN_SPAN) {
+        gather_global(recovery, index, instance);
     } else if (op == IR_GET_LOCAL && place->evidence == JOIN_SPAN) {
         gather_local(recovery, index, instance);
     } else if (op == IR_GET_LOCAL) {

@@ -12,12 +12,14 @@ struct declared {
     const char *text; // after `NAME : `, `NAME = config ` or `NAME = `
     uint64_t offset;  // of a configurable, from $ssp
     bool has_offset;
+    bool is_in_source;
 };
 
 struct globals {
     struct recovery *recovery;
-    GHashTable *declared; // constants by `module::NAME`, storage by `storage.NAME`
-    GArray *decoded;      // struct location: the code that runs once configurables are in place
+    GHashTable *declared;    // constants by `module::NAME`, storage by `storage.NAME`
+    GPtrArray *contract_ids; // the names of those that forc declares for packages
+    GArray *decoded;         // struct location: the code that runs once configurables are in place
 };
 
 // The prelude decodes each configurable in turn, to the address in its third argument.
@@ -33,6 +35,13 @@ static bool next_configurable_offset(const struct assembly *assembly, uint32_t *
             return true;
     }
     return false;
+}
+
+// A name that is given twice stands for nothing.
+static void declare(struct globals *globals, char *name, struct declared *declared)
+{
+    bool is_unique = !g_hash_table_contains(globals->declared, name);
+    g_hash_table_insert(globals->declared, name, is_unique ? declared : NULL);
 }
 
 static void read_declarations(struct globals *globals)
@@ -55,9 +64,11 @@ static void read_declarations(struct globals *globals)
         // Only the last module of a path is known from a file's name.
         char *last = g_strrstr(key, "::"),
              *before = last ? g_strrstr_len(key, last - key, "::") : NULL;
-        key = is_global && before ? before + 2 : key;
-        bool is_unique = !g_hash_table_contains(globals->declared, key);
-        g_hash_table_insert(globals->declared, key, is_unique ? declared : NULL);
+        declare(globals, key, declared);
+        if (is_global && before)
+            declare(globals, before + 2, declared);
+        else if (is_global && g_str_has_suffix(key, "::CONTRACT_ID"))
+            g_ptr_array_add(globals->contract_ids, key);
     }
 }
 
@@ -80,6 +91,30 @@ static void find_decoded_code(struct globals *globals)
         else
             g_array_append_val(globals->decoded, range);
     }
+}
+
+struct globals *globals_read(struct recovery *recovery)
+{
+    struct arena *arena = recovery->arena;
+    struct globals *globals = ARENA_NEW(arena, struct globals, 1);
+    *globals =
+        (struct globals){recovery, arena_table(arena, g_str_hash, g_str_equal),
+                         arena_pointer_array(arena), arena_array(arena, sizeof(struct location))};
+    read_declarations(globals);
+    find_decoded_code(globals);
+    return globals;
+}
+
+static const char *value_of(const struct declared *declared)
+{
+    const char *value = declared ? strstr(declared->text, " = const ") : NULL;
+    return value ? value + strlen(" = const ") : NULL;
+}
+
+const char *globals_value(const struct globals *globals, const struct ir_instruction *access)
+{
+    const char *name = strrchr(access->text, ' ');
+    return name ? value_of(g_hash_table_lookup(globals->declared, name + 1)) : NULL;
 }
 
 // The declared type if it agrees with the IR's, which `text` starts with and which may be NULL.
@@ -131,9 +166,11 @@ static void add_constant(struct globals *globals, struct item *item)
     bool is_root = g_str_equal(module->stem, "main") || g_str_equal(module->stem, "lib");
     const char *name = arena_printf(recovery->arena, "%s::%s",
                                     is_root ? module->package : module->stem, item->name);
-    const struct declared *declared = g_hash_table_lookup(globals->declared, name);
+    struct declared *declared = g_hash_table_lookup(globals->declared, name);
+    if (declared)
+        declared->is_in_source = true;
     const char *literal = constant_literal(recovery->declarations, item);
-    const char *value = declared ? strstr(declared->text, " = const ") : NULL;
+    const char *value = value_of(declared);
     if (!declared && module->is_standard && module->file == MODEL_NONE)
         return;
     uint32_t type = type_of(recovery, item, value ? declared->text : NULL, literal);
@@ -143,9 +180,29 @@ static void add_constant(struct globals *globals, struct item *item)
         (literal
              ? constant_from_literal(recovery, literal,
                                      variable_table_type(recovery->table, type)->size, &location)
-             : value && constant_from_ir(recovery, value + strlen(" = const "), &location));
+             : value && constant_from_ir(recovery, value, &location));
     add_everywhere(recovery, begin_variable(recovery, item, VARIABLE_CONSTANT, name, type),
                    is_known ? location : (struct location){0});
+}
+
+static void add_contract_id(struct globals *globals, const char *name)
+{
+    struct recovery *recovery = globals->recovery;
+    const struct declared *declared = g_hash_table_lookup(globals->declared, name);
+    const char *value = value_of(declared);
+    struct location location;
+    if (!value || declared->is_in_source || !g_str_has_prefix(value, "b256 ") ||
+        !constant_from_ir(recovery, value, &location))
+        return;
+    struct variable variable = {
+        .kind = VARIABLE_CONSTANT,
+        .name = layout_name(recovery->layouts, name),
+        .type = layout_type(recovery->layouts, term_primitive(recovery->arena, PRIMITIVE_B256)),
+        .scope = MODEL_NONE,
+        .file = MODEL_NONE,
+        .first_location = recovery->table->locations->len,
+    };
+    add_everywhere(recovery, variable, location);
 }
 
 static void add_configurable(struct globals *globals, const struct item *item)
@@ -202,24 +259,22 @@ static void add_storage_field(struct globals *globals, const struct item *item)
     g_array_append_val(recovery->table->variables, variable);
 }
 
-void add_globals(struct recovery *recovery)
+void globals_add_variables(struct globals *globals)
 {
-    g_autoptr(GHashTable) declared = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GArray) decoded = g_array_new(false, false, sizeof(struct location));
-    struct globals globals = {recovery, declared, decoded};
-    read_declarations(&globals);
-    find_decoded_code(&globals);
+    const struct recovery *recovery = globals->recovery;
     for (guint i = 0; i < recovery->declarations->modules->len; i++) {
         const struct module *module = recovery->declarations->modules->pdata[i];
         bool is_program = module->is_own ||
                           (!recovery->join->sources->own_directory && module->file != MODEL_NONE);
         ITEM_FOR_EACH (item, module->items) {
             if (item->kind == ITEM_CONSTANT)
-                add_constant(&globals, item);
+                add_constant(globals, item);
             else if (item->kind == ITEM_CONFIGURABLE && is_program)
-                add_configurable(&globals, item);
+                add_configurable(globals, item);
             else if (item->kind == ITEM_STORAGE && is_program)
-                add_storage_field(&globals, item);
+                add_storage_field(globals, item);
         }
     }
+    for (guint i = 0; i < globals->contract_ids->len; i++)
+        add_contract_id(globals, globals->contract_ids->pdata[i]);
 }

@@ -169,11 +169,22 @@ static void append_arguments(struct layouts *layouts, GString *name, struct term
     }
 }
 
+// What `abi(Name, id)` gives.
+static uint32_t make_caller(struct layouts *layouts, const struct item *abi)
+{
+    struct draft draft = begin_draft(TYPE_STRUCT);
+    g_string_printf(draft.name, "ContractCaller<%s>",
+                    g_str_equal(abi->name, ITEM_INHERENT_ABI) ? "_" : abi->name);
+    add_member(layouts, &draft, "id",
+               layout_type(layouts, term_primitive(layouts->arena, PRIMITIVE_B256)));
+    return finish_draft(layouts, &draft, place_members(layouts, &draft));
+}
+
 static uint32_t make_named(struct layouts *layouts, struct term *term, const uint32_t *arguments)
 {
     const struct item *item = term->item;
     if (item->kind == ITEM_TRAIT)
-        return MODEL_NONE;
+        return make_caller(layouts, item);
     struct draft draft = begin_draft(item->kind == ITEM_ENUM ? TYPE_ENUM : TYPE_STRUCT);
     ITEM_FOR_EACH (member, item->children)
         add_member(layouts, &draft, member->name,

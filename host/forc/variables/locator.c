@@ -149,6 +149,8 @@ static bool search_symbol(struct query *query, const struct symbol *symbol, uint
     if (is_all && symbol->wide_literal &&
         constant_from_literal(recovery, symbol->wide_literal, query->size, location))
         return true;
+    if (is_all && symbol->ir_constant && constant_from_ir(recovery, symbol->ir_constant, location))
+        return true;
     for (const struct fact *fact = symbol->facts; fact; fact = fact->next) {
         if ((fact->kind == FACT_MEMORY ? in_memory : is_all) &&
             locate_fact(query, fact, location) && (!in_memory || move_by(location, offset)))

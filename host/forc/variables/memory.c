@@ -50,10 +50,12 @@ static void note_use(const struct memory *memory, uint32_t user, uint32_t operan
         break;
     default:
         if ((instruction->op == IR_STORE && operand == 1) ||
-            (instruction->op == IR_ASM && instruction->number > 0))
+            (instruction->op == IR_ASM && instruction->number > 0)) {
             note_write(memory, object, user);
-        else
-            object->is_changed |= is_mutable; // the pointer is now out of our sight
+        } else {
+            object->escapes = true;
+            object->is_changed |= is_mutable;
+        }
     }
 }
 
@@ -96,6 +98,31 @@ static void analyze_block(const struct join *join, struct memory *memory,
     }
 }
 
+const struct ir_instruction *memory_sole_copy(const struct memory *memory,
+                                              const struct memory_object *object)
+{
+    if (!object->local || object->is_changed || object->first_write == IR_NONE ||
+        object->first_write != object->last_write)
+        return NULL;
+    const struct ir_instruction *write = &memory->module->instructions[object->first_write];
+    bool is_whole = write->op == IR_MEMORY_COPY && write->is_number &&
+                    write->number == object->local->type->size &&
+                    ir_operand(memory->module, write, 1) != IR_NONE;
+    return is_whole ? write : NULL;
+}
+
+static void link_copies(const struct memory *memory)
+{
+    for (uint32_t i = 0; i < memory->module->local_count; i++) {
+        const struct ir_instruction *copy = memory_sole_copy(memory, &memory->locals[i]);
+        if (!copy || !memory->locals[i].local->has_slot)
+            continue;
+        struct memory_pointer source = memory->pointers[ir_operand(memory->module, copy, 1)];
+        if (source.object && source.has_offset && source.offset == 0 && !source.object->copy)
+            source.object->copy = &memory->locals[i];
+    }
+}
+
 struct memory memory_analyze(const struct join *join)
 {
     const struct ir_module *module = join->module;
@@ -113,5 +140,6 @@ struct memory memory_analyze(const struct join *join)
         for (uint32_t i = 0; i < join->flow.order_count[function]; i++)
             analyze_block(join, &memory, &module->blocks[order[i]]);
     }
+    link_copies(&memory);
     return memory;
 }

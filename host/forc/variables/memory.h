@@ -10,7 +10,9 @@ struct memory_object {
     uint32_t first_write, last_write; // in the order of emission; IR_NONE if there is none
     // Whether it is sure to stay as `last_write` leaves it. A parameter starts out as not.
     bool is_settled;
-    bool is_changed; // by something that does not come before `last_write` on every path
+    bool is_changed;            // by something that does not come before `last_write` on every path
+    bool escapes;               // a pointer to it goes where it is not followed
+    struct memory_object *copy; // a local that is written only by copying from its start
 };
 
 struct memory_pointer {
@@ -27,3 +29,7 @@ struct memory {
 };
 
 struct memory memory_analyze(const struct join *join);
+
+// The copy that alone writes the local, and all of it; NULL if there is none.
+const struct ir_instruction *memory_sole_copy(const struct memory *memory,
+                                              const struct memory_object *object);

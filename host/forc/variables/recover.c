@@ -119,9 +119,10 @@ void forc_variables_recover(const struct join *join, struct model *model)
         .wide_constants = wide_constants,
     };
     recovery.layouts = layouts_create(recovery.declarations, recovery.table);
+    recovery.globals = globals_read(&recovery);
     create_instances(&recovery);
     recover_callers_first(&recovery);
-    add_globals(&recovery);
+    globals_add_variables(recovery.globals);
     variable_table_sort(recovery.table);
     model->variables = recovery.table;
 }

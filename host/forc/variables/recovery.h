@@ -26,6 +26,7 @@ struct symbol {
     bool is_constant;
     uint64_t constant;
     const char *wide_literal; // the digits of a b256 or u256
+    const char *ir_constant;  // as the IR prints it
     struct symbol *same;  // another name for it: what an inlined call returns, or a field's value
     struct symbol *whole; // of which it lies at `offset`
     uint32_t offset;
@@ -65,7 +66,8 @@ struct meaning {
     uint32_t inlined_count;
     struct memory_object *kept_in; // a local that holds the node's value at `kept_at`
     uint32_t kept_at;
-    const struct binding *receiver; // the variable that a `let` makes of the node's value
+    const struct ir_instruction *global; // the IR_GET_GLOBAL of a constant
+    const struct binding *receiver;      // the variable that a `let` makes of the node's value
 };
 
 // An assignment to a variable, or a call that may make one.
@@ -103,6 +105,7 @@ struct recovery {
     struct layouts *layouts;
     struct memory memory;
     struct registers *registers;
+    struct globals *globals;
     struct instance *instances; // by copy
     struct instance **by_scope;
     GHashTable *wide_constants; // from their text to where the pool holds them
@@ -181,5 +184,8 @@ bool constant_from_literal(struct recovery *recovery, const char *literal, uint3
 
 // globals.c
 
+struct globals *globals_read(struct recovery *recovery);
+// The constant that an IR_GET_GLOBAL points at, as the IR prints it; NULL if it is not known.
+const char *globals_value(const struct globals *globals, const struct ir_instruction *access);
 // Adds constants, configurables and storage fields to the table.
-void add_globals(struct recovery *recovery);
+void globals_add_variables(struct globals *globals);

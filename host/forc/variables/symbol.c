@@ -66,17 +66,40 @@ static void add_fact(struct recovery *recovery, struct symbol *symbol, struct fa
         *link = arena_copy(recovery->scratch, &fact, sizeof fact);
 }
 
-// Memory stands for the symbol only if it is written for good before the use.
-static void add_pointer(struct recovery *recovery, struct symbol *symbol,
-                        struct memory_pointer pointer, uint32_t use)
+// Memory stands for a symbol only if it is written for good before the use.
+static bool is_final(const struct recovery *recovery, struct memory_pointer pointer, uint32_t use)
 {
     const struct memory_object *object = pointer.object;
     if (!object || !pointer.has_offset || !object->is_settled || object->is_changed)
-        return;
-    if (object->last_write == IR_NONE
-            ? !object->local
-            : flow_runs_before(&recovery->join->flow, object->last_write, use))
+        return false;
+    return object->last_write == IR_NONE
+               ? !object->local
+               : flow_runs_before(&recovery->join->flow, object->last_write, use);
+}
+
+// What the memory was copied from has the symbol sooner. The copy of a parameter keeps it after the
+// register that points at the parameter has been reused.
+static void add_pointer(struct recovery *recovery, struct symbol *symbol,
+                        struct memory_pointer pointer, uint32_t use)
+{
+    enum { LONGEST_CHAIN = 4 };
+    for (unsigned steps = 0; steps < LONGEST_CHAIN && is_final(recovery, pointer, use); steps++) {
+        const struct memory_object *object = pointer.object;
         add_fact(recovery, symbol, (struct fact){FACT_MEMORY, .pointer = pointer});
+        if (!object->local && object->copy && object->last_write == IR_NONE &&
+            pointer.offset == 0 && type_fits(recovery, symbol->type, object->copy->local->type))
+            add_fact(recovery, symbol,
+                     (struct fact){FACT_MEMORY, .pointer = {object->copy, 0, true}});
+        const struct ir_instruction *copy = memory_sole_copy(&recovery->memory, object);
+        if (!copy)
+            return;
+        uint64_t offset = pointer.offset;
+        pointer = recovery->memory.pointers[ir_operand(recovery->module, copy, 1)];
+        if (pointer.object && pointer.object->escapes)
+            return;
+        pointer.offset += offset;
+        use = object->last_write;
+    }
 }
 
 void symbol_add_object(struct recovery *recovery, struct symbol *symbol,
