@@ -8,8 +8,6 @@
 #include "host/dap/columns.h"
 #include "host/engine/stack.h"
 
-static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
-
 // One version of a file. It outlives its model, as the editor's references do.
 struct source {
     guint reference;

@@ -1,5 +1,6 @@
 // A frame's surroundings: its contract, its caller, its coins and its gas.
 #include "common/text.h"
+#include "common/vm_memory.h"
 #include "host/engine/internal.h"
 
 static void fact_clear(void *data)

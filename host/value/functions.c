@@ -3,6 +3,7 @@
 
 #include "common/opcode.h"
 #include "common/tx/b256.h"
+#include "common/vm_memory.h"
 #include "host/value/evaluator.h"
 
 static struct value *in_memory(struct evaluator *evaluator, const struct shape *shape,

@@ -11,9 +11,6 @@
 
 enum { VALUE_ID_SIZE = WIDE_SIZE };
 
-// Where the VM's initialization puts these, by the specification.
-enum { TRANSACTION_ID_ADDRESS = 0, BASE_ASSET_ADDRESS = 32 };
-
 // What values need of the running program. Ids and keys are VALUE_ID_SIZE bytes.
 struct value_target {
     void *data;

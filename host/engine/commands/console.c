@@ -152,8 +152,7 @@ bool console_execute(struct console *console, const char *line, GError **error)
 {
     if (strlen(line) > CONSOLE_LINE_LIMIT)
         return error_fail(error, "a command can be at most %d bytes long", CONSOLE_LINE_LIMIT);
-    size_t byte_order_mark = g_str_has_prefix(line, "\xef\xbb\xbf") ? 3 : 0;
-    g_autofree char *copy = g_strstrip(g_strdup(line + byte_order_mark));
+    g_autofree char *copy = g_strstrip(g_strdup(line + text_byte_order_mark(line, strlen(line))));
     if (!copy[0] || copy[0] == '#')
         return true;
     g_clear_pointer(&console->repeat_line, g_free);
