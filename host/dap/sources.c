@@ -5,6 +5,7 @@
 
 #include "common/file.h"
 #include "common/lines.h"
+#include "common/text.h"
 #include "host/dap/columns.h"
 #include "host/engine/stack.h"
 
@@ -263,9 +264,7 @@ static struct line find_line(struct dap_adapter *adapter, const struct model_fil
     const struct source *source = file ? source_of(adapter, file) : NULL;
     if (!source || number < 1 || number > source->lines.count)
         return (struct line){0};
-    size_t hidden = number == 1 && g_str_has_prefix(source->text, BYTE_ORDER_MARK)
-                        ? strlen(BYTE_ORDER_MARK)
-                        : 0;
+    size_t hidden = number == 1 ? text_byte_order_mark(source->text, source->lines.text_size) : 0;
     size_t start = lines_start(&source->lines, number) + hidden;
     return (struct line){source->text + start, source->lines.text_size - start, hidden};
 }
