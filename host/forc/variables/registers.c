@@ -178,7 +178,7 @@ static void trace_instruction(struct registers *registers, const struct ir_block
 static void enter_block(struct registers *registers, struct machine_block *block,
                         const struct machine_block *first, const uint32_t *ends)
 {
-    const uint32_t *common = block == first ? registers->contents : NULL;
+    const uint32_t *common = NULL;
     uint64_t differing = machine_written_in_loop(block);
     for (const struct machine_edge *edge = block->edges; edge; edge = edge->next) {
         if (edge->from >= block)
@@ -188,10 +188,14 @@ static void enter_block(struct registers *registers, struct machine_block *block
         for (unsigned number = 0; contents != common && number < REG_COUNT; number++)
             differing |= (uint64_t)(contents[number] != common[number]) << number;
     }
-    for (unsigned number = REG_FIRST_WRITABLE; number < REG_COUNT; number++)
-        set_content(registers, number,
-                    !common || (differing >> number & 1) ? new_content(registers) : common[number],
-                    block->first);
+    if (!common && block != first)
+        differing = UINT64_MAX;
+    for (unsigned number = REG_FIRST_WRITABLE; number < REG_COUNT; number++) {
+        if (differing >> number & 1)
+            set_content(registers, number, new_content(registers), block->first);
+        else if (common)
+            set_content(registers, number, common[number], block->first);
+    }
 }
 
 void registers_trace(struct registers *registers, struct arena *scratch, uint32_t function)
