@@ -13,6 +13,7 @@ SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 SIMULATOR_PACKAGES = Split("glib-2.0 hogweed nettle gmp libsecp256k1 libsodium")
 PACKAGES = " ".join([*SIMULATOR_PACKAGES, "libuv libelf libedit yajl"])
 LIBRARIES_WITHOUT_PKG_CONFIG = ["dwarf", "protobuf-nanopb", "m", "pthread"]
+THEIR_HEADERS = ["-isystem/usr/include/libdwarf", "-isystem/usr/include/nanopb"]
 
 
 def configure(variables: Variables, fuzz: bool = False) -> Environment:
@@ -54,7 +55,7 @@ def add_libraries(env: Environment) -> None:
         env.Append(LIBS=flags["LIBS"], LIBPATH=flags["LIBPATH"])
 
     env.ParseConfig(f"pkg-config --cflags --libs {PACKAGES}", merge)
-    env.Append(LIBS=LIBRARIES_WITHOUT_PKG_CONFIG, CCFLAGS=["-isystem/usr/include/libdwarf"])
+    env.Append(LIBS=LIBRARIES_WITHOUT_PKG_CONFIG, CCFLAGS=THEIR_HEADERS)
 
 
 def with_static_libraries(env: Environment) -> Environment:

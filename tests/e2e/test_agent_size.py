@@ -2,7 +2,6 @@
 
 import re
 import shutil
-from pathlib import Path
 
 import pytest
 from harness import ROOT, run
@@ -18,7 +17,7 @@ GCC += ["-Wall", "-Wextra", "-Werror", '-DPB_SYSTEM_HEADER="agent/freestanding.h
 def folder(tmp_path_factory):
     """Holds agent.o: the whole agent with its generated messages, and nothing of nanopb's."""
     folder = tmp_path_factory.mktemp("cortex-m4")
-    for header in Path("/usr/include").glob("pb*.h"):
+    for header in re.findall(r"^.*/pb\w*\.h$", run("dpkg", "-L", "libnanopb-dev").stdout, re.M):
         shutil.copy(header, folder)
     run("nanopb_generator.py", "-q", "-I", "proto", "-D", folder, "proto/fueldbg.proto", cwd=ROOT)
     sources = [*(ROOT / "agent").glob("*.c"), *(ROOT / "proto").glob("*.c"), "fueldbg.pb.c"]
