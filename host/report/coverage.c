@@ -126,8 +126,10 @@ static void count_functions(const struct walk *walk)
         const struct model_function *function = model_function_of(model, tree->order[i]);
         struct covered_file *file = file_at(walk, &function->declaration);
         uint32_t first_row = tree->nodes[tree->order[i]].ranges[0].low / MODEL_INSTRUCTION_SIZE;
-        struct covered_function copy = {function->name, function->declaration.line,
-                                        walk->program->tallies[first_row].count};
+        struct covered_function copy = {.name = function->name,
+                                        .line = function->declaration.line,
+                                        .last_line = function->last_line,
+                                        .calls = walk->program->tallies[first_row].count};
         if (file)
             g_array_append_val(file->functions, copy);
     }
@@ -180,6 +182,20 @@ static void merge_copies(GArray *functions)
     g_array_set_size(functions, kept);
 }
 
+// A function that has nothing but its return is counted on the line of its `fn`.
+static void find_first_code_line(struct covered_file *file, struct covered_function *function)
+{
+    for (uint32_t it = function->line; it <= function->last_line && it < file->lines->len; it++) {
+        if (line_at(file, it)->has_code) {
+            function->first_code_line = it;
+            return;
+        }
+    }
+    function->first_code_line = function->line;
+    line_at(file, function->line)->has_code = true;
+    line_at(file, function->line)->runs = function->calls;
+}
+
 static void add_fraction(struct fraction *sum, struct fraction part)
 {
     sum->hit += part.hit;
@@ -201,8 +217,9 @@ static void add_up(struct covered_file *file, struct coverage_totals *whole)
     merge_copies(file->functions);
     struct coverage_totals *totals = &file->totals;
     for (guint i = 0; i < file->functions->len; i++) {
-        bool ran = g_array_index(file->functions, struct covered_function, i).calls > 0;
-        add_fraction(&totals->functions, (struct fraction){ran, 1});
+        struct covered_function *it = &g_array_index(file->functions, struct covered_function, i);
+        find_first_code_line(file, it);
+        add_fraction(&totals->functions, (struct fraction){it->calls > 0, 1});
     }
     for (guint i = 0; i < file->lines->len; i++) {
         const struct covered_line *line = line_at(file, i);

@@ -18,7 +18,8 @@ struct covered_line {
 
 struct covered_function {
     const char *name;
-    uint32_t line;
+    uint32_t line, last_line;
+    uint32_t first_code_line;
     uint64_t calls;
 };
 

@@ -87,7 +87,8 @@ static void append_lcov_functions(GString *out, const struct covered_file *file)
         // lcov knows a function by its name alone, which two trait methods can share.
         if (!g_hash_table_add(names, (void *)function->name))
             g_string_append_printf(name, "@%" PRIu32, function->line);
-        g_string_append_printf(out, "FN:%" PRIu32 ",%s\n", function->line, name->str);
+        // genhtml 2 refuses a function that starts on a line with no count.
+        g_string_append_printf(out, "FN:%" PRIu32 ",%s\n", function->first_code_line, name->str);
         g_string_append_printf(counts, "FNDA:%" PRIu64 ",%s\n", function->calls, name->str);
     }
     g_string_append_printf(out, "%sFNF:%zu\nFNH:%zu\n", counts->str, file->totals.functions.all,

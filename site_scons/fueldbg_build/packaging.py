@@ -58,7 +58,7 @@ def install_into(prefix: Path, env: Environment) -> None:
         place(prefix / header, header.read_bytes())
     for proto in sources("proto", "fueldbg.*"):
         place(prefix / "share/fueldbg" / proto.name, proto.read_bytes())
-    for page in [Path("README.md"), *sources("docs", "*.*")]:
+    for page in [Path("README.md"), Path("CHANGELOG.md"), *sources("docs", "*.*")]:
         place(prefix / "share/doc/fueldbg" / page, page.read_bytes())
     for name in ("fueldbg", "fuel-sim"):
         ask = [build / "bin" / name, "help"]

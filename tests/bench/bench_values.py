@@ -15,5 +15,5 @@ def measure():
                 first.append(seconds(debugger, "info locals"))
                 debugger("break f0", "continue")
                 later += [seconds(debugger, "print (x ^ y) % 7 == 0") for _ in range(20)]
-        yield Row("first variables, read with libdwarf", size, statistics.median(first))
+        yield Row("first variables of a run", size, statistics.median(first))
         yield Row("print an expression", size, statistics.median(later))

@@ -88,6 +88,7 @@ def test_llvm_queries_may_have_prefixes_objects_and_any_base(orders, in_scale, s
     def check(*arguments, **options):
         arguments = [f"--output-style={style}", *arguments]
         theirs = run("llvm-symbolizer", *arguments, **options).stdout
+        theirs = theirs.replace("\n??:?\n", "\n")  # versions after 14 end DATA with a position
         assert fueldbg("addr2line", *arguments, **options).stdout == theirs
 
     numbers = [in_scale, oct(in_scale), f"0{in_scale:o}", bin(in_scale)]

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 import pytest
-from harness import FUELDBG, TIMEOUT, fueldbg
+from harness import BUILD, FUELDBG, TIMEOUT, fueldbg, run
 from projects import take_forc_runs
 
 
@@ -68,6 +68,15 @@ def test_rebuilds_once_after_a_change(sway, change):
     take_forc_runs(sway)
     CHANGES[change](sway)
     built(sway / "orders")
+    built(sway / "orders")
+    assert take_forc_runs(sway) == ["orders debug"]
+
+
+def test_does_not_take_the_build_of_another_fueldbg(sway, tmp_path):
+    for folder in ("bin", "libexec"):
+        shutil.copytree(BUILD / folder, tmp_path / "other" / folder, copy_function=shutil.copy)
+    run(tmp_path / "other/bin/fueldbg", "build", sway / "orders")
+    take_forc_runs(sway)
     built(sway / "orders")
     assert take_forc_runs(sway) == ["orders debug"]
 

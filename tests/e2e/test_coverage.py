@@ -14,6 +14,7 @@ def cover(tmp_path, *arguments):
         for line in record.splitlines():
             kind, value = line.split(":", 1)
             fields[kind].append(value.split(","))
+        assert {line for line, _ in fields["FN"]} <= {line for line, _ in fields["DA"]}
         files["/".join(fields["SF"][0][0].split("/")[-3:])] = {
             "lines": {int(line): int(runs) for line, runs in fields["DA"]},
             "functions": {name: int(calls) for calls, name in fields["FNDA"]},

@@ -4,6 +4,8 @@
 // compiles. The runs go side by side.
 #include "host/launch/build.h"
 
+#include <sys/stat.h>
+
 #include "common/version.h"
 #include "host/launch/build/cache.h"
 #include "host/launch/build/product.h"
@@ -174,10 +176,15 @@ static bool run_jobs(struct builder *builder, GError **error)
     }
 }
 
+// It names the very file that this process runs: another fueldbg may convert differently, and a
+// daemon outlives an installation over its own path.
 static const char *make_recipe(const struct builder *builder)
 {
-    g_autoptr(GString) recipe = g_string_new(FUELDBG_VERSION " ");
-    g_string_append(recipe, builder->tool.path);
+    struct stat program = {0};
+    stat("/proc/self/exe", &program);
+    g_autoptr(GString) recipe = g_string_new(NULL);
+    g_string_printf(recipe, FUELDBG_VERSION " %jd %jd.%09ld %s", (intmax_t)program.st_size,
+                    (intmax_t)program.st_mtim.tv_sec, program.st_mtim.tv_nsec, builder->tool.path);
     g_auto(GStrv) environment = launch_environment(builder->tool.context);
     for (char **variable = environment; *variable; variable++)
         if (g_str_has_prefix(*variable, "FORC_"))

@@ -210,11 +210,9 @@ static void write_inputs(struct json_writer *stamp, const struct product_site *s
         inputs_record(stamp, paths->pdata[i], started);
     json_end_array(stamp);
 
-    g_autofree char *converter = file_installed_path("libexec/fueldbg/fueldbg-host");
     g_autofree char *object = object_path(site);
     json_begin_array(stamp, "own");
     inputs_record(stamp, tool->path, started);
-    inputs_record(stamp, converter, NULL);
     inputs_record(stamp, object, NULL);
     json_end_array(stamp);
 }
