@@ -1,8 +1,6 @@
 // Connections: the greeting, the framing of requests, and who the host is.
 #include "agent/state.h"
 
-#include <pb_encode.h>
-
 _Static_assert(sizeof(struct fueldbg_agent) <= FUELDBG_AGENT_STATE_SIZE, "the header's promise");
 
 enum { MAX_LENGTH_BITS = 28 };
@@ -20,27 +18,6 @@ struct fueldbg_agent *fueldbg_agent_init(void *memory, size_t size,
     agent->traps_end = first_trap(agent);
     agent->request = (uint8_t *)memory + size - config->max_request;
     return agent;
-}
-
-struct outlet {
-    const struct fueldbg_agent *agent;
-    void *connection;
-};
-
-static bool pass_on(pb_ostream_t *stream, const uint8_t *data, size_t size)
-{
-    const struct outlet *outlet = stream->state;
-    outlet->agent->config.callbacks.send(outlet->connection, data, size);
-    return true;
-}
-
-void fueldbg__send(const struct fueldbg_agent *agent, const struct fueldbg_peer *peer,
-                   const fueldbg_Event *event)
-{
-    struct outlet outlet = {agent, peer->connection};
-    pb_ostream_t stream = {.callback = pass_on, .state = &outlet, .max_size = SIZE_MAX};
-    // Only the stream could fail, and this one cannot.
-    (void)pb_encode_ex(&stream, fueldbg_Event_fields, event, PB_ENCODE_DELIMITED);
 }
 
 void fueldbg_agent_connect(struct fueldbg_agent *agent, struct fueldbg_peer *peer, void *connection)

@@ -74,7 +74,7 @@ static inline struct trap *trap_after(struct trap *trap)
     return (struct trap *)((uint8_t *)trap + trap->size);
 }
 
-// connection.c
+// send.c
 void fueldbg__send(const struct fueldbg_agent *agent, const struct fueldbg_peer *peer,
                    const fueldbg_Event *event);
 

@@ -1,8 +1,6 @@
 #include "common/cli.h"
 
-#include <errno.h>
 #include <getopt.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -11,20 +9,6 @@
 #include "common/version.h"
 
 enum { EXIT_USAGE = 2, FIRST_LONG_CODE = 256 };
-
-static const struct cli_option help_option = {"help", 'h', NULL, "show this help"};
-
-const struct cli_option **cli_options_of(const struct cli_command *command)
-{
-    GPtrArray *all = g_ptr_array_new();
-    for (size_t group = 0; group < CLI_MAX_OPTION_GROUPS; group++) {
-        for (const struct cli_option *it = command->options[group]; it && it->name; it++)
-            g_ptr_array_add(all, (void *)it);
-    }
-    g_ptr_array_add(all, (void *)&help_option);
-    g_ptr_array_add(all, NULL);
-    return (const struct cli_option **)g_ptr_array_free(all, false);
-}
 
 static const struct cli_given *last_given(const struct cli_args *args, const char *name)
 {

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "common/search.h"
+
 struct lines lines_find(struct arena *arena, const char *text, uint32_t size)
 {
     GArray *starts = g_array_new(false, false, sizeof(uint32_t));
@@ -18,13 +20,5 @@ struct lines lines_find(struct arena *arena, const char *text, uint32_t size)
 
 uint32_t lines_number_at(const struct lines *lines, uint32_t offset)
 {
-    uint32_t low = 1, high = lines->count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (lines->starts[middle] > offset)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
+    return first_above(lines->starts, lines->count, sizeof *lines->starts, 0, offset);
 }

@@ -2,7 +2,7 @@
 
 #include "common/file.h"
 #include "host/cli/launch_options.h"
-#include "host/launch/build.h"
+#include "host/launch/build/build.h"
 
 static bool is_wanted(const struct build_product *product, bool tests)
 {

@@ -10,7 +10,7 @@
 #include "host/daemon/builds.h"
 #include "host/daemon/client.h"
 #include "host/daemon/server.h"
-#include "host/forc/manifest.h"
+#include "host/forc/files/manifest.h"
 #include "host/model/code.h"
 
 static const struct cli_option options[] = {

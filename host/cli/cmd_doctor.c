@@ -8,7 +8,7 @@
 #include "common/version.h"
 #include "host/cli/doctor.h"
 #include "host/daemon/client.h"
-#include "host/launch/compiler.h"
+#include "host/launch/system/compiler.h"
 #include "host/object/store.h"
 
 G_GNUC_PRINTF(2, 3) static void finding(const char *subject, const char *format, ...)

@@ -4,7 +4,7 @@
 #include "host/calls/calls.h"
 #include "host/cli/debug.h"
 #include "host/cli/launch_options.h"
-#include "host/launch/replay.h"
+#include "host/launch/replay_file.h"
 
 static void print_summary(const struct launch_run *run, const struct replay *replay)
 {

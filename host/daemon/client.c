@@ -7,7 +7,7 @@
 #include "common/token.h"
 #include "common/version.h"
 #include "host/daemon/builds.h"
-#include "host/forc/manifest.h"
+#include "host/forc/files/manifest.h"
 
 enum {
     // A daemon that takes longer to say yes is stuck, and the work is done without it.

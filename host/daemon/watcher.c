@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "host/daemon/builds.h"
-#include "host/forc/manifest.h"
+#include "host/forc/files/manifest.h"
 
 // forc writes several files, one after the other.
 enum { QUIET_MS = 100 };

@@ -4,6 +4,7 @@
 
 #include "host/dap/breakpoints.h"
 #include "host/dap/columns.h"
+#include "host/dap/console.h"
 #include "host/dap/frames.h"
 #include "host/dap/message.h"
 #include "host/dap/run.h"
@@ -15,30 +16,6 @@
 #include "host/value/expression.h"
 
 static const char NAME_CHARACTERS[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_";
-
-static void collect(void *output, G_GNUC_UNUSED bool is_message, const char *text)
-{
-    g_string_append(output, text);
-}
-
-void dap_open_console(struct dap_adapter *adapter, const char *directory)
-{
-    struct console_options options = {
-        .write = collect,
-        .user = adapter->console_output,
-        .directory = directory,
-        .asynchronous = true,
-    };
-    adapter->console = console_create(adapter->session, &options);
-}
-
-char *dap_console_result(struct dap_adapter *adapter, const char *line, GError **error)
-{
-    g_string_truncate(adapter->console_output, 0);
-    if (!console_execute(adapter->console, line, error))
-        return NULL;
-    return g_strchomp(g_strdup(adapter->console_output->str));
-}
 
 // NULL unless the program is stopped.
 static struct value_context *select_frame(struct dap_adapter *adapter, const struct json *arguments)

@@ -3,12 +3,6 @@
 
 #include "host/dap/adapter.h"
 
-// Gives the adapter a console on its session.
-void dap_open_console(struct dap_adapter *adapter, const char *directory);
-
-// What a command prints, with no final newline. Free it with g_free.
-char *dap_console_result(struct dap_adapter *adapter, const char *line, GError **error);
-
 // These take the arguments of `evaluate`.
 // A variable wins over a command of the same name, such as `n` or `b`.
 bool dap_is_command(struct dap_adapter *adapter, const struct json *arguments);

@@ -3,6 +3,7 @@
 #include "host/dap/message.h"
 #include "host/dap/requests.h"
 #include "host/dap/run.h"
+#include "host/dap/session.h"
 #include "host/dap/target.h"
 
 static const char *const capabilities[] = {

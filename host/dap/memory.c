@@ -19,13 +19,6 @@ static int64_t read_offset(const struct json *object, const char *key)
     return CLAMP(offset, -FAR, FAR);
 }
 
-void dap_put_address(struct json_writer *json, const char *key, uint64_t address)
-{
-    char text[sizeof "0x" + 2 * sizeof address];
-    g_snprintf(text, sizeof text, "0x%" PRIx64, address);
-    json_put_string(json, key, text);
-}
-
 bool dap_read_address(const struct json *object, const char *key, int64_t *address_ret,
                       GError **error)
 {

@@ -5,8 +5,6 @@
 
 enum { DAP_MEMORY_READ_LIMIT = 1 << 20, DAP_DISASSEMBLY_LIMIT = 10000 };
 
-void dap_put_address(struct json_writer *json, const char *key, uint64_t address);
-
 // The reference at `key` plus the object's `offset`. It may lie outside the memory, on either side.
 bool dap_read_address(const struct json *object, const char *key, int64_t *address_ret,
                       GError **error);

@@ -1,5 +1,6 @@
 #include "host/dap/message.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "common/text.h"
@@ -111,4 +112,11 @@ void dap_invalidate_variables(struct dap_adapter *adapter)
     json_put_string(event->body, NULL, "variables");
     json_end_array(event->body);
     dap_send(adapter, event);
+}
+
+void dap_put_address(struct json_writer *json, const char *key, uint64_t address)
+{
+    char text[sizeof "0x" + 2 * sizeof address];
+    g_snprintf(text, sizeof text, "0x%" PRIx64, address);
+    json_put_string(json, key, text);
 }

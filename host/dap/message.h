@@ -28,5 +28,8 @@ struct dap_message *dap_output_create(const char *category, const char *text);
 void dap_print(struct dap_adapter *adapter, const char *category, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
+// As a memory reference.
+void dap_put_address(struct json_writer *json, const char *key, uint64_t address);
+
 // Has the editor ask again for the values that it shows.
 void dap_invalidate_variables(struct dap_adapter *adapter);

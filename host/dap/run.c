@@ -4,9 +4,10 @@
 
 #include "common/text.h"
 #include "host/dap/breakpoints.h"
-#include "host/dap/debug_console.h"
+#include "host/dap/console.h"
 #include "host/dap/filters.h"
 #include "host/dap/message.h"
+#include "host/dap/session.h"
 #include "host/dap/sources.h"
 #include "host/dap/target.h"
 #include "host/dap/variables.h"

@@ -1,15 +1,10 @@
 #include "host/dap/target.h"
 
-#include "host/dap/breakpoints.h"
 #include "host/dap/configuration.h"
-#include "host/dap/debug_console.h"
-#include "host/dap/filters.h"
 #include "host/dap/progress.h"
 #include "host/dap/sources.h"
-#include "host/dap/variables.h"
-#include "host/engine/commands/console.h"
-#include "host/forc/manifest.h"
-#include "host/launch/build.h"
+#include "host/forc/files/manifest.h"
+#include "host/launch/build/build.h"
 #include "host/object/object.h"
 #include "host/object/store.h"
 
@@ -126,44 +121,6 @@ const struct launch_run *dap_target_run(const struct dap_target *target)
 {
     const struct launch_plan *plan = target->plan;
     return plan && target->run_index < plan->run_count ? &plan->runs[target->run_index] : NULL;
-}
-
-static struct started *start(struct dap_adapter *adapter, GError **error)
-{
-    const struct dap_target *target = adapter->target;
-    if (!target->is_attached)
-        return start_run(adapter->loop, target->plan, dap_target_run(target), &target->context,
-                         error);
-    struct session *session = session_attach(adapter->loop, &target->agent, error);
-    return session ? g_memdup2(&(struct started){.session = session}, sizeof(struct started))
-                   : NULL;
-}
-
-bool dap_open_session(struct dap_adapter *adapter, GError **error)
-{
-    struct dap_target *target = adapter->target;
-    target->started = start(adapter, error);
-    if (!target->started)
-        return false;
-    adapter->session = target->started->session;
-    target->phase = PHASE_OPENING;
-    session_settings(adapter->session)->library_depth =
-        json_is_true(json_get(target->configuration, "libraryDepth"));
-    dap_open_console(adapter, target->context.directory);
-    dap_apply_filters(adapter);
-    dap_arm_breakpoints(adapter);
-    return true;
-}
-
-void dap_close_session(struct dap_adapter *adapter)
-{
-    if (!g_steal_pointer(&adapter->session))
-        return;
-    dap_forget_variables(adapter);
-    dap_disarm_breakpoints(adapter);
-    dap_sources_forget_models(adapter->sources);
-    console_destroy(g_steal_pointer(&adapter->console));
-    started_destroy(g_steal_pointer(&adapter->target->started));
 }
 
 struct session *dap_need_session(const struct dap_adapter *adapter, GError **error)

@@ -41,10 +41,5 @@ AUTOPTR(dap_target, dap_target_destroy)
 // The present run, or NULL if attached or if there is none.
 const struct launch_run *dap_target_run(const struct dap_target *target);
 
-// Gives the adapter a session on the present run, with the editor's breakpoints armed.
-bool dap_open_session(struct dap_adapter *adapter, GError **error);
-// Ends a launched program, and lets an attached one run on. There need be no session.
-void dap_close_session(struct dap_adapter *adapter);
-
 // Fails with a message that says why there is none.
 struct session *dap_need_session(const struct dap_adapter *adapter, GError **error);

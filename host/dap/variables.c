@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "host/dap/frames.h"
-#include "host/dap/memory.h"
+#include "host/dap/message.h"
 #include "host/engine/inspect.h"
 #include "host/value/expression.h"
 

@@ -1,8 +1,6 @@
 // The code that a session has met, and the objects that belong to it.
 #include "common/bytes.h"
-#include "common/text.h"
 #include "host/engine/trigger.h"
-#include "host/model/code.h"
 
 void catalog_init(struct session *session, const struct session_options *options)
 {
@@ -86,96 +84,4 @@ bool code_instruction(const struct code *code, uint32_t offset, struct instructi
 const struct model_row *code_row(const struct code *code, uint32_t offset)
 {
     return code && code->model ? model_row_at(code->model, offset) : NULL;
-}
-
-static void identify(struct session *session, struct code *code, GBytes *bytes)
-{
-    struct catalog *catalog = &session->catalog;
-    g_autoptr(GError) error = NULL;
-    code->model = identify_model(catalog->models, catalog->store, bytes, session->arena, &error);
-    code->abi = identify_abi((const struct given_abi *)catalog->abis->data, catalog->abis->len,
-                             &code->id, code->model, session->arena, error ? NULL : &error);
-    if (error)
-        session_note(session, "%s", error->message);
-}
-
-static const char *name_code(struct arena *arena, const struct code *code)
-{
-    static const char *const kinds[] = {
-        [FUELDBG_CODE_PREDICATE] = "predicate",       [FUELDBG_CODE_CONTRACT] = "contract",
-        [FUELDBG_CODE_LOADED_CONTRACT] = "contract",  [FUELDBG_CODE_LOADED_BLOB] = "blob",
-        [FUELDBG_CODE_LOADED_MEMORY] = "loaded code",
-    };
-    if (code->model && code->model->name && code->model->name[0])
-        return code->model->name;
-    if (code->kind == FUELDBG_CODE_SCRIPT || code->kind >= G_N_ELEMENTS(kinds))
-        return "script";
-    return arena_printf(arena, "%s 0x%08x", kinds[code->kind], load_be32(code->id.bytes));
-}
-
-// As opposed to the empty script beside a predicate, the first of several blobs, or the
-// configurables that a loader adds.
-static bool is_whole_program(const struct code *code)
-{
-    uint64_t hashed_size = code_hashed_size(code->bytes, code->size);
-    if (hashed_size == 0 && code->kind >= FUELDBG_CODE_LOADED_BLOB)
-        return false;
-    return code->size > CODE_PRELUDE_SIZE && hashed_size <= code->size;
-}
-
-static bool learn_code(struct session *session, const struct fueldbg_mapping *mapping,
-                       GError **error)
-{
-    struct fueldbg_access access = {.space = FUELDBG_SPACE_CODE, .id = mapping->id};
-    GBytes *bytes = link_read(session->link, &access, error);
-    if (!bytes)
-        return false;
-    arena_adopt(session->arena, bytes, (GDestroyNotify)g_bytes_unref);
-    struct code *code = ARENA_NEW(session->arena, struct code, 1);
-    *code = (struct code){.id = b256_load(mapping->id),
-                          .kind = mapping->kind,
-                          .bytes = g_bytes_get_data(bytes, NULL),
-                          .size = g_bytes_get_size(bytes)};
-    size_t known_models = session->catalog.models->len;
-    identify(session, code, bytes);
-    code->name = name_code(session->arena, code);
-    g_ptr_array_add(session->catalog.codes, code);
-    if (!code->model && is_whole_program(code))
-        session_note(session, "no debug object matches the code of %s, so it has no source",
-                     code->name);
-    logs_meet_code(session, code);
-    breakpoints_meet_code(session, code, session->catalog.models->len > known_models);
-    return true;
-}
-
-// Has the agent stop in any code but that which is known, before its first instruction.
-static void trap_new_code(struct session *session)
-{
-    if (!session_supports(session, FUELDBG_ON_ENTER))
-        return;
-    GPtrArray *codes = session->catalog.codes;
-    g_autofree struct b256 *ids = g_new(struct b256, codes->len);
-    for (size_t i = 0; i < codes->len; i++)
-        ids[i] = ((const struct code *)codes->pdata[i])->id;
-    link_clear_traps(session->link, TRAP_NEW_CODE);
-    link_set_trap(session->link, &(struct link_trap){.id = TRAP_NEW_CODE,
-                                                     .trigger = FUELDBG_ON_ENTER,
-                                                     .keys = (const uint8_t *)ids,
-                                                     .key_count = codes->len});
-}
-
-bool catalog_learn(struct session *session, bool *learned_ret, GError **error)
-{
-    GArray *mappings = session_stop(session)->mappings;
-    for (size_t i = 0; i < mappings->len; i++) {
-        const struct fueldbg_mapping *mapping = &g_array_index(mappings, struct fueldbg_mapping, i);
-        if (session_find_code(session, mapping->id))
-            continue;
-        if (!learn_code(session, mapping, error))
-            return false;
-        *learned_ret = true;
-    }
-    if (*learned_ret)
-        trap_new_code(session);
-    return true;
 }

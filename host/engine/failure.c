@@ -240,17 +240,6 @@ static void explain_revert(struct inquiry *inquiry, uint64_t code)
     }
 }
 
-void inquiry_add_detail(struct inquiry *inquiry, const char *format, ...)
-{
-    if (inquiry->detail->len > 0)
-        g_string_append_c(inquiry->detail, '\n');
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *line = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    text_append_one_line(inquiry->detail, line, -1);
-}
-
 const struct failure *failure_explain(struct session *session)
 {
     const struct link_stop *stop = session_stop(session);

@@ -13,6 +13,8 @@ struct inquiry {
     GString *detail;
 };
 
+// inquiry.c
+
 void inquiry_add_detail(struct inquiry *inquiry, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 // comparison.c

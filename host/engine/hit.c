@@ -2,42 +2,6 @@
 #include "common/text.h"
 #include "host/engine/trigger.h"
 
-struct expression *condition_parse(const char *text, GError **error)
-{
-    g_autoptr(expression) condition = expression_parse(text, error);
-    if (condition && expression_assigns(condition))
-        return error_null(error, "a condition cannot assign; did you mean == in `%s`?", text);
-    return g_steal_pointer(&condition);
-}
-
-bool hit_rule_parse(const char *text, struct hit_rule *rule_ret, GError **error)
-{
-    g_autofree char *copy = g_strstrip(g_strdup(text ?: ""));
-    struct hit_rule rule = {.kind = HITS_FROM};
-    if (copy[0]) {
-        size_t length = strspn(copy, ">=%");
-        g_autofree char *sign = g_strndup(copy, length);
-        static const char *const signs[] = {"", "=", "==", ">", ">=", "%", NULL};
-        if (!g_strv_contains(signs, sign) ||
-            !text_parse_u64(g_strchug(copy + length), &rule.number) || rule.number == UINT64_MAX ||
-            (sign[0] == '%' && rule.number == 0))
-            return error_fail(error, "`%s` is no hit condition; write 5, >5, >=5 or %%5", text);
-        rule.kind = sign[0] == '%' ? HITS_MULTIPLE : sign[0] == '>' ? HITS_FROM : HITS_EXACTLY;
-        rule.number += strcmp(sign, ">") == 0;
-    }
-    *rule_ret = rule;
-    return true;
-}
-
-uint64_t hit_rule_skip(const struct hit_rule *rule, uint64_t hits)
-{
-    if (rule->kind == HITS_MULTIPLE)
-        return rule->number - 1 - hits % rule->number;
-    if (hits < rule->number)
-        return rule->number - 1 - hits;
-    return rule->kind == HITS_EXACTLY ? UINT64_MAX : 0;
-}
-
 // Fills in each `{expression}`. `{{` and `}}` are braces.
 static void interpolate(struct value_context *context, const char *message, GString *out)
 {

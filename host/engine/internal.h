@@ -97,7 +97,7 @@ struct session {
     const struct outcome *outcome;
 };
 
-// session.c
+// state.c
 
 // Queues a copy, with its text made safe for a terminal.
 void session_emit(struct session *session, const struct event *event);
@@ -119,12 +119,15 @@ bool run_handle_stop(struct session *session, struct link_event *event, GError *
 
 void catalog_init(struct session *session, const struct session_options *options);
 void catalog_clear(struct catalog *catalog);
-// Reads the code that is new at this stop, finds its objects, and arms breakpoints in it.
-bool catalog_learn(struct session *session, bool *learned_ret, GError **error);
 // False outside the code, or for a word that is no instruction.
 bool code_instruction(const struct code *code, uint32_t offset, struct instruction *ret);
 // NULL if the code has no object, or in its data.
 const struct model_row *code_row(const struct code *code, uint32_t offset);
+
+// new_code.c
+
+// Reads the code that is new at this stop, finds its objects, and arms breakpoints in it.
+bool catalog_learn(struct session *session, bool *learned_ret, GError **error);
 
 // stack.c
 
@@ -133,13 +136,16 @@ const struct frame *session_frame(struct session *session, size_t index, GError 
 // The frame that called the compiled function in which frame `index` lies, or NULL.
 const struct frame *stack_real_caller(const struct stack *stack, size_t index);
 
-// inspect.c
+// snapshot.c
 
 void snapshot_reset(struct snapshot *snapshot);
 void snapshot_clear(struct snapshot *snapshot);
 // Has the stack built again, for a change in which frames are hidden or folded.
 void snapshot_forget_frames(struct snapshot *snapshot);
 bool session_read_word(struct session *session, uint64_t address, uint64_t *value_ret);
+
+// inspect.c
+
 bool session_read_balance(struct session *session, const uint8_t *contract, const uint8_t *asset,
                           uint64_t *amount_ret, GError **error);
 struct value_site session_value_site(const struct model *model, uint32_t offset, uint32_t scope);

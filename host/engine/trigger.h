@@ -53,17 +53,20 @@ void trigger_remove(struct session *session, struct trigger *trigger);
 void breakpoints_restart(struct session *session);
 void breakpoints_meet_code(struct session *session, const struct code *code, bool is_new_model);
 
-// hit.c
+// condition.c
 
 // An expression that changes nothing.
 struct expression *condition_parse(const char *text, GError **error);
 bool hit_rule_parse(const char *text, struct hit_rule *rule_ret, GError **error);
 // How many hits pass before the next that stops, after `hits` so far.
 uint64_t hit_rule_skip(const struct hit_rule *rule, uint64_t hits);
+
+// hit.c
+
 // Adds a struct arrival for each trigger that stops the program here, and prints log points.
 void hits_collect(struct session *session, GArray *arrivals);
 
-// watchpoint.c
+// watch.c
 
 void watch_destroy(struct watch *watch);
 void watch_arm(struct session *session, struct trigger *trigger);

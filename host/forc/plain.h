@@ -1,7 +1,7 @@
 // A line table from the source map alone.
 #pragma once
 
-#include "host/forc/map.h"
+#include "host/forc/files/map.h"
 
 // Fills the rows of a model that has its bytecode and `row_count`. Fails if the map is evidently
 // that of another program.

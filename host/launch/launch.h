@@ -13,7 +13,7 @@
 #include <stdint.h>
 
 #include "common/error.h"
-#include "host/launch/context.h"
+#include "host/launch/system/context.h"
 
 struct given_abi;
 struct model;

@@ -1,7 +1,7 @@
 // The runs of a package, a workspace or a debug object.
 #include "common/file.h"
 #include "host/forc/convert.h"
-#include "host/launch/build.h"
+#include "host/launch/build/build.h"
 #include "host/launch/build/package.h"
 #include "host/launch/plan_program.h"
 

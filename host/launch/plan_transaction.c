@@ -5,6 +5,7 @@
 #include "host/launch/node/fetch.h"
 #include "host/launch/node/receipts.h"
 #include "host/launch/planner.h"
+#include "host/launch/replay_file.h"
 #include "host/object/object.h"
 
 // A transaction that has not been sent may not know its predicates' gas yet.

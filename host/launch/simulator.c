@@ -2,8 +2,8 @@
 #include "common/file.h"
 #include "common/json.h"
 #include "common/token.h"
-#include "host/launch/child.h"
 #include "host/launch/planner.h"
+#include "host/launch/system/child.h"
 
 #define LISTENING "listening on "
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/opcode.h"
+#include "common/search.h"
 
 struct variable_table *variable_table_create(void)
 {
@@ -179,18 +180,10 @@ const struct variable *variable_table_in_scope(const struct variable_table *tabl
                                                size_t *count)
 {
     const struct variable *variables = (const void *)table->variables->data;
-    size_t low = 0, high = table->variables->len;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (variables[middle].scope < scope)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    while (high < table->variables->len && variables[high].scope == scope)
-        high++;
-    *count = high - low;
-    return *count > 0 ? &variables[low] : NULL;
+    uint32_t end = FIRST_ABOVE(variables, table->variables->len, scope, scope);
+    uint32_t first = scope ? FIRST_ABOVE(variables, end, scope, scope - 1) : 0;
+    *count = end - first;
+    return *count > 0 ? &variables[first] : NULL;
 }
 
 const struct variable *variable_table_result(const struct variable_table *table, uint32_t scope,
@@ -210,16 +203,10 @@ const struct variable *variable_table_result(const struct variable_table *table,
 const struct location *variable_location_at(const struct variable_table *table,
                                             const struct variable *variable, uint32_t address)
 {
-    uint32_t low = 0, high = variable->location_count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        const struct location *location = variable_location(table, variable, middle);
-        if (address < location->start)
-            high = middle;
-        else if (address >= location->end)
-            low = middle + 1;
-        else
-            return location;
-    }
-    return NULL;
+    if (variable->location_count == 0)
+        return NULL;
+    const struct location *locations = variable_location(table, variable, 0);
+    uint32_t index = FIRST_ABOVE(locations, variable->location_count, end, address);
+    bool covers = index < variable->location_count && locations[index].start <= address;
+    return covers ? &locations[index] : NULL;
 }

@@ -8,7 +8,9 @@ LAYERS = re.findall(r"^\| `(\S+/)` \|", (ROOT / "docs/architecture.md").read_tex
 
 
 def layer_of(path):
-    return next((index for index, folder in enumerate(LAYERS) if path.startswith(folder)), None)
+    """A subfolder with no row of its own counts as the folder above."""
+    holders = [folder for folder in LAYERS if path.startswith(folder)]
+    return LAYERS.index(max(holders, key=len)) if holders else None
 
 
 def includes(folder):

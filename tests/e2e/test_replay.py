@@ -3,6 +3,7 @@
 import base64
 import gzip
 import json
+import lzma
 import os
 import re
 import socket
@@ -13,7 +14,7 @@ from pathlib import Path
 import pytest
 from caps import capped
 from debugger import frames
-from harness import BUILD, FUELDBG, RECORDED, commands, fueldbg, run
+from harness import BUILD, FUELDBG, RECORDED, ROOT, commands, fueldbg, run
 from mock_node import mock_node, recorded_reply, recording
 from replay_cases import CALL_TREES, check_call_tree, object_options, operand
 
@@ -122,6 +123,17 @@ def test_a_saved_replay_needs_no_node_and_no_sources(node, debug_object, tmp_pat
     assert opened.stdout.startswith(done.stdout)
     assert "subtract_funds(stored_balance(account), amount)" in opened.stdout
     assert node.requests == []
+
+
+def test_a_replay_that_the_first_release_saved_still_opens(tmp_path):
+    """Users keep their replays, so this file is never made again."""
+    saved = tmp_path / "saved"
+    saved.write_bytes(
+        lzma.decompress((ROOT / "tests/e2e/objects/version-1.replay.xz").read_bytes())
+    )
+    shown = fueldbg("replay", saved, "--batch", status=1).stdout
+    assert "All 5 receipts match the node's." in shown and "storage.volume: 0 -> 900" in shown
+    assert "#0 subtract_funds (available=500, needed=922) at vault/src/main.sw:69:5" in shown
 
 
 @pytest.mark.parametrize(

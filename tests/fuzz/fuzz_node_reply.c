@@ -3,7 +3,7 @@
 #include "host/launch/node/parameters.h"
 #include "host/launch/node/reads.h"
 #include "host/launch/node/receipts.h"
-#include "host/launch/replay.h"
+#include "host/launch/replay_file.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -90,7 +90,7 @@ GPtrArray *command_list(const struct command *parent);
 // The length of the command's name at the start of a line.
 size_t command_name_length(const char *line);
 
-// console.c
+// output.c
 
 enum colour { COLOUR_PLAIN, COLOUR_FUNCTION, COLOUR_FILE, COLOUR_FAINT, COLOUR_FAILURE };
 
@@ -104,17 +104,24 @@ void console_print(const struct console *console, const char *format, ...) G_GNU
 void console_note(const struct console *console, const char *format, ...) G_GNUC_PRINTF(2, 3);
 // For text whose line feeds are all our own.
 void console_print_lines(const struct console *console, const char *indent, const char *text);
+
+// arguments.c
+
 char *console_path(const struct console *console, const char *path);
 // Leaves `*number_ret` alone if the text is empty.
 bool parse_number(const char *text, const char *what, uint64_t *number_ret, GError **error);
 // Ends the first word of `*text` and returns it. `*text` moves on to the next.
 char *take_word(char **text);
+bool evaluate_word(struct console *console, const char *text, uint64_t *word_ret, GError **error);
 
-// frames.c
+// selection.c
 
 // The frame that commands work on, and its index. NULL unless the program is stopped.
 const struct frame *console_frame(struct console *console, size_t *index_ret, GError **error);
 struct value_context *console_values(struct console *console, GError **error);
+
+// frames.c
+
 // Appends `scale (amount = 5) at src/money.sw:13:19`.
 void append_frame(struct console *console, size_t index, GString *out);
 void print_backtrace(struct console *console);
@@ -149,7 +156,6 @@ bool find_source(struct console *console, char *text, struct source_place *place
 // machine.c
 
 void print_current_instruction(struct console *console, const struct frame *frame);
-bool evaluate_word(struct console *console, const char *text, uint64_t *word_ret, GError **error);
 command_function info_registers;
 
 // breakpoints.c

@@ -1,4 +1,4 @@
-// Runs command lines, and writes what the commands have to say.
+// Runs command lines.
 #include "common/file.h"
 #include "common/text.h"
 #include "host/engine/commands/command.h"
@@ -33,11 +33,6 @@ void console_destroy(struct console *console)
     g_free(console);
 }
 
-void console_select_frame(struct console *console, size_t frame)
-{
-    console->selected = frame;
-}
-
 const char *console_repeat_line(const struct console *console)
 {
     return console->repeat_line;
@@ -46,80 +41,6 @@ const char *console_repeat_line(const struct console *console)
 bool console_is_done(const struct console *console)
 {
     return console->is_done;
-}
-
-void console_paint(const struct console *console, GString *out, enum colour colour,
-                   const char *text)
-{
-    static const char *const codes[] = {[COLOUR_FUNCTION] = "33",
-                                        [COLOUR_FILE] = "32",
-                                        [COLOUR_FAINT] = "2",
-                                        [COLOUR_FAILURE] = "1;31"};
-    bool paints = console->options.colour && colour != COLOUR_PLAIN;
-    if (paints)
-        g_string_append_printf(out, "\033[%sm", codes[colour]);
-    text_append_one_line(out, text, -1);
-    if (paints)
-        g_string_append(out, "\033[m");
-}
-
-void console_write(const struct console *console, const GString *line)
-{
-    g_autofree char *ended = g_strconcat(line->str, "\n", NULL);
-    console->options.write(console->options.user, false, ended);
-}
-
-G_GNUC_PRINTF(3, 0)
-static void write_formatted(const struct console *console, bool is_message, const char *format,
-                            va_list arguments)
-{
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    g_autoptr(GString) line = g_string_new(NULL);
-    text_append_one_line(line, text, -1);
-    console->options.write(console->options.user, is_message, g_string_append_c(line, '\n')->str);
-}
-
-void console_print(const struct console *console, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    write_formatted(console, false, format, arguments);
-    va_end(arguments);
-}
-
-void console_note(const struct console *console, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    write_formatted(console, true, format, arguments);
-    va_end(arguments);
-}
-
-void console_print_lines(const struct console *console, const char *indent, const char *text)
-{
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    for (char **line = lines; *line; line++)
-        console_print(console, "%s%s", indent, *line);
-}
-
-char *console_path(const struct console *console, const char *path)
-{
-    const char *directory = console->options.directory;
-    return directory ? g_canonicalize_filename(path, directory) : g_strdup(path);
-}
-
-bool parse_number(const char *text, const char *what, uint64_t *number_ret, GError **error)
-{
-    return !text[0] || text_parse_u64(text, number_ret) ||
-           error_fail(error, "`%s` is not %s", text, what);
-}
-
-char *take_word(char **text)
-{
-    char *word = *text, *end = word + strcspn(word, " \t");
-    *text = end + strspn(end, " \t");
-    *end = '\0';
-    return word;
 }
 
 // Runs a line that starts with a subcommand of `parent`, or with any command if that is NULL.

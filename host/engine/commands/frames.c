@@ -5,24 +5,6 @@
 
 enum { PARAMETER_TEXT_LIMIT = 70 };
 
-const struct frame *console_frame(struct console *console, size_t *index_ret, GError **error)
-{
-    const struct stack *stack = session_stack(console->session, error);
-    if (!stack)
-        return NULL;
-    size_t index = console->selected < stack->count ? console->selected : stack->user_frame;
-    if (index_ret)
-        *index_ret = index;
-    return &stack->frames[index];
-}
-
-struct value_context *console_values(struct console *console, GError **error)
-{
-    size_t index;
-    return console_frame(console, &index, error) ? session_values(console->session, index, error)
-                                                 : NULL;
-}
-
 static void append_parameters(struct console *console, size_t index, GString *out)
 {
     struct value_context *context = session_values(console->session, index, NULL);

@@ -154,15 +154,6 @@ COMMAND(info_registers)
     return true;
 }
 
-bool evaluate_word(struct console *console, const char *text, uint64_t *word_ret, GError **error)
-{
-    struct value_context *context = console_values(console, error);
-    struct value *value = context ? value_evaluate(context, text, error) : NULL;
-    // An aggregate stands for its address.
-    return value && (value_to_word(value, word_ret, NULL) || value_address(value, word_ret) ||
-                     value_to_word(value, word_ret, error));
-}
-
 struct examination {
     uint64_t count;
     unsigned unit; // in bytes

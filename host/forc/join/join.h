@@ -2,10 +2,10 @@
 // the addresses. docs/conversion.md tells the method. Each stage fills more of `struct join`.
 #pragma once
 
+#include "host/forc/files/map.h"
 #include "host/forc/join/flow.h"
 #include "host/forc/listing/assembly.h"
 #include "host/forc/listing/ir.h"
-#include "host/forc/map.h"
 
 // Byte offsets in the file of a copy's function.
 struct join_range {

@@ -1,5 +1,5 @@
 // The parts of an item that are read only when they are asked for.
-#include "host/forc/search.h"
+#include "common/search.h"
 #include "host/forc/syntax/parser.h"
 
 static struct syntax *parse_parameter(struct parser *parser)

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "common/literal.h"
+#include "common/search.h"
 #include "common/text.h"
-#include "host/forc/search.h"
 
 static bool opens_with(const char *at, const char *end, const char pair[2])
 {

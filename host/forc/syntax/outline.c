@@ -1,6 +1,6 @@
 #include "host/forc/syntax/outline.h"
 
-#include "host/forc/search.h"
+#include "common/search.h"
 #include "host/forc/syntax/notes.h"
 
 struct outliner {

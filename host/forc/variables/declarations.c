@@ -5,7 +5,7 @@
 
 #include "common/file.h"
 #include "common/text.h"
-#include "host/forc/manifest.h"
+#include "host/forc/files/manifest.h"
 
 enum { FOLDER_DEPTH_LIMIT = 16 };
 

@@ -1,5 +1,5 @@
 // Adds the variables of a function to the table, each over the instructions where it is in scope.
-#include "host/forc/search.h"
+#include "common/search.h"
 #include "host/forc/variables/locator.h"
 
 enum {

@@ -1,7 +1,7 @@
 // The symbols that a variable holds along the text of its function.
 #include <string.h>
 
-#include "host/forc/search.h"
+#include "common/search.h"
 #include "host/forc/variables/binder.h"
 
 void binding_hold(struct binder *binder, struct binding *binding, struct symbol *symbol,

@@ -2,7 +2,7 @@
 //
 // Each product takes a run of its own, because forc writes one source map however many programs it
 // compiles. The runs go side by side.
-#include "host/launch/build.h"
+#include "host/launch/build/build.h"
 
 #include <sys/stat.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/launch/build/package.h"
-#include "host/launch/context.h"
+#include "host/launch/system/context.h"
 
 // The path of the folder for one way of building a package. It need not exist yet.
 char *cache_folder(const struct launch_context *context, const struct package *package,

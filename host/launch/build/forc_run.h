@@ -2,8 +2,8 @@
 #pragma once
 
 #include "host/launch/build/package.h"
-#include "host/launch/child.h"
-#include "host/launch/compiler.h"
+#include "host/launch/system/child.h"
+#include "host/launch/system/compiler.h"
 
 #define FORC_RUN_MAP "map.json"
 

@@ -5,7 +5,7 @@
 
 #include "common/json_writer.h"
 #include "host/launch/build/package.h"
-#include "host/launch/context.h"
+#include "host/launch/system/context.h"
 
 // These add paths to an array of strings. A file that is missing counts too: it may appear.
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/tx/b256.h"
-#include "host/forc/manifest.h"
+#include "host/forc/files/manifest.h"
 #include "host/model/model.h"
 
 struct package {

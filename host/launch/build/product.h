@@ -4,7 +4,7 @@
 
 #include <time.h>
 
-#include "host/launch/build.h"
+#include "host/launch/build/build.h"
 #include "host/launch/build/forc_run.h"
 
 // Where and how a package is to be built.

@@ -3,7 +3,7 @@
 
 #include "common/tx/tx.h"
 #include "host/launch/node/graphql.h"
-#include "host/launch/replay.h"
+#include "host/launch/node/replay.h"
 
 enum {
     FETCH_MAX_OLD_BLOCKS = 2000, // whose hash or time a block's transactions read

@@ -3,7 +3,7 @@
 
 #include "common/json.h"
 #include "common/tx/b256.h"
-#include "host/launch/context.h"
+#include "host/launch/system/context.h"
 
 struct node;
 

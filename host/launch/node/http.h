@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/error.h"
-#include "host/launch/context.h"
+#include "host/launch/system/context.h"
 
 enum { HTTP_MAX_REPLY_SIZE = 128 << 20 };
 

@@ -1,4 +1,4 @@
-#include "host/forc/map.h"
+#include "host/forc/files/map.h"
 
 #include <string.h>
 

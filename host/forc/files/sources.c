@@ -1,9 +1,9 @@
-#include "host/forc/sources.h"
+#include "host/forc/files/sources.h"
 
 #include <string.h>
 
 #include "common/file.h"
-#include "host/forc/manifest.h"
+#include "host/forc/files/manifest.h"
 
 struct sources *sources_create(struct arena *arena, struct arena *model_arena,
                                const char *const *prefix_maps)

@@ -1,4 +1,4 @@
-#include "host/forc/manifest.h"
+#include "host/forc/files/manifest.h"
 
 #include <glib.h>
 

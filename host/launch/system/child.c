@@ -1,4 +1,4 @@
-#include "host/launch/child.h"
+#include "host/launch/system/child.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "host/launch/replay.h"
+#include "host/launch/replay_file.h"
 
 #include "common/file.h"
 #include "common/json_writer.h"
@@ -9,43 +9,9 @@
 
 #define FORMAT_NAME "fueldbg-replay"
 
-struct replay *replay_create(void)
-{
-    struct replay *replay = g_new0(struct replay, 1);
-    replay->earlier = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    replay->objects = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    replay->abis = g_array_new(false, false, sizeof(struct given_abi));
-    return replay;
-}
-
-void replay_destroy(struct replay *replay)
-{
-    if (!replay)
-        return;
-    g_bytes_unref(replay->tx);
-    g_bytes_unref(replay->state);
-    g_bytes_unref(replay->chain);
-    g_bytes_unref(replay->block);
-    g_bytes_unref(replay->receipts);
-    g_ptr_array_unref(replay->earlier);
-    g_ptr_array_unref(replay->objects);
-    g_array_unref(replay->abis);
-    g_free(replay->difference);
-    g_free(replay);
-}
-
 bool replay_is_file(const struct json *document)
 {
     return g_strcmp0(json_string(json_get(document, "format")), FORMAT_NAME) == 0;
-}
-
-GBytes *replay_json_text(const struct json *value)
-{
-    GString *text = g_string_new(NULL);
-    struct json_writer *writer = json_writer_create(text);
-    json_put_value(writer, NULL, value);
-    json_writer_destroy(writer);
-    return g_string_free_to_bytes(text);
 }
 
 static bool read_json(const struct json *document, const char *key, enum json_type type,

@@ -6,7 +6,7 @@
 #include <sys/types.h>
 
 #include "common/error.h"
-#include "host/launch/context.h"
+#include "host/launch/system/context.h"
 
 enum {
     CHILD_FIRST_INPUT_FD = 3,

@@ -1,12 +1,8 @@
-// All that it takes to run a transaction again as a node ran it, and the file that holds it.
-// docs/replay.md describes the file.
+// All that it takes to run a transaction again as a node ran it.
 #pragma once
 
 #include "common/json.h"
 #include "common/tx/b256.h"
-#include "host/launch/launch.h"
-
-enum { REPLAY_FORMAT_VERSION = 1 };
 
 struct replay {
     struct b256 id;
@@ -32,12 +28,3 @@ AUTOPTR(replay, replay_destroy)
 
 // A parsed value as the text that the members above hold.
 GBytes *replay_json_text(const struct json *value);
-
-bool replay_is_file(const struct json *document);
-
-// The texts of the ABIs point into `document`.
-struct replay *replay_from_file(const struct json *document, GError **error);
-
-// Writes the plan's replay and ABIs, with the objects of these models.
-bool replay_save(const struct launch_plan *plan, const GPtrArray *models, const char *path,
-                 GError **error);

@@ -2,7 +2,7 @@
 // Also the line table of its debug_symbols.obj.
 #pragma once
 
-#include "host/forc/sources.h"
+#include "host/forc/files/sources.h"
 
 struct map_span {
     const struct source *source; // NULL where the map says nothing

@@ -1,4 +1,4 @@
-#include "host/launch/context.h"
+#include "host/launch/system/context.h"
 
 #include <glib.h>
 

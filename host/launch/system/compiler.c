@@ -1,9 +1,9 @@
-#include "host/launch/compiler.h"
+#include "host/launch/system/compiler.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#include "host/launch/child.h"
+#include "host/launch/system/child.h"
 
 static bool is_program(const char *path)
 {

@@ -3,7 +3,7 @@
 
 #include "common/error.h"
 
-#include "host/launch/context.h"
+#include "host/launch/system/context.h"
 
 // The path of $FUELDBG_FORC, or of the first `forc` on PATH. The error says how to get one.
 char *compiler_find(const struct launch_context *context, GError **error);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/tx/tx.h"
-#include "host/launch/context.h"
+#include "host/launch/system/context.h"
 #include "host/model/model.h"
 
 struct build_request {

@@ -1,0 +1,64 @@
+// What a plan holds while it is being made.
+
+#include "host/launch/planner.h"
+#include "common/file.h"
+#include "host/abi/abi.h"
+#include "host/launch/launch.h"
+#include "host/object/object.h"
+
+GBytes *planner_keep(struct planner *planner, GBytes *bytes)
+{
+    return bytes ? arena_adopt(planner->arena, bytes, (GDestroyNotify)g_bytes_unref) : NULL;
+}
+
+GBytes *planner_read(struct planner *planner, const char *path, GError **error)
+{
+    g_autofree char *absolute = launch_absolute_path(planner->context, path);
+    size_t size = 0;
+    char *content = file_read(absolute, JSON_SIZE_LIMIT, &size, error);
+    return content ? planner_keep(planner, g_bytes_new_take(content, size)) : NULL;
+}
+
+const struct model *planner_keep_model(struct planner *planner, struct model *model)
+{
+    g_ptr_array_add(planner->models, model);
+    return model;
+}
+
+const struct model *planner_load_model(struct planner *planner, const char *path, GError **error)
+{
+    struct model *model = g_hash_table_lookup(planner->loaded, path);
+    if (model)
+        return model;
+    model = object_load(path, error);
+    if (!model)
+        return NULL;
+    g_hash_table_insert(planner->loaded, arena_strdup(planner->arena, path), model);
+    return planner_keep_model(planner, model);
+}
+
+bool planner_read_world(struct planner *planner, struct launch_inputs *inputs,
+                        struct chain_config *chain, GError **error)
+{
+    const struct launch_request *request = planner->request;
+    inputs->state = request->state ? planner_read(planner, request->state, error) : NULL;
+    if (request->state && !inputs->state)
+        return false;
+    chain_config_init(chain);
+    if (!request->chain)
+        return true;
+    GBytes *text = inputs->chain = planner_read(planner, request->chain, error);
+    return text && (chain_config_parse(chain, g_bytes_get_data(text, NULL), g_bytes_get_size(text),
+                                       error) ||
+                    error_prefix(error, "%s: ", request->chain));
+}
+
+bool planner_add_abi(struct planner *planner, struct given_abi entry, GError **error)
+{
+    struct abi *abi = abi_parse(entry.text, strlen(entry.text), error);
+    if (!abi)
+        return false;
+    entry.abi = arena_adopt(planner->arena, abi, (GDestroyNotify)abi_destroy);
+    g_array_append_val(planner->abis, entry);
+    return true;
+}
