@@ -8,9 +8,6 @@ enum {
     FIRST_RUN_GAP_PER_BYTE = 32,
     REPLAY_GAP = 1 << 16,
     REPLAY_BYTES_PER_INSTRUCTION = 2,
-    // Past either limit, every other checkpoint goes.
-    CHECKPOINT_COUNT_LIMIT = 1024,
-    CHECKPOINT_BYTES_LIMIT = 256 << 20,
 };
 
 struct edit {

@@ -5,6 +5,9 @@
 #include "firmware-sim/vm/vm_debug.h"
 #include "fueldbg/protocol.h"
 
+// Past either limit, every other checkpoint goes.
+enum { CHECKPOINT_COUNT_LIMIT = 1024, CHECKPOINT_BYTES_LIMIT = 256 << 20 };
+
 struct history;
 
 // History begins at the VM's present moment.

@@ -1,5 +1,6 @@
 // The VM's hooks for a debugger, and that the fast path changes nothing.
 #include "common/bytes.h"
+#include "firmware-sim/debug/history.h"
 #include "tests/unit/unit.h"
 #include "tests/vm/rig.h"
 
@@ -180,6 +181,24 @@ TEST(checkpoints_restore_in_any_order)
     vm_checkpoint_destroy(late);
 }
 
+TEST(checkpoints_past_their_limit_are_thinned_out)
+{
+    enum { MARKS = 3 * CHECKPOINT_COUNT_LIMIT };
+    g_autoptr(rig) rig = start(CODE(I(ADDI, 16, 16, .imm = 1), I(JMPB, .imm = 0)));
+    struct history *history = history_create(rig->vm);
+    for (uint64_t step = 1; step <= MARKS; step++) {
+        vm_run(rig->vm, step, 0);
+        history_mark(history);
+    }
+    size_t kept = 1;
+    for (; vm_steps(rig->vm) > 0; kept++) {
+        history_rewind(history, vm_steps(rig->vm) - 1);
+        assert_int_equal(vm_registers(rig->vm)[16], (vm_steps(rig->vm) + 1) / 2);
+    }
+    assert_in_range(kept, CHECKPOINT_COUNT_LIMIT / 2, CHECKPOINT_COUNT_LIMIT);
+    history_destroy(history);
+}
+
 TEST(writes_take_effect_even_in_code_but_cannot_break_the_memory_rules)
 {
     g_autoptr(rig) rig = start_loop();
@@ -336,6 +355,7 @@ int main(void)
         cmocka_unit_test(a_run_can_stop_for_logs_and_pass_other_receipts),
         cmocka_unit_test(a_failure_stops_before_its_instruction),
         cmocka_unit_test(checkpoints_restore_in_any_order),
+        cmocka_unit_test(checkpoints_past_their_limit_are_thinned_out),
         cmocka_unit_test(writes_take_effect_even_in_code_but_cannot_break_the_memory_rules),
         cmocka_unit_test(a_profile_tells_call_sites_apart_and_counts_taken_jumps),
         cmocka_unit_test(calls_that_never_return_fill_a_profile_only_up_to_its_limit),
