@@ -169,14 +169,16 @@ static bool take_message(struct inbox *inbox, struct fueldbg_bytes body)
 bool inbox_split(struct fueldbg_bytes *rest, size_t limit, struct fueldbg_bytes *body_ret)
 {
     *body_ret = (struct fueldbg_bytes){0};
-    pb_istream_t stream = pb_istream_from_buffer(rest->data, rest->size);
+    size_t seen = MIN(rest->size, MAX_LENGTH_BYTES);
+    pb_istream_t stream = pb_istream_from_buffer(rest->data, seen);
     uint32_t length;
     if (!pb_decode_varint32(&stream, &length))
-        return rest->size < MAX_LENGTH_BYTES;
-    if (length > stream.bytes_left)
+        return seen < MAX_LENGTH_BYTES;
+    size_t start = seen - stream.bytes_left;
+    if (length > limit || length > rest->size - start)
         return length <= limit;
-    *body_ret = (struct fueldbg_bytes){rest->data + rest->size - stream.bytes_left, length};
-    *rest = (struct fueldbg_bytes){body_ret->data + length, stream.bytes_left - length};
+    *body_ret = (struct fueldbg_bytes){rest->data + start, length};
+    *rest = (struct fueldbg_bytes){body_ret->data + length, rest->size - start - length};
     return true;
 }
 

@@ -31,7 +31,7 @@ void inbox_deinit(struct inbox *inbox);
 bool inbox_feed(struct inbox *inbox, const uint8_t *data, size_t size, GError **error);
 
 // Takes the next whole message off the front of `rest`. If there is only part of one, `rest` stays
-// as it is and the body's data is NULL.
+// as it is and the body's data is NULL. What is refused does not depend on how much has arrived.
 bool inbox_split(struct fueldbg_bytes *rest, size_t limit, struct fueldbg_bytes *body_ret);
 
 bool inbox_read_mapping(const fueldbg_Mapping *message, struct fueldbg_mapping *ret);

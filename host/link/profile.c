@@ -71,7 +71,7 @@ static bool add_field(struct link_profile *profile, struct fueldbg_bytes *rest)
     if (!is_known)
         return true;
     struct fueldbg_bytes message;
-    if (!inbox_split(rest, 0, &message) || !message.data)
+    if (!inbox_split(rest, rest->size, &message) || !message.data)
         return false;
     if (tag == fueldbg_ProfileRecord_code_tag)
         return add_code(profile, message);

@@ -279,6 +279,19 @@ TEST(unknown_events_pass_but_broken_and_oversized_ones_do_not)
     assert_false(inbox_accepts(hits->str, hits->len));
 }
 
+TEST(a_bad_length_is_refused_however_much_follows_it)
+{
+    const uint8_t padded[] = {0x81, 0x80, 0x80, 0x80, 0x80, 0x00, 7}, three[] = {3, 7, 7, 7};
+    struct fueldbg_bytes body;
+    for (size_t size = 5; size <= sizeof padded; size++)
+        assert_false(inbox_split(&(struct fueldbg_bytes){padded, size}, 100, &body));
+    for (size_t size = 1; size <= sizeof three; size++) {
+        assert_false(inbox_split(&(struct fueldbg_bytes){three, size}, 2, &body));
+        assert_true(inbox_split(&(struct fueldbg_bytes){three, size}, 3, &body));
+        assert_int_equal(body.size, size == sizeof three ? 3 : 0);
+    }
+}
+
 TEST(a_profile_must_name_its_contexts_before_it_uses_them)
 {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
@@ -332,6 +345,7 @@ int main(void)
         cmocka_unit_test(traps_that_are_sure_to_fit_go_in_one_round_trip_with_the_resume),
         cmocka_unit_test(a_request_larger_than_the_socket_holds_arrives_whole),
         cmocka_unit_test(unknown_events_pass_but_broken_and_oversized_ones_do_not),
+        cmocka_unit_test(a_bad_length_is_refused_however_much_follows_it),
         cmocka_unit_test(a_profile_must_name_its_contexts_before_it_uses_them),
         cmocka_unit_test(a_panic_receipt_keeps_what_its_canonical_bytes_leave_out),
     };
