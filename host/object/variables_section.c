@@ -33,7 +33,8 @@ struct variable_table *variables_section_decode(struct index_bytes section, GErr
     g_autoptr(variable_table) table = variable_table_create();
     GArray *arrays[ARRAY_COUNT] = ARRAYS_OF(table);
     for (size_t i = 0; i < ARRAY_COUNT; i++) {
-        uint32_t count = GUINT32_SWAP_LE_BE((uint32_t)cursor_be(&cursor, sizeof count));
+        uint32_t swapped = (uint32_t)cursor_be(&cursor, sizeof swapped);
+        uint32_t count = GUINT32_SWAP_LE_BE(swapped);
         const uint8_t *records =
             cursor_take(&cursor, (uint64_t)count * g_array_get_element_size(arrays[i]));
         if (!records)
