@@ -1,10 +1,13 @@
 #include "common/cli.h"
 
+#include <fcntl.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "common/cli_help.h"
+#include "common/file_guard.h"
 #include "common/text.h"
 #include "common/version.h"
 
@@ -111,6 +114,35 @@ static bool parse(const struct cli_command *command, struct cli_args *args, GArr
     return true;
 }
 
+static bool names_input(const struct cli_command *command, const struct cli_option *option)
+{
+    for (size_t i = 0; i < CLI_MAX_OUTPUTS; i++) {
+        if (g_strcmp0(command->outputs[i].option, option->name) == 0)
+            return false;
+    }
+    return option->value &&
+           (g_str_has_suffix(option->value, "FILE") || g_str_equal(option->value, "OBJECT"));
+}
+
+static bool announce_files(const struct cli_command *command, const struct cli_args *args,
+                           GError **error)
+{
+    for (size_t i = 0; i < args->given_count; i++) {
+        if (names_input(command, args->given[i].option))
+            file_note_input(args->given[i].value);
+    }
+    for (size_t i = 0; i < CLI_MAX_OUTPUTS && command->outputs[i].option; i++) {
+        const struct cli_output *output = &command->outputs[i];
+        const char *path = cli_value(args, output->option);
+        const char *older = output->renews ? cli_value(args, output->renews) : NULL;
+        if (path && older && file_is_same(path, older))
+            file_allow_renewal(path);
+        if (path && !file_announce_output(path, error))
+            return false;
+    }
+    return true;
+}
+
 static int run(const struct cli_program *program, const struct cli_command *command,
                struct cli_args args, GError **error)
 {
@@ -125,7 +157,7 @@ static int run(const struct cli_program *program, const struct cli_command *comm
         return error_usage(error, "unexpected argument '%s'", args.operands[command->max_operands]);
     if (args.operand_count < command->min_operands && !command->parses_itself)
         return error_usage(error, "expected %s", command->operands);
-    return command->run(&args, error);
+    return announce_files(command, &args, error) ? command->run(&args, error) : EXIT_FAILURE;
 }
 
 static const struct cli_command *find_command(const struct cli_program *program, const char *name,
@@ -164,8 +196,19 @@ static void ignore_write_signals(void)
     signal(SIGXFSZ, SIG_IGN);
 }
 
+// The next file to be opened would take the number of a closed standard stream, and get its
+// traffic. The stand-in is at its end for a reader, and fails a writer.
+static void fill_closed_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY);
+    }
+}
+
 int cli_main(const struct cli_program *program, int argc, char **argv)
 {
+    fill_closed_streams();
     ignore_write_signals();
     g_autoptr(GError) error = NULL;
     const struct cli_command *command = NULL;

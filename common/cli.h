@@ -27,7 +27,13 @@ struct cli_args {
     char **argv;
 };
 
-enum { CLI_MAX_OPTION_GROUPS = 5, CLI_ANY_NUMBER = 1 << 30 };
+// An option that names a file to write. Any other that takes a FILE or an OBJECT names an input.
+struct cli_output {
+    const char *option;
+    const char *renews; // the option that may name the same file, to read its older edition
+};
+
+enum { CLI_MAX_OPTION_GROUPS = 5, CLI_MAX_OUTPUTS = 4, CLI_ANY_NUMBER = 1 << 30 };
 
 struct cli_command {
     const char *name;
@@ -36,6 +42,7 @@ struct cli_command {
     const char *description; // paragraphs, wrapped at 80 columns; may be NULL
     const char *example;     // whole command lines, one a line
     const struct cli_option *options[CLI_MAX_OPTION_GROUPS];
+    struct cli_output outputs[CLI_MAX_OUTPUTS]; // checked before `run`; see file_guard.h
     size_t min_operands, max_operands;
     bool parses_itself; // `options` only documents; `run` gets just argc and argv
     // Returns the exit status. With `*error` set that is ignored: the message is printed, and the

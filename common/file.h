@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdio.h>
 
 #include "common/error.h"
 
@@ -10,9 +11,17 @@ enum { FILE_SIZE_LIMIT = 1 << 30 };
 // Reads a file or a pipe of at most `limit` bytes. A NUL follows the data. Free it with g_free.
 char *file_read(const char *path, size_t limit, size_t *size_ret, GError **error);
 
-// Replaces the file at once or not at all, even if the process is killed or the disk fills up.
-// A path that is no regular file, such as /dev/stdout, is written in place.
+// Writes a file that the user named. It is replaced at once or not at all, even if the process is
+// killed, the disk fills up or the power fails, and keeps its owner and mode. Links are followed,
+// and a device, a pipe or a stream such as /dev/stdout is written in place. A read-only file is
+// refused, and so is an input: see file_guard.h.
 bool file_write(const char *path, const void *data, size_t size, GError **error);
+
+// With the same refusals, for output that is to be seen while it grows. It is written in place.
+FILE *file_open_output(const char *path, GError **error);
+
+// Replaces one of our own files, which can be made again, at once or not at all.
+bool file_write_cache(const char *path, const void *data, size_t size, GError **error);
 
 // The same, for a file that only the user may read.
 bool file_write_private(const char *path, const void *data, size_t size, GError **error);

@@ -1,6 +1,7 @@
 // fuel-sim run
 #include <errno.h>
 
+#include "common/file.h"
 #include "common/text.h"
 #include "firmware-sim/debug/serve.h"
 #include "firmware-sim/job.h"
@@ -25,15 +26,15 @@ static void show_printed(const struct vm *vm)
 
 static bool run_alone(struct vm *vm, const char *trace_path, GError **error)
 {
-    FILE *trace = trace_path ? fopen(trace_path, "we") : NULL;
+    FILE *trace = trace_path ? file_open_output(trace_path, error) : NULL;
     if (trace_path && !trace)
-        return error_fail(error, "cannot create %s: %s", trace_path, g_strerror(errno));
+        return false;
     while (!vm_has_ended(vm)) {
         unsigned events = trace ? trace_step(vm, trace) : vm_run(vm, VM_NO_LIMIT, VM_EVENT_PRINT);
         if (events & VM_EVENT_PRINT)
             show_printed(vm);
     }
-    if (trace && (ferror(trace) | fclose(trace)))
+    if (trace && (ferror(trace) | fclose(trace)) && errno != EPIPE)
         return error_fail(error, "cannot write %s: %s", trace_path, g_strerror(errno));
     return true;
 }
@@ -74,5 +75,6 @@ const struct cli_command cmd_run = {
     .example = "fuel-sim run --script out/debug/orders.bin\n"
                "fuel-sim run --tx tx.json --state state_config.json --listen 127.0.0.1:0",
     .options = {job_options, options},
+    .outputs = {{.option = "trace"}},
     .run = run,
 };

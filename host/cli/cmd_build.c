@@ -69,5 +69,6 @@ const struct cli_command cmd_build = {
     .example = "fueldbg build\nfueldbg build examples/sway/vault --release -o vault.debug",
     .options = {options, launch_build_options},
     .max_operands = 1,
+    .outputs = {{.option = "output"}},
     .run = run,
 };

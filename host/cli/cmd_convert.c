@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "common/cli.h"
+#include "common/file.h"
 #include "host/forc/convert.h"
 #include "host/object/object.h"
 
@@ -26,7 +27,9 @@ static int run(const struct cli_args *args, GError **error)
     if (!object)
         return 1;
     g_autoptr(model) converted = forc_convert(&outputs, error);
-    if (!converted || !object_write(converted, object, error))
+    g_autoptr(GBytes) encoded = converted ? object_encode(converted, error) : NULL;
+    if (!encoded ||
+        !file_write(object, g_bytes_get_data(encoded, NULL), g_bytes_get_size(encoded), error))
         return 1;
     if (!converted->has_frames)
         fprintf(stderr, "fueldbg: %s\n", FORC_PLAIN_NOTICE);
@@ -55,5 +58,6 @@ const struct cli_command cmd_convert = {
                "fueldbg convert --bytecode out/debug/app.bin --map map.json --listing listing.txt "
                "-o app.debug",
     .options = {options},
+    .outputs = {{.option = "output"}},
     .run = run,
 };

@@ -90,5 +90,6 @@ const struct cli_command cmd_profile = {
     .options = {options, launch_build_options, launch_test_options, launch_chain_options,
                 launch_node_options},
     .max_operands = CLI_ANY_NUMBER,
+    .outputs = {{.option = "folded", .renews = "compare"}, {.option = "html"}},
     .run = run,
 };

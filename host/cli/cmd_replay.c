@@ -91,5 +91,6 @@ const struct cli_command cmd_replay = {
     .options = {launch_node_options, options, launch_chain_options, debug_options},
     .min_operands = 1,
     .max_operands = 1,
+    .outputs = {{.option = "save"}},
     .run = run,
 };

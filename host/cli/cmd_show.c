@@ -81,5 +81,6 @@ const struct cli_command cmd_show = {
     .options = {options},
     .min_operands = 1,
     .max_operands = 2,
+    .outputs = {{.option = "html"}},
     .run = run,
 };

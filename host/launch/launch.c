@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "common/file_guard.h"
 #include "common/text.h"
 #include "host/forc/files/manifest.h"
 #include "host/launch/build/build.h"
@@ -110,7 +111,8 @@ struct launch_plan *launch_prepare(const struct launch_request *request,
         .context = context,
     };
     g_autoptr(launch_plan) plan = &planner->plan;
-    if (!add_abis(planner, error) || !plan_runs(planner, error) || !add_objects(planner, error))
+    if (!add_abis(planner, error) || !plan_runs(planner, error) || !add_objects(planner, error) ||
+        !file_check_outputs(error))
         return NULL;
     plan->runs = (const struct launch_run *)planner->runs->data;
     plan->run_count = planner->runs->len;

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "common/file.h"
+#include "common/file_guard.h"
 #include "host/object/bytecode.h"
 #include "host/object/dwarf_job.h"
 #include "host/object/index.h"
@@ -87,7 +88,10 @@ static struct model *load(const char *path, bool needs_bytecode, GError **error)
     if (!data)
         return NULL;
     g_autoptr(GBytes) object = g_bytes_new_take(data, size);
-    return decode(object, path, needs_bytecode, error);
+    struct model *model = decode(object, path, needs_bytecode, error);
+    for (uint32_t i = 0; model && i < model->file_count; i++)
+        file_note_input(model->files[i].path);
+    return model;
 }
 
 struct model *object_load(const char *path, GError **error)

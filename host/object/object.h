@@ -8,7 +8,8 @@ enum { OBJECT_SIZE_LIMIT = 1 << 30 };
 // The model must have passed model_finish. The same model always gives the same bytes.
 GBytes *object_encode(const struct model *model, GError **error);
 
-// Replaces the file at once or not at all. A model that was loaded is written as it was read.
+// Writes one of our own files, as file_write_cache does. A model that was loaded is written as it
+// was read.
 bool object_write(const struct model *model, const char *path, GError **error);
 
 // The model has its bytecode, has passed model_check_references, and keeps the object in `object`.

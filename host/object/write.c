@@ -202,5 +202,5 @@ bool object_write(const struct model *model, const char *path, GError **error)
     g_autoptr(GBytes) object =
         model->object ? g_bytes_ref(model->object) : object_encode(model, error);
     return object &&
-           file_write(path, g_bytes_get_data(object, NULL), g_bytes_get_size(object), error);
+           file_write_cache(path, g_bytes_get_data(object, NULL), g_bytes_get_size(object), error);
 }

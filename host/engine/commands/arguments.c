@@ -1,11 +1,18 @@
 // The words, numbers and paths that commands are given.
+#include "common/file_place.h"
 #include "common/text.h"
 #include "host/engine/commands/command.h"
 
-char *console_path(const struct console *console, const char *path)
+char *console_path(const struct console *console, const char *path, GError **error)
 {
     const char *directory = console->options.directory;
-    return directory ? g_canonicalize_filename(path, directory) : g_strdup(path);
+    g_autofree char *full = directory ? g_canonicalize_filename(path, directory) : g_strdup(path);
+    // The standard streams carry the editor's messages, and a pipe would keep it waiting.
+    g_autoptr(file_place) place =
+        console->options.asynchronous ? file_place_find(full, NULL) : NULL;
+    if (place && place->kind != FILE_PLACE_NEW && place->kind != FILE_PLACE_REGULAR)
+        return error_null(error, "in an editor, %s must be a regular file", path);
+    return g_steal_pointer(&full);
 }
 
 bool parse_number(const char *text, const char *what, uint64_t *number_ret, GError **error)

@@ -1,5 +1,7 @@
 // Commands that set, list, change and save breakpoints and watchpoints.
 #include "common/file.h"
+#include "common/file_guard.h"
+#include "common/text.h"
 #include "host/engine/commands/command.h"
 
 // Cuts ` if CONDITION` off the text, and returns the condition or NULL.
@@ -258,6 +260,26 @@ static char *format_saved(const struct session *session, const struct breakpoint
     return g_string_free(out, false);
 }
 
+// Such a file may be saved again after `source` has read it. Any other would lose something.
+static bool holds_only_breakpoints(const char *path)
+{
+    g_autofree char *text = NULL;
+    size_t size = 0;
+    if (!file_is_input(path) || !(text = file_read(path, COMMAND_FILE_LIMIT, &size, NULL)))
+        return false;
+    g_auto(GStrv) lines = g_strsplit_set(text + text_byte_order_mark(text, size), "\r\n", -1);
+    size_t count = 0;
+    for (char **line = lines; *line; line++) {
+        if (!g_strstrip(*line)[0] || g_str_equal(*line, "disable $bpnum"))
+            continue;
+        if (!g_strv_contains((const char *[]){"b", "break", "tbreak", "logpoint", NULL},
+                             take_word(&(char *){*line})))
+            return false;
+        count++;
+    }
+    return count > 0;
+}
+
 static COMMAND(save_breakpoints)
 {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -281,8 +303,10 @@ static COMMAND(save_breakpoints)
     }
     if (saved == 0)
         return error_fail(error, "there are no breakpoints to save");
-    g_autofree char *full_path = console_path(console, argument);
-    if (!file_write(full_path, text->str, text->len, error))
+    g_autofree char *full_path = console_path(console, argument, error);
+    if (full_path && holds_only_breakpoints(full_path))
+        file_allow_renewal(full_path);
+    if (!full_path || !file_write(full_path, text->str, text->len, error))
         return false;
     console_print(console, "Saved %zu to %s; `source %s` sets them again.", saved, argument,
                   argument);

@@ -8,6 +8,8 @@
 #include "host/engine/inspect.h"
 #include "host/value/expression.h"
 
+enum { COMMAND_FILE_LIMIT = 16 << 20 };
+
 // An expression that is printed at each stop.
 struct display {
     unsigned id;
@@ -107,7 +109,7 @@ void console_print_lines(const struct console *console, const char *indent, cons
 
 // arguments.c
 
-char *console_path(const struct console *console, const char *path);
+char *console_path(const struct console *console, const char *path, GError **error);
 // Leaves `*number_ret` alone if the text is empty.
 bool parse_number(const char *text, const char *what, uint64_t *number_ret, GError **error);
 // Ends the first word of `*text` and returns it. `*text` moves on to the next.

@@ -3,8 +3,6 @@
 #include "common/text.h"
 #include "host/engine/commands/command.h"
 
-enum { COMMAND_FILE_LIMIT = 16 << 20 };
-
 static void display_clear(void *display)
 {
     g_free(((struct display *)display)->argument);
@@ -95,9 +93,10 @@ bool console_execute_file(struct console *console, const char *path, GError **er
     if (console->source_depth >= CONSOLE_SOURCE_DEPTH_LIMIT)
         return error_fail(error, "command files can nest at most %d deep",
                           CONSOLE_SOURCE_DEPTH_LIMIT);
-    g_autofree char *full_path = console_path(console, path);
+    g_autofree char *full_path = console_path(console, path, error);
     size_t size;
-    g_autofree char *text = file_read(full_path, COMMAND_FILE_LIMIT, &size, error);
+    g_autofree char *text =
+        full_path ? file_read(full_path, COMMAND_FILE_LIMIT, &size, error) : NULL;
     if (!text)
         return false;
     if (strlen(text) != size)

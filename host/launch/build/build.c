@@ -6,8 +6,10 @@
 
 #include <sys/stat.h>
 
+#include "common/file_guard.h"
 #include "common/version.h"
 #include "host/launch/build/cache.h"
+#include "host/launch/build/inputs.h"
 #include "host/launch/build/product.h"
 
 // A forc on the standard library takes about half a gigabyte.
@@ -66,10 +68,17 @@ static bool has_plain_job(const struct builder *builder, const char *directory)
     return false;
 }
 
+static void note_inputs(const GPtrArray *paths)
+{
+    for (guint i = 0; i < paths->len; i++)
+        file_note_input(paths->pdata[i]);
+}
+
 static bool complete(struct builder *builder, struct job *job, struct build_product *product,
                      GError **error)
 {
     job->product = product;
+    note_inputs(product->inputs);
     product->is_dependency = job->is_dependency;
     g_clear_pointer(&job->run, forc_run_destroy);
     g_clear_pointer(&job->lock, cache_unlock);
@@ -92,6 +101,12 @@ static bool complete(struct builder *builder, struct job *job, struct build_prod
 static bool start_run(struct builder *builder, struct job *job, GError **error)
 {
     struct forc_tool *tool = &builder->tool;
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func(g_free);
+    inputs_add_package(inputs, job->site.package);
+    inputs_add_surroundings(inputs, job->site.package, tool->context);
+    note_inputs(inputs);
+    if (!file_check_outputs(error))
+        return false;
     if (!builder->knows_version) {
         if (!compiler_read_version(tool->path, job->site.package->directory, tool->context,
                                    &tool->version, error))

@@ -126,7 +126,7 @@ static bool convert(struct json_writer *stamp, const struct product_site *site,
         .forc_version = version,
     };
     const GString *printed = run->child->output.text;
-    if (files.listing && !file_write(listing, printed->str, printed->len, error))
+    if (files.listing && !file_write_cache(listing, printed->str, printed->len, error))
         return false;
     g_autoptr(model) converted = forc_convert(&files, error);
     if (!converted)
@@ -248,7 +248,7 @@ struct build_product *product_make(const struct product_site *site, const struct
     g_autoptr(arena) memory = arena_create();
     const struct json *stamp = json_parse(memory, text->str, text->len, error);
     g_autofree char *path = g_build_filename(site->folder, STAMP, NULL);
-    if (!stamp || !file_write(path, text->str, text->len, error))
+    if (!stamp || !file_write_cache(path, text->str, text->len, error))
         return NULL;
     struct build_product *product = product_from_stamp(site, g_steal_pointer(&memory), stamp);
     if (!product)
