@@ -24,7 +24,7 @@ struct trigger *trigger_create(struct session *session, const struct breakpoint_
     own->hit_condition = keep(trigger, request->hit_condition);
     own->log_message = keep(trigger, request->log_message);
     if (!hit_rule_parse(own->hit_condition, &trigger->rule, error) ||
-        (own->condition && !(trigger->condition = condition_parse(own->condition, error))))
+        (own->condition && !(trigger->condition = expression_parse_query(own->condition, error))))
         return NULL;
     return g_steal_pointer(&trigger);
 }
@@ -116,8 +116,10 @@ static void disarm(struct session *session, struct trigger *trigger)
 {
     if (trigger->is_armed)
         link_clear_traps(session->link, trigger->breakpoint.id);
-    if (trigger->is_armed && trigger->watch)
+    if (trigger->is_armed && trigger->watch) {
         link_clear_traps(session->link, TRAP_WATCH_FRAME + trigger->breakpoint.id);
+        link_clear_traps(session->link, TRAP_WATCH_INPUT + trigger->breakpoint.id);
+    }
     trigger->is_armed = false;
 }
 
@@ -275,11 +277,13 @@ void breakpoints_restart(struct session *session)
     for (size_t i = session->breakpoints->len; i-- > 0;) {
         struct trigger *trigger = session->breakpoints->pdata[i];
         trigger->breakpoint.hits = 0;
-        if (trigger->watch && !trigger->watch->extent.in_storage) {
+        const struct watch *watch = trigger->watch;
+        if (watch && (watch->anchor ? !watch->extent.in_storage : watch->inputs.spans->len > 0)) {
             session_note(session, "watchpoint %u is deleted: %s does not exist at the start",
                          trigger->breakpoint.id, trigger->breakpoint.watched);
             trigger_remove(session, trigger);
-        } else {
+        } else if (!watch || !watch->inputs.uses_frame ||
+                   !watch_outlive_variables(session, trigger)) {
             trigger_rearm(session, trigger);
         }
     }
@@ -322,7 +326,7 @@ bool breakpoint_set_condition(struct session *session, unsigned id, const char *
         return false;
     g_autoptr(expression) condition = NULL;
     if (text && text[0] &&
-        (!(condition = condition_parse(text, error)) ||
+        (!(condition = expression_parse_query(text, error)) ||
          !check_condition(trigger, condition, error)))
         return false;
     g_clear_pointer(&trigger->condition, expression_destroy);

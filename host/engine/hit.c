@@ -14,9 +14,7 @@ static void interpolate(struct value_context *context, const char *message, GStr
         }
         g_autofree char *text = g_strndup(at + 1, end - at - 1);
         g_autoptr(GError) error = NULL;
-        g_autoptr(expression) expression = expression_parse(text, &error);
-        if (expression && expression_assigns(expression))
-            error_set(&error, ERROR_FAILED, "a log point cannot assign");
+        g_autoptr(expression) expression = expression_parse_query(text, &error);
         struct value *value = error ? NULL : expression_evaluate(expression, context, &error);
         if (value)
             value_format(value, NULL, out);
@@ -117,7 +115,8 @@ struct watch_check {
 static void check_watch(struct session *session, void *user)
 {
     struct watch_check *check = user;
-    g_autoptr(value_context) context = value_context_create(&check->trigger->watch->frame);
+    struct value_frame frame = watch_pinned_frame(check->trigger->watch);
+    g_autoptr(value_context) context = value_context_create(&frame);
     check->holds = condition_holds(session, check->trigger, context);
 }
 
@@ -135,11 +134,12 @@ static bool watch_condition_holds(struct session *session, const struct trigger 
 static void hit_watchpoint(struct session *session, struct trigger *trigger,
                            const struct link_hit *hit, GArray *arrivals)
 {
-    const char *change = watch_describe_change(session, trigger);
+    bool of_input = hit->id > TRAP_WATCH_INPUT;
+    bool agent_checked = trigger->watch->is_filtered && !hit->faulted && !of_input;
+    const char *change = watch_describe_change(session, trigger, of_input);
     if (!change)
         return;
-    if (trigger->condition && (!trigger->watch->is_filtered || hit->faulted) &&
-        !watch_condition_holds(session, trigger))
+    if (trigger->condition && !agent_checked && !watch_condition_holds(session, trigger))
         return;
     struct arrival arrival = {.reason = STOP_WATCHPOINT,
                               .breakpoint = trigger->breakpoint.id,
@@ -151,6 +151,8 @@ static void hit_watchpoint(struct session *session, struct trigger *trigger,
 
 static void leave_watched_frame(struct session *session, struct trigger *trigger, GArray *arrivals)
 {
+    if (watch_outlive_variables(session, trigger))
+        return;
     g_autofree char *watched = text_one_line(trigger->breakpoint.watched);
     const char *text = arena_printf(
         session->snapshot.arena, "Watchpoint %u is deleted: the program has left the frame of %s.",
@@ -173,9 +175,12 @@ void hits_collect(struct session *session, GArray *arrivals)
     GArray *hits = session_stop(session)->hits;
     for (size_t i = 0; i < hits->len; i++) {
         const struct link_hit *hit = &g_array_index(hits, struct link_hit, i);
-        bool is_exit = hit->id > TRAP_WATCH_FRAME;
+        uint32_t base = hit->id > TRAP_WATCH_INPUT   ? TRAP_WATCH_INPUT
+                        : hit->id > TRAP_WATCH_FRAME ? TRAP_WATCH_FRAME
+                                                     : 0;
+        bool is_exit = base == TRAP_WATCH_FRAME;
         // It may have been deleted or disabled while the stop was on its way.
-        struct trigger *trigger = trigger_find(session, hit->id - (is_exit ? TRAP_WATCH_FRAME : 0));
+        struct trigger *trigger = trigger_find(session, hit->id - base);
         if (trigger && is_exit && trigger->watch)
             leave_watched_frame(session, trigger, arrivals);
         else if (trigger && trigger->breakpoint.enabled)

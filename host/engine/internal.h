@@ -19,6 +19,7 @@ enum trap_id {
     TRAP_STEP,
     TRAP_FRAME_LEFT,               // the function in which a step began returned, or was called
     TRAP_WATCH_FRAME = 0x50000000, // plus the id of a watchpoint on a variable
+    TRAP_WATCH_INPUT = 0x60000000, // the same, for what its expression reads on the way
 };
 
 // The code and the objects that the session knows.

@@ -3,7 +3,7 @@
 
 #include "host/engine/internal.h"
 #include "host/engine/location.h"
-#include "host/value/expression.h"
+#include "host/value/inputs.h"
 
 // Which hits stop the program.
 struct hit_rule {
@@ -12,12 +12,16 @@ struct hit_rule {
 };
 
 struct watch {
-    struct value_anchor *anchor;
-    struct value_extent extent;
-    struct value_frame frame; // as it was when the watchpoint was set, for the condition
-    char *value;              // as last seen, or NULL
-    struct frame caller;      // of a variable's function; otherwise its code is NULL
-    bool is_filtered;         // the agent has the condition
+    // Evaluated again whenever one of its inputs changes. NULL if the watched place cannot move.
+    struct expression *followed;
+    struct expression_inputs inputs;
+    struct value_anchor *anchor; // NULL while the value is computed, or has an error
+    struct value_extent extent;  // of the anchor
+    struct frame origin;         // in which the watchpoint was set
+    struct value_frame frame;    // the same for values, with the registers as they were then
+    char *value;                 // as last seen, or NULL
+    struct frame caller;         // of a variable's function; otherwise its code is NULL
+    bool is_filtered;            // the agent has the condition
 };
 
 struct trigger {
@@ -53,10 +57,8 @@ void trigger_remove(struct session *session, struct trigger *trigger);
 void breakpoints_restart(struct session *session);
 void breakpoints_meet_code(struct session *session, const struct code *code, bool is_new_model);
 
-// condition.c
+// hit_rule.c
 
-// An expression that changes nothing.
-struct expression *condition_parse(const char *text, GError **error);
 bool hit_rule_parse(const char *text, struct hit_rule *rule_ret, GError **error);
 // How many hits pass before the next that stops, after `hits` so far.
 uint64_t hit_rule_skip(const struct hit_rule *rule, uint64_t hits);
@@ -70,7 +72,12 @@ void hits_collect(struct session *session, GArray *arrivals);
 
 void watch_destroy(struct watch *watch);
 void watch_arm(struct session *session, struct trigger *trigger);
+// A context for the condition, in which only what lies in memory or storage is known.
+struct value_frame watch_pinned_frame(const struct watch *watch);
 // Notes each watched value, before the program moves.
 void watches_remember(struct session *session);
 // The old and the new value, or NULL if it is the same. It lives until the program moves.
-const char *watch_describe_change(struct session *session, struct trigger *trigger);
+const char *watch_describe_change(struct session *session, struct trigger *trigger, bool of_input);
+// For when the variables in the expression are gone. Keeps the watchpoint on the place that it last
+// meant, and says so. False if that place has gone with them.
+bool watch_outlive_variables(struct session *session, struct trigger *trigger);

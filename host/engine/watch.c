@@ -1,5 +1,6 @@
 // A watched value: its traps, and how it has changed.
 #include "host/engine/trigger.h"
+#include "host/model/code.h"
 
 // Enough to see any change in a value whose size a user would watch.
 enum { WATCHED_TEXT_LIMIT = 16384 };
@@ -8,41 +9,116 @@ void watch_destroy(struct watch *watch)
 {
     if (!watch)
         return;
+    g_clear_pointer(&watch->followed, expression_destroy);
+    expression_inputs_clear(&watch->inputs);
     g_clear_pointer(&watch->anchor, value_anchor_destroy);
     g_free(watch->value);
     g_free(watch);
 }
 
-static char *read_watched(const struct watch *watch)
+struct value_frame watch_pinned_frame(const struct watch *watch)
+{
+    struct value_frame frame = watch->frame;
+    // Only the registers that place the frame's memory hold for as long as it lives.
+    frame.known_registers &= UINT64_C(1) << FORC_LOCALS | UINT64_C(1) << FORC_DATA_SECTION |
+                             1 << REG_FP | 1 << REG_IS | 1 << REG_ZERO | 1 << REG_ONE;
+    return frame;
+}
+
+static const struct value_style watched_style = {.max_length = WATCHED_TEXT_LIMIT};
+
+static char *read_anchor(const struct watch *watch)
 {
     GString *text = g_string_new(NULL);
-    value_anchor_format(watch->anchor, &watch->frame.target,
-                        &(struct value_style){.max_length = WATCHED_TEXT_LIMIT}, text);
+    value_anchor_format(watch->anchor, &watch->frame.target, &watched_style, text);
     return g_string_free(text, false);
+}
+
+// Moves the traps to what the expression means now, and returns its value.
+static char *follow(struct session *session, struct trigger *trigger)
+{
+    struct watch *watch = trigger->watch;
+    g_autoptr(value_context) context = value_context_create(&watch->frame);
+    g_autoptr(GError) error = NULL;
+    expression_inputs_clear(&watch->inputs);
+    g_clear_pointer(&watch->anchor, value_anchor_destroy);
+    struct value *value =
+        expression_evaluate_inputs(watch->followed, context, &watch->inputs, &error);
+    if (value && value_extent(value, &watch->extent, NULL))
+        watch->anchor = value_anchor_create(value, NULL);
+    trigger_rearm(session, trigger);
+    if (!value)
+        return g_strdup_printf("<%.*s>", (int)strcspn(error->message, "\n"), error->message);
+    GString *text = g_string_new(NULL);
+    value_format(value, &watched_style, text);
+    return g_string_free(text, false);
+}
+
+static void read_watched(struct session *session, struct trigger *trigger)
+{
+    struct watch *watch = trigger->watch;
+    g_free(watch->value);
+    watch->value = watch->followed ? follow(session, trigger) : read_anchor(watch);
 }
 
 void watches_remember(struct session *session)
 {
     for (size_t i = 0; i < session->breakpoints->len; i++) {
-        struct watch *watch = ((struct trigger *)session->breakpoints->pdata[i])->watch;
-        if (watch) {
-            g_free(watch->value);
-            watch->value = read_watched(watch);
-        }
+        struct trigger *trigger = session->breakpoints->pdata[i];
+        if (trigger->watch)
+            read_watched(session, trigger);
     }
 }
 
-const char *watch_describe_change(struct session *session, struct trigger *trigger)
+bool watch_outlive_variables(struct session *session, struct trigger *trigger)
 {
     struct watch *watch = trigger->watch;
-    g_autofree char *before = watch->value;
-    watch->value = read_watched(watch);
-    struct arena *arena = session->snapshot.arena;
-    const char *place = session->step.motion.backwards ? "\nThis is just before the write." : "";
+    if (!watch->anchor || watch->extent.in_frame)
+        return false;
+    if (watch->followed && trigger->breakpoint.enabled)
+        session_note(session,
+                     "watchpoint %u stays on the place that %s last meant: its variables are gone",
+                     trigger->breakpoint.id, trigger->breakpoint.watched);
+    g_clear_pointer(&watch->followed, expression_destroy);
+    watch->inputs.uses_frame = false;
+    watch->caller.code = NULL;
+    trigger_rearm(session, trigger);
+    return true;
+}
+
+// Going backwards, a variable's slot holds leftovers before its `let` has run.
+static bool variables_are_set(struct session *session, const struct watch *watch)
+{
+    const struct stack *stack = session_stack(session, NULL);
+    const struct frame *origin = &watch->origin;
+    for (size_t i = 0; stack && i < stack->count; i++) {
+        const struct frame *frame = &stack->frames[i];
+        if (frame->code == origin->code &&
+            frame->registers.values[FORC_LOCALS] == origin->registers.values[FORC_LOCALS] &&
+            expression_holds_at(watch->followed, &watch->frame.site, frame->offset))
+            return true;
+    }
+    return false;
+}
+
+const char *watch_describe_change(struct session *session, struct trigger *trigger, bool of_input)
+{
+    struct watch *watch = trigger->watch;
+    bool backwards = session->step.motion.backwards;
+    if (of_input && (!watch->followed ||
+                     (backwards && watch->inputs.uses_frame && !variables_are_set(session, watch) &&
+                      watch_outlive_variables(session, trigger))))
+        return NULL;
     // The changes that the agent's condition let pass were never seen here.
-    if (!before || watch->is_filtered)
+    bool is_stale = watch->is_filtered;
+    g_autofree char *before =
+        is_stale && of_input ? read_anchor(watch) : g_steal_pointer(&watch->value);
+    read_watched(session, trigger);
+    struct arena *arena = session->snapshot.arena;
+    const char *place = backwards ? "\nThis is just before the write." : "";
+    if (!before || (is_stale && !of_input))
         return arena_printf(arena, "Value = %s%s", watch->value, place);
-    if (watch->extent.in_storage && strcmp(before, watch->value) == 0)
+    if ((watch->followed || watch->extent.in_storage) && strcmp(before, watch->value) == 0)
         return NULL;
     return arena_printf(arena, "Old value = %s\nNew value = %s%s", before, watch->value, place);
 }
@@ -55,13 +131,37 @@ static struct b256 *slot_keys(const struct value_extent *extent)
     return keys;
 }
 
+static void arm_inputs(struct session *session, const struct trigger *trigger)
+{
+    const struct expression_inputs *inputs = &trigger->watch->inputs;
+    uint32_t id = TRAP_WATCH_INPUT + trigger->breakpoint.id;
+    for (size_t i = 0; i < inputs->spans->len; i++) {
+        struct memory_span span = g_array_index(inputs->spans, struct memory_span, i);
+        struct link_range range = {(uint32_t)span.address, (uint32_t)(span.address + span.size)};
+        link_set_trap(session->link, &(struct link_trap){.id = id,
+                                                         .trigger = FUELDBG_ON_MEMORY_CHANGE,
+                                                         .ranges = &range,
+                                                         .range_count = 1});
+    }
+    if (inputs->slots->len > 0)
+        link_set_trap(session->link,
+                      &(struct link_trap){.id = id,
+                                          .trigger = FUELDBG_ON_SLOT_CHANGE,
+                                          .code = trigger->watch->frame.contract,
+                                          .keys = (const uint8_t *)inputs->slots->data,
+                                          .key_count = inputs->slots->len});
+}
+
 void watch_arm(struct session *session, struct trigger *trigger)
 {
     struct watch *watch = trigger->watch;
     const struct value_extent *extent = &watch->extent;
     for (int backwards = 0; watch->caller.code && backwards <= 1; backwards++)
         trap_at_call(session, TRAP_WATCH_FRAME + trigger->breakpoint.id, &watch->caller, backwards);
-    if (!trigger->breakpoint.enabled)
+    watch->is_filtered = false;
+    if (trigger->breakpoint.enabled && watch->followed)
+        arm_inputs(session, trigger);
+    if (!trigger->breakpoint.enabled || !watch->anchor)
         return;
 
     struct link_range range = {(uint32_t)extent->address,
@@ -77,9 +177,9 @@ void watch_arm(struct session *session, struct trigger *trigger)
                                   .code = extent->contract,
                                   .keys = (const uint8_t *)keys,
                                   .key_count = extent->slot_count};
+    struct value_frame pinned = watch_pinned_frame(watch);
     g_autoptr(GBytes) compiled =
-        trigger->condition ? expression_compile_pinned(trigger->condition, &watch->frame, NULL)
-                           : NULL;
+        trigger->condition ? expression_compile_pinned(trigger->condition, &pinned, NULL) : NULL;
     if (compiled)
         trap.condition.data = g_bytes_get_data(compiled, &trap.condition.size);
     watch->is_filtered = compiled != NULL;

@@ -2,29 +2,58 @@
 #include "host/engine/trigger.h"
 #include "host/model/code.h"
 
+// What follows gdb's `-l` or `-location`, or NULL.
+static const char *after_location_option(const char *text)
+{
+    size_t length = strcspn(text, " \t");
+    return length >= 2 && strncmp(text, "-location", length) == 0 ? text + length : NULL;
+}
+
+static bool check_support(const struct session *session, const struct watch *watch, GError **error)
+{
+    bool in_storage = watch->anchor && watch->extent.in_storage;
+    bool in_memory = watch->anchor && !in_storage;
+    if ((in_storage || (watch->followed && watch->inputs.slots->len > 0)) &&
+        !session_supports(session, FUELDBG_ON_SLOT_CHANGE))
+        return error_fail(error, "this target cannot watch storage");
+    if ((in_memory || (watch->followed && watch->inputs.spans->len > 0)) &&
+        !session_supports(session, FUELDBG_ON_MEMORY_CHANGE))
+        return error_fail(error, "this target cannot watch memory");
+    return true;
+}
+
 static bool find_watched(struct session *session, size_t index, const char *text,
                          struct trigger *trigger, GError **error)
 {
     struct watch *watch = trigger->watch;
+    struct expression_inputs *inputs = &watch->inputs;
+    const char *fixed = after_location_option(text);
     struct value_context *context = session_values(session, index, error);
-    g_autoptr(expression) expression = context ? condition_parse(text, error) : NULL;
-    struct value *value = expression ? expression_evaluate(expression, context, error) : NULL;
-    if (!value || !value_extent(value, &watch->extent, error) ||
-        !(watch->anchor = value_anchor_create(value, error)))
+    g_autoptr(expression) expression =
+        context ? expression_parse_query(fixed ?: text, error) : NULL;
+    struct value *value =
+        expression ? expression_evaluate_inputs(expression, context, inputs, error) : NULL;
+    if (!value)
         return false;
-    if (!session_supports(session, watch->extent.in_storage ? FUELDBG_ON_SLOT_CHANGE
-                                                            : FUELDBG_ON_MEMORY_CHANGE))
-        return error_fail(error, "this target cannot watch %s",
-                          watch->extent.in_storage ? "storage" : "memory");
+    bool follows = !fixed && inputs->spans->len + inputs->slots->len > 0;
+    bool is_computed = value_is_known(value) && !value_is_assignable(value);
+    if (!(is_computed && follows) && (!value_extent(value, &watch->extent, error) ||
+                                      !(watch->anchor = value_anchor_create(value, error))))
+        return false;
+    if (is_computed && inputs->unwatchable)
+        return error_fail(error, "cannot watch `%s`: it depends on %s", text, inputs->unwatchable);
+    if (!fixed && inputs->unwatchable)
+        session_note(session, "watchpoint %u keeps to the present value of %s",
+                     trigger->breakpoint.id, inputs->unwatchable);
+    watch->followed = follows ? g_steal_pointer(&expression) : NULL;
+
     const struct stack *stack = session->snapshot.stack;
     const struct frame *caller = stack_real_caller(stack, index);
-    if (watch->extent.in_frame && caller)
+    if (caller && (watch->extent.in_frame || (follows && inputs->uses_frame)))
         watch->caller = *caller;
-    watch->frame = session_value_frame(session, &stack->frames[index], trigger->arena);
-    // Only the registers that place the frame's memory hold for as long as it lives.
-    watch->frame.known_registers &= UINT64_C(1) << FORC_LOCALS | UINT64_C(1) << FORC_DATA_SECTION |
-                                    1 << REG_FP | 1 << REG_IS | 1 << REG_ZERO | 1 << REG_ONE;
-    return true;
+    watch->origin = stack->frames[index];
+    watch->frame = session_value_frame(session, &watch->origin, trigger->arena);
+    return check_support(session, watch, error);
 }
 
 const struct breakpoint *watchpoint_add(struct session *session, size_t frame,

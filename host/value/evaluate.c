@@ -290,15 +290,24 @@ struct value *expression_evaluate(const struct expression *expression,
     return value;
 }
 
-struct value *value_evaluate(struct value_context *context, const char *text, GError **error)
+struct expression *expression_parse_query(const char *text, GError **error)
 {
     g_autoptr(expression) expression = expression_parse(text, error);
+    if (expression && expression_assigns(expression))
+        return expression_fail(expression, expression->root->focus, error,
+                               "this cannot assign, as `set` and `print` can; did you mean `==`?");
+    return g_steal_pointer(&expression);
+}
+
+struct value *value_evaluate(struct value_context *context, const char *text, GError **error)
+{
+    g_autoptr(expression) expression = expression_parse_query(text, error);
     return expression ? expression_evaluate(expression, context, error) : NULL;
 }
 
 bool value_assign(struct value *value, const char *text, GError **error)
 {
-    g_autoptr(expression) expression = expression_parse(text, error);
+    g_autoptr(expression) expression = expression_parse_query(text, error);
     if (!expression)
         return false;
     struct evaluator evaluator = {expression, value->context, error};

@@ -25,10 +25,13 @@ AUTOPTR(expression, expression_destroy)
 // Whether it is `place = value` or `place += value` and the like, and so changes the program.
 bool expression_assigns(const struct expression *expression);
 
+// Like expression_parse, but refuses an assignment: for all that only looks.
+struct expression *expression_parse_query(const char *text, GError **error);
+
 struct value *expression_evaluate(const struct expression *expression,
                                   struct value_context *context, GError **error);
 
-// Parses and evaluates.
+// Parses a query and evaluates it.
 struct value *value_evaluate(struct value_context *context, const char *text, GError **error);
 
 // Evaluates `text` as a value of the type of `value`, and writes it there.

@@ -44,7 +44,8 @@ struct value_context {
     struct arena *arena;
     struct value_frame frame;
     struct shape_cache shapes;
-    bool has_target; // false while an expression is checked or compiled
+    bool has_target;                  // false while an expression is checked or compiled
+    struct expression_inputs *inputs; // takes note of what is read, or is NULL
 };
 
 // Errors that say why a value is not known. Their messages are fit to stand between < and >.
@@ -68,6 +69,11 @@ const struct variable *context_find_storage(const struct value_context *context,
 const struct shape *context_find_type(struct value_context *context, const char *name);
 // Adds the names of the variables that are in scope.
 void context_collect_names(struct value_context *context, GPtrArray *names);
+
+// inputs.c
+
+void context_note_memory(struct value_context *context, uint64_t address, uint64_t size);
+void context_note_slot(struct value_context *context, const uint8_t *key);
 
 // place.c
 

@@ -69,6 +69,7 @@ static bool read_memory(struct value *value, uint64_t offset, size_t size, uint8
     uint64_t address = value->place.address + offset;
     if (address > FUEL_MEMORY_SIZE || size > FUEL_MEMORY_SIZE - address)
         return error_fail(error, "no memory at 0x%" G_GINT64_MODIFIER "x", address);
+    context_note_memory(value->context, address, size);
     return target->read_memory(target->data, address, size, bytes, error);
 }
 

@@ -231,6 +231,7 @@ static bool read_slot(struct value *value, uint64_t index, GBytes **content, GEr
     const struct storage_place *place = value->place.storage;
     uint8_t key[SLOT_SIZE];
     storage_slot_after(place->slot, index, key);
+    context_note_slot(value->context, key);
     return target->read_slot(target->data, place->contract, key, content, error);
 }
 

@@ -121,7 +121,7 @@ def test_a_log_point_prints_and_goes_on(debug_object):
 
 def test_a_log_point_changes_nothing(debug_object):
     output = batch("run", debug_object("orders"), run=['logpoint pricing.sw:91, "{goods = 1}"'])
-    assert "<a log point cannot assign>" in output and "returned 17366" in output
+    assert "<this cannot assign" in output and "returned 17366" in output
 
 
 def test_a_watchpoint_follows_a_variable_both_ways(orders):

@@ -11,7 +11,8 @@ static char *print(struct world *world, const char *text, struct value_style sty
 {
     g_autoptr(value_context) context = value_context_create(&world->frame);
     g_autoptr(GError) error = NULL;
-    struct value *value = value_evaluate(context, text, &error);
+    g_autoptr(expression) expression = expression_parse(text, &error);
+    struct value *value = expression ? expression_evaluate(expression, context, &error) : NULL;
     if (!value)
         return g_strconcat("error: ", error->message, NULL);
     GString *out = g_string_new(NULL);

@@ -17,8 +17,6 @@ static const struct {
     {"commands|printf",
      "`logpoint LOCATION, \"x is {x}\"` prints at a place, and `display` at each stop"},
     {"rwatch|awatch", "only changes can be watched, with `watch`"},
-    {"watch -l(ocation)?",
-     "`watch` needs no -l: it always watches the place that the value has now"},
     {"hbreak|thbreak|rbreak", "`break` and `tbreak` serve; `info functions TEXT` finds names"},
     {"jump|return",
      "code cannot be skipped; `set` changes a value, and `until LOCATION` runs there"},

@@ -79,7 +79,9 @@ static COMMAND(run_print)
 {
     struct value_style style = {0};
     const char *text = parse_style(argument, &style, error);
-    struct value *value = text ? evaluate(console, text, error) : NULL;
+    struct value_context *context = text ? console_values(console, error) : NULL;
+    g_autoptr(expression) expression = context ? expression_parse(text, error) : NULL;
+    struct value *value = expression ? expression_evaluate(expression, context, error) : NULL;
     if (value)
         print_value(console, text, value, &style);
     return value;
@@ -162,10 +164,7 @@ static COMMAND(run_display)
     }
     struct value_style style = {0};
     const char *text = parse_style(argument, &style, error);
-    g_autoptr(expression) expression = text ? expression_parse(text, error) : NULL;
-    if (expression && expression_assigns(expression))
-        return error_fail(error, "a display cannot assign");
-    if (!expression || !evaluate(console, text, error))
+    if (!text || !evaluate(console, text, error))
         return false;
     struct display display = {++console->last_display, g_strdup(argument)};
     g_array_append_val(console->displays, display);

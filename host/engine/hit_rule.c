@@ -1,14 +1,6 @@
-// The conditions and hit rules of breakpoints and watchpoints.
+// The hit rules of breakpoints and watchpoints.
 #include "common/text.h"
 #include "host/engine/trigger.h"
-
-struct expression *condition_parse(const char *text, GError **error)
-{
-    g_autoptr(expression) condition = expression_parse(text, error);
-    if (condition && expression_assigns(condition))
-        return error_null(error, "a condition cannot assign; did you mean == in `%s`?", text);
-    return g_steal_pointer(&condition);
-}
 
 bool hit_rule_parse(const char *text, struct hit_rule *rule_ret, GError **error)
 {

@@ -1,0 +1,28 @@
+// What an expression depends on, so that a watchpoint can follow it.
+#pragma once
+
+#include "host/value/expression.h"
+
+struct memory_span {
+    uint64_t address, size;
+};
+
+struct expression_inputs {
+    GArray *spans;   // struct memory_span, each once
+    GArray *slots;   // struct b256, each once: keys in the storage of the frame's contract
+    bool uses_frame; // it names a variable, which means nothing once its function returns
+    // Names an input whose changes show in neither memory nor storage, or is NULL.
+    char *unwatchable;
+};
+
+void expression_inputs_clear(struct expression_inputs *inputs);
+
+// Evaluates, and tells what was read for that, also when it fails. That leaves out the bytes of the
+// result itself, unless the result is computed.
+struct value *expression_evaluate_inputs(const struct expression *expression,
+                                         struct value_context *context,
+                                         struct expression_inputs *inputs_ret, GError **error);
+
+// Whether the memory that holds its variables at `site` holds them at that instruction too.
+bool expression_holds_at(const struct expression *expression, const struct value_site *site,
+                         uint32_t address);
