@@ -2,7 +2,7 @@
 
 #include "common/tx/record.h"
 
-enum { MEBIBYTE = 1 << 20, LATEST_GAS_VERSION = 7 };
+enum { MEBIBYTE = 1 << 20 };
 
 static const struct chain_config forc_test_chain = {.max_inputs = 255,
                                                     .max_outputs = 255,
@@ -18,19 +18,21 @@ static const struct chain_config forc_test_chain = {.max_inputs = 255,
                                                     .max_storage_slot_length = MEBIBYTE,
                                                     .contract_max_size = UINT64_MAX,
                                                     .gas_price_factor = 1000000000,
-                                                    .gas_per_byte = 4,
-#define FIXED(constant, name, price) .gas[GAS_##constant] = {.base = (price)},
-#define SIZED(constant, name, price, member, rate)                                                 \
-    .gas[GAS_##constant] = {.base = (price), .member = (rate)},
-                                                    FIXED_GAS_COSTS(FIXED) SIZED_GAS_COSTS(SIZED)
-#undef FIXED
-#undef SIZED
-};
+                                                    .gas_per_byte = 4};
 
-static const char *const gas_names[GAS_ITEM_COUNT] = {
-#define X(constant, name, ...) [GAS_##constant] = (name),
-    FIXED_GAS_COSTS(X) SIZED_GAS_COSTS(X)
+static const struct {
+    const char *name;
+    struct gas_cost in_tests[TEST_PRICES_COUNT];
+} gas_items[GAS_ITEM_COUNT] = {
+// clang-format off
+#define FLAT(gas) {.base = (gas)}
+#define LIGHT(gas, rate) {.base = (gas), .units_per_gas = (rate)}
+#define HEAVY(gas, rate) {.base = (gas), .per_unit = (rate)}
+#define NONE {.undefined = true}
+#define X(constant, name, ...) [GAS_##constant] = {(name), {__VA_ARGS__}},
+    GAS_ITEMS(X)
 #undef X
+    // clang-format on
 };
 
 #define LIMIT(member, type) FIELD(chain_config, member, type, #member)
@@ -52,9 +54,73 @@ static const struct section {
 
 static const struct field identity[] = {LIMIT(chain_id, U64), LIMIT(base_asset_id, B256), {0}};
 
+const char *gas_item_name(enum gas_item item)
+{
+    return gas_items[item].name;
+}
+
+bool gas_item_is_sized(enum gas_item item)
+{
+    for (size_t i = 0; i < TEST_PRICES_COUNT; i++) {
+        if (gas_items[item].in_tests[i].units_per_gas || gas_items[item].in_tests[i].per_unit)
+            return true;
+    }
+    return false;
+}
+
+bool gas_item_is_priced(enum gas_item item, unsigned version)
+{
+    switch (item) {
+    case GAS_CFE:
+        return version >= 3;
+    case GAS_BSIZ:
+    case GAS_BLDD:
+        return version >= 4;
+    case GAS_ECOP:
+    case GAS_EPAR:
+        return version >= 5;
+    case GAS_NIOP:
+        return version >= 6;
+    case GAS_SRW:
+    case GAS_SWW:
+    case GAS_SCWQ:
+    case GAS_SRWQ:
+    case GAS_SWWQ:
+        return version < 7;
+    case GAS_STORAGE_READ_COLD:
+    case GAS_STORAGE_READ_HOT:
+    case GAS_STORAGE_WRITE:
+    case GAS_STORAGE_CLEAR:
+        return version >= 7;
+    default:
+        return true;
+    }
+}
+
 void chain_config_init(struct chain_config *chain)
 {
+    chain_config_init_for(chain, vm_release_latest());
+}
+
+void chain_config_init_for(struct chain_config *chain, const struct vm_release *release)
+{
     *chain = forc_test_chain;
+    chain->release = release;
+    chain->gas_version = release->gas_version;
+    for (enum gas_item item = GAS_FREE + 1; item < GAS_ITEM_COUNT; item++) {
+        chain->gas[item] = gas_items[item].in_tests[release->test_prices];
+        chain->gas[item].undefined = !gas_item_is_priced(item, release->gas_version);
+    }
+}
+
+bool chain_config_set_release(struct chain_config *chain, const struct vm_release *release,
+                              GError **error)
+{
+    if (chain->gas_version > release->gas_version)
+        return error_fail(error, "fuel-vm %s reads gas tables up to V%u, and the chain's is V%u",
+                          release->name, release->gas_version, chain->gas_version);
+    chain->release = release;
+    return true;
 }
 
 // Each section is tagged with its version.
@@ -81,33 +147,23 @@ static bool read_gas_cost(const struct json *json, struct gas_cost *cost, GError
     return cost->units_per_gas > 0 || error_fail(error, "\"units_per_gas\" is 0");
 }
 
-// The version of the gas table that first has the item.
-static int first_version(enum gas_item item)
-{
-    if (item >= GAS_STORAGE_READ_COLD && item <= GAS_STORAGE_CLEAR)
-        return 7;
-    if (item == GAS_NIOP)
-        return 6;
-    if (item == GAS_ECOP || item == GAS_EPAR)
-        return 5;
-    if (item == GAS_BSIZ || item == GAS_BLDD)
-        return 4;
-    return item == GAS_CFE ? 3 : 1;
-}
-
 static bool read_gas_costs(struct chain_config *chain, const struct json *table, GError **error)
 {
     guint64 version;
+    unsigned latest = vm_release_latest()->gas_version;
     if (table->key[0] != 'V' ||
-        !g_ascii_string_to_unsigned(table->key + 1, 10, 1, LATEST_GAS_VERSION, &version, NULL))
+        !g_ascii_string_to_unsigned(table->key + 1, 10, 1, latest, &version, NULL))
         return error_fail(error,
-                          "the gas table has the version \"%s\", and V%d is the latest known",
-                          table->key, LATEST_GAS_VERSION);
+                          "the gas table has the version \"%s\", and V%u is the latest known",
+                          table->key, latest);
+    chain->gas_version = (unsigned)version;
+    chain->release = vm_release_of_gas_table(chain->gas_version);
     for (enum gas_item item = GAS_FREE + 1; item < GAS_ITEM_COUNT; item++) {
-        chain->gas[item] = (struct gas_cost){.undefined = (int)version < first_version(item)};
+        chain->gas[item] =
+            (struct gas_cost){.undefined = !gas_item_is_priced(item, chain->gas_version)};
         if (!chain->gas[item].undefined &&
-            !read_gas_cost(json_get(table, gas_names[item]), &chain->gas[item], error))
-            return error_prefix(error, "the gas cost \"%s\": ", gas_names[item]);
+            !read_gas_cost(json_get(table, gas_items[item].name), &chain->gas[item], error))
+            return error_prefix(error, "the gas cost \"%s\": ", gas_items[item].name);
     }
     if (chain->gas[GAS_CFE].undefined)
         chain->gas[GAS_CFE] = chain->gas[GAS_CFEI];

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/tx/b256.h"
+#include "common/tx/release.h"
 
 struct chain_config;
 
@@ -115,6 +116,13 @@ static inline struct tx_output *tx_output(const struct tx *tx, size_t index)
 static inline bool tx_has_policy(const struct tx *tx, enum tx_policy policy)
 {
     return tx->policy_bits >> policy & 1;
+}
+
+// The enum vm_rule bits without which the transaction is not valid.
+static inline unsigned tx_rules_needed(const struct tx *tx)
+{
+    return (tx_has_policy(tx, POLICY_EXPIRATION) ? RULE_EXPIRATION_POLICY : 0) |
+           (tx_has_policy(tx, POLICY_OWNER) ? RULE_OWNER_POLICY : 0);
 }
 
 struct tx *tx_copy(const struct tx *tx);

@@ -4,12 +4,7 @@
 #include "common/tx/chain.h"
 #include "host/launch/node/graphql.h"
 
-#define NAME_OF(constant, name, ...) name,
-
 // Names are those of chain_config.json.
-static const char *const fixed_costs[] = {FIXED_GAS_COSTS(NAME_OF) NULL};
-static const char *const sized_costs[] = {SIZED_GAS_COSTS(NAME_OF) NULL};
-
 static const struct {
     const char *name;
     const char *version;
@@ -75,9 +70,12 @@ char *parameters_selection(void)
         g_string_append_c(out, '}');
     }
     g_string_append(out, " gasCosts{");
-    select_fields(out, fixed_costs, "");
-    select_fields(out, sized_costs,
-                  "{...on LightOperation{base unitsPerGas} ...on HeavyOperation{base gasPerUnit}}");
+    static const char rates[] =
+        "{...on LightOperation{base unitsPerGas} ...on HeavyOperation{base gasPerUnit}}";
+    for (enum gas_item item = GAS_FREE + 1; item < GAS_ITEM_COUNT; item++) {
+        if (gas_item_is_priced(item, vm_release_latest()->gas_version))
+            select_field(out, gas_item_name(item), gas_item_is_sized(item) ? rates : "");
+    }
     return g_string_free(g_string_append_c(out, '}'), FALSE);
 }
 
