@@ -148,8 +148,8 @@ static bool print_enum(struct printer *printer, struct value *value, GError **er
     if (!value_variant(value, &variant, error))
         return false;
     // The prelude brings the variants of these two into every scope.
-    bool is_result = shape_is_named(shape, "Result");
-    if (!is_result && !shape_is_named(shape, "Option")) {
+    bool is_result = shape->role == ROLE_RESULT;
+    if (!is_result && shape->role != ROLE_OPTION) {
         print_name(printer, shape->name, shape_base_name_length(shape));
         g_string_append(printer->out, "::");
     }

@@ -21,7 +21,7 @@ static bool is_indexed(const struct shape *shape)
 
 static bool is_identity(const struct shape *shape)
 {
-    return shape->kind == TYPE_ENUM && shape_is_named(shape, "Identity");
+    return shape->role == ROLE_IDENTITY;
 }
 
 static bool is_storage_vec(const struct shape *shape)
@@ -58,6 +58,7 @@ static const struct shape *option_shape(struct arena *arena, const struct shape 
     struct shape *option = ARENA_NEW(arena, struct shape, 1);
     *option = (struct shape){
         .kind = TYPE_ENUM,
+        .role = ROLE_OPTION,
         .name = arena_printf(arena, "Option<%s>", payload->name),
         .size = WORD_SIZE + payload->size,
         .members = variants,

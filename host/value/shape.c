@@ -35,41 +35,16 @@ const struct shape *shape_builtin(const char *name)
     return NULL;
 }
 
-// A user's struct of the same name is told apart by its size and its first field.
-static const struct known_struct {
-    const char *name;
-    enum shape_role role;
-    uint32_t size;
-    uint32_t argument_count;
-    const char *first_field;
-} known_structs[] = {
-    {"Vec", ROLE_VEC, 24, 1, "buf"},
-    {"Bytes", ROLE_BYTES, 24, 0, "buf"},
-    {"String", ROLE_STRING, 24, 0, "bytes"},
-    {"Address", ROLE_ID, 32, 0, "bits"},
-    {"ContractId", ROLE_ID, 32, 0, "bits"},
-    {"AssetId", ROLE_ID, 32, 0, "bits"},
-    {"EvmAddress", ROLE_ID, 32, 0, "bits"},
-    {"StorageKey", ROLE_STORAGE_KEY, 72, 1, "slot"},
-    {"StorageMap", ROLE_STORAGE_MAP, 0, 2, ""},
-    {"StorageVec", ROLE_STORAGE_VEC, 0, 1, ""},
-    {"StorageBytes", ROLE_STORAGE_BYTES, 0, 0, ""},
-    {"StorageString", ROLE_STORAGE_STRING, 0, 0, ""},
-};
-
 static void recognize(struct shape *shape, uint32_t argument_count)
 {
     const struct shape_member *arguments = shape->members + shape->member_count;
-    const char *first_field = shape->member_count > 0 ? shape->members[0].name : "";
-    for (size_t i = 0; i < G_N_ELEMENTS(known_structs); i++) {
-        const struct known_struct *known = &known_structs[i];
-        if (known->size != shape->size || known->argument_count != argument_count ||
-            !shape_is_named(shape, known->name) || strcmp(known->first_field, first_field) != 0)
-            continue;
-        shape->role = known->role;
-        shape->element = argument_count > 0 ? arguments[argument_count - 1].shape : &shape_u8;
-        shape->key = argument_count > 1 ? arguments[0].shape : NULL;
-    }
+    const char *first_member = shape->member_count > 0 ? shape->members[0].name : "";
+    shape->role = library_role_of(
+        &(struct type_signs){shape->name, first_member, argument_count, shape->size});
+    if (shape->role == ROLE_NONE || shape->kind != TYPE_STRUCT)
+        return;
+    shape->element = argument_count > 0 ? arguments[argument_count - 1].shape : &shape_u8;
+    shape->key = argument_count > 1 ? arguments[0].shape : NULL;
 }
 
 const struct shape *shape_of_type(struct shape_cache *cache, uint32_t type)
@@ -98,7 +73,7 @@ const struct shape *shape_of_type(struct shape_cache *cache, uint32_t type)
         .members = members,
         .member_count = source->member_count,
     };
-    if (shape->kind == TYPE_STRUCT)
+    if (shape->kind == TYPE_STRUCT || shape->kind == TYPE_ENUM)
         recognize(shape, source->argument_count);
     g_hash_table_insert(cache->made, GUINT_TO_POINTER(type), shape);
     return shape;
@@ -176,11 +151,9 @@ bool shape_has_elements(const struct shape *shape)
 
 const struct shape_member *shape_unwrapped(const struct shape *shape)
 {
-    if (shape->kind != TYPE_ENUM)
-        return NULL;
-    if (shape_is_named(shape, "Option"))
+    if (shape->role == ROLE_OPTION)
         return shape_find_member(shape, "Some");
-    return shape_is_named(shape, "Result") ? shape_find_member(shape, "Ok") : NULL;
+    return shape->role == ROLE_RESULT ? shape_find_member(shape, "Ok") : NULL;
 }
 
 bool shape_is_optional(const struct shape *shape)

@@ -2,23 +2,8 @@
 #pragma once
 
 #include "common/opcode.h"
+#include "host/model/library.h"
 #include "host/model/variables.h"
-
-// What a struct stands for, where that is more than its fields.
-enum shape_role {
-    ROLE_NONE,
-    ROLE_VEC, // address, capacity and length of `element`s, as are the next two
-    ROLE_BYTES,
-    ROLE_STRING,
-    ROLE_ID, // Address, ContractId and the like: a name around one b256
-    ROLE_STORAGE_KEY,
-    ROLE_STORAGE_MAP,
-    ROLE_STORAGE_VEC,
-    ROLE_STORAGE_BYTES,
-    ROLE_STORAGE_STRING,
-};
-
-enum { VEC_LENGTH_OFFSET = 16, SLICE_LENGTH_OFFSET = 8 };
 
 struct shape_member {
     const char *name;
@@ -28,7 +13,7 @@ struct shape_member {
 
 struct shape {
     enum type_kind kind;
-    enum shape_role role;
+    enum library_role role;
     const char *name;
     uint32_t size;
     uint32_t count;

@@ -3,9 +3,6 @@
 
 #include "host/value/internal.h"
 
-// An entry of a map lies at the hash of this byte, its key and the map's id.
-enum { STORAGE_MAP_DOMAIN = 1 };
-
 struct value *storage_field(struct value_context *context, const struct variable *field);
 // Gives a field of a stored struct its own field id.
 void storage_enter_field(struct value *member, const char *name);
