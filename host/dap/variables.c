@@ -26,8 +26,8 @@ enum container_kind {
 struct container {
     enum container_kind kind;
     size_t frame;
-    struct value *value;   // CONTAINER_VALUE: the parent...
-    uint64_t first, count; // ...of this range of children
+    struct value *value;   // for CONTAINER_VALUE, the parent
+    uint64_t first, count; // the range of its list; a whole scope has UINT64_MAX for a count
 };
 
 GArray *dap_containers_create(void)
@@ -137,13 +137,20 @@ DAP_HANDLER(dap_scopes)
         json_put_string(body, "name", scope->name);
         if (scope->hint)
             json_put_string(body, "presentationHint", scope->hint);
-        put_reference(adapter, body, (struct container){.kind = scope->kind, .frame = frame});
+        put_reference(adapter, body,
+                      (struct container){.kind = scope->kind, .frame = frame, .count = UINT64_MAX});
         // Editors open a scope that is not, and 64 registers would crowd out the rest.
         json_put_bool(body, "expensive", scope->kind == CONTAINER_REGISTERS);
         json_end_object(body);
     }
     json_end_array(body);
     return true;
+}
+
+static bool is_indexed(struct container container)
+{
+    return container.kind == CONTAINER_VALUE ? value_children(container.value).indexed
+                                             : container.kind == CONTAINER_RECEIPTS;
 }
 
 static void put_children(struct dap_adapter *adapter, struct json_writer *json,
@@ -153,9 +160,9 @@ static void put_children(struct dap_adapter *adapter, struct json_writer *json,
         json_put_u64(json, "variablesReference", 0);
         return;
     }
-    bool is_indexed = value_children(container.value).indexed;
     put_reference(adapter, json, container);
-    json_put_u64(json, is_indexed ? "indexedVariables" : "namedVariables", container.count);
+    json_put_u64(json, is_indexed(container) ? "indexedVariables" : "namedVariables",
+                 container.count);
 }
 
 void dap_put_value(struct dap_adapter *adapter, struct json_writer *json, const char *key,
@@ -190,11 +197,11 @@ static void put_read_only(struct json_writer *json)
     json_end_object(json);
 }
 
-static void put_variable(struct dap_adapter *adapter, struct json_writer *json, struct value *value,
-                         size_t frame, const struct json *arguments)
+static void put_variable(struct dap_adapter *adapter, struct json_writer *json, const char *name,
+                         struct value *value, size_t frame, const struct json *arguments)
 {
     json_begin_object(json, NULL);
-    json_put_string(json, "name", value_name(value));
+    json_put_string(json, "name", name);
     dap_put_value(adapter, json, "value", value, frame, arguments);
     json_put_string(json, "evaluateName", value_path(value));
     if (value_children(value).count == 0 && !value_is_assignable(value))
@@ -202,19 +209,21 @@ static void put_variable(struct dap_adapter *adapter, struct json_writer *json, 
     json_end_object(json);
 }
 
-// The part of a list that a request asks for.
+// The part of a list that a request asks for, counted from the start of the whole list.
 struct page {
     uint64_t start, end;
 };
 
-static struct page read_page(const struct json *arguments, uint64_t total, bool is_indexed)
+static struct page read_page(const struct json *arguments, struct container container)
 {
     const char *filter = dap_text(arguments, "filter");
-    if (filter && (strcmp(filter, "indexed") == 0) != is_indexed)
+    if (filter && (strcmp(filter, "indexed") == 0) != is_indexed(container))
         return (struct page){0};
+    uint64_t total = container.count;
     int64_t start = dap_integer(arguments, "start", 0), count = dap_integer(arguments, "count", 0);
     uint64_t first = MIN((uint64_t)MAX(start, 0), total);
-    return (struct page){first, count > 0 ? MIN(first + (uint64_t)count, total) : total};
+    uint64_t end = count > 0 ? MIN(first + (uint64_t)count, total) : total;
+    return (struct page){container.first + first, container.first + end};
 }
 
 static void put_ranges(struct dap_adapter *adapter, struct json_writer *json,
@@ -226,7 +235,7 @@ static void put_ranges(struct dap_adapter *adapter, struct json_writer *json,
         step *= RANGES_PER_LEVEL;
     for (uint64_t start = page.start; start < page.end; start += step) {
         struct container range = parent;
-        range.first += start;
+        range.first = start;
         range.count = MIN(step, page.end - start);
         json_begin_object(json, NULL);
         json_put_printf(json, "name", "[%" PRIu64 "..%" PRIu64 "]", range.first,
@@ -238,17 +247,12 @@ static void put_ranges(struct dap_adapter *adapter, struct json_writer *json,
 }
 
 static void put_parts(struct dap_adapter *adapter, struct json_writer *json,
-                      struct container parent, const struct json *arguments)
+                      struct container parent, struct page page, const struct json *arguments)
 {
-    struct page page = read_page(arguments, parent.count, value_children(parent.value).indexed);
-    if (page.end - page.start > DAP_PAGE_LIMIT) {
-        put_ranges(adapter, json, parent, page);
-        return;
-    }
     for (uint64_t i = page.start; i < page.end; i++) {
-        struct value *child = value_child(parent.value, parent.first + i);
+        struct value *child = value_child(parent.value, i);
         if (child)
-            put_variable(adapter, json, child, parent.frame, arguments);
+            put_variable(adapter, json, value_name(child), child, parent.frame, arguments);
     }
 }
 
@@ -270,41 +274,53 @@ static void put_facts(struct json_writer *json, const GArray *facts, struct page
     }
 }
 
-static bool put_transaction(struct dap_adapter *adapter, struct json_writer *json, size_t frame,
-                            const struct json *arguments, GError **error)
+// The receipts follow the facts.
+static void put_transaction(struct dap_adapter *adapter, struct json_writer *json, size_t frame,
+                            const GArray *facts, struct page page)
 {
-    g_autoptr(GArray) facts = session_context_facts(adapter->session, frame, error);
-    if (!facts)
-        return false;
-    struct page page = read_page(arguments, facts->len + 1, false);
     put_facts(json, facts, page);
     if (page.start > facts->len || page.end <= facts->len)
-        return true;
-
-    g_autoptr(GArray) receipts = session_receipt_facts(adapter->session);
-    g_autofree char *summary = g_strdup_printf("%u so far", receipts->len);
+        return;
+    uint32_t count = session_receipt_count(adapter->session);
+    g_autofree char *summary = g_strdup_printf("%u so far", count);
     begin_fact(json, "receipts", summary);
-    if (receipts->len > 0) {
-        put_reference(adapter, json,
-                      (struct container){.kind = CONTAINER_RECEIPTS, .frame = frame});
-        json_put_u64(json, "indexedVariables", receipts->len);
-    } else {
-        json_put_u64(json, "variablesReference", 0);
-    }
+    put_children(adapter, json,
+                 (struct container){.kind = CONTAINER_RECEIPTS, .frame = frame, .count = count});
     json_end_object(json);
-    return true;
 }
 
-static bool put_scope(struct dap_adapter *adapter, struct json_writer *json, struct container scope,
-                      const struct json *arguments, GError **error)
+static void put_receipts(struct session *session, struct json_writer *json, struct page page)
 {
-    g_autoptr(GPtrArray) values = list_scope(adapter->session, scope, error);
-    if (!values)
-        return false;
-    struct page page = read_page(arguments, values->len, false);
-    for (uint64_t i = page.start; i < page.end; i++)
-        put_variable(adapter, json, values->pdata[i], scope.frame, arguments);
-    return true;
+    g_autoptr(GArray) receipts =
+        session_receipt_facts(session, (uint32_t)page.start, (uint32_t)page.end);
+    put_facts(json, receipts, (struct page){0, receipts->len});
+}
+
+// Requests name a variable by what the editor shows, so no two of a scope may look alike. The
+// last keeps its name, as it is the one that the source means by it.
+static GPtrArray *name_apart(const GPtrArray *values)
+{
+    GPtrArray *names = g_ptr_array_new_full(values->len, g_free);
+    g_ptr_array_set_size(names, (int)values->len);
+    g_autoptr(GHashTable) uses = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = values->len; i-- > 0;) {
+        const char *name = value_name(values->pdata[i]);
+        guint count = GPOINTER_TO_UINT(g_hash_table_lookup(uses, name));
+        g_hash_table_insert(uses, (char *)name, GUINT_TO_POINTER(count + 1));
+        if (count > 1)
+            names->pdata[i] = g_strdup_printf("%s (shadowed %u times)", name, count);
+        else
+            names->pdata[i] = g_strconcat(name, count ? " (shadowed)" : "", NULL);
+    }
+    return names;
+}
+
+static void put_scope(struct dap_adapter *adapter, struct json_writer *json, size_t frame,
+                      const GPtrArray *values, struct page page, const struct json *arguments)
+{
+    g_autoptr(GPtrArray) names = name_apart(values);
+    for (uint64_t i = page.start; i < MIN(page.end, values->len); i++)
+        put_variable(adapter, json, names->pdata[i], values->pdata[i], frame, arguments);
 }
 
 DAP_HANDLER(dap_variables)
@@ -312,20 +328,32 @@ DAP_HANDLER(dap_variables)
     struct container container;
     if (!read_container(adapter, arguments, &container, error))
         return false;
-    bool ok = true;
-    json_begin_array(body, "variables");
-    if (container.kind == CONTAINER_VALUE) {
-        put_parts(adapter, body, container, arguments);
-    } else if (container.kind == CONTAINER_RECEIPTS) {
-        g_autoptr(GArray) receipts = session_receipt_facts(adapter->session);
-        put_facts(body, receipts, read_page(arguments, receipts->len, true));
-    } else if (container.kind == CONTAINER_TRANSACTION) {
-        ok = put_transaction(adapter, body, container.frame, arguments, error);
-    } else {
-        ok = put_scope(adapter, body, container, arguments, error);
+    g_autoptr(GArray) facts = NULL;
+    g_autoptr(GPtrArray) values = NULL;
+    if (container.kind == CONTAINER_TRANSACTION) {
+        if (!(facts = session_context_facts(adapter->session, container.frame, error)))
+            return false;
+        container.count = MIN(container.count, facts->len + 1);
+    } else if (container.kind != CONTAINER_VALUE && container.kind != CONTAINER_RECEIPTS) {
+        if (!(values = list_scope(adapter->session, container, error)))
+            return false;
+        container.count = MIN(container.count, values->len);
     }
+
+    struct page page = read_page(arguments, container);
+    json_begin_array(body, "variables");
+    if (page.end - page.start > DAP_PAGE_LIMIT)
+        put_ranges(adapter, body, container, page);
+    else if (facts)
+        put_transaction(adapter, body, container.frame, facts, page);
+    else if (values)
+        put_scope(adapter, body, container.frame, values, page, arguments);
+    else if (container.kind == CONTAINER_RECEIPTS)
+        put_receipts(adapter->session, body, page);
+    else
+        put_parts(adapter, body, container, page, arguments);
     json_end_array(body);
-    return ok;
+    return true;
 }
 
 // An element's name is its index in brackets, which spares a search through a long list.
@@ -345,11 +373,11 @@ static struct value *find_in_scope(struct session *session, struct container sco
                                    const char *name)
 {
     g_autoptr(GPtrArray) values = list_scope(session, scope, NULL);
-    for (guint i = values ? values->len : 0; i-- > 0;) {
-        if (strcmp(value_name(values->pdata[i]), name) == 0)
-            return values->pdata[i];
-    }
-    return NULL;
+    g_autoptr(GPtrArray) names = values ? name_apart(values) : NULL;
+    guint index = 0;
+    return names && g_ptr_array_find_with_equal_func(names, name, g_str_equal, &index)
+               ? values->pdata[index]
+               : NULL;
 }
 
 struct value *dap_find_variable(struct dap_adapter *adapter, const struct json *arguments,

@@ -30,5 +30,7 @@ struct fact {
 // These give arrays of struct fact, which free their strings.
 // The frame's surroundings: gas, contract, caller, forwarded coins, balances.
 GArray *session_context_facts(struct session *session, size_t index, GError **error);
-// The receipts so far, decoded.
-GArray *session_receipt_facts(struct session *session);
+// How many receipts there are so far; 0 while the program runs.
+uint32_t session_receipt_count(const struct session *session);
+// Those from `first` up to `end`, decoded.
+GArray *session_receipt_facts(struct session *session, uint32_t first, uint32_t end);

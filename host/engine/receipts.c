@@ -66,14 +66,22 @@ static void append_receipt(const struct session *session, const struct receipt *
     }
 }
 
-GArray *session_receipt_facts(struct session *session)
+uint32_t session_receipt_count(const struct session *session)
+{
+    bool is_still = session->state == SESSION_STOPPED || session->state == SESSION_ENDED;
+    return is_still ? session_stop(session)->receipts : 0;
+}
+
+GArray *session_receipt_facts(struct session *session, uint32_t first, uint32_t end)
 {
     GArray *facts = facts_create();
-    bool is_still = session->state == SESSION_STOPPED || session->state == SESSION_ENDED;
-    g_autoptr(GArray) receipts = session_last_receipts(session, is_still ? UINT32_MAX : 0);
+    g_autoptr(GArray) receipts = receipt_array_create();
+    if (first >= end || !link_read_receipts(session->link, first, end - first, receipts, NULL))
+        return facts;
     for (size_t i = 0; i < receipts->len; i++) {
         const struct receipt *receipt = &g_array_index(receipts, struct receipt, i);
-        g_autofree char *name = g_strdup_printf("%zu %s", i, receipt_kind_name(receipt->kind));
+        g_autofree char *name =
+            g_strdup_printf("%zu %s", first + i, receipt_kind_name(receipt->kind));
         g_autoptr(GString) value = g_string_new(NULL);
         append_receipt(session, receipt, value);
         facts_add(facts, name, "%s", value->str);

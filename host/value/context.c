@@ -5,6 +5,9 @@
 #include "host/value/internal.h"
 #include "host/value/storage.h"
 
+// Put before a name, it means the parameter, even where a local has taken that name.
+#define PARAMETER_PREFIX "args::"
+
 struct value_context *value_context_create(const struct value_frame *frame)
 {
     struct arena *arena = arena_create();
@@ -84,6 +87,19 @@ static const struct variable *find_global(const struct value_context *context, c
     return matches == 1 ? found : NULL;
 }
 
+static const struct variable *find_parameter(const struct value_context *context, const char *name)
+{
+    size_t count = 0;
+    const struct variable *variables =
+        g_str_has_prefix(name, PARAMETER_PREFIX) ? frame_variables(context, &count) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (variables[i].kind == VARIABLE_PARAMETER &&
+            strcmp(name_of(context, &variables[i]), name + strlen(PARAMETER_PREFIX)) == 0)
+            return &variables[i];
+    }
+    return NULL;
+}
+
 const struct variable *context_find(const struct value_context *context, const char *name,
                                     const struct location **location)
 {
@@ -97,9 +113,9 @@ const struct variable *context_find(const struct value_context *context, const c
         if (*location)
             return declared;
     }
-    const struct variable *global = find_global(context, name);
-    *location = global ? location_of(context, global) : NULL;
-    return global ? global : declared;
+    const struct variable *other = find_parameter(context, name) ?: find_global(context, name);
+    *location = other ? location_of(context, other) : NULL;
+    return other ? other : declared;
 }
 
 const struct variable *context_find_storage(const struct value_context *context, const char *name)
@@ -186,6 +202,9 @@ struct value *context_value_of(struct value_context *context, const struct varia
     struct value *value = location ? locate(context, shape, location, variable->scope != MODEL_NONE)
                                    : value_unknown(context, shape, reason);
     value->name = value->path = name_of(context, variable);
+    if (variable->kind == VARIABLE_PARAMETER &&
+        context_find(context, value->name, &location) != variable)
+        value->path = arena_printf(context->arena, PARAMETER_PREFIX "%s", value->name);
     return value;
 }
 

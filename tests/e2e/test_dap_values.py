@@ -5,6 +5,7 @@ import base64
 import pytest
 from caps import capped
 from dap_client import Editor, Refused
+from fuel_asm import ZERO, op, options, script_tx
 from harness import SWAY
 
 MAIN = SWAY / "orders/src/main.sw"
@@ -56,6 +57,22 @@ def test_a_long_list_comes_in_pages_or_in_ranges(debug_object):
         ranges = editor.children(editor.children(editor.scopes()["Locals"])["composite"])
         assert list(ranges)[-2:] == ["[9000..10000]", "[10000..10001]"]
         assert editor.values(ranges["[9000..10000]"], start=973, count=1) == {"[9973]": "false"}
+
+
+def test_receipts_come_in_pages_or_in_ranges(tmp_path):
+    turn = op("LOG", 16) + op("ADDI", 16, 16, 1) + op("EQ", 18, 16, 17) + op("JNZF", 18, ZERO, 1)
+    script = op("MOVI", 17, 60_000) + turn + op("JMPB", ZERO, 3) + op("RVRT", ZERO)
+    with Editor(checked=False) as editor:
+        editor.launch(options(tmp_path, tx=script_tx(script, gas=90_000_000))[1])
+        editor.move("configurationDone")
+        receipts = editor.children(editor.scopes()["Transaction"])["receipts"]
+        assert receipts["indexedVariables"] == 60_000
+        ranges = editor.children(receipts)
+        assert len(ranges) == 60
+        last = editor.values(ranges["[59000..60000]"])
+        assert (len(last), last["59999 Log"]) == (1000, "(59999, 0, 0, 0)")
+        assert list(editor.values(receipts, start=41_000, count=2)) == ["41000 Log", "41001 Log"]
+        assert list(editor.children(receipts, start=45_500))[0] == "[45500..46500]"
 
 
 def test_a_contracts_frame_has_storage_configurables_and_its_transaction(sway):

@@ -6,6 +6,7 @@ import shutil
 import tarfile
 
 import pytest
+from dap_client import Editor
 from harness import ROOT, SWAY, commands, fueldbg, run
 from traced_check import check
 from traced_program import Program
@@ -162,6 +163,34 @@ def test_shadowed_and_folded_variables_of_inlined_frames(debug_object):
         *[("unit_price", "399"), ("units", "7"), ("size", "3"), ("free", "1")],
         *[("units", "7"), ("price", "2793")],
     ]
+
+
+def test_an_editor_tells_a_parameter_from_the_local_that_shadows_it(recorded):
+    program = recorded("traced", "debug")
+    with Editor() as editor:
+        editor.run_to(program, program.parent / "traced/src/main.sw", 106)
+        scope = editor.scopes()["Locals"]
+        variables = editor.children(scope)
+        local, parameter = variables["value"], variables["value (shadowed)"]
+        assert (local["type"], parameter["type"]) == ("u64", "Option<Point>")
+        (payload,) = editor.children(parameter).values()
+        field = editor.children(payload)["y"]
+        for variable in local, parameter, field:
+            assert editor.evaluate(variable["evaluateName"]) == variable["value"]
+
+        def watched(parent, name):
+            named = {"variablesReference": parent["variablesReference"], "name": name}
+            return editor.request("dataBreakpointInfo", **named)["description"]
+
+        assert watched(scope, "value (shadowed)") == "args::value"
+        assert watched(payload, "y").startswith("args::value.")
+
+        point = "Some(Point { x: 1, tiny: 2, y: 3, on: true })"
+        setting = {"variablesReference": scope["variablesReference"]}
+        editor.request("setVariable", **setting, name="value (shadowed)", value=point)
+        assert (editor.evaluate("args::value"), editor.evaluate("value")) == (point, local["value"])
+        editor.request("setVariable", **setting, name="value", value="77")
+        assert (editor.evaluate("args::value"), editor.evaluate("value")) == (point, "77")
 
 
 CONDITIONS = {

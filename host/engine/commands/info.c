@@ -24,7 +24,8 @@ static COMMAND(info_context)
 
 static COMMAND(info_receipts)
 {
-    g_autoptr(GArray) facts = session_receipt_facts(console->session);
+    g_autoptr(GArray) facts =
+        session_receipt_facts(console->session, 0, session_receipt_count(console->session));
     print_facts(console, facts);
     if (facts->len == 0)
         console_print(console, "No receipts yet.");
