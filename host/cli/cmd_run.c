@@ -16,7 +16,7 @@ static int run(const struct cli_args *args, GError **error)
     launch_plan_destroy(plan);
     if (succeeded && result.detached)
         printf("The program %s (%" PRIu64 " gas).\n",
-               result.outcome.reverted ? "failed" : "succeeded", result.outcome.gas_used);
+               result.end_alone.reverted ? "failed" : "succeeded", result.end_alone.gas_used);
     return succeeded ? debug_exit_status(&result) : 1;
 }
 

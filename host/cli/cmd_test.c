@@ -5,12 +5,10 @@
 #include "host/cli/debug.h"
 #include "host/cli/launch_options.h"
 #include "host/cli/rehearsal.h"
-#include "host/start/verdict.h"
 
 struct tally {
-    size_t passed;
-    size_t unfinished;
-    GPtrArray *failed; // their names
+    struct verdict_tally verdicts;
+    char *first_failed; // its name
     bool command_failed;
     bool user_quit;
 };
@@ -28,7 +26,7 @@ static char *name_of(const struct launch_plan *plan, const struct launch_run *te
 static bool is_enough(const struct rehearsal *rehearsal, const struct cli_args *args,
                       const struct debug_request *request)
 {
-    return rehearsal && (verdict_passed(request->test, &rehearsal->outcome) ||
+    return rehearsal && (rehearsal->verdict.kind == VERDICT_PASSED ||
                          !debug_is_attended(args, request->never_prompts));
 }
 
@@ -41,8 +39,7 @@ static struct debug_result show_rehearsal(const struct rehearsal *rehearsal, con
         const struct debug_line *line = &g_array_index(output, struct debug_line, i);
         debug_print(line->is_message, line->text);
     }
-    return (struct debug_result){
-        .has_outcome = true, .outcome = rehearsal->outcome, .used_heading = output->len > 0};
+    return (struct debug_result){.verdict = rehearsal->verdict, .used_heading = output->len > 0};
 }
 
 static bool run_test(const struct cli_args *args, const struct launch_plan *plan,
@@ -61,37 +58,27 @@ static bool run_test(const struct cli_args *args, const struct launch_plan *plan
         result = show_rehearsal(rehearsal, heading);
     else if (!debug_launch(args, plan, test, &request, &result, error))
         return error_prefix(error, "test %s: ", name);
+    tally->verdicts.of[result.verdict.kind]++;
     tally->command_failed |= result.command_failed;
     tally->user_quit |= result.quit;
-    if (!result.has_outcome) {
-        printf("test %s ... not run to its end\n", name);
-        tally->unfinished++;
-        return true;
-    }
-    bool passed = verdict_passed(test, &result.outcome);
-    g_autofree char *verdict = verdict_text(test, name, &result.outcome);
+    g_autofree char *verdict = verdict_text(test, name, &result.verdict);
     puts(verdict);
     if (result.used_heading)
         puts("");
-    if (passed)
-        tally->passed++;
-    else
-        g_ptr_array_add(tally->failed, g_steal_pointer(&name));
+    if (result.verdict.kind == VERDICT_FAILED && !tally->first_failed)
+        tally->first_failed = g_steal_pointer(&name);
     return true;
 }
 
 static void print_summary(const struct launch_plan *plan, const struct tally *tally)
 {
-    g_autofree char *summary = verdict_summary(tally->passed, tally->failed->len);
+    g_autofree char *summary = verdict_summary(&tally->verdicts);
     fputs(summary, stdout);
-    if (tally->unfinished)
-        printf("; %zu unfinished", tally->unfinished);
     if (plan->filtered_count)
         printf("; %zu filtered out", plan->filtered_count);
     puts("");
-    if (plan->run_count > 1 && tally->failed->len > 0)
-        printf("To step through one: fueldbg test --name %s\n",
-               (const char *)tally->failed->pdata[0]);
+    if (plan->run_count > 1 && tally->first_failed)
+        printf("To step through one: fueldbg test --name %s\n", tally->first_failed);
 }
 
 static bool run_tests(const struct cli_args *args, const struct launch_plan *plan,
@@ -111,13 +98,13 @@ static int run(const struct cli_args *args, GError **error)
     struct launch_plan *plan = launch_prepare_from_args(args, LAUNCH_TESTS, error);
     if (!plan)
         return 1;
-    g_autoptr(GPtrArray) failed = g_ptr_array_new_with_free_func(g_free);
-    struct tally tally = {.failed = failed};
+    struct tally tally = {0};
     bool succeeded = run_tests(args, plan, &tally, error);
     if (succeeded)
         print_summary(plan, &tally);
     launch_plan_destroy(plan);
-    return failed->len > 0 ? EXIT_TEST_FAILED : !succeeded || tally.command_failed;
+    g_free(tally.first_failed);
+    return verdict_exit_status(&tally.verdicts) ?: tally.command_failed;
 }
 
 const struct cli_command cmd_test = {
@@ -130,7 +117,8 @@ const struct cli_command cmd_test = {
         "As in `forc test`, a word that is no path takes the tests whose names contain it.\n"
         "\n"
         "With --name, and a terminal or commands, the test waits before its first instruction.\n"
-        "Without it, the commands run at each failure. The exit status is 101 if a test fails.",
+        "Without it, the commands run at each failure. The exit status is 101 if a test was\n"
+        "seen to fail, and 1 if one was left before its end.",
     .example = "fueldbg test\n"
                "fueldbg test --name deposits_then_withdraws -ex 'break credit' -ex continue",
     .options = {launch_build_options, launch_test_options, launch_chain_options, debug_options},

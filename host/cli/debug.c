@@ -1,15 +1,18 @@
 #include "host/cli/debug.h"
 
+#include <poll.h>
 #include <stdio.h>
 #include <unistd.h>
 
+#include "common/file_guard.h"
 #include "common/terminal.h"
 #include "common/text.h"
 #include "host/cli/launch_options.h"
 #include "host/cli/prompt.h"
 #include "host/link/loop.h"
 #include "host/start/start.h"
-#include "host/start/verdict.h"
+
+enum { PIPE_PATIENCE_MS = 250 };
 
 const struct cli_option debug_options[] = {
     {"ex", 0, "COMMAND", "run a debugger command; may be repeated"},
@@ -127,6 +130,7 @@ static bool read_piped_line(GString *line)
 static bool execute_piped(struct terminal *terminal, GError **error)
 {
     g_autoptr(GString) line = g_string_new(NULL);
+    file_note_input("/dev/stdin");
     // Whoever writes the commands may be waiting for each answer.
     while (!console_is_done(terminal->console) && fflush(stdout) == 0 && read_piped_line(line)) {
         if (strlen(line->str) != line->len)
@@ -158,12 +162,27 @@ static bool has_prompt(const struct terminal *terminal)
            !terminal->request.output;
 }
 
+// CI jobs and programs often leave a pipe open that they never write to, so the wait has an end.
+static bool has_piped_commands(struct terminal *terminal)
+{
+    if (cli_flag(terminal->args, "batch") || isatty(STDIN_FILENO) || file_is_input("/dev/stdin"))
+        return false;
+    struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
+    if (TEMP_FAILURE_RETRY(poll(&input, 1, PIPE_PATIENCE_MS)) > 0)
+        return ungetc(getchar(), stdin) != EOF;
+    write_text(terminal, true,
+               "note: standard input is silent, so the program runs; `-ex echo` would wait for "
+               "commands\n");
+    return false;
+}
+
 static bool converse(struct terminal *terminal, GError **error)
 {
     enum debug_start start = terminal->request.start;
     bool prompts = has_prompt(terminal);
     bool starts_stopped = start == DEBUG_STOPPED ||
-                          (start == DEBUG_AS_ASKED && (prompts || has_commands(terminal->args)));
+                          (start == DEBUG_AS_ASKED && (prompts || has_commands(terminal->args) ||
+                                                       has_piped_commands(terminal)));
     if (!(starts_stopped ? console_report_events : console_run_to_failure)(terminal->console,
                                                                            error))
         return false;
@@ -190,10 +209,6 @@ static void record_result(struct terminal *terminal)
     // One who leaves at a failure has seen the outcome, but for its gas.
     if (terminal->request.test && session_failure(session))
         console_run_to_end(terminal->console, NULL);
-    const struct outcome *outcome = session_outcome(session);
-    result->has_outcome = outcome;
-    if (outcome)
-        result->outcome = verdict_outcome(outcome);
 }
 
 static void on_interrupt(uv_signal_t *handle, int number G_GNUC_UNUSED)
@@ -228,6 +243,11 @@ static bool debug_session(uv_loop_t *loop, struct session *session, const struct
     bool succeeded = converse(&terminal, error);
     if (succeeded)
         record_result(&terminal);
+    // A test may end before it can be paused, and the next must not start then.
+    uv_run(loop, UV_RUN_NOWAIT);
+    if (succeeded && request->start == DEBUG_AT_FAILURE && session_take_interrupt(session))
+        succeeded = error_fail(error, "interrupted");
+    terminal.result.verdict = verdict_of_session(request->test, session);
     uv_close((uv_handle_t *)&interrupt, NULL);
     uv_run(loop, UV_RUN_NOWAIT);
     terminal.result.used_heading = request->heading && !terminal.request.heading;
@@ -254,12 +274,17 @@ bool debug_launch(const struct cli_args *args, const struct launch_plan *plan,
     g_autoptr(started) started = loop ? start_run(loop, plan, run, context, error) : NULL;
     if (!started || !debug_session(loop, started->session, args, request, result_ret, error))
         return false;
-    result_ret->has_outcome |= result_ret->detached;
-    return !result_ret->detached ||
-           launch_process_outcome(started->process, context, &result_ret->outcome, error);
+    if (result_ret->detached) {
+        if (!launch_process_outcome(started->process, context, &result_ret->end_alone, error))
+            return false;
+        verdict_add(&result_ret->verdict, request->test, &result_ret->end_alone);
+    }
+    if (!request->test && result_ret->verdict.passed_later)
+        debug_print(true, "note: the program succeeded only after a value was changed\n");
+    return true;
 }
 
 int debug_exit_status(const struct debug_result *result)
 {
-    return result->command_failed || (result->has_outcome && result->outcome.reverted);
+    return result->command_failed || result->verdict.kind == VERDICT_FAILED;
 }

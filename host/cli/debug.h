@@ -2,15 +2,14 @@
 #pragma once
 
 #include "common/cli.h"
-#include "host/engine/session.h"
-#include "host/launch/launch.h"
+#include "host/start/verdict.h"
 
 extern const struct cli_option debug_options[]; // -ex, -x, --batch
 
 // How the program is met.
 enum debug_start {
     DEBUG_STOPPED,    // stopped, and with no terminal the commands come from standard input
-    DEBUG_AS_ASKED,   // stopped if there are commands or a terminal; otherwise it runs to its end
+    DEBUG_AS_ASKED,   // stopped if there are commands, also piped ones, or a terminal
     DEBUG_AT_FAILURE, // running; the commands and the prompt come only if it fails
 };
 
@@ -30,9 +29,9 @@ struct debug_request {
 };
 
 struct debug_result {
-    bool has_outcome; // false if the user left before the end
-    struct launch_outcome outcome;
+    struct verdict verdict;
     bool detached;
+    struct launch_outcome end_alone; // after `detach` from a program that we started
     bool quit;
     bool used_heading;
     bool command_failed; // one of -ex, -x or a pipe

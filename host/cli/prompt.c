@@ -7,14 +7,14 @@
 #include <stdio.h>
 
 #include "common/text.h"
+#include "host/cli/history_file.h"
 
-enum { HISTORY_LINES = 1000, SHOWN_COMPLETIONS = 100 };
+enum { SHOWN_COMPLETIONS = 100 };
 
 struct prompt {
     struct console *console;
     EditLine *editor;
     History *history;
-    char *history_path;
 };
 
 static char *prompt_text(EditLine *editor G_GNUC_UNUSED)
@@ -79,12 +79,8 @@ struct prompt *prompt_create(struct console *console)
 {
     setlocale(LC_CTYPE, "");
     struct prompt *prompt = g_new(struct prompt, 1);
-    *prompt = (struct prompt){console, el_init("fueldbg", stdin, stdout, stderr), history_init(),
-                              g_build_filename(g_get_user_state_dir(), "fueldbg", "history", NULL)};
-    HistEvent event;
-    history(prompt->history, &event, H_SETSIZE, HISTORY_LINES);
-    history(prompt->history, &event, H_SETUNIQUE, 1);
-    history(prompt->history, &event, H_LOAD, prompt->history_path);
+    *prompt =
+        (struct prompt){console, el_init("fueldbg", stdin, stdout, stderr), history_file_load()};
 
     EditLine *editor = prompt->editor;
     el_set(editor, EL_CLIENTDATA, prompt);
@@ -109,13 +105,8 @@ void prompt_destroy(struct prompt *prompt)
 {
     if (!prompt)
         return;
-    HistEvent event;
-    g_autofree char *folder = g_path_get_dirname(prompt->history_path);
-    if (g_mkdir_with_parents(folder, 0700) == 0)
-        history(prompt->history, &event, H_SAVE, prompt->history_path);
     el_end(prompt->editor);
     history_end(prompt->history);
-    g_free(prompt->history_path);
     g_free(prompt);
 }
 
@@ -139,7 +130,8 @@ char *prompt_read(struct prompt *prompt)
     }
     char *stripped = g_strstrip(g_strdup(line));
     HistEvent event;
-    if (stripped[0])
-        history(prompt->history, &event, H_ENTER, stripped);
+    // It gives 0 for a repeat of the line before.
+    if (stripped[0] && history(prompt->history, &event, H_ENTER, stripped) > 0)
+        history_file_append(stripped);
     return stripped;
 }

@@ -6,7 +6,6 @@
 struct prompt;
 
 struct prompt *prompt_create(struct console *console);
-// Saves the history.
 void prompt_destroy(struct prompt *prompt);
 AUTOPTR(prompt, prompt_destroy)
 

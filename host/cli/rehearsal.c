@@ -32,8 +32,8 @@ static void rehearse(void *task, void *user)
         struct debug_result result = {0};
         slot->has_run =
             debug_launch(rehearsals->args, rehearsals->plan, test, &request, &result, NULL) &&
-            result.has_outcome;
-        slot->rehearsal = (struct rehearsal){result.outcome, output};
+            result.verdict.kind != VERDICT_UNFINISHED;
+        slot->rehearsal = (struct rehearsal){result.verdict, output};
     }
     g_mutex_unlock(&slot->lock);
 }

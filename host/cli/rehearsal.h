@@ -5,7 +5,7 @@
 
 // A test that has run with no commands and no prompt.
 struct rehearsal {
-    struct launch_outcome outcome;
+    struct verdict verdict;
     GArray *output; // struct debug_line
 };
 

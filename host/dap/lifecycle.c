@@ -137,6 +137,7 @@ static bool rewind_attached(struct dap_adapter *adapter, GError **error)
         session_wait_event(session);
     while (session_poll_event(session))
         continue;
+    session_take_interrupt(session);
     if (!dap_resume(adapter, (struct motion){.kind = MOTION_RESTART}, error))
         return false;
     adapter->target->phase = PHASE_OPENING;

@@ -12,20 +12,9 @@
 #include "host/dap/target.h"
 #include "host/dap/variables.h"
 #include "host/engine/inspect.h"
-#include "host/start/verdict.h"
 
 // A program that logs without end must not keep `pause` from being read.
 enum { EVENTS_PER_TURN = 64 };
-
-void dap_end(struct dap_adapter *adapter)
-{
-    dap_close_session(adapter);
-    if (adapter->target && adapter->target->phase == PHASE_OVER)
-        return;
-    if (adapter->target)
-        adapter->target->phase = PHASE_OVER;
-    dap_send(adapter, dap_event_create("terminated"));
-}
 
 static void give_up(struct dap_adapter *adapter, const char *reason)
 {
@@ -82,48 +71,68 @@ static void report_output(struct dap_adapter *adapter, const struct event *event
     print_at(adapter, is_from_program ? "stdout" : "console", text, event->file, event->line);
 }
 
-// The program has run its last test, or is none.
-static void finish(struct dap_adapter *adapter, bool ran_tests)
+// Counts the present run, and closes its session.
+static void conclude_run(struct dap_adapter *adapter)
 {
-    const struct dap_target *target = adapter->target;
-    g_autofree char *summary = verdict_summary(target->passed, target->failed);
-    if (ran_tests)
-        dap_print(adapter, "stdout", "%s", summary);
-    int failure_code = ran_tests ? EXIT_TEST_FAILED : EXIT_FAILURE;
-    struct dap_message *event = dap_event_create("exited");
-    json_put_i64(event->body, "exitCode", target->failed ? failure_code : 0);
-    dap_send(adapter, event);
-    dap_end(adapter);
+    struct dap_target *target = adapter->target;
+    const struct launch_run *run = dap_target_run(target);
+    struct verdict verdict = verdict_of_session(is_test(run) ? run : NULL, adapter->session);
+    if (is_test(run)) {
+        g_autofree char *text = verdict_text(run, run->name, &verdict);
+        print_at(adapter, verdict.kind == VERDICT_PASSED ? "stdout" : "stderr", text,
+                 dap_find_file(adapter, run->file), run->line);
+    }
+    target->verdicts.of[verdict.kind]++;
+    target->run_index++;
+    dap_close_session(adapter);
 }
 
-// Returns whether the run went as it should.
-static bool report_end(struct dap_adapter *adapter, const struct launch_run *run)
+static void report_exit(struct dap_adapter *adapter)
 {
+    const struct dap_target *target = adapter->target;
+    const struct launch_plan *plan = target->plan;
+    struct verdict_tally tally = target->verdicts;
+    int code = tally.of[VERDICT_FAILED] > 0;
+    if (plan && plan->run_count > 0 && is_test(plan->runs)) {
+        tally.of[VERDICT_UNFINISHED] += plan->run_count - target->run_index;
+        g_autofree char *summary = verdict_summary(&tally);
+        dap_print(adapter, "stdout", "%s", summary);
+        code = verdict_exit_status(&tally);
+    } else if (tally.of[VERDICT_UNFINISHED] > 0) {
+        return; // a program that was left has no exit code
+    }
+    struct dap_message *event = dap_event_create("exited");
+    json_put_i64(event->body, "exitCode", code);
+    dap_send(adapter, event);
+}
+
+void dap_end(struct dap_adapter *adapter)
+{
+    struct dap_target *target = adapter->target;
+    if (target && target->phase == PHASE_OVER)
+        return;
+    if (adapter->session)
+        conclude_run(adapter);
+    if (target) {
+        report_exit(adapter);
+        target->phase = PHASE_OVER;
+    }
+    dap_send(adapter, dap_event_create("terminated"));
+}
+
+static void on_end(struct dap_adapter *adapter)
+{
+    const struct launch_run *run = dap_target_run(adapter->target);
     const struct outcome *outcome = session_outcome(adapter->session);
     if (!is_test(run)) {
         g_autofree char *name = text_one_line(run ? run->name : "the program");
         dap_print(adapter, outcome->failed ? "stderr" : "stdout", "%s %s (%" PRIu64 " gas)", name,
                   outcome->text, outcome->gas_used);
-        return !outcome->failed;
     }
-    struct launch_outcome end = verdict_outcome(outcome);
-    bool passed = verdict_passed(run, &end);
-    g_autofree char *text = verdict_text(run, run->name, &end);
-    print_at(adapter, passed ? "stdout" : "stderr", text, dap_find_file(adapter, run->file),
-             run->line);
-    return passed;
-}
-
-static void on_end(struct dap_adapter *adapter)
-{
-    struct dap_target *target = adapter->target;
-    const struct launch_run *run = dap_target_run(target);
-    *(report_end(adapter, run) ? &target->passed : &target->failed) += 1;
-    dap_close_session(adapter);
-    target->run_index++;
+    conclude_run(adapter);
     g_autoptr(GError) error = NULL;
-    if (!dap_target_run(target))
-        finish(adapter, is_test(run));
+    if (!dap_target_run(adapter->target))
+        dap_end(adapter);
     else if (!dap_open_session(adapter, &error))
         give_up(adapter, error->message);
 }
@@ -193,6 +202,7 @@ static void report_stop(struct dap_adapter *adapter, const struct event *stop,
     dap_send(adapter, event);
 
     adapter->target->wants_pause = false;
+    session_take_interrupt(adapter->session);
     dap_arm_breakpoints(adapter);
 }
 
@@ -229,7 +239,7 @@ static void begin(struct dap_adapter *adapter)
     target->phase = PHASE_DEBUGGING;
     if (!target->is_attached && !adapter->session) {
         dap_print(adapter, "console", "there are no tests to run");
-        finish(adapter, false);
+        dap_end(adapter);
     } else if (!stops) {
         move_on(adapter, MOTION_CONTINUE);
     } else if (can_seek_entry(adapter->session)) {
@@ -271,7 +281,7 @@ bool dap_advance(struct dap_adapter *adapter)
                  adapter->is_configured)
             begin(adapter);
         else
-            return false;
+            return adapter->session && session_is_busy(adapter->session);
     }
     return true;
 }

@@ -10,7 +10,7 @@ bool dap_advance(struct dap_adapter *adapter);
 
 bool dap_resume(struct dap_adapter *adapter, struct motion motion, GError **error);
 
-// Closes the session and says `terminated`, unless that has been said.
+// Closes the session, gives the verdict so far and says `terminated`, unless that has been said.
 void dap_end(struct dap_adapter *adapter);
 
 // For when the program moves on a request that does not imply it.

@@ -3,6 +3,7 @@
 
 #include "host/dap/adapter.h"
 #include "host/start/start.h"
+#include "host/start/verdict.h"
 
 enum dap_phase {
     PHASE_OPENING,       // the next stop is the one before the first instruction
@@ -28,7 +29,7 @@ struct dap_target {
     enum dap_phase phase;
     bool wants_pause; // until a stop is reported, which may be in a later run
     size_t run_index;
-    size_t passed, failed;
+    struct verdict_tally verdicts; // of the runs before `run_index`
 };
 
 // Builds or loads what the configuration names. The editor sees the progress, and may cancel.

@@ -84,7 +84,8 @@ struct session {
 
     struct step step;
     enum step_traps step_traps;
-    bool pause_wanted;
+    bool pause_wanted; // until a pause is reported, or the front end takes the wish back
+    bool is_busy;
 
     GPtrArray *breakpoints; // struct trigger, in the order of their ids
     unsigned last_breakpoint;
@@ -96,6 +97,7 @@ struct session {
 
     const struct failure *failure; // the latest, kept to describe the end
     const struct outcome *outcome;
+    GPtrArray *seen_outcomes;
 };
 
 // state.c

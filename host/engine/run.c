@@ -43,6 +43,8 @@ static bool proceed(struct session *session, GError **error)
     if (!link_resume(session->link, &resume, error))
         return false;
     session->state = SESSION_RUNNING;
+    if (session->pause_wanted)
+        link_pause(session->link);
     return true;
 }
 
@@ -59,6 +61,17 @@ static uint32_t find_cause(struct session *session, const struct arrival *arriva
     return (uint32_t)(address - base);
 }
 
+static void note_failure(struct session *session)
+{
+    const struct failure *failure = session->failure = failure_explain(session);
+    struct outcome *outcome = ARENA_NEW(session->arena, struct outcome, 1);
+    *outcome = (struct outcome){.failed = true,
+                                .revert_code = failure->revert_code,
+                                .is_foreseen = true,
+                                .text = failure->summary};
+    g_ptr_array_add(session->seen_outcomes, outcome);
+}
+
 static void report_stop(struct session *session, const struct arrival *arrival)
 {
     logs_flush(session);
@@ -67,6 +80,7 @@ static void report_stop(struct session *session, const struct arrival *arrival)
     session->finished = arrival->has_finished ? session->step.call : find_cause(session, arrival);
     enum stop_reason reason =
         arrival->reason == STOP_STEP && session->pause_wanted ? STOP_PAUSE : arrival->reason;
+    session->pause_wanted &= reason != STOP_PAUSE;
     if (arrival->reason != STOP_STEP)
         session->in_library = arrival->reason == STOP_BREAKPOINT;
     snapshot_forget_frames(&session->snapshot);
@@ -75,7 +89,7 @@ static void report_stop(struct session *session, const struct arrival *arrival)
         session->in_library = top && top->is_library;
     }
     if (session_stop(session)->phase != FUELDBG_READY)
-        session->failure = failure_explain(session);
+        note_failure(session);
     const char *text = arrival->has_finished ? returned_describe(session) : arrival->text;
     session_emit(session, &(struct event){.kind = EVENT_STOPPED,
                                           .reason = reason,
@@ -90,6 +104,7 @@ static void report_end(struct session *session)
 {
     logs_flush(session);
     session->outcome = outcome_describe(session);
+    g_ptr_array_add(session->seen_outcomes, (void *)session->outcome);
     session->state = SESSION_ENDED;
     session_emit(session, &(struct event){.kind = EVENT_ENDED, .text = session->outcome->text});
 }
@@ -213,7 +228,9 @@ bool session_resume(struct session *session, const struct motion *motion, GError
 {
     if (!check_motion(session, motion, error))
         return false;
-    session->pause_wanted = false;
+    // Any other way may lead to another end, which that failure would not describe.
+    if (!session_failure(session) || motion->backwards || motion->kind == MOTION_RESTART)
+        session->failure = NULL;
     session->step.motion = *motion;
     if (motion->backwards && session_stop(session)->count == 0) {
         report_plain(session, STOP_HISTORY_START);
@@ -243,4 +260,12 @@ void session_interrupt(struct session *session)
     session->pause_wanted = true;
     if (session->state == SESSION_RUNNING)
         link_pause(session->link);
+}
+
+bool session_take_interrupt(struct session *session)
+{
+    if (session->state == SESSION_RUNNING || !session->pause_wanted)
+        return false;
+    session->pause_wanted = false;
+    return true;
 }

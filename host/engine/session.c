@@ -24,6 +24,7 @@ struct session *session_attach(uv_loop_t *loop, const struct session_options *op
         .deferred = g_array_new(false, false, sizeof(struct arrival)),
         .breakpoints = g_ptr_array_new_with_free_func((GDestroyNotify)trigger_destroy),
         .printed = g_string_new(NULL),
+        .seen_outcomes = g_ptr_array_new(),
     };
     catalog_init(session, options);
     for (;;) {
@@ -46,6 +47,7 @@ void session_destroy(struct session *session)
     event_destroy(session->taken);
     g_ptr_array_unref(session->breakpoints);
     g_array_unref(session->deferred);
+    g_ptr_array_unref(session->seen_outcomes);
     g_string_free(session->printed, true);
     snapshot_clear(&session->snapshot);
     g_clear_pointer(&session->stop, link_event_destroy);
@@ -102,12 +104,21 @@ static void handle(struct session *session, struct link_event *event)
 const struct event *session_poll_event(struct session *session)
 {
     struct link_event *event;
+    // Passing over a stop runs the loop, which may bring the next at once, and so on without end.
+    session->is_busy = false;
     while (g_queue_is_empty(&session->events) && session->state != SESSION_CLOSED &&
-           (event = link_take_event(session->link)))
+           !session->is_busy && (event = link_take_event(session->link))) {
+        session->is_busy = event->kind == LINK_STOP;
         handle(session, event);
+    }
     event_destroy(session->taken);
     session->taken = g_queue_pop_head(&session->events);
     return session->taken;
+}
+
+bool session_is_busy(const struct session *session)
+{
+    return session->is_busy;
 }
 
 const struct event *session_wait_event(struct session *session)

@@ -85,8 +85,11 @@ struct motion {
 // Starts the program moving. A stop, the end or the loss of the connection follows as an event.
 bool session_resume(struct session *session, const struct motion *motion, GError **error);
 
-// Asks a running program to stop. Safe in a callback on the loop.
+// Asks the program to stop: now, or as soon as it is resumed. Safe in a callback on the loop.
 void session_interrupt(struct session *session);
+// Takes back an interrupt that has led to no pause, and tells whether there was one. It leaves that
+// of a running program.
+bool session_take_interrupt(struct session *session);
 
 enum event_kind {
     EVENT_STOPPED,
@@ -130,6 +133,8 @@ struct event {
 // Handles what the agent has sent so far, and returns NULL if that makes no event. Call it until
 // it does before each wait on the loop, also after any other call on the session.
 const struct event *session_poll_event(struct session *session);
+// Whether the last poll left work undone to give others a turn. Poll again instead of waiting.
+bool session_is_busy(const struct session *session);
 // Runs the loop until there is an event. NULL if there is none and the program is not running.
 const struct event *session_wait_event(struct session *session);
 
@@ -137,6 +142,7 @@ struct outcome {
     bool failed;          // it reverted or panicked, or a predicate refused
     uint64_t revert_code; // 0 after a VM panic, as for `forc test`
     uint64_t gas_used;
+    bool is_foreseen; // at the failing instruction, where the gas is not known yet
     const char *text; // `returned 17366`, `failed: assert failed`
 };
 
@@ -145,6 +151,8 @@ uint64_t session_round_trips(const struct session *session);
 
 // How the program ended. NULL if the session has never seen it end.
 const struct outcome *session_outcome(const struct session *session);
+// Each end and each failure that the session has reported, oldest first. NULL past the last.
+const struct outcome *session_seen_outcome(const struct session *session, size_t index);
 
 // Why the program is about to fail.
 struct failure {

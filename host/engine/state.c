@@ -41,6 +41,11 @@ const struct outcome *session_outcome(const struct session *session)
     return session->outcome;
 }
 
+const struct outcome *session_seen_outcome(const struct session *session, size_t index)
+{
+    return index < session->seen_outcomes->len ? session->seen_outcomes->pdata[index] : NULL;
+}
+
 const struct failure *session_failure(const struct session *session)
 {
     bool failing =

@@ -34,6 +34,20 @@ def is_alive(pid):
     return state_and_parent(pid)[0] not in "XZ"
 
 
+def simulators(folder):
+    """The fuel-sim processes that run with the environment of this test."""
+    found = []
+    for process in Path("/proc").glob("[0-9]*"):
+        try:
+            if (process / "comm").read_text() == "fuel-sim\n" and folder.encode() in (
+                process / "environ"
+            ).read_bytes():
+                found.append(process.name)
+        except OSError:
+            continue
+    return found
+
+
 @contextlib.contextmanager
 def listener(*command, **options):
     """Gives the process and where it listens."""

@@ -8,11 +8,12 @@ import select
 import subprocess
 import termios
 import time
+from pathlib import Path
 
 import pytest
 from caps import MIB, capped
 from debugger import batch, debugging, frames, lines
-from harness import FUELDBG, ROOT, TIMEOUT, commands, fueldbg
+from harness import FUELDBG, ROOT, TIMEOUT, commands, convert_arguments, fueldbg
 
 MISTAKES = {
     "brek 3": "unknown command `brek`; did you mean `break`?",
@@ -271,6 +272,42 @@ def test_the_prompt_completes_repeats_and_remembers(debug_object):
     with on_terminal("run", debug_object("orders")) as terminal:
         terminal.type("", "before the first instruction")
         terminal.type("\x1b[A\x1b[A\n", "no variable `goods`")
+
+
+def test_two_terminals_keep_each_others_history(debug_object):
+    arguments = "run", debug_object("orders")
+    with on_terminal(*arguments) as first, on_terminal(*arguments) as second:
+        for number, terminal in enumerate((first, second)):
+            terminal.type("", "before the first instruction")
+            terminal.type(f"print {number} + 40\n", f"= 4{number}")
+    with on_terminal(*arguments) as terminal:
+        terminal.type("", "before the first instruction")
+        terminal.type("\x1b[A" * 3 + "\n", "= 40")
+        terminal.type("\x1b[A" * 3 + "\n", "= 41")
+
+
+def test_a_long_history_is_trimmed_to_its_latest_lines(debug_object):
+    history = Path(os.environ["XDG_STATE_HOME"], "fueldbg/history")
+    history.parent.mkdir()
+    history.write_text("_HiStOrY_V2_\n" + "".join(f"p\\040{i}\n" for i in range(50_000)))
+    with on_terminal("run", debug_object("orders")) as terminal:
+        terminal.type("", "before the first instruction")
+        terminal.type("\x1b[A\n", "= 49999")
+    assert len(history.read_text().splitlines()) == 1002
+
+
+@pytest.mark.parametrize("compiled_through_link", [False, True])
+def test_a_path_may_lead_through_a_link(sway, tmp_path, compiled_through_link):
+    (tmp_path / "link").symlink_to(sway)
+    (tmp_path / "other.sw").symlink_to(sway / "orders/src/money.sw")
+    sources = tmp_path / "link" if compiled_through_link else sway
+    fueldbg("convert", *convert_arguments("orders", sources=sources), "-o", tmp_path / "object")
+    paths = [f"{root}/orders/src/money.sw" for root in (tmp_path / "link", "link", sway)]
+    for path in *paths, "sway/vault/../orders/src/money.sw", "other.sw":
+        for place in "13", "scale":
+            script = commands(f"break {path}:{place}", "continue", f"list {path}:13")
+            output = fueldbg("run", "object", *script, cwd=tmp_path).stdout
+            assert "Breakpoint 1, scale" in output
 
 
 def test_a_terminal_gets_a_prompt_at_each_failing_test(sway):

@@ -1,11 +1,11 @@
 """fueldbg test and run: verdicts, and failures that explain themselves."""
 
 import re
-from pathlib import Path
 
 import pytest
 from debugger import batch, debugging, frames, lines
 from harness import fueldbg
+from processes import simulators
 
 # From `forc test`.
 VERDICTS = {
@@ -69,20 +69,6 @@ FAILURES = [
     ),
     ("mishaps::reverts_with_another_code", 74, [], "reverted with code 123\n"),
 ]
-
-
-def simulators(folder):
-    """The fuel-sim processes that run with the environment of this test."""
-    found = []
-    for process in Path("/proc").glob("[0-9]*"):
-        try:
-            if (process / "comm").read_text() == "fuel-sim\n" and folder.encode() in (
-                process / "environ"
-            ).read_bytes():
-                found.append(process.name)
-        except OSError:
-            continue
-    return found
 
 
 @pytest.mark.parametrize("package", VERDICTS)

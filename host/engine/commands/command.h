@@ -39,6 +39,8 @@ struct console {
     unsigned last_display;
     char *repeat_line;
     unsigned source_depth;
+    bool was_interrupted; // in the last command, unless that was to run until something stops it
+    char *linked_path;    // what the path in the last location led to
     bool is_done;
 };
 

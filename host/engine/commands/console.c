@@ -28,6 +28,7 @@ void console_destroy(struct console *console)
     g_free((char *)console->options.directory);
     g_free(console->last_place);
     g_free(console->repeat_line);
+    g_free(console->linked_path);
     g_free(console);
 }
 
@@ -77,7 +78,10 @@ bool console_execute(struct console *console, const char *line, GError **error)
     g_clear_pointer(&console->repeat_line, g_free);
     g_autofree char *given = g_strdup(copy);
     g_autoptr(GError) failure = NULL;
-    if (run_line(console, NULL, copy, &failure))
+    console->was_interrupted = false;
+    bool succeeded = run_line(console, NULL, copy, &failure);
+    console->was_interrupted |= session_take_interrupt(console->session);
+    if (succeeded)
         return true;
     const char *advice = find_advice(given);
     if (!advice && failure->domain == expression_error_domain()) {
@@ -104,11 +108,13 @@ bool console_execute_file(struct console *console, const char *path, GError **er
     bool succeeded = true;
     char *rest = text;
     console->source_depth++;
+    console->was_interrupted = false;
     for (unsigned number = 1; succeeded && rest && !console->is_done; number++) {
         bool is_crlf = strncmp(rest + strcspn(rest, "\r\n"), "\r\n", 2) == 0;
         char *line = strsep(&rest, is_crlf ? "\n" : "\r\n");
-        succeeded =
-            console_execute(console, line, error) || error_prefix(error, "%s:%u: ", path, number);
+        succeeded = (console_execute(console, line, error) &&
+                     (!console->was_interrupted || error_fail(error, "interrupted"))) ||
+                    error_prefix(error, "%s:%u: ", path, number);
     }
     console->source_depth--;
     return succeeded;

@@ -1,6 +1,10 @@
 // Locations as users write them.
+#include <stdlib.h>
+
+#include "common/file_guard.h"
 #include "common/text.h"
 #include "host/engine/commands/command.h"
+#include "host/engine/location.h"
 #include "host/engine/scope.h"
 #include "host/model/call_site.h"
 
@@ -23,6 +27,32 @@ static char *unquote(char *text)
         return text;
     text[length - 1] = '\0';
     return text + 1;
+}
+
+// A name that is not the end of a source's path may still lead to it, through `..` or a link.
+static const char *follow_path(struct console *console, const char *name)
+{
+    size_t count;
+    const struct model *const *models = session_models(console->session, &count);
+    if (location_find_file(models, count, name, NULL))
+        return name;
+    const char *directory = console->options.directory;
+    g_autofree char *path = directory && !g_path_is_absolute(name)
+                                ? g_build_filename(directory, name, NULL)
+                                : g_strdup(name);
+    for (size_t m = 0; m < count; m++) {
+        for (uint32_t i = 0; i < models[m]->file_count; i++) {
+            if (file_is_same(path, models[m]->files[i].path))
+                return models[m]->files[i].path;
+        }
+    }
+    // It may belong to code that has not run yet, wherever that was built.
+    g_autofree char *real = realpath(path, NULL);
+    g_autofree char *tail = g_canonicalize_filename(name, "/");
+    if (!real || (g_str_has_suffix(real, tail) && !strstr(name, "../")))
+        return name;
+    g_free(console->linked_path);
+    return console->linked_path = g_steal_pointer(&real);
 }
 
 bool find_default_file(struct console *console, const struct model **model_ret,
@@ -115,16 +145,18 @@ bool parse_location(struct console *console, char *text, struct break_location *
         uint32_t last = line;
         if (take_number(text, ':', &line))
             column = last;
-        *location_ret = (struct break_location){
-            .kind = BREAK_AT_LINE, .name = unquote(text), .line = line, .column = column};
+        *location_ret = (struct break_location){.kind = BREAK_AT_LINE,
+                                                .name = follow_path(console, unquote(text)),
+                                                .line = line,
+                                                .column = column};
         return line > 0 || error_fail(error, "lines count from 1");
     }
     // FILE:FUNCTION
     const char *file = NULL;
     char *suffix = strstr(text, ".sw:");
     if (suffix && (g_ascii_isalpha(suffix[4]) || suffix[4] == '_')) {
-        file = text;
         suffix[3] = '\0';
+        file = follow_path(console, text);
         text = suffix + 4;
     } else if (suffix || g_str_has_suffix(text, ".sw")) {
         return error_fail(error, "`%s` has no line number; write FILE:LINE, as in main.sw:12",

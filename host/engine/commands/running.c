@@ -41,6 +41,7 @@ static COMMAND(run_step)
     for (bool stepped = true; stepped && count > 0; count--) {
         if (!move(console, self->variant, &stepped, error))
             return false;
+        console->was_interrupted = console->last_reason == STOP_PAUSE;
     }
     return true;
 }

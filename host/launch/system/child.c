@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -58,41 +58,62 @@ static bool open_descriptors(struct child *child, const struct child_command *co
     return ok && lift(theirs);
 }
 
-// Returns an errno. The child leads a process group of its own, which keeps the terminal's Ctrl-C
-// from it.
-static int spawn(const struct child_command *command, const GArray *theirs, pid_t *pid)
-{
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    for (guint i = 0; i < theirs->len; i++)
-        posix_spawn_file_actions_adddup2(&actions, g_array_index(theirs, int, i), (int)i);
-    if (command->directory)
-        posix_spawn_file_actions_addchdir_np(&actions, command->directory);
-
-    sigset_t signals;
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK |
-                                              POSIX_SPAWN_SETSIGDEF);
-    sigemptyset(&signals);
-    posix_spawnattr_setsigmask(&attributes, &signals);
-    sigaddset(&signals, SIGIO);
-    sigaddset(&signals, SIGPIPE);
-    posix_spawnattr_setsigdefault(&attributes, &signals);
-
-    int failure = posix_spawn(pid, command->arguments[0], &actions, &attributes,
-                              (char *const *)command->arguments, command->environment);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    return failure;
-}
-
 // The child's standard input is a pipe that we never write to. When our end closes, however we die,
 // the kernel sends SIGIO to the child's group, and that ends a process which does not handle it.
-static void tie_lifeline(int their_end, pid_t group)
+// The child holds our end too until it executes its program, so there is no moment to slip through.
+// Its own group also keeps the terminal's Ctrl-C from it.
+static bool tie_lifeline(void)
 {
-    fcntl(their_end, F_SETOWN, -group);
-    fcntl(their_end, F_SETFL, O_ASYNC);
+    return setpgid(0, 0) == 0 && fcntl(STDIN_FILENO, F_SETOWN, -getpid()) == 0 &&
+           fcntl(STDIN_FILENO, F_SETFL, O_ASYNC) == 0;
+}
+
+// Our handlers must not run in the child, which shares our memory.
+static void restore_signals(void)
+{
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction action;
+        if (sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_DFL &&
+            (action.sa_handler != SIG_IGN || number == SIGIO || number == SIGPIPE))
+            sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    }
+    sigset_t none;
+    sigemptyset(&none);
+    pthread_sigmask(SIG_SETMASK, &none, NULL);
+}
+
+// Runs in the child, and makes nothing but system calls.
+G_GNUC_NORETURN static void become(const struct child_command *command, const GArray *theirs,
+                                   volatile int *failure_ret)
+{
+    bool ok = !command->directory || chdir(command->directory) == 0;
+    for (guint i = 0; ok && i < theirs->len; i++)
+        ok = dup2(g_array_index(theirs, int, i), (int)i) >= 0;
+    if (ok && tie_lifeline()) {
+        restore_signals();
+        execve(command->arguments[0], (char *const *)command->arguments, command->environment);
+    }
+    *failure_ret = errno;
+    _exit(EXIT_FAILURE);
+}
+
+// Returns an errno. posix_spawn cannot tie the lifeline, and fork would copy all our page tables.
+static int spawn(const struct child_command *command, const GArray *theirs, pid_t *pid_ret)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    volatile int failure = 0;
+    pid_t pid = vfork(); // NOLINT(clang-analyzer-security.insecureAPI.vfork)
+    if (pid == 0)
+        become(command, theirs, &failure); // NOLINT(clang-analyzer-unix.Vfork)
+    if (pid < 0)
+        failure = errno;
+    else if (failure)
+        waitpid(pid, NULL, 0);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    *pid_ret = pid;
+    return failure;
 }
 
 struct child *child_start(const struct child_command *command, GError **error)
@@ -112,7 +133,6 @@ struct child *child_start(const struct child_command *command, GError **error)
     if (failure != 0)
         return error_null(error, "cannot run %s: %s", command->arguments[0], g_strerror(failure));
     child->ended = false;
-    tie_lifeline(g_array_index(theirs, int, STDIN_FILENO), child->pid);
     return g_steal_pointer(&child);
 }
 
