@@ -111,3 +111,10 @@ void literal_append_string(GString *out, const char *text, size_t size)
     text_append_visible(out, text + start, (gssize)(size - start));
     g_string_append_c(out, '"');
 }
+
+char *literal_bare_names(const char *path)
+{
+    GString *bare = g_string_new(path);
+    g_string_replace(bare, "r#", "", 0);
+    return g_string_free(bare, false);
+}

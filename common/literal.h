@@ -13,6 +13,9 @@ static inline bool literal_is_word_byte(char byte)
     return g_ascii_isalnum(byte) || byte == '_' || (unsigned char)byte >= 0x80;
 }
 
+// A copy of a name or a path in which raw identifiers lack their `r#`, as they do in debug objects.
+char *literal_bare_names(const char *path);
+
 // Reads an integer in any base, with any `_`, into `size` big-endian bytes. Returns what follows
 // its digits, which is where a suffix starts; or `text` if it has none; or NULL if it does not fit.
 const char *literal_read_integer(const char *text, uint8_t *bytes_ret, size_t size);

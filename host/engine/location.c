@@ -1,5 +1,6 @@
 #include "host/engine/location.h"
 
+#include "common/literal.h"
 #include "common/text.h"
 #include "host/engine/scope.h"
 #include "host/model/call_site.h"
@@ -291,13 +292,16 @@ static bool resolve_function(const struct model *const *models, size_t model_cou
                              GError **error)
 {
     GArray *sites = resolution->sites;
+    g_autofree char *name = literal_bare_names(location->name);
+    struct break_location bare = *location;
+    bare.name = name;
     // The user's own `new` or `get` is meant, not every one of the standard library.
     for (int only_users = 1; only_users >= 0 && sites->len == 0; only_users--) {
         for (size_t m = 0; m < model_count; m++)
-            add_function_sites(models[m], location, only_users, sites);
+            add_function_sites(models[m], &bare, only_users, sites);
     }
     if (sites->len == 0)
-        return fail_function(models, model_count, location->name, error);
+        return fail_function(models, model_count, name, error);
     struct site first = g_array_index(sites, struct site, 0);
     const struct model_function *function = model_function_of(first.model, first.scope);
     struct model_position declaration = function->declaration;

@@ -16,7 +16,7 @@ static size_t receiver_start(const char *text, size_t end)
             depth++;
         else if (depth > 0)
             depth -= byte == '(' || byte == '[';
-        else if (!literal_is_word_byte(byte) && byte != '.' && byte != ':')
+        else if (!literal_is_word_byte(byte) && !strchr(".:#", byte))
             break;
     }
     return end;
@@ -51,6 +51,9 @@ GPtrArray *expression_complete(struct value_context *context, const char *text, 
     while (word > 0 && literal_is_word_byte(text[word - 1]))
         word--;
     *start = word;
+    const char *begun = text + word;
+    if (word >= 2 && g_str_has_prefix(begun - 2, "r#"))
+        word -= 2;
 
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     if (word > 0 && text[word - 1] == '.') {
@@ -66,7 +69,7 @@ GPtrArray *expression_complete(struct value_context *context, const char *text, 
 
     GPtrArray *matches = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < names->len; i++) {
-        if (g_str_has_prefix(names->pdata[i], text + word))
+        if (g_str_has_prefix(names->pdata[i], begun))
             g_ptr_array_add(matches, g_strdup(names->pdata[i]));
     }
     sort_distinct(matches);

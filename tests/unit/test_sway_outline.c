@@ -64,7 +64,7 @@ static void assert_calls(const char *body, const char *expected)
 TEST(comments_and_strings_hide_brackets)
 {
     assert_tokens("a /* { /* nested */ } */ \"}\\\"\" // (\r\nb", "a|\"}\\\"\"|b|");
-    assert_tokens("\xef\xbb\xbfx.0+=größe>>r#in", "x|.|0|+=|größe|>|>|r#in|");
+    assert_tokens("\xef\xbb\xbfx.0+=größe>>r#in", "x|.|0|+=|größe|>|>|in|");
     assert_tokens("\"never closed", "\"never closed|");
 }
 

@@ -1,12 +1,14 @@
 // Completes the names of commands, files, functions, variables and fields.
+#include "common/literal.h"
 #include "common/text.h"
 #include "host/engine/commands/command.h"
 #include "host/engine/scope.h"
 
 static void offer(GPtrArray *words, const char *begun, const char *word, const char *after)
 {
-    if (g_str_has_prefix(word, begun))
-        g_ptr_array_add(words, g_strconcat(word, after, NULL));
+    g_autofree char *bare = strchr(begun, '#') ? literal_bare_names(begun) : NULL;
+    if (g_str_has_prefix(word, bare ?: begun))
+        g_ptr_array_add(words, g_strconcat(begun, word + strlen(bare ?: begun), after, NULL));
 }
 
 static void offer_commands(GPtrArray *words, const char *begun, const struct command *parent)

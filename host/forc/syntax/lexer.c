@@ -81,8 +81,6 @@ static const char *scan_token(const char *at, const char *end, enum sway_token_k
 {
     if (literal_is_word_byte(*at)) {
         *kind_ret = g_ascii_isdigit(*at) ? SWAY_NUMBER : SWAY_WORD;
-        if (opens_with(at, end, "r#"))
-            at += 2;
         while (at < end && literal_is_word_byte(*at))
             at++;
         return at;
@@ -137,6 +135,8 @@ struct sway_tokens sway_tokenize(struct arena *arena, const char *text, size_t s
     const char *end = text + size;
     const char *at = text + text_byte_order_mark(text, size);
     while ((at = skip_blanks(at, end)) < end) {
+        if (opens_with(at, end, "r#") && end - at > 2 && literal_is_word_byte(at[2]))
+            at += 2;
         struct sway_token token = {.start = (uint32_t)(at - text), .partner = found->len};
         at = scan_token(at, end, &token.kind);
         token.end = (uint32_t)(at - text);

@@ -9,7 +9,7 @@
 #define SWAY_NO_TOKEN UINT32_MAX
 
 enum sway_token_kind {
-    SWAY_WORD, // an identifier or a keyword
+    SWAY_WORD, // an identifier or a keyword. As for the compiler, `r#in` starts at its `i`
     SWAY_NUMBER,
     SWAY_STRING, // with its quotes
     SWAY_OPEN,   // ( [ {
@@ -37,13 +37,21 @@ struct sway_tokens {
 // Comments and white space are dropped. `size` must be below 4 GiB.
 struct sway_tokens sway_tokenize(struct arena *arena, const char *text, size_t size);
 
-// Whether token `index` is spelled `spelling`. False for any index past the end.
+static inline bool sway_token_is_raw(const struct sway_tokens *tokens, uint32_t index)
+{
+    uint32_t start = tokens->at[index].start;
+    return tokens->at[index].kind == SWAY_WORD && start >= 2 &&
+           memcmp(tokens->text + start - 2, "r#", 2) == 0;
+}
+
+// Whether token `index` is that keyword or sign. False for a raw identifier, and past the end.
 static inline bool sway_token_is(const struct sway_tokens *tokens, uint32_t index,
                                  const char *spelling)
 {
     size_t length = strlen(spelling);
     return index < tokens->count && tokens->at[index].end - tokens->at[index].start == length &&
-           memcmp(tokens->text + tokens->at[index].start, spelling, length) == 0;
+           memcmp(tokens->text + tokens->at[index].start, spelling, length) == 0 &&
+           !sway_token_is_raw(tokens, index);
 }
 
 // The first token that ends after byte `offset`, or `count`.

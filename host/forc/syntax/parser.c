@@ -5,9 +5,8 @@ const char *parser_take(struct parser *parser)
     if (parser_kind(parser) == SWAY_END || parser_kind(parser) == SWAY_OPEN)
         return "";
     const struct sway_token *token = &parser->tokens->at[parser->at++];
-    const char *text =
-        arena_copy(parser->arena, parser->tokens->text + token->start, token->end - token->start);
-    return g_str_has_prefix(text, "r#") ? text + 2 : text;
+    return arena_copy(parser->arena, parser->tokens->text + token->start,
+                      token->end - token->start);
 }
 
 const char *parser_take_label(struct parser *parser)
