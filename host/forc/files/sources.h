@@ -37,9 +37,23 @@ const char *sources_map_path(const struct sources *sources, const char *recorded
 bool sources_is_generated_path(const char *recorded);
 
 const struct source *sources_load(struct sources *sources, const char *recorded, GError **error);
+// The same by a canonical path on this machine.
+const struct source *sources_load_path(struct sources *sources, const char *path, GError **error);
+
+// Adds a file whose text is at hand. Its strings are borrowed.
+const struct source *sources_add(struct sources *sources, struct model_file file);
+
+// The nearest folder above a file that has a manifest. The caller frees it.
+char *sources_package_directory(const char *path);
+
+// Whether the package in this folder is named `std`, or `core` as older compilers have it.
+bool sources_is_standard_library(const char *directory);
 
 // Adds `<generated>/N.sw`.
 const struct source *sources_add_generated(struct sources *sources, const char *text, size_t size);
+
+// Gives the model these files.
+void sources_fill_model(const struct sources *sources, struct model *model);
 
 // The line, from 1, that holds byte `offset`.
 static inline uint32_t source_line(const struct source *source, uint32_t offset)

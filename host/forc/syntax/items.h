@@ -28,6 +28,13 @@ enum item_test {
     ITEM_TEST_REVERTS_WITH,
 };
 
+// When it is compiled, by its `#[cfg]`.
+enum item_condition {
+    ITEM_ALWAYS,
+    ITEM_USUALLY,
+    ITEM_UNUSUALLY, // only with a setting that is not forc's default
+};
+
 struct item {
     enum item_kind kind;
     const char *name; // "" for an impl
@@ -39,6 +46,7 @@ struct item {
     uint32_t end;   // the token after that body, that value, that type or a trait's name
     uint32_t start; // the byte of a function's `pub` or `fn`
     enum item_test test;
+    enum item_condition condition;
     uint64_t revert_code; // for ITEM_TEST_REVERTS_WITH
     struct syntax *type;  // also what an impl is for, and the whole path of an import
     struct item *generics;

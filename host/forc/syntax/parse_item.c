@@ -19,6 +19,7 @@ struct reader {
 // What the attributes and the `pub` before an item say.
 struct decorations {
     bool is_left_out; // only an experimental feature compiles it
+    enum item_condition condition;
     enum item_test test;
     uint64_t revert_code;
     uint32_t start; // the byte after the attributes
@@ -54,9 +55,14 @@ static void read_argument(struct parser *parser, const char *attribute,
                                                  "experimental_str_array_no_padding", NULL};
     const char *name = parser_take(parser);
     const char *value = parser_accept(parser, "=") ? parser_take(parser) : "";
-    if (g_str_equal(attribute, "cfg"))
-        decorations->is_left_out |=
-            g_strv_contains(off_by_default, name) && g_str_equal(value, "true");
+    if (g_str_equal(attribute, "cfg")) {
+        bool is_off = g_strv_contains(off_by_default, name);
+        decorations->is_left_out |= is_off && g_str_equal(value, "true");
+        bool is_unusual = g_str_equal(value, is_off ? "true" : "false") ||
+                          (g_str_equal(name, "target") && !g_str_equal(value, "\"fuel\""));
+        decorations->condition =
+            MAX(decorations->condition, is_unusual ? ITEM_UNUSUALLY : ITEM_USUALLY);
+    }
     if (!g_str_equal(attribute, "test") || !g_str_equal(name, "should_revert"))
         return;
     g_autofree char *code = *value == '"' ? g_strndup(value + 1, strcspn(value + 1, "\"")) : NULL;
@@ -308,6 +314,8 @@ static bool read_item(struct reader *reader, struct item_list *list,
         read_definition(reader, list, ITEM_ALIAS);
     else if (list->owner || !read_outer_item(reader, list))
         return false;
+    if (*added)
+        (*added)->condition = decorations->condition;
     // Its twin without the feature has the same name. Functions are found by their place.
     if (decorations->is_left_out && *added && (*added)->kind <= ITEM_ALIAS)
         (*added)->name = "";

@@ -26,19 +26,37 @@ static void index_items(struct declarations *declarations, struct item *first)
     }
 }
 
+struct declarations *declarations_create(struct arena *arena)
+{
+    struct declarations *declarations = ARENA_NEW(arena, struct declarations, 1);
+    *declarations = (struct declarations){
+        .arena = arena,
+        .modules = arena_pointer_array(arena),
+        .by_name = arena_table(arena, g_str_hash, g_str_equal),
+        .resolved = arena_table(arena, NULL, NULL),
+    };
+    return declarations;
+}
+
+void declarations_add(struct declarations *declarations, struct module *module, const char *path,
+                      const char *package)
+{
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    module->stem = arena_copy(declarations->arena, name, strcspn(name, "."));
+    module->package = package;
+    module->is_standard = g_str_equal(package, "std");
+    index_items(declarations, module->items);
+    g_ptr_array_add(declarations->modules, module);
+}
+
 static void add_module(struct loader *loader, struct module *module, const char *path,
                        const char *folder, uint32_t file)
 {
-    struct arena *arena = loader->declarations->arena;
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
     const char *own = loader->join->sources->own_directory;
-    module->stem = arena_copy(arena, name, strcspn(name, "."));
-    module->package = folder ? g_hash_table_lookup(loader->packages, folder) : "";
-    module->is_standard = g_str_equal(module->package, "std");
     module->is_own = folder && own && g_str_equal(folder, own);
     module->file = file;
-    index_items(loader->declarations, module->items);
-    g_ptr_array_add(loader->declarations->modules, module);
+    declarations_add(loader->declarations, module, path,
+                     folder ? g_hash_table_lookup(loader->packages, folder) : "");
 }
 
 static void add_package(struct loader *loader, const char *folder, const char *name)
@@ -105,13 +123,7 @@ static void load_folder(struct loader *loader, const char *folder, const char *p
 struct declarations *declarations_load(const struct join *join)
 {
     struct arena *arena = join->arena;
-    struct declarations *declarations = ARENA_NEW(arena, struct declarations, 1);
-    *declarations = (struct declarations){
-        .arena = arena,
-        .modules = arena_pointer_array(arena),
-        .by_name = arena_table(arena, g_str_hash, g_str_equal),
-        .resolved = arena_table(arena, NULL, NULL),
-    };
+    struct declarations *declarations = declarations_create(arena);
     struct loader loader = {join, declarations, arena_table(arena, g_str_hash, g_str_equal), 0};
     for (uint32_t i = 0; i < join->package_count; i++) {
         const struct listing_package *package = &join->packages[i];

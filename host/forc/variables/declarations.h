@@ -16,6 +16,11 @@ struct declarations {
 
 struct declarations *declarations_load(const struct join *join);
 
+// For modules that are at hand. A module belongs to the declarations that it was last added to.
+struct declarations *declarations_create(struct arena *arena);
+void declarations_add(struct declarations *declarations, struct module *module, const char *path,
+                      const char *package);
+
 // The first of all items of this name, in and out of impls; `namesake` leads to the others.
 struct item *declarations_named(const struct declarations *declarations, const char *name);
 
