@@ -4,6 +4,7 @@
 #include "common/cli.h"
 #include "common/file.h"
 #include "host/forc/convert.h"
+#include "host/model/conventions.h"
 #include "host/object/object.h"
 
 static bool read_options(const struct cli_args *args, struct forc_outputs *outputs, GError **error)
@@ -13,6 +14,10 @@ static bool read_options(const struct cli_args *args, struct forc_outputs *outpu
             return error_usage(error, "--prefix-map takes OLD=NEW, not '%s'", *map);
     outputs->listing = cli_value(args, "listing");
     outputs->abi = cli_value(args, "abi");
+    outputs->forc_version = cli_value(args, "forc-version");
+    if (outputs->forc_version && !forc_release_parse(outputs->forc_version))
+        return error_usage(error, "--forc-version takes a release such as 0.66.4, not '%s'",
+                           outputs->forc_version);
     outputs->bytecode = cli_need(args, "bytecode", error);
     outputs->map = outputs->bytecode ? cli_need(args, "map", error) : NULL;
     return outputs->map;
@@ -42,6 +47,7 @@ static const struct cli_option options[] = {
     {"listing", 0, "FILE", "what `forc build --ir final print-md --asm final` printed"},
     {"abi", 0, "FILE", "its ABI, NAME-abi.json, for decoding logs and errors"},
     {"prefix-map", 0, "OLD=NEW", "look under NEW for sources compiled under OLD; repeatable"},
+    {"forc-version", 0, "VERSION", "the compiler's release, for running its tests as it does"},
     {"output", 'o', "OBJECT", "the debug object to write"},
     {0},
 };

@@ -84,8 +84,8 @@ static bool find_operands(const struct frame *frame, uint32_t offset, struct ins
         return false;
     if (row->scope == frame->scope) {
         bool is_found = calls_comparison(model, offset, ret);
-        ret->b = FORC_ARGUMENT_0;
-        ret->c = FORC_ARGUMENT_0 - 1;
+        ret->b = model->conventions->registers->first_argument;
+        ret->c = ret->b - 1;
         return is_found;
     }
     uint32_t inlined = row->scope;

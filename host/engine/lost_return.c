@@ -40,6 +40,7 @@ enum call_certainty find_lost_call(struct session *session, const struct frame *
                                    const struct registers *caller, uint64_t *address_ret)
 {
     const struct model *model = callee->code->model;
+    const struct register_roles *roles = model->conventions->registers;
     uint32_t entry = model->scopes[function_at(model, callee->offset)].low;
     g_autoptr(GArray) calls = find_calls(model, entry, NULL);
     if (calls->len == 1) {
@@ -49,11 +50,12 @@ enum call_certainty find_lost_call(struct session *session, const struct frame *
     uint64_t registers[REG_COUNT];
     if (past_registers(session, callee, &(struct link_range){entry, entry + INSTRUCTION_SIZE}, 1,
                        registers)) {
-        *address_ret = registers[FORC_RETURN_ADDRESS] - INSTRUCTION_SIZE;
+        *address_ret = call_of_return_address(model->conventions, registers[roles->return_address],
+                                              registers[REG_IS]);
         return CALL_KNOWN;
     }
     // On a target that cannot go back, the size of the caller's frame narrows it down.
-    uint64_t size = caller->values[REG_SP] - caller->values[FORC_LOCALS];
+    uint64_t size = caller->values[REG_SP] - caller->values[roles->locals];
     g_autoptr(GArray) fitting = find_calls(model, entry, &size);
     if (fitting->len == 0)
         return CALL_UNKNOWN;

@@ -6,11 +6,10 @@
 
 #define BIT(number) (UINT64_C(1) << (number))
 
-// What a function leaves as its caller had it, once the saved ones are restored.
-static const uint64_t kept_registers =
-    BIT(REG_ZERO) | BIT(REG_ONE) | BIT(REG_SSP) | BIT(REG_FP) | BIT(REG_HP) | BIT(REG_GGAS) |
-    BIT(REG_CGAS) | BIT(REG_BAL) | BIT(REG_IS) | BIT(REG_FLAG) | BIT(FORC_LOCALS) |
-    BIT(FORC_DATA_SECTION) | (BIT(FORC_LAST_SAVED + 1) - BIT(REG_FIRST_WRITABLE));
+// Which of the VM's own registers a function leaves as its caller had them.
+static const uint64_t kept_registers = BIT(REG_ZERO) | BIT(REG_ONE) | BIT(REG_SSP) | BIT(REG_FP) |
+                                       BIT(REG_HP) | BIT(REG_GGAS) | BIT(REG_CGAS) | BIT(REG_BAL) |
+                                       BIT(REG_IS) | BIT(REG_FLAG);
 
 static void set_register(struct registers *registers, unsigned number, uint64_t value)
 {
@@ -40,14 +39,16 @@ static enum call_certainty unwind_function(struct session *session, const struct
     if (!(registers->known & BIT(rule.base_register)) || sp > registers->values[REG_SP])
         return CALL_UNKNOWN;
     *caller_ret = *registers;
-    caller_ret->known &= kept_registers;
+    const struct conventions *conventions = callee->code->model->conventions;
+    caller_ret->known &= kept_registers | registers_kept_by_callee(conventions->registers);
     set_register(caller_ret, REG_SP, sp);
     for (unsigned number = 0; number < REG_COUNT; number++) {
         if (rule.saved & BIT(number) &&
             !restore_register(session, caller_ret, number, sp + frame_saved_offset(&rule, number)))
             return CALL_UNKNOWN;
     }
-    uint64_t call = registers->values[rule.return_register] - INSTRUCTION_SIZE;
+    uint64_t call = call_of_return_address(conventions, registers->values[rule.return_register],
+                                           registers->values[REG_IS]);
     bool is_lost =
         rule.returns == FRAME_RETURN_LOST || !(registers->known & BIT(rule.return_register));
     enum call_certainty certainty =

@@ -6,6 +6,7 @@
 // its return address; on reaching that, the plan is made again for the caller.
 #include "host/engine/internal.h"
 #include "host/engine/scope.h"
+#include "host/model/code.h"
 
 // Which statements `step` traps, where that is the same wherever it begins.
 static enum step_traps wanted_statements(const struct session *session)
@@ -177,11 +178,12 @@ static bool plan_finish(struct session *session, const struct stack *stack, size
 static bool is_call(const struct code *code, uint32_t offset)
 {
     struct instruction instruction;
-    const struct model_row *row = code_row(code, offset);
     if (!code_instruction(code, offset, &instruction))
         return false;
-    return instruction.opcode == OP_CALL || (row && row->flags & ROW_CALL) ||
-           (instruction.opcode == OP_JAL && instruction.a != REG_ZERO);
+    const struct conventions *conventions =
+        code->model ? code->model->conventions : code_conventions(code->bytes, code->size);
+    return instruction.opcode == OP_CALL ||
+           code_is_call(conventions, code->bytes, code->size, offset);
 }
 
 // Whether a jump of the code leads to that offset.

@@ -15,9 +15,16 @@ struct conversion {
     const struct forc_outputs *outputs;
     struct model *model;
     struct join join;
+    struct forc_signs signs;
     char **listing_text;                   // freed as soon as it is parsed
     const struct listing_program *program; // NULL without a listing that can be joined
 };
+
+static void choose_conventions(struct conversion *conversion)
+{
+    conversion->model->conventions = conversion->join.conventions =
+        conventions_choose(&conversion->signs);
+}
 
 // The prelude holds the offset of the data section, where the instructions end.
 static bool read_bytecode(struct conversion *conversion, GError **error)
@@ -42,6 +49,10 @@ static bool read_bytecode(struct conversion *conversion, GError **error)
     model->row_count = (uint32_t)(code_size / INSTRUCTION_SIZE);
     conversion->join.bytecode = model->bytecode;
     conversion->join.bytecode_size = size;
+    conversion->signs = code_signs(model->bytecode, size);
+    conversion->signs.release = model->forc_release =
+        forc_release_parse(conversion->outputs->forc_version);
+    choose_conventions(conversion);
     return true;
 }
 
@@ -84,7 +95,7 @@ static bool find_program(struct conversion *conversion, const struct listing *li
     g_autoptr(GError) first_difference = NULL;
     for (uint32_t i = listing->program_count; i-- > 0;) {
         const struct listing_program *program = &listing->programs[i];
-        if (assembly_parse(join->arena, program->assembly, join->bytecode,
+        if (assembly_parse(join->arena, join->conventions, program->assembly, join->bytecode,
                            conversion->model->row_count, &join->assembly,
                            first_difference ? NULL : &first_difference)) {
             conversion->program = program;
@@ -115,7 +126,9 @@ static bool read_listing(struct conversion *conversion, GError **error)
     struct listing listing = listing_split(join->arena, text, size);
     join->packages = listing.packages;
     join->package_count = listing.package_count;
-    if (!listing_marks_functions(&listing) && listing.program_count > 0)
+    listing_add_signs(&listing, &conversion->signs);
+    choose_conventions(conversion);
+    if (conversion->signs.comments != COMMENTS_NAMED && listing.program_count > 0)
         return true;
     if (!find_program(conversion, &listing, error))
         return false;

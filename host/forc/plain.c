@@ -45,9 +45,7 @@ bool plain_fill_model(const struct source_map *map, struct model *model, GError 
                                   .position.file = MODEL_NONE,
                                   .statement_scope = MODEL_NONE,
                                   .kind = ROW_NO_MAP};
-        uint32_t callee;
-        if (model->bytecode[(size_t)i * INSTRUCTION_SIZE] == OP_CALL ||
-            model_call_target(model, i * INSTRUCTION_SIZE, &callee))
+        if (model_is_call(model, (uint64_t)i * INSTRUCTION_SIZE))
             row->flags = ROW_CALL;
         if (!span->source)
             continue;

@@ -12,7 +12,7 @@
 #define INDEX_MAGIC "fueldbg"
 #define INDEX_NONE UINT32_MAX
 
-enum { INDEX_VERSION = 1, INDEX_ALIGNMENT = 8, INDEX_INSTRUCTION_SIZE = 4, INDEX_HASH_SIZE = 32 };
+enum { INDEX_VERSION = 2, INDEX_ALIGNMENT = 8, INDEX_INSTRUCTION_SIZE = 4, INDEX_HASH_SIZE = 32 };
 
 // Offsets count from the start of the section. A text at offset 0 is absent; others end in a NUL.
 struct index_text {

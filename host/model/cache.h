@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/lines.h"
-#include "host/model/model.h"
+#include "host/model/frame.h"
 
 // The lock guards the other members, and the model's arena once the model is shared.
 struct model_cache {
@@ -10,8 +10,8 @@ struct model_cache {
     GRecMutex lock;
     struct lines *lines; // by file
     const struct model_tree *tree;
-    const uint32_t *site_discriminators;   // by scope
-    const struct frame_rule **frame_rules; // by scope, for compiled functions
+    const uint32_t *site_discriminators; // by scope
+    struct frame_table frames;
     const struct variable_table *variables;
     GError *variables_error;
     bool variables_tried;

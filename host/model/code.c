@@ -52,6 +52,74 @@ bool model_matches_code(const struct model *model, const uint8_t *code, size_t s
     return memcmp(hash, model->code_hash, sizeof hash) == 0;
 }
 
+// Its opcode is 0 if there is none.
+static struct instruction instruction_at(const uint8_t *code, size_t size, uint64_t address)
+{
+    struct instruction it;
+    bool is_valid = address < size && size - address >= INSTRUCTION_SIZE &&
+                    instruction_decode(load_be32(code + address), &it);
+    return is_valid ? it : (struct instruction){0};
+}
+
+bool code_is_call(const struct conventions *conventions, const uint8_t *code, size_t size,
+                  uint64_t address)
+{
+    struct instruction jump = instruction_at(code, size, address);
+    if (conventions->calls == CALLS_BY_JAL)
+        return jump.opcode == OP_JAL && jump.a != REG_ZERO;
+    if (jump.opcode != OP_JMPF && jump.opcode != OP_JMPB)
+        return false;
+    // The last step to the return address is an ADDI. A far jump then loads its distance.
+    uint64_t back = jump.a == REG_ZERO ? INSTRUCTION_SIZE : 2 * INSTRUCTION_SIZE;
+    struct instruction sum = instruction_at(code, size, address - back);
+    uint8_t return_address = conventions->registers->return_address;
+    return sum.opcode == OP_ADDI && sum.a == return_address && sum.b == return_address;
+}
+
+bool instruction_is_return(const struct conventions *conventions, struct instruction instruction)
+{
+    uint8_t return_address = conventions->registers->return_address;
+    if (conventions->calls == CALLS_BY_JUMP)
+        return instruction.opcode == OP_JMP && instruction.a == return_address;
+    return instruction.opcode == OP_JAL && instruction.a == REG_ZERO &&
+           instruction.b == return_address;
+}
+
+uint64_t call_of_return_address(const struct conventions *conventions, uint64_t value,
+                                uint64_t instruction_start)
+{
+    uint64_t next =
+        conventions->calls == CALLS_BY_JUMP ? instruction_start + value * INSTRUCTION_SIZE : value;
+    return next - INSTRUCTION_SIZE;
+}
+
+struct forc_signs code_signs(const uint8_t *code, size_t size)
+{
+    if (!code_hashed_size(code, size))
+        return (struct forc_signs){0};
+    // Two instructions follow the offsets, and find the data section.
+    struct forc_signs signs = {.prelude_size =
+                                   (uint32_t)prelude_offsets_end(code) + 2 * INSTRUCTION_SIZE};
+    const struct conventions *styles[] = {conventions_of_release(0), conventions_latest()};
+    uint64_t end = MIN(size, load_be64(code + DATA_OFFSET_AT));
+    for (uint64_t at = signs.prelude_size; at < end && !signs.calls; at += INSTRUCTION_SIZE) {
+        for (size_t i = 0; i < G_N_ELEMENTS(styles); i++) {
+            // An asm block may hold a JAL of its own, but cannot name forc's register.
+            struct instruction it = instruction_at(code, size, at);
+            if (code_is_call(styles[i], code, size, at) &&
+                (it.opcode != OP_JAL || it.a == styles[i]->registers->return_address))
+                signs.calls = styles[i]->calls;
+        }
+    }
+    return signs;
+}
+
+const struct conventions *code_conventions(const uint8_t *code, size_t size)
+{
+    struct forc_signs signs = code_signs(code, size);
+    return conventions_choose(&signs);
+}
+
 bool model_instruction_at(const struct model *model, uint64_t address, struct instruction *ret)
 {
     return model->bytecode && address % INSTRUCTION_SIZE == 0 && model_row_at(model, address) &&
@@ -61,14 +129,15 @@ bool model_instruction_at(const struct model *model, uint64_t address, struct in
 // The constant that the instruction puts in the scratch register, itself or from the data section.
 static bool scratch_constant(const struct model *model, uint64_t address, uint64_t *value_ret)
 {
+    const struct register_roles *roles = model->conventions->registers;
     struct instruction load;
-    if (!model_instruction_at(model, address, &load) || load.a != FORC_SCRATCH)
+    if (!model_instruction_at(model, address, &load) || load.a != roles->scratch)
         return false;
     if (load.opcode == OP_MOVI) {
         *value_ret = load.imm;
         return true;
     }
-    if (load.opcode != OP_LW || load.b != FORC_DATA_SECTION ||
+    if (load.opcode != OP_LW || load.b != roles->data_section ||
         !code_hashed_size(model->bytecode, model->bytecode_size))
         return false;
     uint64_t at = load_be64(model->bytecode + DATA_OFFSET_AT) + load.imm * sizeof(uint64_t);
@@ -81,29 +150,54 @@ static bool scratch_constant(const struct model *model, uint64_t address, uint64
 // The address that the instruction works out from $pc, into the scratch register.
 static bool scratch_address(const struct model *model, uint64_t address, uint64_t *value_ret)
 {
+    uint8_t scratch = model->conventions->registers->scratch;
     struct instruction sum;
-    if (!model_instruction_at(model, address, &sum) || sum.a != FORC_SCRATCH || sum.b != REG_PC)
+    if (!model_instruction_at(model, address, &sum) || sum.a != scratch || sum.b != REG_PC)
         return false;
     uint64_t distance = sum.imm;
     bool has_immediate = sum.opcode == OP_ADDI || sum.opcode == OP_SUBI;
-    bool has_register = (sum.opcode == OP_ADD || sum.opcode == OP_SUB) && sum.c == FORC_SCRATCH &&
+    bool has_register = (sum.opcode == OP_ADD || sum.opcode == OP_SUB) && sum.c == scratch &&
                         scratch_constant(model, address - INSTRUCTION_SIZE, &distance);
     bool adds = sum.opcode == OP_ADD || sum.opcode == OP_ADDI;
     *value_ret = adds ? address + distance : address - distance;
     return has_immediate || has_register;
 }
 
+bool model_is_call(const struct model *model, uint64_t address)
+{
+    struct instruction it;
+    return model_instruction_at(model, address, &it) &&
+           (it.opcode == OP_CALL ||
+            code_is_call(model->conventions, model->bytecode, model->bytecode_size, address));
+}
+
+// A far call has its target, or its distance, in the scratch register.
+static bool find_target(const struct model *model, uint64_t address, struct instruction call,
+                        uint64_t *target_ret)
+{
+    uint8_t scratch = model->conventions->registers->scratch;
+    uint64_t before = address - INSTRUCTION_SIZE, far = 0;
+    if (call.opcode == OP_JAL) {
+        far = address;
+        bool is_known =
+            call.b == REG_PC || (call.b == scratch && scratch_address(model, before, &far));
+        *target_ret = far + (uint64_t)call.imm * INSTRUCTION_SIZE;
+        return is_known;
+    }
+    bool is_known =
+        call.a == REG_ZERO || (call.a == scratch && scratch_constant(model, before, &far));
+    uint64_t distance = (far + call.imm + 1) * INSTRUCTION_SIZE;
+    *target_ret = call.opcode == OP_JMPF ? address + distance : address - distance;
+    return is_known;
+}
+
 bool model_call_target(const struct model *model, uint32_t address, uint32_t *target_ret)
 {
     struct instruction call;
-    if (!model_instruction_at(model, address, &call) || call.opcode != OP_JAL || call.a == REG_ZERO)
-        return false;
-    uint64_t base = address;
-    if (call.b != REG_PC &&
-        !(call.b == FORC_SCRATCH && scratch_address(model, base - INSTRUCTION_SIZE, &base)))
-        return false;
-    uint64_t target = base + (uint64_t)call.imm * INSTRUCTION_SIZE;
-    if (!model_row_at(model, target))
+    uint64_t target;
+    if (!model_instruction_at(model, address, &call) ||
+        !code_is_call(model->conventions, model->bytecode, model->bytecode_size, address) ||
+        !find_target(model, address, call, &target) || !model_row_at(model, target))
         return false;
     *target_ret = (uint32_t)target;
     return true;

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "common/opcode.h"
+#include "host/model/conventions.h"
 #include "host/model/model.h"
 
-// The registers that forc gives a fixed job.
+// Use `conventions->registers` in new code.
 enum forc_register {
     FORC_LAST_SAVED = 52, // a callee keeps r16 to this one, and FORC_LOCALS, as they were
     FORC_ARGUMENT_0 = 58, // the next five count down from it
@@ -28,8 +29,28 @@ void code_hash(const uint8_t *code, size_t size, uint8_t hash_ret[MODEL_HASH_SIZ
 
 bool model_matches_code(const struct model *model, const uint8_t *code, size_t size);
 
+// Its prelude, and the way of its first call.
+struct forc_signs code_signs(const uint8_t *code, size_t size);
+
+// For code that has no object: the last period that fits those signs.
+const struct conventions *code_conventions(const uint8_t *code, size_t size);
+
+// Whether the instruction at `address` is the jump of a local call.
+bool code_is_call(const struct conventions *conventions, const uint8_t *code, size_t size,
+                  uint64_t address);
+
+// Whether it is the jump back from a local call.
+bool instruction_is_return(const struct conventions *conventions, struct instruction instruction);
+
+// The address in memory of the call that left `value` in the register for return addresses.
+uint64_t call_of_return_address(const struct conventions *conventions, uint64_t value,
+                                uint64_t instruction_start);
+
 // False outside the instructions, and for a word that is none.
 bool model_instruction_at(const struct model *model, uint64_t address, struct instruction *ret);
+
+// Whether the instruction at `address` is a contract call, or the jump of a local call.
+bool model_is_call(const struct model *model, uint64_t address);
 
 // Where the local call at `address` leads, however far. False if there is no such call.
 bool model_call_target(const struct model *model, uint32_t address, uint32_t *target_ret);

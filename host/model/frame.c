@@ -4,8 +4,10 @@
 
 #include "common/bytes.h"
 #include "common/opcode.h"
+#include "common/search.h"
 #include "host/model/cache.h"
 #include "host/model/code.h"
+#include "host/model/tree.h"
 
 enum { FIRST_LOW_REGISTER = 16, FIRST_HIGH_REGISTER = 40 };
 
@@ -48,19 +50,13 @@ static bool is_move(struct instruction instruction, unsigned to, unsigned from)
     return instruction.opcode == OP_MOVE && instruction.a == to && instruction.b == from;
 }
 
-static bool is_return(struct instruction instruction)
-{
-    return instruction.opcode == OP_JAL && instruction.a == REG_ZERO &&
-           instruction.b == FORC_RETURN_ADDRESS;
-}
-
 static bool is_entry(const struct function_code *code)
 {
     uint8_t first = decode(word_at(code, 0)).opcode;
     if (first == OP_PSHL || first == OP_PSHH)
         return false;
     for (uint32_t i = code->count; i-- > 0;) {
-        if (is_return(decode(word_at(code, i))))
+        if (instruction_is_return(code->model->conventions, decode(word_at(code, i))))
             return false;
     }
     return true;
@@ -74,7 +70,8 @@ static uint64_t registers_of(struct instruction push_or_pop)
 
 // The rule after the instruction. Once the locals' register is set it is the base, because an
 // `asm` block may move $sp by any amount.
-static struct frame_rule advance(struct frame_rule rule, struct instruction instruction)
+static struct frame_rule advance(const struct register_roles *roles, struct frame_rule rule,
+                                 struct instruction instruction)
 {
     uint8_t opcode = instruction.opcode;
     if (opcode == OP_PSHL || opcode == OP_PSHH || opcode == OP_POPL || opcode == OP_POPH) {
@@ -84,18 +81,18 @@ static struct frame_rule advance(struct frame_rule rule, struct instruction inst
         rule.stack_size = WORD_SIZE * (uint32_t)__builtin_popcountll(rule.saved);
         rule.base_register = REG_SP;
         rule.has_locals = false;
-    } else if (is_move(instruction, FORC_LOCALS, REG_SP)) {
-        rule.base_register = FORC_LOCALS;
+    } else if (is_move(instruction, roles->locals, REG_SP)) {
+        rule.base_register = roles->locals;
         rule.has_locals = true;
     } else if (opcode == OP_CFEI && !rule.has_locals) {
         rule.stack_size += instruction.imm;
     } else if (opcode == OP_CFSI && !rule.has_locals) {
         rule.stack_size -= MIN(instruction.imm, rule.stack_size);
-    } else if (is_move(instruction, instruction.a, FORC_RETURN_ADDRESS) &&
-               rule.return_register == FORC_RETURN_ADDRESS) {
+    } else if (is_move(instruction, instruction.a, roles->return_address) &&
+               rule.return_register == roles->return_address) {
         rule.return_register = instruction.a;
-    } else if (is_move(instruction, FORC_RETURN_ADDRESS, rule.return_register)) {
-        rule.return_register = FORC_RETURN_ADDRESS;
+    } else if (is_move(instruction, roles->return_address, rule.return_register)) {
+        rule.return_register = roles->return_address;
     }
     return rule;
 }
@@ -103,14 +100,15 @@ static struct frame_rule advance(struct frame_rule rule, struct instruction inst
 // A function has one prologue, at its start, and one epilogue, so the order of addresses serves.
 static void trace_stack(const struct function_code *code, struct frame_rule *rules)
 {
+    const struct register_roles *roles = code->model->conventions->registers;
     struct frame_rule rule = {
         .base_register = REG_SP,
-        .return_register = FORC_RETURN_ADDRESS,
+        .return_register = roles->return_address,
         .returns = is_entry(code) ? FRAME_OUTERMOST : FRAME_RETURNS,
     };
     for (uint32_t i = 0; i < code->count; i++) {
         rules[i] = rule;
-        rule = advance(rule, decode(word_at(code, i)));
+        rule = advance(roles, rule, decode(word_at(code, i)));
     }
 }
 
@@ -128,7 +126,7 @@ static void lose_return_after(const struct function_code *code, struct frame_rul
 {
     struct instruction instruction = decode(word_at(code, index));
     uint8_t opcode = instruction.opcode;
-    bool is_call = opcode == OP_JAL && instruction.a != REG_ZERO;
+    bool is_call = model_is_call(code->model, code->low + index * INSTRUCTION_SIZE);
     bool jumps = opcode_is_jump(opcode) && !is_call;
     bool ends = opcode == OP_RET || opcode == OP_RETD || opcode == OP_RVRT;
     uint64_t target = 0;
@@ -152,36 +150,66 @@ static void trace_lost_returns(const struct function_code *code, struct frame_ru
         lose_return_after(code, rules, (uint32_t)g_array_index(pending, uint64_t, i), pending);
 }
 
-const struct frame_rule *frame_rules_of(const struct model *model, uint32_t root)
+static void add_function(GArray *ranges, const struct model *model, const struct model_scope *scope)
 {
-    struct model_cache *cache = model->cache;
-    LOCK_CACHE(model);
-    if (!cache->frame_rules)
-        cache->frame_rules = ARENA_NEW(model->arena, const struct frame_rule *, model->scope_count);
-    if (!cache->frame_rules[root]) {
-        const struct model_scope *scope = &model->scopes[root];
-        struct function_code code = {model, scope->low,
-                                     (scope->high - scope->low) / INSTRUCTION_SIZE};
-        struct frame_rule *rules = ARENA_NEW(model->arena, struct frame_rule, code.count);
-        if (code.count && model->bytecode) {
-            trace_stack(&code, rules);
-            trace_lost_returns(&code, rules);
-        }
-        cache->frame_rules[root] = rules;
+    struct function_code code = {model, scope->low, (scope->high - scope->low) / INSTRUCTION_SIZE};
+    g_autofree struct frame_rule *rules = g_new(struct frame_rule, code.count + 1);
+    trace_stack(&code, rules);
+    trace_lost_returns(&code, rules);
+    for (uint32_t i = 0, first = 0; i < code.count; i++) {
+        if (i + 1 < code.count && memcmp(&rules[i], &rules[i + 1], sizeof *rules) == 0)
+            continue;
+        struct frame_range range = {code.low + first * INSTRUCTION_SIZE,
+                                    code.low + (i + 1) * INSTRUCTION_SIZE, rules[i]};
+        g_array_append_val(ranges, range);
+        first = i + 1;
     }
-    return cache->frame_rules[root];
+}
+
+void frame_table_set(struct model *model, struct frame_table table)
+{
+    model->cache->frames = table;
+}
+
+struct frame_table frame_table_of(const struct model *model)
+{
+    LOCK_CACHE(model);
+    struct frame_table *table = &model->cache->frames;
+    if (table->ranges || !model->bytecode)
+        return *table;
+    const struct model_tree *tree = model_tree(model);
+    GArray *ranges = g_array_sized_new(false, false, sizeof(struct frame_range), 1);
+    uint32_t end = 0;
+    for (uint32_t root = tree->first_root; root != MODEL_NONE;
+         root = tree->nodes[root].next_sibling) {
+        const struct model_scope *scope = &model->scopes[root];
+        if (scope->low >= end && scope->low < scope->high) {
+            add_function(ranges, model, scope);
+            end = scope->high;
+        }
+    }
+    table->count = ranges->len;
+    table->ranges = arena_adopt_array(model->arena, ranges);
+    return *table;
+}
+
+const struct frame_range *frame_range_at(const struct model *model, uint64_t address)
+{
+    struct frame_table table = frame_table_of(model);
+    uint32_t after = FIRST_ABOVE(table.ranges, table.count, low, (uint32_t)address);
+    return after > 0 && address < table.ranges[after - 1].high ? &table.ranges[after - 1] : NULL;
 }
 
 bool frame_rule_at(const struct model *model, uint64_t address, bool in_call,
                    struct frame_rule *rule_ret)
 {
+    const struct frame_range *range = frame_range_at(model, address);
     const struct model_row *row = model_row_at(model, address);
-    uint32_t root = row ? model_root_of(model, row->scope) : MODEL_NONE;
-    if (root == MODEL_NONE || address < model->scopes[root].low ||
-        address >= model->scopes[root].high)
+    if (!range || !row || row->scope == MODEL_NONE)
         return false;
-    *rule_ret = frame_rules_of(model, root)[(address - model->scopes[root].low) / INSTRUCTION_SIZE];
-    bool overwritten = in_call && rule_ret->return_register == FORC_RETURN_ADDRESS;
+    *rule_ret = range->rule;
+    bool overwritten =
+        in_call && rule_ret->return_register == model->conventions->registers->return_address;
     if (overwritten && rule_ret->returns == FRAME_RETURNS)
         rule_ret->returns = FRAME_RETURN_LOST;
     return true;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "host/model/cache.h"
+#include "host/model/conventions.h"
 
 struct model *model_create(void)
 {
@@ -10,6 +11,7 @@ struct model *model_create(void)
     struct model *model = ARENA_NEW(arena, struct model, 1);
     model->arena = arena;
     model->name = "";
+    model->conventions = conventions_latest();
     model->cache = ARENA_NEW(arena, struct model_cache, 1);
     g_atomic_ref_count_init(&model->cache->references);
     g_rec_mutex_init(&model->cache->lock);

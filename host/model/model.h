@@ -103,6 +103,8 @@ struct model {
     const char *name; // the package's
     enum program_kind kind;
     bool has_frames; // false for a plain line table, which has no functions or scopes
+    const struct conventions *conventions; // of the compiler that built it; never NULL
+    uint32_t forc_release;                 // a FORC_RELEASE; 0 if conversion was not told
 
     const uint8_t *bytecode;
     uint32_t bytecode_size;

@@ -3,6 +3,7 @@
 #include <elf.h>
 
 #include "host/model/validate.h"
+#include "host/object/conventions_section.h"
 
 bool bytecode_find(struct index_bytes file, struct model *model, GError **error)
 {
@@ -23,5 +24,5 @@ bool bytecode_find(struct index_bytes file, struct model *model, GError **error)
     model->bytecode = code.data;
     model->bytecode_size = (uint32_t)(code.size + data.size);
     model->row_count = (uint32_t)(code.size / MODEL_INSTRUCTION_SIZE);
-    return true;
+    return conventions_section_read(file, model, error);
 }

@@ -24,7 +24,7 @@ enum {
 };
 
 // There is one unit, at offset 0 of .debug_info, so that section's length is a DW_FORM_ref4 to the
-// next entry. The unit's base address is 0, and a function's frame base is FORC_LOCALS.
+// next entry. The unit's base address is 0, and a function's frame base is the register for locals.
 struct dwarf_writer {
     const struct model *model;
     GString *sections[DEBUG_SECTION_COUNT]; // an empty one is left out of the object

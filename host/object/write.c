@@ -6,6 +6,7 @@
 #include "common/file.h"
 #include "host/model/tree.h"
 #include "host/object/bytecode.h"
+#include "host/object/conventions_section.h"
 #include "host/object/dwarf_writer.h"
 #include "host/object/index.h"
 #include "host/object/object.h"
@@ -175,6 +176,10 @@ GBytes *object_encode(const struct model *model, GError **error)
     if (variables)
         add_section(sections, VARIABLES_SECTION, g_bytes_get_data(variables, NULL),
                     g_bytes_get_size(variables), (Elf64_Shdr){.sh_type = SHT_PROGBITS});
+
+    g_autoptr(GBytes) conventions = conventions_section_encode(model);
+    add_section(sections, CONVENTIONS_SECTION, g_bytes_get_data(conventions, NULL),
+                g_bytes_get_size(conventions), (Elf64_Shdr){.sh_type = SHT_PROGBITS});
 
     g_autoptr(dwarf_writer) dwarf = dwarf_writer_create(model);
     dwarf_write_info(dwarf);

@@ -8,11 +8,12 @@
 enum { FRAME_VERSION = 4, LARGEST_SHORT_ADVANCE = 0x3f };
 
 // The state that the common entry sets up.
-static const struct frame_rule on_entry = {
-    .base_register = REG_SP,
-    .return_register = FORC_RETURN_ADDRESS,
-    .returns = FRAME_RETURNS,
-};
+static struct frame_rule on_entry(const struct conventions *conventions)
+{
+    return (struct frame_rule){.base_register = REG_SP,
+                               .return_register = conventions->registers->return_address,
+                               .returns = FRAME_RETURNS};
+}
 
 static void end_entry(GString *out, size_t length)
 {
@@ -28,16 +29,30 @@ static void put_frame_address(GString *out, const struct frame_rule *rule)
     put_sleb(out, -(int64_t)rule->stack_size);
 }
 
-static void put_return_address(GString *out, const struct frame_rule *rule)
+// $is + 4 * the register.
+static void put_counted_address(GString *out, uint8_t number)
 {
-    put_u8(out, rule->returns == FRAME_RETURNS ? DW_CFA_register : DW_CFA_undefined);
+    const char sum[] = {(char)DW_OP_bregx, (char)number,         0, DW_OP_lit2,
+                        DW_OP_shl,         DW_OP_breg0 + REG_IS, 0, DW_OP_plus};
+    put_uleb(out, sizeof sum);
+    g_string_append_len(out, sum, sizeof sum);
+}
+
+static void put_return_address(GString *out, const struct conventions *conventions,
+                               const struct frame_rule *rule)
+{
+    bool returns = rule->returns == FRAME_RETURNS, counts = conventions->calls == CALLS_BY_JUMP;
+    put_u8(out, !returns ? DW_CFA_undefined : counts ? DW_CFA_val_expression : DW_CFA_register);
     put_uleb(out, REG_PC);
-    if (rule->returns == FRAME_RETURNS)
+    if (returns && counts)
+        put_counted_address(out, rule->return_register);
+    else if (returns)
         put_uleb(out, rule->return_register);
 }
 
-static void put_common_entry(GString *out)
+static void put_common_entry(GString *out, const struct conventions *conventions)
 {
+    struct frame_rule rule = on_entry(conventions);
     size_t length = begin_length(out);
     put_integer(out, UINT32_MAX, 4); // marks a common entry
     put_u8(out, FRAME_VERSION);
@@ -47,10 +62,10 @@ static void put_common_entry(GString *out)
     put_uleb(out, MODEL_INSTRUCTION_SIZE);
     put_sleb(out, 1); // data alignment
     put_uleb(out, REG_PC);
-    put_frame_address(out, &on_entry);
-    put_return_address(out, &on_entry);
+    put_frame_address(out, &rule);
+    put_return_address(out, conventions, &rule);
     for (unsigned number = REG_FIRST_WRITABLE; number < REG_COUNT; number++) {
-        if (number <= FORC_LAST_SAVED || number == FORC_LOCALS || number == FORC_DATA_SECTION) {
+        if (registers_kept_by_callee(conventions->registers) >> number & 1) {
             put_u8(out, DW_CFA_same_value);
             put_uleb(out, number);
         }
@@ -58,13 +73,14 @@ static void put_common_entry(GString *out)
     end_entry(out, length);
 }
 
-static void put_changes(GString *out, const struct frame_rule *old, const struct frame_rule *rule)
+static void put_changes(GString *out, const struct conventions *conventions,
+                        const struct frame_rule *old, const struct frame_rule *rule)
 {
     if (rule->base_register != old->base_register || rule->stack_size != old->stack_size)
         put_frame_address(out, rule);
     if (rule->returns != old->returns ||
         (rule->returns == FRAME_RETURNS && rule->return_register != old->return_register))
-        put_return_address(out, rule);
+        put_return_address(out, conventions, rule);
     for (uint64_t changed = rule->saved ^ old->saved; changed; changed &= changed - 1) {
         unsigned number = (unsigned)__builtin_ctzll(changed);
         bool saved = rule->saved >> number & 1;
@@ -91,15 +107,17 @@ static void put_function(GString *out, const struct model *model, uint32_t root,
     put_integer(out, 0, 4); // offset of the common entry
     put_integer(out, scope->low, DWARF_ADDRESS_SIZE);
     put_integer(out, scope->high - scope->low, DWARF_ADDRESS_SIZE);
-    const struct frame_rule *rules = frame_rules_of(model, root);
-    uint32_t count = (scope->high - scope->low) / MODEL_INSTRUCTION_SIZE;
-    for (uint32_t i = 0, last_change = 0; i < count; i++) {
-        put_changes(changes, i ? &rules[i - 1] : &on_entry, &rules[i]);
+    struct frame_rule old = on_entry(model->conventions);
+    const struct frame_range *range;
+    for (uint32_t at = scope->low, last_change = at;
+         at < scope->high && (range = frame_range_at(model, at)); at = range->high) {
+        put_changes(changes, model->conventions, &old, &range->rule);
+        old = range->rule;
         if (changes->len) {
-            put_advance(out, i - last_change);
+            put_advance(out, (at - last_change) / MODEL_INSTRUCTION_SIZE);
             g_string_append_len(out, changes->str, (gssize)changes->len);
             g_string_truncate(changes, 0);
-            last_change = i;
+            last_change = at;
         }
     }
     end_entry(out, length);
@@ -112,7 +130,7 @@ void dwarf_write_frames(struct dwarf_writer *writer)
         return;
     GString *out = writer->sections[DEBUG_FRAME];
     g_autoptr(GString) changes = g_string_new(NULL);
-    put_common_entry(out);
+    put_common_entry(out, writer->model->conventions);
     for (uint32_t root = tree->first_root; root != MODEL_NONE;
          root = tree->nodes[root].next_sibling)
         put_function(out, writer->model, root, changes);

@@ -160,7 +160,8 @@ static void put_addresses(struct info_writer *writer, const struct model_node *n
 static void put_compiled(struct info_writer *writer, const struct model_scope *scope,
                          unsigned traits)
 {
-    static const char frame_base[] = {3, (char)DW_OP_bregx, FORC_LOCALS, 0};
+    uint8_t locals = writer->model->conventions->registers->locals;
+    const char frame_base[] = {3, (char)DW_OP_bregx, (char)locals, 0};
     const struct model_function *function = &writer->model->functions[scope->function];
     traits |= position_trait(&function->declaration) | (scope->linkage_name ? HAS_LINKAGE_NAME : 0);
     put_uleb(writer->out, ABBREV_COMPILED + traits);

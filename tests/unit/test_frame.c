@@ -107,6 +107,49 @@ TEST(calls_are_followed_forwards_and_backwards)
     }
 }
 
+TEST(a_jump_is_a_call_only_after_a_return_address_is_made)
+{
+    const uint32_t last_step = OP(ADDI, .a = FORC_RETURN_ADDRESS, .b = FORC_RETURN_ADDRESS);
+    const uint32_t words[] = {
+        last_step,
+        OP(JMPF, .imm = 4),
+        OP(JMPF, .imm = 3),
+        last_step,
+        OP(MOVI, .a = FORC_SCRATCH, .imm = 4),
+        OP(JMPB, .a = FORC_SCRATCH),
+        OP(JMP, .a = FORC_RETURN_ADDRESS),
+    };
+    g_autoptr(model) model = MODEL_OF(words);
+    model->conventions = conventions_of_release(FORC_RELEASE(66, 4));
+    const uint32_t none = 1, expected[] = {none, 24, none, none, none, 0, none};
+    for (uint32_t i = 0; i < G_N_ELEMENTS(words); i++) {
+        uint32_t target = none;
+        model_call_target(model, i * INSTRUCTION_SIZE, &target);
+        assert_int_equal(target, expected[i]);
+    }
+    assert_int_equal(rule_at(model, 0).returns, FRAME_RETURNS);
+    assert_int_equal(call_of_return_address(model->conventions, 2, 1000), 1004);
+}
+
+static uint32_t period_chosen(struct forc_signs signs, const char *version)
+{
+    signs.release = forc_release_parse(version);
+    return conventions_choose(&signs)->first_release;
+}
+
+TEST(a_release_picks_only_among_the_periods_that_fit)
+{
+    struct forc_signs signs = {COMMENTS_TAGGED, TYPES_FIRST,       32,
+                               CALLS_BY_JUMP,   OPERATORS_IN_CORE, 0};
+    assert_int_equal(period_chosen(signs, NULL), FORC_RELEASE(66, 6));
+    assert_int_equal(period_chosen(signs, "forc 0.66.3"), FORC_RELEASE(66, 3));
+    assert_int_equal(period_chosen(signs, "0.66.10"), FORC_RELEASE(66, 6));
+    assert_int_equal(period_chosen(signs, "0.72.1"), FORC_RELEASE(66, 6));
+    assert_int_equal(period_chosen(signs, "0.66"), FORC_RELEASE(66, 6));
+    signs.prelude_size = 40;
+    assert_int_equal(period_chosen(signs, "1.0.0"), conventions_latest()->first_release);
+}
+
 static bool hashes_match(const uint8_t *a, size_t a_size, const uint8_t *b, size_t b_size)
 {
     uint8_t first[MODEL_HASH_SIZE], second[MODEL_HASH_SIZE];
@@ -151,6 +194,8 @@ int main(void)
         cmocka_unit_test(a_function_with_no_prologue_returns_and_an_entry_does_not),
         cmocka_unit_test(the_return_address_is_lost_only_where_its_register_was_reused),
         cmocka_unit_test(calls_are_followed_forwards_and_backwards),
+        cmocka_unit_test(a_jump_is_a_call_only_after_a_return_address_is_made),
+        cmocka_unit_test(a_release_picks_only_among_the_periods_that_fit),
         cmocka_unit_test(the_code_hash_leaves_out_configurables_and_padding_alone),
         cmocka_unit_test(the_code_hash_knows_the_old_prelude_and_none),
     };

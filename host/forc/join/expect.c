@@ -222,7 +222,8 @@ static void expect_call(struct expecter *expecter)
 {
     const struct ir_instruction *call = current(expecter);
     // The address of the arguments that go on the stack takes one or two instructions.
-    for (unsigned i = 0; call->operand_count > ASM_ARGUMENT_REGISTERS && i < 2; i++)
+    for (unsigned i = 0;
+         call->operand_count > expecter->join->conventions->registers->argument_count && i < 2; i++)
         expect_call_part(expecter, ASM_ARGUMENT, POSSIBLE, 0)->span =
             mapped_span(expecter, call->chain);
     for (uint32_t i = 0; i < call->operand_count; i++) {

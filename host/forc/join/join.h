@@ -64,6 +64,7 @@ struct join_origin {
 
 struct join {
     struct arena *arena; // lives as long as the conversion
+    const struct conventions *conventions;
     struct sources *sources;
     const struct listing_package *packages; // all that were compiled
     uint32_t package_count;

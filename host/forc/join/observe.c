@@ -1,7 +1,6 @@
 // Follows constants and addresses in the frame through the registers of one function.
 #include "common/bytes.h"
 #include "host/forc/join/evidence.h"
-#include "host/model/code.h"
 
 struct registers {
     struct known at[REG_COUNT];
@@ -16,8 +15,8 @@ struct observer {
 static struct known data_word(const struct join *join, const struct instruction *load)
 {
     uint64_t at = (uint64_t)join->assembly.instruction_count * INSTRUCTION_SIZE + load->imm * 8ULL;
-    bool is_word =
-        load->opcode == OP_LW && load->b == FORC_DATA_SECTION && at + 8 <= join->bytecode_size;
+    bool is_word = load->opcode == OP_LW && load->b == join->conventions->registers->data_section &&
+                   at + 8 <= join->bytecode_size;
     return is_word ? known_number(load_be64(join->bytecode + at)) : (struct known){0};
 }
 
@@ -85,8 +84,16 @@ static void find_keys(const struct observer *observer, const struct asm_instruct
 
 static void set_register(struct observer *observer, uint8_t number, struct known value)
 {
-    if (number >= REG_FIRST_WRITABLE && number != FORC_LOCALS)
+    if (number >= REG_FIRST_WRITABLE && number != observer->join->conventions->registers->locals)
         observer->registers.at[number] = value;
+}
+
+static void forget_unsaved(struct observer *observer)
+{
+    uint64_t kept = registers_kept_by_callee(observer->join->conventions->registers);
+    for (unsigned number = REG_FIRST_WRITABLE; number < REG_COUNT; number++)
+        if (!(kept >> number & 1))
+            observer->registers.at[number] = (struct known){0};
 }
 
 static void execute(struct observer *observer, const struct instruction *decoded)
@@ -98,12 +105,10 @@ static void execute(struct observer *observer, const struct instruction *decoded
     case OP_MCPI:
     case OP_MCL:
     case OP_MCLI:
+    case OP_JMPF:
+    case OP_JMPB:
     case OP_JNZF:
     case OP_JNZB:
-        break;
-    case OP_JAL:
-        for (unsigned number = FORC_LAST_SAVED + 1; number < REG_COUNT; number++)
-            set_register(observer, (uint8_t)number, (struct known){0});
         break;
     case OP_SCWQ:
     case OP_SRW:
@@ -122,10 +127,12 @@ static void execute(struct observer *observer, const struct instruction *decoded
 // that follows a jump, a return or a revert is only reached by a jump.
 static void follow_jumps(struct observer *observer, uint32_t index)
 {
-    const struct instruction *decoded = &observer->join->assembly.instructions[index].decoded;
+    const struct asm_instruction *instruction = &observer->join->assembly.instructions[index];
+    const struct instruction *decoded = &instruction->decoded;
     // A far jump has its distance in a register.
     struct known far = observer->registers.at[decoded->opcode == OP_JMPF ? decoded->a : decoded->b];
-    if ((decoded->opcode == OP_JMPF || decoded->opcode == OP_JNZF) && far.kind == KNOWN_NUMBER)
+    if ((decoded->opcode == OP_JMPF || decoded->opcode == OP_JNZF) && far.kind == KNOWN_NUMBER &&
+        !instruction->is_call)
         g_hash_table_insert(observer->at_targets,
                             GUINT_TO_POINTER(index + 1 + far.number + decoded->imm),
                             g_memdup2(&observer->registers, sizeof observer->registers));
@@ -150,7 +157,8 @@ void evidence_observe(const struct join *join, const struct asm_function *functi
     struct observer observer = {.join = join, .at_targets = at_targets};
     observer.registers.at[REG_ZERO] = known_number(0);
     observer.registers.at[REG_ONE] = known_number(1);
-    observer.registers.at[FORC_LOCALS] = (struct known){KNOWN_FRAME_OFFSET, 0};
+    observer.registers.at[join->conventions->registers->locals] =
+        (struct known){KNOWN_FRAME_OFFSET, 0};
     for (uint32_t index = function->first; index < function->end; index++) {
         const struct asm_instruction *instruction = &join->assembly.instructions[index];
         if (has_own_origin(instruction->role)) {
@@ -162,7 +170,10 @@ void evidence_observe(const struct join *join, const struct asm_function *functi
             find_keys(&observer, instruction, seen.evidence.keys);
             g_array_append_val(observations, seen);
         }
-        execute(&observer, &instruction->decoded);
+        if (instruction->is_call)
+            forget_unsaved(&observer);
+        else
+            execute(&observer, &instruction->decoded);
         follow_jumps(&observer, index);
     }
 }

@@ -130,8 +130,8 @@ static void add_tests(const struct join *join, struct model *model)
 static void fill_row(const struct join *join, uint32_t index, const struct join_place *place,
                      struct model_row *row)
 {
-    const struct instruction *decoded = &join->assembly.instructions[index].decoded;
-    if (decoded->opcode == OP_CALL || (decoded->opcode == OP_JAL && decoded->a != REG_ZERO))
+    const struct asm_instruction *instruction = &join->assembly.instructions[index];
+    if (instruction->decoded.opcode == OP_CALL || instruction->is_call)
         row->flags = ROW_CALL;
     row->scope = row->statement_scope = row->position.file = MODEL_NONE;
     if (place->copy == IR_NONE)

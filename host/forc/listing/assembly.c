@@ -7,6 +7,7 @@
 
 struct assembly_reader {
     struct arena *arena;
+    const struct conventions *conventions;
     const uint8_t *code;
     struct assembly assembly; // `instruction_count` is how many have been read
     uint32_t expected_count;
@@ -15,7 +16,7 @@ struct assembly_reader {
 };
 
 // The number of a register as forc prints it, or -1.
-static int register_number(const char *name)
+static int register_number(const struct register_roles *roles, const char *name)
 {
     static const char *const reserved[] = {"$$ds",      "$$reta", "$$retv", "$$tmp",
                                            "$$locbase", "$$arg0", "$$arg1", "$$arg2",
@@ -23,7 +24,7 @@ static int register_number(const char *name)
     uint64_t allocated;
     const char *at = name;
     if (scan_literal(&at, "$r") && scan_number(&at, &allocated))
-        return allocated < FORC_LAST_SAVED ? FORC_LAST_SAVED - (int)allocated : -1;
+        return allocated < roles->last_saved ? roles->last_saved - (int)allocated : -1;
     for (size_t i = 0; name[0] && name[1] == '$' && i < G_N_ELEMENTS(reserved); i++)
         if (strcmp(name, reserved[i]) == 0)
             return REG_COUNT - 1 - (int)i;
@@ -40,14 +41,15 @@ static char *take_word(char **at)
     return word;
 }
 
-static bool operands_match(char *operands, const struct instruction *decoded)
+static bool operands_match(const struct register_roles *roles, char *operands,
+                           const struct instruction *decoded)
 {
     const uint8_t registers[] = {decoded->a, decoded->b, decoded->c, decoded->d};
     size_t count = 0;
     for (const char *word = take_word(&operands); *word; word = take_word(&operands)) {
         uint64_t immediate;
         if (*word == '$') {
-            int number = register_number(word);
+            int number = register_number(roles, word);
             if (count == G_N_ELEMENTS(registers) || (number >= 0 && number != registers[count]))
                 return false;
             count++;
@@ -77,7 +79,7 @@ static uint32_t match_line(const struct assembly_reader *reader, const char *mne
     struct instruction first = peek(reader, 0);
     const struct opcode_info *info = opcode_info(first.opcode);
     if (info && g_ascii_strcasecmp(mnemonic, info->mnemonic) == 0)
-        return operands_match(operands, &first);
+        return operands_match(reader->conventions->registers, operands, &first);
     if (strcmp(mnemonic, "addr") == 0)
         return first.opcode == OP_MOVI ? 2 : first.opcode == OP_ADDI;
     if (strcmp(mnemonic, "load") == 0 && (first.opcode == OP_LW || first.opcode == OP_LB)) {
@@ -128,6 +130,10 @@ static void add_instructions(struct assembly_reader *reader, const char *mnemoni
     struct assembly *assembly = &reader->assembly;
     for (uint32_t i = 0; i < count; i++) {
         instruction.decoded = peek(reader, 0);
+        instruction.is_call = code_is_call(
+            reader->conventions, reader->code, (size_t)reader->expected_count * INSTRUCTION_SIZE,
+            (uint64_t)assembly->instruction_count * INSTRUCTION_SIZE);
+        instruction.is_return = instruction_is_return(reader->conventions, instruction.decoded);
         assembly->instructions[assembly->instruction_count++] = instruction;
         if (instruction.role != ASM_OUTSIDE && instruction.role != ASM_LEADS)
             instruction.role = ASM_FOLLOWS;
@@ -189,12 +195,14 @@ static bool read_lines(struct assembly_reader *reader, struct listing_section re
     return true;
 }
 
-bool assembly_parse(struct arena *arena, struct listing_section section, const uint8_t *code,
-                    uint32_t count, struct assembly *assembly_ret, GError **error)
+bool assembly_parse(struct arena *arena, const struct conventions *conventions,
+                    struct listing_section section, const uint8_t *code, uint32_t count,
+                    struct assembly *assembly_ret, GError **error)
 {
     g_autofree struct asm_instruction *instructions = g_new0(struct asm_instruction, count + 1);
     g_autoptr(GArray) functions = g_array_new(false, false, sizeof(struct asm_function));
     struct assembly_reader reader = {.arena = arena,
+                                     .conventions = conventions,
                                      .code = code,
                                      .assembly.instructions = instructions,
                                      .expected_count = count,

@@ -4,9 +4,6 @@
 #include "common/opcode.h"
 #include "host/forc/listing/listing.h"
 
-// With more arguments than this, the last register points at the rest.
-enum { ASM_ARGUMENT_REGISTERS = 6 };
-
 // What the compiler's comment says that an instruction is for.
 enum asm_role {
     ASM_PLAIN,   // the opcode tells it
@@ -33,9 +30,10 @@ enum asm_role {
 struct asm_instruction {
     struct instruction decoded;
     enum asm_role role;
-    uint32_t callee;   // for the parts of a call: scan_hash of the function's name
-    uint32_t argument; // for ASM_ARGUMENT: its number from 1, or 0 if the comment has none
-    bool is_data_load; // a `load` of a constant from the data section
+    uint32_t callee;         // for the parts of a call: scan_hash of the function's name
+    uint32_t argument;       // for ASM_ARGUMENT: its number from 1, or 0 if the comment has none
+    bool is_data_load;       // a `load` of a constant from the data section
+    bool is_call, is_return; // the jump to a function, or back from one
 };
 
 // Its instructions are [first, end).
@@ -46,13 +44,14 @@ struct asm_function {
 
 struct assembly {
     struct asm_instruction *instructions; // instructions[address / 4]
-    struct asm_function *functions;       // by address; none if forc is older than 0.71
+    struct asm_function *functions;       // by address
     uint32_t instruction_count, function_count;
 };
 
 // Fails unless the section describes exactly the `count` instructions at `code`.
-bool assembly_parse(struct arena *arena, struct listing_section section, const uint8_t *code,
-                    uint32_t count, struct assembly *assembly_ret, GError **error);
+bool assembly_parse(struct arena *arena, const struct conventions *conventions,
+                    struct listing_section section, const uint8_t *code, uint32_t count,
+                    struct assembly *assembly_ret, GError **error);
 
 // One opcode for those that the back end turns into each other, such as ADD and ADDI.
 uint8_t asm_general_opcode(uint8_t opcode);

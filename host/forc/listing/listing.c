@@ -113,13 +113,57 @@ struct listing listing_split(struct arena *arena, const char *text, size_t size)
     return listing;
 }
 
-bool listing_marks_functions(const struct listing *listing)
+// Every function sets its register for locals, and each style has its own words for that.
+static enum comment_style comment_style_of(const struct listing_section *assembly)
 {
-    static const char mark[] = " init: ";
-    for (uint32_t i = 0; i < listing->program_count; i++) {
-        const struct listing_section *assembly = &listing->programs[i].assembly;
-        if (memmem(assembly->text, assembly->size, mark, strlen(mark)))
-            return true;
+    static const struct {
+        const char *text;
+        enum comment_style style;
+    } marks[] = {
+        {"; [entry init: ", COMMENTS_NAMED},
+        {"; save locals base register for function ", COMMENTS_TAGGED},
+        {"; save locals base register for ", COMMENTS_TERSE},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
+        if (memmem(assembly->text, assembly->size, marks[i].text, strlen(marks[i].text)))
+            return marks[i].style;
+    return 0;
+}
+
+// The release that took the byte from `()` also went from values named `v7` to `v7v1`.
+static enum type_style type_style_of(struct listing_section ir)
+{
+    static const char value[] = "        v", marked_pointer[] = " __ptr ";
+    struct listing_section rest = ir, line;
+    while (listing_take_line(&rest, &line)) {
+        size_t end = strlen(value);
+        if (!listing_line_starts(&line, value))
+            continue;
+        while (end < line.size && g_ascii_isdigit(line.text[end]))
+            end++;
+        if (end == strlen(value) || end == line.size)
+            continue;
+        if (line.text[end] == 'v')
+            return TYPES_EMPTY_UNITS;
+        if (memmem(ir.text, ir.size, marked_pointer, strlen(marked_pointer)))
+            return TYPES_RAW_POINTERS;
+        return memmem(ir.text, ir.size, "get_local ptr ", strlen("get_local ptr ")) ? TYPES_FIRST
+                                                                                    : 0;
     }
-    return false;
+    return 0;
+}
+
+void listing_add_signs(const struct listing *listing, struct forc_signs *signs)
+{
+    for (uint32_t i = 0; i < listing->program_count; i++) {
+        const struct listing_program *program = &listing->programs[i];
+        signs->comments = signs->comments ? signs->comments : comment_style_of(&program->assembly);
+        signs->types = signs->types ? signs->types : type_style_of(program->ir);
+    }
+    for (uint32_t i = 0; i < listing->package_count; i++) {
+        if (g_str_equal(listing->packages[i].name, "core"))
+            signs->operators = OPERATORS_IN_CORE;
+        else if (g_str_equal(listing->packages[i].name, "std") && !signs->operators)
+            signs->operators = OPERATORS_IN_STD;
+    }
 }

@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #include "common/arena.h"
+#include "host/model/conventions.h"
 
 struct listing_package {
     const char *name;
@@ -36,5 +37,5 @@ bool listing_take_line(struct listing_section *section, struct listing_section *
 // Whether a line opens with `prefix`.
 bool listing_line_starts(const struct listing_section *line, const char *prefix);
 
-// Whether the assembly says where functions start, as it does from forc 0.71 on.
-bool listing_marks_functions(const struct listing *listing);
+// Adds what the listing shows of its compiler. The style of comments stays 0 if it is none of ours.
+void listing_add_signs(const struct listing *listing, struct forc_signs *signs);

@@ -5,7 +5,6 @@
 #include "common/tx/b256.h"
 #include "host/forc/listing/scan.h"
 #include "host/forc/variables/recovery.h"
-#include "host/model/code.h"
 
 // What the head of the IR says of a name.
 struct declared {
@@ -23,14 +22,14 @@ struct globals {
 };
 
 // The prelude decodes each configurable in turn, to the address in its third argument.
-static bool next_configurable_offset(const struct assembly *assembly, uint32_t *index,
-                                     uint64_t *offset)
+static bool next_configurable_offset(const struct join *join, uint32_t *index, uint64_t *offset)
 {
+    const struct assembly *assembly = &join->assembly;
     for (; *index < assembly->instruction_count &&
            assembly->instructions[*index].role == ASM_OUTSIDE;) {
         struct instruction decoded = assembly->instructions[(*index)++].decoded;
         *offset = decoded.imm;
-        if (decoded.a == FORC_ARGUMENT_0 - 2 &&
+        if (decoded.a == join->conventions->registers->first_argument - 2 &&
             (decoded.opcode == OP_ADDI || decoded.opcode == OP_MOVE) && decoded.b == REG_SSP)
             return true;
     }
@@ -60,7 +59,7 @@ static void read_declarations(struct globals *globals)
         declared->text = rest;
         if (!is_global && !is_stored)
             declared->has_offset =
-                next_configurable_offset(&recovery->join->assembly, &prelude, &declared->offset);
+                next_configurable_offset(recovery->join, &prelude, &declared->offset);
         // Only the last module of a path is known from a file's name.
         char *last = g_strrstr(key, "::"),
              *before = last ? g_strrstr_len(key, last - key, "::") : NULL;

@@ -1,7 +1,5 @@
 #include "host/forc/variables/locator.h"
 
-#include "host/model/code.h"
-
 enum { ALIAS_LIMIT = 64 };
 
 // One question: where is this, before machine instruction `index`? Whatever is consulted lowers
@@ -46,11 +44,11 @@ static bool in_register(struct query *query, uint32_t value, enum location_kind 
     return number != 0;
 }
 
-static bool in_frame(const struct ir_local *local, enum location_kind kind,
-                     struct location *location)
+static bool in_frame(const struct query *query, const struct ir_local *local,
+                     enum location_kind kind, struct location *location)
 {
-    *location =
-        (struct location){.kind = kind, .base_register = FORC_LOCALS, .offset = local->offset};
+    uint8_t base = query->locator->recovery->join->conventions->registers->locals;
+    *location = (struct location){.kind = kind, .base_register = base, .offset = local->offset};
     return local->has_slot;
 }
 
@@ -72,12 +70,12 @@ static bool locate_home(struct query *query, const struct binding *binding,
 {
     const struct memory_object *slot = binding->slot;
     if (slot && has_run(query, slot->first_write) &&
-        in_frame(slot->local, binding->slot_is_pointer ? LOCATION_INDIRECT : LOCATION_MEMORY,
+        in_frame(query, slot->local, binding->slot_is_pointer ? LOCATION_INDIRECT : LOCATION_MEMORY,
                  location))
         return true;
     // A local with a constant for its initial value is written in the prologue.
     if (slot && slot->local->initializer && query->source != IR_NONE &&
-        in_frame(slot->local, LOCATION_MEMORY, location))
+        in_frame(query, slot->local, LOCATION_MEMORY, location))
         return true;
     if (binding->pointer != IR_NONE &&
         in_register(query, binding->pointer, LOCATION_MEMORY, location))
@@ -125,7 +123,7 @@ static bool locate_fact(struct query *query, const struct fact *fact, struct loc
     const struct memory_object *object = fact->pointer.object;
     if (object->last_write != IR_NONE && (!has_run(query, object->last_write) || is_at_jump(query)))
         return false;
-    return (object->local ? in_frame(object->local, LOCATION_MEMORY, location)
+    return (object->local ? in_frame(query, object->local, LOCATION_MEMORY, location)
                           : in_register(query, object->parameter, LOCATION_MEMORY, location)) &&
            move_by(location, fact->pointer.offset);
 }

@@ -1,7 +1,6 @@
 #include "host/forc/variables/machine_blocks.h"
 
 #include "common/bytes.h"
-#include "host/model/code.h"
 #include "host/model/frame.h"
 
 #define BIT(number) (UINT64_C(1) << (number))
@@ -10,8 +9,9 @@ uint64_t machine_written(const struct join *join, uint32_t index)
 {
     struct instruction decoded = join->assembly.instructions[index].decoded;
     uint32_t word = load_be32(join->bytecode + (size_t)index * INSTRUCTION_SIZE);
-    if (decoded.opcode == OP_JAL)
-        return ~(BIT(FORC_LAST_SAVED + 1) - 1) & ~BIT(FORC_LOCALS);
+    if (join->assembly.instructions[index].is_call)
+        return ~(BIT(REG_FIRST_WRITABLE) - 1) &
+               ~registers_kept_by_callee(join->conventions->registers);
     if (decoded.opcode == OP_POPL || decoded.opcode == OP_POPH)
         return (uint64_t)decoded.imm << (decoded.opcode == OP_POPL ? 16 : 40);
     return (frame_instruction_writes(word, decoded.a) ? BIT(decoded.a) : 0) |
@@ -22,10 +22,11 @@ uint64_t machine_written(const struct join *join, uint32_t index)
 static bool read_jump(const struct join *join, const struct asm_function *code, uint32_t index,
                       uint32_t *target_ret)
 {
-    struct instruction decoded = join->assembly.instructions[index].decoded;
+    const struct asm_instruction *instruction = &join->assembly.instructions[index];
+    struct instruction decoded = instruction->decoded;
     uint64_t target;
     *target_ret = IR_NONE;
-    if (!opcode_is_jump(decoded.opcode) || decoded.opcode == OP_JAL)
+    if (!opcode_is_jump(decoded.opcode) || instruction->is_call || instruction->is_return)
         return true;
     if (!instruction_jump_target(decoded, (uint64_t)index * INSTRUCTION_SIZE, &target))
         return false;
@@ -34,10 +35,11 @@ static bool read_jump(const struct join *join, const struct asm_function *code, 
     return target >= code->first && target < code->end;
 }
 
-static bool falls_through(struct instruction decoded)
+static bool falls_through(const struct asm_instruction *instruction)
 {
-    if (decoded.opcode == OP_JAL)
-        return decoded.a != REG_ZERO;
+    struct instruction decoded = instruction->decoded;
+    if (instruction->is_call)
+        return true;
     return decoded.opcode != OP_RET && decoded.opcode != OP_RETD && decoded.opcode != OP_RVRT &&
            (!opcode_is_jump(decoded.opcode) || opcode_is_conditional_jump(decoded.opcode));
 }
@@ -61,7 +63,7 @@ struct machine_block *machine_blocks_find(struct arena *arena, const struct join
             return NULL;
         if (target != IR_NONE)
             block_of[target - code->first] = true;
-        if (target != IR_NONE || !falls_through(join->assembly.instructions[i].decoded))
+        if (target != IR_NONE || !falls_through(&join->assembly.instructions[i]))
             block_of[i + 1 - code->first] = true;
     }
     for (uint32_t i = 0; i < code->end - code->first; i++) {
@@ -78,8 +80,7 @@ struct machine_block *machine_blocks_find(struct arena *arena, const struct join
     for (struct machine_block *block = blocks; block < blocks + count; block++) {
         if (read_jump(join, code, block->end - 1, &target) && target != IR_NONE)
             add_edge(arena, block, &blocks[block_of[target - code->first]]);
-        if (block->end < code->end &&
-            falls_through(join->assembly.instructions[block->end - 1].decoded))
+        if (block->end < code->end && falls_through(&join->assembly.instructions[block->end - 1]))
             add_edge(arena, block, block + 1);
     }
     *count_ret = count;

@@ -4,7 +4,6 @@
 
 #include "host/forc/listing/ir_operation.h"
 #include "host/forc/variables/machine_blocks.h"
-#include "host/model/code.h"
 
 enum { LINK_LIMIT = 8 };
 
@@ -22,6 +21,7 @@ struct link {
 
 struct registers {
     const struct join *join;
+    const struct register_roles *roles;
     uint32_t *links_of; // by value
     GArray *links, *stays;
     GArray *stays_of; // by content; the first REG_COUNT are those at the function's entry
@@ -32,6 +32,7 @@ struct registers *registers_create(const struct join *join)
 {
     struct registers *registers = ARENA_NEW(join->arena, struct registers, 1);
     registers->join = join;
+    registers->roles = join->conventions->registers;
     registers->links_of = ARENA_NEW(join->arena, uint32_t, join->module->instruction_count);
     registers->links = arena_array(join->arena, sizeof(struct link));
     registers->stays = arena_array(join->arena, sizeof(struct stay));
@@ -94,9 +95,9 @@ static void set_content(struct registers *registers, unsigned number, uint32_t c
     registers->since[number] = index;
 }
 
-static uint32_t passed_in_registers(uint32_t count)
+static uint32_t passed_in_registers(const struct register_roles *roles, uint32_t count)
 {
-    return count > ASM_ARGUMENT_REGISTERS ? ASM_ARGUMENT_REGISTERS - 1 : count;
+    return count > roles->argument_count ? roles->argument_count - 1U : count;
 }
 
 static bool is_constant(const struct ir_module *module, uint32_t value)
@@ -128,14 +129,16 @@ static uint32_t link_operands(struct registers *registers, uint32_t index)
     if (source->op == IR_STORE && machine->role == ASM_STORE &&
         (decoded.opcode == OP_SW || decoded.opcode == OP_SB))
         add_link(registers, left, decoded.b);
-    if (source->op == IR_RETURN && decoded.opcode == OP_MOVE && decoded.a == FORC_RETURN_VALUE)
+    if (source->op == IR_RETURN && decoded.opcode == OP_MOVE &&
+        decoded.a == registers->roles->return_value)
         return left;
     if (source->op == IR_CALL && machine->role == ASM_CALL_RESULT && decoded.opcode == OP_MOVE)
         return origin->instruction;
-    if (source->op == IR_CALL && decoded.opcode == OP_JAL) {
+    if (source->op == IR_CALL && machine->is_call) {
         uint32_t count = source->operand_count;
-        for (uint32_t i = 0; i < passed_in_registers(count); i++)
-            add_link(registers, ir_operand(module, source, i), FORC_ARGUMENT_0 - i);
+        for (uint32_t i = 0; i < passed_in_registers(registers->roles, count); i++)
+            add_link(registers, ir_operand(module, source, i),
+                     registers->roles->first_argument - i);
     }
     return IR_NONE;
 }
@@ -144,11 +147,12 @@ static uint32_t link_operands(struct registers *registers, uint32_t index)
 static uint32_t parameter_loaded(const struct registers *registers, const struct ir_block *entry,
                                  uint32_t index)
 {
-    enum { POINTER = FORC_ARGUMENT_0 - ASM_ARGUMENT_REGISTERS + 1 };
+    const struct register_roles *roles = registers->roles;
+    uint32_t pointer = roles->first_argument - roles->argument_count + 1U;
     struct instruction decoded = registers->join->assembly.instructions[index].decoded;
-    uint32_t parameter = ASM_ARGUMENT_REGISTERS - 1 + decoded.imm;
-    bool loads = entry->argument_count > ASM_ARGUMENT_REGISTERS && decoded.opcode == OP_LW &&
-                 registers->contents[decoded.b] == POINTER && parameter < entry->argument_count;
+    uint32_t parameter = roles->argument_count - 1 + decoded.imm;
+    bool loads = entry->argument_count > roles->argument_count && decoded.opcode == OP_LW &&
+                 registers->contents[decoded.b] == pointer && parameter < entry->argument_count;
     return loads ? entry->first + parameter : IR_NONE;
 }
 
@@ -169,9 +173,9 @@ static void trace_instruction(struct registers *registers, const struct ir_block
     add_link(registers, result, decoded.a);
     // A result that is not used is never moved out of the register that it comes back in.
     uint32_t source = registers->join->origins[index].instruction;
-    if (decoded.opcode == OP_JAL && source != IR_NONE &&
+    if (registers->join->assembly.instructions[index].is_call && source != IR_NONE &&
         registers->join->module->instructions[source].op == IR_CALL)
-        add_link(registers, source, FORC_RETURN_VALUE);
+        add_link(registers, source, registers->roles->return_value);
 }
 
 // `ends` has the contents at the end of each earlier block.
@@ -215,8 +219,8 @@ void registers_trace(struct registers *registers, struct arena *scratch, uint32_
         registers->since[number] = code->first;
     }
     uint32_t count = entry->argument_count;
-    for (uint32_t i = 0; i < passed_in_registers(count); i++)
-        add_link(registers, entry->first + i, FORC_ARGUMENT_0 - i);
+    for (uint32_t i = 0; i < passed_in_registers(registers->roles, count); i++)
+        add_link(registers, entry->first + i, registers->roles->first_argument - i);
 
     g_autofree uint32_t *ends = g_new(uint32_t, (size_t)block_count * REG_COUNT);
     for (size_t index = 0; index < block_count; index++) {

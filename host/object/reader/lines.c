@@ -86,13 +86,6 @@ static void make_rows(struct model *model, uint32_t count)
                                             .kind = ROW_NO_MAP};
 }
 
-static bool is_call(const struct model *model, uint64_t address)
-{
-    struct instruction it;
-    return model_instruction_at(model, address, &it) &&
-           (it.opcode == OP_CALL || (it.opcode == OP_JAL && it.a != REG_ZERO));
-}
-
 // Of a prologue this marks only the last instruction, since the table does not say where it starts.
 static bool spread_row(struct model *model, const struct table_row *from, Dwarf_Addr end,
                        GError **error)
@@ -107,7 +100,8 @@ static bool spread_row(struct model *model, const struct table_row *from, Dwarf_
         if (row->position.line)
             return error_fail(error, "its line table has two rows for 0x%llx", at);
         *row = from->row;
-        row->flags = (at == from->address ? row->flags : 0) | (is_call(model, at) ? ROW_CALL : 0);
+        row->flags =
+            (at == from->address ? row->flags : 0) | (model_is_call(model, at) ? ROW_CALL : 0);
         if (from->ends_prologue && at == from->address && at > 0)
             row[-1].kind = ROW_PROLOGUE;
     }
