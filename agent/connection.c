@@ -87,7 +87,7 @@ static bool reply(const struct fueldbg_agent *agent, const struct fueldbg_peer *
     fueldbg_Event event;
     event.which_body = fueldbg_Event_reply_tag;
     event.body.reply = (fueldbg_Reply){.status = (fueldbg_Status)status};
-    if (status == FUELDBG_OK)
+    if (status == FUELDBG_OK || status == FUELDBG_UNKNOWN)
         event.body.reply.data = *data;
     fueldbg__send(agent, peer, &event);
     return peer == agent->host && status != FUELDBG_MALFORMED;

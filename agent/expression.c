@@ -50,8 +50,9 @@ static bool push_read(struct machine *machine, uint32_t space, uint32_t address,
         offset = address; // a slot is read whole
     }
     struct fueldbg_bytes data;
-    if (config->callbacks.read(config->vm, &access, &data) != FUELDBG_OK)
-        return space == FUELDBG_SPACE_STORAGE && push(machine, 0);
+    uint32_t status = config->callbacks.read(config->vm, &access, &data);
+    if (status != FUELDBG_OK)
+        return space == FUELDBG_SPACE_STORAGE && status == FUELDBG_ABSENT && push(machine, 0);
     return offset <= data.size && size <= data.size - offset &&
            push_bytes(machine, data.data + offset, size);
 }

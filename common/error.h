@@ -13,7 +13,8 @@
 
 enum error_code {
     ERROR_FAILED,
-    ERROR_USAGE, // a bad command line: exit status 2
+    ERROR_USAGE,        // a bad command line: exit status 2
+    ERROR_NOT_RECORDED, // the target does not know what the chain holds there
 };
 
 GQuark error_domain(void);

@@ -80,6 +80,9 @@ enum panic_reason {
 #undef X
         PANIC_REASON_COUNT,
     PANIC_NONE = PANIC_UNKNOWN, // the VM itself never gives the unknown reason
+    // Ours, and no panic on any chain: the program needs state that is not known, so it cannot go
+    // on.
+    PANIC_NOT_RECORDED = 255,
 };
 
 // "OutOfGas" and so on; "UnknownPanicReason" for a number out of range.

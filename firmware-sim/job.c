@@ -5,16 +5,30 @@
 #include "common/file.h"
 #include "common/json.h"
 #include "common/opcode.h"
+#include "firmware-sim/supplier.h"
+
+// clang-format off
+#define WORLD_OPTIONS                                                                              \
+    {"state", 0, "FILE", "a state_config.json with the contracts and blobs (default: none)"},      \
+    {"chain", 0, "FILE", "a chain_config.json (default: the parameters of forc test)"},            \
+    {"block", 0, "FILE", "the block's height, time, coinbase, gas price and history, as JSON"},    \
+    {"before", 0, "FILE", "transactions to apply first: one, or a line of hex for each"},          \
+    {"forced", 0, "N", "the first N transactions of the block pay no gas"},                        \
+    {"ask", 0, "FD", "ask on this socket for what a partial state lacks"}
+// clang-format on
+
+const struct cli_option job_world_options[] = {WORLD_OPTIONS, {0}};
 
 const struct cli_option job_options[] = {
     {"tx", 0, "FILE", "a script transaction, as JSON, hexadecimal or canonical bytes"},
     {"script", 0, "FILE", "bytecode, to run in the transaction that forc test uses"},
-    {"state", 0, "FILE", "a state_config.json with the contracts and blobs (default: none)"},
-    {"chain", 0, "FILE", "a chain_config.json (default: the parameters of forc test)"},
-    {"block", 0, "FILE", "the block's height, time, coinbase, gas price and history, as JSON"},
-    {"before", 0, "FILE", "transactions to apply first: one, or a line of hex for each"},
+    WORLD_OPTIONS,
     {"entry", 0, "BYTES", "enter the unit test at this offset of the script"},
     {"estimate-predicates", 0, NULL, "give predicates all the gas allowed, not what they declare"},
+    {"unchecked-predicates", 0, NULL, "run the script even if a predicate fails"},
+    {"no-predicates", 0, NULL, "run the script alone"},
+    {"any-contract", 0, NULL, "allow contracts that are not among the inputs, as a dry run does"},
+    {"ecal-error", 0, "ADDRESS", "the ECAL at this address panics"},
     {0},
 };
 
@@ -31,6 +45,23 @@ static bool load_environment(struct job *job, const struct cli_args *args, GErro
         return false;
     block_context_init(&job->block, job->state->last_block_height + 1);
     return !block || block_context_load(&job->block, block, error);
+}
+
+static bool connect_supplier(struct job *job, const struct cli_args *args, GError **error)
+{
+    uint64_t fd = 0;
+    if (!cli_value(args, "ask"))
+        return true;
+    if (cli_number(args, "ask", &fd, error))
+        job->inputs.supplier =
+            supplier_create((int)MIN(fd, INT_MAX), job->state, &job->block, error);
+    return job->inputs.supplier != NULL;
+}
+
+// Transactions that were forced in from layer 1 come first in their block, and pay nothing.
+static void begin_transaction(struct job *job)
+{
+    job->block.gas_price = job->begun++ < job->forced ? 0 : job->gas_price;
 }
 
 static bool deploy(struct chain_state *state, const struct tx *tx, GError **error)
@@ -53,25 +84,27 @@ static bool deploy(struct chain_state *state, const struct tx *tx, GError **erro
 
 bool job_check_complete(const struct vm *vm, GError **error)
 {
-    uint64_t height;
-    return !vm_lacked_block(vm, &height) ||
-           error_fail(error, "the program reads block %" PRIu64 ", which the history lacks",
-                      height);
+    const struct state_key *lacked = vm_lacked(vm);
+    return !lacked || lacked->kind != STATE_BLOCK ||
+           error_fail(error, "the program reads block %" PRIu32 ", which the history lacks",
+                      lacked->height);
 }
 
 static bool apply(struct job *job, const struct tx *tx, GError **error)
 {
+    begin_transaction(job);
     if (tx->kind == TX_CREATE || tx->kind == TX_BLOB)
         return deploy(job->state, tx, error);
     if (tx->kind != TX_SCRIPT)
         return true;
-    struct vm_inputs inputs = {
-        .tx = tx, .chain = &job->chain, .state = job->state, .block = &job->block};
+    struct vm_inputs inputs = job->inputs;
+    inputs.tx = tx;
     g_autoptr(vm) vm = vm_create(&inputs, error);
     if (!vm)
         return false;
     vm_run(vm, VM_NO_LIMIT, 0);
     vm_commit(vm, job->state);
+    job->earlier_failures += !vm_succeeded(vm);
     return job_check_complete(vm, error);
 }
 
@@ -122,6 +155,21 @@ static struct tx *wrap_script(const struct job *job, const char *path, GError **
                               &job->chain);
 }
 
+struct job *job_create_world(const struct cli_args *args, enum vm_predicates predicates,
+                             GError **error)
+{
+    g_autoptr(job) job = g_new0(struct job, 1);
+    if (!cli_number(args, "forced", &job->forced, error) || !load_environment(job, args, error) ||
+        !connect_supplier(job, args, error))
+        return NULL;
+    job->gas_price = job->block.gas_price;
+    job->inputs.chain = &job->chain;
+    job->inputs.state = job->state;
+    job->inputs.block = &job->block;
+    job->inputs.predicates = predicates;
+    return apply_earlier(job, args, error) ? g_steal_pointer(&job) : NULL;
+}
+
 struct job *job_create(const struct cli_args *args, GError **error)
 {
     const char *tx = cli_value(args, "tx");
@@ -130,20 +178,23 @@ struct job *job_create(const struct cli_args *args, GError **error)
         error_set(error, ERROR_USAGE, "give either --tx or --script");
         return NULL;
     }
-    g_autoptr(job) job = g_new0(struct job, 1);
-    struct vm_inputs *inputs = &job->inputs;
-    if (!cli_number(args, "entry", &inputs->entry, error) || !load_environment(job, args, error) ||
-        !apply_earlier(job, args, error))
+    g_autoptr(job) job = job_create_world(args, VM_PREDICATES_DECIDE, error);
+    if (!job || !cli_number(args, "entry", &job->inputs.entry, error) ||
+        !cli_number(args, "ecal-error", &job->inputs.ecal_error_pc, error))
         return NULL;
-    job->tx = tx ? tx_load(tx, error) : wrap_script(job, script, error);
+
+    struct vm_inputs *inputs = &job->inputs;
+    begin_transaction(job);
+    inputs->tx = job->tx = tx ? tx_load(tx, error) : wrap_script(job, script, error);
     if (!job->tx)
         return NULL;
-    inputs->tx = job->tx;
-    inputs->chain = &job->chain;
-    inputs->state = job->state;
-    inputs->block = &job->block;
     inputs->has_entry = cli_value(args, "entry") != NULL;
     inputs->estimate_predicates = cli_flag(args, "estimate-predicates");
+    inputs->any_contract = cli_flag(args, "any-contract");
+    if (cli_flag(args, "no-predicates"))
+        inputs->predicates = VM_PREDICATES_SKIP;
+    else if (cli_flag(args, "unchecked-predicates"))
+        inputs->predicates = VM_PREDICATES_ADVISE;
     return g_steal_pointer(&job);
 }
 
@@ -151,6 +202,7 @@ void job_destroy(struct job *job)
 {
     if (!job)
         return;
+    supplier_destroy(job->inputs.supplier);
     tx_destroy(job->tx);
     chain_state_destroy(job->state);
     block_context_clear(&job->block);

@@ -35,7 +35,7 @@ static void write_storage(struct json_writer *writer, const struct vm *vm, bool 
     json_end_array(writer);
 }
 
-void outcome_append_json(GString *out, const struct vm *vm, bool old_values)
+void outcome_append_json(GString *out, const struct vm *vm, bool in_full)
 {
     g_autoptr(json_writer) writer = json_writer_create(out);
     json_begin_object(writer, NULL);
@@ -51,6 +51,10 @@ void outcome_append_json(GString *out, const struct vm *vm, bool old_values)
         json_begin_array(writer, "outputs");
         json_end_array(writer);
     }
-    write_storage(writer, vm, old_values);
+    write_storage(writer, vm, in_full);
+    if (in_full && vm_short_of(vm))
+        json_put_hex(writer, "short_of", vm_short_of(vm), sizeof(struct b256));
+    if (vm_lacked(vm))
+        state_key_write_json(writer, "lacked", vm_lacked(vm));
     json_end_object(writer);
 }

@@ -11,6 +11,7 @@ static const struct field context_fields[] = {
     FIELD(block_context, time, U64, "time"),
     FIELD(block_context, coinbase, B256, "coinbase"),
     FIELD(block_context, gas_price, U64, "gas_price"),
+    {0},
 };
 
 static const struct field header_fields[] = {
@@ -39,25 +40,32 @@ void block_context_clear(struct block_context *block)
     g_clear_pointer(&block->history, g_array_unref);
 }
 
+bool block_context_add_header(struct block_context *block, const struct json *json, GError **error)
+{
+    struct block_header header;
+    if (!record_read_json(&header, header_fields, 0, json, error))
+        return false;
+    g_array_append_val(block->history, header);
+    return true;
+}
+
 static bool read_history(struct block_context *block, const struct json *list, GError **error)
 {
     block_context_clear(block);
     block->history = g_array_new(FALSE, FALSE, sizeof(struct block_header));
     for (size_t i = 0; i < json_count(list); i++) {
-        struct block_header header;
-        if (!record_read_json(&header, header_fields, 0, json_at(list, i), error))
+        if (!block_context_add_header(block, json_at(list, i), error))
             return error_prefix(error, "history[%zu]: ", i);
-        g_array_append_val(block->history, header);
     }
     return true;
 }
 
-static bool read_context(struct block_context *block, const struct json *json, GError **error)
+bool block_context_read_json(struct block_context *block, const struct json *json, GError **error)
 {
     if (json->type != JSON_OBJECT)
         return error_fail(error, "a block is described by an object");
-    for (size_t i = 0; i < G_N_ELEMENTS(context_fields); i++) {
-        const struct field one[] = {context_fields[i], {0}};
+    for (const struct field *field = context_fields; field->name; field++) {
+        const struct field one[] = {*field, {0}};
         if (!json_is_absent(json_get(json, one->name)) &&
             !record_read_json(block, one, 0, json, error))
             return false;
@@ -74,7 +82,31 @@ bool block_context_load(struct block_context *block, const char *path, GError **
 {
     g_autoptr(arena) arena = arena_create();
     const struct json *json = json_read_file(arena, path, error);
-    return json && (read_context(block, json, error) || error_prefix(error, "%s: ", path));
+    return json &&
+           (block_context_read_json(block, json, error) || error_prefix(error, "%s: ", path));
+}
+
+void block_header_write_json(struct json_writer *writer, const char *key,
+                             const struct block_header *header)
+{
+    json_begin_object(writer, key);
+    record_write_json(header, header_fields, writer);
+    json_end_object(writer);
+}
+
+void block_context_write_json(struct json_writer *writer, const char *key,
+                              const struct block_context *block)
+{
+    json_begin_object(writer, key);
+    record_write_json(block, context_fields, writer);
+    if (block->history) {
+        json_begin_array(writer, "history");
+        for (size_t i = 0; i < block->history->len; i++)
+            block_header_write_json(writer, NULL,
+                                    &g_array_index(block->history, struct block_header, i));
+        json_end_array(writer);
+    }
+    json_end_object(writer);
 }
 
 static const struct block_header *find_header(const struct block_context *block, uint64_t height)

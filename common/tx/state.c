@@ -1,5 +1,6 @@
 #include "common/tx/state.h"
 
+#include "common/bytes.h"
 #include "common/tx/tx.h"
 
 static GHashTable *map_create(GDestroyNotify destroy_value)
@@ -39,7 +40,21 @@ void chain_state_destroy(struct chain_state *state)
         return;
     g_hash_table_unref(state->contracts);
     g_hash_table_unref(state->blobs);
+    g_clear_pointer(&state->absent, g_hash_table_unref);
     g_free(state);
+}
+
+void chain_state_make_partial(struct chain_state *state)
+{
+    if (!state->absent)
+        state->absent = g_hash_table_new_full(state_key_hash, state_key_equal, g_free, NULL);
+}
+
+// A value that is set later hides the mark, so none is ever removed.
+static void mark_absent(struct chain_state *state, const struct state_key *key)
+{
+    if (state->absent)
+        g_hash_table_add(state->absent, g_memdup2(key, sizeof *key));
 }
 
 static struct contract_state *ensure_contract(struct chain_state *state, const struct b256 *id)
@@ -72,18 +87,23 @@ void chain_state_set_slot(struct chain_state *state, const struct b256 *contract
                           const struct b256 *key, GBytes *value)
 {
     map_set(ensure_contract(state, contract)->slots, key, value ? g_bytes_ref(value) : NULL);
+    if (!value)
+        mark_absent(state, &(struct state_key){STATE_SLOT, .id = *contract, .key = *key});
 }
 
 void chain_state_set_balance(struct chain_state *state, const struct b256 *contract,
                              const struct b256 *asset, const uint64_t *amount)
 {
     map_set(ensure_contract(state, contract)->balances, asset, g_memdup2(amount, sizeof(*amount)));
+    if (!amount)
+        mark_absent(state, &(struct state_key){STATE_BALANCE, .id = *contract, .key = *asset});
 }
 
 void chain_state_deploy(struct chain_state *state, const struct b256 *contract, GBytes *code,
                         const GArray *slots)
 {
     chain_state_set_code(state, contract, code);
+    ensure_contract(state, contract)->is_whole = true;
     for (guint i = 0; i < slots->len; i++) {
         const struct tx_storage_slot *slot = &g_array_index(slots, struct tx_storage_slot, i);
         g_autoptr(GBytes) value = g_bytes_new(&slot->value, sizeof(slot->value));
@@ -127,4 +147,37 @@ const uint64_t *chain_state_balance(const struct chain_state *state, const struc
 {
     const struct contract_state *entry = g_hash_table_lookup(state->contracts, contract);
     return entry ? g_hash_table_lookup(entry->balances, asset) : NULL;
+}
+
+bool chain_state_knows(const struct chain_state *state, const struct state_key *key)
+{
+    if (!state->absent || g_hash_table_contains(state->absent, key))
+        return true;
+    if (key->kind == STATE_BLOB)
+        return chain_state_blob(state, &key->id) != NULL;
+    const struct contract_state *contract = g_hash_table_lookup(state->contracts, &key->id);
+    if (!contract || key->kind == STATE_CODE)
+        return contract && contract->code;
+    return contract->is_whole ||
+           g_hash_table_contains(key->kind == STATE_SLOT ? contract->slots : contract->balances,
+                                 &key->key);
+}
+
+bool chain_state_record(struct chain_state *state, const struct state_key *key, GBytes *value,
+                        GError **error)
+{
+    if (!value)
+        mark_absent(state, key);
+    else if (key->kind == STATE_SLOT)
+        chain_state_set_slot(state, &key->id, &key->key, value);
+    else if (key->kind == STATE_CODE)
+        chain_state_set_code(state, &key->id, value);
+    else if (key->kind == STATE_BLOB)
+        chain_state_set_blob(state, &key->id, value);
+    else if (key->kind == STATE_BALANCE && g_bytes_get_size(value) == sizeof(uint64_t))
+        chain_state_set_balance(state, &key->id, &key->key,
+                                &(uint64_t){load_be64(tx_bytes_data(value))});
+    else
+        return error_fail(error, "a balance is not one word");
+    return true;
 }

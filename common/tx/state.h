@@ -1,19 +1,23 @@
 // The contracts and blobs of a chain: what counts in fuel-core's state_config.json.
 #pragma once
 
-#include "common/tx/b256.h"
+#include "common/tx/state_key.h"
 
 struct contract_state {
     struct b256 id;
     GBytes *code;         // NULL for an id that has slots or balances but is not deployed
     GHashTable *slots;    // struct b256 to GBytes
     GHashTable *balances; // struct b256 to uint64_t *
+    bool is_whole;        // in a partial state: it has no other slots or balances than these
 };
 
 struct chain_state {
     GHashTable *contracts; // struct b256 to struct contract_state
     GHashTable *blobs;     // struct b256 to GBytes
     uint64_t last_block_height;
+    // NULL if the state is the whole chain's. Otherwise it is partial: this is the set of struct
+    // state_key known to hold nothing, and whatever else is missing is not known.
+    GHashTable *absent;
 };
 
 struct chain_state *chain_state_create(void);
@@ -42,11 +46,23 @@ GBytes *chain_state_slot(const struct chain_state *state, const struct b256 *con
 const uint64_t *chain_state_balance(const struct chain_state *state, const struct b256 *contract,
                                     const struct b256 *asset);
 
+void chain_state_make_partial(struct chain_state *state);
+
+// Whether the getters above tell the truth about it. `key` is no block's.
+bool chain_state_knows(const struct chain_state *state, const struct state_key *key);
+
+// Sets it from its bytes in a node's database: a balance is a big-endian word. NULL is nothing.
+bool chain_state_record(struct chain_state *state, const struct state_key *key, GBytes *value,
+                        GError **error);
+
 // A new array of struct b256, sorted: the contracts that have code.
 GArray *chain_state_deployed(const struct chain_state *state);
 
+struct chain_state *chain_state_from_json(const struct json *json, GError **error);
 struct chain_state *chain_state_parse(const char *json, size_t size, GError **error);
 struct chain_state *chain_state_load(const char *path, GError **error);
 
 // A state_config.json, sorted by id and key. Free it with g_free().
 char *chain_state_to_json(const struct chain_state *state);
+void chain_state_write_json(struct json_writer *writer, const char *key,
+                            const struct chain_state *state);

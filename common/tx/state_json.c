@@ -62,6 +62,8 @@ static bool read_contract(struct chain_state *state, const struct b256 *none G_G
         if (!code)
             return false;
         chain_state_set_code(state, &id, code);
+        struct contract_state *contract = g_hash_table_lookup(state->contracts, &id);
+        contract->is_whole = json_is_true(json_get(item, "whole"));
     }
     return read_list(state, &id, item, "states", read_slot, error) &&
            read_list(state, &id, item, "balances", read_balance, error);
@@ -77,6 +79,13 @@ static bool read_blob(struct chain_state *state, const struct b256 *none G_GNUC_
     return payload != NULL;
 }
 
+static bool read_absent(struct chain_state *state, const struct b256 *none G_GNUC_UNUSED,
+                        const struct json *item, GError **error)
+{
+    struct state_key key;
+    return state_key_read_json(item, &key, error) && chain_state_record(state, &key, NULL, error);
+}
+
 static bool read_last_block(struct chain_state *state, const struct json *block, GError **error)
 {
     if (json_is_absent(block))
@@ -87,13 +96,16 @@ static bool read_last_block(struct chain_state *state, const struct json *block,
            error_fail(error, "no block can follow \"last_block\"");
 }
 
-static struct chain_state *read_state(const struct json *json, GError **error)
+struct chain_state *chain_state_from_json(const struct json *json, GError **error)
 {
     if (!json_get(json, "contracts") && !json_get(json, "blobs") && !json_get(json, "last_block") &&
         (json->type != JSON_OBJECT || json_count(json) > 0))
         return error_null(error, "not a state: it has no \"contracts\"");
     g_autoptr(chain_state) state = chain_state_create();
-    if (!read_list(state, NULL, json, "contracts", read_contract, error) ||
+    if (!json_is_absent(json_get(json, "absent")))
+        chain_state_make_partial(state);
+    if (!read_list(state, NULL, json, "absent", read_absent, error) ||
+        !read_list(state, NULL, json, "contracts", read_contract, error) ||
         !read_list(state, NULL, json, "blobs", read_blob, error) ||
         !read_last_block(state, json_get(json, "last_block"), error))
         return NULL;
@@ -104,14 +116,14 @@ struct chain_state *chain_state_parse(const char *json, size_t size, GError **er
 {
     g_autoptr(arena) arena = arena_create();
     const struct json *root = json_parse(arena, json, size, error);
-    return root ? read_state(root, error) : NULL;
+    return root ? chain_state_from_json(root, error) : NULL;
 }
 
 struct chain_state *chain_state_load(const char *path, GError **error)
 {
     g_autoptr(arena) arena = arena_create();
     const struct json *root = json_read_file(arena, path, error);
-    struct chain_state *state = root ? read_state(root, error) : NULL;
+    struct chain_state *state = root ? chain_state_from_json(root, error) : NULL;
     if (root && !state)
         g_prefix_error(error, "%s: ", path);
     return state;
@@ -148,6 +160,8 @@ static void write_contract(struct json_writer *writer, const char *code_key, gpo
 {
     const struct contract_state *contract = pointer;
     record_write_hex(writer, code_key, contract->code);
+    if (contract->is_whole)
+        json_put_bool(writer, "whole", true);
     json_put_hex(writer, "tx_id", &(struct b256){0}, sizeof(struct b256));
     json_put_u64(writer, "output_index", 0);
     json_put_u64(writer, "tx_pointer_block_height", 0);
@@ -171,11 +185,19 @@ static void write_last_block(struct json_writer *writer, uint64_t height)
     json_end_object(writer);
 }
 
-char *chain_state_to_json(const struct chain_state *state)
+static void write_absent(struct json_writer *writer, GHashTable *absent)
 {
-    GString *text = g_string_new(NULL);
-    struct json_writer *writer = json_writer_create(text);
-    json_begin_object(writer, NULL);
+    g_autoptr(GList) keys = g_list_sort(g_hash_table_get_keys(absent), state_key_compare);
+    json_begin_array(writer, "absent");
+    for (GList *key = keys; key; key = key->next)
+        state_key_write_json(writer, NULL, key->data);
+    json_end_array(writer);
+}
+
+void chain_state_write_json(struct json_writer *writer, const char *key,
+                            const struct chain_state *state)
+{
+    json_begin_object(writer, key);
     json_begin_array(writer, "coins");
     json_end_array(writer);
     json_begin_array(writer, "messages");
@@ -183,7 +205,16 @@ char *chain_state_to_json(const struct chain_state *state)
     write_map(writer, "blobs", state->blobs, "blob_id", "payload", write_bytes);
     write_map(writer, "contracts", state->contracts, "contract_id", "code", write_contract);
     write_last_block(writer, state->last_block_height);
+    if (state->absent)
+        write_absent(writer, state->absent);
     json_end_object(writer);
+}
+
+char *chain_state_to_json(const struct chain_state *state)
+{
+    GString *text = g_string_new(NULL);
+    struct json_writer *writer = json_writer_create(text);
+    chain_state_write_json(writer, NULL, state);
     json_writer_destroy(writer);
     return g_string_free(text, FALSE);
 }

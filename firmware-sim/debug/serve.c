@@ -10,6 +10,7 @@
 #include "common/token.h"
 #include "firmware-sim/debug/target.h"
 #include "firmware-sim/debug/token_file.h"
+#include "firmware-sim/vm/vm_debug.h"
 
 enum {
     // A newcomer pushes out the oldest stranger, so strangers cannot keep the host out.
@@ -22,11 +23,14 @@ struct connection {
     int socket;
     bool is_broken;
     GByteArray *output;
+    const struct vm *vm;
+    uint64_t questions; // vm_questions() when something was last sent
     struct fueldbg_peer peer;
 };
 
 struct server {
     int listener;
+    const struct vm *vm;
     struct target *target;
     struct connection *connections[CONNECTION_LIMIT]; // oldest first
     size_t count;
@@ -59,6 +63,10 @@ static void on_send(void *context, const uint8_t *data, size_t size)
         transmit(connection, data, size);
     else
         g_byte_array_append(connection->output, data, (guint)size);
+    // Many reads that each wait for a node would look like an agent that has died.
+    if (connection->questions != vm_questions(connection->vm))
+        flush(connection);
+    connection->questions = vm_questions(connection->vm);
 }
 
 static void hang_up(struct server *server, size_t index)
@@ -84,7 +92,8 @@ static void welcome(struct server *server)
         hang_up(server, &server->connections[0]->peer == fueldbg_agent_host(agent) ? 1 : 0);
     address_tune_socket(socket);
     struct connection *connection = g_new(struct connection, 1);
-    *connection = (struct connection){.socket = socket, .output = g_byte_array_new()};
+    *connection =
+        (struct connection){.socket = socket, .output = g_byte_array_new(), .vm = server->vm};
     server->connections[server->count++] = connection;
     fueldbg_agent_connect(agent, &connection->peer, connection);
 }
@@ -165,6 +174,6 @@ bool debug_serve(struct vm *vm, const char *address, bool wait_for_host, GError 
         return false;
     struct sockaddr_storage bound = {0};
     AUTO_CLOSE int listener = listen_on(address, &bound, error);
-    struct server server = {.listener = listener, .target = target};
+    struct server server = {.vm = vm, .listener = listener, .target = target};
     return listener >= 0 && announce_and_run(&server, &bound, token, error);
 }

@@ -58,7 +58,13 @@ static enum fueldbg_status read_ledger(struct spaces *spaces, const struct fueld
                                        struct fueldbg_bytes *data_ret)
 {
     struct b256 contract = b256_load(access->id), key = b256_load(access->key);
-    if (access->space == FUELDBG_SPACE_BALANCE) {
+    enum state_kind kind = access->space == FUELDBG_SPACE_BALANCE ? STATE_BALANCE : STATE_SLOT;
+    if (!vm_knows(spaces->vm, &(struct state_key){kind, .id = contract, .key = key})) {
+        const char *why = vm_why_unknown(spaces->vm) ?: "";
+        *data_ret = (struct fueldbg_bytes){(const uint8_t *)why, strlen(why)};
+        return FUELDBG_UNKNOWN;
+    }
+    if (kind == STATE_BALANCE) {
         store_be64(spaces->words, vm_read_balance(spaces->vm, &contract, &key));
         return give(spaces->words, 8, data_ret);
     }

@@ -123,7 +123,7 @@ static void prepare(struct target *target, const struct fueldbg_order *order)
 static unsigned events_of_interest(const struct target *target)
 {
     uint32_t wanted = target->wanted;
-    unsigned events = VM_EVENT_FAILURE;
+    unsigned events = VM_EVENT_FAILURE | VM_EVENT_ASKED;
     if (wanted & OTHER_THAN_LOGS)
         events |= VM_EVENT_RECEIPT;
     if (wanted & 1 << FUELDBG_ON_LOG)
@@ -179,7 +179,9 @@ static bool tell_agent(struct target *target, unsigned events, size_t first_rece
 // Runs until the agent has something to decide, and for `most` instructions at most.
 static void run(struct target *target, const struct fueldbg_order *order, uint64_t most)
 {
-    enum { DECISIVE = VM_EVENT_LIMIT | VM_EVENT_TRAP | VM_EVENT_END | VM_EVENT_FAILURE };
+    enum {
+        DECISIVE = VM_EVENT_LIMIT | VM_EVENT_TRAP | VM_EVENT_END | VM_EVENT_FAILURE | VM_EVENT_ASKED
+    };
     if (target->marks.everywhere || watches_overflow(&target->watches))
         most = 1;
     uint64_t until = MIN(order->count, history_next_duty(target->history, order->replay));
@@ -224,6 +226,7 @@ static bool catch_up(struct target *target)
 
 enum target_state target_advance(struct target *target)
 {
+    uint64_t questions = vm_questions(target->vm); // one can take longer than a whole slice
     for (uint64_t spent = 0;; spent += DECISION_COST) {
         if (target->catch_up_to && !catch_up(target))
             return TARGET_RUNNING;
@@ -241,7 +244,7 @@ enum target_state target_advance(struct target *target)
         }
         if (moment.phase >= FUELDBG_SUCCEEDED)
             return TARGET_DONE;
-        if (spent >= SLICE)
+        if (spent >= SLICE || vm_questions(target->vm) != questions)
             return TARGET_RUNNING;
         prepare(target, &order);
         run(target, &order, SLICE - spent);

@@ -4,7 +4,8 @@ struct watch {
     bool is_slot;
     uint32_t address, size;
     struct b256 contract, key;
-    GBytes *seen; // NULL for an unset slot, and for memory that is not wholly allocated
+    bool is_unknown; // the slot's value is, so that any write changes it
+    GBytes *seen;    // NULL for an unset slot, and for memory that is not wholly allocated
 };
 
 static struct watch *watch_at(const struct watches *watches, guint index)
@@ -63,9 +64,13 @@ static bool is_same(const struct watch *watch, const uint8_t *now, size_t size)
 // Says whether the watch now sees something else.
 static bool look(const struct vm *vm, struct watch *watch)
 {
+    bool was_unknown = watch->is_unknown;
+    watch->is_unknown =
+        watch->is_slot &&
+        !vm_knows(vm, &(struct state_key){STATE_SLOT, .id = watch->contract, .key = watch->key});
     size_t size;
     const uint8_t *now = peek(vm, watch, &size);
-    if (is_same(watch, now, size))
+    if (was_unknown == watch->is_unknown && is_same(watch, now, size))
         return false;
     g_bytes_unref(watch->seen);
     watch->seen = now ? g_bytes_new(now, size) : NULL;

@@ -51,6 +51,8 @@ enum panic_reason vm_check_input_contract(struct vm *vm, const struct b256 *cont
         if (input->kind == INPUT_CONTRACT && b256_equal(&input->contract_id, contract))
             return PANIC_NONE;
     }
+    if (vm->inputs.any_contract)
+        return PANIC_NONE;
     vm->now.failure.contract = *contract;
     return PANIC_CONTRACT_NOT_IN_INPUTS;
 }
@@ -162,14 +164,14 @@ static void add_verdict(struct vm *vm, size_t input, uint64_t gas_used, const ch
 {
     struct vm_verdict verdict = {.input = input, .gas_used = gas_used, .error = error};
     g_array_append_val(vm->history.verdicts, verdict);
-    vm->now.rejected |= error != NULL;
+    vm->now.rejected |= error && vm->inputs.predicates == VM_PREDICATES_DECIDE;
 }
 
 void vm_start_from(struct vm *vm, size_t input)
 {
     for (; input < vm->tx->inputs->len; input++) {
         const struct tx_input *fields = tx_input(vm->inputs.tx, input);
-        if (tx_bytes_size(fields->predicate) == 0)
+        if (tx_bytes_size(fields->predicate) == 0 || vm->inputs.predicates == VM_PREDICATES_SKIP)
             continue;
         struct b256 owner = predicate_owner(fields->predicate);
         if (!b256_equal(&owner, &fields->owner)) {

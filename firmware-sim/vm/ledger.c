@@ -50,6 +50,12 @@ static struct entry *ledger_find(GHashTable *ledger, const struct b256 *contract
     return g_hash_table_lookup(ledger, &wanted);
 }
 
+bool ledger_holds(const struct vm *vm, const struct state_key *key)
+{
+    GHashTable *ledger = key->kind == STATE_SLOT ? vm->history.slots : vm->history.balances;
+    return key->kind <= STATE_BALANCE && ledger_find(ledger, &key->id, &key->key);
+}
+
 struct entry *vm_slot(struct vm *vm, const struct b256 *contract, const struct b256 *key)
 {
     struct entry *slot = ledger_find(vm->history.slots, contract, key);

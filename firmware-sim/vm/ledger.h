@@ -19,5 +19,8 @@ GHashTable *ledger_copy(GHashTable *ledger);
 struct entry *vm_slot(struct vm *vm, const struct b256 *contract, const struct b256 *key);
 struct entry *vm_balance(struct vm *vm, const struct b256 *contract, const struct b256 *asset);
 
+// Whether the transaction has touched that slot or balance.
+bool ledger_holds(const struct vm *vm, const struct state_key *key);
+
 // Takes over the reference to `value`.
 void slot_assign(struct entry *slot, GBytes *value);

@@ -55,8 +55,10 @@ struct moment {
     bool entry_pending, script_ran, succeeded;
     bool returned, failing; // the two ends of a predicate or the script
     struct pending_failure failure;
-    bool lacks_block;
-    uint64_t lacking_height;
+    bool lacks;
+    struct state_key lacking;
+    bool is_short; // the script has tried to spend more of `short_asset` than it has
+    struct b256 short_asset;
 };
 
 // The rest of a moment, memory aside.
@@ -184,6 +186,22 @@ enum panic_reason vm_add_receipt(struct vm *vm, const struct receipt *receipt);
 enum panic_reason vm_add_data_receipt(struct vm *vm, struct receipt *receipt, uint64_t address);
 
 enum panic_reason vm_check_input_contract(struct vm *vm, const struct b256 *contract);
+
+// unknown.c
+
+enum panic_reason vm_need_key(struct vm *vm, const struct state_key *key);
+
+// Comes before any use of what the chain holds. `key` is NULL for code and blobs.
+static inline enum panic_reason vm_need(struct vm *vm, enum state_kind kind, const struct b256 *id,
+                                        const struct b256 *key)
+{
+    if (LIKELY(!vm->inputs.state->absent))
+        return PANIC_NONE;
+    struct state_key name = {.kind = kind, .id = *id};
+    if (key)
+        name.key = *key;
+    return vm_need_key(vm, &name);
+}
 
 // validate.c
 

@@ -13,6 +13,7 @@ enum panic_reason vm_debit(struct vm *vm, const struct b256 *asset, uint64_t amo
     if (amount == 0)
         return PANIC_NONE;
     if (vm_frame(vm)) {
+        TRY(vm_need(vm, STATE_BALANCE, &vm_frame(vm)->contract, asset));
         struct entry *balance = vm_balance(vm, &vm_frame(vm)->contract, asset);
         if (balance->amount < amount)
             return PANIC_NOT_ENOUGH_BALANCE;
@@ -22,10 +23,18 @@ enum panic_reason vm_debit(struct vm *vm, const struct b256 *asset, uint64_t amo
     const struct free_balance *initial = vm_initial_balance(vm, asset);
     uint64_t address = initial ? free_balance_address(vm, initial) : 0;
     uint64_t available = address ? load_big_endian(vm->memory + address, 8) : 0;
-    if (available < amount)
+    if (available < amount) {
+        vm->now.is_short = true;
+        vm->now.short_asset = *asset;
         return PANIC_NOT_ENOUGH_BALANCE;
+    }
     store_big_endian(vm_modify(vm, address, 8), available - amount, 8);
     return PANIC_NONE;
+}
+
+const struct b256 *vm_short_of(const struct vm *vm)
+{
+    return vm->now.is_short ? &vm->now.short_asset : NULL;
 }
 
 enum panic_reason vm_credit(struct vm *vm, const struct b256 *contract, const struct b256 *asset,
@@ -33,6 +42,7 @@ enum panic_reason vm_credit(struct vm *vm, const struct b256 *contract, const st
 {
     if (amount == 0)
         return PANIC_NONE;
+    TRY(vm_need(vm, STATE_BALANCE, contract, asset));
     struct entry *balance = vm_balance(vm, contract, asset);
     if (amount > UINT64_MAX - balance->amount)
         return PANIC_BALANCE_OVERFLOW;
@@ -51,6 +61,7 @@ enum panic_reason op_bal(struct vm *vm, const struct operands *in)
     TRY(vm_read_b256(vm, in->b, &asset));
     TRY(vm_read_b256(vm, in->c, &contract));
     TRY(vm_check_input_contract(vm, &contract));
+    TRY(vm_need(vm, STATE_BALANCE, &contract, &asset));
     return vm_set_result(vm, in->instruction.a, vm_read_balance(vm, &contract, &asset));
 }
 
@@ -82,6 +93,7 @@ enum panic_reason op_burn(struct vm *vm, const struct operands *in)
     struct receipt receipt = vm_new_receipt(vm, RECEIPT_BURN);
     TRY(own_asset(vm, in, &receipt, &asset));
     TRY(vm_debit(vm, &asset, in->a));
+    TRY(vm_need(vm, STATE_BALANCE, &receipt.id, &asset));
     struct entry *balance = vm_balance(vm, &receipt.id, &asset);
     balance->exists &= in->a == 0 || balance->amount > 0;
     return vm_add_receipt(vm, &receipt);

@@ -59,6 +59,7 @@ enum panic_reason op_call(struct vm *vm, const struct operands *in)
     call.param2 = load_big_endian(vm->memory + in->a + CALL_PARAM2, 8);
     call.val = in->b;
 
+    TRY(vm_need(vm, STATE_CODE, &call.to, NULL));
     struct code *code = vm_stored_code(vm, VM_CODE_CONTRACT, &call.to);
     if (!code)
         return PANIC_CONTRACT_NOT_FOUND;
@@ -152,6 +153,8 @@ enum panic_reason op_logd(struct vm *vm, const struct operands *in)
 
 enum panic_reason op_ecal(struct vm *vm, const struct operands *in)
 {
+    if (vm->now.reg[REG_PC] == vm->inputs.ecal_error_pc)
+        return PANIC_ECAL_ERROR;
     if (in->a == ECAL_WRITE && vm_can_read(vm, in->c, in->d)) {
         vm->printed_address = in->c;
         vm->printed_size = in->d;

@@ -7,6 +7,7 @@ enum load_mode { LOAD_CONTRACT, LOAD_BLOB, LOAD_MEMORY };
 static enum panic_reason find_contract(struct vm *vm, const struct b256 *id, struct code **ret)
 {
     TRY(vm_check_input_contract(vm, id));
+    TRY(vm_need(vm, STATE_CODE, id, NULL));
     *ret = vm_stored_code(vm, VM_CODE_CONTRACT, id);
     return *ret ? PANIC_NONE : PANIC_CONTRACT_NOT_FOUND;
 }
@@ -15,6 +16,7 @@ static enum panic_reason find_blob(struct vm *vm, uint64_t id_address, struct co
 {
     struct b256 id;
     TRY(vm_read_b256(vm, id_address, &id));
+    TRY(vm_need(vm, STATE_BLOB, &id, NULL));
     *ret = vm_stored_code(vm, VM_CODE_BLOB, &id);
     return *ret ? PANIC_NONE : PANIC_BLOB_NOT_FOUND;
 }

@@ -44,6 +44,7 @@ static struct entry *find_slot(struct vm *vm, const struct b256 *key)
 
 static enum panic_reason read_slot(struct vm *vm, const struct b256 *key, struct entry **ret)
 {
+    TRY(vm_need(vm, STATE_SLOT, &vm_frame(vm)->contract, key));
     struct entry *slot = *ret = find_slot(vm, key);
     enum gas_item price = slot->warm ? GAS_STORAGE_READ_HOT : GAS_STORAGE_READ_COLD;
     slot->warm = true;
@@ -200,6 +201,7 @@ enum panic_reason op_swrd(struct vm *vm, const struct operands *in)
     struct b256 key;
     TRY(begin_one(vm, in->a, &key));
     TRY(vm_check_read(vm, in->b, in->c));
+    TRY(vm_need(vm, STATE_SLOT, &vm_frame(vm)->contract, &key)); // the price follows the old size
     return write_slot(vm, find_slot(vm, &key), vm->memory + in->b, in->c);
 }
 

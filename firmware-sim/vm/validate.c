@@ -80,7 +80,9 @@ static bool check_contract_input(const struct vm *vm, size_t index, GError **err
     if (outputs != 1)
         return error_fail(error, "a contract needs one output, and it has %zu", outputs);
     const struct b256 *id = &tx_input(tx, index)->contract_id;
-    if (chain_state_code(vm->inputs.state, id))
+    // A node need not have read the code of a contract that is not called.
+    if (chain_state_code(vm->inputs.state, id) ||
+        !chain_state_knows(vm->inputs.state, &(struct state_key){STATE_CODE, .id = *id}))
         return true;
     g_autofree char *hex = text_hex(id, sizeof(*id));
     return error_fail(error, "the state has no contract 0x%s", hex);

@@ -11,7 +11,21 @@
 
 struct vm;
 
-// What the pointers lead to must outlive the VM and not change meanwhile.
+// Where state comes from that the inputs do not hold.
+struct vm_supplier {
+    // Adds it to the inputs' state or block, or returns false.
+    bool (*supply)(struct vm_supplier *supplier, const struct state_key *key);
+    char *refusal;      // why it last returned false, or NULL
+    uint64_t questions; // counted by the VM
+};
+
+enum vm_predicates {
+    VM_PREDICATES_DECIDE, // the script runs only if all hold
+    VM_PREDICATES_ADVISE, // they run, and then the script does in any case
+    VM_PREDICATES_SKIP,
+};
+
+// What the pointers lead to must outlive the VM, and only the supplier may change it meanwhile.
 struct vm_inputs {
     const struct tx *tx;
     const struct chain_config *chain;
@@ -20,6 +34,12 @@ struct vm_inputs {
     bool has_entry;
     uint64_t entry;           // the byte offset of the unit test to enter, as forc test does
     bool estimate_predicates; // give each the most gas allowed, and let it leave some unused
+
+    struct vm_supplier *supplier; // or NULL
+    // Nodes differ in these.
+    enum vm_predicates predicates;
+    bool any_contract;      // one that is not among the inputs can be used too, as in a dry run
+    uint64_t ecal_error_pc; // the ECAL at this address panics; 0 for none
 };
 
 // Checks the transaction and stops before its first instruction. With nothing to run, the VM has
@@ -28,7 +48,7 @@ struct vm *vm_create(const struct vm_inputs *inputs, GError **error);
 void vm_destroy(struct vm *vm);
 AUTOPTR(vm, vm_destroy)
 
-// Why vm_run() returned. Several can hold at once. All but the first two and the last describe the
+// Why vm_run() returned. Several can hold at once. All but LIMIT, TRAP and FAILURE describe the
 // instruction that has just run, and the VM then stands before the next one.
 enum vm_event {
     VM_EVENT_LIMIT = 1 << 0,   // vm_steps() has reached `until`
@@ -44,6 +64,7 @@ enum vm_event {
     // The instruction at $pc reverts, panics or makes its predicate fail: see vm_failure().
     // Registers and vm_steps() are as they were before it. The next vm_run() completes it.
     VM_EVENT_FAILURE = 1 << 10,
+    VM_EVENT_ASKED = 1 << 11, // the instruction has waited for the supplier
 };
 
 #define VM_NO_LIMIT UINT64_MAX
@@ -87,9 +108,12 @@ bool vm_script_ran(const struct vm *vm);
 bool vm_succeeded(const struct vm *vm);
 uint64_t vm_script_steps(const struct vm *vm);
 
-// Whether the program asked for an earlier block that the inputs lack. It then panicked, which says
-// nothing about what it does on the chain.
-bool vm_lacked_block(const struct vm *vm, uint64_t *height_ret);
+// What the program needed and could not be given, or NULL. It then ended with PANIC_NOT_RECORDED,
+// which says nothing about what it does on the chain.
+const struct state_key *vm_lacked(const struct vm *vm);
+
+// The asset of which the script itself tried to spend more than its inputs brought, or NULL.
+const struct b256 *vm_short_of(const struct vm *vm);
 
 // The transaction with its final outputs.
 const struct tx *vm_transaction(const struct vm *vm);

@@ -16,6 +16,12 @@ const uint64_t *vm_final_registers(const struct vm *vm);
 // NULL unless the range lies wholly in the stack (up to the highest $sp so far) or in the heap.
 const uint8_t *vm_read_memory(const struct vm *vm, uint64_t address, uint64_t size);
 
+// Whether its present value is known, after asking the supplier if need be. If not, the two reads
+// below mean nothing, and vm_why_unknown() may give a reason.
+bool vm_knows(const struct vm *vm, const struct state_key *key);
+const char *vm_why_unknown(const struct vm *vm);
+uint64_t vm_questions(const struct vm *vm); // how often the supplier has been asked
+
 // The slot's present value, borrowed until the VM next runs; NULL if it is unset.
 GBytes *vm_read_slot(const struct vm *vm, const struct b256 *contract, const struct b256 *key);
 uint64_t vm_read_balance(const struct vm *vm, const struct b256 *contract,

@@ -46,6 +46,8 @@ static bool take_replies(struct link *link, GError **error)
             &g_array_index(link->channel.inbox.replies, struct link_reply, i);
         if (question->result && reply->status == FUELDBG_OK)
             *question->result = g_bytes_ref(reply->data);
+        else if (question->result && reply->status == FUELDBG_UNKNOWN)
+            return refusal_explain_unknown(reply->data, error);
         else if (reply->status != (question->result ? FUELDBG_ABSENT : FUELDBG_OK))
             return refusal_explain(reply->status, question->subject, error);
     }

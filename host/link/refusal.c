@@ -1,5 +1,6 @@
 #include "host/link/refusal.h"
 
+#include "common/text.h"
 #include "common/token.h"
 
 static const char *trap_subject(const fueldbg_Trap *trap)
@@ -66,4 +67,15 @@ bool refusal_explain(enum fueldbg_status status, const char *subject, GError **e
     if ((size_t)status >= G_N_ELEMENTS(causes))
         return error_fail(error, "cannot %s: status %u", subject, (unsigned)status);
     return error_fail(error, "cannot %s: %s", subject, causes[status]);
+}
+
+bool refusal_explain_unknown(GBytes *why, GError **error)
+{
+    size_t size = 0;
+    const char *text = g_bytes_get_data(why, &size);
+    g_autoptr(GString) message = g_string_new("not recorded");
+    if (size > 0)
+        text_append_one_line(g_string_append(message, ": "), text, (gssize)size);
+    error_set(error, ERROR_NOT_RECORDED, "%s", message->str);
+    return false;
 }

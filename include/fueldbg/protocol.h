@@ -31,6 +31,7 @@ enum fueldbg_status {
     FUELDBG_FULL,
     FUELDBG_RUNNING,
     FUELDBG_ABSENT,
+    FUELDBG_UNKNOWN,
 };
 
 enum fueldbg_trigger {
