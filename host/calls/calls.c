@@ -5,9 +5,9 @@
 #include "common/opcode.h"
 #include "common/tx/tx.h"
 #include "host/calls/storage.h"
+#include "host/launch/find/finder.h"
 #include "host/link/loop.h"
 #include "host/object/identify.h"
-#include "host/object/store.h"
 
 enum trap_id { TRAP_ENTER = 1, TRAP_CALL, TRAP_RETURN, TRAP_WRITE, TRAP_HASH };
 
@@ -21,21 +21,24 @@ struct recorder {
     struct link *link;
     struct outline *outline;
     struct storage_watch *storage;
-    GPtrArray *models; // those of the plan, then those from the store
-    const char *store;
+    GPtrArray *models;     // those of the plan, then those that its finder found
     GHashTable *codes;     // struct b256 to struct call_code
     struct call *returned; // since the last stop
     guint next_input;      // where to look for the next predicate
 };
 
-static void identify(struct recorder *recorder, const struct b256 *id, struct call_code *code)
+static void identify(struct recorder *recorder, const struct b256 *id, enum fueldbg_code_kind kind,
+                     struct call_code *code)
 {
     const struct launch_plan *plan = recorder->plan;
     struct arena *arena = recorder->tree->arena;
     g_autoptr(GError) error = NULL;
-    code->model = identify_model(recorder->models, recorder->store, code->bytes, arena, &error);
-    code->abi =
-        identify_abi(plan->abis, plan->abi_count, id, code->model, arena, error ? NULL : &error);
+    g_autofree char *note = NULL;
+    code->model =
+        identify_model(recorder->models, finder_source(plan->finder), code->bytes, kind, &note);
+    if (note)
+        launch_report(recorder->context, LAUNCH_NOTE, "%s", note);
+    code->abi = identify_abi(plan->abis, plan->abi_count, id, code->model, arena, &error);
     if (error)
         launch_report(recorder->context, LAUNCH_NOTE, "%s", error->message);
 }
@@ -80,7 +83,7 @@ static const struct call_code *learn_code(struct recorder *recorder,
     known = ARENA_NEW(arena, struct call_code, 1);
     const struct b256 *id = arena_copy(arena, mapping->id, sizeof *id);
     known->bytes = arena_adopt(arena, code, (GDestroyNotify)g_bytes_unref);
-    identify(recorder, id, known);
+    identify(recorder, id, mapping->kind, known);
     g_hash_table_insert(recorder->codes, (void *)id, known);
     if (known->model && !g_ptr_array_find(recorder->tree->models, known->model, NULL))
         g_ptr_array_add(recorder->tree->models, (void *)known->model);
@@ -277,7 +280,6 @@ struct call_tree *call_tree_record(const struct launch_plan *plan, const struct 
     g_autoptr(call_tree) tree = ARENA_NEW(arena, struct call_tree, 1);
     tree->arena = arena;
     tree->models = arena_pointer_array(arena);
-    g_autofree char *store = store_folder(context->environment);
     struct recorder recorder = {
         .plan = plan,
         .context = context,
@@ -285,7 +287,6 @@ struct call_tree *call_tree_record(const struct launch_plan *plan, const struct 
         .tx = transaction,
         .outline = outline_create(arena),
         .models = arena_pointer_array(arena),
-        .store = store,
         .codes = arena_table(arena, b256_key_hash, b256_key_equal),
     };
     for (size_t i = 0; i < plan->model_count; i++)

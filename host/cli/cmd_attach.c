@@ -2,11 +2,11 @@
 #include "host/cli/debug.h"
 #include "host/cli/launch_options.h"
 #include "host/daemon/client.h"
-#include "host/object/object.h"
-#include "host/object/store.h"
+#include "host/launch/find/finder.h"
 
 static const struct cli_option options[] = {
-    {"object", 'e', "OBJECT", "a debug object of code that will run; may be repeated"},
+    {"object", 'e', "OBJECT", "a debug object or project of code that will run; may be repeated"},
+    LAUNCH_PROFILE_OPTION,
     {0},
 };
 
@@ -14,19 +14,17 @@ static int run(const struct cli_args *args, GError **error)
 {
     g_autofree const char **paths = cli_values(args, "object");
     g_autoptr(GPtrArray) models = g_ptr_array_new_with_free_func((GDestroyNotify)model_destroy);
-    for (const char **path = paths; *path; path++) {
-        struct model *model = object_load(*path, error);
-        if (!model)
+    g_autoptr(finder) objects = finder_create(&launch_terminal_context, NULL, true);
+    struct build_request how = {.profile = cli_value(args, "build-profile")};
+    for (const char **path = paths; *path; path++)
+        if (!finder_load_given(objects, *path, &how, models, error))
             return 1;
-        g_ptr_array_add(models, model);
-    }
     if (!*paths)
         daemon_catch_up(&launch_terminal_context);
-    g_autofree char *store = store_folder(NULL);
     struct session_options target = {.address = cli_operand(args, 0),
                                      .models = (const struct model *const *)models->pdata,
                                      .model_count = models->len,
-                                     .store = store};
+                                     .source = finder_source(objects)};
     struct debug_result result;
     if (!debug_attach(args, &target, &result, error))
         return 1;
@@ -40,7 +38,8 @@ const struct cli_command cmd_attach = {
     .operands = "HOST:PORT",
     .description =
         "Stops the program and gives a prompt, where `help` lists the commands. Source comes\n"
-        "from the objects given, or else from those that fueldbg has built for the same code.\n"
+        "from the objects given, or else from those that fueldbg has built for the same code,\n"
+        "or from the project around you.\n"
         "\n"
         "An agent on this machine leaves its token in a private file. For any other, set\n"
         "FUELDBG_TOKEN on both sides.",

@@ -36,6 +36,7 @@ static int run(const struct cli_args *args, GError **error)
         .path = cli_operand(args, 0),
         .package = cli_value(args, "package"),
         .release = cli_flag(args, "release"),
+        .profile = cli_value(args, "build-profile"),
         .tests = cli_flag(args, "tests"),
     };
     g_autoptr(build) built = build_project(&request, &launch_terminal_context, error);

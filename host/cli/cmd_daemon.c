@@ -121,6 +121,8 @@ static bool read_code_hash(const char *code, uint8_t hash[MODEL_HASH_SIZE], GErr
 
 static void print_stacks(const struct json *reply)
 {
+    if (json_get(reply, "note"))
+        terminal_print(stderr, "note: %s\n", text_of(reply, "note"));
     if (json_count(json_get(reply, "stacks")) == 0)
         terminal_print(stdout, "%s\n", text_of(reply, "object"));
     JSON_FOR_EACH (stack, json_get(reply, "stacks")) {

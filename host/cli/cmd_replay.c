@@ -71,6 +71,7 @@ static int run(const struct cli_args *args, GError **error)
 static const struct cli_option options[] = {
     {"save", 0, "FILE", "write the replay, with its sources, to one file that needs no node"},
     {"calls", 0, NULL, "print the call tree and stop"},
+    LAUNCH_PROFILE_OPTION,
     {0},
 };
 

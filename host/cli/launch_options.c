@@ -8,6 +8,7 @@ enum { MAX_TIMEOUT_SECONDS = 3600 };
 
 const struct cli_option launch_build_options[] = {
     {"release", 'r', NULL, "use forc's release profile"},
+    LAUNCH_PROFILE_OPTION,
     {"package", 'p', "NAME", "take only this member of the workspace"},
     {0},
 };
@@ -74,6 +75,7 @@ struct launch_plan *launch_prepare_from_args(const struct cli_args *args, enum l
         .program = has_program ? first : NULL,
         .package = cli_value(args, "package"),
         .release = cli_flag(args, "release"),
+        .profile = cli_value(args, "build-profile"),
         .test = cli_value(args, "name"),
         .filter = filter ?: cli_value(args, "filter"),
         .arguments = (const char *const *)args->operands + (has_program || filter),

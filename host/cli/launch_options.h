@@ -4,7 +4,12 @@
 #include "common/cli.h"
 #include "host/launch/launch.h"
 
-extern const struct cli_option launch_build_options[]; // --release, --package
+#define LAUNCH_PROFILE_OPTION                                                                      \
+    {                                                                                              \
+        "build-profile", 0, "NAME", "build with this profile of Forc.toml"                         \
+    }
+
+extern const struct cli_option launch_build_options[]; // --release, --build-profile, --package
 extern const struct cli_option launch_test_options[];  // --name, --filter
 extern const struct cli_option launch_chain_options[]; // --state, --chain, -e, --abi
 extern const struct cli_option launch_node_options[];  // --node, --timeout

@@ -92,6 +92,21 @@ static bool rebuild(struct build_request request, const uint8_t hash[MODEL_HASH_
     return error_fail(error, "the sources no longer compile to this code");
 }
 
+// An older object for the same code may have other lines: a comment changes no instruction.
+static bool is_stored(const char *package, const uint8_t hash[MODEL_HASH_SIZE], gint64 modified,
+                      const struct launch_context *context)
+{
+    g_autofree char *store = store_folder(context->environment);
+    g_autoptr(GPtrArray) models = store_find(store, hash, NULL);
+    for (guint i = 0; models && i < models->len; i++) {
+        const struct model *model = models->pdata[i];
+        g_autofree char *origin = store_package_of(model);
+        if (g_strcmp0(origin, package) == 0 && modified_at(model->path) >= modified)
+            return true;
+    }
+    return false;
+}
+
 static bool convert_profile(const char *package, size_t profile, struct builds_seen *seen,
                             const struct launch_context *context, GError **error)
 {
@@ -107,10 +122,7 @@ static bool convert_profile(const char *package, size_t profile, struct builds_s
         return false;
     uint8_t hash[MODEL_HASH_SIZE];
     code_hash(code, size, hash);
-    g_autofree char *store = store_folder(context->environment);
-    g_autofree char *object = store_path(store, hash);
-    // An older object for the same code may have other lines: a comment changes no instruction.
-    if (modified_at(object) >= modified)
+    if (is_stored(package, hash, modified, context))
         return true;
 
     struct build_request request = {.path = package,

@@ -44,6 +44,6 @@ void daemon_serve_client(struct daemon *daemon, int socket);
 
 enum { DAEMON_LOOKUP_LIMIT = 4096 };
 
-// Answers `lookup` from the store in that folder.
-bool daemon_look_up(const char *store, const struct json *request, struct json_writer *reply,
-                    GError **error);
+// Answers `lookup` from the store in that folder, for a user in `directory`.
+bool daemon_look_up(const char *store, const char *directory, const struct json *request,
+                    struct json_writer *reply, GError **error);

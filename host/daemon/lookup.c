@@ -1,6 +1,7 @@
 // The daemon's answer to `lookup`: the object of some code, and the frames at addresses in it.
 #include "common/text.h"
 #include "host/daemon/internal.h"
+#include "host/launch/find/nearest.h"
 #include "host/object/store.h"
 
 static void put_frame(struct json_writer *json, const struct model *model, uint32_t scope,
@@ -29,8 +30,8 @@ static void put_stack(struct json_writer *json, const struct model *model, uint6
     json_end_array(json);
 }
 
-bool daemon_look_up(const char *store, const struct json *request, struct json_writer *reply,
-                    GError **error)
+bool daemon_look_up(const char *store, const char *directory, const struct json *request,
+                    struct json_writer *reply, GError **error)
 {
     const char *code = json_need_string(request, "code", error);
     const struct json *addresses = json_get(request, "addresses");
@@ -42,12 +43,16 @@ bool daemon_look_up(const char *store, const struct json *request, struct json_w
     if (json_count(addresses) > DAEMON_LOOKUP_LIMIT)
         return error_fail(error, "%zu addresses are over the limit of %d", json_count(addresses),
                           DAEMON_LOOKUP_LIMIT);
-    g_autoptr(model) model = store_find(store, hash, error);
-    if (!model)
-        return !*error && error_fail(error, "the store has no object for the code %s", code);
+    g_autoptr(GPtrArray) models = store_find(store, hash, error);
+    if (!models || models->len == 0)
+        return models && error_fail(error, "the store has no object for the code %s", code);
 
-    g_autofree char *path = store_path(store, hash);
-    json_put_string(reply, "object", path);
+    nearest_sort(models, directory);
+    const struct model *model = models->pdata[0];
+    g_autofree char *note = nearest_explain(models, directory);
+    if (note)
+        json_put_string(reply, "note", note);
+    json_put_string(reply, "object", model->path);
     json_put_string(reply, "package", model->name);
     json_begin_array(reply, "stacks");
     JSON_FOR_EACH (item, addresses) {

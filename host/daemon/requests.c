@@ -159,7 +159,7 @@ static bool settle(struct visit *visit, GError **error)
 static bool look_up(struct visit *visit, GError **error)
 {
     g_autofree char *store = store_folder(visit->environment);
-    return daemon_look_up(store, visit->request, visit->reply, error);
+    return daemon_look_up(store, visit->directory, visit->request, visit->reply, error);
 }
 
 static void on_project(void *visit, const char *root)

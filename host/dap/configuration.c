@@ -15,7 +15,7 @@ static const struct {
     {"objects", JSON_ARRAY},     {"abis", JSON_ARRAY},     {"cwd", JSON_STRING},
     {"env", JSON_OBJECT},        {"noDebug", JSON_BOOL},   {"stopOnEntry", JSON_BOOL},
     {"libraryDepth", JSON_BOOL}, {"address", JSON_STRING}, {"host", JSON_STRING},
-    {"port", JSON_NUMBER},       {"token", JSON_STRING},
+    {"port", JSON_NUMBER},       {"token", JSON_STRING},   {"buildProfile", JSON_STRING},
 };
 
 static bool check_member(const struct json *value, enum json_type type, GError **error)
@@ -80,6 +80,7 @@ struct launch_request dap_configured_request(struct arena *arena, const struct j
         .program = dap_text(configuration, "program"),
         .package = dap_text(configuration, "package"),
         .release = json_is_true(json_get(configuration, "release")),
+        .profile = dap_text(configuration, "buildProfile"),
         .test = dap_text(configuration, "test"),
         .filter = dap_text(configuration, "filter"),
         .arguments = texts(arena, json_get(configuration, "args")),

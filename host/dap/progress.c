@@ -20,6 +20,8 @@ static struct dap_message *progress_event_create(const char *name)
 
 static void show(struct dap_progress *progress, const char *text)
 {
+    if (progress->has_ended)
+        return;
     struct dap_message *event =
         progress_event_create(progress->is_shown ? "progressUpdate" : "progressStart");
     if (!progress->is_shown) {
@@ -96,6 +98,7 @@ static void put_place(struct dap_adapter *adapter, struct json_writer *json, con
 void dap_progress_end(struct dap_progress *progress, GError *failure)
 {
     struct dap_adapter *adapter = progress->adapter;
+    progress->has_ended = true;
     if (progress->is_shown)
         dap_send_now(adapter, progress_event_create("progressEnd"));
     if (failure && progress->is_cancelled) {

@@ -9,6 +9,7 @@ struct dap_progress {
     gint64 began;
     bool is_shown;
     bool is_cancelled;
+    bool has_ended; // what is built later shows only in the console
 };
 
 // Sets the context's callbacks. `progress` must outlive their use.

@@ -114,6 +114,7 @@ void dap_end(struct dap_adapter *adapter)
     if (adapter->session)
         conclude_run(adapter);
     if (target) {
+        finder_report_unused(target->plan ? target->plan->finder : target->finder);
         report_exit(adapter);
         target->phase = PHASE_OVER;
     }

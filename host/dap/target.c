@@ -1,12 +1,9 @@
 #include "host/dap/target.h"
 
 #include "host/dap/configuration.h"
-#include "host/dap/progress.h"
 #include "host/dap/sources.h"
 #include "host/forc/files/manifest.h"
-#include "host/launch/build/build.h"
-#include "host/object/object.h"
-#include "host/object/store.h"
+#include "host/launch/build/profile.h"
 
 static void note_project(const struct dap_adapter *adapter, const char *root)
 {
@@ -29,54 +26,33 @@ static bool prepare_launch(struct dap_adapter *adapter, struct dap_target *targe
     return true;
 }
 
-static bool load_object(struct dap_target *target, const char *path, GError **error)
-{
-    struct model *model = object_load(path, error);
-    if (model)
-        g_ptr_array_add(target->models, model);
-    return model != NULL;
-}
-
-// Takes a debug object, or a project to build for its objects.
-static bool load_program(struct dap_adapter *adapter, struct dap_target *target, const char *name,
-                         const struct launch_context *context, GError **error)
-{
-    g_autofree char *path = launch_absolute_path(context, name);
-    if (!manifest_names_project(path))
-        return load_object(target, path, error);
-
-    struct build_request request = {
-        .path = path,
-        .package = dap_text(target->configuration, "package"),
-        .release = json_is_true(json_get(target->configuration, "release")),
-    };
-    g_autoptr(build) build = build_project(&request, context, error);
-    if (!build)
-        return false;
-    note_project(adapter, build->root);
-    for (guint i = 0; i < build->products->len; i++) {
-        const struct build_product *product = build->products->pdata[i];
-        if (product->object && !load_object(target, product->object, error))
-            return false;
-    }
-    return true;
-}
-
+// The program is built with one profile. The finder tries the others, should the code not match.
 static bool prepare_attach(struct dap_adapter *adapter, struct dap_target *target,
                            const struct launch_context *context, GError **error)
 {
     struct launch_request named = dap_configured_request(target->arena, target->configuration);
+    g_autofree char *path = launch_absolute_path(context, named.program ?: ".");
+    g_autofree char *root =
+        named.program && manifest_names_project(path) ? package_find_root(path, NULL) : NULL;
+    struct finder *finder = target->finder = finder_create(context, root, true);
+    struct build_request how = {.package = named.package,
+                                .release = named.release,
+                                .profile = named.profile
+                                               ?: named.release ? NULL
+                                                                : PROFILE_DEBUG};
     if (!dap_configured_agent(target->arena, target->configuration, context, &target->agent,
                               error) ||
-        (named.program && !load_program(adapter, target, named.program, context, error)))
+        (named.program && !finder_load_given(finder, named.program, &how, target->models, error)))
         return false;
+    note_project(adapter, root);
+    how = (struct build_request){.release = named.release, .profile = named.profile};
     for (const char *const *object = named.objects; *object; object++) {
-        if (!load_program(adapter, target, *object, context, error))
+        if (!finder_load_given(finder, *object, &how, target->models, error))
             return false;
     }
     target->agent.models = (const struct model *const *)target->models->pdata;
     target->agent.model_count = target->models->len;
-    target->agent.store = arena_adopt(target->arena, store_folder(context->environment), g_free);
+    target->agent.source = finder_source(finder);
     return true;
 }
 
@@ -99,11 +75,10 @@ struct dap_target *dap_target_create(struct dap_adapter *adapter, const struct j
     g_autofree char *program =
         launch_absolute_path(&context, dap_text(configuration, "program") ?: ".");
     dap_sources_learn_path(adapter->sources, program);
-    struct dap_progress progress;
-    dap_progress_begin(&progress, adapter, &context);
+    dap_progress_begin(&target->progress, adapter, &context);
     bool is_ready = is_attached ? prepare_attach(adapter, target, &context, error)
                                 : prepare_launch(adapter, target, &context, error);
-    dap_progress_end(&progress, *error);
+    dap_progress_end(&target->progress, *error);
     return is_ready ? g_steal_pointer(&target) : NULL;
 }
 
@@ -111,6 +86,7 @@ void dap_target_destroy(struct dap_target *target)
 {
     if (!target)
         return;
+    finder_destroy(target->finder);
     launch_plan_destroy(target->plan);
     g_ptr_array_unref(target->models);
     arena_destroy(target->arena);

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "host/dap/adapter.h"
+#include "host/dap/progress.h"
+#include "host/launch/find/finder.h"
 #include "host/start/start.h"
 #include "host/start/verdict.h"
 
@@ -20,10 +22,12 @@ struct dap_target {
     bool stop_on_entry;
     bool no_debug;
     struct launch_context context; // with no callbacks
+    struct dap_progress progress;  // the finder may build while the program runs
 
     struct launch_plan *plan;     // of `launch`
     struct session_options agent; // of `attach`
     GPtrArray *models;            // those that `agent` names
+    struct finder *finder;        // and its source
 
     struct started *started; // the present run; with no process if attached
     enum dap_phase phase;

@@ -8,7 +8,7 @@ void catalog_init(struct session *session, const struct session_options *options
     catalog->codes = g_ptr_array_new();
     catalog->models = g_ptr_array_new();
     catalog->abis = g_array_new(false, false, sizeof(struct given_abi));
-    catalog->store = g_strdup(options->store);
+    catalog->source = options->source;
     if (options->tested_contract)
         catalog->tested_contract =
             arena_copy(session->arena, options->tested_contract, sizeof(struct b256));
@@ -22,7 +22,6 @@ void catalog_clear(struct catalog *catalog)
     g_ptr_array_unref(catalog->codes);
     g_ptr_array_unref(catalog->models);
     g_array_unref(catalog->abis);
-    g_free(catalog->store);
 }
 
 const struct model *const *session_models(const struct session *session, size_t *count_ret)

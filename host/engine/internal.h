@@ -24,10 +24,10 @@ enum trap_id {
 
 // The code and the objects that the session knows.
 struct catalog {
-    GPtrArray *codes;  // struct code
-    GPtrArray *models; // struct model
-    GArray *abis;      // struct given_abi
-    char *store;
+    GPtrArray *codes;             // struct code
+    GPtrArray *models;            // struct model
+    GArray *abis;                 // struct given_abi
+    struct object_source *source; // or NULL
     const uint8_t *tested_contract;
 };
 

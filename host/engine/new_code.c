@@ -3,13 +3,13 @@
 #include "host/engine/trigger.h"
 #include "host/model/code.h"
 
-static void identify(struct session *session, struct code *code, GBytes *bytes)
+static void identify(struct session *session, struct code *code, GBytes *bytes, char **note_ret)
 {
     struct catalog *catalog = &session->catalog;
     g_autoptr(GError) error = NULL;
-    code->model = identify_model(catalog->models, catalog->store, bytes, session->arena, &error);
+    code->model = identify_model(catalog->models, catalog->source, bytes, code->kind, note_ret);
     code->abi = identify_abi((const struct given_abi *)catalog->abis->data, catalog->abis->len,
-                             &code->id, code->model, session->arena, error ? NULL : &error);
+                             &code->id, code->model, session->arena, &error);
     if (error)
         session_note(session, "%s", error->message);
 }
@@ -52,12 +52,15 @@ static bool learn_code(struct session *session, const struct fueldbg_mapping *ma
                           .bytes = g_bytes_get_data(bytes, NULL),
                           .size = g_bytes_get_size(bytes)};
     size_t known_models = session->catalog.models->len;
-    identify(session, code, bytes);
+    g_autofree char *note = NULL;
+    identify(session, code, bytes, &note);
     code->name = name_code(session->arena, code);
     g_ptr_array_add(session->catalog.codes, code);
     if (!code->model && is_whole_program(code))
         session_note(session, "no debug object matches the code of %s, so it has no source",
                      code->name);
+    if (note)
+        session_note(session, "%s", note);
     logs_meet_code(session, code);
     breakpoints_meet_code(session, code, session->catalog.models->len > known_models);
     return true;

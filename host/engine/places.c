@@ -121,11 +121,12 @@ char *breakpoint_find_elsewhere(const struct session *session,
 {
     size_t count;
     const struct model *const *models = session_models(session, &count);
-    if (!session->catalog.store || try_resolve(models, count, location) != UINT32_MAX)
+    const char *store = session->catalog.source ? session->catalog.source->store : NULL;
+    if (!store || try_resolve(models, count, location) != UINT32_MAX)
         return NULL;
     // Once a script runs with its source, only contracts can follow.
     bool has_script = session_find_code(session, (struct b256){0}.bytes);
-    g_autoptr(GPtrArray) paths = store_list(session->catalog.store);
+    g_autoptr(GPtrArray) paths = store_list(store);
     for (size_t i = 0; i < MIN(paths->len, STORE_SEARCH_LIMIT); i++) {
         g_autoptr(model) stored = object_load(paths->pdata[i], NULL);
         bool can_come = stored && stored->test_count == 0 &&

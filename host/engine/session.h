@@ -20,7 +20,7 @@
 
 struct session;
 
-// The models and ABIs must outlive the session. The rest is copied.
+// The models, ABIs and source must outlive the session. The rest is copied.
 struct session_options {
     const char *address; // HOST:PORT
     const char *token;   // NULL for the one that an agent on this machine left in its file
@@ -28,7 +28,7 @@ struct session_options {
     size_t model_count;
     const struct given_abi *abis;
     size_t abi_count;
-    const char *store; // the folder to search for code that no model matches, or NULL
+    struct object_source *source; // for code that no model matches, or NULL
     // The id of the one whose storage a test's own frames show, or NULL.
     const uint8_t *tested_contract;
 };

@@ -6,6 +6,7 @@
 #include "common/text.h"
 #include "host/forc/files/manifest.h"
 #include "host/launch/build/build.h"
+#include "host/launch/find/finder.h"
 #include "host/launch/planner.h"
 #include "host/object/object.h"
 
@@ -45,31 +46,18 @@ static bool plan_runs(struct planner *planner, GError **error)
                                         : plan_object(planner, path, error);
 }
 
-// Both profiles, since the request does not say which of them the code that runs was built with.
-static bool add_project_objects(struct planner *planner, const char *path, GError **error)
-{
-    for (int release = 0; release <= 1; release++) {
-        struct build_request request = {.path = path, .release = release};
-        g_autoptr(build) built = build_project(&request, planner->context, error);
-        if (!built)
-            return false;
-        for (guint i = 0; i < built->products->len; i++) {
-            const struct build_product *product = built->products->pdata[i];
-            if (!planner_load_model(planner, product->object, error))
-                return false;
-        }
-    }
-    return true;
-}
-
+// Other code may run than the plan's own, but a test meets none that is not the project's or given.
 static bool add_objects(struct planner *planner, GError **error)
 {
-    for (const char *const *name = planner->request->objects; name && *name; name++) {
-        g_autofree char *path = launch_absolute_path(planner->context, *name);
-        if (manifest_names_project(path) ? !add_project_objects(planner, path, error)
-                                         : !planner_load_model(planner, path, error))
+    const struct launch_request *request = planner->request;
+    const struct launch_run *runs = (const struct launch_run *)planner->runs->data;
+    bool has_tests = planner->runs->len == 0 || runs[0].kind == LAUNCH_RUN_TEST;
+    struct finder *finder = finder_create(planner->context, planner->plan.root, !has_tests);
+    planner->plan.finder = finder;
+    struct build_request how = {.release = request->release, .profile = request->profile};
+    for (const char *const *name = request->objects; name && *name; name++)
+        if (!finder_load_given(finder, *name, &how, planner->models, error))
             return false;
-    }
     return true;
 }
 
@@ -128,6 +116,7 @@ void launch_plan_destroy(struct launch_plan *plan)
     struct planner *planner = (struct planner *)plan;
     if (!planner)
         return;
+    finder_destroy(plan->finder);
     g_array_unref(planner->runs);
     g_ptr_array_unref(planner->models);
     g_array_unref(planner->abis);

@@ -15,6 +15,7 @@
 #include "common/error.h"
 #include "host/launch/system/context.h"
 
+struct finder;
 struct given_abi;
 struct model;
 struct launch_inputs;
@@ -40,6 +41,7 @@ struct launch_request {
     const char *program;
     const char *package; // one member of a workspace
     bool release;
+    const char *profile; // the name of a build profile, in place of `release`
 
     const char *test;   // the exact name of one test: `NAME` or `PACKAGE::NAME`
     const char *filter; // keeps the tests whose name contains this
@@ -92,11 +94,13 @@ struct launch_plan {
     size_t model_count;
     const struct given_abi *abis;
     size_t abi_count;
+    struct finder *finder; // for other code
 
     const char *root;            // the folder of the package or workspace, or NULL
     const struct replay *replay; // for a LAUNCH_RUN_REPLAY, else NULL
 };
 
+// What the context points to must outlive the plan.
 struct launch_plan *launch_prepare(const struct launch_request *request,
                                    const struct launch_context *context, GError **error);
 void launch_plan_destroy(struct launch_plan *plan);

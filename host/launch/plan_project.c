@@ -65,6 +65,7 @@ static bool plan_build(struct planner *planner, const char *root, const char *pa
         .path = root,
         .package = package,
         .release = planner->request->release,
+        .profile = planner->request->profile,
         .tests = tests,
     };
     g_autoptr(build) built = build_project(&request, planner->context, error);

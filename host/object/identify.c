@@ -1,23 +1,82 @@
 #include "host/object/identify.h"
 
+#include "common/json.h"
 #include "common/tx/tx.h"
 #include "host/model/code.h"
-#include "host/object/store.h"
+#include "host/model/variables.h"
 
-const struct model *identify_model(GPtrArray *models, const char *store, GBytes *code,
-                                   struct arena *arena, GError **error)
+// Its size in memory, which its encoded form does not exceed. One that is not known may be any
+// size.
+static uint64_t configurable_size(const struct model *model, const char *name)
+{
+    const struct variable_table *table = model_variables(model, NULL);
+    size_t count = 0;
+    const struct variable *globals =
+        table ? variable_table_in_scope(table, MODEL_NONE, &count) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (globals[i].kind == VARIABLE_CONFIGURABLE &&
+            g_strcmp0(variable_table_name(table, globals[i].name), name) == 0)
+            return variable_table_type(table, globals[i].type)->size;
+    }
+    return model->bytecode_size;
+}
+
+bool identify_constants(const struct model *model, GBytes *code)
+{
+    size_t size = MIN(model->bytecode_size, tx_bytes_size(code));
+    // Without the ABI there is no telling where the configurables are.
+    if (code_hashed_size(model->bytecode, model->bytecode_size) >
+            model->row_count * INSTRUCTION_SIZE ||
+        !model->abi || memcmp(model->bytecode, tx_bytes_data(code), size) == 0)
+        return true;
+    g_autoptr(arena) scratch = arena_create();
+    uint8_t *copy = arena_copy(scratch, tx_bytes_data(code), size);
+    const struct json *abi = json_parse(scratch, model->abi, strlen(model->abi), NULL);
+    JSON_FOR_EACH (configurable, json_get(abi, "configurables")) {
+        uint64_t at = size;
+        json_u64(json_get(configurable, "offset"), &at);
+        uint64_t length = configurable_size(model, json_string(json_get(configurable, "name")));
+        if (at < size)
+            memcpy(copy + at, model->bytecode + at, MIN(length, size - at));
+    }
+    return memcmp(model->bytecode, copy, size) == 0;
+}
+
+const struct model *identify_among(const GPtrArray *models, GBytes *code)
 {
     uint8_t hash[MODEL_HASH_SIZE];
     code_hash(tx_bytes_data(code), tx_bytes_size(code), hash);
+    const struct model *near = NULL;
     for (guint i = 0; i < models->len; i++) {
         const struct model *model = models->pdata[i];
-        if (memcmp(model->code_hash, hash, sizeof hash) == 0)
+        if (memcmp(model->code_hash, hash, sizeof hash) != 0)
+            continue;
+        if (identify_constants(model, code))
             return model;
+        near = near ?: model;
     }
-    struct model *stored = store ? store_find(store, hash, error) : NULL;
-    if (stored)
-        g_ptr_array_add(models, arena_adopt(arena, stored, (GDestroyNotify)model_destroy));
-    return stored;
+    return near;
+}
+
+// A blob may hold any kind of program.
+static enum program_kind program_kind_of(enum fueldbg_code_kind kind)
+{
+    if (kind == FUELDBG_CODE_CONTRACT || kind == FUELDBG_CODE_LOADED_CONTRACT)
+        return PROGRAM_CONTRACT;
+    if (kind == FUELDBG_CODE_PREDICATE)
+        return PROGRAM_PREDICATE;
+    return kind == FUELDBG_CODE_SCRIPT ? PROGRAM_SCRIPT : PROGRAM_UNKNOWN;
+}
+
+const struct model *identify_model(GPtrArray *models, struct object_source *source, GBytes *code,
+                                   enum fueldbg_code_kind kind, char **note_ret)
+{
+    const struct model *known = identify_among(models, code);
+    const struct model *model =
+        source ? source->find(source, code, program_kind_of(kind), known, note_ret) : known;
+    if (model && model != known)
+        g_ptr_array_add(models, (void *)model);
+    return model;
 }
 
 const struct abi *identify_abi(const struct given_abi *given, size_t given_count,

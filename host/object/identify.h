@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/tx/b256.h"
+#include "fueldbg/protocol.h"
 #include "host/abi/abi.h"
 #include "host/model/model.h"
 
@@ -12,13 +13,29 @@ struct given_abi {
     const char *text; // the JSON that it was read from
 };
 
-// Both yield NULL with no error if there is none. What they load lives in the arena.
+// Where to turn for the objects of code that runs. host/launch/find/finder.h makes one.
+struct object_source {
+    const char *store; // the folder of the store, or NULL if it is not to be searched
+    // Told of all code that runs, with the model that is known for it or NULL. Returns the model to
+    // use, which lives as long as the source, or NULL. It may have a note for the user.
+    const struct model *(*find)(struct object_source *source, GBytes *code, enum program_kind kind,
+                                const struct model *known, char **note_ret);
+};
 
-// One of `models`, or else one from the `store`, which then joins them. `store` may be NULL.
-const struct model *identify_model(GPtrArray *models, const char *store, GBytes *code,
-                                   struct arena *arena, GError **error);
+// Whether code with the model's hash has its constants too. The hash leaves them out where the
+// compiler mixed them with the configurables.
+bool identify_constants(const struct model *model, GBytes *code);
 
-// The first that was given for the id, or else that of `model`, which may be NULL.
+// The one of `models` that fits the code best, or NULL.
+const struct model *identify_among(const GPtrArray *models, GBytes *code);
+
+// One of `models`, or else one from the `source`, which then joins them. `source` may be NULL.
+// The caller frees the note.
+const struct model *identify_model(GPtrArray *models, struct object_source *source, GBytes *code,
+                                   enum fueldbg_code_kind kind, char **note_ret);
+
+// The first that was given for the id, or else that of `model`, which may be NULL. NULL with no
+// error if there is none. What it loads lives in the arena.
 const struct abi *identify_abi(const struct given_abi *given, size_t given_count,
                                const struct b256 *id, const struct model *model,
                                struct arena *arena, GError **error);

@@ -1,6 +1,6 @@
 #include "host/start/start.h"
 
-#include "host/object/store.h"
+#include "host/launch/find/finder.h"
 
 struct started *start_run(uv_loop_t *loop, const struct launch_plan *plan,
                           const struct launch_run *run, const struct launch_context *context,
@@ -10,7 +10,6 @@ struct started *start_run(uv_loop_t *loop, const struct launch_plan *plan,
     started->process = launch_start(run, context, error);
     if (!started->process)
         return NULL;
-    g_autofree char *store = store_folder(context->environment);
     struct session_options options = {
         .address = started->process->address,
         .token = started->process->token,
@@ -18,8 +17,7 @@ struct started *start_run(uv_loop_t *loop, const struct launch_plan *plan,
         .model_count = plan->model_count,
         .abis = plan->abis,
         .abi_count = plan->abi_count,
-        // A test meets no code but its project's.
-        .store = run->kind == LAUNCH_RUN_TEST ? NULL : store,
+        .source = finder_source(plan->finder),
         .tested_contract = run->contract,
     };
     started->session = session_attach(loop, &options, error);

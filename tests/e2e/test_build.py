@@ -90,7 +90,14 @@ def test_does_not_rebuild_after_a_touch_or_an_unrelated_edit(sway):
     assert take_forc_runs(sway) == []
 
 
-@pytest.mark.parametrize("harm", [Path.unlink, lambda path: path.write_text("damaged")])
+@pytest.mark.parametrize(
+    "harm",
+    [
+        Path.unlink,
+        lambda path: path.write_text("damaged"),
+        lambda path: path.write_bytes(path.read_bytes().replace(b"fn scale", b"fn scalp")),
+    ],
+)
 def test_an_unchanged_build_mends_the_store(sway, harm):
     [path] = built(sway / "orders")
     [stored] = Path(os.environ["XDG_CACHE_HOME"], "fueldbg/objects").iterdir()
@@ -98,6 +105,57 @@ def test_an_unchanged_build_mends_the_store(sway, harm):
     built(sway / "orders")
     assert stored.read_bytes() == path.read_bytes()
     assert take_forc_runs(sway) == ["orders debug"]
+
+
+@pytest.mark.parametrize(
+    "manifest",
+    [
+        '[dependencies.extra]\npath = "../link/lean-std"',
+        '[contract-dependencies]\nextra = { path = "../link/lean-std" }',
+        '[patch."https://example.com/a.git"]\nextra = { path = "../link/lean-std" }',
+    ],
+)
+def test_sees_a_link_to_a_dependency_that_is_pointed_elsewhere(sway, manifest):
+    append(sway / "gate/Forc.toml", f"\n{manifest}\n")
+    for name in ("one", "two"):
+        shutil.copytree(sway / "lean-std", sway / name / "lean-std")
+    for name in ("one", "one", "two", "two"):
+        (sway / "link").unlink(missing_ok=True)
+        (sway / "link").symlink_to(name)
+        built(sway / "gate")
+    assert take_forc_runs(sway) == ["gate debug"] * 2
+
+
+def test_sees_a_link_to_the_standard_library_that_is_pointed_elsewhere(sway, monkeypatch):
+    monkeypatch.setenv("FORC_IMPLICIT_STD_PATH", str(sway / "link"))
+    for name in ("lean-std", "vault-abi"):
+        (sway / "link").unlink(missing_ok=True)
+        (sway / "link").symlink_to(name)
+        built(sway / "gate")
+    assert take_forc_runs(sway) == ["gate debug"] * 2
+
+
+def test_sees_a_link_that_is_pointed_elsewhere_during_the_build(sway):
+    append(sway / "gate/Forc.toml", '\n[dependencies.extra]\npath = "../link"\n')
+    (sway / "link").symlink_to("lean-std")
+    hook = "sleep 0.05; ln -sfn vault-abi ../link"
+    built(sway / "gate", env=os.environ | {"FAKE_FORC_HOOK": hook})
+    built(sway / "gate")
+    assert take_forc_runs(sway) == ["gate debug"] * 2
+
+
+def test_the_cache_holds_no_value_of_a_variable(sway, monkeypatch):
+    cache = Path(os.environ["XDG_CACHE_HOME"])
+    old_stamp = cache / "fueldbg/builds/app-0011223344556677-debug/stamp.json"
+    old_stamp.parent.mkdir(parents=True)
+    old_stamp.write_text('{"recipe":"0.2.0 1 2.3 /bin/forc FORC_PUB_TOKEN=s3cret"}')
+    monkeypatch.setenv("FORC_PUB_TOKEN", "s3cret")
+    for host in ("one", "one", "two"):
+        monkeypatch.setenv("FORC_IMPLICIT_STD_GIT", f"https://me:s3cret@{host}/std")
+        built(sway / "gate")
+    assert take_forc_runs(sway) == ["gate debug"] * 2
+    files = [path for path in cache.rglob("*") if path.is_file()]
+    assert files and not [path for path in files if b"s3cret" in path.read_bytes()]
 
 
 def test_sees_an_edit_in_a_deep_folder(sway):

@@ -1,6 +1,7 @@
 // Forc.toml, and what forc writes on standard error.
 #include "host/launch/build/diagnostics.h"
 #include "host/launch/build/toml.h"
+#include "host/launch/system/compiler.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -9,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(GArray) entries = toml_parse((const char *)data, size, &error);
     g_assert((entries == NULL) == (error != NULL));
 
-    g_autofree char *text = diagnostics_strip_colour((const char *)data, size);
+    g_autofree char *text = compiler_strip_colour((const char *)data, size);
     g_auto(GStrv) diagnostics = diagnostics_split(text);
     g_free(diagnostics_summarize(diagnostics));
     return 0;

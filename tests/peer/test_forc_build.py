@@ -59,8 +59,7 @@ def test_a_script_calls_a_salted_contract_from_git(sway, tmp_path):
     repository = tmp_path / "repository"
     for package in ("vault", "vault-abi", "lean-std"):
         shutil.copytree(sway / package, repository / package)
-    for step in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "Add the vault"]):
-        run(*GIT, *step, cwd=repository)
+    commit_all(repository)
     source = """script;
         abi Vault { #[storage(read, write)] fn deposit(account: u64, amount: u64) -> u64; }
         fn main(amount: u64) -> u64 { abi(Vault, bank::CONTRACT_ID).deposit(1, amount) }"""
@@ -73,3 +72,67 @@ def test_a_script_calls_a_salted_contract_from_git(sway, tmp_path):
     output = fueldbg("run", write_package(sway, "caller", source, dependency), 250).stdout
     assert "Deposited { account: 1, amount: 250, balance: 250 }" in output
     assert "returned 250" in output
+
+
+def commit_all(repository):
+    for step in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "Change"]):
+        run(*GIT, *step, cwd=repository)
+
+
+def write_rates(sway, folder, rate):
+    """A library with a standard library of its own, as a repository needs."""
+    shutil.rmtree(folder / "rates", ignore_errors=True)
+    shutil.copytree(sway / "lean-std", folder / "lean-std", dirs_exist_ok=True)
+    write_package(folder, "rates", f"library;\npub const RATE: u64 = {rate};\n")
+
+
+def write_bank_and_caller(sway, bank_more, caller_more=""):
+    abi = "abi Bank { fn rate() -> u64; }\n"
+    bank = "impl Bank for Contract { fn rate() -> u64 { rates::RATE } }\n"
+    write_package(sway, "bank", f"contract;\n{abi}{bank}", bank_more)
+    source = f"script;\n{abi}fn main() -> u64 {{ abi(Bank, bank::CONTRACT_ID).rate() }}\n"
+    calls = '[contract-dependencies]\nbank = { path = "../bank" }\n'
+    return write_package(sway, "caller", source, calls + caller_more)
+
+
+def test_a_contract_dependency_gets_the_commit_that_the_root_has_locked(sway, tmp_path):
+    repository = tmp_path / "repository"
+    write_rates(sway, repository, 30)
+    commit_all(repository)
+    rates = f'rates = {{ git = "file://{repository}", branch = "main" }}\n'
+    caller = write_bank_and_caller(sway, rates)
+    run("forc", "build", cwd=caller)
+    write_rates(sway, repository, 45)
+    commit_all(repository)
+    assert "returned 30" in fueldbg("run", caller).stdout
+    (caller / "Forc.lock").unlink()
+    assert "returned 45" in fueldbg("run", caller).stdout
+
+
+def test_a_patch_applies_and_is_watched(sway, tmp_path):
+    url = f"file://{tmp_path}/nowhere"
+    rates = f'rates = {{ git = "{url}", tag = "v1" }}\n'
+    caller = write_bank_and_caller(
+        sway, f'{rates}[patch."{url}"]\nrates = {{ path = "../own/rates" }}\n'
+    )
+    for rate in (30, 45):
+        write_rates(sway, sway / "own", rate)
+        assert f"returned {rate}" in fueldbg("run", caller).stdout
+
+
+def test_a_contract_dependency_gets_the_profile_of_the_root(sway):
+    write_rates(sway, sway, 30)
+    profile = "[build-profile.small]\noptimization-level = 1\n"
+    caller = write_bank_and_caller(sway, 'rates = { path = "../rates" }\n', profile)
+    assert "returned 30" in fueldbg("run", caller, "--build-profile", "small").stdout
+
+
+def test_a_link_to_a_dependency_that_is_pointed_elsewhere(sway):
+    source = "script;\nfn main() -> u64 { rates::RATE }\n"
+    package = write_package(sway, "user", source, 'rates = { path = "../link/rates" }\n')
+    for rate in (30, 45):
+        write_rates(sway, sway / f"v{rate}", rate)
+    for rate in (30, 45):
+        (sway / "link").unlink(missing_ok=True)
+        (sway / "link").symlink_to(f"v{rate}")
+        assert f"returned {rate}" in fueldbg("run", package).stdout

@@ -179,21 +179,20 @@ TEST(the_store_finds_by_hash_and_keeps_the_richer_object)
     g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
     g_autoptr(model) rich = sample_model_finish(sample_model_small());
     g_autoptr(GError) error = NULL;
-    assert_null(store_find(folder, rich->code_hash, &error));
-    assert_null(error);
+    g_autoptr(GPtrArray) none = store_find(folder, rich->code_hash, &error);
+    REQUIRE(none && none->len == 0);
 
-    assert_true(store_add(folder, rich, NULL));
+    g_autofree char *path = store_add(folder, rich, NULL);
     g_autoptr(model) plain = sample_model_finish(sample_model_small());
     plain->has_frames = false;
-    assert_true(store_add(folder, plain, NULL));
-    g_autoptr(model) found = store_find(folder, rich->code_hash, NULL);
-    REQUIRE(found && found->has_frames);
-    g_autoptr(GPtrArray) paths = store_list(folder);
-    assert_int_equal(paths->len, 1);
+    g_autofree char *same_path = store_add(folder, plain, NULL);
+    assert_string_equal(path, same_path);
+    g_autoptr(GPtrArray) found = store_find(folder, rich->code_hash, NULL);
+    REQUIRE(found && found->len == 1 && ((struct model *)found->pdata[0])->has_frames);
 
-    const uint8_t other_hash[MODEL_HASH_SIZE] = {1};
-    g_autofree char *other = store_path(folder, other_hash);
-    assert_int_equal(g_rename(paths->pdata[0], other), 0);
+    const uint8_t other_hash[MODEL_HASH_SIZE] = {0};
+    g_autofree char *other = g_strdup_printf("%s/%064d.debug", folder, 0);
+    assert_int_equal(g_rename(path, other), 0);
     REQUIRE(!store_find(folder, other_hash, &error) && error);
     assert_contains(error->message, "other code");
     assert_int_equal(g_remove(other) | g_rmdir(folder), 0);

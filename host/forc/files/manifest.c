@@ -7,22 +7,32 @@ char *manifest_path(const char *folder)
     return g_build_filename(folder, MANIFEST_NAME, NULL);
 }
 
-bool manifest_is_in(const char *folder)
+static bool holds(const char *folder, const char *name)
 {
-    g_autofree char *manifest = manifest_path(folder);
-    return g_file_test(manifest, G_FILE_TEST_IS_REGULAR);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR);
 }
 
-char *manifest_find(const char *path)
+bool manifest_is_in(const char *folder)
+{
+    return holds(folder, MANIFEST_NAME);
+}
+
+char *folder_find_upwards(const char *path, const char *name)
 {
     g_autofree char *folder = g_strdup(path);
-    while (!manifest_is_in(folder)) {
+    while (!holds(folder, name)) {
         g_autofree char *below = folder;
         folder = g_path_get_dirname(below);
         if (g_str_equal(folder, below))
             return NULL;
     }
     return g_steal_pointer(&folder);
+}
+
+char *manifest_find(const char *path)
+{
+    return folder_find_upwards(path, MANIFEST_NAME);
 }
 
 bool manifest_names_project(const char *path)

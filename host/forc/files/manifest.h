@@ -10,7 +10,9 @@
 char *manifest_path(const char *folder);
 bool manifest_is_in(const char *folder);
 
-// The nearest folder with a manifest, from `path` itself upwards, or NULL.
+// The nearest folder with a file of that name, or with a manifest, from `path` itself upwards; or
+// NULL.
+char *folder_find_upwards(const char *path, const char *name);
 char *manifest_find(const char *path);
 
 // Whether the path stands for a project, as a folder, a source file or a manifest does.

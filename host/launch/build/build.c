@@ -4,13 +4,14 @@
 // compiles. The runs go side by side.
 #include "host/launch/build/build.h"
 
-#include <sys/stat.h>
-
+#include "common/file.h"
 #include "common/file_guard.h"
-#include "common/version.h"
 #include "host/launch/build/cache.h"
 #include "host/launch/build/inputs.h"
 #include "host/launch/build/product.h"
+#include "host/launch/build/profile.h"
+#include "host/launch/build/recipe.h"
+#include "host/launch/build/toolchain.h"
 
 // A forc on the standard library takes about half a gigabyte.
 enum { MAX_RUNS_AT_ONCE = 4 };
@@ -27,7 +28,9 @@ struct job {
 struct builder {
     struct arena *arena;
     struct forc_tool tool;
-    const char *recipe;
+    const char *workspace; // the root's, or the root itself
+    const char *profile;   // its definition there
+    char *recipe;
     bool knows_version;
     bool has_planned; // a forc has written the lock file, which two at once would race to do
     bool is_waiting;
@@ -43,16 +46,31 @@ static void job_destroy(void *pointer)
     g_free(job);
 }
 
+static char *keep(struct builder *builder, char *text)
+{
+    return text ? arena_adopt(builder->arena, text, g_free) : NULL;
+}
+
+// forc compiles a dependency with the compiler, profile and lock file of the root, which may not be
+// those that it would have by itself. Such a build has a folder of its own.
 static void add_job(struct builder *builder, const struct package *package, bool tests,
                     bool is_dependency)
 {
-    char *folder = cache_folder(builder->tool.context, package, builder->tool.release, tests);
+    const struct forc_tool *tool = &builder->tool;
+    struct stand_in stand_in = {0};
+    if (is_dependency)
+        stand_in = stand_in_choose(builder->arena, package, builder->workspace, tool->profile,
+                                   builder->profile);
+    g_autofree char *toolchain = toolchain_find_file(tool->directory);
+    g_autofree char *variant = g_strconcat(toolchain ?: "", stand_in.profile ? "\n" : "",
+                                           stand_in.profile, stand_in.lock, NULL);
     struct job *job = g_new0(struct job, 1);
     job->site = (struct product_site){
         .package = package,
         .tests = tests,
-        .folder = arena_adopt(builder->arena, folder, g_free),
-        .recipe = builder->recipe,
+        .stand_in = stand_in,
+        .folder =
+            keep(builder, cache_folder(tool->context, package, tool->profile, variant, tests)),
     };
     job->is_dependency = is_dependency;
     g_ptr_array_add(builder->jobs, job);
@@ -90,11 +108,23 @@ static bool complete(struct builder *builder, struct job *job, struct build_prod
         if (!callee)
             return false;
         arena_adopt(builder->arena, callee, (GDestroyNotify)package_destroy);
-        // Since the product was built, a link may have come to stand where the package was.
-        call->directory = arena_strdup(product->arena, callee->directory);
-        if (!has_plain_job(builder, call->directory))
-            add_job(builder, callee, false, true);
+        add_job(builder, callee, false, true);
     }
+    return true;
+}
+
+static bool learn_version(struct builder *builder, GError **error)
+{
+    struct forc_tool *tool = &builder->tool;
+    cache_prune(tool->context);
+    AUTO_CLOSE int turn = -1;
+    if (!toolchain_take_turn(tool->path, tool->directory, tool->context, &turn, error) ||
+        !compiler_read_version(tool->path, tool->directory, tool->context, &tool->version, error))
+        return false;
+    builder->knows_version = true;
+    // fuelup may have installed the toolchain just now.
+    g_free(builder->recipe);
+    builder->recipe = recipe_make(tool, builder->profile);
     return true;
 }
 
@@ -103,25 +133,21 @@ static bool start_run(struct builder *builder, struct job *job, GError **error)
     struct forc_tool *tool = &builder->tool;
     g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func(g_free);
     inputs_add_package(inputs, job->site.package);
-    inputs_add_surroundings(inputs, job->site.package, tool->context);
+    inputs_add_surroundings(inputs, job->site.package);
     note_inputs(inputs);
-    if (!file_check_outputs(error))
+    if (!file_check_outputs(error) || (!builder->knows_version && !learn_version(builder, error)))
         return false;
-    if (!builder->knows_version) {
-        if (!compiler_read_version(tool->path, job->site.package->directory, tool->context,
-                                   &tool->version, error))
-            return false;
-        builder->knows_version = true;
-        cache_prune(tool->context);
-    }
+    job->site.recipe = builder->recipe;
     clock_gettime(CLOCK_REALTIME, &job->started);
-    job->run = forc_run_start(tool, job->site.package, job->site.tests, job->lock->outputs, error);
+    job->run = forc_run_start(tool, job->site.package, job->site.tests, &job->site.stand_in,
+                              job->lock->outputs, error);
     return job->run != NULL;
 }
 
 // Takes the product from the cache, or starts forc, or leaves the job to wait for another build.
 static bool begin(struct builder *builder, struct job *job, GError **error)
 {
+    job->site.recipe = builder->recipe;
     struct build_product *cached = product_load(&job->site);
     if (!cached && !cache_try_lock(job->site.folder, job->site.package, &job->lock, error))
         return false;
@@ -151,6 +177,17 @@ static bool follow(struct builder *builder, struct job *job, GError **error)
     return product && complete(builder, job, product, error);
 }
 
+// Whether a forc of this build has yet to get past fuelup.
+static bool holds_turn(const struct builder *builder)
+{
+    for (guint i = 0; i < builder->jobs->len; i++) {
+        const struct job *job = builder->jobs->pdata[i];
+        if (job->run && job->run->turn >= 0)
+            return true;
+    }
+    return false;
+}
+
 // Moves each job on as far as it goes without waiting, and lists the children to wait for.
 static bool advance(struct builder *builder, GPtrArray *running, bool *done, GError **error)
 {
@@ -165,7 +202,7 @@ static bool advance(struct builder *builder, GPtrArray *running, bool *done, GEr
     *done = true;
     for (guint i = 0; i < builder->jobs->len; i++) {
         struct job *job = builder->jobs->pdata[i];
-        if (!job->product && !job->run && running->len < room) {
+        if (!job->product && !job->run && running->len < room && !holds_turn(builder)) {
             if (!begin(builder, job, error))
                 return false;
             if (job->run)
@@ -191,20 +228,23 @@ static bool run_jobs(struct builder *builder, GError **error)
     }
 }
 
-// It names the very file that this process runs: another fueldbg may convert differently, and a
-// daemon outlives an installation over its own path.
-static const char *make_recipe(const struct builder *builder)
+static const char *choose_profile(const struct build_request *request, const char *root,
+                                  GError **error)
 {
-    struct stat program = {0};
-    stat("/proc/self/exe", &program);
-    g_autoptr(GString) recipe = g_string_new(NULL);
-    g_string_printf(recipe, FUELDBG_VERSION " %jd %jd.%09ld %s", (intmax_t)program.st_size,
-                    (intmax_t)program.st_mtim.tv_sec, program.st_mtim.tv_nsec, builder->tool.path);
-    g_auto(GStrv) environment = launch_environment(builder->tool.context);
-    for (char **variable = environment; *variable; variable++)
-        if (g_str_has_prefix(*variable, "FORC_"))
-            g_string_append_printf(recipe, " %s", *variable);
-    return arena_strdup(builder->arena, recipe->str);
+    if (!request->profile)
+        return request->release ? PROFILE_RELEASE : PROFILE_DEBUG;
+    if (request->release) {
+        error_set(error, ERROR_USAGE,
+                  "give either the release profile or a build profile, not both");
+        return NULL;
+    }
+    // forc would build with the debug profile, under that name.
+    g_auto(GStrv) names = profile_names(root);
+    g_autofree char *list = g_strjoinv(", ", names);
+    return g_strv_contains((const char *const *)names, request->profile)
+               ? request->profile
+               : error_null(error, "%s has no build profile named %s, only %s", root,
+                            request->profile, list);
 }
 
 static bool add_members(struct builder *builder, const GPtrArray *members, bool tests,
@@ -227,6 +267,7 @@ static void builder_clear(struct builder *builder)
     g_ptr_array_unref(builder->jobs);
     g_hash_table_unref(builder->tool.reported);
     g_free(builder->tool.path);
+    g_free(builder->recipe);
     arena_destroy(builder->arena);
 }
 
@@ -237,7 +278,8 @@ struct build *build_project(const struct build_request *request,
     g_autofree char *root = package_find_root(path, error);
     g_autoptr(GPtrArray) members =
         root ? package_load_members(root, request->package, error) : NULL;
-    char *forc = members ? compiler_find(context, error) : NULL;
+    const char *profile = members ? choose_profile(request, root, error) : NULL;
+    char *forc = profile ? compiler_find(context, error) : NULL;
     if (!forc)
         return NULL;
 
@@ -245,12 +287,15 @@ struct build *build_project(const struct build_request *request,
         .arena = arena_create(),
         .tool = {.context = context,
                  .path = forc,
-                 .release = request->release,
+                 .directory = root,
+                 .profile = profile,
                  .tests = request->tests},
         .jobs = g_ptr_array_new_with_free_func(job_destroy),
     };
     builder.tool.reported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    builder.recipe = make_recipe(&builder);
+    builder.workspace = keep(&builder, package_find_workspace(root));
+    builder.profile = keep(&builder, profile_definition(root, profile));
+    builder.recipe = recipe_make(&builder.tool, builder.profile);
     if (!add_members(&builder, members, request->tests, error) || !run_jobs(&builder, error))
         return NULL;
 

@@ -9,6 +9,7 @@ struct build_request {
     const char *path;    // a folder or file within a package or workspace; NULL is "."
     const char *package; // one member of a workspace, or NULL
     bool release;
+    const char *profile; // the name of a build profile, in place of `release`; or NULL
     bool tests; // a contract then gives two products: its tests, and the code that they call
 };
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "common/file.h"
+#include "common/json.h"
 #include "common/text.h"
 #include "host/object/store.h"
 
@@ -24,13 +25,15 @@ static char *builds_directory(const struct launch_context *context)
 }
 
 char *cache_folder(const struct launch_context *context, const struct package *package,
-                   bool release, bool tests)
+                   const char *profile, const char *variant, bool tests)
 {
     g_autofree char *builds = builds_directory(context);
-    struct b256 hash = b256_sha256(package->directory, strlen(package->directory));
+    struct b256 hash = b256_sha256_pair(package->directory, strlen(package->directory) + 1, variant,
+                                        strlen(variant));
     g_autofree char *digits = text_hex(hash.bytes, PATH_HASH_SIZE);
-    return g_strdup_printf("%s/%s-%s-%s%s", builds, package->name, digits,
-                           release ? "release" : "debug", tests ? "-tests" : "");
+    g_autofree char *safe_profile = g_uri_escape_string(profile, NULL, true);
+    return g_strdup_printf("%s/%s-%s%s-%s", builds, package->name, digits, tests ? "-tests" : "",
+                           safe_profile);
 }
 
 static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
@@ -85,17 +88,30 @@ void cache_unlock(struct cache_lock *lock)
     g_free(lock);
 }
 
+static bool has_lost_its_package(const char *folder)
+{
+    g_autofree char *link = g_build_filename(folder, PACKAGE_LINK, NULL);
+    return access(link, F_OK) != 0 && errno == ENOENT && g_file_test(link, G_FILE_TEST_IS_SYMLINK);
+}
+
+// Up to fueldbg 0.2.0 a stamp spelled out the FORC_* variables, forc's publishing token among them.
+static void remove_telling_stamp(const char *folder)
+{
+    g_autoptr(arena) memory = arena_create();
+    g_autofree char *path = g_build_filename(folder, CACHE_STAMP, NULL);
+    const char *recipe = json_string(json_get(json_read_file(memory, path, NULL), "recipe"));
+    if (recipe && strchr(recipe, ' '))
+        unlink(path);
+}
+
 void cache_prune(const struct launch_context *context)
 {
     g_autofree char *builds = builds_directory(context);
     g_autoptr(GDir) listing = g_dir_open(builds, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *folder = g_build_filename(builds, name, NULL);
-        g_autofree char *package_link = g_build_filename(folder, PACKAGE_LINK, NULL);
-        if (access(package_link, F_OK) == 0 || errno != ENOENT ||
-            !g_file_test(package_link, G_FILE_TEST_IS_SYMLINK))
-            continue;
-        AUTO_CLOSE int lock = lock_folder(folder);
+        remove_telling_stamp(folder);
+        AUTO_CLOSE int lock = has_lost_its_package(folder) ? lock_folder(folder) : -1;
         if (lock >= 0)
             remove_tree(folder);
     }

@@ -2,19 +2,6 @@
 
 #include <string.h>
 
-char *diagnostics_strip_colour(const char *text, size_t size)
-{
-    GString *plain = g_string_sized_new(size);
-    for (size_t i = 0; i < size; i++) {
-        if (text[i] == '\033' && i + 1 < size && text[i + 1] == '[')
-            while (i < size && !g_ascii_isalpha(text[i]))
-                i++;
-        else if (text[i] != '\r' && text[i] != '\0')
-            g_string_append_c(plain, text[i]);
-    }
-    return g_string_free(plain, FALSE);
-}
-
 GStrv diagnostics_split(const char *text)
 {
     GStrv diagnostics = g_regex_split_simple("^____$|^ *Compiled .* with \\d+ warnings?\\.$", text,

@@ -4,9 +4,6 @@
 #include <glib.h>
 #include <stdbool.h>
 
-// A copy without the escape sequences that set colours.
-char *diagnostics_strip_colour(const char *text, size_t size);
-
 // Each warning or error, and what follows the last, without the counts of warnings.
 GStrv diagnostics_split(const char *text);
 

@@ -1,6 +1,9 @@
 #include "host/launch/build/forc_run.h"
 
+#include "common/file.h"
 #include "host/launch/build/diagnostics.h"
+#include "host/launch/build/profile.h"
+#include "host/launch/build/toolchain.h"
 
 static void clear_unit(void *pointer)
 {
@@ -9,15 +12,16 @@ static void clear_unit(void *pointer)
     g_free(unit->directory);
 }
 
-static GStrv command_line(const struct forc_tool *tool, const struct package *package, bool tests,
-                          const char *folder)
+static GStrv command_line(const struct forc_run *run, bool tests, const char *folder)
 {
-    g_autofree char *map = g_build_filename(folder, FORC_RUN_MAP, NULL);
+    const struct forc_tool *tool = run->tool;
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, tool->path, "build", "--path", package->directory,
-                            "--output-directory", folder, "-g", map, NULL);
-    if (tool->release)
+    g_strv_builder_add_many(words, tool->path, "build", "--path", run->directory,
+                            "--output-directory", folder, "-g", run->map, NULL);
+    if (g_str_equal(tool->profile, PROFILE_RELEASE))
         g_strv_builder_add(words, "--release");
+    else if (!g_str_equal(tool->profile, PROFILE_DEBUG))
+        g_strv_builder_add_many(words, "--build-profile", tool->profile, NULL);
     if (tests)
         g_strv_builder_add(words, "--tests");
     if (compiler_has_listing(tool->version)) {
@@ -29,28 +33,38 @@ static GStrv command_line(const struct forc_tool *tool, const struct package *pa
     return g_strv_builder_end(words);
 }
 
-struct forc_run *forc_run_start(struct forc_tool *tool, const struct package *package, bool tests,
-                                const char *folder, GError **error)
+static bool spawn(struct forc_run *run, bool tests, const char *folder, GError **error)
 {
-    g_auto(GStrv) arguments = command_line(tool, package, tests, folder);
+    const struct forc_tool *tool = run->tool;
+    g_auto(GStrv) arguments = command_line(run, tests, folder);
     // RUST_LOG can hide the lines that name the packages, or bury the listing.
     g_auto(GStrv) environment = g_environ_unsetenv(launch_environment(tool->context), "RUST_LOG");
     struct child_command command = {
         .arguments = (const char *const *)arguments,
-        .directory = package->directory,
+        .directory = tool->directory,
         .environment = environment,
     };
-    struct child *child = child_start(&command, error);
-    if (!child)
-        return NULL;
+    if (toolchain_take_turn(tool->path, tool->directory, tool->context, &run->turn, error))
+        run->child = child_start(&command, error);
+    return run->child != NULL;
+}
+
+struct forc_run *forc_run_start(struct forc_tool *tool, const struct package *package, bool tests,
+                                const struct stand_in *stand_in, const char *folder, GError **error)
+{
     struct forc_run *run = g_new(struct forc_run, 1);
     *run = (struct forc_run){
         .tool = tool,
         .is_contract = package->kind == PROGRAM_CONTRACT,
-        .child = child,
+        .directory = stand_in->profile ? stand_in_write(stand_in, package, folder, error)
+                                       : g_strdup(package->directory),
+        .map = g_build_filename(folder, "map.json", NULL),
+        .turn = -1,
         .units = g_array_new(false, false, sizeof(struct forc_unit)),
     };
     g_array_set_clear_func(run->units, clear_unit);
+    if (!run->directory || !spawn(run, tests, folder, error))
+        g_clear_pointer(&run, forc_run_destroy);
     return run;
 }
 
@@ -59,7 +73,10 @@ void forc_run_destroy(struct forc_run *run)
     if (!run)
         return;
     child_destroy(run->child);
+    file_close(&run->turn);
     g_array_unref(run->units);
+    g_free(run->directory);
+    g_free(run->map);
     g_free(run);
 }
 
@@ -94,7 +111,9 @@ static void read_line(struct forc_run *run, const char *line, size_t length)
     char first = line[strspn(line, " ")];
     if (first != '\033' && !g_ascii_isupper(first))
         return;
-    g_autofree char *status = g_strstrip(diagnostics_strip_colour(line, length));
+    g_autofree char *status = g_strstrip(compiler_strip_colour(line, length));
+    if (g_str_has_prefix(status, "Building ") || g_str_has_prefix(status, "Compiling "))
+        file_close(&run->turn);
     if (g_str_has_prefix(status, "Compiling "))
         add_unit(run, status + strlen("Compiling "));
     else if (!g_str_has_prefix(status, "Fetching "))
@@ -112,6 +131,8 @@ void forc_run_follow(struct forc_run *run)
         run->searched = run->scanned += length + 1;
     }
     run->searched = listing->len;
+    if (run->child->ended)
+        file_close(&run->turn);
 }
 
 // forc compiles a contract without its tests and then with them, and warns each time. What only one
@@ -129,15 +150,17 @@ static bool is_false_alarm(const struct forc_run *run, char *const *all, const c
 bool forc_run_finish(struct forc_run *run, GError **error)
 {
     const GString *errors = run->child->errors.text;
-    g_autofree char *text = diagnostics_strip_colour(errors->str, errors->len);
+    g_autofree char *text = compiler_strip_colour(errors->str, errors->len);
     g_auto(GStrv) diagnostics = diagnostics_split(text);
     for (char **diagnostic = diagnostics; *diagnostic; diagnostic++) {
         if (!is_false_alarm(run, diagnostics, *diagnostic))
             report_once(run->tool, LAUNCH_COMPILER, *diagnostic);
     }
-    if (child_succeeded(run->child))
+    bool claims_success = child_succeeded(run->child);
+    if (claims_success && g_file_test(run->map, G_FILE_TEST_EXISTS))
         return true;
-    g_autofree char *summary = diagnostics_summarize(diagnostics);
+    g_autofree char *summary =
+        claims_success ? compiler_last_words(run->child) : diagnostics_summarize(diagnostics);
     g_autofree char *end = child_describe_end(run->child);
     return summary ? error_fail(error, "forc failed: %s", summary)
                    : error_fail(error, "forc %s", end);

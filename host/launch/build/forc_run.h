@@ -1,18 +1,18 @@
 // One run of `forc build`: its command line, its progress and its diagnostics.
 #pragma once
 
-#include "host/launch/build/package.h"
+#include "host/launch/build/stand_in.h"
 #include "host/launch/system/child.h"
 #include "host/launch/system/compiler.h"
-
-#define FORC_RUN_MAP "map.json"
 
 // What the runs of one build share.
 struct forc_tool {
     const struct launch_context *context;
     char *path;
     struct compiler_version version;
-    bool release;
+    const char
+        *directory; // the root of the build, by which fuelup picks the compiler for all of it
+    const char *profile;
     bool tests;
     GHashTable *reported; // the messages shown so far, which the next run would repeat
 };
@@ -28,6 +28,9 @@ struct forc_unit {
 struct forc_run {
     struct forc_tool *tool;
     bool is_contract;
+    char *directory;     // of the manifest that forc was given
+    char *map;           // the path of the source map, once forc has written it
+    int turn;            // from toolchain_take_turn, until the compiler itself runs; then -1
     struct child *child; // its standard output is the listing
     GArray *units;       // struct forc_unit, dependencies first
     size_t scanned;      // bytes of the listing that have been read as lines
@@ -36,7 +39,8 @@ struct forc_run {
 
 // All outputs go in `folder`, which must exist.
 struct forc_run *forc_run_start(struct forc_tool *tool, const struct package *package, bool tests,
-                                const char *folder, GError **error);
+                                const struct stand_in *stand_in, const char *folder,
+                                GError **error);
 void forc_run_destroy(struct forc_run *run);
 
 // Takes in and reports what forc has printed since the last call.

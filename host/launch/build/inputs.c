@@ -5,8 +5,7 @@
 
 #include "common/file.h"
 #include "common/text.h"
-
-#define LOCK_FILE "Forc.lock"
+#include "host/launch/build/toolchain.h"
 
 enum { MAX_HASHED_SIZE = 4 << 20 };
 
@@ -43,30 +42,43 @@ void inputs_add_package(GPtrArray *paths, const struct package *package)
     add_sources(paths, folder, seen);
 }
 
-void inputs_add_surroundings(GPtrArray *paths, const struct package *package,
-                             const struct launch_context *context)
+void inputs_add_surroundings(GPtrArray *paths, const struct package *package)
 {
     g_autofree char *folder = g_strdup(package->directory);
     for (bool is_own = true;; is_own = false) {
         if (!is_own)
             add_path(paths, folder, MANIFEST_NAME);
-        add_path(paths, folder, LOCK_FILE);
-        add_path(paths, folder, "fuel-toolchain.toml");
+        add_path(paths, folder, LOCK_NAME);
+        add_path(paths, folder, TOOLCHAIN_FILE);
         if (g_str_equal(folder, "/"))
             break;
         char *parent = g_path_get_dirname(folder);
         g_free(folder);
         folder = parent;
     }
-    const char *home = launch_getenv(context, "HOME");
-    if (home) {
-        add_path(paths, home, ".fuelup/settings.toml");
-        add_path(paths, home, ".fuelup/store");
+}
+
+static void add_routes(GPtrArray *paths, const char *folder, const GArray *manifest)
+{
+    for (guint i = 0; manifest && i < manifest->len; i++) {
+        const struct toml_entry *entry = &g_array_index(manifest, struct toml_entry, i);
+        if (package_entry_is_path(entry))
+            add_path(paths, g_path_is_absolute(entry->value) ? "/" : folder, entry->value);
     }
 }
 
-static char *describe_status(const struct stat *status)
+void inputs_add_routes(GPtrArray *paths, const struct package *package)
 {
+    add_routes(paths, package->directory, package->manifest);
+    g_autoptr(GArray) workspace = package_read_workspace(package);
+    // Even a workspace's patch starts from the folder of the member.
+    add_routes(paths, package->directory, workspace);
+}
+
+static char *describe_status(const char *path, const struct stat *status)
+{
+    if (S_ISDIR(status->st_mode))
+        return realpath(path, NULL);
     return g_strdup_printf("%ju %jd %jd.%ld %jd.%ld", (uintmax_t)status->st_ino,
                            (intmax_t)status->st_size, (intmax_t)status->st_mtim.tv_sec,
                            status->st_mtim.tv_nsec, (intmax_t)status->st_ctim.tv_sec,
@@ -86,13 +98,30 @@ static char *hash_content(const char *path, const struct stat *status)
     return text_hex(hash.bytes, sizeof hash.bytes);
 }
 
+static bool is_newer(const struct stat *status, const struct timespec *time)
+{
+    return status->st_ctim.tv_sec != time->tv_sec ? status->st_ctim.tv_sec > time->tv_sec
+                                                  : status->st_ctim.tv_nsec > time->tv_nsec;
+}
+
+static bool has_newer_link(const char *path, const struct timespec *time)
+{
+    g_autofree char *part = g_strdup(path);
+    for (char *end = part + strlen(part); end && end > part; end = strrchr(part, '/')) {
+        *end = '\0';
+        struct stat status;
+        if (lstat(part, &status) == 0 && S_ISLNK(status.st_mode) && is_newer(&status, time))
+            return true;
+    }
+    return false;
+}
+
 static bool changed_since(const char *path, const struct timespec *time)
 {
     struct stat status;
     if (stat(path, &status) != 0)
         return true;
-    return status.st_ctim.tv_sec != time->tv_sec ? status.st_ctim.tv_sec > time->tv_sec
-                                                 : status.st_ctim.tv_nsec > time->tv_nsec;
+    return (!S_ISDIR(status.st_mode) && is_newer(&status, time)) || has_newer_link(path, time);
 }
 
 void inputs_record(struct json_writer *writer, const char *path, const struct timespec *read_at)
@@ -101,11 +130,11 @@ void inputs_record(struct json_writer *writer, const char *path, const struct ti
     json_put_string(writer, "path", path);
     struct stat status;
     if (stat(path, &status) == 0) {
-        g_autofree char *description = describe_status(&status);
+        g_autofree char *description = describe_status(path, &status);
         g_autofree char *hash = hash_content(path, &status);
         // forc writes the lock file itself.
         bool is_unsure =
-            read_at && !g_str_has_suffix(path, "/" LOCK_FILE) && changed_since(path, read_at);
+            read_at && !g_str_has_suffix(path, "/" LOCK_NAME) && changed_since(path, read_at);
         json_put_string(writer, "status", is_unsure ? "changed during the build" : description);
         json_put_string(writer, "sha256", is_unsure ? NULL : hash);
     }
@@ -119,7 +148,7 @@ static bool is_unchanged(const struct json *record)
     struct stat status;
     if (!path || stat(path, &status) != 0)
         return path && !old_description;
-    g_autofree char *description = describe_status(&status);
+    g_autofree char *description = describe_status(path, &status);
     if (g_strcmp0(description, old_description) == 0)
         return true;
     const char *old_hash = json_string(json_get(record, "sha256"));

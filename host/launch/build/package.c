@@ -6,19 +6,11 @@
 #include "common/file.h"
 #include "common/text.h"
 #include "host/forc/syntax/lexer.h"
-#include "host/launch/build/toml.h"
 
 static GArray *read_manifest(const char *directory, GError **error)
 {
     g_autofree char *path = manifest_path(directory);
-    size_t size = 0;
-    g_autofree char *text = file_read(path, TOML_MAX_SIZE, &size, error);
-    if (!text)
-        return NULL;
-    GArray *entries = toml_parse(text, size, error);
-    if (!entries)
-        g_prefix_error(error, "%s: ", path);
-    return entries;
+    return toml_read(path, error);
 }
 
 // A program's first statement is its kind, though attributes may come before it.
@@ -93,7 +85,7 @@ char *package_find_root(const char *path, GError **error)
                 : error_null(error, "no " MANIFEST_NAME " in %s or in a folder above it", path);
 }
 
-static GPtrArray *member_directories(const char *root, GError **error)
+GPtrArray *package_member_directories(const char *root, GError **error)
 {
     g_autoptr(GArray) manifest = read_manifest(root, error);
     if (!manifest)
@@ -109,9 +101,46 @@ static GPtrArray *member_directories(const char *root, GError **error)
     return directories;
 }
 
+static bool has_member(const char *root, const char *directory)
+{
+    g_autoptr(GPtrArray) members = package_member_directories(root, NULL);
+    for (guint i = 0; members && i < members->len; i++) {
+        g_autofree char *real = realpath(members->pdata[i], NULL);
+        if (g_strcmp0(real, directory) == 0)
+            return true;
+    }
+    return false;
+}
+
+char *package_find_workspace(const char *directory)
+{
+    g_autofree char *folder = g_strdup(directory);
+    while (folder && !g_str_equal(folder, "/")) {
+        g_autofree char *parent = g_path_get_dirname(folder);
+        g_free(folder);
+        folder = manifest_find(parent);
+        if (folder && has_member(folder, directory))
+            return g_steal_pointer(&folder);
+    }
+    return g_strdup(directory);
+}
+
+GArray *package_read_workspace(const struct package *package)
+{
+    g_autofree char *workspace = package_find_workspace(package->directory);
+    return read_manifest(workspace, NULL);
+}
+
+bool package_entry_is_path(const struct toml_entry *entry)
+{
+    return entry->value && g_str_has_suffix(entry->key, ".path") &&
+           g_regex_match_simple("^(dependencies|contract-dependencies|patch)\\.[^.]+\\.",
+                                entry->key, G_REGEX_RAW, 0);
+}
+
 GPtrArray *package_load_members(const char *root, const char *only, GError **error)
 {
-    g_autoptr(GPtrArray) directories = member_directories(root, error);
+    g_autoptr(GPtrArray) directories = package_member_directories(root, error);
     if (!directories)
         return NULL;
     g_autoptr(GPtrArray) members = g_ptr_array_new_with_free_func((GDestroyNotify)package_destroy);

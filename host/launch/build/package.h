@@ -3,7 +3,10 @@
 
 #include "common/tx/b256.h"
 #include "host/forc/files/manifest.h"
+#include "host/launch/build/toml.h"
 #include "host/model/model.h"
+
+#define LOCK_NAME "Forc.lock"
 
 struct package {
     char *name;
@@ -19,6 +22,18 @@ AUTOPTR(package, package_destroy)
 
 // The nearest folder that holds a manifest, from the absolute `path` upwards.
 char *package_find_root(const char *path, GError **error);
+
+// The workspace of which the package in `directory` is a member, or else that folder itself.
+char *package_find_workspace(const char *directory);
+
+// The manifest that holds the package's patches: its workspace's, or else its own. May be NULL.
+GArray *package_read_workspace(const struct package *package);
+
+// The folders of the members of the workspace in `root`, as it names them, or else `root` alone.
+GPtrArray *package_member_directories(const char *root, GError **error);
+
+// Whether an entry of a manifest gives the folder of a dependency or of a patch.
+bool package_entry_is_path(const struct toml_entry *entry);
 
 // The package in `root`, or the members of the workspace there, as an array of struct package.
 // With `only`, just the one of that name.

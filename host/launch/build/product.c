@@ -1,17 +1,17 @@
 #include "host/launch/build/product.h"
 
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/file.h"
 #include "common/tx/tx_fields.h"
 #include "host/forc/convert.h"
+#include "host/launch/build/cache.h"
 #include "host/launch/build/inputs.h"
 #include "host/model/code.h"
 #include "host/object/object.h"
 #include "host/object/store.h"
-
-#define STAMP "stamp.json"
 
 static char *object_path(const struct product_site *site)
 {
@@ -78,19 +78,20 @@ void product_destroy(struct build_product *product)
 static void store_again(const struct product_site *site, const char *stored)
 {
     g_autofree char *object = object_path(site);
-    struct stat ours, theirs;
-    if (stat(object, &ours) == 0 && stat(stored, &theirs) == 0 && ours.st_size == theirs.st_size)
+    size_t our_size = 0, their_size = 0;
+    g_autofree char *ours = file_read(object, OBJECT_SIZE_LIMIT, &our_size, NULL);
+    g_autofree char *theirs = file_read(stored, our_size, &their_size, NULL);
+    if (!ours || (theirs && our_size == their_size && memcmp(ours, theirs, our_size) == 0))
         return;
     g_autofree char *store = g_path_get_dirname(stored);
     g_autoptr(model) loaded = object_load(object, NULL);
-    if (loaded)
-        store_add(store, loaded, NULL);
+    g_free(loaded ? store_add(store, loaded, NULL) : NULL);
 }
 
 struct build_product *product_load(const struct product_site *site)
 {
     g_autoptr(arena) memory = arena_create();
-    g_autofree char *path = g_build_filename(site->folder, STAMP, NULL);
+    g_autofree char *path = g_build_filename(site->folder, CACHE_STAMP, NULL);
     const struct json *stamp = json_read_file(memory, path, NULL);
     if (g_strcmp0(json_string(json_get(stamp, "recipe")), site->recipe) != 0 ||
         !inputs_are_unchanged(json_get(stamp, "own")) ||
@@ -112,16 +113,17 @@ static bool convert(struct json_writer *stamp, const struct product_site *site,
                     GError **error)
 {
     const struct forc_tool *tool = run->tool;
-    g_autofree char *map = g_build_filename(outputs, FORC_RUN_MAP, NULL);
+    g_autofree char *moved = g_strconcat(run->directory, "=", site->package->directory, NULL);
     g_autofree char *listing = g_build_filename(outputs, "listing.txt", NULL);
     g_autofree char *abi = output_path(site, outputs, "-abi.json");
     g_autofree char *version =
         g_strdup_printf("%u.%u.%u", tool->version.major, tool->version.minor, tool->version.patch);
     struct forc_outputs files = {
         .bytecode = bytecode,
-        .map = map,
+        .map = run->map,
         .listing = compiler_has_listing(tool->version) ? listing : NULL,
         .abi = g_file_test(abi, G_FILE_TEST_EXISTS) ? abi : NULL,
+        .prefix_maps = (const char *[]){site->stand_in.profile ? moved : NULL, NULL},
         .name = site->package->name,
         .forc_version = version,
     };
@@ -135,9 +137,10 @@ static bool convert(struct json_writer *stamp, const struct product_site *site,
         launch_report(tool->context, LAUNCH_NOTE, "%s", FORC_PLAIN_NOTICE);
     g_autofree char *object = object_path(site);
     g_autofree char *store = store_folder(tool->context->environment);
-    g_autofree char *stored = store_path(store, converted->code_hash);
+    g_autofree char *stored =
+        object_write(converted, object, error) ? store_add(store, converted, error) : NULL;
     json_put_string(stamp, "stored", stored);
-    return object_write(converted, object, error) && store_add(store, converted, error);
+    return stored != NULL;
 }
 
 static bool write_slots(struct json_writer *stamp, const struct product_site *site,
@@ -154,13 +157,12 @@ static bool write_slots(struct json_writer *stamp, const struct product_site *si
 }
 
 // The packages of the run whose sources may change, and the contracts among the others.
-static GPtrArray *load_packages(const struct product_site *site, const struct forc_run *run,
-                                GError **error)
+static GPtrArray *load_packages(const struct forc_run *run, GError **error)
 {
     g_autoptr(GPtrArray) packages = g_ptr_array_new_with_free_func((GDestroyNotify)package_destroy);
     for (guint i = 0; i < run->units->len; i++) {
         const struct forc_unit *unit = &g_array_index(run->units, struct forc_unit, i);
-        if (g_strcmp0(unit->directory, site->package->directory) == 0 ||
+        if (g_strcmp0(unit->directory, run->directory) == 0 ||
             (!unit->directory && !unit->is_contract))
             continue;
         struct package *loaded = forc_run_load_unit(run, unit, error);
@@ -196,18 +198,32 @@ static bool write_calls(struct json_writer *stamp, const struct product_site *si
     return true;
 }
 
+static char *fetched_folder(const struct launch_context *context)
+{
+    g_autofree char *folder = g_build_filename(launch_home(context), ".forc", NULL);
+    g_autofree char *real = realpath(folder, NULL);
+    return g_strconcat(real ?: folder, "/", NULL);
+}
+
 static void write_inputs(struct json_writer *stamp, const struct product_site *site,
                          const struct forc_tool *tool, const GPtrArray *dependencies,
                          const struct timespec *started)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    inputs_add_package(paths, site->package);
-    for (guint i = 0; i < dependencies->len; i++)
-        inputs_add_package(paths, dependencies->pdata[i]);
-    inputs_add_surroundings(paths, site->package, tool->context);
+    for (guint i = 0; i <= dependencies->len; i++) {
+        const struct package *package = i ? dependencies->pdata[i - 1] : site->package;
+        inputs_add_package(paths, package);
+        inputs_add_routes(paths, package);
+    }
+    inputs_add_surroundings(paths, site->package);
+    if (site->stand_in.lock)
+        g_ptr_array_add(paths, g_strdup(site->stand_in.lock));
+    // What forc has fetched may be newer than its start, but does not change afterwards.
+    g_autofree char *fetched = fetched_folder(tool->context);
     json_begin_array(stamp, "inputs");
     for (guint i = 0; i < paths->len; i++)
-        inputs_record(stamp, paths->pdata[i], started);
+        inputs_record(stamp, paths->pdata[i],
+                      g_str_has_prefix(paths->pdata[i], fetched) ? NULL : started);
     json_end_array(stamp);
 
     g_autofree char *object = object_path(site);
@@ -230,7 +246,7 @@ struct build_product *product_make(const struct product_site *site, const struct
 {
     g_autofree char *bytecode = output_path(site, outputs, ".bin");
     bool has_code = site->package->kind != PROGRAM_LIBRARY || !is_empty(bytecode);
-    g_autoptr(GPtrArray) dependencies = load_packages(site, run, error);
+    g_autoptr(GPtrArray) dependencies = load_packages(run, error);
     if (!dependencies)
         return NULL;
 
@@ -247,7 +263,7 @@ struct build_product *product_make(const struct product_site *site, const struct
 
     g_autoptr(arena) memory = arena_create();
     const struct json *stamp = json_parse(memory, text->str, text->len, error);
-    g_autofree char *path = g_build_filename(site->folder, STAMP, NULL);
+    g_autofree char *path = g_build_filename(site->folder, CACHE_STAMP, NULL);
     if (!stamp || !file_write_cache(path, text->str, text->len, error))
         return NULL;
     struct build_product *product = product_from_stamp(site, g_steal_pointer(&memory), stamp);

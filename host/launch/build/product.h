@@ -11,8 +11,9 @@
 struct product_site {
     const struct package *package;
     bool tests;
+    struct stand_in stand_in;
     const char *folder;
-    const char *recipe; // all that decides the result but is in no file
+    const char *recipe; // from recipe_make
 };
 
 // NULL if there is none, or if it is out of date.

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/error.h"
+#include "common/file.h"
 #include "common/text.h"
 
 struct reader {
@@ -108,6 +109,38 @@ static bool read_string(struct reader *reader, GString *out)
     return true;
 }
 
+static void append_quoted(GString *out, const char *text)
+{
+    g_string_append_c(out, '"');
+    for (; *text; text++) {
+        if (g_ascii_iscntrl(*text) || *text == '"' || *text == '\\')
+            g_string_append_printf(out, "\\u%04x", (unsigned)*text);
+        else
+            g_string_append_c(out, *text);
+    }
+    g_string_append_c(out, '"');
+}
+
+static size_t bare_key_length(const char *text)
+{
+    return strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-");
+}
+
+static bool read_key_part(struct reader *reader, GString *key)
+{
+    size_t length = bare_key_length(reader->at);
+    g_autoptr(GString) part = g_string_new_len(reader->at, (gssize)length);
+    reader->at += length;
+    if (length == 0 &&
+        !(at_string(reader) ? read_string(reader, part) : refuse(reader, "expected a key")))
+        return false;
+    if (part->len > 0 && bare_key_length(part->str) == part->len)
+        g_string_append(key, part->str);
+    else
+        append_quoted(key, part->str);
+    return true;
+}
+
 // Extends `key` by a dotted key.
 static bool read_key(struct reader *reader, GString *key)
 {
@@ -115,11 +148,7 @@ static bool read_key(struct reader *reader, GString *key)
         skip_blanks(reader);
         if (key->len)
             g_string_append_c(key, '.');
-        const char *start = reader->at;
-        while (g_ascii_isalnum(*reader->at) || *reader->at == '_' || *reader->at == '-')
-            g_string_append_c(key, *reader->at++);
-        if (reader->at == start &&
-            !(at_string(reader) ? read_string(reader, key) : refuse(reader, "expected a key")))
+        if (!read_key_part(reader, key))
             return false;
         skip_blanks(reader);
     } while (accept(reader, "."));
@@ -127,13 +156,13 @@ static bool read_key(struct reader *reader, GString *key)
 }
 
 // The elements of an array share one copy of their key.
-static void add_entry(struct reader *reader, const char *key, const char *value)
+static void add_entry(struct reader *reader, const char *key, const char *value, bool is_string)
 {
     guint count = reader->entries->len;
     char *last = count ? g_array_index(reader->entries, struct toml_entry, count - 1).key : NULL;
     bool repeats = g_strcmp0(last, key) == 0;
     struct toml_entry entry = {repeats ? g_ref_string_acquire(last) : g_ref_string_new(key),
-                               g_strdup(value)};
+                               g_strdup(value), is_string};
     g_array_append_val(reader->entries, entry);
 }
 
@@ -171,11 +200,12 @@ static bool read_value(struct reader *reader, const char *key, unsigned depth)
     if (accept(reader, "["))
         return read_list(reader, key, "]", depth, read_value);
     if (accept(reader, "{")) {
-        add_entry(reader, key, NULL);
+        add_entry(reader, key, NULL, false);
         return read_list(reader, key, "}", depth, read_pair);
     }
     g_autoptr(GString) value = g_string_new(NULL);
-    if (!at_string(reader)) {
+    bool is_string = at_string(reader);
+    if (!is_string) {
         size_t length = strcspn(reader->at, ",]}#\r\n");
         if (length == 0)
             return refuse(reader, "expected a value");
@@ -184,7 +214,7 @@ static bool read_value(struct reader *reader, const char *key, unsigned depth)
     } else if (!read_string(reader, value)) {
         return false;
     }
-    add_entry(reader, key, value->str);
+    add_entry(reader, key, value->str, is_string);
     return true;
 }
 
@@ -194,7 +224,7 @@ static bool read_header(struct reader *reader, GString *table)
     const char *closer = accept(reader, "[") ? "]]" : "]";
     if (!read_key(reader, g_string_truncate(table, 0)))
         return false;
-    add_entry(reader, table->str, NULL);
+    add_entry(reader, table->str, NULL, false);
     return accept(reader, closer) || refuse(reader, "expected `]`");
 }
 
@@ -240,4 +270,26 @@ const char *toml_get(const GArray *entries, const char *key)
             return entry->value;
     }
     return NULL;
+}
+
+GArray *toml_read(const char *path, GError **error)
+{
+    size_t size = 0;
+    g_autofree char *text = file_read(path, TOML_MAX_SIZE, &size, error);
+    if (!text)
+        return NULL;
+    GArray *entries = toml_parse(text, size, error);
+    if (!entries)
+        g_prefix_error(error, "%s: ", path);
+    return entries;
+}
+
+void toml_append(GString *out, const struct toml_entry *entry)
+{
+    g_string_append_printf(out, "%s = ", entry->key);
+    if (entry->is_string)
+        append_quoted(out, entry->value);
+    else
+        g_string_append(out, entry->value);
+    g_string_append_c(out, '\n');
 }

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "host/launch/system/child.h"
+enum { LAST_WORDS_SIZE = 1000 };
 
 static bool is_program(const char *path)
 {
@@ -32,15 +32,41 @@ char *compiler_find(const struct launch_context *context, GError **error)
 
 static bool parse_version(const char *text, struct compiler_version *version)
 {
-    const char *start = strstr(text, "forc ");
-    if (!start)
+    if (!g_str_has_prefix(text, "forc "))
         return false;
     unsigned *parts[] = {&version->major, &version->minor, &version->patch};
-    const char *at = start + strlen("forc");
+    const char *at = text + strlen("forc");
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         if (*at != (i ? '.' : ' ') || !g_ascii_isdigit(at[1]))
             return false;
         *parts[i] = (unsigned)g_ascii_strtoull(at + 1, (char **)&at, 10);
+    }
+    return true;
+}
+
+char *compiler_strip_colour(const char *text, size_t size)
+{
+    GString *plain = g_string_sized_new(size);
+    for (size_t i = 0; i < size; i++) {
+        if (text[i] == '\033' && i + 1 < size && text[i + 1] == '[')
+            while (i < size && !g_ascii_isalpha(text[i]))
+                i++;
+        else if (text[i] != '\r' && text[i] != '\0')
+            g_string_append_c(plain, text[i]);
+    }
+    return g_string_free(plain, FALSE);
+}
+
+// fuelup first downloads a pinned version that it lacks, which can take minutes.
+static bool await_version(struct child *asked, const struct launch_context *context, GError **error)
+{
+    for (bool has_told = false; !asked->ended;) {
+        if (!child_poll(&asked, 1, context, error))
+            return false;
+        const char *news = has_told ? NULL : strstr(asked->output.text->str, "Adding component ");
+        has_told |= news && strchr(news, '\n');
+        if (news && has_told)
+            launch_report(context, LAUNCH_PROGRESS, "%.*s", (int)strcspn(news, "\r\n\033"), news);
     }
     return true;
 }
@@ -56,13 +82,28 @@ bool compiler_read_version(const char *forc, const char *directory,
         .environment = environment,
     };
     g_autoptr(child) asked = child_start(&command, error);
-    if (!asked || !child_wait(asked, context, error))
+    if (!asked || !await_version(asked, context, error))
         return false;
-    if (child_succeeded(asked) && parse_version(asked->output.text->str, version))
-        return true;
-    if (asked->errors.text->len)
-        launch_report(context, LAUNCH_COMPILER, "%s", g_strchomp(asked->errors.text->str));
-    return error_fail(error, "`%s --version` gave no version", forc);
+    g_auto(GStrv) lines = g_strsplit(asked->output.text->str, "\n", -1);
+    for (char **line = lines; child_succeeded(asked) && *line; line++)
+        if (parse_version(*line, version))
+            return true;
+    g_autofree char *words = compiler_last_words(asked);
+    return error_fail(error, "`%s --version` gave no version: %s", forc, words);
+}
+
+char *compiler_last_words(const struct child *child)
+{
+    g_autofree char *both =
+        g_strconcat(child->output.text->str, "\n", child->errors.text->str, NULL);
+    g_autofree char *plain = compiler_strip_colour(both, strlen(both));
+    size_t length = strlen(g_strstrip(plain));
+    g_autoptr(GRegex) breaks = g_regex_new("\\s*\\n\\s*", G_REGEX_RAW, 0, NULL);
+    if (length > 0)
+        return g_regex_replace_literal(breaks, plain + length - MIN(length, LAST_WORDS_SIZE), -1, 0,
+                                       "; ", 0, NULL);
+    g_autofree char *end = child_describe_end(child);
+    return g_strconcat("it printed nothing, and ", end, NULL);
 }
 
 bool compiler_is_at_least(struct compiler_version version, unsigned minor)

@@ -1,9 +1,7 @@
 // Finding the user's forc and learning what it can print.
 #pragma once
 
-#include "common/error.h"
-
-#include "host/launch/system/context.h"
+#include "host/launch/system/child.h"
 
 // The path of $FUELDBG_FORC, or of the first `forc` on PATH. The error says how to get one.
 char *compiler_find(const struct launch_context *context, GError **error);
@@ -18,6 +16,13 @@ struct compiler_version {
 bool compiler_read_version(const char *forc, const char *directory,
                            const struct launch_context *context, struct compiler_version *version,
                            GError **error);
+
+// A copy without the escape sequences that set colours.
+char *compiler_strip_colour(const char *text, size_t size);
+
+// In one line, the end of what a `forc` printed that did not do its job. fuelup, which stands in
+// front of the real one, prints its errors on standard output and exits with 0.
+char *compiler_last_words(const struct child *child);
 
 // Whether it prints the listing that inline frames, variables and tests come from.
 bool compiler_has_listing(struct compiler_version version);

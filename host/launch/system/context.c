@@ -28,6 +28,11 @@ const char *launch_getenv(const struct launch_context *context, const char *name
     return value && *value ? value : NULL;
 }
 
+const char *launch_home(const struct launch_context *context)
+{
+    return launch_getenv(context, "HOME") ?: g_get_home_dir();
+}
+
 char **launch_environment(const struct launch_context *context)
 {
     return context->environment ? g_strdupv(context->environment) : g_get_environ();

@@ -30,6 +30,8 @@ bool launch_is_cancelled(const struct launch_context *context);
 // NULL if it is unset or empty.
 const char *launch_getenv(const struct launch_context *context, const char *name);
 
+const char *launch_home(const struct launch_context *context);
+
 // The caller frees these with g_strfreev and g_free.
 char **launch_environment(const struct launch_context *context);
 char *launch_absolute_path(const struct launch_context *context, const char *path);
