@@ -14,23 +14,46 @@ static void decrement(struct b256 *slot)
     }
 }
 
-// The field that starts at `first` and reaches `distance` slots further.
+// The field at `path` if it has that id, or else a member of it that has.
+static char *find_id(const struct slot_namer *namer, const char *path, uint32_t type_index,
+                     const struct b256 *wanted, unsigned nesting)
+{
+    const struct type *type = variable_table_type(namer->table, type_index);
+    // Collections keep nothing in the field's own slots, so their types have no size.
+    if (type->size == 0) {
+        struct b256 id;
+        library_field_id(namer->hashing, path, id.bytes);
+        if (b256_equal(&id, wanted))
+            return g_strdup(path);
+    }
+    if (type->kind != TYPE_STRUCT || nesting == MAX_NESTING)
+        return NULL;
+    char *found = NULL;
+    for (uint32_t i = 0; !found && i < type->member_count; i++) {
+        const struct type_member *member = type_member_at(namer->table, type, i);
+        g_autofree char *inner =
+            g_strconcat(path, ".", variable_table_name(namer->table, member->name), NULL);
+        found = find_id(namer, inner, member->type, wanted, nesting + 1);
+    }
+    return found;
+}
+
+// The field that starts at `first` and reaches `distance` slots further, or whose id `first` is.
 static char *name_field(const struct slot_namer *namer, const struct b256 *first, unsigned distance)
 {
     size_t count = 0;
     const struct variable *variables = variable_table_in_scope(namer->table, MODEL_NONE, &count);
-    const char *name = NULL;
     for (const struct variable *field = variables; field < variables + count; field++) {
-        if (field->kind == VARIABLE_STORAGE &&
-            memcmp(namer->table->pool->data + field->key, first, WIDE_SIZE) == 0 &&
+        if (field->kind != VARIABLE_STORAGE)
+            continue;
+        g_autofree char *path = library_field_path(variable_table_name(namer->table, field->name));
+        if (memcmp(namer->table->pool->data + field->key, first, WIDE_SIZE) == 0 &&
             (distance == 0 ||
              distance * WIDE_SIZE < variable_table_type(namer->table, field->type)->size))
-            name = variable_table_name(namer->table, field->name);
-    }
-    struct value *const *values = name ? value_list(namer->values, VALUE_STORAGE, &count) : NULL;
-    for (size_t i = 0; values && i < count; i++) {
-        if (g_str_equal(value_name(values[i]), name))
-            return g_strdup(value_path(values[i]));
+            return g_steal_pointer(&path);
+        char *collection = distance == 0 ? find_id(namer, path, field->type, first, 0) : NULL;
+        if (collection)
+            return collection;
     }
     return NULL;
 }
@@ -78,7 +101,7 @@ static char *name_start(const struct slot_namer *namer, const struct b256 *first
     g_autofree char *container = name_start(namer, &owner, 0, nesting + 1);
     if (!container || key_size == 0)
         return g_steal_pointer(&container);
-    size_t skipped = key_size > 1 && bytes[0] == STORAGE_MAP_DOMAIN;
+    size_t skipped = !namer->hashing.no_domains && key_size > 1 && bytes[0] == STORAGE_MAP_DOMAIN;
     return name_entry(namer, container, bytes + skipped, key_size - skipped);
 }
 

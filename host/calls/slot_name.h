@@ -6,6 +6,7 @@
 
 struct slot_namer {
     const struct variable_table *table;
+    struct key_hashing hashing;
     struct value_context *values;
     GHashTable *preimages; // struct b256 to GBytes: what the program has hashed
 };

@@ -126,8 +126,11 @@ static struct slot_namer namer_create(const struct storage_watch *watch)
         .in_contract = true,
         .target = {.data = watch->link, .read_memory = read_memory, .read_slot = read_slot},
     };
+    if (model)
+        frame.site.hashing = model->hashing;
     memcpy(frame.contract, call->id.bytes, sizeof frame.contract);
-    return (struct slot_namer){table, value_context_create(&frame), watch->preimages};
+    return (struct slot_namer){table, frame.site.hashing, value_context_create(&frame),
+                               watch->preimages};
 }
 
 // Fills in `bytes` and `value`, as they are now.

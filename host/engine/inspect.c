@@ -127,6 +127,7 @@ struct value_site session_value_site(const struct model *model, uint32_t offset,
     if (!model)
         return site;
     site.table = model_variables(model, NULL);
+    site.hashing = model->hashing;
     const struct model_row *row = model_row_at(model, offset);
     const struct model_position *position = row ? model_position_in(model, row, scope) : NULL;
     if (position) {

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "host/model/library.h"
+
 // A release 0.MINOR.PATCH as a number that sorts.
 #define FORC_RELEASE(minor, patch) ((minor)*100 + (patch))
 
@@ -55,6 +57,7 @@ struct conventions {
     enum call_style calls;
     enum test_entry test_entry;
     enum operators_home operators;
+    struct key_hashing usual_hashing; // the model has that of the program
     const struct register_roles *registers;
 };
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/tx/b256.h"
+#include "host/model/conventions.h"
 #include "host/model/model.h"
 
 #define ANY UINT32_MAX
@@ -18,6 +19,7 @@ static const struct library_type {
     {ROLE_ID, {"ContractId", "bits", 0, 32}},
     {ROLE_ID, {"AssetId", "bits", 0, 32}},
     {ROLE_ID, {"EvmAddress", "bits", 0, 32}},
+    {ROLE_B512, {"B512", "bits", 0, 64}},
     {ROLE_OPTION, {"Option", "None", ANY, ANY}},
     {ROLE_RESULT, {"Result", "Ok", ANY, ANY}},
     {ROLE_IDENTITY, {"Identity", "Address", 0, 40}},
@@ -65,7 +67,7 @@ static bool is_under(const char *text, uint32_t offset, const char *attribute)
 }
 
 // From forc 0.69.1 the library has each Hash of a text or a list twice, and one is compiled.
-enum key_style library_key_style(const struct model *model, enum key_style usual)
+enum key_style library_key_style(const struct model *model)
 {
     for (uint32_t i = 0; i < model->function_count; i++) {
         const struct model_function *function = &model->functions[i];
@@ -82,5 +84,12 @@ enum key_style library_key_style(const struct model *model, enum key_style usual
         if (is_under(file->text, at->start, "experimental_new_hashing = false"))
             return KEYS_PLAIN;
     }
-    return usual;
+    return model->conventions->usual_hashing.style;
+}
+
+bool library_shows_field(const struct model *model, struct key_hashing hashing, const char *path)
+{
+    uint8_t id[32];
+    library_field_id(hashing, path, id);
+    return memmem(model->bytecode, model->bytecode_size, id, sizeof id);
 }

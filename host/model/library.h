@@ -12,6 +12,7 @@ enum library_role {
     ROLE_BYTES,
     ROLE_STRING,
     ROLE_ID, // Address, ContractId and the like: a name around one b256
+    ROLE_B512,
     ROLE_OPTION,
     ROLE_RESULT,
     ROLE_IDENTITY,
@@ -43,9 +44,10 @@ enum library_role library_role_of(const struct type_signs *type);
 
 // How a map's key becomes the bytes that are hashed. Debug objects store these numbers.
 enum key_style {
-    KEYS_COUNTED, // a text or a list follows its length, and a variant's tag is one byte
-    KEYS_PLAIN,   // the same with no lengths
-    KEYS_ENCODED, // as in the ABI, in a library that has no Hash trait
+    KEYS_COUNTED,    // a text or a list follows its length, and a variant's tag is one byte
+    KEYS_PLAIN,      // the same with no lengths
+    KEYS_ENCODED,    // as in the ABI, in a library that has no Hash trait
+    KEYS_NOT_STATED, // only while an object of version 1 is being loaded
 };
 
 // Switches in Forc.toml change both, so conversion checks the period's against the program.
@@ -66,5 +68,9 @@ void library_field_id(struct key_hashing hashing, const char *path, uint8_t id[3
 
 struct model;
 
-// The style of the library that the model's functions come from, or `usual` if they do not tell.
-enum key_style library_key_style(const struct model *model, enum key_style usual);
+// The style of the library that the model's functions come from, or the period's if they do not
+// tell.
+enum key_style library_key_style(const struct model *model);
+
+// Whether the bytecode holds the id of the field at `path`, hashed in that way.
+bool library_shows_field(const struct model *model, struct key_hashing hashing, const char *path);

@@ -10,6 +10,7 @@
 
 #include "common/arena.h"
 #include "common/error.h"
+#include "host/model/library.h"
 
 #define MODEL_NONE UINT32_MAX
 
@@ -104,7 +105,8 @@ struct model {
     enum program_kind kind;
     bool has_frames; // false for a plain line table, which has no functions or scopes
     const struct conventions *conventions; // of the compiler that built it; never NULL
-    uint32_t forc_release;                 // a FORC_RELEASE; 0 if conversion was not told
+    struct key_hashing hashing;
+    uint32_t forc_release; // a FORC_RELEASE; 0 if conversion was not told
 
     const uint8_t *bytecode;
     uint32_t bytecode_size;

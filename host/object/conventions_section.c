@@ -7,14 +7,17 @@
 
 // A change to one of these needs a new version of the index.
 struct header {
-    uint32_t first_release, forc_release, range_count, unused;
+    uint32_t first_release, forc_release, range_count;
+    struct key_hashing hashing;
+    uint16_t unused;
 };
 _Static_assert(sizeof(struct frame_range) == 24, "frame rules are part of the object format");
 
 GBytes *conventions_section_encode(const struct model *model)
 {
     struct frame_table table = frame_table_of(model);
-    struct header header = {model->conventions->first_release, model->forc_release, table.count, 0};
+    struct header header = {model->conventions->first_release, model->forc_release, table.count,
+                            model->hashing, 0};
     GByteArray *section = g_byte_array_new();
     g_byte_array_append(section, (const uint8_t *)&header, sizeof header);
     g_byte_array_append(section, (const uint8_t *)table.ranges, table.count * sizeof *table.ranges);
@@ -34,12 +37,15 @@ bool conventions_section_read(struct index_bytes file, struct model *model, GErr
     struct index_bytes section;
     if (fueldbg_elf_section(file, CONVENTIONS_SECTION, &section) != FUELDBG_LOOKUP_OK) {
         model->conventions = code_conventions(model->bytecode, model->bytecode_size);
+        model->hashing.style = KEYS_NOT_STATED;
         return true;
     }
     struct header header = {0};
     memcpy(&header, section.data, MIN(section.size, sizeof header));
     if (section.size != sizeof header + (uint64_t)header.range_count * sizeof(struct frame_range))
         return error_fail(error, "the table of frame rules has the wrong size");
+    if (header.hashing.style >= KEYS_NOT_STATED)
+        return error_fail(error, "its way of hashing storage keys is not known");
     struct frame_range *ranges =
         ARENA_NEW(model->arena, struct frame_range, header.range_count + 1);
     memcpy(ranges, section.data + sizeof header, section.size - sizeof header);
@@ -49,6 +55,7 @@ bool conventions_section_read(struct index_bytes file, struct model *model, GErr
     }
     model->conventions = conventions_of_release(header.first_release);
     model->forc_release = header.forc_release;
+    model->hashing = header.hashing;
     frame_table_set(model, (struct frame_table){ranges, header.range_count});
     return true;
 }

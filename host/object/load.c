@@ -74,10 +74,13 @@ static struct model *decode(GBytes *object, const char *name, bool needs_bytecod
     model->object = aligned ? g_bytes_ref(object) : g_bytes_new(file.data, file.size);
     arena_adopt(model->arena, model->object, (GDestroyNotify)g_bytes_unref);
     model->path = arena_strdup(model->arena, name);
-    if (fill_model(model, needs_bytecode, error))
-        return g_steal_pointer(&model);
-    g_prefix_error(error, "%s: ", name);
-    return NULL;
+    if (!fill_model(model, needs_bytecode, error)) {
+        g_prefix_error(error, "%s: ", name);
+        return NULL;
+    }
+    if (model->hashing.style == KEYS_NOT_STATED)
+        model->hashing.style = library_key_style(model);
+    return g_steal_pointer(&model);
 }
 
 // The file is read and not mapped, so that nothing done to it later can harm a long session.

@@ -176,7 +176,7 @@ static bool emit_part(struct compiler *compiler, const struct node *node, struct
         return true;
     }
     if (value->place.kind == PLACE_STORAGE) {
-        if (!contract || value->place.storage->is_derived)
+        if (!contract || value->place.storage->is_guessed)
             return false;
         uint8_t key[VALUE_ID_SIZE];
         offset += value->place.address;

@@ -18,7 +18,6 @@ struct storage_place {
     uint8_t slot[VALUE_ID_SIZE];
     uint8_t field_id[VALUE_ID_SIZE]; // from which collections derive their slots
     const char *field;               // `storage.a.b`, while the value is a declared field
-    bool is_derived; // from a map's key, in a way that only reading the storage can settle
     bool is_guessed; // a map's key was hashed in a way that may not be the program's
 };
 

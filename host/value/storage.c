@@ -3,15 +3,7 @@
 #include "common/bytes.h"
 #include "common/tx/b256.h"
 
-enum {
-    SLOT_SIZE = 32,
-    FIELD_DOMAIN = 0,
-    // Offsets of the fields of a StorageKey.
-    KEY_WORD_OFFSET = 32,
-    KEY_FIELD_ID = 40,
-    KEY_SIZE = 72,
-    MAP_KEY_MAX_SIZE = 1 << 16,
-};
+enum { SLOT_SIZE = 32, MAP_KEY_MAX_SIZE = 1 << 16 };
 
 static void hash(const void *first, size_t first_size, const void *second, size_t second_size,
                  uint8_t *digest)
@@ -47,24 +39,26 @@ static struct value *value_at_slot(struct value_context *context, const struct s
     return value_create(context, shape, (struct place){.kind = PLACE_STORAGE, .storage = place});
 }
 
+static void name_field(struct storage_place *place, struct value_context *context, const char *path)
+{
+    place->field = path;
+    library_field_id(context->frame.site.hashing, path, place->field_id);
+}
+
 struct value *storage_field(struct value_context *context, const struct variable *field)
 {
     const struct variable_table *table = context->frame.site.table;
     const struct shape *shape = shape_of_type(&context->shapes, field->type);
     const char *name = variable_table_name(table, field->name);
-
-    // The field `a::b::c` is written `storage::a::b.c`.
-    const char *last = g_strrstr(name, "::");
-    const char *path =
-        last ? arena_printf(context->arena, "storage::%.*s.%s", (int)(last - name), name, last + 2)
-             : arena_printf(context->arena, "storage.%s", name);
+    g_autofree char *own_path = library_field_path(name);
+    const char *path = arena_strdup(context->arena, own_path);
     struct value *value;
     if (context->has_target && !context->frame.in_contract) {
         value = value_unknown(context, shape, "not in the contract");
     } else {
         value =
             value_at_slot(context, shape, context->frame.contract, table->pool->data + field->key);
-        own_place(value)->field = path;
+        name_field(own_place(value), context, path);
     }
     value->name = name;
     value->path = path;
@@ -74,11 +68,9 @@ struct value *storage_field(struct value_context *context, const struct variable
 void storage_enter_field(struct value *member, const char *name)
 {
     struct storage_place *place = own_place(member);
-    if (!place->field)
-        return;
-    place->field = arena_printf(member->context->arena, "%s.%s", place->field, name);
-    uint8_t domain = FIELD_DOMAIN;
-    hash(&domain, 1, place->field, strlen(place->field), place->field_id);
+    struct value_context *context = member->context;
+    if (place->field)
+        name_field(place, context, arena_printf(context->arena, "%s.%s", place->field, name));
 }
 
 void storage_enter_element(struct value *element, uint64_t index)
@@ -93,34 +85,23 @@ struct value *storage_follow_key(struct value *key)
 {
     struct value_context *context = key->context;
     g_autoptr(GError) error = NULL;
-    uint8_t bytes[KEY_SIZE];
+    uint8_t bytes[STORAGE_KEY_SIZE];
     if (!value_read(key, 0, sizeof bytes, bytes, &error))
         return value_unknown(context, key->shape->element, error->message);
     if (!context->frame.in_contract)
         return value_unknown(context, key->shape->element, "not in the contract");
     struct value *value =
         value_at_slot(context, key->shape->element, context->frame.contract, bytes);
-    value->place.address = load_be64(bytes + KEY_WORD_OFFSET) * WORD_SIZE;
-    memcpy(own_place(value)->field_id, bytes + KEY_FIELD_ID, SLOT_SIZE);
+    value->place.address = load_be64(bytes + STORAGE_KEY_WORD_OFFSET) * WORD_SIZE;
+    memcpy(own_place(value)->field_id, bytes + STORAGE_KEY_FIELD_ID_OFFSET, SLOT_SIZE);
     return value;
 }
 
-// How the versions of the standard library turn a map's key into bytes, the current one first.
-static const struct key_scheme {
-    bool counts_elements;
-    bool has_word_tags;
-} key_schemes[] = {
-    {.counts_elements = true},
-    {0},
-    {.has_word_tags = true},
-};
-
 struct key_encoder {
-    const struct key_scheme *scheme;
+    enum key_style style;
     GByteArray *bytes;
     size_t parts;
     bool met_user_type;
-    bool depends_on_scheme;
 };
 
 static void append_number(GByteArray *bytes, uint64_t number, size_t size)
@@ -137,7 +118,8 @@ static bool encode_elements(struct key_encoder *encoder, struct value *key, GErr
     struct elements elements;
     if (!value_elements(key, &elements, error))
         return false;
-    if (encoder->scheme->counts_elements)
+    bool is_fixed = key->shape->kind == TYPE_ARRAY || key->shape->kind == TYPE_STRING_ARRAY;
+    if (encoder->style == KEYS_COUNTED || (encoder->style == KEYS_ENCODED && !is_fixed))
         append_number(encoder->bytes, elements.count, WORD_SIZE);
     for (uint64_t i = 0; i < elements.count; i++) {
         if (!encode_key(encoder, value_element(key, &elements, i), error))
@@ -151,11 +133,10 @@ static bool encode_key(struct key_encoder *encoder, struct value *key, GError **
     const struct shape *shape = key->shape;
     if (++encoder->parts > MAP_KEY_MAX_SIZE)
         return error_fail(error, "the key is too large");
-    encoder->depends_on_scheme |= shape_has_elements(shape) || shape->kind == TYPE_ENUM;
     if (shape_has_elements(shape))
         return encode_elements(encoder, key, error);
-    if (shape_is_number(shape) || shape->kind == TYPE_BOOL) {
-        uint8_t bytes[WIDE_SIZE];
+    if (shape_is_number(shape) || shape->kind == TYPE_BOOL || shape->role == ROLE_B512) {
+        uint8_t bytes[2 * WIDE_SIZE];
         uint32_t size = shape->kind == TYPE_UNSIGNED ? shape->count / 8 : shape->size;
         if (!value_read(key, shape->size - size, size, bytes, error))
             return false;
@@ -163,14 +144,13 @@ static bool encode_key(struct key_encoder *encoder, struct value *key, GError **
         return true;
     }
     // A user's own Hash can do anything. Nearly all hash the tag and the fields in order.
-    encoder->met_user_type |= shape->kind != TYPE_TUPLE && !shape_is_named(shape, "Identity") &&
-                              !shape_is_named(shape, "Option");
+    encoder->met_user_type |= shape->kind != TYPE_TUPLE && shape->role == ROLE_NONE;
     if (shape->kind == TYPE_ENUM) {
         const struct shape_member *variant;
         if (!value_variant(key, &variant, error))
             return false;
         append_number(encoder->bytes, (uint64_t)(variant - shape->members),
-                      encoder->scheme->has_word_tags ? WORD_SIZE : 1);
+                      encoder->style == KEYS_ENCODED ? WORD_SIZE : 1);
         return encode_key(encoder, value_member(key, variant), error);
     }
     for (uint32_t i = 0; i < shape->member_count; i++) {
@@ -180,14 +160,18 @@ static bool encode_key(struct key_encoder *encoder, struct value *key, GError **
     return true;
 }
 
-static struct value *entry_by_scheme(struct value *map, struct value *key,
-                                     const struct key_scheme *scheme)
+struct value *storage_map_entry(struct value *map, struct value *key)
 {
+    if (map->place.kind != PLACE_STORAGE)
+        return value_unknown(map->context, map->shape->element,
+                             map->place.reason ? map->place.reason : "not in storage");
+    struct key_hashing hashing = map->context->frame.site.hashing;
     const struct storage_place *place = map->place.storage;
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     g_autoptr(GError) error = NULL;
-    struct key_encoder encoder = {.scheme = scheme, .bytes = bytes};
-    append_number(bytes, STORAGE_MAP_DOMAIN, 1);
+    struct key_encoder encoder = {.style = hashing.style, .bytes = bytes};
+    if (!hashing.no_domains)
+        append_number(bytes, STORAGE_MAP_DOMAIN, 1);
     if (!encode_key(&encoder, key, &error))
         return value_unknown(map->context, map->shape->element, error->message);
     g_byte_array_append(bytes, place->field_id, SLOT_SIZE);
@@ -195,33 +179,8 @@ static struct value *entry_by_scheme(struct value *map, struct value *key,
     uint8_t slot[SLOT_SIZE];
     hash(bytes->data, bytes->len, "", 0, slot);
     struct value *entry = value_at_slot(map->context, map->shape->element, place->contract, slot);
-    struct storage_place *own = own_place(entry);
-    own->is_guessed = place->is_guessed || encoder.met_user_type;
-    own->is_derived = place->is_derived || encoder.depends_on_scheme;
+    own_place(entry)->is_guessed = place->is_guessed || encoder.met_user_type;
     return entry;
-}
-
-static bool is_set(struct value *value)
-{
-    uint8_t byte;
-    return value_read(value, 0, 1, &byte, NULL);
-}
-
-struct value *storage_map_entry(struct value *map, struct value *key)
-{
-    if (map->place.kind != PLACE_STORAGE)
-        return value_unknown(map->context, map->shape->element,
-                             map->place.reason ? map->place.reason : "not in storage");
-    // The object does not record the scheme, but a slot under a hash is not set by chance.
-    struct value *usual = entry_by_scheme(map, key, &key_schemes[0]);
-    if (usual->place.kind != PLACE_STORAGE || !usual->place.storage->is_derived || is_set(usual))
-        return usual;
-    for (size_t i = 1; i < G_N_ELEMENTS(key_schemes); i++) {
-        struct value *entry = entry_by_scheme(map, key, &key_schemes[i]);
-        if (is_set(entry))
-            return entry;
-    }
-    return usual;
 }
 
 // Sets `*content` to NULL for a slot that is not set.

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "common/opcode.h"
+#include "host/model/library.h"
 #include "host/model/variables.h"
 
 enum { VALUE_ID_SIZE = WIDE_SIZE };
@@ -35,6 +36,7 @@ struct value_site {
     uint32_t scope;   // the model's scope of the frame, or MODEL_NONE
     uint32_t file;    // the frame's source file, whose constants come first, or MODEL_NONE
     uint32_t line;    // in that file, or 0
+    struct key_hashing hashing;
     // For expression_compile: the contract whose storage this code uses, if that is known.
     const uint8_t *storage_contract;
 };

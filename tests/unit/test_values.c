@@ -158,23 +158,38 @@ TEST(a_stored_value_runs_on_into_the_next_slot)
     assert_int_equal(load_be64(g_bytes_get_data(last, NULL)), 5);
 }
 
-TEST(a_map_entry_is_found_however_the_library_hashes_its_key)
+TEST(a_map_entry_is_found_only_as_its_library_hashes_the_key)
 {
-    g_autoptr(world) world = world_create();
-    struct b256 field = field_key(2);
-    set_slot(world, b256_sha256_pair("\1\1\4", 3, &field, 32), "\0\0\0\0\0\0\0\4\1", 9);
-    set_slot(world, b256_sha256_pair("\1\0\0\0\0\0\0\0\1\5", 10, &field, 32), "\0\0\0\0\0\0\0\5",
-             8);
-    assert_prints(world, "storage.map[Some(4)]", "Point { count: 4, on: true }");
-    assert_prints(world, "storage.map.get(Some(5)).count", "5");
-    assert_prints(world, "storage.map[None]", "<unset>");
-    assert_prints(world, "storage.map[None].count + 1", "1");
+    static const struct {
+        struct key_hashing hashing;
+        const char *key; // Some(4), as it is hashed
+        size_t key_size;
+    } cases[] = {
+        {{KEYS_COUNTED, false}, "\1\1\4", 3},
+        {{KEYS_PLAIN, true}, "\1\4", 2},
+        {{KEYS_ENCODED, false}, "\1\0\0\0\0\0\0\0\1\4", 10},
+    };
+    for (size_t stored = 0; stored < G_N_ELEMENTS(cases); stored++) {
+        g_autoptr(world) world = world_create();
+        struct b256 id = cases[stored].hashing.no_domains ? b256_sha256("storage.map", 11)
+                                                          : b256_sha256("\0storage.map", 12);
+        set_slot(world, b256_sha256_pair(cases[stored].key, cases[stored].key_size, &id, 32),
+                 "\0\0\0\0\0\0\0\4\1", 9);
+        for (size_t read = 0; read < G_N_ELEMENTS(cases); read++) {
+            world->frame.site.hashing = cases[read].hashing;
+            assert_prints(world, "storage.map[Some(4)]",
+                          read == stored ? "Point { count: 4, on: true }" : "<unset>");
+            assert_prints(world, "storage.map.get(Some(4)).count + 1", read == stored ? "5" : "1");
+            assert_prints(world, "storage.map[None]", "<unset>");
+        }
+    }
 }
 
 TEST(a_storage_vec_keeps_its_elements_a_word_apart)
 {
     g_autoptr(world) world = world_create();
-    struct b256 field = field_key(3);
+    // The field is declared `in` a slot, which a collection does not use.
+    struct b256 field = b256_sha256("\0storage.list", 13);
     assert_prints(world, "storage.list", "[]");
     set_slot(world, field, "\0\0\0\0\0\0\0\2", 8);
     set_slot(world, b256_sha256(&field, 32), "\7\0\0\0\0\0\0\0\10", 9);
@@ -315,7 +330,7 @@ int main(void)
         cmocka_unit_test(mistakes_are_pointed_at),
         cmocka_unit_test(assignments_change_only_their_place),
         cmocka_unit_test(a_stored_value_runs_on_into_the_next_slot),
-        cmocka_unit_test(a_map_entry_is_found_however_the_library_hashes_its_key),
+        cmocka_unit_test(a_map_entry_is_found_only_as_its_library_hashes_the_key),
         cmocka_unit_test(a_storage_vec_keeps_its_elements_a_word_apart),
         cmocka_unit_test(long_values_are_cut_and_paged),
         cmocka_unit_test(an_anchor_outlives_its_frame),

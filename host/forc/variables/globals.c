@@ -228,14 +228,11 @@ static void add_configurable(struct globals *globals, const struct item *item)
 // out.
 static bool find_storage_key(struct globals *globals, const struct item *item, struct b256 *key)
 {
-    const char *last = g_strrstr(item->name, "::");
-    g_autofree char *path =
-        last ? g_strdup_printf("storage::%.*s.%s", (int)(last - item->name), item->name, last + 2)
-             : g_strdup_printf("storage.%s", item->name);
+    g_autofree char *path = library_field_path(item->name);
     const struct declared *declared = g_hash_table_lookup(globals->declared, path);
     const struct sway_tokens *tokens = &item->module->tokens;
     if (!declared && item->value == SWAY_NO_TOKEN) {
-        *key = b256_sha256_pair("", 1, path, strlen(path));
+        library_field_id(globals->recovery->model->hashing, path, key->bytes);
         return true;
     }
     const char *digits = declared ? declared->text : tokens->text + tokens->at[item->value].start;
@@ -256,6 +253,28 @@ static void add_storage_field(struct globals *globals, const struct item *item)
     struct variable variable = begin_variable(recovery, item, VARIABLE_STORAGE, item->name, type);
     variable.key = variable_table_add_bytes(recovery->table, key.bytes, sizeof key.bytes);
     g_array_append_val(recovery->table->variables, variable);
+}
+
+// Forc.toml can switch domains on early, and then the ids of the fields show it.
+struct key_hashing globals_key_hashing(const struct globals *globals)
+{
+    const struct recovery *recovery = globals->recovery;
+    const struct model *model = recovery->model;
+    struct key_hashing usual = {library_key_style(model),
+                                model->conventions->usual_hashing.no_domains};
+    struct key_hashing switched = {usual.style, !usual.no_domains};
+    for (guint i = 0; i < recovery->declarations->modules->len; i++) {
+        const struct module *module = recovery->declarations->modules->pdata[i];
+        ITEM_FOR_EACH (item, module->items) {
+            g_autofree char *path =
+                item->kind == ITEM_STORAGE ? library_field_path(item->name) : NULL;
+            if (path && library_shows_field(model, usual, path))
+                return usual;
+            if (path && library_shows_field(model, switched, path))
+                return switched;
+        }
+    }
+    return usual;
 }
 
 void globals_add_variables(struct globals *globals)

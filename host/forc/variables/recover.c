@@ -122,6 +122,8 @@ void forc_variables_recover(const struct join *join, struct model *model)
     recovery.globals = globals_read(&recovery);
     create_instances(&recovery);
     recover_callers_first(&recovery);
+    sources_fill_model(join->sources, model); // the hashing is read from the library's text
+    model->hashing = globals_key_hashing(recovery.globals);
     globals_add_variables(recovery.globals);
     variable_table_sort(recovery.table);
     model->variables = recovery.table;

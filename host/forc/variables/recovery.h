@@ -185,6 +185,7 @@ bool constant_from_literal(struct recovery *recovery, const char *literal, uint3
 // globals.c
 
 struct globals *globals_read(struct recovery *recovery);
+struct key_hashing globals_key_hashing(const struct globals *globals);
 // The constant that an IR_GET_GLOBAL points at, as the IR prints it; NULL if it is not known.
 const char *globals_value(const struct globals *globals, const struct ir_instruction *access);
 // Adds constants, configurables and storage fields to the table.
