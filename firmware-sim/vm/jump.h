@@ -14,6 +14,10 @@ struct jump_form {
 
 struct jump_form jump_form(struct instruction jump);
 
+// Whether the instruction at that index is the jump of a call as forc made them before JAL: the
+// instructions before it work out the index of the one after it, to which a JMP will return.
+bool jump_ends_call(const struct vm_code *code, size_t index);
+
 // Past the end of memory if it would be before its start.
 static inline uint64_t jump_address(enum jump_origin origin, uint64_t is, uint64_t pc,
                                     uint64_t instructions)

@@ -1,4 +1,5 @@
 // Jumps. A jump checks only that its target is in memory; the next fetch does the rest.
+#include "common/bytes.h"
 #include "firmware-sim/vm/jump.h"
 #include "firmware-sim/vm/ops.h"
 
@@ -23,6 +24,29 @@ struct jump_form jump_form(struct instruction jump)
     default: // JNE, JNEI and JNZI, whose missing registers read as $zero
         return (struct jump_form){jump.a, jump.b, jump.c, JUMP_FROM_START};
     }
+}
+
+static bool has_at(const struct vm_code *code, size_t index, struct instruction instruction)
+{
+    return load_be32(code->bytes + index * INSTRUCTION_SIZE) == instruction_encode(instruction);
+}
+
+bool jump_ends_call(const struct vm_code *code, size_t index)
+{
+    enum { SHORTEST = 4, LONGEST = 5 }; // a far call loads its distance first
+    uint8_t opcode = code->bytes[index * INSTRUCTION_SIZE];
+    if (opcode != OP_JMPF && opcode != OP_JMPB)
+        return false;
+    for (uint32_t length = SHORTEST; length <= MIN(LONGEST, index + 1); length++) {
+        size_t start = index + 1 - length;
+        struct instruction sub;
+        if (instruction_decode(load_be32(code->bytes + start * INSTRUCTION_SIZE), &sub) &&
+            sub.opcode == OP_SUB && sub.b == REG_PC && sub.c == REG_IS &&
+            has_at(code, start + 1, (struct instruction){OP_SRLI, sub.a, sub.a, .imm = 2}) &&
+            has_at(code, start + 2, (struct instruction){OP_ADDI, sub.a, sub.a, .imm = length}))
+            return true;
+    }
+    return false;
 }
 
 static enum panic_reason go_to(struct vm *vm, uint64_t address)

@@ -179,6 +179,7 @@ enum panic_reason profile_execute(struct vm *vm, uint32_t word)
     tally->taken += was_taken(vm, word);
 
     struct instruction jal;
+    size_t index;
     if (vm->events & VM_EVENT_ENTER) {
         enter(profile, tally->key, 0);
     } else if (vm->events & VM_EVENT_LEAVE) {
@@ -188,6 +189,11 @@ enum panic_reason profile_execute(struct vm *vm, uint32_t word)
             enter(profile, tally->key, pc + INSTRUCTION_SIZE);
         else if (jal.b != REG_PC && vm->next_pc != 0)
             leave(profile, vm->next_pc);
+    } else if (word >> 24 == OP_JMP) {
+        leave(profile, vm->next_pc);
+    } else if (opcode_is_jump(word >> 24) && mapping && mapping_index(mapping, pc, &index) &&
+               jump_ends_call(mapping->code, index)) {
+        enter(profile, tally->key, pc + INSTRUCTION_SIZE);
     }
     return PANIC_NONE;
 }

@@ -6,7 +6,8 @@
 
 struct site {
     struct instruction instruction;
-    size_t index, length;
+    const struct code *code;
+    size_t index;
     bool profiling;
 };
 
@@ -32,7 +33,7 @@ static const struct {
 // Points the op at the instruction that many further on. False if that is outside the code.
 static bool aim(struct fast_op *op, const struct site *site, int64_t instructions)
 {
-    if (site->index + (uint64_t)instructions >= site->length)
+    if (site->index + (uint64_t)instructions >= site->code->length)
         return false;
     op->displacement = (int32_t)(instructions * (int64_t)sizeof(*op));
     return true;
@@ -56,7 +57,8 @@ static enum fast_kind translate_jump(struct fast_op *op, const struct site *site
 {
     struct instruction jump = site->instruction;
     bool conditional = opcode_is_conditional_jump(jump.opcode);
-    if (site->profiling && (jump.opcode == OP_JAL || jump.opcode == OP_JMP))
+    if (site->profiling && (jump.opcode == OP_JAL || jump.opcode == OP_JMP ||
+                            jump_ends_call(&site->code->public, site->index)))
         return FAST_LEAVE;
     if (jump.opcode == OP_JAL)
         return translate_jal(op, site);
@@ -146,7 +148,7 @@ void fast_translate(const struct vm *vm, struct code *code)
     code->ops[code->length] = (struct fast_op){.handler = FAST_LEAVE};
     code->kinds[code->length] = FAST_LEAVE;
 
-    struct site site = {.length = code->length, .profiling = vm->profile != NULL};
+    struct site site = {.code = code, .profiling = vm->profile != NULL};
     for (site.index = code->length; site.index-- > 0;) {
         struct fast_op *op = &code->ops[site.index];
         uint32_t word = load_be32(code->public.bytes + site.index * INSTRUCTION_SIZE);

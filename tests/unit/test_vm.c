@@ -217,26 +217,49 @@ TEST(writes_take_effect_even_in_code_but_cannot_break_the_memory_rules)
     assert_int_equal(vm_steps(vm), 12);
 }
 
-TEST(a_profile_tells_call_sites_apart_and_counts_taken_jumps)
+// Takes over the script, and gives its profile as CONTEXT:OFFSET=GAS for each row.
+static char *describe_profile(GBytes *script, size_t context_count, uint32_t last_call_site)
 {
-    g_autoptr(rig) rig =
-        start(CODE(I(JAL, 62, REG_PC, .imm = 3), I(JAL, 62, REG_PC, .imm = 2), I(RET, REG_ONE),
-                   I(JNZF, 16, .imm = 1), I(MOVI, 16, .imm = 1), I(JAL, REG_ZERO, 62)));
+    g_autoptr(rig) rig = start(script);
     vm_set_profiling(rig->vm, true);
     vm_run(rig->vm, VM_NO_LIMIT, 0);
     g_autoptr(GArray) contexts = NULL;
     g_autoptr(GArray) rows = NULL;
     vm_profile(rig->vm, &contexts, &rows);
-    assert_int_equal(contexts->len, 3);
-    assert_int_equal(g_array_index(contexts, struct vm_profile_context, 2).offset, 4);
+    assert_int_equal(contexts->len, context_count);
+    assert_int_equal(g_array_index(contexts, struct vm_profile_context, context_count - 1).offset,
+                     last_call_site);
 
-    g_autoptr(GString) text = g_string_new(NULL);
+    GString *text = g_string_new(NULL);
     for (size_t i = 0; i < rows->len; i++) {
         const struct vm_profile_row *row = &g_array_index(rows, struct vm_profile_row, i);
         g_string_append_printf(text, "%u:%u=%u%s ", row->context, row->offset, (unsigned)row->gas,
                                row->taken ? " taken" : "");
     }
-    assert_string_equal(text->str, "0:0=2 0:4=2 0:8=64 1:12=1 1:16=1 1:20=2 2:12=1 taken 2:20=2 ");
+    return g_string_free(text, FALSE);
+}
+
+TEST(a_profile_tells_call_sites_apart_and_counts_taken_jumps)
+{
+    g_autofree char *text = describe_profile(
+        CODE(I(JAL, 62, REG_PC, .imm = 3), I(JAL, 62, REG_PC, .imm = 2), I(RET, REG_ONE),
+             I(JNZF, 16, .imm = 1), I(MOVI, 16, .imm = 1), I(JAL, REG_ZERO, 62)),
+        3, 4);
+    assert_string_equal(text, "0:0=2 0:4=2 0:8=64 1:12=1 1:16=1 1:20=2 2:12=1 taken 2:20=2 ");
+}
+
+#define SAVE_RETURN(distance)                                                                      \
+    I(SUB, 62, REG_PC, REG_IS), I(SRLI, 62, 62, .imm = 2), I(ADDI, 62, 62, .imm = (distance))
+
+// A near call and a far one, of a function with a plain jump in it.
+TEST(a_profile_follows_the_calls_of_compilers_before_jal)
+{
+    g_autofree char *text = describe_profile(CODE(SAVE_RETURN(4), I(JMPF, .imm = 6), SAVE_RETURN(5),
+                                                  I(MOVI, 60, .imm = 1), I(JMPF, 60),
+                                                  I(RET, REG_ONE), I(JMPF, .imm = 0), I(JMP, 62)),
+                                             3, 32);
+    assert_string_equal(text, "0:0=2 0:4=1 0:8=1 0:12=1 0:16=2 0:20=1 0:24=1 0:28=1 0:32=1 0:36=64 "
+                              "1:40=1 1:44=2 2:40=1 2:44=2 ");
 }
 
 TEST(calls_that_never_return_fill_a_profile_only_up_to_its_limit)
@@ -358,6 +381,7 @@ int main(void)
         cmocka_unit_test(checkpoints_past_their_limit_are_thinned_out),
         cmocka_unit_test(writes_take_effect_even_in_code_but_cannot_break_the_memory_rules),
         cmocka_unit_test(a_profile_tells_call_sites_apart_and_counts_taken_jumps),
+        cmocka_unit_test(a_profile_follows_the_calls_of_compilers_before_jal),
         cmocka_unit_test(calls_that_never_return_fill_a_profile_only_up_to_its_limit),
         cmocka_unit_test(code_loaded_from_memory_is_kept_only_up_to_a_limit_and_runs_beyond_it),
         cmocka_unit_test(the_blobs_of_one_program_become_one_piece_of_code),
