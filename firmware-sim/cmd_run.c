@@ -68,7 +68,7 @@ const struct cli_command cmd_run = {
     .name = "run",
     .summary = "Run a script transaction and print its outcome as JSON",
     .description =
-        "Runs the transaction's predicates and then its script, as fuel-vm 0.66.4 does.\n"
+        "Runs the transaction's predicates and then its script, as fuel-vm does.\n"
         "Signatures are not checked. The outcome has the members predicates, receipts,\n"
         "steps, outputs and storage. A revert or a panic is an outcome too, so the exit\n"
         "status is 1 only for a file that cannot be read or an invalid transaction.",

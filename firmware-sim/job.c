@@ -11,6 +11,7 @@
 #define WORLD_OPTIONS                                                                              \
     {"state", 0, "FILE", "a state_config.json with the contracts and blobs (default: none)"},      \
     {"chain", 0, "FILE", "a chain_config.json (default: the parameters of forc test)"},            \
+    {"vm", 0, "VERSION", "follow this fuel-vm, 0.58 to 0.66 (default: that of the gas table)"}, \
     {"block", 0, "FILE", "the block's height, time, coinbase, gas price and history, as JSON"},    \
     {"before", 0, "FILE", "transactions to apply first: one, or a line of hex for each"},          \
     {"forced", 0, "N", "the first N transactions of the block pay no gas"},                        \
@@ -32,13 +33,23 @@ const struct cli_option job_options[] = {
     {0},
 };
 
+static bool load_chain(struct chain_config *chain, const struct cli_args *args, GError **error)
+{
+    const char *path = cli_value(args, "chain");
+    const char *name = cli_value(args, "vm");
+    const struct vm_release *release = name ? vm_release_named(name, error) : vm_release_latest();
+    if (!release)
+        return false;
+    chain_config_init_for(chain, release);
+    return !path || (chain_config_load(chain, path, error) &&
+                     (!name || chain_config_set_release(chain, release, error)));
+}
+
 static bool load_environment(struct job *job, const struct cli_args *args, GError **error)
 {
-    const char *chain = cli_value(args, "chain");
     const char *state = cli_value(args, "state");
     const char *block = cli_value(args, "block");
-    chain_config_init(&job->chain);
-    if (chain && !chain_config_load(&job->chain, chain, error))
+    if (!load_chain(&job->chain, args, error))
         return false;
     job->state = state ? chain_state_load(state, error) : chain_state_create();
     if (!job->state)

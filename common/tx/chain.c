@@ -123,6 +123,11 @@ bool chain_config_set_release(struct chain_config *chain, const struct vm_releas
     return true;
 }
 
+void chain_config_suit_compiler(struct chain_config *chain, const struct vm_release *compiled_for)
+{
+    chain->release = vm_release_to_run(compiled_for, chain->gas_version);
+}
+
 // Each section is tagged with its version.
 static const struct json *find_section(const struct json *parameters, const char *name,
                                        GError **error)

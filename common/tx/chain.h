@@ -44,6 +44,9 @@ bool chain_config_load(struct chain_config *chain, const char *path, GError **er
 bool chain_config_set_release(struct chain_config *chain, const struct vm_release *release,
                               GError **error);
 
+// Chooses the release that runs, under this gas table, what was compiled for `compiled_for`.
+void chain_config_suit_compiler(struct chain_config *chain, const struct vm_release *compiled_for);
+
 // These stop at the largest number: as gas nobody can pay it, and as an address nobody has it.
 static inline uint64_t saturating_add(uint64_t a, uint64_t b)
 {

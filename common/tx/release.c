@@ -1,18 +1,17 @@
 #include "common/tx/release.h"
 
-#include <string.h>
-
 // clang-format off
 #define OPCODE(name) {OP_##name, 0, UINT32_MAX}
 #define GTF(first, last) {OP_GTF, first, last}
 #define GM(selector) {OP_GM, selector, selector}
 
 static const struct vm_release releases[] = {
-    {"0.58", 4, PRICES_OF_FUEL_VM, 37, 12, 0, {{0}}},
+    {"0.58.1", 4, PRICES_OF_FUEL_VM, 37, 12, 0, {{0}}},
+    {"0.58", 4, PRICES_OF_FUEL_VM, 38, 14, RULE_LDC_PADS_WITH_ZEROS, {{0}}},
     {"0.59", 5, PRICES_OF_FUEL_VM, 41, 19, RULE_EXPIRATION_POLICY,
      {OPCODE(ECOP), OPCODE(EPAR), GTF(0x505, 0x505)}},
     {"0.60", 5, PRICES_OF_FUEL_VM, 42, 26, 0,
-     {GTF(0x206, 0x206), GTF(0x600, 0x905)}},
+     {GTF(0x600, 0x905)}},
     {"0.61", 5, PRICES_OF_FUEL_VM, 0, 0, RULE_ZERO_MOVES_NOTHING,
      {GM(7)}},
     {"0.62", 6, PRICES_OF_FUEL_VM, 44, 29, 0,
@@ -21,7 +20,7 @@ static const struct vm_release releases[] = {
     {"0.64", 6, PRICES_OF_FUEL_VM, 0, 0, RULE_OWNER_POLICY,
      {GTF(0x506, 0x506), GM(8)}},
     {"0.65", 6, PRICES_OF_FORC_0_70, 47, 32, 0, {{0}}},
-    {"0.66", 7, PRICES_OF_FORC_0_71, 48, 33, RULE_SIZED_SLOTS,
+    {"0.66", 7, PRICES_OF_FORC_0_71, 48, 33, RULE_SIZED_SLOTS | RULE_LATE_DECODING | RULE_SUPPLY_DROPS_ZERO,
      {OPCODE(SCLR), OPCODE(SRDD), OPCODE(SRDI), OPCODE(SWRD), OPCODE(SWRI), OPCODE(SUPD),
       OPCODE(SUPI), OPCODE(SPLD), {OP_SRW, 1, UINT32_MAX}}},
 };
@@ -40,17 +39,26 @@ const struct vm_release *vm_release_latest(void)
     return &releases[G_N_ELEMENTS(releases) - 1];
 }
 
+// The numbers of "0.MINOR" or "0.MINOR.PATCH". With no patch it is the last.
+static bool parse_version(const char *name, guint64 *minor_ret, guint64 *patch_ret)
+{
+    g_auto(GStrv) parts = g_strsplit(name, ".", 3);
+    *patch_ret = G_MAXUINT;
+    return g_str_has_prefix(name, "0.") &&
+           g_ascii_string_to_unsigned(parts[1], 10, 0, G_MAXUINT, minor_ret, NULL) &&
+           (!parts[2] || g_ascii_string_to_unsigned(parts[2], 10, 0, G_MAXUINT, patch_ret, NULL));
+}
+
 const struct vm_release *vm_release_named(const char *name, GError **error)
 {
+    guint64 minor, patch, its_minor, its_patch;
+    bool is_version = parse_version(name, &minor, &patch);
     FOR_EACH_RELEASE (release) {
-        if (!g_str_has_prefix(name, release->name))
-            continue;
-        const char *patch = name + strlen(release->name);
-        if (!*patch ||
-            (*patch == '.' && g_ascii_string_to_unsigned(patch + 1, 10, 0, G_MAXUINT, NULL, NULL)))
+        if (is_version && parse_version(release->name, &its_minor, &its_patch) &&
+            minor == its_minor && patch <= its_patch)
             return release;
     }
-    error_set(error, ERROR_USAGE, "\"%s\" is no release of fuel-vm from %s to %s", name,
+    error_set(error, ERROR_USAGE, "\"%s\" is no release of fuel-vm from %.4s to %s", name,
               vm_release_oldest()->name, vm_release_latest()->name);
     return NULL;
 }
@@ -83,7 +91,7 @@ const struct vm_release *vm_release_of_gas_table(unsigned version)
 {
     const struct vm_release *found = releases;
     FOR_EACH_RELEASE (release) {
-        if (release->first_node && release->gas_version <= version)
+        if (release->first_node && release->gas_version <= MAX(version, releases->gas_version))
             found = release;
     }
     return found;
@@ -100,6 +108,15 @@ const struct vm_release *vm_release_of_instruction(struct instruction instructio
         }
     }
     return releases;
+}
+
+const struct vm_release *vm_release_to_run(const struct vm_release *compiled_for,
+                                           unsigned gas_version)
+{
+    const struct vm_release *sized = vm_release_of_rules(RULE_SIZED_SLOTS);
+    if (compiled_for->gas_version < gas_version)
+        return vm_release_of_gas_table(gas_version);
+    return compiled_for >= sized && gas_version < sized->gas_version ? sized - 1 : compiled_for;
 }
 
 const struct vm_release *vm_release_of_rules(unsigned rules)

@@ -7,11 +7,14 @@
 
 // Changes of behaviour. A rule holds from the release that brought it on.
 enum vm_rule {
-    RULE_EXPIRATION_POLICY = 1 << 0,
-    RULE_ZERO_MOVES_NOTHING = 1 << 1, // an amount of 0 makes no balance entry, and pays for none
-    RULE_ECAL_IN_PREDICATES = 1 << 2,
-    RULE_OWNER_POLICY = 1 << 3,
-    RULE_SIZED_SLOTS = 1 << 4, // slots have any length, and cost by it and by being warm
+    RULE_LDC_PADS_WITH_ZEROS = 1 << 0, // from memory; before, with the bytes that follow there
+    RULE_EXPIRATION_POLICY = 1 << 1,
+    RULE_ZERO_MOVES_NOTHING = 1 << 2, // CALL and SMO with no coins touch no balance entry
+    RULE_ECAL_IN_PREDICATES = 1 << 3,
+    RULE_OWNER_POLICY = 1 << 4,
+    RULE_SIZED_SLOTS = 1 << 5,       // slots have any length, and cost by it and by being warm
+    RULE_LATE_DECODING = 1 << 6,     // a predicate's ban on an opcode comes before its unused bits
+    RULE_SUPPLY_DROPS_ZERO = 1 << 7, // MINT and BURN leave no new balance entry of 0
 };
 
 // The instructions with that opcode whose immediate is in the range.
@@ -22,7 +25,7 @@ struct instruction_range {
 
 // Releases are the elements of one array, so a later one has a greater address.
 struct vm_release {
-    const char *name;             // "0.58"
+    const char *name;             // "0.58" for the last patches of 0.58, "0.58.1" for those up to 1
     unsigned gas_version;         // of the newest gas table that it reads
     enum test_prices test_prices; // of the forc test that ran on it
     unsigned first_node;          // N of the first fuel-core 0.N on it; 0 if there was none
@@ -34,7 +37,7 @@ struct vm_release {
 const struct vm_release *vm_release_oldest(void);
 const struct vm_release *vm_release_latest(void);
 
-// Takes "0.58", and "0.58.2" for the same.
+// Takes "0.59", and "0.59.2" for the same.
 const struct vm_release *vm_release_named(const char *name, GError **error);
 
 // The one inside a fuel-core of that version, such as "0.47.1", or inside the executor that a
@@ -43,11 +46,17 @@ const struct vm_release *vm_release_named(const char *name, GError **error);
 const struct vm_release *vm_release_of_node(const char *version);
 const struct vm_release *vm_release_of_transition(uint64_t version);
 
-// The last release for which that version of the gas table was the newest, or else the oldest.
+// The last release in a node for which that version of the gas table was the newest. Tables that
+// are older than all count as the oldest.
 const struct vm_release *vm_release_of_gas_table(unsigned version);
 
 // The first release that has the instruction. The oldest for an instruction that none has.
 const struct vm_release *vm_release_of_instruction(struct instruction instruction);
+
+// The release that runs what was compiled for `compiled_for` under a gas table of that version:
+// the nearest one that reads the table and finds the prices of storage in it.
+const struct vm_release *vm_release_to_run(const struct vm_release *compiled_for,
+                                           unsigned gas_version);
 
 // The first release that has all of these enum vm_rule bits.
 const struct vm_release *vm_release_of_rules(unsigned rules);

@@ -11,7 +11,7 @@ enum size_operand {
     BY_CODE,    // the size of stored code, for which the handler charges
     FLAT,
 };
-enum permission { ANYWHERE, NOT_IN_PREDICATE };
+enum permission { ANYWHERE, NOT_IN_PREDICATE, ONCE_NOT_IN_PREDICATE };
 
 struct opcode_rule {
     op_handler *handler;
@@ -113,7 +113,7 @@ static const struct opcode_rule rules[256] = {
     [OP_RVRT] = {op_rvrt, GAS_RVRT, FLAT, NOT_IN_PREDICATE},
     [OP_LOG] = {op_log, GAS_LOG, FLAT, NOT_IN_PREDICATE},
     [OP_LOGD] = {op_logd, GAS_LOGD, BY_D, NOT_IN_PREDICATE},
-    [OP_ECAL] = {op_ecal, GAS_FREE, FLAT, ANYWHERE},
+    [OP_ECAL] = {op_ecal, GAS_FREE, FLAT, ONCE_NOT_IN_PREDICATE},
     [OP_LDC] = {op_ldc, GAS_LDC, BY_CODE, ANYWHERE},
     [OP_BSIZ] = {op_bsiz, GAS_BSIZ, BY_CODE, ANYWHERE},
     [OP_BLDD] = {op_bldd, GAS_BLDD, BY_CODE, ANYWHERE},
@@ -156,6 +156,45 @@ static const struct opcode_rule rules[256] = {
     [OP_GTF] = {op_gtf, GAS_GTF, FLAT, ANYWHERE},
 };
 
+// These take the place of those above until RULE_SIZED_SLOTS.
+static const struct opcode_rule fixed_slot_rules[OP_SWWQ + 1] = {
+    [OP_SRW] = {op_fixed_srw, GAS_SRW, FLAT, NOT_IN_PREDICATE},
+    [OP_SRWQ] = {op_fixed_srwq, GAS_SRWQ, BY_D, NOT_IN_PREDICATE},
+    [OP_SWW] = {op_fixed_sww, GAS_SWW, FLAT, NOT_IN_PREDICATE},
+    [OP_SWWQ] = {op_fixed_swwq, GAS_SWWQ, BY_D, NOT_IN_PREDICATE},
+    [OP_SCWQ] = {op_fixed_scwq, GAS_SCWQ, BY_C, NOT_IN_PREDICATE},
+};
+
+static const struct opcode_rule *rule_of(const struct vm *vm, uint8_t opcode)
+{
+    bool is_replaced = opcode < G_N_ELEMENTS(fixed_slot_rules) && fixed_slot_rules[opcode].handler;
+    return is_replaced && !vm_follows(vm, RULE_SIZED_SLOTS) ? &fixed_slot_rules[opcode]
+                                                            : &rules[opcode];
+}
+
+void vm_choose_rules(struct vm *vm)
+{
+    vm->rules = vm_release_rules(vm->chain.release);
+    for (const struct vm_release *later = vm_release_latest(); later > vm->chain.release; later--) {
+        for (const struct instruction_range *added = later->new_instructions; added->opcode;
+             added++)
+            vm->grew_later[added->opcode] = true;
+    }
+}
+
+bool vm_decode(const struct vm *vm, uint32_t word, struct instruction *ret)
+{
+    // A selector that does not exist yet is the concern of these two opcodes' handlers.
+    return instruction_decode(word, ret) &&
+           (vm_has_instruction(vm, *ret) || ret->opcode == OP_GTF || ret->opcode == OP_GM);
+}
+
+static bool is_banned(const struct vm *vm, const struct opcode_rule *rule)
+{
+    return vm->now.phase == PHASE_PREDICATE && rule->permission != ANYWHERE &&
+           (rule->permission == NOT_IN_PREDICATE || !vm_follows(vm, RULE_ECAL_IN_PREDICATES));
+}
+
 // The immediate belongs in the first operand that is no register, which reads as $zero.
 static void read_operands(const uint64_t *reg, unsigned immediate_index, struct operands *in)
 {
@@ -175,7 +214,7 @@ static uint64_t priced_size(const struct opcode_rule *rule, const struct operand
 
 uint64_t vm_fixed_price(const struct vm *vm, struct instruction instruction)
 {
-    const struct opcode_rule *rule = &rules[instruction.opcode];
+    const struct opcode_rule *rule = rule_of(vm, instruction.opcode);
     const struct gas_cost *cost = &vm->chain.gas[rule->price];
     if (cost->undefined)
         return UINT64_MAX;
@@ -184,11 +223,12 @@ uint64_t vm_fixed_price(const struct vm *vm, struct instruction instruction)
 
 enum panic_reason vm_execute(struct vm *vm, uint32_t word)
 {
-    const struct opcode_rule *rule = &rules[word >> 24];
-    if (rule->permission == NOT_IN_PREDICATE && vm->now.phase == PHASE_PREDICATE)
-        return PANIC_CONTRACT_INSTRUCTION_NOT_ALLOWED;
+    const struct opcode_rule *rule = rule_of(vm, word >> 24);
     struct operands in;
-    if (!instruction_decode(word, &in.instruction))
+    bool is_valid = vm_decode(vm, word, &in.instruction);
+    if (is_banned(vm, rule) && (is_valid || vm_follows(vm, RULE_LATE_DECODING)))
+        return PANIC_CONTRACT_INSTRUCTION_NOT_ALLOWED;
+    if (!is_valid)
         return PANIC_INVALID_INSTRUCTION;
     unsigned immediate_index = opcode_info(in.instruction.opcode)->registers;
 

@@ -77,8 +77,9 @@ struct entry *vm_balance(struct vm *vm, const struct b256 *contract, const struc
     return ledger_add(vm->history.balances, &stored);
 }
 
-void slot_assign(struct entry *slot, GBytes *value)
+void slot_assign(struct vm *vm, struct entry *slot, GBytes *value)
 {
+    vm->now.slots_gained += (value != NULL) - (slot->value != NULL);
     g_bytes_unref(slot->value);
     slot->value = value;
 }
@@ -100,7 +101,7 @@ uint64_t vm_read_balance(const struct vm *vm, const struct b256 *contract, const
 void vm_write_slot(struct vm *vm, const struct b256 *contract, const struct b256 *key,
                    GBytes *value)
 {
-    slot_assign(vm_slot(vm, contract, key), value ? g_bytes_ref(value) : NULL);
+    slot_assign(vm, vm_slot(vm, contract, key), value ? g_bytes_ref(value) : NULL);
 }
 
 static gint compare_changes(gconstpointer first, gconstpointer second)

@@ -23,4 +23,4 @@ struct entry *vm_balance(struct vm *vm, const struct b256 *contract, const struc
 bool ledger_holds(const struct vm *vm, const struct state_key *key);
 
 // Takes over the reference to `value`.
-void slot_assign(struct entry *slot, GBytes *value);
+void slot_assign(struct vm *vm, struct entry *slot, GBytes *value);

@@ -55,6 +55,7 @@ struct moment {
     bool entry_pending, script_ran, succeeded;
     bool returned, failing; // the two ends of a predicate or the script
     struct pending_failure failure;
+    int64_t slots_gained; // how many more are set than in the chain's state
     bool lacks;
     struct state_key lacking;
     bool is_short; // the script has tried to spend more of `short_asset` than it has
@@ -95,7 +96,9 @@ struct vm {
 
     struct vm_inputs inputs;
     struct chain_config chain;
-    struct tx *tx; // as the program sees it
+    unsigned rules;       // the enum vm_rule bits of the chain's release
+    bool grew_later[256]; // by opcode: a later release brought it, or more forms of it
+    struct tx *tx;        // as the program sees it
     GBytes *tx_bytes;
     struct tx_layout layout;
     struct b256 tx_id;
@@ -124,6 +127,11 @@ struct operands {
     struct instruction instruction;
 };
 
+static inline bool vm_follows(const struct vm *vm, enum vm_rule rule)
+{
+    return vm->rules & rule;
+}
+
 static inline enum panic_reason vm_charge(struct vm *vm, uint64_t gas)
 {
     uint64_t *reg = vm->now.reg;
@@ -143,6 +151,12 @@ static inline enum panic_reason vm_charge_item(struct vm *vm, enum gas_item item
 static inline enum panic_reason vm_charge_size(struct vm *vm, enum gas_item item, uint64_t units)
 {
     return vm_charge(vm, gas_for_units(&vm->chain.gas[item], units));
+}
+
+// For what the chain's state grows by.
+static inline enum panic_reason vm_charge_new_bytes(struct vm *vm, uint64_t size)
+{
+    return vm_charge(vm, saturating_multiply(size, vm->chain.gas[GAS_NEW_STORAGE_PER_BYTE].base));
 }
 
 static inline enum panic_reason check_destination(unsigned number)

@@ -8,18 +8,39 @@ enum { BALANCE_ENTRY_SIZE = 40 };
 // Offsets in a variable output.
 enum { OUTPUT_TO = 8, OUTPUT_AMOUNT = 40, OUTPUT_ASSET = 48, OUTPUT_SIZE = 80 };
 
+// These two leave an entry, even for an amount of 0.
+
+static enum panic_reason decrease(struct vm *vm, const struct b256 *asset, uint64_t amount)
+{
+    TRY(vm_need(vm, STATE_BALANCE, &vm_frame(vm)->contract, asset));
+    struct entry *balance = vm_balance(vm, &vm_frame(vm)->contract, asset);
+    if (balance->amount < amount)
+        return PANIC_NOT_ENOUGH_BALANCE;
+    balance->amount -= amount;
+    balance->exists = true;
+    return PANIC_NONE;
+}
+
+static enum panic_reason increase(struct vm *vm, const struct b256 *contract,
+                                  const struct b256 *asset, uint64_t amount)
+{
+    TRY(vm_need(vm, STATE_BALANCE, contract, asset));
+    struct entry *balance = vm_balance(vm, contract, asset);
+    if (amount > UINT64_MAX - balance->amount)
+        return PANIC_BALANCE_OVERFLOW;
+    if (!balance->exists)
+        TRY(vm_charge_new_bytes(vm, BALANCE_ENTRY_SIZE));
+    balance->amount += amount;
+    balance->exists = true;
+    return PANIC_NONE;
+}
+
 enum panic_reason vm_debit(struct vm *vm, const struct b256 *asset, uint64_t amount)
 {
-    if (amount == 0)
+    if (amount == 0 && (!vm_frame(vm) || vm_follows(vm, RULE_ZERO_MOVES_NOTHING)))
         return PANIC_NONE;
-    if (vm_frame(vm)) {
-        TRY(vm_need(vm, STATE_BALANCE, &vm_frame(vm)->contract, asset));
-        struct entry *balance = vm_balance(vm, &vm_frame(vm)->contract, asset);
-        if (balance->amount < amount)
-            return PANIC_NOT_ENOUGH_BALANCE;
-        balance->amount -= amount;
-        return PANIC_NONE;
-    }
+    if (vm_frame(vm))
+        return decrease(vm, asset, amount);
     const struct free_balance *initial = vm_initial_balance(vm, asset);
     uint64_t address = initial ? free_balance_address(vm, initial) : 0;
     uint64_t available = address ? load_big_endian(vm->memory + address, 8) : 0;
@@ -40,18 +61,9 @@ const struct b256 *vm_short_of(const struct vm *vm)
 enum panic_reason vm_credit(struct vm *vm, const struct b256 *contract, const struct b256 *asset,
                             uint64_t amount)
 {
-    if (amount == 0)
+    if (amount == 0 && vm_follows(vm, RULE_ZERO_MOVES_NOTHING))
         return PANIC_NONE;
-    TRY(vm_need(vm, STATE_BALANCE, contract, asset));
-    struct entry *balance = vm_balance(vm, contract, asset);
-    if (amount > UINT64_MAX - balance->amount)
-        return PANIC_BALANCE_OVERFLOW;
-    if (!balance->exists)
-        TRY(vm_charge(vm, saturating_multiply(BALANCE_ENTRY_SIZE,
-                                              vm->chain.gas[GAS_NEW_STORAGE_PER_BYTE].base)));
-    balance->amount += amount;
-    balance->exists = true;
-    return PANIC_NONE;
+    return increase(vm, contract, asset, amount);
 }
 
 enum panic_reason op_bal(struct vm *vm, const struct operands *in)
@@ -83,7 +95,8 @@ enum panic_reason op_mint(struct vm *vm, const struct operands *in)
     struct b256 asset;
     struct receipt receipt = vm_new_receipt(vm, RECEIPT_MINT);
     TRY(own_asset(vm, in, &receipt, &asset));
-    TRY(vm_credit(vm, &receipt.id, &asset, in->a));
+    if (in->a > 0 || !vm_follows(vm, RULE_SUPPLY_DROPS_ZERO))
+        TRY(increase(vm, &receipt.id, &asset, in->a));
     return vm_add_receipt(vm, &receipt);
 }
 
@@ -92,10 +105,12 @@ enum panic_reason op_burn(struct vm *vm, const struct operands *in)
     struct b256 asset;
     struct receipt receipt = vm_new_receipt(vm, RECEIPT_BURN);
     TRY(own_asset(vm, in, &receipt, &asset));
-    TRY(vm_debit(vm, &asset, in->a));
-    TRY(vm_need(vm, STATE_BALANCE, &receipt.id, &asset));
-    struct entry *balance = vm_balance(vm, &receipt.id, &asset);
-    balance->exists &= in->a == 0 || balance->amount > 0;
+    bool drops_zero = vm_follows(vm, RULE_SUPPLY_DROPS_ZERO);
+    if (in->a > 0 || !drops_zero) {
+        TRY(decrease(vm, &asset, in->a));
+        struct entry *balance = vm_balance(vm, &receipt.id, &asset);
+        balance->exists = balance->amount > 0 || !drops_zero;
+    }
     return vm_add_receipt(vm, &receipt);
 }
 

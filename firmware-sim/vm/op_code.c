@@ -103,12 +103,13 @@ static enum panic_reason load_memory(struct vm *vm, const struct operands *in)
         return PANIC_NONE;
     TRY(vm_charge_size(vm, GAS_LDC, size));
     TRY(vm_grow_code(vm, size));
-    enum panic_reason reason = vm_copy(vm, start, saturating_add(in->a, in->b), in->c);
+    uint64_t copied = vm_follows(vm, RULE_LDC_PADS_WITH_ZEROS) ? in->c : size;
+    enum panic_reason reason = vm_copy(vm, start, saturating_add(in->a, in->b), copied);
     if (reason != PANIC_NONE) {
         vm->now.reg[REG_SP] = start;
         return reason;
     }
-    vm_fill(vm, start + in->c, size - in->c, NULL, 0);
+    vm_fill(vm, start + copied, size - copied, NULL, 0);
     seal(vm, vm_copied_code(vm, vm->memory + start, in->c), 0);
     return PANIC_NONE;
 }

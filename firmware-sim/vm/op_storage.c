@@ -1,16 +1,7 @@
 // A contract's storage: slots of any length under 32-byte keys.
-#include "firmware-sim/vm/ledger.h"
-#include "firmware-sim/vm/ops.h"
-
-// The length that the instructions on words and on runs of slots assume.
-enum { QUAD_SIZE = 32 };
+#include "firmware-sim/vm/slots.h"
 
 #define APPEND_OFFSET UINT64_MAX
-
-static enum panic_reason check_context(const struct vm *vm)
-{
-    return vm_frame(vm) ? PANIC_NONE : PANIC_EXPECTED_INTERNAL_CONTEXT;
-}
 
 // The instructions that move bytes of one slot check the context first, and the others the key.
 static enum panic_reason begin_one(const struct vm *vm, uint64_t key_address, struct b256 *key_ret)
@@ -26,37 +17,13 @@ static enum panic_reason begin_run(const struct vm *vm, uint64_t key_address, ui
     return count > UINT32_MAX ? PANIC_TOO_MANY_SLOTS : check_context(vm);
 }
 
-// Keys count up as big-endian numbers.
-static enum panic_reason advance_key(struct b256 *key, uint64_t distance)
-{
-    for (size_t i = 4; i-- > 0 && distance > 0;) {
-        uint64_t sum = load_big_endian(key->bytes + 8 * i, 8) + distance;
-        store_big_endian(key->bytes + 8 * i, sum, 8);
-        distance = sum < distance;
-    }
-    return distance ? PANIC_TOO_MANY_SLOTS : PANIC_NONE;
-}
-
-static struct entry *find_slot(struct vm *vm, const struct b256 *key)
-{
-    return vm_slot(vm, &vm_frame(vm)->contract, key);
-}
-
 static enum panic_reason read_slot(struct vm *vm, const struct b256 *key, struct entry **ret)
 {
-    TRY(vm_need(vm, STATE_SLOT, &vm_frame(vm)->contract, key));
-    struct entry *slot = *ret = find_slot(vm, key);
+    TRY(find_known_slot(vm, key, ret));
+    struct entry *slot = *ret;
     enum gas_item price = slot->warm ? GAS_STORAGE_READ_HOT : GAS_STORAGE_READ_COLD;
     slot->warm = true;
     return vm_charge_item(vm, price, tx_bytes_size(slot->value));
-}
-
-static void replace(struct vm *vm, struct entry *slot, GBytes *value)
-{
-    slot->warm = true;
-    slot_assign(slot, value);
-    if (vm->watches.slot_mask)
-        vm_hit_slot_watches(vm, &slot->contract, &slot->key);
 }
 
 static enum panic_reason pay_for_write(struct vm *vm, const struct entry *slot, uint64_t size)
@@ -65,14 +32,14 @@ static enum panic_reason pay_for_write(struct vm *vm, const struct entry *slot, 
         return PANIC_STORAGE_OUT_OF_BOUNDS;
     uint64_t growth = size - MIN(size, tx_bytes_size(slot->value));
     TRY(vm_charge_item(vm, GAS_STORAGE_WRITE, size));
-    return vm_charge(vm, saturating_multiply(growth, vm->chain.gas[GAS_NEW_STORAGE_PER_BYTE].base));
+    return vm_charge_new_bytes(vm, growth);
 }
 
 static enum panic_reason write_slot(struct vm *vm, struct entry *slot, const uint8_t *bytes,
                                     uint64_t size)
 {
     TRY(pay_for_write(vm, slot, size));
-    replace(vm, slot, g_bytes_new(bytes, size));
+    replace_slot(vm, slot, g_bytes_new(bytes, size));
     return PANIC_NONE;
 }
 
@@ -83,7 +50,7 @@ static enum panic_reason clear_slots(struct vm *vm, struct b256 key, uint64_t co
     TRY(vm_charge_item(vm, GAS_STORAGE_CLEAR, count));
     for (uint64_t i = 0; i < count; i++) {
         TRY(advance_key(&key, i > 0));
-        replace(vm, find_slot(vm, &key), NULL);
+        replace_slot(vm, find_slot(vm, &key), NULL);
     }
     return PANIC_NONE;
 }
@@ -201,8 +168,9 @@ enum panic_reason op_swrd(struct vm *vm, const struct operands *in)
     struct b256 key;
     TRY(begin_one(vm, in->a, &key));
     TRY(vm_check_read(vm, in->b, in->c));
-    TRY(vm_need(vm, STATE_SLOT, &vm_frame(vm)->contract, &key)); // the price follows the old size
-    return write_slot(vm, find_slot(vm, &key), vm->memory + in->b, in->c);
+    struct entry *slot;
+    TRY(find_known_slot(vm, &key, &slot)); // the price follows the old size
+    return write_slot(vm, slot, vm->memory + in->b, in->c);
 }
 
 enum panic_reason op_supd(struct vm *vm, const struct operands *in)
@@ -228,7 +196,7 @@ enum panic_reason op_supd(struct vm *vm, const struct operands *in)
     uint8_t *value = g_malloc(size + 1); // never NULL
     memcpy(value, tx_bytes_data(slot->value), old_size);
     memcpy(value + offset, vm->memory + in->b, in->d);
-    replace(vm, slot, g_bytes_new_take(value, size));
+    replace_slot(vm, slot, g_bytes_new_take(value, size));
     return PANIC_NONE;
 }
 

@@ -14,6 +14,7 @@ op_handler op_call, op_ret, op_retd, op_rvrt, op_log, op_logd, op_ecal;
 op_handler op_ldc, op_ccp, op_croo, op_csiz, op_bsiz, op_bldd;
 op_handler op_bal, op_mint, op_burn, op_tr, op_tro, op_smo;
 op_handler op_srw, op_srwq, op_sww, op_swwq, op_scwq, op_sclr, op_srdd, op_swrd, op_supd, op_spld;
+op_handler op_fixed_srw, op_fixed_srwq, op_fixed_sww, op_fixed_swwq, op_fixed_scwq;
 op_handler op_hash, op_recover, op_ed19, op_ecop, op_epar;
 op_handler op_bhei, op_bhsh, op_time, op_cb, op_gm, op_gtf;
 
@@ -29,7 +30,19 @@ static inline bool instruction_reads_gas(struct instruction instruction)
            instruction_mentions(instruction, REG_CGAS);
 }
 
+static inline bool vm_has_instruction(const struct vm *vm, struct instruction instruction)
+{
+    return !vm->grew_later[instruction.opcode] ||
+           vm_release_of_instruction(instruction) <= vm->chain.release;
+}
+
 // execute.c
+
+// Sets the VM up for the release that its chain names.
+void vm_choose_rules(struct vm *vm);
+
+// False if the word is no instruction in that release.
+bool vm_decode(const struct vm *vm, uint32_t word, struct instruction *ret);
 
 // Runs one instruction, all but the move to vm->next_pc.
 enum panic_reason vm_execute(struct vm *vm, uint32_t word);

@@ -153,7 +153,7 @@ void fast_translate(const struct vm *vm, struct code *code)
         struct fast_op *op = &code->ops[site.index];
         uint32_t word = load_be32(code->public.bytes + site.index * INSTRUCTION_SIZE);
         uint8_t kind = FAST_LEAVE;
-        if (instruction_decode(word, &site.instruction))
+        if (vm_decode(vm, word, &site.instruction))
             kind = translate_one(op, &site);
         if (kind != FAST_LEAVE) {
             uint64_t rest = ends_stretch(kind) ? 0 : op[1].cost;

@@ -38,11 +38,22 @@ static bool check_fee(const struct vm *vm, GError **error)
     return check_limit("the most that it can cost", fee, tx->policies[POLICY_MAX_FEE], error);
 }
 
+static bool check_policy_exists(const struct vm *vm, enum tx_policy policy, const char *name,
+                                enum vm_rule rule, GError **error)
+{
+    return !tx_has_policy(vm->inputs.tx, policy) || vm_follows(vm, rule) ||
+           error_fail(error, "its %s policy came with fuel-vm %s, and these are the rules of %s",
+                      name, vm_release_of_rules(rule)->name, vm->chain.release->name);
+}
+
 static bool check_policies(const struct vm *vm, GError **error)
 {
     const struct tx *tx = vm->inputs.tx;
     const uint64_t *policies = tx->policies;
     uint64_t height = vm->inputs.block->height;
+    if (!check_policy_exists(vm, POLICY_EXPIRATION, "Expiration", RULE_EXPIRATION_POLICY, error) ||
+        !check_policy_exists(vm, POLICY_OWNER, "Owner", RULE_OWNER_POLICY, error))
+        return false;
     if (policies[POLICY_MATURITY] > height)
         return error_fail(error, "it matures at block %" PRIu64 ", and this is block %" PRIu64,
                           policies[POLICY_MATURITY], height);

@@ -5,7 +5,7 @@
 
 #include "common/bytes.h"
 #include "firmware-sim/vm/code.h"
-#include "firmware-sim/vm/memory.h"
+#include "firmware-sim/vm/ops.h"
 #include "firmware-sim/vm/profile.h"
 
 // The memory follows the struct in one mapping, whose pages cost nothing until they are touched.
@@ -52,6 +52,7 @@ struct vm *vm_create(const struct vm_inputs *inputs, GError **error)
     g_autoptr(vm) vm = mapping;
     vm->inputs = *inputs;
     vm->chain = *inputs->chain;
+    vm_choose_rules(vm);
     vm->tx = tx_copy(inputs->tx);
     tx_clear_malleable(vm->tx);
     vm->tx_bytes = tx_encode(vm->tx, &vm->layout);

@@ -151,7 +151,9 @@ def test_estimating_lets_a_predicate_use_any_gas(simulate):
 def test_an_old_gas_table_lacks_the_newer_prices(simulate):
     parameters = asm.forc_chain()["consensus_parameters"]
     parameters["V1"]["gas_costs"] = {"V4": parameters["V1"]["gas_costs"]["V7"]}
-    outcome = simulate(tx=asm.script_tx(op("NIOP", 16)), chain=parameters)
+    costs = parameters["V1"]["gas_costs"]["V4"]
+    costs |= dict.fromkeys(["srw", "sww", "scwq", "srwq", "swwq"], 1)
+    outcome = simulate("--vm", "0.66", tx=asm.script_tx(op("NIOP", 16)), chain=parameters)
     assert receipt(outcome, "Panic")["reason"]["reason"] == "GasCostNotDefined"
 
 

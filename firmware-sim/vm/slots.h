@@ -1,0 +1,47 @@
+// What the instructions on storage share, under either set of rules.
+#pragma once
+
+#include "firmware-sim/vm/ledger.h"
+#include "firmware-sim/vm/ops.h"
+
+// The length that the instructions on words and on runs of slots assume.
+enum { QUAD_SIZE = 32 };
+
+static inline enum panic_reason check_context(const struct vm *vm)
+{
+    return vm_frame(vm) ? PANIC_NONE : PANIC_EXPECTED_INTERNAL_CONTEXT;
+}
+
+// Keys count up as big-endian numbers.
+static inline enum panic_reason advance_key(struct b256 *key, uint64_t distance)
+{
+    for (size_t i = 4; i-- > 0 && distance > 0;) {
+        uint64_t sum = load_big_endian(key->bytes + 8 * i, 8) + distance;
+        store_big_endian(key->bytes + 8 * i, sum, 8);
+        distance = sum < distance;
+    }
+    return distance ? PANIC_TOO_MANY_SLOTS : PANIC_NONE;
+}
+
+// For an instruction that does not depend on what the slot holds.
+static inline struct entry *find_slot(struct vm *vm, const struct b256 *key)
+{
+    return vm_slot(vm, &vm_frame(vm)->contract, key);
+}
+
+static inline enum panic_reason find_known_slot(struct vm *vm, const struct b256 *key,
+                                                struct entry **ret)
+{
+    TRY(vm_need(vm, STATE_SLOT, &vm_frame(vm)->contract, key));
+    *ret = find_slot(vm, key);
+    return PANIC_NONE;
+}
+
+// Takes over the reference to `value`.
+static inline void replace_slot(struct vm *vm, struct entry *slot, GBytes *value)
+{
+    slot->warm = true;
+    slot_assign(vm, slot, value);
+    if (vm->watches.slot_mask)
+        vm_hit_slot_watches(vm, &slot->contract, &slot->key);
+}
