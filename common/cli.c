@@ -9,6 +9,7 @@
 #include "common/cli_help.h"
 #include "common/file_guard.h"
 #include "common/text.h"
+#include "common/url.h"
 #include "common/version.h"
 
 enum { EXIT_USAGE = 2, FIRST_LONG_CODE = 256 };
@@ -67,12 +68,14 @@ static bool unknown_option(const struct cli_option **options, const char *word, 
 {
     const char *start = word + strspn(word, "-");
     g_autofree char *name = g_strndup(start, strcspn(start, "="));
+    int length = (int)strcspn(word, "="); // its value may be a secret
     const char *nearest = NULL;
     for (; *options; options++)
         text_keep_nearest(name, (*options)->name, &nearest);
     if (nearest)
-        return error_usage(error, "unknown option '%s'; did you mean --%s?", word, nearest);
-    return error_usage(error, "unknown option '%s'", word);
+        return error_usage(error, "unknown option '%.*s'; did you mean --%s?", length, word,
+                           nearest);
+    return error_usage(error, "unknown option '%.*s'", length, word);
 }
 
 static const struct cli_option *option_for(const struct cli_option **options, int code)
@@ -124,6 +127,26 @@ static bool names_input(const struct cli_command *command, const struct cli_opti
            (g_str_has_suffix(option->value, "FILE") || g_str_equal(option->value, "OBJECT"));
 }
 
+static bool is_stray_url(const char *word)
+{
+    return word && url_is_like(word) && !g_file_test(word, G_FILE_TEST_EXISTS);
+}
+
+// Taken for a path or an address, a URL would be quoted in pieces, and so could not be hidden.
+static bool refuse_stray_urls(const struct cli_args *args, GError **error)
+{
+    static const char *const free_text[] = {"URL", "COMMAND", "TEXT", NULL};
+    if (is_stray_url(cli_operand(args, 0)))
+        return error_usage(error, "the URL %s does not belong there; a node's goes after --node",
+                           args->operands[0]);
+    for (const struct cli_given *it = args->given; it < args->given + args->given_count; it++) {
+        if (is_stray_url(it->value) && !g_strv_contains(free_text, it->option->value))
+            return error_usage(error, "--%s takes %s, and not the URL %s", it->option->name,
+                               it->option->value, it->value);
+    }
+    return true;
+}
+
 static bool announce_files(const struct cli_command *command, const struct cli_args *args,
                            GError **error)
 {
@@ -157,6 +180,8 @@ static int run(const struct cli_program *program, const struct cli_command *comm
         return error_usage(error, "unexpected argument '%s'", args.operands[command->max_operands]);
     if (args.operand_count < command->min_operands && !command->parses_itself)
         return error_usage(error, "expected %s", command->operands);
+    if (!refuse_stray_urls(&args, error))
+        return EXIT_USAGE;
     return announce_files(command, &args, error) ? command->run(&args, error) : EXIT_FAILURE;
 }
 
@@ -176,11 +201,23 @@ static const struct cli_command *find_command(const struct cli_program *program,
     return NULL;
 }
 
-static int report(const struct cli_program *program, const struct cli_command *command,
+// A message may quote any word of the command line.
+static char *hide_given_urls(char **words, const char *message)
+{
+    for (; *words; words++) {
+        g_autofree char *hidden = url_hide(*words);
+        if (!g_str_equal(hidden, *words))
+            return url_hide(message);
+    }
+    return g_strdup(message);
+}
+
+static int report(const struct cli_program *program, const struct cli_command *command, char **argv,
                   const GError *error)
 {
     g_autoptr(GString) message = g_string_new(NULL);
-    text_append_visible(message, error->message, -1);
+    g_autofree char *discreet = hide_given_urls(argv, error->message);
+    text_append_visible(message, discreet, -1);
     fprintf(stderr, "%s: %s\n", program->name, message->str);
     if (!g_error_matches(error, error_domain(), ERROR_USAGE))
         return EXIT_FAILURE;
@@ -229,5 +266,5 @@ int cli_main(const struct cli_program *program, int argc, char **argv)
     // A reader that has seen enough, such as `head`, is no failure.
     if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE && !error)
         error_set(&error, ERROR_FAILED, "cannot write the output: %s", g_strerror(errno));
-    return error ? report(program, command, error) : status;
+    return error ? report(program, command, argv, error) : status;
 }

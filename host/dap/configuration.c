@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/token.h"
+#include "common/url.h"
 
 static const struct {
     const char *key;
@@ -36,6 +37,17 @@ static bool check_member(const struct json *value, enum json_type type, GError *
     return fits || error_fail(error, "`%s` must be %s", value->key, wanted[type]);
 }
 
+// A message about a path or an address would quote it, with its credentials.
+static bool check_no_url(const struct json *value, GError **error)
+{
+    static const char *const free_text[] = {"node", "args", "env", "token", NULL};
+    bool has_url = json_string(value) && url_is_like(value->text);
+    JSON_FOR_EACH (item, value)
+        has_url = has_url || (json_string(item) && url_is_like(item->text));
+    return !has_url || g_strv_contains(free_text, value->key) ||
+           error_fail(error, "`%s` takes no URL; a node's goes in `node`", value->key);
+}
+
 const struct json *dap_configuration_copy(struct arena *arena, const struct json *arguments,
                                           GError **error)
 {
@@ -46,7 +58,7 @@ const struct json *dap_configuration_copy(struct arena *arena, const struct json
         const struct json *value = json_get(arguments, members[i].key);
         if (json_is_absent(value))
             continue;
-        if (!check_member(value, members[i].type, error))
+        if (!check_member(value, members[i].type, error) || !check_no_url(value, error))
             return NULL;
         json_put_value(writer, members[i].key, value);
     }
