@@ -85,8 +85,8 @@ static bool read_storage_slot(struct tx *tx, const struct json *json, GError **e
     return true;
 }
 
-static bool read_list(struct tx *tx, const struct json *object, const char *key,
-                      bool (*read)(struct tx *, const struct json *, GError **), GError **error)
+bool tx_read_list(struct tx *tx, const struct json *object, const char *key,
+                  bool (*read)(struct tx *, const struct json *, GError **), GError **error)
 {
     const struct json *list = json_need(object, key, JSON_ARRAY, error);
     if (json_count(list) > UINT16_MAX)
@@ -127,7 +127,7 @@ static bool read_body(struct tx *tx, const struct json *body, GError **error)
     if (!body || !record_read_json(tx, tx_body_fields[tx->kind], 0, body, error))
         return false;
     if (tx->kind == TX_CREATE)
-        return read_list(tx, body, "storage_slots", read_storage_slot, error);
+        return tx_read_list(tx, body, "storage_slots", read_storage_slot, error);
     if (tx->kind == TX_BLOB)
         return true;
     tx->script = record_read_bytes(body, "script", error);
@@ -141,9 +141,9 @@ static bool read_fields(struct tx *tx, const struct json *fields, GError **error
         return false;
     if (!read_policies(tx, json_get(fields, "policies"), error))
         return error_prefix(error, "policies: ");
-    return read_list(tx, fields, "inputs", read_input, error) &&
-           read_list(tx, fields, "outputs", read_output, error) &&
-           read_list(tx, fields, "witnesses", read_witness, error);
+    return tx_read_list(tx, fields, "inputs", read_input, error) &&
+           tx_read_list(tx, fields, "outputs", read_output, error) &&
+           tx_read_list(tx, fields, "witnesses", read_witness, error);
 }
 
 struct tx *tx_from_json(const struct json *json, GError **error)

@@ -3,6 +3,7 @@
 #include "common/text.h"
 #include "common/tx/tx.h"
 #include "common/tx/tx_json.h"
+#include "common/tx/tx_request.h"
 
 struct tx *tx_parse(const uint8_t *bytes, size_t size, GError **error)
 {
@@ -13,7 +14,9 @@ struct tx *tx_parse(const uint8_t *bytes, size_t size, GError **error)
     if (memchr(bytes, '{', size)) {
         g_autoptr(arena) arena = arena_create();
         const struct json *json = json_parse(arena, (const char *)bytes, size, error);
-        return json ? tx_from_json(json, error) : NULL;
+        if (!json)
+            return NULL;
+        return tx_is_request(json) ? tx_from_request(json, error) : tx_from_json(json, error);
     }
     g_autofree char *copy = g_strndup((const char *)bytes, size);
     const char *text = g_strstrip(copy + text_byte_order_mark(copy, strlen(copy)));

@@ -1,0 +1,8 @@
+// The JSON of a ScriptTransactionRequest of the TypeScript SDK.
+#pragma once
+
+#include "common/json.h"
+#include "common/tx/tx.h"
+
+bool tx_is_request(const struct json *json);
+struct tx *tx_from_request(const struct json *json, GError **error);
