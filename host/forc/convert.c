@@ -6,7 +6,7 @@
 #include "common/file.h"
 #include "common/json.h"
 #include "host/abi/abi.h"
-#include "host/forc/join/join.h"
+#include "host/forc/join/callee_spans.h"
 #include "host/forc/plain.h"
 #include "host/forc/variables/recover.h"
 #include "host/model/code.h"
@@ -128,7 +128,8 @@ static bool read_listing(struct conversion *conversion, GError **error)
     join->package_count = listing.package_count;
     listing_add_signs(&listing, &conversion->signs);
     choose_conventions(conversion);
-    if (conversion->signs.comments != COMMENTS_NAMED && listing.program_count > 0)
+    join->sources->log_encoder = conventions_log_encoder(join->conventions);
+    if (!conversion->signs.comments && listing.program_count > 0)
         return true;
     if (!find_program(conversion, &listing, error))
         return false;
@@ -172,7 +173,7 @@ static bool not_understood(const struct conversion *conversion, GError **error)
     const char *version = conversion->outputs->forc_version;
     return error_prefix(
         error,
-        "%s: this listing%s%s differs from those of forc 0.71 and 0.72, which are the "
+        "%s: this listing%s%s differs from those of forc 0.61 to 0.72, which are the "
         "ones that fueldbg knows: ",
         conversion->outputs->listing, version ? " from forc " : "", version ? version : "");
 }
@@ -187,7 +188,9 @@ static bool join_listing(struct conversion *conversion, GError **error)
 {
     struct join *join = &conversion->join;
     struct listing_section ir = conversion->program->ir;
-    join->module = ir_module_parse(join->arena, ir.text, ir.size, ir.first_line, error);
+    struct ir_module *module = ir_module_parse(join->arena, join->conventions->types, ir.text,
+                                               ir.size, ir.first_line, error);
+    join->module = module;
     g_clear_pointer(conversion->listing_text, g_free);
     if (!join->module)
         return not_understood(conversion, error);
@@ -196,6 +199,8 @@ static bool join_listing(struct conversion *conversion, GError **error)
                           conversion->outputs->listing);
     if (!load_files(join, error))
         return false;
+    if (join->conventions->comments == COMMENTS_TERSE)
+        callee_spans_add(join, module);
     if (!join_align(join, error))
         return not_understood(conversion, error);
     if (!join_place(join, error))

@@ -17,10 +17,10 @@ struct forc_outputs {
 };
 
 // Reads the sources that the outputs name, and gives a model that has passed validation. Without a
-// listing, or with one from a forc older than 0.71, that is a plain line table: `has_frames` is
+// listing, or with one from a forc older than 0.61, that is a plain line table: `has_frames` is
 // false, and the user should be shown FORC_PLAIN_NOTICE.
 struct model *forc_convert(const struct forc_outputs *outputs, GError **error);
 
 #define FORC_PLAIN_NOTICE                                                                          \
-    "lines only: functions, inline frames, variables and tests need a listing from forc 0.71 or "  \
+    "lines only: functions, inline frames, variables and tests need a listing from forc 0.61 or "  \
     "later"

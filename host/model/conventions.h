@@ -26,6 +26,14 @@ enum type_style {
     TYPES_EMPTY_UNITS,  // `()` and `!` take no room
 };
 
+// What the back end does to the IR's instructions. Each does what the one before it does.
+enum back_end {
+    BACK_END_PLAIN = 1,
+    BACK_END_FOLDS_BRANCHES, // a branch on a literal loses its other side
+    BACK_END_SHORT_COPIES,   // a copy's size is part of the instruction, if it fits
+    BACK_END_FOLDS_ARITHMETIC,
+};
+
 enum call_style {
     // The caller works out the return address, in instructions from $is, and then jumps.
     CALLS_BY_JUMP = 1,
@@ -53,6 +61,7 @@ struct conventions {
     uint32_t first_release; // a FORC_RELEASE; the period lasts until the next row's
     enum comment_style comments;
     enum type_style types;
+    enum back_end back_end;
     uint32_t prelude_size; // in bytes
     enum call_style calls;
     enum test_entry test_entry;
@@ -69,6 +78,7 @@ struct forc_signs {
     enum call_style calls;
     enum operators_home operators;
     uint32_t release; // if the compiler has told it
+    enum back_end back_end;
 };
 
 // The periods from `first` to `last` lie side by side in one array.
@@ -87,6 +97,9 @@ struct period_range conventions_fitting(const struct forc_signs *signs);
 // The period of the release if that fits the other signs, or else the last that does. Signs that
 // fit none are taken for those of a release that is newer than all.
 const struct conventions *conventions_choose(const struct forc_signs *signs);
+
+// The library's function that the compiler calls on a value that is logged.
+const char *conventions_log_encoder(const struct conventions *conventions);
 
 // The FORC_RELEASE in a text such as `forc 0.66.4`; 0 if there is none, or the text is NULL.
 uint32_t forc_release_parse(const char *text);

@@ -31,7 +31,7 @@ static const char MODULE[] =
 
 static const struct ir_type *parse_type(struct arena *arena, const char *text)
 {
-    return ir_type_parse(ir_types_create(arena), &text);
+    return ir_type_parse(ir_types_create(arena, TYPES_EMPTY_UNITS), &text);
 }
 
 static void assert_refused(const char *old, const char *replacement, const char *message)
@@ -40,7 +40,7 @@ static void assert_refused(const char *old, const char *replacement, const char 
     g_autoptr(GError) error = NULL;
     g_autoptr(GString) text = g_string_new(MODULE);
     assert_int_equal(g_string_replace(text, old, replacement, 1), 1);
-    REQUIRE(!ir_module_parse(arena, text->str, text->len, 1, &error));
+    REQUIRE(!ir_module_parse(arena, TYPES_EMPTY_UNITS, text->str, text->len, 1, &error));
     assert_contains(error->message, message);
 }
 
@@ -82,7 +82,8 @@ TEST(types_nest_up_to_a_limit)
 TEST(a_module_is_linked_and_laid_out)
 {
     g_autoptr(arena) arena = arena_create();
-    const struct ir_module *module = ir_module_parse(arena, MODULE, strlen(MODULE), 1, NULL);
+    const struct ir_module *module =
+        ir_module_parse(arena, TYPES_EMPTY_UNITS, MODULE, strlen(MODULE), 1, NULL);
     REQUIRE(module);
     assert_true(module->functions[0].is_entry);
     assert_false(module->locals[0].has_slot);

@@ -4,6 +4,7 @@
 
 #include "common/file.h"
 #include "host/forc/files/manifest.h"
+#include "host/model/conventions.h"
 
 struct sources *sources_create(struct arena *arena, struct arena *model_arena,
                                const char *const *prefix_maps)
@@ -13,6 +14,7 @@ struct sources *sources_create(struct arena *arena, struct arena *model_arena,
         .arena = arena,
         .model_arena = model_arena,
         .prefix_maps = prefix_maps,
+        .log_encoder = conventions_log_encoder(conventions_latest()),
         .all = arena_pointer_array(arena),
         .by_path = arena_table(arena, g_str_hash, g_str_equal),
         .names = arena_adopt(arena, g_string_chunk_new(4096), (GDestroyNotify)g_string_chunk_free),
@@ -93,7 +95,8 @@ const struct source *sources_add(struct sources *sources, struct model_file file
     source->file = file;
     source->lines = lines_find(sources->arena, file.text, file.size);
     source->module = module_read(sources->arena, file.text, file.size);
-    source->outline = sway_outline_read(sources->arena, sources->names, source->module);
+    source->outline =
+        sway_outline_read(sources->arena, sources->names, sources->log_encoder, source->module);
     g_ptr_array_add(sources->all, source);
     g_hash_table_insert(sources->by_path, (void *)file.path, source);
     return source;

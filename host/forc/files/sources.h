@@ -22,7 +22,8 @@ struct sources {
     const char *own_directory; // of the package that was compiled; NULL if unknown
     GPtrArray *all;            // struct source
     GHashTable *by_path;
-    GStringChunk *names; // of functions and calls
+    const char *log_encoder; // for the outlines of files that are loaded from now on
+    GStringChunk *names;     // of functions and calls
     uint32_t generated_count;
 };
 

@@ -102,7 +102,7 @@ bool join_align(struct join *join, GError **error)
     if (!pair_functions(join, error))
         return false;
 
-    join->flow = flow_predict(join->arena, module);
+    join->flow = flow_predict(join->arena, module, join->conventions->back_end);
     for (uint32_t i = 0; i < module->function_count; i++)
         if (join->code[i] && !align_function(join, i, error))
             return false;

@@ -10,7 +10,7 @@ struct evidence {
     enum asm_role role;
     uint8_t opcode; // for ASM_PLAIN, as asm_general_opcode gives it
     // Addresses, constants and sizes, by role:
-    //   ASM_LOCAL, ASM_CONSTANT, ASM_BLOCK_ARGUMENT, ASM_INLINE_MOVE  the result
+    //   ASM_LOCAL, ASM_CONSTANT, ASM_BLOCK_ARGUMENT, ASM_INLINE_MOVE, ASM_COPY_SIZE  the result
     //   ASM_ELEMENT  the result, the offset       ASM_LOAD  the address
     //   ASM_STORE    the address, the value       ASM_COPY  destination, source, size
     //   parts of a call  the callee, and for an argument its number and value

@@ -139,6 +139,8 @@ static void expect_element(struct expecter *expecter)
     uint32_t base = ir_operand(expecter->module, element, 0);
     const struct ir_type *whole =
         base == IR_NONE ? NULL : ir_type_pointee(expecter->module->instructions[base].type);
+    if (element->operand_count == 1)
+        return;
     if (element->is_number && whole && whole->kind != IR_TYPE_ARRAY &&
         (element->operand_count == 2 || !strchr(whole->text, '['))) {
         expect_offset(expecter, ASM_ELEMENT, element->number);
@@ -177,8 +179,9 @@ static uint8_t opcode_named(const char *text)
 static void expect_arithmetic(struct expecter *expecter)
 {
     // Only comparisons have no form that takes a constant.
-    bool is_folded = expecter->flow->values[expecter->index].kind == KNOWN_NUMBER;
-    bool keeps_constants = current(expecter)->op == IR_COMPARE && !is_folded;
+    bool is_folded = flow_is_folded(expecter->flow, expecter->index);
+    bool keeps_constants = (current(expecter)->op == IR_COMPARE && !is_folded) ||
+                           expecter->flow->back_end < BACK_END_FOLDS_ARITHMETIC;
     expect_constants(expecter, MIN(needed(expecter), keeps_constants ? LIKELY : POSSIBLE));
     enum likelihood likelihood = MIN(needed(expecter), is_folded ? POSSIBLE : LIKELY);
     struct expectation *expectation =
@@ -259,7 +262,7 @@ static void expect_conditional_branch(struct expecter *expecter)
 {
     const struct ir_instruction *branch = current(expecter);
     expect_block_arguments(expecter, 1);
-    struct known condition = operand(expecter, 0);
+    struct known condition = flow_folded_condition(expecter->flow, branch);
     if (condition.kind != KNOWN_NUMBER) {
         expect_jump(expecter, OP_JNZF, LIKELY);
         expect_jump(expecter, OP_JMPF, jump_likelihood(expecter, branch->else_target));
@@ -309,8 +312,12 @@ static void expect_copy(struct expecter *expecter)
     const struct ir_instruction *copy = current(expecter);
     if (copy->is_number && copy->number == 0)
         return;
-    if (!copy->is_number || copy->number > TWELVE_BITS)
-        expect(expecter, ASM_COPY, copy->is_number ? LIKELY : POSSIBLE);
+    bool has_short_form = expecter->join->conventions->back_end >= BACK_END_SHORT_COPIES;
+    if (!copy->is_number)
+        expect(expecter, ASM_COPY_SIZE, POSSIBLE);
+    else if (copy->number > TWELVE_BITS || !has_short_form)
+        expect(expecter, ASM_COPY_SIZE, copy->number > 1 ? LIKELY : POSSIBLE)->evidence.keys[0] =
+            known_number(copy->number);
     struct known *keys = expect(expecter, ASM_COPY, LIKELY)->evidence.keys;
     keys[0] = operand(expecter, 0);
     keys[1] = operand(expecter, 1);

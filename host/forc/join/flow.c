@@ -161,12 +161,22 @@ static void add_edge(struct flow *flow, uint32_t from, uint32_t to, enum likelih
     target->reached = MAX(target->reached, MIN(likelihood, flow->blocks[from].reached));
 }
 
+struct known flow_folded_condition(const struct flow *flow, const struct ir_instruction *branch)
+{
+    uint32_t value = ir_operand(flow->module, branch, 0);
+    if (value == IR_NONE || flow->back_end < BACK_END_FOLDS_BRANCHES)
+        return (struct known){0};
+    enum ir_op op = flow->module->instructions[value].op;
+    bool is_computed = op == IR_BINARY || op == IR_COMPARE;
+    return is_computed && !flow_is_folded(flow, value) ? (struct known){0} : flow->values[value];
+}
+
 // A branch on a literal loses its other side. One on a computed constant may.
 static void reach_successors(struct flow *flow, uint32_t block)
 {
     const struct ir_instruction *last = ir_terminator(flow->module, block);
     uint32_t successors[2], count = flow_successors(flow->module, block, successors);
-    struct known condition = count == 2 ? flow_operand(flow, last, 0) : (struct known){0};
+    struct known condition = count == 2 ? flow_folded_condition(flow, last) : (struct known){0};
     for (uint32_t i = 0; i < count; i++) {
         enum likelihood edge = LIKELY;
         if (condition.kind == KNOWN_NUMBER && (condition.number != 0) == (i == 1)) {
@@ -277,7 +287,7 @@ static void need_operands(struct flow *flow, uint32_t index)
     if (flow_has_only_a_result(module, instruction))
         likelihood = MIN(likelihood, flow->needed[index]);
     bool is_arithmetic = instruction->op == IR_BINARY || instruction->op == IR_COMPARE;
-    if (is_arithmetic && flow->values[index].kind == KNOWN_NUMBER)
+    if (is_arithmetic && flow_is_folded(flow, index))
         likelihood = UNLIKELY;
     if (instruction->op == IR_MEMORY_COPY && instruction->is_number && instruction->number == 0)
         return;
@@ -321,10 +331,12 @@ static void predict_function(struct flow *flow, uint32_t function_index, uint32_
             need_operands(flow, at);
 }
 
-struct flow flow_predict(struct arena *arena, const struct ir_module *module)
+struct flow flow_predict(struct arena *arena, const struct ir_module *module,
+                         enum back_end back_end)
 {
     struct flow flow = {
         .module = module,
+        .back_end = back_end,
         .order = ARENA_NEW(arena, uint32_t, module->block_count),
         .order_count = ARENA_NEW(arena, uint32_t, module->function_count),
         .blocks = ARENA_NEW(arena, struct flow_block, module->block_count),

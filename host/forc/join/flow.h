@@ -37,6 +37,7 @@ struct flow_block {
 // The arrays are indexed like the module's, and each function fills its own part of them.
 struct flow {
     const struct ir_module *module;
+    enum back_end back_end;
     uint32_t *order;       // from a function's first block on: its blocks in the order of emission
     uint32_t *order_count; // by function; blocks that nothing leads to are left out
     struct flow_block *blocks;
@@ -45,11 +46,21 @@ struct flow {
     uint32_t *stretches; // by instruction: equal within a run of code with no label, jump or call
 };
 
-struct flow flow_predict(struct arena *arena, const struct ir_module *module);
+struct flow flow_predict(struct arena *arena, const struct ir_module *module,
+                         enum back_end back_end);
 
 // What is known of an instruction's operand.
 struct known flow_operand(const struct flow *flow, const struct ir_instruction *instruction,
                           uint32_t index);
+
+// Whether the back end works out the result of this arithmetic itself.
+static inline bool flow_is_folded(const struct flow *flow, uint32_t index)
+{
+    return flow->back_end >= BACK_END_FOLDS_ARITHMETIC && flow->values[index].kind == KNOWN_NUMBER;
+}
+
+// What the back end knows of a conditional branch's condition.
+struct known flow_folded_condition(const struct flow *flow, const struct ir_instruction *branch);
 
 // Whether the back end drops the instruction if its result is not needed.
 bool flow_has_only_a_result(const struct ir_module *module,

@@ -71,7 +71,9 @@ static struct join_place outside_encoder(const struct filler *filler, struct joi
     for (uint32_t copy = place.copy; copy != IR_NONE;) {
         const struct join_copy *inner = placer_copy(filler->placer, copy);
         copy = inner->parent;
-        if (copy != IR_NONE && g_str_equal(inner->function->name, "encode_allow_alias")) {
+        if (copy != IR_NONE &&
+            g_str_equal(inner->function->name,
+                        conventions_log_encoder(filler->placer->join->conventions))) {
             join_project(filler->placer->join, place, copy, &place);
             break;
         }

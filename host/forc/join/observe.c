@@ -64,11 +64,9 @@ static void find_keys(const struct observer *observer, const struct asm_instruct
         keys[1] = registers[decoded->b];
         break;
     case ASM_COPY:
-        if (decoded->opcode == OP_MCPI) {
-            keys[0] = registers[decoded->a];
-            keys[1] = registers[decoded->b];
-            keys[2] = known_number(decoded->imm);
-        }
+        keys[0] = registers[decoded->a];
+        keys[1] = registers[decoded->b];
+        keys[2] = decoded->opcode == OP_MCPI ? known_number(decoded->imm) : registers[decoded->c];
         break;
     case ASM_ARGUMENT:
     case ASM_CALL:

@@ -12,19 +12,23 @@ struct assembly_reader {
     struct assembly assembly; // `instruction_count` is how many have been read
     uint32_t expected_count;
     GArray *functions;
+    uint32_t last_callee, after_call; // of the last local call
     bool may_continue; // the last line ended in a comment, which for an asm block is source text
 };
 
 // The number of a register as forc prints it, or -1.
-static int register_number(const struct register_roles *roles, const char *name)
+static int register_number(const struct conventions *conventions, const char *name)
 {
     static const char *const reserved[] = {"$$ds",      "$$reta", "$$retv", "$$tmp",
                                            "$$locbase", "$$arg0", "$$arg1", "$$arg2",
                                            "$$arg3",    "$$arg4", "$$arg5"};
     uint64_t allocated;
     const char *at = name;
-    if (scan_literal(&at, "$r") && scan_number(&at, &allocated))
-        return allocated < roles->last_saved ? roles->last_saved - (int)allocated : -1;
+    // The release that brought names to the comments also began to count these downwards.
+    if (scan_literal(&at, "$r") && scan_number(&at, &allocated) && allocated < REG_COUNT)
+        return conventions->comments == COMMENTS_NAMED
+                   ? conventions->registers->last_saved - (int)allocated
+                   : REG_FIRST_WRITABLE + (int)allocated;
     for (size_t i = 0; name[0] && name[1] == '$' && i < G_N_ELEMENTS(reserved); i++)
         if (strcmp(name, reserved[i]) == 0)
             return REG_COUNT - 1 - (int)i;
@@ -41,7 +45,7 @@ static char *take_word(char **at)
     return word;
 }
 
-static bool operands_match(const struct register_roles *roles, char *operands,
+static bool operands_match(const struct conventions *conventions, char *operands,
                            const struct instruction *decoded)
 {
     const uint8_t registers[] = {decoded->a, decoded->b, decoded->c, decoded->d};
@@ -49,7 +53,7 @@ static bool operands_match(const struct register_roles *roles, char *operands,
     for (const char *word = take_word(&operands); *word; word = take_word(&operands)) {
         uint64_t immediate;
         if (*word == '$') {
-            int number = register_number(roles, word);
+            int number = register_number(conventions, word);
             if (count == G_N_ELEMENTS(registers) || (number >= 0 && number != registers[count]))
                 return false;
             count++;
@@ -79,7 +83,7 @@ static uint32_t match_line(const struct assembly_reader *reader, const char *mne
     struct instruction first = peek(reader, 0);
     const struct opcode_info *info = opcode_info(first.opcode);
     if (info && g_ascii_strcasecmp(mnemonic, info->mnemonic) == 0)
-        return operands_match(reader->conventions->registers, operands, &first);
+        return operands_match(reader->conventions, operands, &first);
     if (strcmp(mnemonic, "addr") == 0)
         return first.opcode == OP_MOVI ? 2 : first.opcode == OP_ADDI;
     if (strcmp(mnemonic, "load") == 0 && (first.opcode == OP_LW || first.opcode == OP_LB)) {
@@ -99,51 +103,99 @@ static uint32_t match_line(const struct assembly_reader *reader, const char *mne
     return strstr(mnemonic, "_OFFSET[") != NULL;
 }
 
+static struct asm_function *last_function(const struct assembly_reader *reader)
+{
+    GArray *functions = reader->functions;
+    return functions->len ? &g_array_index(functions, struct asm_function, functions->len - 1)
+                          : NULL;
+}
+
+// Since forc 0.71 each line of a prologue names its function. Two tests in different modules may
+// share a name.
+static bool goes_on_with_prologue(const struct assembly_reader *reader, const char *name,
+                                  size_t length)
+{
+    const struct asm_function *last = last_function(reader);
+    uint32_t index = reader->assembly.instruction_count;
+    return reader->conventions->comments == COMMENTS_NAMED && last &&
+           strncmp(last->name, name, length) == 0 && !last->name[length] &&
+           (peek(reader, 0).opcode != OP_MOVE || peek(reader, 0).b != REG_SP ||
+            reader->assembly.instructions[index - 1].role == ASM_PROLOGUE);
+}
+
+static bool is_push(const struct asm_instruction *instruction)
+{
+    return instruction->decoded.opcode == OP_PSHL || instruction->decoded.opcode == OP_PSHH;
+}
+
 static void begin_function(struct assembly_reader *reader, const char *name)
 {
     size_t length = scan_name_length(name);
-    GArray *functions = reader->functions;
-    struct asm_function *last =
-        functions->len ? &g_array_index(functions, struct asm_function, functions->len - 1) : NULL;
-    uint32_t index = reader->assembly.instruction_count;
-    // Two tests in different modules may share a name.
-    if (last && strncmp(last->name, name, length) == 0 && !last->name[length] &&
-        (peek(reader, 0).opcode != OP_MOVE || peek(reader, 0).b != REG_SP ||
-         reader->assembly.instructions[index - 1].role == ASM_PROLOGUE))
+    if (goes_on_with_prologue(reader, name, length))
         return;
-    struct asm_function function = {arena_copy(reader->arena, name, length), index, index};
-    g_array_append_val(functions, function);
+    // Older releases name a function only after its pushes.
+    struct asm_function *last = last_function(reader);
+    uint32_t first = reader->assembly.instruction_count;
+    while (first > (last ? last->first + 1 : 0) &&
+           is_push(&reader->assembly.instructions[first - 1]))
+        reader->assembly.instructions[--first].role = ASM_PROLOGUE;
+    if (last)
+        last->end = first;
+    struct asm_function function = {arena_copy(reader->arena, name, length), first, first};
+    g_array_append_val(reader->functions, function);
+}
+
+// Older releases name the callee only at the jump. Its arguments come before, its result after.
+static void name_call_parts(struct assembly_reader *reader, struct asm_instruction *instruction)
+{
+    if (instruction->role == ASM_CALL_RESULT && !instruction->callee)
+        instruction->callee = reader->last_callee;
+    if (instruction->role != ASM_CALL)
+        return;
+    reader->last_callee = instruction->callee;
+    for (; reader->after_call < reader->assembly.instruction_count; reader->after_call++) {
+        struct asm_instruction *earlier = &reader->assembly.instructions[reader->after_call];
+        if (earlier->role == ASM_ARGUMENT && !earlier->callee)
+            earlier->callee = instruction->callee;
+    }
+}
+
+static void decode_next(const struct assembly_reader *reader, struct asm_instruction *instruction)
+{
+    instruction->decoded = peek(reader, 0);
+    instruction->is_call = code_is_call(
+        reader->conventions, reader->code, (size_t)reader->expected_count * INSTRUCTION_SIZE,
+        (uint64_t)reader->assembly.instruction_count * INSTRUCTION_SIZE);
+    instruction->is_return = instruction_is_return(reader->conventions, instruction->decoded);
 }
 
 static void add_instructions(struct assembly_reader *reader, const char *mnemonic,
                              const char *comment, uint32_t count)
 {
     struct asm_instruction instruction = {.is_data_load = strcmp(mnemonic, "load") == 0};
-    const char *function = asm_read_comment(comment, &instruction);
+    decode_next(reader, &instruction);
+    const char *function = asm_read_comment(reader->conventions->comments, comment, &instruction);
     if (function)
         begin_function(reader, function);
     if (reader->functions->len == 0)
         instruction.role = ASM_OUTSIDE;
     else if (strcmp(mnemonic, "noop") == 0)
         instruction.role = ASM_FOLLOWS;
+    name_call_parts(reader, &instruction);
 
     struct assembly *assembly = &reader->assembly;
     for (uint32_t i = 0; i < count; i++) {
-        instruction.decoded = peek(reader, 0);
-        instruction.is_call = code_is_call(
-            reader->conventions, reader->code, (size_t)reader->expected_count * INSTRUCTION_SIZE,
-            (uint64_t)assembly->instruction_count * INSTRUCTION_SIZE);
-        instruction.is_return = instruction_is_return(reader->conventions, instruction.decoded);
+        if (i > 0)
+            decode_next(reader, &instruction);
         assembly->instructions[assembly->instruction_count++] = instruction;
         if (instruction.role != ASM_OUTSIDE && instruction.role != ASM_LEADS)
             instruction.role = ASM_FOLLOWS;
     }
     if (instruction.role != ASM_OUTSIDE)
-        g_array_index(reader->functions, struct asm_function, reader->functions->len - 1).end =
-            assembly->instruction_count;
+        last_function(reader)->end = assembly->instruction_count;
 }
 
-// forc 0.71 lists, but does not emit, a change of the stack by nothing.
+// Up to 0.71, forc may list but not emit a change of the stack by nothing.
 static bool is_left_out(const struct assembly_reader *reader, const char *mnemonic,
                         const char *operands)
 {

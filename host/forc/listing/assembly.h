@@ -19,6 +19,7 @@ enum asm_role {
     ASM_CALL_RESULT,
     ASM_CONSTANT,
     ASM_COPY,
+    ASM_COPY_SIZE,
     ASM_ELEMENT,
     ASM_INLINE_MOVE, // into or out of an asm block
     ASM_LOAD,

@@ -283,12 +283,13 @@ static bool read_lines(struct module_reader *reader, struct listing_section rest
     return true;
 }
 
-static struct ir_parser new_parser(struct arena *arena, struct arena *scratch)
+static struct ir_parser new_parser(struct arena *arena, struct arena *scratch,
+                                   enum type_style style)
 {
     enum { LINES_BLOCK_SIZE = 1 << 16 };
     return (struct ir_parser){
         .arena = arena,
-        .types = ir_types_create(arena),
+        .types = ir_types_create(arena, style),
         .spans = arena_array(arena, sizeof(struct ir_span)),
         .files = arena_array(arena, sizeof(struct ir_file)),
         .links = arena_array(arena, sizeof(uint32_t)),
@@ -327,18 +328,19 @@ static void publish(const struct ir_parser *parser, struct ir_module *module)
     module->local_count = parser->locals->len;
     module->instruction_count = parser->instructions->len;
     module->span_count = parser->spans->len;
+    module->link_count = parser->links->len;
     module->file_count = parser->files->len;
     module->types = parser->types;
 }
 
-struct ir_module *ir_module_parse(struct arena *arena, const char *text, size_t size,
-                                  uint32_t first_line, GError **error)
+struct ir_module *ir_module_parse(struct arena *arena, enum type_style style, const char *text,
+                                  size_t size, uint32_t first_line, GError **error)
 {
     struct ir_module *module = ARENA_NEW(arena, struct ir_module, 1);
     module->declarations = arena_pointer_array(arena);
     g_autoptr(arena) scratch = arena_create();
     g_autoptr(GString) line = g_string_new(NULL);
-    struct module_reader reader = {.parser = new_parser(arena, scratch),
+    struct module_reader reader = {.parser = new_parser(arena, scratch, style),
                                    .module = module,
                                    .parameter_chains =
                                        arena_array(scratch, sizeof(struct ir_chain)),
@@ -350,5 +352,6 @@ struct ir_module *ir_module_parse(struct arena *arena, const char *text, size_t 
         return error_null(error, "the IR that starts on line %u has no end", first_line);
     publish(&reader.parser, module);
     ir_infer(module);
+    ir_find_written_parameters(module);
     return module;
 }

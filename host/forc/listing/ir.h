@@ -69,7 +69,7 @@ struct ir_file {
 struct ir_instruction {
     enum ir_op op;
     bool is_number;
-    bool is_mutable; // IR_ARGUMENT
+    bool is_mutable; // IR_ARGUMENT: the function may write to what it points at
     uint32_t block;
     const char *mnemonic; // for `cmp` and `wide`, the word that follows
     // IR_ARGUMENT: its name. IR_ASM, IR_GET_GLOBAL and IR_VM: what follows the first word,
@@ -128,13 +128,14 @@ struct ir_module {
     uint32_t *operands; // instructions; IR_NONE for a constant that the listing leaves out
     uint32_t *links;
     uint32_t function_count, block_count, local_count, instruction_count, span_count, file_count;
+    uint32_t link_count;
     struct ir_types *types;
 };
 
 // Parses the text after `// IR: Final`, and borrows none of it. `first_line` numbers its first
 // line, for messages.
-struct ir_module *ir_module_parse(struct arena *arena, const char *text, size_t size,
-                                  uint32_t first_line, GError **error);
+struct ir_module *ir_module_parse(struct arena *arena, enum type_style style, const char *text,
+                                  size_t size, uint32_t first_line, GError **error);
 
 // The compiler makes the name of a local unique with underscores and digits. Returns those, or NULL
 // if the local is not named after this variable.
@@ -155,6 +156,14 @@ static inline uint32_t ir_written_pointer(const struct ir_module *module,
     bool is_store = instruction->op == IR_STORE;
     return is_store || instruction->op == IR_MEMORY_COPY ? ir_operand(module, instruction, is_store)
                                                          : IR_NONE;
+}
+
+// For IR_VM. Wide arithmetic writes to its last operand, and what reads storage to its first.
+static inline bool ir_vm_may_write(const struct ir_instruction *instruction, uint32_t operand)
+{
+    bool is_storage = g_str_has_prefix(instruction->mnemonic, "state_");
+    return !g_str_has_prefix(instruction->text, "cmp ") &&
+           operand == (is_storage ? 0 : instruction->operand_count - 1);
 }
 
 static inline const struct ir_span *ir_chain_span(const struct ir_module *module,

@@ -7,6 +7,8 @@
 //   T the result's type  U another type          N a number
 //   L a local            F a function            B, E a block with its arguments; E is the second
 //   M the mnemonic       W a name, or nothing    * anything
+//   A an asm block's result, which forc 0.61 leaves out if it has none
+//   I a space and values, or nothing
 struct form {
     const char *word;
     enum ir_op op;
@@ -20,12 +22,12 @@ static const struct form forms[] = {
     {"load", IR_LOAD, "V"},
     {"mem_copy_val", IR_MEMORY_COPY, "V, V"},
     {"store", IR_STORE, "V to V"},
-    {"get_elem_ptr", IR_GET_ELEMENT, "V, T, S"},
+    {"get_elem_ptr", IR_GET_ELEMENT, "V, T,I"},
     {"br", IR_BRANCH, "B"},
     {"cbr", IR_CONDITIONAL_BRANCH, "V, B, E"},
     {"call", IR_CALL, "F(S)"},
     {"cmp", IR_COMPARE, "M V V"},
-    {"asm", IR_ASM, "(R) -> T*"},
+    {"asm", IR_ASM, "(R)A"},
     {"add", IR_BINARY, "V, V"},
     {"sub", IR_BINARY, "V, V"},
     {"mul", IR_BINARY, "V, V"},
@@ -133,11 +135,18 @@ static bool read_part(struct ir_parser *parser, const char **at, char part,
         return read_value(parser, at);
     case 'S':
         return read_values(parser, at);
+    case 'I':
+        return !scan_literal(at, " ") || read_values(parser, at);
     case 'R':
         return read_registers(parser, at);
     case 'T':
         instruction->type = ir_type_parse(parser->types, at);
         return instruction->type;
+    case 'A':
+        if (scan_literal(at, " -> "))
+            return read_part(parser, at, 'T', instruction) &&
+                   read_part(parser, at, '*', instruction);
+        return true;
     case 'U':
         return ir_type_parse(parser->types, at);
     case 'N':

@@ -62,3 +62,6 @@ static inline uint32_t ir_find_name(GHashTable *table, const char *name)
 
 // Fills in the types, sizes and offsets that follow from other instructions.
 void ir_infer(struct ir_module *module);
+
+// Sets `is_mutable` of functions' parameters, if the listing does not print it.
+void ir_find_written_parameters(struct ir_module *module);

@@ -7,16 +7,18 @@ static const uint64_t SIZE_LIMIT = (uint64_t)1 << 40;
 
 struct ir_types {
     struct arena *arena;
+    enum type_style style;
     GHashTable *by_spelling; // GStrings that borrow their text
     GArray *members;         // a stack of the members of the aggregates being read
 };
 
 static const struct ir_type *parse(struct ir_types *types, const char **text, unsigned depth);
 
-struct ir_types *ir_types_create(struct arena *arena)
+struct ir_types *ir_types_create(struct arena *arena, enum type_style style)
 {
     struct ir_types *types = ARENA_NEW(arena, struct ir_types, 1);
     types->arena = arena;
+    types->style = style;
     types->by_spelling = arena_table(arena, (GHashFunc)g_string_hash, (GEqualFunc)g_string_equal);
     types->members = arena_array(arena, sizeof(struct ir_member));
     return types;
@@ -73,7 +75,7 @@ static bool read_members(struct ir_types *types, const char **at, unsigned depth
 static bool read_shape(struct ir_types *types, const char **at, unsigned depth,
                        struct ir_type *type)
 {
-    if (scan_literal(at, "__ptr ")) {
+    if (scan_literal(at, types->style == TYPES_FIRST ? "ptr " : "__ptr ")) {
         *type = (struct ir_type){.kind = IR_TYPE_POINTER, .size = 8};
         return read_member(types, at, depth);
     }
@@ -98,7 +100,11 @@ static bool read_shape(struct ir_types *types, const char **at, unsigned depth,
         type->kind = IR_TYPE_STRING;
         return scan_number(at, &type->count) && scan_literal(at, ">");
     }
-    return read_scalar(at, type);
+    if (!read_scalar(at, type))
+        return false;
+    if (ir_type_is_unit(type) && types->style != TYPES_EMPTY_UNITS)
+        type->size = 1;
+    return true;
 }
 
 static bool lay_out(struct ir_type *type)

@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #include "common/arena.h"
+#include "host/model/conventions.h"
 
 enum { IR_TYPE_DEPTH_LIMIT = 256 };
 
@@ -38,7 +39,7 @@ struct ir_type {
 // Equal types from one table are equal pointers. The table and its types die with the arena.
 struct ir_types;
 
-struct ir_types *ir_types_create(struct arena *arena);
+struct ir_types *ir_types_create(struct arena *arena, enum type_style style);
 
 // Reads the type at `*text` and moves `*text` past it. NULL if there is none.
 const struct ir_type *ir_type_parse(struct ir_types *types, const char **text);
@@ -48,6 +49,17 @@ const struct ir_type *ir_type_pointee(const struct ir_type *type);
 
 // The union of the variants, for an enum that has payloads. NULL for any other type.
 const struct ir_type *ir_type_variants(const struct ir_type *type);
+
+static inline bool ir_type_is_unit(const struct ir_type *type)
+{
+    return type->kind == IR_TYPE_UNIT || type->kind == IR_TYPE_NEVER;
+}
+
+// The bytes that hold a value. Older compilers give `()` one that holds nothing.
+static inline uint64_t ir_type_value_size(const struct ir_type *type)
+{
+    return ir_type_is_unit(type) ? 0 : type->size;
+}
 
 static inline uint64_t ir_word_aligned(uint64_t size)
 {

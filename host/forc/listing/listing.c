@@ -113,6 +113,11 @@ struct listing listing_split(struct arena *arena, const char *text, size_t size)
     return listing;
 }
 
+static bool holds(const struct listing_section *section, const char *text)
+{
+    return memmem(section->text, section->size, text, strlen(text));
+}
+
 // Every function sets its register for locals, and each style has its own words for that.
 static enum comment_style comment_style_of(const struct listing_section *assembly)
 {
@@ -125,7 +130,7 @@ static enum comment_style comment_style_of(const struct listing_section *assembl
         {"; save locals base register for ", COMMENTS_TERSE},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
-        if (memmem(assembly->text, assembly->size, marks[i].text, strlen(marks[i].text)))
+        if (holds(assembly, marks[i].text))
             return marks[i].style;
     return 0;
 }
@@ -133,7 +138,7 @@ static enum comment_style comment_style_of(const struct listing_section *assembl
 // The release that took the byte from `()` also went from values named `v7` to `v7v1`.
 static enum type_style type_style_of(struct listing_section ir)
 {
-    static const char value[] = "        v", marked_pointer[] = " __ptr ";
+    static const char value[] = "        v";
     struct listing_section rest = ir, line;
     while (listing_take_line(&rest, &line)) {
         size_t end = strlen(value);
@@ -145,10 +150,9 @@ static enum type_style type_style_of(struct listing_section ir)
             continue;
         if (line.text[end] == 'v')
             return TYPES_EMPTY_UNITS;
-        if (memmem(ir.text, ir.size, marked_pointer, strlen(marked_pointer)))
+        if (holds(&ir, " __ptr "))
             return TYPES_RAW_POINTERS;
-        return memmem(ir.text, ir.size, "get_local ptr ", strlen("get_local ptr ")) ? TYPES_FIRST
-                                                                                    : 0;
+        return holds(&ir, "get_local ptr ") ? TYPES_FIRST : 0;
     }
     return 0;
 }
@@ -159,6 +163,9 @@ void listing_add_signs(const struct listing *listing, struct forc_signs *signs)
         const struct listing_program *program = &listing->programs[i];
         signs->comments = signs->comments ? signs->comments : comment_style_of(&program->assembly);
         signs->types = signs->types ? signs->types : type_style_of(program->ir);
+        if (signs->types == TYPES_FIRST && (holds(&program->assembly, "\njnzf $zero ") ||
+                                            holds(&program->assembly, "\njnzf $one ")))
+            signs->back_end = BACK_END_PLAIN;
     }
     for (uint32_t i = 0; i < listing->package_count; i++) {
         if (g_str_equal(listing->packages[i].name, "core"))

@@ -82,7 +82,8 @@ void note_operator(struct parser *parser, struct syntax *node, uint32_t first, c
 
 void note_logged(struct parser *parser, uint32_t first)
 {
-    add_implied_call(parser, "encode_allow_alias", first);
+    if (parser->notes)
+        add_implied_call(parser, parser->notes->log_encoder, first);
 }
 
 void note_iterator(struct parser *parser, uint32_t first)

@@ -8,6 +8,7 @@
 
 struct notes {
     GStringChunk *names;
+    const char *log_encoder;
     GArray *statements, *calls, *branches;
     uint32_t open; // the statement that is being read, counted from 1; 0 for none
 };

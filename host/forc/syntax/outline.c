@@ -95,7 +95,7 @@ static void add_functions(struct outliner *outliner, struct item *first, const c
 }
 
 struct sway_outline sway_outline_read(struct arena *arena, GStringChunk *names,
-                                      struct module *module)
+                                      const char *log_encoder, struct module *module)
 {
     g_autoptr(GArray) statements = g_array_new(false, false, sizeof(struct sway_statement));
     g_autoptr(GArray) calls = g_array_new(false, false, sizeof(struct sway_call));
@@ -103,7 +103,7 @@ struct sway_outline sway_outline_read(struct arena *arena, GStringChunk *names,
     struct outliner outliner = {
         .arena = arena,
         .tokens = &module->tokens,
-        .notes = {names, statements, calls, branches, 0},
+        .notes = {names, log_encoder, statements, calls, branches, 0},
         .functions = arena_array(arena, sizeof(struct sway_function)),
         .names = arena_array(arena, sizeof(struct sway_name)),
     };

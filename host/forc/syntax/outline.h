@@ -65,9 +65,9 @@ struct sway_outline {
 };
 
 // Parses every body of the module. Names are interned in `names`, so that equal names are equal
-// pointers.
+// pointers. `log_encoder` is the function that the compiler calls on what is logged.
 struct sway_outline sway_outline_read(struct arena *arena, GStringChunk *names,
-                                      struct module *module);
+                                      const char *log_encoder, struct module *module);
 
 // The innermost function whose text holds `offset`, or NULL.
 const struct sway_function *sway_function_at(const struct sway_outline *outline, uint32_t offset);

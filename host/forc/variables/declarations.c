@@ -44,7 +44,7 @@ void declarations_add(struct declarations *declarations, struct module *module, 
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
     module->stem = arena_copy(declarations->arena, name, strcspn(name, "."));
     module->package = package;
-    module->is_standard = g_str_equal(package, "std");
+    module->is_standard = g_str_equal(package, "std") || g_str_equal(package, "core");
     index_items(declarations, module->items);
     g_ptr_array_add(declarations->modules, module);
 }

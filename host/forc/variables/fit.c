@@ -31,7 +31,7 @@ static void fill_holes(struct recovery *recovery, struct term *term, const struc
 static bool matches(const struct recovery *recovery, uint32_t index, const struct ir_type *layout)
 {
     const struct type *type = variable_table_type(recovery->table, index);
-    if (type->size != layout->size)
+    if (type->size != ir_type_value_size(layout))
         return false;
     const struct ir_type *parts = type->kind == TYPE_ENUM ? ir_type_variants(layout) : layout;
     switch (type->kind) {

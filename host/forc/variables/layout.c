@@ -10,6 +10,7 @@ struct layouts {
     const struct declarations *declarations;
     struct arena *arena;
     struct variable_table *table;
+    bool units_take_room;
     GHashTable *by_key; // from what identifies a type to its index plus 1
     GHashTable *by_layout;
     GHashTable *names;
@@ -27,7 +28,7 @@ struct draft {
 };
 
 struct layouts *layouts_create(const struct declarations *declarations,
-                               struct variable_table *table)
+                               struct variable_table *table, enum type_style style)
 {
     struct arena *arena = declarations->arena;
     struct layouts *layouts = ARENA_NEW(arena, struct layouts, 1);
@@ -35,6 +36,7 @@ struct layouts *layouts_create(const struct declarations *declarations,
         .declarations = declarations,
         .arena = arena,
         .table = table,
+        .units_take_room = style != TYPES_EMPTY_UNITS,
         .by_key = arena_table(arena, g_str_hash, g_str_equal),
         .by_layout = arena_table(arena, NULL, NULL),
         .names = arena_table(arena, g_str_hash, g_str_equal),
@@ -110,19 +112,29 @@ static void add_member(struct layouts *layouts, struct draft *draft, const char 
     g_array_append_val(draft->members, member);
 }
 
+static bool is_unit(const struct type *type)
+{
+    return type->kind == TYPE_TUPLE && type->member_count == 0;
+}
+
 // Fields start at words. A payload lies at the end of the room for the largest, after the tag.
 static uint64_t place_members(const struct layouts *layouts, struct draft *draft)
 {
     struct type_member *members = (struct type_member *)(void *)draft->members->data;
     bool is_enum = draft->type.kind == TYPE_ENUM;
     uint64_t size = is_enum ? WORD_SIZE : 0;
+    bool has_only_units = true;
     for (guint i = 0; i < draft->members->len; i++) {
         if (members[i].type == MODEL_NONE)
             return 0;
-        uint64_t room = ir_word_aligned(type_at(layouts, members[i].type)->size);
+        const struct type *type = type_at(layouts, members[i].type);
+        uint64_t room = ir_word_aligned(is_unit(type) ? layouts->units_take_room : type->size);
+        has_only_units &= is_unit(type);
         members[i].offset = (uint32_t)size;
         size = is_enum ? MAX(size, WORD_SIZE + room) : size + room;
     }
+    if (is_enum && has_only_units)
+        size = WORD_SIZE;
     for (guint i = 0; is_enum && i < draft->members->len; i++)
         members[i].offset = (uint32_t)size - type_at(layouts, members[i].type)->size;
     return size;
@@ -316,7 +328,7 @@ uint32_t layout_bare_type(struct layouts *layouts, const struct ir_type *layout)
     } else if (layout->kind != IR_TYPE_UNION) {
         type = layout_type(layouts, term_of_layout(layouts->arena, layout));
     }
-    if (type == MODEL_NONE || type_at(layouts, type)->size != layout->size) {
+    if (type == MODEL_NONE || type_at(layouts, type)->size != ir_type_value_size(layout)) {
         struct draft draft = begin_draft(TYPE_OPAQUE);
         g_string_printf(draft.name, "%" PRIu64 " bytes", layout->size);
         type = finish_draft(layouts, &draft, layout->size);

@@ -7,7 +7,7 @@
 struct layouts;
 
 struct layouts *layouts_create(const struct declarations *declarations,
-                               struct variable_table *table);
+                               struct variable_table *table, enum type_style style);
 
 // MODEL_NONE if a hole leaves the layout open.
 uint32_t layout_type(struct layouts *layouts, struct term *term);

@@ -41,11 +41,7 @@ static void note_use(const struct memory *memory, uint32_t user, uint32_t operan
             note_write(memory, object, user);
         break;
     case IR_VM:
-        // Wide arithmetic writes to its last operand, and what reads storage to its first.
-        if (!g_str_has_prefix(instruction->text, "cmp ") &&
-            operand == (g_str_has_prefix(instruction->mnemonic, "state_")
-                            ? 0
-                            : instruction->operand_count - 1))
+        if (ir_vm_may_write(instruction, operand))
             note_write(memory, object, user);
         break;
     default:
@@ -57,6 +53,16 @@ static void note_use(const struct memory *memory, uint32_t user, uint32_t operan
             object->is_changed |= is_mutable;
         }
     }
+}
+
+// An aggregate is returned in a buffer of the caller's. Older compilers return its address too.
+static bool returns_its_buffer(const struct ir_module *module, const struct ir_instruction *call)
+{
+    const struct ir_block *entry = &module->blocks[module->functions[call->target].first_block];
+    uint32_t count = call->operand_count;
+    return ir_type_pointee(call->type) && count > 0 && count == entry->argument_count &&
+           g_str_equal(module->instructions[entry->first + count - 1].text, "__ret_value") &&
+           ir_operand(module, call, count - 1) != IR_NONE;
 }
 
 static struct memory_pointer trace_pointer(const struct join *join, const struct memory *memory,
@@ -74,6 +80,8 @@ static struct memory_pointer trace_pointer(const struct join *join, const struct
         *object = (struct memory_object){NULL, index, IR_NONE, .last_write = IR_NONE};
         return (struct memory_pointer){object, 0, true};
     }
+    if (instruction->op == IR_CALL && returns_its_buffer(module, instruction))
+        return memory->pointers[ir_operand(module, instruction, instruction->operand_count - 1)];
     if (base == IR_NONE || (instruction->op != IR_GET_ELEMENT && instruction->op != IR_CAST))
         return (struct memory_pointer){0};
     struct memory_pointer pointer = memory->pointers[base];

@@ -118,7 +118,8 @@ void forc_variables_recover(const struct join *join, struct model *model)
         .by_scope = ARENA_NEW(join->arena, struct instance *, model->scope_count),
         .wide_constants = wide_constants,
     };
-    recovery.layouts = layouts_create(recovery.declarations, recovery.table);
+    recovery.layouts =
+        layouts_create(recovery.declarations, recovery.table, join->conventions->types);
     recovery.globals = globals_read(&recovery);
     create_instances(&recovery);
     recover_callers_first(&recovery);
