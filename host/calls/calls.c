@@ -289,8 +289,7 @@ struct call_tree *call_tree_record(const struct launch_plan *plan, const struct 
         .models = arena_pointer_array(arena),
         .codes = arena_table(arena, b256_key_hash, b256_key_equal),
     };
-    for (size_t i = 0; i < plan->model_count; i++)
-        g_ptr_array_add(recorder.models, (void *)plan->models[i]);
+    g_ptr_array_extend_and_steal(recorder.models, launch_run_models(plan, run));
     if (!record(&recorder, process, error))
         return NULL;
     tree->text = outline_format(recorder.outline);

@@ -125,9 +125,32 @@ void launch_plan_destroy(struct launch_plan *plan)
     g_free(planner);
 }
 
+static bool has_same_code(const struct model *one, const struct model *other)
+{
+    return one && one->bytecode_size == other->bytecode_size &&
+           memcmp(one->bytecode, other->bytecode, one->bytecode_size) == 0;
+}
+
+GPtrArray *launch_run_models(const struct launch_plan *plan, const struct launch_run *run)
+{
+    GPtrArray *models = g_ptr_array_new();
+    for (size_t i = 0; i < plan->model_count; i++) {
+        const struct model *model = plan->models[i];
+        bool is_own = model == run->model, is_twin = has_same_code(run->model, model);
+        for (const struct model *const *own = run->contracts; own && *own; own++) {
+            is_own |= model == *own;
+            is_twin |= has_same_code(*own, model);
+        }
+        if (is_own || !is_twin)
+            g_ptr_array_add(models, (void *)model);
+    }
+    return models;
+}
+
 struct tx *launch_run_transaction(const struct launch_run *run, GError **error)
 {
-    return tx_decode(tx_bytes_data(run->inputs->tx), tx_bytes_size(run->inputs->tx), error);
+    g_autoptr(GBytes) bytes = plan_transaction_bytes(run);
+    return tx_decode(tx_bytes_data(bytes), tx_bytes_size(bytes), error);
 }
 
 bool launch_test_passed(const struct launch_run *run, bool reverted, uint64_t revert_code)

@@ -70,12 +70,15 @@ struct launch_run {
     const char *name;          // of the test; else of the package, or the transaction's id
     const char *package;       // NULL for a transaction
     const struct model *model; // of the script or predicate; NULL for a transaction
+    const struct model *const *contracts; // of those that the plan deploys for it, up to a NULL
 
     // Tests only.
     const char *file; // where it is written
     uint32_t line;
     const uint8_t *contract; // the id of the contract under test, or NULL
     uint32_t entry;          // the address of the test's first instruction
+    // Where a jump to there replaces an instruction, as in the tests of older compilers; or 0.
+    uint32_t jump;
     bool should_revert;
     bool has_revert_code;
     uint64_t revert_code;
@@ -105,6 +108,10 @@ struct launch_plan *launch_prepare(const struct launch_request *request,
                                    const struct launch_context *context, GError **error);
 void launch_plan_destroy(struct launch_plan *plan);
 AUTOPTR(launch_plan, launch_plan_destroy)
+
+// The plan's models, less those that have the same code as one of the run's own, from another
+// package. The caller frees the array.
+GPtrArray *launch_run_models(const struct launch_plan *plan, const struct launch_run *run);
 
 // A copy, for the caller to destroy.
 struct tx *launch_run_transaction(const struct launch_run *run, GError **error);

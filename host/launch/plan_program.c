@@ -2,9 +2,11 @@
 
 #include <stdlib.h>
 
+#include "common/bytes.h"
 #include "common/text.h"
 #include "host/abi/abi.h"
 #include "host/launch/contract_id.h"
+#include "host/launch/test_rules.h"
 
 struct world *world_create(struct planner *planner, GError **error)
 {
@@ -19,6 +21,7 @@ struct world *world_create(struct planner *planner, GError **error)
         g_prefix_error(error, "%s: ", planner->request->state);
         return NULL;
     }
+    created->models = arena_pointer_array(planner->arena);
     created->contracts = chain_state_deployed(created->state);
     return g_steal_pointer(&created);
 }
@@ -42,11 +45,31 @@ struct b256 world_deploy(struct world *world, const struct model *contract, cons
 {
     g_autoptr(GBytes) code = code_of(contract);
     struct b256 id = contract_id_of(code, slots, salt);
+    g_ptr_array_add(world->models, (void *)contract);
     if (chain_state_code(world->state, &id))
         return id;
     chain_state_deploy(world->state, &id, code, slots);
     g_array_append_val(world->contracts, id);
     return id;
+}
+
+static const struct model *const *deployed_models(struct planner *planner,
+                                                  const struct world *world)
+{
+    const struct model **models =
+        ARENA_NEW(planner->arena, const struct model *, world->models->len + 1);
+    for (guint i = 0; i < world->models->len; i++)
+        models[i] = world->models->pdata[i];
+    return models;
+}
+
+// A chain that the user gave keeps its prices.
+static void choose_vm(struct world *world, const struct vm_release *release)
+{
+    if (world->given.chain)
+        chain_config_suit_compiler(&world->chain, release);
+    else
+        chain_config_init_for(&world->chain, release);
 }
 
 static struct tx *create_transaction(const struct world *world, GBytes *script, GBytes *data)
@@ -61,11 +84,43 @@ static struct launch_inputs *make_inputs(struct planner *planner, const struct w
 {
     struct launch_inputs *inputs = ARENA_NEW(planner->arena, struct launch_inputs, 1);
     char *state = chain_state_to_json(world->state);
-    inputs->tx = planner_keep(planner, tx_encode(tx, NULL));
+    struct tx_layout layout = {0};
+    inputs->tx = planner_keep(planner, tx_encode(tx, &layout));
+    inputs->script_offset = layout.script;
+    tx_layout_clear(&layout);
+    inputs->release = world->chain.release;
     inputs->state = planner_keep(planner, g_bytes_new_take(state, strlen(state)));
     inputs->chain = world->given.chain;
     tx_destroy(tx);
     return inputs;
+}
+
+GBytes *plan_transaction_bytes(const struct launch_run *run)
+{
+    // A test that starts where the jump would be needs none.
+    if (!run->jump || run->jump == run->entry)
+        return g_bytes_ref(run->inputs->tx);
+    size_t size = tx_bytes_size(run->inputs->tx);
+    uint8_t *bytes = g_memdup2(tx_bytes_data(run->inputs->tx), size);
+    struct instruction jump = {.opcode = OP_JI, .imm = run->entry / INSTRUCTION_SIZE};
+    store_be32(bytes + run->inputs->script_offset + run->jump, instruction_encode(jump));
+    return g_bytes_new_take(bytes, size);
+}
+
+static struct model_position position_of_test(const struct model *model,
+                                              const struct model_test *test)
+{
+    return test->scope == MODEL_NONE
+               ? model_row_at(model, test->entry)->position
+               : model->functions[model->scopes[test->scope].function].declaration;
+}
+
+static void doubt_gas(struct planner *planner, const struct model *model)
+{
+    g_autofree char *doubt = planner->has_doubted_gas ? NULL : test_rules_doubt(model);
+    if (doubt)
+        launch_report(planner->context, LAUNCH_NOTE, "%s", doubt);
+    planner->has_doubted_gas |= doubt != NULL;
 }
 
 void plan_tests(struct planner *planner, const struct model *model, struct world *world,
@@ -73,14 +128,16 @@ void plan_tests(struct planner *planner, const struct model *model, struct world
 {
     const uint8_t *kept_id =
         contract ? arena_copy(planner->arena, contract, sizeof *contract) : NULL;
+    const struct model *const *contracts = deployed_models(planner, world);
+    choose_vm(world, test_rules_vm(model));
+    if (!world->given.chain && model->test_count > 0)
+        doubt_gas(planner, model);
     g_autoptr(GBytes) code = code_of(model);
     struct launch_inputs *inputs =
         make_inputs(planner, world, create_transaction(world, code, NULL));
     for (uint32_t i = 0; i < model->test_count; i++) {
         const struct model_test *test = &model->tests[i];
-        struct model_position position = {.file = MODEL_NONE};
-        if (test->scope != MODEL_NONE)
-            position = model->functions[model->scopes[test->scope].function].declaration;
+        struct model_position position = position_of_test(model, test);
         struct launch_run run = {
             .kind = LAUNCH_RUN_TEST,
             .name = test->name,
@@ -89,7 +146,9 @@ void plan_tests(struct planner *planner, const struct model *model, struct world
             .file = position.file == MODEL_NONE ? "??" : model->files[position.file].path,
             .line = position.line,
             .contract = kept_id,
+            .contracts = contracts,
             .entry = test->entry,
+            .jump = identify_test_jump(model),
             .should_revert = test->expectation != TEST_RETURNS,
             .has_revert_code = test->expectation == TEST_REVERTS_WITH_CODE,
             .revert_code = test->revert_code,
@@ -139,6 +198,7 @@ bool plan_main(struct planner *planner, const struct model *model, struct world 
     if (!data)
         return false;
     g_autoptr(GBytes) code = code_of(model);
+    choose_vm(world, vm_release_latest());
     bool is_predicate = model->kind == PROGRAM_PREDICATE;
     struct launch_inputs *inputs =
         make_inputs(planner, world,
@@ -150,6 +210,7 @@ bool plan_main(struct planner *planner, const struct model *model, struct world 
         .name = model->name,
         .package = model->name,
         .model = model,
+        .contracts = deployed_models(planner, world),
         .inputs = inputs,
     };
     g_array_append_val(planner->runs, run);

@@ -12,6 +12,7 @@ struct world {
     struct chain_config chain;
     struct chain_state *state;
     GArray *contracts; // struct b256: those that the transaction may call
+    GPtrArray *models; // of those that world_deploy was given
 };
 
 // Starts from the state and chain of the request.

@@ -17,11 +17,6 @@ static bool refuse_to_run(const char *name, enum program_kind kind, GError **err
                       kind == PROGRAM_CONTRACT ? "contract" : "library");
 }
 
-static bool check_tests_are_known(const struct model *model, GError **error)
-{
-    return model->has_frames || error_fail(error, "%s has %s", model->name, FORC_PLAIN_NOTICE);
-}
-
 static bool deploy(struct planner *planner, struct world *world, const struct build *build,
                    const char *directory, const struct b256 *salt, struct b256 *id, GError **error)
 {
@@ -50,9 +45,11 @@ static bool plan_product(struct planner *planner, const struct build *build,
     if (!product->has_tests)
         return plan_main(planner, model, chain, error);
     bool is_contract = product->kind == PROGRAM_CONTRACT;
-    if (!check_tests_are_known(model, error) ||
-        (is_contract &&
-         !deploy(planner, chain, build, product->directory, &(struct b256){0}, &id, error)))
+    if (product->hides_tests)
+        return error_fail(error, "%s has lines only, which do not tell where its tests start",
+                          model->name);
+    if (is_contract &&
+        !deploy(planner, chain, build, product->directory, &(struct b256){0}, &id, error))
         return false;
     plan_tests(planner, model, chain, is_contract ? &id : NULL);
     return true;
@@ -137,8 +134,8 @@ bool plan_object(struct planner *planner, const char *path, GError **error)
     if (!wants_tests(planner->request, model->test_count > 0))
         return has_main(model->kind) ? plan_main(planner, model, chain, error)
                                      : refuse_to_run(model->name, model->kind, error);
-    if (!check_tests_are_known(model, error))
-        return false;
+    if (!model->has_frames && model->test_count == 0)
+        return error_fail(error, "%s has %s", model->name, FORC_PLAIN_NOTICE);
     if (model->test_count == 0)
         return error_fail(error, "%s holds no tests: make it with `fueldbg build --tests`", path);
     if (model->kind == PROGRAM_CONTRACT && !planner->request->state)

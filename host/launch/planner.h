@@ -15,6 +15,8 @@ struct launch_inputs {
     GBytes *block;
     GBytes *earlier; // the transactions to apply first, in hex, one a line
     bool estimate_predicates;
+    const struct vm_release *release; // NULL leaves it to the chain
+    uint64_t script_offset;           // in `tx`; only for a run with a `jump`
 };
 
 struct planner {
@@ -24,6 +26,7 @@ struct planner {
     GPtrArray *models;
     GArray *abis;
     GHashTable *loaded; // the path of an object, to its model
+    bool has_doubted_gas;
 
     // These two last only as long as launch_prepare.
     const struct launch_request *request;
@@ -48,6 +51,9 @@ bool plan_project(struct planner *planner, const char *path, GError **error);
 bool plan_object(struct planner *planner, const char *path, GError **error);
 bool plan_transaction_file(struct planner *planner, const char *path, GError **error);
 bool plan_transaction_id(struct planner *planner, const struct b256 *id, GError **error);
+
+// The run's transaction, with the jump to its test if it has one. The caller drops the reference.
+GBytes *plan_transaction_bytes(const struct launch_run *run);
 
 // Runs fuel-sim with no debugger, and parses its outcome.
 const struct json *simulator_run(const struct launch_run *run, const struct launch_context *context,

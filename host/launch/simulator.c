@@ -37,14 +37,17 @@ static struct child *spawn(const struct launch_run *run, const char *token,
     g_autoptr(GPtrArray) files = g_ptr_array_new();
     struct command_line line = {words, files};
     g_strv_builder_add_many(words, program, "run", NULL);
-    add_file(&line, "--tx", inputs->tx);
+    g_autoptr(GBytes) tx = plan_transaction_bytes(run);
+    add_file(&line, "--tx", tx);
     add_file(&line, "--state", inputs->state);
     add_file(&line, "--chain", inputs->chain);
     add_file(&line, "--block", inputs->block);
     add_file(&line, "--before", inputs->earlier);
     if (inputs->estimate_predicates)
         g_strv_builder_add(words, "--estimate-predicates");
-    if (run->kind == LAUNCH_RUN_TEST) {
+    if (inputs->release)
+        g_strv_builder_add_many(words, "--vm", inputs->release->name, NULL);
+    if (run->kind == LAUNCH_RUN_TEST && !run->jump) {
         g_autofree char *entry = g_strdup_printf("%u", run->entry);
         g_strv_builder_add_many(words, "--entry", entry, NULL);
     }

@@ -21,13 +21,29 @@ static uint64_t configurable_size(const struct model *model, const char *name)
     return model->bytecode_size;
 }
 
+uint32_t identify_test_jump(const struct model *model)
+{
+    bool is_patched = model->test_count > 0 && model->conventions->test_entry == TEST_ENTRY_PATCH;
+    return is_patched ? model->conventions->prelude_size : 0;
+}
+
+static bool is_patched_for_test(const struct model *model, GBytes *code)
+{
+    const uint8_t *bytes = tx_bytes_data(code);
+    size_t at = identify_test_jump(model), after = at + INSTRUCTION_SIZE,
+           size = tx_bytes_size(code);
+    return at && size == model->bytecode_size && size >= after && bytes[at] == OP_JI &&
+           memcmp(bytes, model->bytecode, at) == 0 &&
+           memcmp(bytes + after, model->bytecode + after, size - after) == 0;
+}
+
 bool identify_constants(const struct model *model, GBytes *code)
 {
     size_t size = MIN(model->bytecode_size, tx_bytes_size(code));
-    // Without the ABI there is no telling where the configurables are.
-    if (code_hashed_size(model->bytecode, model->bytecode_size) >
-            model->row_count * INSTRUCTION_SIZE ||
-        !model->abi || memcmp(model->bytecode, tx_bytes_data(code), size) == 0)
+    // The longer prelude came with a place of their own for the configurables. Without the ABI
+    // there is no telling where they are.
+    if (model->conventions->prelude_size >= CODE_PRELUDE_SIZE || !model->abi ||
+        memcmp(model->bytecode, tx_bytes_data(code), size) == 0 || is_patched_for_test(model, code))
         return true;
     g_autoptr(arena) scratch = arena_create();
     uint8_t *copy = arena_copy(scratch, tx_bytes_data(code), size);
@@ -49,7 +65,7 @@ const struct model *identify_among(const GPtrArray *models, GBytes *code)
     const struct model *near = NULL;
     for (guint i = 0; i < models->len; i++) {
         const struct model *model = models->pdata[i];
-        if (memcmp(model->code_hash, hash, sizeof hash) != 0)
+        if (memcmp(model->code_hash, hash, sizeof hash) != 0 && !is_patched_for_test(model, code))
             continue;
         if (identify_constants(model, code))
             return model;

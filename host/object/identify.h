@@ -22,6 +22,9 @@ struct object_source {
                                 const struct model *known, char **note_ret);
 };
 
+// The address at which forc test writes a jump to the test into the model's code; 0 if it does not.
+uint32_t identify_test_jump(const struct model *model);
+
 // Whether code with the model's hash has its constants too. The hash leaves them out where the
 // compiler mixed them with the configurables.
 bool identify_constants(const struct model *model, GBytes *code);

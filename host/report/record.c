@@ -1,5 +1,6 @@
 #include "host/report/record.h"
 
+#include "common/opcode.h"
 #include "host/engine/inspect.h"
 #include "host/link/link.h"
 #include "host/link/loop.h"
@@ -19,11 +20,24 @@ static bool run_to_end(struct session *session, GError **error)
     return session_outcome(session) || error_fail(error, "the program did not reach its end");
 }
 
-static bool add_counts(struct report *report, struct session *session, GError **error)
+// The jump to a test is no part of the function whose first instruction it replaces.
+static void count_jump_as_prelude(struct link_profile *profile, const struct launch_run *run)
+{
+    for (guint i = 0; run->jump && run->jump != run->entry && i < profile->samples->len; i++) {
+        struct link_profile_site *site =
+            &g_array_index(profile->samples, struct link_profile_site, i);
+        if (site->offset == run->jump && site->context == 0)
+            site->offset -= INSTRUCTION_SIZE;
+    }
+}
+
+static bool add_counts(struct report *report, struct session *session, const struct launch_run *run,
+                       GError **error)
 {
     g_autoptr(link_profile) profile = session_read_profile(session, error);
     if (!profile)
         return false;
+    count_jump_as_prelude(profile, run);
     g_autofree struct report_program **programs =
         g_new(struct report_program *, profile->codes->len);
     for (guint i = 0; i < profile->codes->len; i++) {
@@ -52,7 +66,7 @@ static bool record_run(struct report *report, uv_loop_t *loop, const struct laun
 {
     g_autoptr(started) started = start_run(loop, plan, run, context, error);
     if (!started || !run_to_end(started->session, error) ||
-        !add_counts(report, started->session, error))
+        !add_counts(report, started->session, run, error))
         return error_prefix(error, "%s: ", run->name);
     report_failure(run, session_outcome(started->session), context);
     return true;

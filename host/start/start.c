@@ -10,11 +10,12 @@ struct started *start_run(uv_loop_t *loop, const struct launch_plan *plan,
     started->process = launch_start(run, context, error);
     if (!started->process)
         return NULL;
+    g_autoptr(GPtrArray) models = launch_run_models(plan, run);
     struct session_options options = {
         .address = started->process->address,
         .token = started->process->token,
-        .models = plan->models,
-        .model_count = plan->model_count,
+        .models = (const struct model *const *)models->pdata,
+        .model_count = models->len,
         .abis = plan->abis,
         .abi_count = plan->abi_count,
         .source = finder_source(plan->finder),

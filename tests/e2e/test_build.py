@@ -233,7 +233,7 @@ def test_warnings_of_a_contracts_two_builds_come_once_and_only_if_true(sway, tmp
 
 
 def test_an_older_forc_gives_lines_and_says_what_is_missing(sway, monkeypatch):
-    monkeypatch.setenv("FAKE_FORC_VERSION", "0.66.7")
+    monkeypatch.setenv("FAKE_FORC_VERSION", "0.60.0")
     done = fueldbg("build", sway / "orders")
     assert done.stderr.count("lines only") == 1
     fueldbg("verify", done.stdout.strip())

@@ -148,10 +148,11 @@ def test_a_contract_dependency_gets_the_profile_of_the_root(sway, tmp_path, monk
     (sway / "router/Forc.toml").unlink()
     add_profile(sway / "router/router", "small")
     add_profile(sway / "router/vault", "small", level=0)
-    monkeypatch.setenv("FAKE_FORC_HOOK", f"cp Forc.toml {tmp_path}/${{PWD##*/}}.toml")
+    kept = f"{tmp_path}/${{PWD##*/}}"
+    monkeypatch.setenv("FAKE_FORC_HOOK", f"cp Forc.toml {kept}.toml; cp src/main.sw {kept}.sw")
     build_twice(sway / "router/router", "--build-profile", "small")
     assert take_forc_runs(sway) == ["router small", "vault small"]
     manifest = tomllib.loads((tmp_path / "vault.toml").read_text())
     assert manifest["build-profile"] == {"small": {"optimization-level": 1}}
-    assert manifest["project"]["entry"] == str(sway / "router/vault/src/main.sw")
+    assert (tmp_path / "vault.sw").read_text() == (sway / "router/vault/src/main.sw").read_text()
     assert os.path.samefile(manifest["dependencies"]["std"]["path"], sway / "lean-std")

@@ -12,6 +12,7 @@ GIT = ["git", "-c", "user.name=fueldbg", "-c", "user.email=fueldbg@invalid"]
 @pytest.fixture
 def sway(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setenv("RUST_LOG", "error")
     return shutil.copytree(SWAY, tmp_path / "my prójects")
 
@@ -95,17 +96,17 @@ def write_bank_and_caller(sway, bank_more, caller_more=""):
     return write_package(sway, "caller", source, calls + caller_more)
 
 
-def test_a_contract_dependency_gets_the_commit_that_the_root_has_locked(sway, tmp_path):
+def test_a_contract_dependency_follows_a_branch_as_the_root_does(sway, tmp_path):
     repository = tmp_path / "repository"
     write_rates(sway, repository, 30)
     commit_all(repository)
     rates = f'rates = {{ git = "file://{repository}", branch = "main" }}\n'
     caller = write_bank_and_caller(sway, rates)
-    run("forc", "build", cwd=caller)
+    assert "returned 30" in fueldbg("run", caller).stdout
     write_rates(sway, repository, 45)
     commit_all(repository)
-    assert "returned 30" in fueldbg("run", caller).stdout
-    (caller / "Forc.lock").unlink()
+    with (caller / "src/main.sw").open("a") as source:
+        source.write("// An edit of the caller alone.\n")
     assert "returned 45" in fueldbg("run", caller).stdout
 
 
@@ -121,10 +122,13 @@ def test_a_patch_applies_and_is_watched(sway, tmp_path):
 
 
 def test_a_contract_dependency_gets_the_profile_of_the_root(sway):
-    write_rates(sway, sway, 30)
-    profile = "[build-profile.small]\noptimization-level = 1\n"
-    caller = write_bank_and_caller(sway, 'rates = { path = "../rates" }\n', profile)
+    write_rates(sway, sway / "own", 30)
+    profile = "[build-profile.small]\noptimization-level = 1\ndump = {}\n"
+    caller = write_bank_and_caller(sway, 'rates = { path = "../own/rates" }\n', profile)
     assert "returned 30" in fueldbg("run", caller, "--build-profile", "small").stdout
+    stored = (sway.parent / "cache/fueldbg/objects").iterdir()
+    dumps = "".join(fueldbg("dump", "lines", path).stdout for path in stored)
+    assert f"{sway}/bank/src/main.sw" in dumps and "outputs/" not in dumps
 
 
 def test_a_link_to_a_dependency_that_is_pointed_elsewhere(sway):

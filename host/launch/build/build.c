@@ -51,24 +51,36 @@ static char *keep(struct builder *builder, char *text)
     return text ? arena_adopt(builder->arena, text, g_free) : NULL;
 }
 
-// forc compiles a dependency with the compiler, profile and lock file of the root, which may not be
+// forc takes the newest commit of a branch at each build, and notes it in the lock file. NULL
+// unless the root's has such a dependency.
+static const char *find_moving_lock(struct builder *builder)
+{
+    char *path = keep(builder, g_build_filename(builder->workspace, LOCK_NAME, NULL));
+    g_autofree char *text = file_read(path, TOML_MAX_SIZE, &(size_t){0}, NULL);
+    return text && (strstr(text, "?branch=") || strstr(text, "?default-branch")) ? path : NULL;
+}
+
+// forc compiles a dependency with the compiler, profile and commits of the root, which may not be
 // those that it would have by itself. Such a build has a folder of its own.
 static void add_job(struct builder *builder, const struct package *package, bool tests,
                     bool is_dependency)
 {
     const struct forc_tool *tool = &builder->tool;
-    struct stand_in stand_in = {0};
-    if (is_dependency)
-        stand_in = stand_in_choose(builder->arena, package, builder->workspace, tool->profile,
-                                   builder->profile);
+    g_autofree char *workspace = is_dependency ? package_find_workspace(package->directory) : NULL;
+    bool is_outside = workspace && !g_str_equal(workspace, builder->workspace);
+    g_autofree char *own_profile = is_outside ? profile_definition(workspace, tool->profile) : NULL;
+    const char *profile =
+        is_outside && !g_str_equal(own_profile, builder->profile) ? builder->profile : NULL;
+    const char *lock = is_outside ? find_moving_lock(builder) : NULL;
     g_autofree char *toolchain = toolchain_find_file(tool->directory);
-    g_autofree char *variant = g_strconcat(toolchain ?: "", stand_in.profile ? "\n" : "",
-                                           stand_in.profile, stand_in.lock, NULL);
+    g_autofree char *variant =
+        g_strconcat(toolchain ?: "", lock ?: "", profile ? "\n" : "", profile, NULL);
     struct job *job = g_new0(struct job, 1);
     job->site = (struct product_site){
         .package = package,
         .tests = tests,
-        .stand_in = stand_in,
+        .profile = profile,
+        .root_lock = lock,
         .folder =
             keep(builder, cache_folder(tool->context, package, tool->profile, variant, tests)),
     };
@@ -97,6 +109,8 @@ static bool complete(struct builder *builder, struct job *job, struct build_prod
 {
     job->product = product;
     note_inputs(product->inputs);
+    if (product->notice)
+        forc_tool_report_once(&builder->tool, LAUNCH_NOTE, product->notice);
     product->is_dependency = job->is_dependency;
     g_clear_pointer(&job->run, forc_run_destroy);
     g_clear_pointer(&job->lock, cache_unlock);
@@ -108,7 +122,10 @@ static bool complete(struct builder *builder, struct job *job, struct build_prod
         if (!callee)
             return false;
         arena_adopt(builder->arena, callee, (GDestroyNotify)package_destroy);
-        add_job(builder, callee, false, true);
+        // Since the product was built, a link may have come to stand where the package was.
+        call->directory = arena_strdup(product->arena, callee->directory);
+        if (!has_plain_job(builder, call->directory))
+            add_job(builder, callee, false, true);
     }
     return true;
 }
@@ -139,7 +156,7 @@ static bool start_run(struct builder *builder, struct job *job, GError **error)
         return false;
     job->site.recipe = builder->recipe;
     clock_gettime(CLOCK_REALTIME, &job->started);
-    job->run = forc_run_start(tool, job->site.package, job->site.tests, &job->site.stand_in,
+    job->run = forc_run_start(tool, job->site.package, job->site.tests, job->site.profile,
                               job->lock->outputs, error);
     return job->run != NULL;
 }
@@ -170,6 +187,14 @@ static bool follow(struct builder *builder, struct job *job, GError **error)
     builder->has_planned |= job->run->units->len > 0 || job->run->child->ended;
     if (!job->run->child->ended)
         return true;
+    if (forc_run_was_refused(job->run)) {
+        // The job then begins again.
+        builder->tool.refuses_listing = true;
+        builder->has_planned = false;
+        g_clear_pointer(&job->run, forc_run_destroy);
+        g_clear_pointer(&job->lock, cache_unlock);
+        return true;
+    }
     if (!forc_run_finish(job->run, error))
         return false;
     struct build_product *product =

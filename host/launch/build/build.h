@@ -30,7 +30,9 @@ struct build_product {
     bool rebuilt;       // false if it came from the cache
     // The path of its debug object, which is in the store too. NULL for a library with no code.
     const char *object;
-    GArray *slots;     // struct tx_storage_slot: a contract's initial storage
+    const char *notice; // why that has only lines, or NULL
+    bool hides_tests;   // it has only lines, and they do not tell where its tests start
+    GArray *slots;      // struct tx_storage_slot: a contract's initial storage
     GArray *calls;     // struct build_dependency: the contracts that it depends on, directly or not
     GPtrArray *inputs; // the paths of the files that it was built from; some may not exist
 };

@@ -3,6 +3,7 @@
 #include "common/file.h"
 #include "host/launch/build/diagnostics.h"
 #include "host/launch/build/profile.h"
+#include "host/launch/build/stand_in.h"
 #include "host/launch/build/toolchain.h"
 
 static void clear_unit(void *pointer)
@@ -24,9 +25,9 @@ static GStrv command_line(const struct forc_run *run, bool tests, const char *fo
         g_strv_builder_add_many(words, "--build-profile", tool->profile, NULL);
     if (tests)
         g_strv_builder_add(words, "--tests");
-    if (compiler_has_listing(tool->version)) {
+    if (run->has_listing) {
         g_strv_builder_add_many(words, "--asm", "final", "--ir", "final", NULL);
-        // 0.71 prints the metadata unasked, and does not know the word.
+        // Earlier ones print the metadata unasked, and do not know the word.
         if (compiler_is_at_least(tool->version, 72))
             g_strv_builder_add(words, "print-md");
     }
@@ -50,14 +51,15 @@ static bool spawn(struct forc_run *run, bool tests, const char *folder, GError *
 }
 
 struct forc_run *forc_run_start(struct forc_tool *tool, const struct package *package, bool tests,
-                                const struct stand_in *stand_in, const char *folder, GError **error)
+                                const char *profile, const char *folder, GError **error)
 {
     struct forc_run *run = g_new(struct forc_run, 1);
     *run = (struct forc_run){
         .tool = tool,
         .is_contract = package->kind == PROGRAM_CONTRACT,
-        .directory = stand_in->profile ? stand_in_write(stand_in, package, folder, error)
-                                       : g_strdup(package->directory),
+        .has_listing = compiler_has_listing(tool->version) && !tool->refuses_listing,
+        .directory = profile ? stand_in_write(package, profile, folder, error)
+                             : g_strdup(package->directory),
         .map = g_build_filename(folder, "map.json", NULL),
         .turn = -1,
         .units = g_array_new(false, false, sizeof(struct forc_unit)),
@@ -80,7 +82,7 @@ void forc_run_destroy(struct forc_run *run)
     g_free(run);
 }
 
-static void report_once(struct forc_tool *tool, enum launch_message kind, const char *text)
+void forc_tool_report_once(struct forc_tool *tool, enum launch_message kind, const char *text)
 {
     if (*text && g_hash_table_add(tool->reported, g_strdup(text)))
         launch_report(tool->context, kind, "%s", text);
@@ -109,7 +111,7 @@ static void read_line(struct forc_run *run, const char *line, size_t length)
 {
     // Status lines start with a capital or a colour, as next to none of the listing's do.
     char first = line[strspn(line, " ")];
-    if (first != '\033' && !g_ascii_isupper(first))
+    if (first != '\033' && first != '\\' && !g_ascii_isupper(first))
         return;
     g_autofree char *status = g_strstrip(compiler_strip_colour(line, length));
     if (g_str_has_prefix(status, "Building ") || g_str_has_prefix(status, "Compiling "))
@@ -118,7 +120,7 @@ static void read_line(struct forc_run *run, const char *line, size_t length)
         add_unit(run, status + strlen("Compiling "));
     else if (!g_str_has_prefix(status, "Fetching "))
         return;
-    report_once(run->tool, LAUNCH_PROGRESS, status);
+    forc_tool_report_once(run->tool, LAUNCH_PROGRESS, status);
 }
 
 void forc_run_follow(struct forc_run *run)
@@ -147,6 +149,12 @@ static bool is_false_alarm(const struct forc_run *run, char *const *all, const c
     return count < 2;
 }
 
+bool forc_run_was_refused(const struct forc_run *run)
+{
+    return run->has_listing && compiler_is_unknown(run->tool->version) &&
+           !child_succeeded(run->child) && run->units->len == 0;
+}
+
 bool forc_run_finish(struct forc_run *run, GError **error)
 {
     const GString *errors = run->child->errors.text;
@@ -154,7 +162,7 @@ bool forc_run_finish(struct forc_run *run, GError **error)
     g_auto(GStrv) diagnostics = diagnostics_split(text);
     for (char **diagnostic = diagnostics; *diagnostic; diagnostic++) {
         if (!is_false_alarm(run, diagnostics, *diagnostic))
-            report_once(run->tool, LAUNCH_COMPILER, *diagnostic);
+            forc_tool_report_once(run->tool, LAUNCH_COMPILER, *diagnostic);
     }
     bool claims_success = child_succeeded(run->child);
     if (claims_success && g_file_test(run->map, G_FILE_TEST_EXISTS))

@@ -1,7 +1,7 @@
 // One run of `forc build`: its command line, its progress and its diagnostics.
 #pragma once
 
-#include "host/launch/build/stand_in.h"
+#include "host/launch/build/package.h"
 #include "host/launch/system/child.h"
 #include "host/launch/system/compiler.h"
 
@@ -14,8 +14,11 @@ struct forc_tool {
         *directory; // the root of the build, by which fuelup picks the compiler for all of it
     const char *profile;
     bool tests;
+    bool refuses_listing; // it is newer than we know, and did not take our options for one
     GHashTable *reported; // the messages shown so far, which the next run would repeat
 };
+
+void forc_tool_report_once(struct forc_tool *tool, enum launch_message kind, const char *text);
 
 // A package that forc says it compiles.
 struct forc_unit {
@@ -28,6 +31,7 @@ struct forc_unit {
 struct forc_run {
     struct forc_tool *tool;
     bool is_contract;
+    bool has_listing;
     char *directory;     // of the manifest that forc was given
     char *map;           // the path of the source map, once forc has written it
     int turn;            // from toolchain_take_turn, until the compiler itself runs; then -1
@@ -37,14 +41,17 @@ struct forc_run {
     size_t searched;     // bytes that have been searched for the end of a line
 };
 
-// All outputs go in `folder`, which must exist.
+// All outputs go in `folder`, which must exist. `profile` is NULL, or the lines that define the
+// profile if they are to replace the package's own.
 struct forc_run *forc_run_start(struct forc_tool *tool, const struct package *package, bool tests,
-                                const struct stand_in *stand_in, const char *folder,
-                                GError **error);
+                                const char *profile, const char *folder, GError **error);
 void forc_run_destroy(struct forc_run *run);
 
 // Takes in and reports what forc has printed since the last call.
 void forc_run_follow(struct forc_run *run);
+
+// Once the child has ended: whether it may have failed only because it was asked for a listing.
+bool forc_run_was_refused(const struct forc_run *run);
 
 // Once the child has ended: reports its diagnostics, and fails if it did.
 bool forc_run_finish(struct forc_run *run, GError **error);

@@ -1,12 +1,12 @@
 #include "host/launch/build/product.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/file.h"
 #include "common/tx/tx_fields.h"
-#include "host/forc/convert.h"
+#include "host/forc/plain_tests.h"
+#include "host/forc/untried.h"
 #include "host/launch/build/cache.h"
 #include "host/launch/build/inputs.h"
 #include "host/model/code.h"
@@ -57,6 +57,8 @@ static struct build_product *product_from_stamp(const struct product_site *site,
         .calls = g_array_new(false, false, sizeof(struct build_dependency)),
         .inputs = g_ptr_array_new(),
     };
+    product->notice = json_string(json_get(stamp, "notice"));
+    product->hides_tests = json_is_true(json_get(stamp, "hides_tests"));
     if (json_get(stamp, "stored"))
         product->object = arena_adopt(arena, object_path(site), g_free);
     if (!read_stamp(product, stamp))
@@ -108,6 +110,25 @@ static char *output_path(const struct product_site *site, const char *outputs, c
     return g_strconcat(outputs, "/", site->package->name, suffix, NULL);
 }
 
+static void make_do_with_lines(struct json_writer *stamp, const struct product_site *site,
+                               struct compiler_version version, const char *version_text,
+                               struct model *model)
+{
+    model->kind = site->package->kind;
+    // How older compilers ran their tests is not known.
+    bool is_old = !compiler_has_listing(version);
+    json_put_bool(stamp, "hides_tests",
+                  site->tests && (is_old || !plain_add_tests(model, site->package->directory)));
+    g_autofree char *notice =
+        is_old ? g_strdup(FORC_PLAIN_NOTICE)
+               : g_strdup_printf("lines only: fueldbg knows forc up to " COMPILER_NEWEST_KNOWN
+                                 ", and cannot read the listing of forc %s, which functions, "
+                                 "frames and variables come from; update fueldbg, or pin a forc "
+                                 "that it knows",
+                                 version_text);
+    json_put_string(stamp, "notice", notice);
+}
+
 static bool convert(struct json_writer *stamp, const struct product_site *site,
                     const struct forc_run *run, const char *outputs, const char *bytecode,
                     GError **error)
@@ -121,20 +142,22 @@ static bool convert(struct json_writer *stamp, const struct product_site *site,
     struct forc_outputs files = {
         .bytecode = bytecode,
         .map = run->map,
-        .listing = compiler_has_listing(tool->version) ? listing : NULL,
+        .listing = run->has_listing ? listing : NULL,
         .abi = g_file_test(abi, G_FILE_TEST_EXISTS) ? abi : NULL,
-        .prefix_maps = (const char *[]){site->stand_in.profile ? moved : NULL, NULL},
+        .prefix_maps = (const char *[]){site->profile ? moved : NULL, NULL},
         .name = site->package->name,
         .forc_version = version,
     };
     const GString *printed = run->child->output.text;
     if (files.listing && !file_write_cache(listing, printed->str, printed->len, error))
         return false;
-    g_autoptr(model) converted = forc_convert(&files, error);
+    g_autoptr(model) converted = compiler_is_unknown(tool->version)
+                                     ? forc_convert_untried(&files, error)
+                                     : forc_convert(&files, error);
     if (!converted)
         return error_prefix(error, "%s: ", site->package->name);
     if (!converted->has_frames)
-        launch_report(tool->context, LAUNCH_NOTE, "%s", FORC_PLAIN_NOTICE);
+        make_do_with_lines(stamp, site, tool->version, version, converted);
     g_autofree char *object = object_path(site);
     g_autofree char *store = store_folder(tool->context->environment);
     g_autofree char *stored =
@@ -216,8 +239,8 @@ static void write_inputs(struct json_writer *stamp, const struct product_site *s
         inputs_add_routes(paths, package);
     }
     inputs_add_surroundings(paths, site->package);
-    if (site->stand_in.lock)
-        g_ptr_array_add(paths, g_strdup(site->stand_in.lock));
+    if (site->root_lock)
+        g_ptr_array_add(paths, g_strdup(site->root_lock));
     // What forc has fetched may be newer than its start, but does not change afterwards.
     g_autofree char *fetched = fetched_folder(tool->context);
     json_begin_array(stamp, "inputs");
@@ -236,8 +259,9 @@ static void write_inputs(struct json_writer *stamp, const struct product_site *s
 // A library without tests compiles to a bare prelude.
 static bool is_empty(const char *path)
 {
-    struct stat status;
-    return stat(path, &status) != 0 || status.st_size <= CODE_PRELUDE_SIZE;
+    size_t size = 0;
+    g_autofree uint8_t *code = (uint8_t *)file_read(path, BYTECODE_SIZE_LIMIT, &size, NULL);
+    return !code || size < CODE_PRELUDE_SIZE || size == code_signs(code, size).prelude_size;
 }
 
 struct build_product *product_make(const struct product_site *site, const struct forc_run *run,

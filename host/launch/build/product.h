@@ -11,7 +11,8 @@
 struct product_site {
     const struct package *package;
     bool tests;
-    struct stand_in stand_in;
+    const char *profile;   // the definition of the build profile, if not the package's own; or NULL
+    const char *root_lock; // the lock file of the project that it is a dependency of, or NULL
     const char *folder;
     const char *recipe; // from recipe_make
 };

@@ -44,6 +44,16 @@ GStrv profile_names(const char *directory)
     return (GStrv)g_ptr_array_free(names, false);
 }
 
+// Recent releases of forc insist on a table `dump` in each profile, which is mostly empty.
+static bool is_empty_table(const GArray *manifest, const struct toml_entry *table)
+{
+    g_autofree char *prefix = g_strconcat(table->key, ".", NULL);
+    for (guint i = 0; i < manifest->len; i++)
+        if (g_str_has_prefix(g_array_index(manifest, struct toml_entry, i).key, prefix))
+            return false;
+    return true;
+}
+
 char *profile_definition(const char *directory, const char *name)
 {
     g_autoptr(GPtrArray) manifests = read_members(directory);
@@ -54,8 +64,12 @@ char *profile_definition(const char *directory, const char *name)
         for (guint i = 0; i < manifest->len; i++) {
             const struct toml_entry *entry = &g_array_index(manifest, struct toml_entry, i);
             g_autofree char *owner = profile_of(entry);
-            if (entry->value && g_strcmp0(owner, name) == 0)
+            if (g_strcmp0(owner, name) != 0)
+                continue;
+            if (entry->value)
                 toml_append(lines, entry);
+            else if (is_empty_table(manifest, entry))
+                g_string_append_printf(lines, "%s = {}\n", entry->key);
         }
     }
     return g_string_free(lines, false);

@@ -5,27 +5,7 @@
 #include <sys/stat.h>
 
 #include "common/file.h"
-#include "host/launch/build/profile.h"
-
-// A tag, a commit or a version means the same with any lock file.
-static bool pins_a_branch(const char *lock)
-{
-    g_autofree char *text = file_read(lock, TOML_MAX_SIZE, &(size_t){0}, NULL);
-    return text && (strstr(text, "?branch=") || strstr(text, "?default-branch"));
-}
-
-struct stand_in stand_in_choose(struct arena *arena, const struct package *package,
-                                const char *workspace, const char *profile, const char *definition)
-{
-    g_autofree char *own_workspace = package_find_workspace(package->directory);
-    if (g_str_equal(own_workspace, workspace))
-        return (struct stand_in){0};
-    const char *lock = arena_printf(arena, "%s/" LOCK_NAME, workspace);
-    if (pins_a_branch(lock))
-        return (struct stand_in){definition, lock};
-    g_autofree char *own_definition = profile_definition(own_workspace, profile);
-    return (struct stand_in){g_str_equal(own_definition, definition) ? NULL : definition, NULL};
-}
+#include "host/launch/build/inputs.h"
 
 // Appends the entries whose keys match `wanted`, with their paths made absolute.
 static void copy_entries(GString *out, const GArray *manifest, const char *directory,
@@ -47,42 +27,42 @@ static bool write_manifest(const struct package *package, const char *profile, c
                            GError **error)
 {
     g_autoptr(GString) text = g_string_new(profile);
-    toml_append(text, &(struct toml_entry){"project.entry", package->entry, true});
     copy_entries(text, package->manifest, package->directory,
                  "^(dependencies|contract-dependencies|project\\."
-                 "(name|license|implicit-std|experimental|force-dbg-in-release))\\b");
+                 "(name|version|entry|license|implicit-std|experimental|force-dbg-in-release))\\b");
     g_autoptr(GArray) patches = package_read_workspace(package);
     copy_entries(text, patches, package->directory, "^patch\\.");
     g_autofree char *path = manifest_path(folder);
     return file_write_cache(path, text->str, text->len, error);
 }
 
-// forc keeps the pins of all that a member depends on, and drops the rest.
-static bool write_lock(const struct package *package, const char *original, const char *folder,
-                       GError **error)
+// forc wants the sources below the manifest, and not behind a link.
+static bool copy_sources(const struct package *package, const char *folder, GError **error)
 {
-    g_autofree char *text = file_read(original, TOML_MAX_SIZE, &(size_t){0}, error);
-    if (!text)
-        return false;
-    g_autofree char *name = g_regex_escape_string(package->name, -1);
-    g_autofree char *pattern =
-        g_strdup_printf("^name = \"%s\"\\s+(version = .*\\s+)?\\Ksource = \".*\"", name);
-    g_autoptr(GRegex) source = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-    g_autofree char *changed =
-        g_regex_replace_literal(source, text, -1, 0, "source = \"member\"", 0, error);
-    g_autofree char *path = g_build_filename(folder, LOCK_NAME, NULL);
-    return changed && file_write_cache(path, changed, strlen(changed), error);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    inputs_add_package(paths, package);
+    for (guint i = 0; i < paths->len; i++) {
+        const char *original = paths->pdata[i];
+        g_autofree char *path =
+            g_build_filename(folder, original + strlen(package->directory), NULL);
+        g_autofree char *parent = g_path_get_dirname(path);
+        g_mkdir_with_parents(parent, 0700);
+        size_t size = 0;
+        g_autofree char *text = file_read(original, SOURCE_SIZE_LIMIT, &size, error);
+        if (!text || !file_write_cache(path, text, size, error))
+            return false;
+    }
+    return true;
 }
 
-char *stand_in_write(const struct stand_in *stand_in, const struct package *package,
-                     const char *folder, GError **error)
+char *stand_in_write(const struct package *package, const char *profile, const char *folder,
+                     GError **error)
 {
     g_autofree char *made = g_build_filename(folder, package->name, NULL);
     g_autofree char *real = mkdir(made, 0700) == 0 ? realpath(made, NULL) : NULL;
     if (!real)
         return error_null(error, "cannot create %s: %s", made, g_strerror(errno));
-    if (!write_manifest(package, stand_in->profile, real, error) ||
-        (stand_in->lock && !write_lock(package, stand_in->lock, real, error)))
-        return NULL;
-    return g_steal_pointer(&real);
+    return copy_sources(package, real, error) && write_manifest(package, profile, real, error)
+               ? g_steal_pointer(&real)
+               : NULL;
 }

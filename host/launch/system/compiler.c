@@ -48,7 +48,11 @@ char *compiler_strip_colour(const char *text, size_t size)
 {
     GString *plain = g_string_sized_new(size);
     for (size_t i = 0; i < size; i++) {
-        if (text[i] == '\033' && i + 1 < size && text[i + 1] == '[')
+        // Some builds of forc 0.70 spell out the escape.
+        bool is_spelled =
+            size - i > strlen("\\x1b[") && memcmp(text + i, "\\x1b[", strlen("\\x1b[")) == 0;
+        i += is_spelled ? strlen("\\x1b") : 0;
+        if (is_spelled || (text[i] == '\033' && i + 1 < size && text[i + 1] == '['))
             while (i < size && !g_ascii_isalpha(text[i]))
                 i++;
         else if (text[i] != '\r' && text[i] != '\0')
@@ -113,5 +117,13 @@ bool compiler_is_at_least(struct compiler_version version, unsigned minor)
 
 bool compiler_has_listing(struct compiler_version version)
 {
-    return compiler_is_at_least(version, 71);
+    return compiler_is_at_least(version, 61);
+}
+
+bool compiler_is_unknown(struct compiler_version version)
+{
+    struct compiler_version known = {0};
+    parse_version("forc " COMPILER_NEWEST_KNOWN, &known);
+    return compiler_is_at_least(version, known.minor + 1) ||
+           (version.minor == known.minor && version.patch > known.patch);
 }

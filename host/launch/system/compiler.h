@@ -29,3 +29,8 @@ bool compiler_has_listing(struct compiler_version version);
 
 // Whether it is 0.`minor` or later.
 bool compiler_is_at_least(struct compiler_version version, unsigned minor);
+
+#define COMPILER_NEWEST_KNOWN "0.72.1"
+
+// Whether it came after that one, and so may take other options or print another listing.
+bool compiler_is_unknown(struct compiler_version version);
