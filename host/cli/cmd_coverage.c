@@ -2,7 +2,10 @@
 
 #include "common/file.h"
 #include "host/cli/launch_options.h"
-#include "host/report/coverage_text.h"
+#include "host/forc/files/modules.h"
+#include "host/launch/build/package.h"
+#include "host/report/coverage/lcov.h"
+#include "host/report/coverage/text.h"
 #include "host/report/html.h"
 #include "host/report/record.h"
 
@@ -14,43 +17,127 @@ static bool write_lcov(const struct report *report, const struct coverage *cover
     return file_write(path, lcov->str, lcov->len, error);
 }
 
-static bool present(const struct cli_args *args, const struct launch_plan *plan,
-                    const struct report *report, GError **error)
+// A library with no tests gives no object, though its workspace has it to cover.
+static bool add_members(struct report *report, const struct launch_plan *plan, const char *only,
+                        GError **error)
 {
-    bool library_depth = cli_flag(args, "library");
-    g_autoptr(coverage) coverage = coverage_create(report, plan->root, library_depth);
-    if (coverage->files->len == 0)
-        return error_fail(error, "none of the code that ran has source; name its object with -e");
+    if (!plan->root || plan->runs[0].kind != LAUNCH_RUN_TEST)
+        return true;
+    g_autoptr(GPtrArray) members = package_load_members(plan->root, only, error);
+    for (guint i = 0; members && i < members->len; i++) {
+        const struct package *member = members->pdata[i];
+        g_autoptr(model) files = modules_read_package(member->directory);
+        report_add_model(report, files);
+    }
+    return members;
+}
+
+static void note_idle_patterns(const struct report *report, const char *root, const char *option,
+                               const char *const *patterns)
+{
+    for (; *patterns; patterns++) {
+        guint i = 0;
+        while (i < report->files->len &&
+               !coverage_pattern_matches(*patterns, root, report_file_at(report, i)->source))
+            i++;
+        if (i == report->files->len)
+            launch_report(&launch_terminal_context, LAUNCH_NOTE, "--%s %s matches no file", option,
+                          *patterns);
+    }
+}
+
+static void note_gaps(const struct coverage *coverage)
+{
+    for (guint i = 0; i < coverage->absent->len; i++)
+        launch_report(&launch_terminal_context, LAUNCH_NOTE,
+                      "module %s is not counted, as no debug object holds it",
+                      (char *)coverage->absent->pdata[i]);
+    if (coverage->totals.lines.unknown || coverage->totals.branches.unknown)
+        launch_report(&launch_terminal_context, LAUNCH_NOTE,
+                      "the compiler left no trace of what is `not known`; the totals do not count "
+                      "it as run, and lcov leaves it out");
+}
+
+static bool present(const struct cli_args *args, const struct launch_plan *plan,
+                    const struct report *report, const struct coverage *coverage, GError **error)
+{
     g_autoptr(GString) out = g_string_new(NULL);
     coverage_append_summary(out, report, coverage);
     fputs(out->str, stdout);
     fflush(stdout);
+    note_gaps(coverage);
 
     g_autofree char *title = report_title(plan);
     g_autofree char *summary = coverage_describe(&coverage->totals);
     struct html_page page = {.report = report,
                              .title = title,
                              .summary = summary,
-                             .library_depth = library_depth,
+                             .library_depth = cli_flag(args, "library"),
                              .coverage = coverage};
     const char *lcov_path = cli_value(args, "lcov"), *html_path = cli_value(args, "html");
     return (!lcov_path || write_lcov(report, coverage, lcov_path, error)) &&
            (!html_path || html_write(&page, html_path, error));
 }
 
+static struct coverage *cover(const struct cli_args *args, const struct launch_plan *plan,
+                              const struct report *report, GError **error)
+{
+    g_autofree const char **include = cli_values(args, "include");
+    g_autofree const char **exclude = cli_values(args, "exclude");
+    note_idle_patterns(report, plan->root, "include", include);
+    note_idle_patterns(report, plan->root, "exclude", exclude);
+    g_autoptr(coverage) coverage = coverage_create(
+        report, &(struct coverage_choice){plan->root, cli_flag(args, "library"), include, exclude});
+    if (coverage->files->len > 0)
+        return g_steal_pointer(&coverage);
+    if (report->files->len == 0)
+        return error_null(error, "none of the code that ran has source; name its object with -e");
+    return error_null(error, "there is nothing to cover: the %s hold no function but tests",
+                      *include || *exclude ? "chosen files" : "program's own files");
+}
+
+static bool read_least(const struct cli_args *args, double *percent_ret, GError **error)
+{
+    const char *text = cli_value(args, "fail-under") ?: "0";
+    char *end;
+    *percent_ret = g_ascii_strtod(text, &end);
+    if (end > text && (!*end || g_str_equal(end, "%")) && *percent_ret >= 0 && *percent_ret <= 100)
+        return true;
+    error_set(error, ERROR_USAGE, "--fail-under takes a percentage from 0 to 100, not %s", text);
+    return false;
+}
+
+static bool check_least(struct fraction lines, double percent, GError **error)
+{
+    return 100.0 * (double)lines.hit / (double)lines.all >= percent ||
+           error_fail(error, "%zu of %zu lines ran, which is under %g%%", lines.hit, lines.all,
+                      percent);
+}
+
 static int run(const struct cli_args *args, GError **error)
 {
+    double least;
+    if (!read_least(args, &least, error))
+        return EXIT_FAILURE;
     enum launch_goal goal = cli_flag(args, "main") ? LAUNCH_PROGRAM : LAUNCH_TESTS_OR_TRANSACTION;
     g_autoptr(launch_plan) plan = launch_prepare_from_args(args, goal, error);
     g_autoptr(report) report = plan ? report_record(plan, &launch_terminal_context, error) : NULL;
-    return report && present(args, plan, report, error) ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (!report || !add_members(report, plan, cli_value(args, "package"), error))
+        return EXIT_FAILURE;
+    g_autoptr(coverage) coverage = cover(args, plan, report, error);
+    bool is_enough = coverage && present(args, plan, report, coverage, error) &&
+                     check_least(coverage->totals.lines, least, error);
+    return is_enough ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 static const struct cli_option options[] = {
     {"lcov", 0, "FILE", "write an lcov tracefile, for genhtml and CI services"},
     {"html", 0, "FILE", "write a page with counts on the lines and instructions"},
     {"main", 0, NULL, "run a script's or predicate's main, not its tests"},
-    {"library", 0, NULL, "also cover the standard library and other dependencies"},
+    {"library", 0, NULL, "also cover the standard library and fetched dependencies"},
+    {"include", 0, "PATTERN", "cover only these packages, folders or files; may be repeated"},
+    {"exclude", 0, "PATTERN", "leave these out; may be repeated"},
+    {"fail-under", 0, "PERCENT", "exit with 1 if fewer of the lines ran"},
     {0},
 };
 

@@ -6,7 +6,7 @@
 #include "common/json_writer.h"
 #include "host/model/disassembly.h"
 #include "host/model/tree.h"
-#include "host/report/coverage_text.h"
+#include "host/report/coverage/text.h"
 #include "host/report/profile.h"
 
 #define ASSET(name) static const unsigned char name[]
@@ -93,7 +93,7 @@ static void put_programs(struct json_writer *json, const struct report *report)
     json_begin_array(json, "programs");
     for (guint i = 0; i < report->programs->len; i++) {
         const struct report_program *program = report->programs->pdata[i];
-        if (!program->model)
+        if (!program->model || !program->model->row_count)
             continue;
         json_begin_object(json, NULL);
         json_put_printf(json, "name", "%s%s", program->name,
@@ -123,8 +123,10 @@ static void put_file_coverage(struct json_writer *json, const struct covered_fil
             continue;
         struct fraction branches = covered_line_branches(line);
         begin_line(json, number);
-        json_put_u64(json, NULL, line->runs);
+        json_put_u64(json, NULL, line->runs.known);
+        json_put_bool(json, NULL, line->runs.may_be_more);
         json_put_u64(json, NULL, branches.hit);
+        json_put_u64(json, NULL, branches.unknown);
         json_put_u64(json, NULL, branches.all);
         json_end_array(json);
     }

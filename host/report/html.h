@@ -2,7 +2,7 @@
 // files in page/; all that comes from the program is in one block of JSON.
 #pragma once
 
-#include "host/report/coverage.h"
+#include "host/report/coverage/coverage.h"
 #include "host/report/report.h"
 
 struct html_page {

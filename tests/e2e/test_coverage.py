@@ -1,30 +1,22 @@
-"""`fueldbg coverage`, against counts worked out from the examples' sources."""
+"""`fueldbg coverage`, against counts worked out from the programs' sources."""
 
-from collections import defaultdict
+import json
+import tarfile
 
+import pytest
 from harness import fueldbg, run
+from lcov import cover
+from packed import PACKAGES
 
 
-def cover(tmp_path, *arguments):
-    """The summary, and for each file the lcov records by kind."""
-    summary = fueldbg("coverage", *arguments, "--lcov", tmp_path / "lcov.info").stdout
-    files = {}
-    for record in (tmp_path / "lcov.info").read_text().split("end_of_record\n")[:-1]:
-        fields = defaultdict(list)
-        for line in record.splitlines():
-            kind, value = line.split(":", 1)
-            fields[kind].append(value.split(","))
-        assert {line for line, _ in fields["FN"]} <= {line for line, _ in fields["DA"]}
-        files["/".join(fields["SF"][0][0].split("/")[-3:])] = {
-            "lines": {int(line): int(runs) for line, runs in fields["DA"]},
-            "functions": {name: int(calls) for calls, name in fields["FNDA"]},
-            "branches": [(int(line), taken) for line, _, _, taken in fields["BRDA"]],
-        }
-    return summary, files
-
-
-def ways(file, line):
-    return sorted(taken for at, taken in file["branches"] if at == line)
+@pytest.fixture(scope="module")
+def booth(recorded, tmp_path_factory):
+    """The arguments that run the tests of `reached` on its contract."""
+    with tarfile.open(PACKAGES / "reached/debug.tar.xz") as archive:
+        code = archive.extractfile("reached.bin").read()
+    state = tmp_path_factory.mktemp("booth") / "state.json"
+    state.write_text(json.dumps({"contracts": [{"contract_id": f"{7:064x}", "code": code.hex()}]}))
+    return [recorded("reached", "tests"), "-e", recorded("reached", "debug"), "--state", state]
 
 
 def test_counts_are_summed_over_inlined_copies(debug_object, tmp_path):
@@ -34,25 +26,75 @@ def test_counts_are_summed_over_inlined_copies(debug_object, tmp_path):
     assert [pricing["lines"][line] for line in (88, 91, 92, 54, 40, 80)] == [1, 4, 4, 7, 2, 0]
     assert pricing["functions"]["net_price"] == 7
     assert money["functions"]["cost_of"] == money["lines"][8] == 7 + 2 + 2
-    assert ways(pricing, 62) == ["1", "3"]
-    assert ways(pricing, 79) == ["0", "1"]
-    assert not {1, 6, 52, 85} & set(pricing["lines"])
-    assert "src/pricing.sw  not run: 80\n" in summary
+    assert pricing["ways"][79] == [0, 1]
+    assert not {1, 6, 52} & set(pricing["lines"])
+    assert "src/pricing.sw  not run: 80  a way not taken: 77, 79, 87\n" in summary
 
 
 def test_a_contract_and_its_tests_are_merged(sway, tmp_path):
     _, files = cover(tmp_path, sway / "vault")
     assert list(files) == ["vault/src/main.sw"]
     vault = files["vault/src/main.sw"]
-    calls = {
-        "deposit": 6,
-        "withdraw": 2,
-        "set_frozen": 2,
-        "totals": 1,
-        "deposits_then_withdraws": 1,
-    }
+    calls = {"deposit": 6, "withdraw": 2, "set_frozen": 2, "totals": 1}
     assert {name: vault["functions"][name] for name in calls} == calls
     assert [vault["lines"][line] for line in (64, 84, 141)] == [1, 1, 1]
+    assert "deposits_then_withdraws" not in vault["functions"]
+    assert 178 not in vault["lines"]
+
+
+def test_functions_count_with_no_instructions(booth, tmp_path):
+    _, files = cover(tmp_path, *booth)
+    assert files["reached/src/main.sw"]["functions"] == {"price": 3, "opens": 1, "closes": 0}
+    fees = files["reached/src/fees.sw"]
+    assert fees["functions"] == {"classify": 4, "total": 2, "refund": 0}
+    assert [fees["lines"][line] for line in (35, 36)] == [0, 0]
+    assert fees["ways"][36] == [0, 0]
+
+
+def test_checks_loops_and_arms_are_branches(booth, tmp_path):
+    _, files = cover(tmp_path, *booth)
+    assert files["reached/src/main.sw"]["ways"] == {12: [2, 1]}
+    fees = files["reached/src/fees.sw"]
+    assert [fees["ways"][line] for line in (24, 25, 26)] == [[4, 2], [4, 0], [2, 1, 1]]
+    assert [fees["lines"][line] for line in (27, 28, 29)] == [2, 1, 1]
+    assert not {27, 28, 29} & set(fees["ways"])
+
+
+def test_a_module_of_tests_is_left_out(booth, tmp_path):
+    assert "reached/src/checks.sw" not in cover(tmp_path, *booth)[1]
+
+
+@pytest.mark.parametrize(
+    ("options", "covered"),
+    [
+        ("--include fees.sw", {"fees.sw"}),
+        ("--include src/m*.sw --include */fees.sw", {"fees.sw", "main.sw"}),
+        ("--include reached --exclude spare.sw --exclude f?es.sw", {"main.sw"}),
+        ("--include lean-std/src/vec.sw", {"vec.sw"}),
+    ],
+)
+def test_patterns_choose_files(booth, tmp_path, options, covered):
+    _, files = cover(tmp_path, *booth, *options.split())
+    assert {path.split("/")[-1] for path in files} == covered
+
+
+def test_a_pattern_that_matches_nothing_is_told(booth):
+    assert "--exclude mocks matches no" in fueldbg("coverage", *booth, "--exclude", "mocks").stderr
+    assert "nothing to cover" in fueldbg("coverage", *booth, "--include", "mocks", status=1).stderr
+
+
+def test_too_few_lines_fail(booth):
+    arguments = ["coverage", *booth, "--include", "main.sw", "--fail-under"]
+    fueldbg(*arguments, "71.4")
+    assert "5 of 7 lines ran" in fueldbg(*arguments, "71.5%", status=1).stderr
+    assert "percentage" in fueldbg(*arguments, "most", status=2).stderr
+
+
+def test_a_member_is_covered_with_the_contract_that_it_calls(sway, tmp_path):
+    _, files = cover(tmp_path, sway / "router/router")
+    assert files["vault/src/main.sw"]["functions"]["deposit"] > 0
+    _, files = cover(tmp_path, sway / "router/router", "--exclude", "vault")
+    assert list(files) == ["router/src/main.sw"]
 
 
 def test_genhtml_takes_the_tracefile(sway, tmp_path):

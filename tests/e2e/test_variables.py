@@ -1,17 +1,14 @@
 """Variables, storage and expressions, on real runs of recorded builds."""
 
-import functools
 import re
-import shutil
-import tarfile
 
 import pytest
 from dap_client import Editor
-from harness import ROOT, SWAY, commands, fueldbg, run
+from harness import commands, fueldbg, run
+from packed import PACKAGES
 from traced_check import check
 from traced_program import Program
 
-PACKAGES = ROOT / "tests/e2e/variables"
 PROFILES = pytest.mark.parametrize("profile", ["debug", "release"])
 HASH = f"0x{0xAB:064x}"
 KINDS = {
@@ -41,26 +38,6 @@ def line_of(text):
 
 
 AT_END = f"break main.sw:{line_of('keep((tiny')}"
-
-
-@pytest.fixture(scope="module")
-def recorded(tmp_path_factory):
-    @functools.cache
-    def convert(name, profile, edit=None):
-        folder = tmp_path_factory.mktemp(name)
-        with tarfile.open(PACKAGES / name / f"{profile}.tar.xz") as archive:
-            for member in archive:
-                (folder / member.name).write_bytes(archive.extractfile(member).read())
-        shutil.copytree(PACKAGES / name, folder / name)
-        (folder / "lean-std").symlink_to(SWAY / "lean-std")
-        if edit:
-            edit(folder / name / "src")
-        inputs = ["--bytecode", f"{name}.bin", "--map", "map.json", "--listing", "listing.txt"]
-        inputs += ["--abi", f"{name}-abi.json", "--prefix-map", f"/home/dev/sway={folder}"]
-        fueldbg("convert", *inputs, "-o", "object", cwd=folder)
-        return folder / "object"
-
-    return convert
 
 
 def debug(program, *lines, status=0, options=("run",)):

@@ -82,12 +82,15 @@ class SourcePane {
   }
 
   addCoverage(row, number) {
-    const [runs, taken, branches] = this.file.coverage?.[number] ?? [];
-    const ran = runs === undefined ? "" : figure(runs);
-    const cell = element("span", "figure", branches ? `${taken}/${branches}` : "");
-    cell.title = "Branches taken";
-    row.append(element("span", "figure", ran), cell);
-    if (ran) row.classList.add(!runs ? "missed" : taken < branches ? "partial" : "covered");
+    const [runs, mayBeMore, taken, unknown, branches] = this.file.coverage?.[number] ?? [];
+    const known = runs === undefined ? "" : figure(runs);
+    const count = element("span", "figure", !mayBeMore ? known : runs ? `≥${known}` : "?");
+    count.title = mayBeMore ? "The compiler left too little to tell how often it ran" : "Times run";
+    const ways = element("span", "figure", branches ? `${unknown ? "≥" : ""}${taken}/${branches}` : "");
+    ways.title = "Branches taken";
+    row.append(count, ways);
+    if (runs === 0 && !mayBeMore) row.classList.add("missed");
+    else if (runs) row.classList.add(taken < branches ? "partial" : "covered");
   }
 
   row(index) {

@@ -1,0 +1,17 @@
+// Which files coverage is reported for.
+#pragma once
+
+#include "host/model/model.h"
+
+// The lists of patterns end with NULL.
+struct coverage_choice {
+    const char *root;   // the project's folder, or NULL
+    bool library_depth; // with the standard library and fetched dependencies
+    const char *const *include;
+    const char *const *exclude;
+};
+
+bool coverage_choice_has(const struct coverage_choice *choice, const struct model_file *file);
+
+// Whether a pattern names the file, a folder that holds it, or its package.
+bool coverage_pattern_matches(const char *pattern, const char *root, const struct model_file *file);

@@ -1,0 +1,5 @@
+library;
+
+pub fn discount(price: u64) -> u64 {
+    price / 2
+}
