@@ -1,4 +1,5 @@
 #include "host/forc/convert.h"
+#include "host/forc/files/modules.h"
 
 #include <string.h>
 
@@ -217,12 +218,19 @@ static bool join_listing(struct conversion *conversion, GError **error)
     return true;
 }
 
-static void fill_files(const struct sources *sources, struct model *model)
+// The compiler names only the files that it took code from, and coverage must count the others.
+// A listing may hold a whole workspace, and a package comes after those that it uses.
+static void load_other_modules(const struct join *join)
 {
-    model->file_count = sources->all->len;
-    model->files = ARENA_NEW(model->arena, struct model_file, model->file_count);
-    for (uint32_t i = 0; i < model->file_count; i++)
-        model->files[i] = ((const struct source *)g_ptr_array_index(sources->all, i))->file;
+    struct sources *sources = join->sources;
+    for (uint32_t i = join->package_count; i-- > 0;) {
+        const struct listing_package *package = &join->packages[i];
+        const char *folder =
+            package->directory ? sources_map_path(sources, package->directory) : NULL;
+        if (folder && !modules_is_fetched(folder) && !sources_is_standard_library(folder) &&
+            modules_use_package(sources, package->name, folder))
+            modules_load_package(sources, folder);
+    }
 }
 
 static const char *default_name(const struct forc_outputs *outputs, struct arena *arena)
@@ -255,6 +263,7 @@ struct model *forc_convert(const struct forc_outputs *outputs, GError **error)
                                               not_the_map(&conversion, error);
     if (!is_filled)
         return NULL;
-    fill_files(conversion.join.sources, result);
+    load_other_modules(&conversion.join);
+    sources_fill_model(conversion.join.sources, result);
     return model_finish(result, error) ? g_steal_pointer(&result) : NULL;
 }

@@ -60,6 +60,11 @@ def test_checks_loops_and_arms_are_branches(booth, tmp_path):
     assert not {27, 28, 29} & set(fees["ways"])
 
 
+def test_a_module_that_nothing_uses_is_missed(booth, tmp_path):
+    _, files = cover(tmp_path, *booth)
+    assert files["reached/src/spare.sw"]["lines"] == {3: 0, 4: 0}
+
+
 def test_a_module_of_tests_is_left_out(booth, tmp_path):
     assert "reached/src/checks.sw" not in cover(tmp_path, *booth)[1]
 

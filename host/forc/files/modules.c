@@ -53,6 +53,31 @@ void modules_load_package(struct sources *sources, const char *directory)
     load_tree(sources, entry, folder);
 }
 
+// A contract's id is no code of its package.
+static bool names_package(const struct sway_tokens *tokens, const char *name)
+{
+    for (uint32_t i = 0; i < tokens->count; i++) {
+        if (sway_token_is(tokens, i + 1, "::") && sway_token_is(tokens, i, name) &&
+            !sway_token_is(tokens, i + 2, "CONTRACT_ID"))
+            return true;
+    }
+    return false;
+}
+
+bool modules_use_package(const struct sources *sources, const char *name, const char *directory)
+{
+    g_autofree char *in_paths = g_strdelimit(g_strdup(name), "-", '_');
+    g_autofree char *folder = g_build_filename(directory, "src/", NULL);
+    for (guint i = 0; i < sources->all->len; i++) {
+        const struct source *source = sources->all->pdata[i];
+        if (source->file.origin == ORIGIN_USER &&
+            (g_str_has_prefix(source->file.path, folder) ||
+             names_package(&source->module->tokens, in_paths)))
+            return true;
+    }
+    return g_strcmp0(directory, sources->own_directory) == 0;
+}
+
 struct model *modules_read_package(const char *directory)
 {
     struct model *model = model_create();

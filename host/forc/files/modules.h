@@ -9,6 +9,9 @@ GPtrArray *modules_declared_in(const struct source *source);
 // Loads the package's entry file, and every module that it leads to.
 void modules_load_package(struct sources *sources, const char *directory);
 
+// Whether the package is the compiled one, or a loaded file belongs to it or names it in a path.
+bool modules_use_package(const struct sources *sources, const char *name, const char *directory);
+
 // A model with no code that has the files of the package in `directory`.
 struct model *modules_read_package(const char *directory);
 
