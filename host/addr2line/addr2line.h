@@ -8,7 +8,7 @@
 #define ADDR2LINE_OPTIONS(X)                                                                       \
     X("exe", 'e', "OBJECT", "the debug object; also --obj")                                        \
     X("addresses", 'a', NULL, "print each address before its answer")                              \
-    X("functions", 'f', NULL, "print names; =short for the source's, =linkage, =none")             \
+    X("functions", 'f', NULL, "print the functions' names; =none leaves them out")                 \
     X("inlines", 'i', NULL, "print the frames that the code was inlined into")                     \
     X("no-inlines", 0, NULL, "print the innermost frame alone")                                    \
     X("pretty-print", 'p', NULL, "print each frame on one line")                                   \

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/addr2line/addr2line.h"
+#include "host/addr2line/choice.h"
 #include "host/addr2line/spool.h"
 
 // LLVM's prefixes. DATA asks for the symbol at an address, and FRAME for stack variables.
@@ -58,27 +59,28 @@ struct frame_origin {
 
 struct frame_origin answer_origin(const struct printer *printer, const struct fueldbg_frame *frame);
 
-// Where there is none, the frame is left empty.
-static inline enum fueldbg_lookup_status answer_first_frame(const struct printer *printer,
-                                                            const struct query *query,
-                                                            struct fueldbg_frame *frame_ret)
+// The innermost frames. Where there is none, the choice has one that is empty.
+static inline enum fueldbg_lookup_status answer_first_frames(const struct printer *printer,
+                                                             const struct query *query,
+                                                             struct choice *choice_ret)
 {
     uint64_t address = query->address - printer->options->adjustment;
     enum fueldbg_lookup_status status =
-        printer->lookup ? fueldbg_lookup_address(printer->lookup, address, frame_ret)
+        printer->lookup ? fueldbg_lookup_address(printer->lookup, address, choice_ret->frames)
                         : FUELDBG_LOOKUP_NOT_FOUND;
-    if (status != FUELDBG_LOOKUP_OK)
-        *frame_ret =
+    choice_ret->count = 1;
+    choice_ret->has_more = false;
+    if (status == FUELDBG_LOOKUP_OK)
+        choice_find(printer->lookup, address, choice_ret);
+    else
+        choice_ret->frames[0] =
             (struct fueldbg_frame){.function.data = "", .linkage_name.data = "", .file.data = ""};
     return status;
 }
 
-static inline struct fueldbg_text answer_name(const struct printer *printer,
-                                              const struct fueldbg_frame *frame)
-{
-    bool linkage = printer->options->names == NAMES_LINKAGE && frame->linkage_name.length;
-    return linkage ? frame->linkage_name : frame->function;
-}
+// What follows the name of the first frame: " or NAME" for each other one.
+void answer_other_names(struct printer *printer, const struct choice *choice,
+                        enum spool_escapes escapes);
 
 static inline struct fueldbg_text answer_path(const struct printer *printer,
                                               struct fueldbg_text path)

@@ -83,15 +83,20 @@ static void put_object(struct printer *printer, const struct query *query)
     end_string(printer);
 }
 
-static void put_frame(struct printer *printer, const struct fueldbg_frame *frame)
+static void put_frame(struct printer *printer, const struct choice *choice)
 {
+    const struct fueldbg_frame *frame = choice->frames;
     struct frame_origin origin = answer_origin(printer, frame);
     struct fueldbg_source source;
     begin(printer, NULL, '{');
     put_number(printer, "Column", frame->column);
     put_number(printer, "Discriminator", frame->discriminator);
     put_name(printer, "FileName", answer_path(printer, frame->file));
-    put_name(printer, "FunctionName", origin.name);
+    begin_string(printer, "FunctionName");
+    spool_name(printer->out, origin.name, ESCAPE_JSON);
+    if (choice->count > 1)
+        answer_other_names(printer, choice, ESCAPE_JSON);
+    end_string(printer);
     put_number(printer, "Line", frame->line);
     if (printer->options->source_lines && answer_find_source(printer, frame, &source)) {
         begin_string(printer, "Source");
@@ -104,20 +109,41 @@ static void put_frame(struct printer *printer, const struct fueldbg_frame *frame
     end(printer, '}');
 }
 
-static bool put_frames(struct printer *printer, const struct query *query)
+static bool put_frames(struct printer *printer, struct choice *choice)
 {
-    struct fueldbg_frame frame;
-    if (answer_first_frame(printer, query, &frame) == FUELDBG_LOOKUP_DAMAGED)
-        return false;
     begin(printer, "Symbol", '[');
-    put_frame(printer, &frame);
-    while (printer->options->inlines && frame.inlined) {
-        if (fueldbg_lookup_caller(printer->lookup, &frame) != FUELDBG_LOOKUP_OK)
+    put_frame(printer, choice);
+    while (printer->options->inlines && choice->frames->inlined) {
+        if (!choice_go_out(printer->lookup, choice))
             return false;
-        put_frame(printer, &frame);
+        put_frame(printer, choice);
     }
     end(printer, ']');
     return true;
+}
+
+// Each stack on its own, where there are several. LLVM has no such key.
+static bool put_candidates(struct printer *printer, const struct choice *choice)
+{
+    begin(printer, "Candidates", '[');
+    for (unsigned i = 0; i < choice->count; i++) {
+        begin(printer, NULL, '{');
+        if (!put_frames(printer, &(struct choice){.count = 1, .frames = {choice->frames[i]}}))
+            return false;
+        end(printer, '}');
+    }
+    end(printer, ']');
+    return true;
+}
+
+static bool put_code(struct printer *printer, const struct query *query)
+{
+    struct choice choice;
+    if (answer_first_frames(printer, query, &choice) == FUELDBG_LOOKUP_DAMAGED ||
+        (choice.count > 1 && !put_candidates(printer, &choice)))
+        return false;
+    put_object(printer, query);
+    return put_frames(printer, &choice);
 }
 
 static void put_symbol(struct printer *printer, const struct query *query)
@@ -140,8 +166,9 @@ bool answer_as_json(struct printer *printer, const struct query *query)
         begin(printer, "Frame", '[');
         end(printer, ']');
     }
-    put_object(printer, query);
-    if (query->kind == QUERY_CODE && !put_frames(printer, query))
+    if (query->kind != QUERY_CODE)
+        put_object(printer, query);
+    else if (!put_code(printer, query))
         return false;
     end(printer, '}');
     return true;

@@ -41,7 +41,28 @@ static inline void put_position(struct printer *printer, const struct fueldbg_fr
         spool_decimal(out, gnu_discriminator);
         spool_string(out, ")");
     }
-    spool_string(out, "\n");
+}
+
+static bool is_same_line(const struct fueldbg_frame *a, const struct fueldbg_frame *b)
+{
+    struct fueldbg_frame moved = *b;
+    moved.column = a->column;
+    return choice_same_place(a, &moved);
+}
+
+static inline void put_positions(struct printer *printer, const struct choice *choice,
+                                 uint32_t gnu_discriminator)
+{
+    put_position(printer, choice->frames, gnu_discriminator);
+    for (unsigned i = 1; i < choice->count; i++) {
+        if (choice_is_new(choice, i,
+                          printer->options->columns ? choice_same_place : is_same_line)) {
+            spool_string(printer->out, " (or ");
+            put_position(printer, &choice->frames[i], 0);
+            spool_string(printer->out, ")");
+        }
+    }
+    spool_string(printer->out, "\n");
 }
 
 static void put_path_field(struct printer *printer, const char *label, struct fueldbg_text path)
@@ -78,17 +99,20 @@ static void put_fields(struct printer *printer, const struct fueldbg_frame *fram
         put_number_field(out, "  Discriminator: ", frame->discriminator);
 }
 
-static inline void put_frame(struct printer *printer, const struct fueldbg_frame *frame,
-                             bool is_caller, uint32_t gnu_discriminator)
+static inline void put_frame(struct printer *printer, const struct choice *choice, bool is_caller,
+                             uint32_t gnu_discriminator)
 {
     const struct addr2line_options *options = printer->options;
-    struct frame_origin origin = {.name = answer_name(printer, frame)};
+    const struct fueldbg_frame *frame = choice->frames;
+    struct frame_origin origin = {.name = frame->function};
     if (options->verbose || answer_names_outermost(printer))
         origin = answer_origin(printer, frame);
     if (is_caller && options->pretty && (options->names || options->style == STYLE_GNU))
         spool_string(printer->out, " (inlined by) ");
     if (options->names) {
         put_known(printer->out, origin.name);
+        if (choice->count > 1)
+            answer_other_names(printer, choice, ESCAPE_VISIBLE);
         if (options->pretty)
             spool_string(printer->out, " at ");
         else
@@ -97,7 +121,7 @@ static inline void put_frame(struct printer *printer, const struct fueldbg_frame
     if (options->verbose)
         put_fields(printer, frame, &origin);
     else
-        put_position(printer, frame, gnu_discriminator);
+        put_positions(printer, choice, gnu_discriminator);
     if (options->source_lines && !options->verbose)
         answer_source_lines(printer, frame, ESCAPE_VISIBLE);
     if (options->underlines)
@@ -107,8 +131,8 @@ static inline void put_frame(struct printer *printer, const struct fueldbg_frame
 static bool put_frames(struct printer *printer, const struct query *query)
 {
     const struct addr2line_options *options = printer->options;
-    struct fueldbg_frame frame;
-    enum fueldbg_lookup_status status = answer_first_frame(printer, query, &frame);
+    struct choice choice;
+    enum fueldbg_lookup_status status = answer_first_frames(printer, query, &choice);
     if (status == FUELDBG_LOOKUP_DAMAGED)
         return false;
     if (status == FUELDBG_LOOKUP_NOT_FOUND && options->style == STYLE_GNU) {
@@ -118,12 +142,12 @@ static bool put_frames(struct printer *printer, const struct query *query)
         return true;
     }
     // GNU addr2line repeats the innermost frame's discriminator on its callers.
-    uint32_t gnu_discriminator = frame.discriminator;
+    uint32_t gnu_discriminator = choice.frames->discriminator;
     for (bool is_caller = false;; is_caller = true) {
-        put_frame(printer, &frame, is_caller, gnu_discriminator);
-        if (!options->inlines || !frame.inlined)
+        put_frame(printer, &choice, is_caller, gnu_discriminator);
+        if (!options->inlines || !choice.frames->inlined)
             return true;
-        if (fueldbg_lookup_caller(printer->lookup, &frame) != FUELDBG_LOOKUP_OK)
+        if (!choice_go_out(printer->lookup, &choice))
             return false;
     }
 }

@@ -119,20 +119,29 @@ static bool read_code_hash(const char *code, uint8_t hash[MODEL_HASH_SIZE], GErr
     return bytecode != NULL;
 }
 
+static void print_stack(const struct json *stack, const char *lead)
+{
+    if (json_count(stack) == 0)
+        puts("??");
+    JSON_FOR_EACH (frame, stack)
+        terminal_print(stdout, "%s%s at %s:%s:%s\n",
+                       frame == stack->items ? lead : " (inlined by) ", text_of(frame, "function"),
+                       text_of(frame, "file"), text_of(frame, "line"), text_of(frame, "column"));
+}
+
 static void print_stacks(const struct json *reply)
 {
     if (json_get(reply, "note"))
         terminal_print(stderr, "note: %s\n", text_of(reply, "note"));
     if (json_count(json_get(reply, "stacks")) == 0)
         terminal_print(stdout, "%s\n", text_of(reply, "object"));
-    JSON_FOR_EACH (stack, json_get(reply, "stacks")) {
-        if (json_count(stack) == 0)
-            puts("??");
-        JSON_FOR_EACH (frame, stack)
-            terminal_print(stdout, "%s%s at %s:%s:%s\n",
-                           frame == stack->items ? "" : " (inlined by) ",
-                           text_of(frame, "function"), text_of(frame, "file"),
-                           text_of(frame, "line"), text_of(frame, "column"));
+    const struct json *stacks = json_get(reply, "stacks"),
+                      *others = json_get(reply, "alternatives");
+    for (size_t i = 0; i < json_count(stacks); i++) {
+        print_stack(&stacks->items[i], "");
+        const struct json *more = i < json_count(others) ? &others->items[i] : NULL;
+        JSON_FOR_EACH (stack, more)
+            print_stack(stack, " (or) ");
     }
 }
 

@@ -2,6 +2,7 @@
 #include "common/text.h"
 #include "host/daemon/internal.h"
 #include "host/launch/find/nearest.h"
+#include "host/model/twins.h"
 #include "host/object/store.h"
 
 static void put_frame(struct json_writer *json, const struct model *model, uint32_t scope,
@@ -17,9 +18,9 @@ static void put_frame(struct json_writer *json, const struct model *model, uint3
     json_end_object(json);
 }
 
-static void put_stack(struct json_writer *json, const struct model *model, uint64_t address)
+static void put_stack(struct json_writer *json, const struct model *model,
+                      const struct model_row *row)
 {
-    const struct model_row *row = model_row_at(model, address);
     json_begin_array(json, NULL);
     if (row)
         put_frame(json, model, row->scope, &row->position);
@@ -27,6 +28,18 @@ static void put_stack(struct json_writer *json, const struct model *model, uint6
          scope != MODEL_NONE && model->scopes[scope].parent != MODEL_NONE;
          scope = model->scopes[scope].parent)
         put_frame(json, model, model->scopes[scope].parent, &model->scopes[scope].call);
+    json_end_array(json);
+}
+
+// The stacks of the other functions that share the code at an address.
+static void put_alternatives(struct json_writer *json, const struct model *model,
+                             const struct json *item)
+{
+    uint64_t address = 0;
+    const struct model_row *row;
+    json_begin_array(json, NULL);
+    for (uint32_t i = 1; json_u64(item, &address) && (row = model_nth_row(model, address, i)); i++)
+        put_stack(json, model, row);
     json_end_array(json);
 }
 
@@ -59,8 +72,12 @@ bool daemon_look_up(const char *store, const char *directory, const struct json 
         uint64_t address = 0;
         if (!json_u64(item, &address))
             return error_fail(error, "an address is a whole number");
-        put_stack(reply, model, address);
+        put_stack(reply, model, model_row_at(model, address));
     }
+    json_end_array(reply);
+    json_begin_array(reply, "alternatives");
+    JSON_FOR_EACH (item, addresses)
+        put_alternatives(reply, model, item);
     json_end_array(reply);
     return true;
 }

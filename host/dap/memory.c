@@ -124,6 +124,20 @@ static void rebase_target(GString *text, uint64_t base)
                            target);
 }
 
+// Where functions share the code, the row of the one on the stack, if any is.
+static const struct model_row *choose_row(struct dap_adapter *adapter, const struct code *code,
+                                          uint32_t offset)
+{
+    const struct model_row *ordinary = model_row_at(code->model, offset);
+    const struct stack *stack = session_stack(adapter->session, NULL);
+    for (size_t i = 0; stack && i < stack->count; i++) {
+        const struct frame *frame = &stack->frames[i];
+        if (frame->code == code && frame_row(frame, offset) != ordinary)
+            return frame_row(frame, offset);
+    }
+    return ordinary;
+}
+
 static void put_instruction(struct dap_adapter *adapter, struct json_writer *json, int64_t address)
 {
     uint64_t base = 0;
@@ -141,11 +155,11 @@ static void put_instruction(struct dap_adapter *adapter, struct json_writer *jso
     }
 
     const uint8_t *bytes = code->bytes + offset;
-    const struct model_row *row = code->model ? model_row_at(code->model, offset) : NULL;
+    const struct model_row *row = code->model ? choose_row(adapter, code, (uint32_t)offset) : NULL;
     json_put_hex(json, "instructionBytes", bytes, INSTRUCTION_SIZE);
     if (row) {
         g_autoptr(GString) text = g_string_new(NULL);
-        model_append_instruction(text, code->model, (uint32_t)offset);
+        model_append_row(text, code->model, row);
         rebase_target(text, base);
         json_put_string(json, "instruction", text->str);
         put_origin(adapter, json, code->model, row);

@@ -1,5 +1,7 @@
 // The table of breakpoints and watchpoints, kept in step with the agent's traps.
+#include "host/engine/caller_filter.h"
 #include "host/engine/trigger.h"
+#include "host/model/twins.h"
 
 static const char *keep(struct trigger *trigger, const char *text)
 {
@@ -94,8 +96,8 @@ static void arm_in_code(struct session *session, struct trigger *trigger, const 
         if (!lies_in(trigger, site, code))
             continue;
         struct link_range range = {site->offset, site->offset + INSTRUCTION_SIZE};
-        g_autoptr(GBytes) compiled =
-            trigger->condition ? compile_condition(trigger, site, code) : NULL;
+        g_autoptr(GBytes) own = trigger->condition ? compile_condition(trigger, site, code) : NULL;
+        g_autoptr(GBytes) compiled = caller_filter(site, own);
         if (!compiled) {
             g_array_append_val(plain, range);
             continue;
@@ -125,9 +127,14 @@ static void disarm(struct session *session, struct trigger *trigger)
 
 static bool needs_host(const struct trigger *trigger, const struct code *code)
 {
-    for (size_t i = 0; trigger->condition && i < trigger->sites->len; i++) {
+    for (size_t i = 0; i < trigger->sites->len; i++) {
         const struct site *site = &g_array_index(trigger->sites, struct site, i);
         if (!lies_in(trigger, site, code))
+            continue;
+        // Only the stack tells which of the functions that share the code is running.
+        if (site->model && model_is_shared(site->model, site->offset))
+            return true;
+        if (!trigger->condition)
             continue;
         g_autoptr(GBytes) compiled = compile_condition(trigger, site, code);
         if (!compiled)
@@ -188,7 +195,7 @@ static void describe(struct trigger *trigger, uint32_t line)
     }
     breakpoint->message = NULL;
     const struct model *model = sites->model;
-    const struct model_row *row = model ? model_row_at(model, sites->offset) : NULL;
+    const struct model_row *row = model ? model_row_in(model, sites->scope, sites->offset) : NULL;
     if (!row)
         return;
     struct model_position position = *model_position_in(model, row, sites->scope);

@@ -76,8 +76,9 @@ static bool find_site_frame(struct session *session, const struct trigger *trigg
         for (size_t i = 0; frame->code && i < trigger->sites->len; i++) {
             const struct site *site = &g_array_index(trigger->sites, struct site, i);
             *index_ret = index;
-            if (site->offset == frame->offset && site->scope == frame->scope &&
-                site->model == frame->code->model)
+            // Where it is not known which function runs, it may be the one that is meant.
+            if (site->offset == frame->offset && site->model == frame->code->model &&
+                (site->scope == frame->scope || frame->scope == MODEL_NONE))
                 return true;
         }
         if (!frame->is_inlined)

@@ -4,6 +4,7 @@
 #include "common/text.h"
 #include "host/engine/scope.h"
 #include "host/model/call_site.h"
+#include "host/model/twins.h"
 
 static bool ends_in_components(const char *path, const char *tail)
 {
@@ -74,8 +75,8 @@ static bool implements_abi(const struct model *model, const struct model_functio
 }
 
 // Whether `name` is the function's, with or without its type, generic arguments and module.
-static bool names_function(const struct model *model, const struct model_function *function,
-                           const char *name)
+static bool is_name_of(const struct model *model, const struct model_function *function,
+                       const char *name)
 {
     if (strcmp(last_name(function->name), last_name(name)) != 0)
         return false;
@@ -95,9 +96,24 @@ static bool names_function(const struct model *model, const struct model_functio
            g_strcmp0(model->name, module) == 0 || implements_abi(model, function, module);
 }
 
-static void add_site(GArray *sites, const struct model *model, uint32_t index, uint32_t scope)
+// A copy that may be of several functions goes by each of their names.
+static bool names_function(const struct model *model, const struct model_function *function,
+                           const char *name)
 {
-    g_array_append_vals(sites, &(struct site){model, index * INSTRUCTION_SIZE, scope}, 1);
+    if (!strstr(function->name, MODEL_NAME_CHOICE))
+        return is_name_of(model, function, name);
+    g_auto(GStrv) names = g_strsplit(function->name, MODEL_NAME_CHOICE, -1);
+    struct model_function one = *function;
+    for (size_t i = 0; (one.name = names[i]); i++) {
+        if (is_name_of(model, &one, name))
+            return true;
+    }
+    return false;
+}
+
+static void add_site(GArray *sites, const struct model *model, uint32_t offset, uint32_t scope)
+{
+    g_array_append_vals(sites, &(struct site){model, offset, scope}, 1);
 }
 
 // A row of code, in one of its scopes, that lies in the wanted file on or after the wanted line.
@@ -115,7 +131,7 @@ static void find_candidates(const struct model *model, const struct break_locati
     for (uint32_t i = 0; i < model->file_count; i++)
         is_named[i] = model->files[i].origin == origin &&
                       location_names_file(&model->files[i], location->name);
-    for (uint32_t i = 0; i < model->row_count; i++) {
+    for (uint32_t i = 0; i < model_all_rows(model); i++) {
         const struct model_row *row = &model->rows[i];
         struct model_position position = row->position;
         if (row->kind != ROW_CODE && !(row->flags & ROW_STATEMENT))
@@ -126,7 +142,7 @@ static void find_candidates(const struct model *model, const struct break_locati
                                 : UINT32_MAX;
             if (position.file != MODEL_NONE && is_named[position.file] &&
                 position.line >= location->line && position.line <= best) {
-                struct candidate found = {{model, i * INSTRUCTION_SIZE, scope},
+                struct candidate found = {{model, model_row_address(model, i), scope},
                                           position,
                                           row_starts_statement_in(model, row, scope)};
                 g_array_set_size(candidates, position.line < best ? 0 : candidates->len);
@@ -157,7 +173,7 @@ static struct site start_of_long_statement(const struct candidate *first)
     uint32_t low = site.scope == MODEL_NONE ? site.offset : model->scopes[site.scope].low;
     for (uint32_t offset = site.offset; offset > low;) {
         offset -= INSTRUCTION_SIZE;
-        const struct model_row *row = model_row_at(model, offset);
+        const struct model_row *row = model_row_in(model, site.scope, offset);
         if (!row_starts_statement_in(model, row, site.scope))
             continue;
         struct model_position start = *model_position_in(model, row, site.scope);
@@ -228,15 +244,15 @@ static void add_entry_site(GArray *sites, const struct model *model, uint32_t sc
 {
     const struct model_scope *copy = &model->scopes[scope];
     uint32_t fallback = MODEL_NONE;
-    for (uint32_t i = copy->low / INSTRUCTION_SIZE; i < copy->high / INSTRUCTION_SIZE; i++) {
-        const struct model_row *row = &model->rows[i];
+    for (uint32_t offset = copy->low; offset < copy->high; offset += INSTRUCTION_SIZE) {
+        const struct model_row *row = model_row_in(model, scope, offset);
         if (row_starts_statement_in(model, row, scope)) {
-            add_site(sites, model, i, scope);
+            add_site(sites, model, offset, scope);
             return;
         }
         if (fallback == MODEL_NONE && row->kind != ROW_PROLOGUE &&
             model_scope_holds(model, scope, row->scope))
-            fallback = i;
+            fallback = offset;
     }
     if (fallback != MODEL_NONE)
         add_site(sites, model, fallback, scope);
@@ -336,8 +352,9 @@ static bool resolve_instruction(const struct break_location *location, GArray *s
         return error_fail(error, "no instruction of %s starts at 0x%x", code->name,
                           location->offset);
     const struct model_row *row = code->model ? model_row_at(code->model, location->offset) : NULL;
-    add_site(sites, code->model, location->offset / INSTRUCTION_SIZE,
-             row ? row->scope : MODEL_NONE);
+    add_site(sites, code->model, location->offset, row ? row->scope : MODEL_NONE);
+    for (uint32_t i = 1; row && (row = model_nth_row(code->model, location->offset, i)); i++)
+        add_site(sites, code->model, location->offset, row->scope);
     return true;
 }
 

@@ -1,6 +1,6 @@
 // Finds the caller of a function that no longer has its return address. On a path that only leads
 // to a revert, forc puts that register to another use, and that is just where backtraces matter.
-#include "host/engine/internal.h"
+#include "host/engine/unwind.h"
 #include "host/model/code.h"
 
 // How far a function's prologue moves $sp above its locals, or UINT64_MAX if it has none.
@@ -36,13 +36,18 @@ static uint32_t function_at(const struct model *model, uint32_t offset)
     return model_root_of(model, model_row_at(model, offset)->scope);
 }
 
+GArray *find_calls_to(const struct model *model, uint32_t offset)
+{
+    return find_calls(model, model->scopes[function_at(model, offset)].low, NULL);
+}
+
 enum call_certainty find_lost_call(struct session *session, const struct frame *callee,
                                    const struct registers *caller, uint64_t *address_ret)
 {
     const struct model *model = callee->code->model;
     const struct register_roles *roles = model->conventions->registers;
     uint32_t entry = model->scopes[function_at(model, callee->offset)].low;
-    g_autoptr(GArray) calls = find_calls(model, entry, NULL);
+    g_autoptr(GArray) calls = find_calls_to(model, callee->offset);
     if (calls->len == 1) {
         *address_ret = callee->base + g_array_index(calls, uint32_t, 0);
         return CALL_KNOWN;

@@ -2,6 +2,7 @@
 #include "host/engine/scope.h"
 #include "host/engine/trigger.h"
 #include "host/model/code.h"
+#include "host/model/twins.h"
 #include "host/object/object.h"
 #include "host/object/store.h"
 
@@ -26,11 +27,13 @@ static uint32_t count_clauses(const struct model *model, struct model_position p
     return count;
 }
 
-static bool calls_users_function(const struct model *model, uint32_t offset)
+static bool calls_users_function(const struct model *model, const struct model_row *call,
+                                 uint32_t offset)
 {
     uint32_t target;
-    const struct model_row *entry =
-        model_call_target(model, offset, &target) ? model_row_at(model, target) : NULL;
+    const struct model_row *entry = model_call_target(model, offset, &target)
+                                        ? model_row_after_call(model, call, target)
+                                        : NULL;
     return entry && entry->scope != MODEL_NONE &&
            !scope_is_library(model, entry->scope, entry->position);
 }
@@ -38,10 +41,10 @@ static bool calls_users_function(const struct model *model, uint32_t offset)
 static void add_spots(const struct model *model, const char *path, uint32_t first_line,
                       uint32_t last_line, GArray *spots)
 {
-    for (uint32_t i = 0; i < model->row_count; i++) {
+    for (uint32_t i = 0; i < model_all_rows(model); i++) {
         const struct model_row *row = &model->rows[i];
-        struct spot spot = {.position = row->position, .offset = i * INSTRUCTION_SIZE};
-        spot.is_call = row->flags & ROW_CALL && calls_users_function(model, spot.offset);
+        struct spot spot = {.position = row->position, .offset = model_row_address(model, i)};
+        spot.is_call = row->flags & ROW_CALL && calls_users_function(model, row, spot.offset);
         FOR_EACH_SCOPE (scope, model, row) {
             struct model_position at = spot.position;
             if (at.line >= first_line && at.line <= last_line && at.file != MODEL_NONE &&

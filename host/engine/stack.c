@@ -1,125 +1,117 @@
-// Unwinds compiled functions and contract calls, and expands the inlined calls in each.
-#include "host/engine/internal.h"
+// Makes the source's frames of the machine's: tells merged functions apart by their callers, and
+// expands the inlined calls in each.
 #include "host/engine/scope.h"
-#include "host/model/code.h"
-#include "host/model/frame.h"
+#include "host/engine/unwind.h"
+#include "host/model/twins.h"
 
-#define BIT(number) (UINT64_C(1) << (number))
-
-// Which of the VM's own registers a function leaves as its caller had them.
-static const uint64_t kept_registers = BIT(REG_ZERO) | BIT(REG_ONE) | BIT(REG_SSP) | BIT(REG_FP) |
-                                       BIT(REG_HP) | BIT(REG_GGAS) | BIT(REG_CGAS) | BIT(REG_BAL) |
-                                       BIT(REG_IS) | BIT(REG_FLAG);
-
-static void set_register(struct registers *registers, unsigned number, uint64_t value)
+const struct model_row *frame_row(const struct frame *frame, uint32_t offset)
 {
-    registers->values[number] = value;
-    registers->known |= BIT(number);
+    return frame->code && frame->code->model
+               ? model_row_in(frame->code->model, frame->scope, offset)
+               : NULL;
 }
 
-static bool restore_register(struct session *session, struct registers *registers, unsigned number,
-                             uint64_t address)
+static void append_scope(GArray *frames, struct frame frame, const struct model_row *row,
+                         uint32_t scope)
 {
-    registers->known |= BIT(number);
-    registers->saved_at[number] = (uint32_t)address;
-    return session_read_word(session, address, &registers->values[number]);
+    const struct model *model = frame.code->model;
+    frame.scope = scope;
+    frame.position = *model_position_in(model, row, scope);
+    frame.function = scope == MODEL_NONE ? NULL : model_function_of(model, scope)->name;
+    frame.file = frame.position.file == MODEL_NONE ? NULL : &model->files[frame.position.file];
+    frame.is_inlined = scope_parent(model, scope) != MODEL_NONE;
+    frame.is_library = scope_is_library(model, scope, frame.position);
+    g_array_append_val(frames, frame);
 }
 
-// Both of these leave $pc at the call.
-static enum call_certainty unwind_function(struct session *session, const struct frame *callee,
-                                           bool in_call, struct registers *caller_ret)
+// Whether each function that shares the instruction has the ordinary row's frame there, `depth`
+// inlined calls from the innermost.
+static bool all_have_frame(const struct model *model, uint32_t offset, uint32_t depth,
+                           uint32_t scope)
 {
-    const struct registers *registers = &callee->registers;
-    struct frame_rule rule;
-    if (!callee->code || !callee->code->model ||
-        !frame_rule_at(callee->code->model, callee->offset, in_call, &rule) ||
-        rule.returns == FRAME_OUTERMOST)
-        return CALL_NONE;
-    uint64_t sp = registers->values[rule.base_register] - rule.stack_size;
-    if (!(registers->known & BIT(rule.base_register)) || sp > registers->values[REG_SP])
-        return CALL_UNKNOWN;
-    *caller_ret = *registers;
-    const struct conventions *conventions = callee->code->model->conventions;
-    caller_ret->known &= kept_registers | registers_kept_by_callee(conventions->registers);
-    set_register(caller_ret, REG_SP, sp);
-    for (unsigned number = 0; number < REG_COUNT; number++) {
-        if (rule.saved & BIT(number) &&
-            !restore_register(session, caller_ret, number, sp + frame_saved_offset(&rule, number)))
-            return CALL_UNKNOWN;
-    }
-    uint64_t call = call_of_return_address(conventions, registers->values[rule.return_register],
-                                           registers->values[REG_IS]);
-    bool is_lost =
-        rule.returns == FRAME_RETURN_LOST || !(registers->known & BIT(rule.return_register));
-    enum call_certainty certainty =
-        is_lost ? find_lost_call(session, callee, caller_ret, &call) : CALL_KNOWN;
-    set_register(caller_ret, REG_PC, call);
-    // A frame that leads to itself would never end.
-    return call == registers->values[REG_PC] ? CALL_UNKNOWN : certainty;
-}
-
-static bool unwind_contract(struct session *session, const struct frame *callee,
-                            struct registers *caller_ret)
-{
-    uint64_t fp = callee->registers.values[REG_FP];
-    if (fp == 0)
-        return false;
-    for (unsigned number = 0; number < REG_COUNT; number++) {
-        if (!restore_register(session, caller_ret, number, fp + CALL_FRAME_REGISTERS + 8 * number))
+    const struct model_row *row;
+    for (uint32_t i = 0; (row = model_nth_row(model, offset, i)); i++) {
+        uint32_t own = row->scope;
+        for (uint32_t up = 0; up < depth && own != MODEL_NONE; up++)
+            own = model->scopes[own].parent;
+        if (own == MODEL_NONE || model->scopes[own].function != model->scopes[scope].function ||
+            (model->scopes[own].parent == MODEL_NONE) !=
+                (model->scopes[scope].parent == MODEL_NONE))
             return false;
     }
-    // The heap and the transaction's gas are shared, so these are never restored.
-    caller_ret->values[REG_HP] = callee->registers.values[REG_HP];
-    caller_ret->values[REG_GGAS] = callee->registers.values[REG_GGAS];
-    return caller_ret->values[REG_FP] < fp;
+    return true;
 }
 
-static struct frame locate(struct session *session, const struct registers *registers)
+static bool all_are_library(const struct model *model, uint32_t offset)
 {
-    struct frame frame = {
-        .scope = MODEL_NONE, .position.file = MODEL_NONE, .registers = *registers};
-    frame.code = session_code_at(session, registers->values[REG_PC], &frame.base);
-    frame.offset = (uint32_t)(registers->values[REG_PC] - frame.base);
-    uint64_t fp = registers->values[REG_FP];
-    frame.in_contract =
-        fp != 0 && session_read_memory(session, fp + CALL_FRAME_CONTRACT, frame.contract.bytes,
-                                       sizeof frame.contract) == sizeof frame.contract;
-    return frame;
-}
-
-// Appends the frames that the source has at an instruction, from `top_scope` outwards.
-static void expand(GArray *frames, struct frame frame, uint32_t offset, uint32_t top_scope)
-{
-    const struct model_row *row = code_row(frame.code, offset);
-    if (!row) {
-        g_array_append_val(frames, frame);
-        return;
+    const struct model_row *row;
+    for (uint32_t i = 0; (row = model_nth_row(model, offset, i)); i++) {
+        if (row_user_position(model, row, false))
+            return false;
     }
+    return true;
+}
+
+static const char *keep_name(struct session *session, char *name)
+{
+    return arena_adopt(session->snapshot.arena, name, g_free);
+}
+
+// For shared code whose caller is not known: the frames that all its functions have, and then one
+// with all their names.
+static void append_any_twin(struct session *session, GArray *frames, struct frame frame)
+{
     const struct model *model = frame.code->model;
-    FOR_EACH_SCOPE (scope, model, row) {
-        if (scope != MODEL_NONE && scope > top_scope)
+    const struct model_row *row = model_row_at(model, frame.offset);
+    uint32_t scope = row->scope;
+    for (uint32_t depth = 0;
+         scope != MODEL_NONE && all_have_frame(model, frame.offset, depth, scope); depth++) {
+        append_scope(frames, frame, row, scope);
+        scope = model->scopes[scope].parent;
+    }
+    frame.function = keep_name(session, model_name_choice(model, frame.offset));
+    frame.is_library = all_are_library(model, frame.offset);
+    if (scope != MODEL_NONE)
+        g_array_append_val(frames, frame);
+}
+
+// Appends the frames that the source has at a row, from `top_scope` outwards.
+static void append_frames(struct session *session, GArray *frames,
+                          const struct activation *activation, const struct model_row *row,
+                          uint32_t top_scope)
+{
+    struct frame frame = activation->frame;
+    if (activation->certainty != CALL_KNOWN) {
+        // It stands for callers whose position is not known, so that no gap goes unseen.
+        if (activation->certainty == CALL_IN_FUNCTION)
+            frame.function = keep_name(session, model_name_choice(frame.code->model, frame.offset));
+        frame.code = NULL;
+        frame.registers.known = 0;
+        g_array_append_val(frames, frame);
+    } else if (row) {
+        FOR_EACH_SCOPE (scope, frame.code->model, row) {
+            if (scope == MODEL_NONE || scope <= top_scope)
+                append_scope(frames, frame, row, scope);
+        }
+    } else if (code_row(frame.code, frame.offset)) {
+        append_any_twin(session, frames, frame);
+    } else {
+        g_array_append_val(frames, frame);
+    }
+}
+
+// Each caller tells which function its callee is, so this goes inwards. A row is NULL where that
+// is not known.
+static void choose_rows(const struct activation *all, size_t count, const struct model_row **rows)
+{
+    for (size_t i = count; i-- > 0;) {
+        const struct frame *frame = &all[i].frame;
+        if (all[i].certainty != CALL_KNOWN || !code_row(frame->code, frame->offset))
             continue;
-        frame.scope = scope;
-        frame.position = *model_position_in(model, row, scope);
-        frame.function = scope == MODEL_NONE ? NULL : model_function_of(model, scope)->name;
-        frame.file = frame.position.file == MODEL_NONE ? NULL : &model->files[frame.position.file];
-        frame.is_inlined = scope_parent(model, scope) != MODEL_NONE;
-        frame.is_library = scope_is_library(model, scope, frame.position);
-        g_array_append_val(frames, frame);
+        bool is_local = i + 1 < count && all[i + 1].frame.code == frame->code;
+        rows[i] =
+            model_row_after_call(frame->code->model, is_local ? rows[i + 1] : NULL, frame->offset);
     }
-}
-
-// Stands for callers whose position is not known, so that no gap in a backtrace goes unseen.
-static void append_vague(GArray *frames, struct frame frame, bool knows_function)
-{
-    const struct model *model = frame.code->model;
-    if (knows_function)
-        frame.function = model_function_of(
-                             model, model_root_of(model, code_row(frame.code, frame.offset)->scope))
-                             ->name;
-    frame.code = NULL;
-    frame.registers.known = 0;
-    g_array_append_val(frames, frame);
 }
 
 // Returns the innermost frame that is left unfolded.
@@ -138,27 +130,15 @@ static size_t fold(const struct session *session, struct frame *frames, size_t c
 
 static const struct stack *unwind(struct session *session)
 {
+    g_autoptr(GArray) activations = unwind_all(session);
+    const struct activation *all = (const struct activation *)activations->data;
+    g_autofree const struct model_row **rows = g_new0(const struct model_row *, activations->len);
+    choose_rows(all, activations->len, rows);
+    if (session->finished != MODEL_NONE && rows[0])
+        rows[0] = model_row_in(all->frame.code->model, rows[0]->scope, session->finished);
     GArray *frames = g_array_new(false, false, sizeof(struct frame));
-    struct registers registers = {.known = UINT64_MAX};
-    memcpy(registers.values, session_stop(session)->registers, sizeof registers.values);
-    enum call_certainty certainty = CALL_KNOWN;
-    for (bool in_call = false; frames->len < STACK_FRAME_LIMIT; in_call = true) {
-        struct frame frame = locate(session, &registers);
-        if (certainty == CALL_IN_FUNCTION)
-            append_vague(frames, frame, true);
-        else if (in_call)
-            expand(frames, frame, frame.offset, MODEL_NONE);
-        else
-            expand(frames, frame,
-                   session->finished == MODEL_NONE ? frame.offset : session->finished,
-                   session->top_scope);
-        certainty = unwind_function(session, &frame, in_call, &registers);
-        if (certainty == CALL_UNKNOWN)
-            append_vague(frames, frame, false);
-        if ((certainty == CALL_NONE || certainty == CALL_UNKNOWN) &&
-            !unwind_contract(session, &frame, &registers))
-            break;
-    }
+    for (size_t i = 0; i < activations->len && frames->len < STACK_FRAME_LIMIT; i++)
+        append_frames(session, frames, &all[i], rows[i], i == 0 ? session->top_scope : MODEL_NONE);
     struct stack *stack = ARENA_NEW(session->snapshot.arena, struct stack, 1);
     stack->count = frames->len;
     stack->user_frame = fold(session, (struct frame *)frames->data, frames->len);

@@ -30,6 +30,9 @@ struct frame {
     bool is_inlined;                // into the next frame
     bool is_library;                // the standard library, or generated code
     bool is_folded;                 // library code that the user has not asked to see
+    // It loaded the code of the frames inside it and jumped there, as a proxy does. Nothing returns
+    // to it, and that code has overwritten its variables.
+    bool is_loader;
 
     const struct code *code; // NULL if $pc is not known, or is in no code
     uint64_t base;           // the address of the code in the VM's memory
@@ -46,6 +49,10 @@ struct stack {
     size_t count;
     size_t user_frame; // the innermost that is not folded; there is one
 };
+
+// The row of an instruction of the frame's code. Where functions share it, it is that of the
+// frame's. NULL if the code has no object, or in its data.
+const struct model_row *frame_row(const struct frame *frame, uint32_t offset);
 
 // Valid until the program moves or is changed. Fails unless the program is stopped.
 const struct stack *session_stack(struct session *session, GError **error);

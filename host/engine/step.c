@@ -7,6 +7,7 @@
 #include "host/engine/internal.h"
 #include "host/engine/scope.h"
 #include "host/model/code.h"
+#include "host/model/twins.h"
 
 // Which statements `step` traps, where that is the same wherever it begins.
 static enum step_traps wanted_statements(const struct session *session)
@@ -53,10 +54,9 @@ static bool ends_at(const struct session *session, const struct code *code,
 
 // Statements of several frames can start at one instruction. Forwards they come outermost first,
 // and backwards innermost first. `after` is the one that is shown already, if any.
-static bool find_statement(const struct session *session, const struct code *code, uint32_t offset,
-                           const uint32_t *after, uint32_t *scope_ret)
+static bool find_statement(const struct session *session, const struct code *code,
+                           const struct model_row *row, const uint32_t *after, uint32_t *scope_ret)
 {
-    const struct model_row *row = code_row(code, offset);
     if (!row || !(row->flags & ROW_STATEMENT))
         return false;
     bool backwards = session->step.motion.backwards, found = false;
@@ -70,14 +70,33 @@ static bool find_statement(const struct session *session, const struct code *cod
     return found;
 }
 
+static bool find_on_top(const struct session *session, const struct frame *top,
+                        const uint32_t *after, uint32_t *scope_ret)
+{
+    return find_statement(session, top->code, frame_row(top, top->offset), after, scope_ret);
+}
+
+// With no frame to tell which function runs, a statement of any that shares the code will do.
+static bool may_end_at(const struct session *session, const struct code *code, uint32_t offset,
+                       const struct frame *frame)
+{
+    uint32_t scope;
+    if (frame)
+        return find_statement(session, code, frame_row(frame, offset), NULL, &scope);
+    const struct model_row *row;
+    for (uint32_t i = 0; (row = model_nth_row(code->model, offset, i)); i++) {
+        if (find_statement(session, code, row, NULL, &scope))
+            return true;
+    }
+    return false;
+}
+
 static void trap_statements(struct session *session, const struct code *code, uint32_t low,
                             uint32_t high, const struct frame *frame)
 {
     g_autoptr(GArray) ranges = g_array_new(false, false, sizeof(struct link_range));
-    const struct model_row *rows = code->model->rows;
-    for (uint32_t offset = low, scope; offset < high; offset += INSTRUCTION_SIZE) {
-        if (rows[offset / INSTRUCTION_SIZE].flags & ROW_STATEMENT &&
-            find_statement(session, code, offset, NULL, &scope))
+    for (uint32_t offset = low; offset < high; offset += INSTRUCTION_SIZE) {
+        if (may_end_at(session, code, offset, frame))
             ranges_add(ranges, offset);
     }
     trap_instructions(session, TRAP_STEP, code, (struct link_range *)ranges->data, ranges->len,
@@ -94,6 +113,16 @@ static void trap_all_statements(struct session *session)
         if (code->model)
             trap_statements(session, code, 0, code->model->row_count * INSTRUCTION_SIZE, NULL);
     }
+}
+
+// Code that has jumped into loaded code is not returned to: the contract call returns instead.
+static void trap_contract_return(struct session *session, const struct stack *stack, size_t index)
+{
+    uint64_t fp = stack->frames[index].registers.values[REG_FP];
+    while (index < stack->count && stack->frames[index].registers.values[REG_FP] == fp)
+        index++;
+    if (index < stack->count && !session->step.motion.backwards)
+        trap_at_call(session, TRAP_FRAME_LEFT, &stack->frames[index], false);
 }
 
 // Plans a step from `scope`, which lies in the same compiled function as frame `index`.
@@ -125,6 +154,7 @@ static void plan_statement(struct session *session, const struct stack *stack, s
         trap_statements(session, frame->code, function->low, function->high, frame);
     }
     trap_at_call(session, TRAP_FRAME_LEFT, caller, step->motion.backwards);
+    trap_contract_return(session, stack, index);
 }
 
 // Traps the instructions that follow an inlined call. The caller's own lie among the callee's too,
@@ -138,7 +168,7 @@ static void trap_after_inlined(struct session *session, const struct frame *call
     bool leads_back = false;
     for (uint32_t offset = function->high; offset > function->low;) {
         offset -= INSTRUCTION_SIZE;
-        const struct model_row *row = code_row(code, offset);
+        const struct model_row *row = frame_row(callee, offset);
         struct instruction instruction = {0};
         code_instruction(code, offset, &instruction);
         if (model_scope_holds(model, callee->scope, row->scope)) {
@@ -164,13 +194,14 @@ static bool plan_finish(struct session *session, const struct stack *stack, size
     step->scope = caller->scope;
     step->call = is_on_top && session->finished != MODEL_NONE ? session->finished : caller->offset;
     if (callee->is_inlined) {
-        const struct model_row *row = code_row(callee->code, callee->offset);
+        const struct model_row *row = frame_row(callee, callee->offset);
         if (is_on_top &&
             !(row && model_scope_holds(callee->code->model, callee->scope, row->scope)))
             return true;
         trap_after_inlined(session, callee);
     }
     trap_at_call(session, TRAP_FRAME_LEFT, stack_real_caller(stack, index - 1), false);
+    trap_contract_return(session, stack, index - 1);
     step->code = caller->code;
     return false;
 }
@@ -235,7 +266,7 @@ static bool plan_from_frame(struct session *session, const struct stack *stack, 
     struct step *step = &session->step;
     const struct frame *top = stack->frames, *frame = &stack->frames[index];
     // From within a statement, going back leads to its start.
-    const struct model_row *row = code_row(frame->code, frame->offset);
+    const struct model_row *row = frame_row(frame, frame->offset);
     bool is_within = session->finished != MODEL_NONE || !row ||
                      !row_starts_statement_in(frame->code->model, row, frame->scope) ||
                      stack_real_caller(stack, 0) != stack_real_caller(stack, index) ||
@@ -245,9 +276,8 @@ static bool plan_from_frame(struct session *session, const struct stack *stack, 
     if (!step->enters_calls && stack_real_caller(stack, 0) != stack_real_caller(stack, index))
         return false;
     if (session->finished == MODEL_NONE)
-        return find_statement(session, top->code, top->offset, &top->scope, scope_ret);
-    return !step->motion.backwards &&
-           find_statement(session, top->code, top->offset, NULL, scope_ret);
+        return find_on_top(session, top, &top->scope, scope_ret);
+    return !step->motion.backwards && find_on_top(session, top, NULL, scope_ret);
 }
 
 // Plans a motion by statements. Returns true if it only changes which frame is on top.
@@ -257,6 +287,9 @@ static bool plan_source(struct session *session, const struct stack *stack, size
     struct step *step = &session->step;
     bool leaves = step->motion.kind == MOTION_FINISH;
     index = leaves ? first_shown(stack, index + 1) : index;
+    while (leaves && !step->motion.backwards && index < stack->count &&
+           stack->frames[index].is_loader)
+        index = first_shown(stack, index + 1);
     if (index == stack->count)
         return false; // only the end lies beyond
     if (leaves && !step->motion.backwards) {
@@ -306,7 +339,7 @@ bool step_begin(struct session *session, bool *arrived_ret, struct arrival *arri
 // Whether `finish` has come to the function of the frame that it leads to.
 static bool is_in_caller(const struct step *step, const struct frame *top)
 {
-    const struct model_row *row = top->code == step->code ? code_row(top->code, top->offset) : NULL;
+    const struct model_row *row = top->code == step->code ? frame_row(top, top->offset) : NULL;
     return row && step->scope != MODEL_NONE &&
            model_root_of(top->code->model, row->scope) ==
                model_root_of(top->code->model, step->scope);
@@ -327,7 +360,7 @@ static bool go_out_from_last_statement(struct session *session, const struct sta
     clear_traps(session);
     plan_statement(session, stack, outermost - 1, stack->frames[outermost - 1].scope);
     return stack_real_caller(stack, 0) == stack_real_caller(stack, outermost - 1) &&
-           find_statement(session, top->code, top->offset, NULL, scope_ret);
+           find_on_top(session, top, NULL, scope_ret);
 }
 
 // The function in which the step began is gone, so it goes on as a step of the caller's.
@@ -338,12 +371,12 @@ static bool go_on_in_caller(struct session *session, const struct stack *stack, 
         return true;
     // The frames that matter are those of the call, which is the instruction before.
     const struct model_row *call =
-        code_row(top->code, top->offset - (session->step.motion.backwards ? 0 : INSTRUCTION_SIZE));
+        frame_row(top, top->offset - (session->step.motion.backwards ? 0 : INSTRUCTION_SIZE));
     clear_traps(session);
     session->step.line = 0;
     session->step.has_returned = true;
     plan_statement(session, stack, 0, call ? call->scope : top->scope);
-    return find_statement(session, top->code, top->offset, NULL, scope_ret);
+    return find_on_top(session, top, NULL, scope_ret);
 }
 
 bool step_has_arrived(struct session *session, bool learned_code, struct arrival *arrival_ret)
@@ -375,5 +408,5 @@ bool step_has_arrived(struct session *session, bool learned_code, struct arrival
         return go_out_from_last_statement(session, stack, &arrival_ret->scope);
     if (left)
         return go_on_in_caller(session, stack, &arrival_ret->scope);
-    return find_statement(session, top->code, top->offset, NULL, &arrival_ret->scope);
+    return find_on_top(session, top, NULL, &arrival_ret->scope);
 }

@@ -9,6 +9,7 @@
 #include "host/abi/abi.h"
 #include "host/forc/join/callee_spans.h"
 #include "host/forc/plain.h"
+#include "host/forc/twins/separate.h"
 #include "host/forc/variables/recover.h"
 #include "host/model/code.h"
 
@@ -213,8 +214,10 @@ static bool join_listing(struct conversion *conversion, GError **error)
         return not_the_map(conversion, error);
     }
     conversion->model->kind = kind_named(join->module->kind);
+    struct declarations *declarations = declarations_load(join);
+    twins_separate(join, declarations);
     join_fill_model(join, conversion->model);
-    forc_variables_recover(join, conversion->model);
+    forc_variables_recover(join, declarations, conversion->model);
     return true;
 }
 

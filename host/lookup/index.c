@@ -69,8 +69,14 @@ enum fueldbg_lookup_status fueldbg_index_view(struct index_bytes section, struct
         .scopes = find_table(section, header->scopes, sizeof *view.scopes),
         .rows = find_table(section, header->rows, sizeof *view.rows),
         .tests = find_table(section, header->tests, sizeof *view.tests),
+        .twins = find_table(section, header->twins, sizeof *view.twins),
+        .twin_calls = find_table(section, header->twin_calls, sizeof *view.twin_calls),
     };
-    if (!view.files || !view.functions || !view.scopes || !view.rows || !view.tests)
+    if (!view.files || !view.functions || !view.scopes || !view.rows || !view.tests ||
+        !view.twins || !view.twin_calls)
+        return FUELDBG_LOOKUP_DAMAGED;
+    if (header->twin_rows.count &&
+        find_table(section, header->twin_rows, sizeof *view.rows) != view.rows + header->rows.count)
         return FUELDBG_LOOKUP_DAMAGED;
     *ret = view;
     return FUELDBG_LOOKUP_OK;

@@ -31,6 +31,8 @@ struct index_header {
     uint8_t code_hash[INDEX_HASH_SIZE];
     struct index_text name, abi;
     struct index_table files, functions, scopes, rows, tests;
+    // Version 1 has zeros here. The twins' rows lie right after the others.
+    struct index_table twins, twin_rows, twin_calls;
 };
 
 struct index_position {
@@ -69,6 +71,14 @@ struct index_test {
     uint64_t revert_code;
 };
 
+struct index_twin {
+    uint32_t scope, low, high, first_row;
+};
+
+struct index_twin_call {
+    uint32_t row, callee;
+};
+
 struct index_bytes {
     const uint8_t *data;
     size_t size;
@@ -83,6 +93,8 @@ struct index_view {
     const struct index_scope *scopes;
     const struct index_row *rows;
     const struct index_test *tests;
+    const struct index_twin *twins;
+    const struct index_twin_call *twin_calls;
 };
 
 // FUELDBG_LOOKUP_NOT_FOUND if the file has no such section. The file is aligned to 8 bytes.

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/search.h"
 #include "host/lookup/index.h"
 
 // What a frame keeps in its private fields.
@@ -158,6 +159,27 @@ enum fueldbg_lookup_status fueldbg_lookup_address(const struct fueldbg_lookup *l
     const struct index_row *row = &index->rows[address / INDEX_INSTRUCTION_SIZE];
     if (row->scope == INDEX_NONE && row->position.line == 0)
         return FUELDBG_LOOKUP_NOT_FOUND;
+    return read_frame(index, row->scope, &row->position, row->discriminator, ret);
+}
+
+enum fueldbg_lookup_status fueldbg_lookup_alternative(const struct fueldbg_lookup *lookup,
+                                                      uint64_t address, uint32_t number,
+                                                      struct fueldbg_frame *ret)
+{
+    const struct index_view *index = &lookup->index;
+    const struct index_header *header = index->header;
+    if (number == 0 || address > UINT32_MAX)
+        return fueldbg_lookup_address(lookup, address, ret);
+    uint64_t found =
+        (uint64_t)FIRST_ABOVE(index->twins, header->twins.count, high, (uint32_t)address) + number -
+        1;
+    if (found >= header->twins.count || index->twins[found].low > address)
+        return FUELDBG_LOOKUP_NOT_FOUND;
+    const struct index_twin *twin = &index->twins[found];
+    uint64_t at = twin->first_row + (address - twin->low) / INDEX_INSTRUCTION_SIZE;
+    if (at >= (uint64_t)header->rows.count + header->twin_rows.count)
+        return FUELDBG_LOOKUP_DAMAGED;
+    const struct index_row *row = &index->rows[at];
     return read_frame(index, row->scope, &row->position, row->discriminator, ret);
 }
 

@@ -37,15 +37,15 @@ static int compare_keys(const void *left, const void *right)
 {
     const struct site_key *a = left, *b = right;
     int order = compare_sites(a, b);
-    return order ? order : (a->low > b->low) - (a->low < b->low);
+    return order ?: (a->low > b->low) - (a->low < b->low) ?: (a->scope > b->scope) - (a->scope < b->scope);
 }
 
 static const uint32_t *find_discriminators(const struct model *model)
 {
     const struct model_tree *tree = model_tree(model);
-    g_autofree struct site_key *keys = g_new(struct site_key, tree->order_count + 1);
+    g_autofree struct site_key *keys = g_new(struct site_key, tree->count_with_twins + 1);
     size_t count = 0;
-    for (uint32_t i = 0; i < tree->order_count; i++) {
+    for (uint32_t i = 0; i < tree->count_with_twins; i++) {
         uint32_t scope = tree->order[i], depth = tree->nodes[scope].depth;
         const struct model_scope *copy = &model->scopes[scope];
         if (depth > 0)
@@ -132,7 +132,7 @@ uint32_t call_site_find(const struct model *model, const char *text)
     g_autoptr(GString) scratch = g_string_new(NULL);
     const struct model_tree *tree = model_tree(model);
     uint32_t depth = g_strv_length(parts);
-    for (uint32_t i = 0; depth && i < tree->order_count; i++) {
+    for (uint32_t i = 0; depth && i < tree->count_with_twins; i++) {
         uint32_t scope = tree->order[i];
         if (tree->nodes[scope].depth == depth && has_parts(model, scope, parts, scratch))
             return scope;

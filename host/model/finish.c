@@ -3,6 +3,7 @@
 
 #include "host/model/code.h"
 #include "host/model/tree.h"
+#include "host/model/twins.h"
 #include "host/model/validate.h"
 
 struct sibling {
@@ -39,9 +40,9 @@ static void discriminate_children(struct model *model, const struct model_node *
 static void discriminate(struct model *model, const struct model_tree *tree)
 {
     g_autofree struct sibling *siblings = g_new(struct sibling, model->scope_count);
-    for (uint32_t i = 0; i < tree->order_count; i++)
+    for (uint32_t i = 0; i < tree->count_with_twins; i++)
         discriminate_children(model, tree->nodes, tree->order[i], siblings);
-    for (uint32_t i = 0; i < model->row_count; i++) {
+    for (uint32_t i = 0; i < model_all_rows(model); i++) {
         struct model_row *row = &model->rows[i];
         bool placed = row->scope != MODEL_NONE && row->position.line;
         row->discriminator = placed ? MIN(model->scopes[row->scope].discriminator, UINT16_MAX) : 0;
@@ -52,7 +53,7 @@ bool model_finish(struct model *model, GError **error)
 {
     for (uint32_t i = 0; i < model->scope_count; i++)
         model->scopes[i].low = model->scopes[i].high = model->scopes[i].discriminator = 0;
-    if (!model_check_references(model, error))
+    if (!model_link_twins(model, error) || !model_check_references(model, error))
         return false;
     const struct model_tree *tree = model_tree(model);
     for (uint32_t i = 0; i < model->scope_count; i++) {

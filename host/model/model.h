@@ -59,10 +59,24 @@ struct model_function {
 struct model_scope {
     uint32_t function;
     uint32_t parent;
-    const char *linkage_name;   // the compiler's name for a compiled copy, else NULL
-    struct model_position call; // in the parent: at the callee's name, spanning the whole call
-    uint32_t discriminator;     // tells apart copies whose calls share a line
-    uint32_t low, high;         // the lowest address, and the end of the highest
+    const char *linkage_name;      // the compiler's name for a compiled copy, else NULL
+    struct model_position call;    // in the parent: at the callee's name, spanning the whole call
+    uint32_t discriminator;        // tells apart copies whose calls share a line
+    uint32_t low, high;            // the lowest address, and the end of the highest
+    const struct model_twin *twin; // that it is part of, or NULL
+};
+
+// A further function of the source at the addresses of a compiled one. See twins.h.
+struct model_twin {
+    uint32_t scope;
+    uint32_t low, high;
+    uint32_t first_row; // in `rows`, for the address `low`
+};
+
+// Which of the functions that share its target a call is to.
+struct model_twin_call {
+    uint32_t row;
+    uint32_t callee; // a compiled scope
 };
 
 enum row_kind { ROW_CODE, ROW_PROLOGUE, ROW_EPILOGUE, ROW_NO_MAP };
@@ -120,6 +134,10 @@ struct model {
     struct model_test *tests;
     uint32_t file_count, function_count, scope_count, row_count, test_count;
 
+    struct model_twin *twins;           // in order of address
+    struct model_twin_call *twin_calls; // in order of row
+    uint32_t twin_count, twin_call_count, twin_row_count;
+
     // Read them with model_variables. A maker sets one of the two, and the arena owns the table.
     const struct variable_table *variables;
     const struct variable_table *(*load_variables)(const struct model *model, GError **error);
@@ -141,7 +159,7 @@ AUTOPTR(model, model_destroy)
 // Scopes keep their indexes; one with no instruction gets low == high, and no view shows it.
 bool model_finish(struct model *model, GError **error);
 
-// NULL outside the instructions.
+// NULL outside the instructions. Where functions share the code, twins.h has the others' rows.
 static inline const struct model_row *model_row_at(const struct model *model, uint64_t address)
 {
     uint64_t index = address / MODEL_INSTRUCTION_SIZE;

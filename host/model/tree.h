@@ -21,8 +21,9 @@ struct model_tree {
     struct model_node *nodes; // by scope
     uint32_t first_root;      // MODEL_NONE if there are no functions
     // The scopes that have instructions, in preorder. Their DWARF entries come in this order.
+    // Those of twins follow, up to `count_with_twins`: they have no entries and no siblings.
     uint32_t *order;
-    uint32_t order_count;
+    uint32_t order_count, count_with_twins;
 };
 
 // Built on first use, in linear time. The model owns it.

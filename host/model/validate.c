@@ -4,6 +4,7 @@
 
 #include "host/model/code.h"
 #include "host/model/tree.h"
+#include "host/model/twins.h"
 
 typedef bool position_check(const struct model *model, const struct model_position *position,
                             GError **error);
@@ -18,9 +19,9 @@ static inline bool check_positions(const struct model *model, position_check *ch
         if (!check(model, &model->scopes[i].call, error))
             return error_prefix(error, "a call of %s: ", model_function_of(model, i)->name);
     }
-    for (uint32_t i = 0; i < model->row_count; i++) {
+    for (uint32_t i = 0; i < model_all_rows(model); i++) {
         if (!check(model, &model->rows[i].position, error))
-            return error_prefix(error, "instruction 0x%x: ", i * MODEL_INSTRUCTION_SIZE);
+            return error_prefix(error, "instruction 0x%x: ", model_row_address(model, i));
     }
     return true;
 }
@@ -113,22 +114,35 @@ static bool check_row(const struct model *model, const struct model_row *row, GE
 
 static bool check_rows(const struct model *model, GError **error)
 {
-    if (model->row_count > MODEL_INSTRUCTION_LIMIT)
-        return error_fail(error, "%u instructions are more than the limit of %d", model->row_count,
-                          MODEL_INSTRUCTION_LIMIT);
+    if (MAX(model->row_count, model->twin_row_count) > MODEL_INSTRUCTION_LIMIT)
+        return error_fail(error, "%u instructions are more than the limit of %d",
+                          MAX(model->row_count, model->twin_row_count), MODEL_INSTRUCTION_LIMIT);
     if (model->bytecode && model->row_count > model->bytecode_size / MODEL_INSTRUCTION_SIZE)
         return error_fail(error, "%u instructions do not fit in %u bytes of bytecode",
                           model->row_count, model->bytecode_size);
     uint32_t ranges = 0, previous = MODEL_NONE;
-    for (uint32_t i = 0; i < model->row_count; i++) {
+    for (uint32_t i = 0; i < model_all_rows(model); i++) {
         if (!check_row(model, &model->rows[i], error))
-            return error_prefix(error, "instruction 0x%x: ", i * MODEL_INSTRUCTION_SIZE);
+            return error_prefix(error, "instruction 0x%x: ", model_row_address(model, i));
         for (uint32_t next = model->rows[i].scope, scope; previous != next;)
             ranges += !model_step_to_common_scope(model, &previous, &next, &scope);
         if (ranges > MODEL_RANGE_LIMIT)
             return error_fail(error, "the scopes have more address ranges than the limit of %d",
                               MODEL_RANGE_LIMIT);
         previous = model->rows[i].scope;
+    }
+    return true;
+}
+
+// A twin's scopes have just its rows.
+static bool check_twins(const struct model *model, GError **error)
+{
+    for (uint32_t i = 0; model->twin_count && i < model_all_rows(model); i++) {
+        const struct model_row *row = &model->rows[i];
+        if (model_row_in(model, row->scope, model_row_address(model, i)) != row ||
+            (i < model->row_count && row->scope != MODEL_NONE && model->scopes[row->scope].twin))
+            return error_fail(error, "instruction 0x%x: its scope belongs to another twin",
+                              model_row_address(model, i));
     }
     return true;
 }
@@ -158,8 +172,8 @@ bool model_check_references(const struct model *model, GError **error)
             return error_fail(error, "%s has the unknown origin %u", model->files[i].path,
                               model->files[i].origin);
     }
-    return check_scopes(model, error) && check_rows(model, error) && check_tests(model, error) &&
-           check_positions(model, is_in_file, error);
+    return check_scopes(model, error) && check_rows(model, error) && check_twins(model, error) &&
+           check_tests(model, error) && check_positions(model, is_in_file, error);
 }
 
 // A scope's ranges come from the rows in it and below it, so with this they nest.

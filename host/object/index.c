@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "host/model/tree.h"
+#include "host/model/twins.h"
 #include "host/model/validate.h"
 
 // A loaded model uses the rows where they lie.
@@ -15,6 +16,9 @@ _Static_assert(sizeof(struct index_row) == sizeof(struct model_row) && SAME_FIEL
                    SAME_FIELD(position.end) && SAME_FIELD(statement_scope) &&
                    SAME_FIELD(discriminator) && SAME_FIELD(kind) && SAME_FIELD(flags),
                "struct model_row is part of the object format");
+_Static_assert(sizeof(struct index_twin) == sizeof(struct model_twin) &&
+                   sizeof(struct index_twin_call) == sizeof(struct model_twin_call),
+               "so are the tables of twins");
 
 enum { TABLE_ALIGNMENT = 32 }; // so that no row straddles two cache lines
 
@@ -80,7 +84,13 @@ static void encode_code(struct encoder *encoder, const struct index_header *head
     }
     if (model->row_count)
         memcpy(encoder->tables + header->rows.offset, model->rows,
-               model->row_count * sizeof *model->rows);
+               model_all_rows(model) * sizeof *model->rows);
+    if (model->twin_count)
+        memcpy(encoder->tables + header->twins.offset, model->twins,
+               model->twin_count * sizeof *model->twins);
+    if (model->twin_call_count)
+        memcpy(encoder->tables + header->twin_calls.offset, model->twin_calls,
+               model->twin_call_count * sizeof *model->twin_calls);
     struct index_test *tests = (void *)(encoder->tables + header->tests.offset);
     for (uint32_t i = 0; i < model->test_count; i++) {
         const struct model_test *it = &model->tests[i];
@@ -121,6 +131,9 @@ GBytes *index_encode(const struct model *model)
     header.functions = lay_out(&encoder, model->function_count, sizeof(struct index_function));
     header.scopes = lay_out(&encoder, model->scope_count, sizeof(struct index_scope));
     header.rows = lay_out(&encoder, model->row_count, sizeof(struct index_row));
+    header.twin_rows = lay_out(&encoder, model->twin_row_count, sizeof(struct index_row));
+    header.twins = lay_out(&encoder, model->twin_count, sizeof(struct index_twin));
+    header.twin_calls = lay_out(&encoder, model->twin_call_count, sizeof(struct index_twin_call));
 
     encoder.tables = g_malloc0(encoder.tables_size);
     header.name = add_string(&encoder, model->name);
@@ -198,6 +211,11 @@ static void decode_code(struct decoder *decoder, struct model *model)
     }
     model->row_count = index->header->rows.count;
     model->rows = (struct model_row *)index->rows;
+    model->twin_row_count = index->header->twin_rows.count;
+    model->twin_count = index->header->twins.count;
+    model->twins = (struct model_twin *)index->twins;
+    model->twin_call_count = index->header->twin_calls.count;
+    model->twin_calls = (struct model_twin_call *)index->twin_calls;
     model->test_count = index->header->tests.count;
     model->tests = ARENA_NEW(model->arena, struct model_test, model->test_count);
     for (uint32_t i = 0; i < model->test_count; i++) {
@@ -219,7 +237,8 @@ bool index_decode(const struct index_view *index, struct model *model, GError **
     decode_code(&decoder, model);
     if (!decoder.sound)
         return error_fail(error, "damaged index: a name or a source lies outside it");
-    return model_check_references(model, error) || error_prefix(error, "damaged index: ");
+    return (model_link_twins(model, error) && model_check_references(model, error)) ||
+           error_prefix(error, "damaged index: ");
 }
 
 void index_digest(struct index_bytes file, const struct index_view *index,

@@ -51,8 +51,9 @@ static bool compare_scopes(const struct comparison *both, uint32_t number, GErro
         !compare_positions(&a->declaration, &b->declaration, error) ||
         !compare_numbers("parent", index->parent, scope_in_index(both, dwarf->parent), error))
         return false;
-    if (index->parent == MODEL_NONE)
-        return compare_texts("linkage name", index->linkage_name, dwarf->linkage_name, error);
+    if (index->parent == MODEL_NONE) // only version 1 has that name in its DWARF
+        return !dwarf->linkage_name ||
+               compare_texts("linkage name", index->linkage_name, dwarf->linkage_name, error);
     return compare_positions(&index->call, &dwarf->call, error) &&
            compare_numbers("discriminator", index->discriminator, dwarf->discriminator, error);
 }

@@ -94,7 +94,8 @@ bool verify_variables(const struct model *model, const struct variable_table *st
     guint next = 0;
     for (guint i = 0; i < stored->variables->len; i++) {
         const struct variable *it = &g_array_index(stored->variables, struct variable, i);
-        if (it->scope < model->scope_count && nodes[it->scope].range_count == 0)
+        if (it->scope < model->scope_count &&
+            (nodes[it->scope].range_count == 0 || model->scopes[it->scope].twin))
             continue;
         if (next == dwarf->variables->len ||
             !same_variable(&both, it, &g_array_index(dwarf->variables, struct variable, next++)))

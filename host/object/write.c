@@ -63,8 +63,7 @@ static void add_symbols(GArray *sections, const struct model *model, GArray *sym
                             .st_value = scope->low,
                             .st_size = scope->high - scope->low};
         g_array_append_val(symbols, symbol);
-        put_string(names,
-                   scope->linkage_name ? scope->linkage_name : model_function_of(model, it)->name);
+        put_string(names, model_function_of(model, it)->name);
     }
     add_section(sections, ".strtab", names->str, names->len, (Elf64_Shdr){.sh_type = SHT_STRTAB});
     Elf64_Shdr table = {.sh_type = SHT_SYMTAB,

@@ -8,9 +8,8 @@
 enum trait {
     HAS_POSITION = 1 << 0,
     HAS_CHILDREN = 1 << 1,
-    HAS_RANGES = 1 << 2, // in place of one low and high address
-    HAS_LINKAGE_NAME = 1 << 3,
-    HAS_DISCRIMINATOR = HAS_LINKAGE_NAME, // the same bit, for inlined copies
+    HAS_RANGES = 1 << 2,        // in place of one low and high address
+    HAS_DISCRIMINATOR = 1 << 3, // only in inlined copies
     TRAIT_COMBINATIONS = 1 << 4,
 };
 
@@ -19,7 +18,7 @@ enum abbrev {
     ABBREV_EMPTY_UNIT, // of a plain line table
     ABBREV_ABSTRACT,
     ABBREV_COMPILED = ABBREV_ABSTRACT + HAS_POSITION + 1,
-    ABBREV_INLINED = ABBREV_COMPILED + TRAIT_COMBINATIONS,
+    ABBREV_INLINED = ABBREV_COMPILED + HAS_DISCRIMINATOR,
     ABBREV_END = ABBREV_INLINED + TRAIT_COMBINATIONS,
 };
 
@@ -54,7 +53,6 @@ static const struct attribute compiled_attributes[] = {
     {DW_AT_decl_file, DW_FORM_udata, HAS_POSITION, 0},
     {DW_AT_decl_line, DW_FORM_udata, HAS_POSITION, 0},
     {DW_AT_decl_column, DW_FORM_udata, HAS_POSITION, 0},
-    {DW_AT_linkage_name, DW_FORM_strp, HAS_LINKAGE_NAME, 0},
     {DW_AT_external, DW_FORM_flag_present, 0, 0},
     {DW_AT_frame_base, DW_FORM_exprloc, 0, 0},
     {DW_AT_low_pc, DW_FORM_addr, 0, HAS_RANGES},
@@ -103,7 +101,7 @@ static void put_abbrevs(struct dwarf_writer *writer)
     put_variant(writer, ABBREV_EMPTY_UNIT, DW_TAG_compile_unit, unit_attributes, 0);
     for (unsigned it = 0; it <= HAS_POSITION; it++)
         put_variant(writer, ABBREV_ABSTRACT + it, DW_TAG_subprogram, abstract_attributes, it);
-    for (unsigned it = 0; it < TRAIT_COMBINATIONS; it++)
+    for (unsigned it = 0; it < HAS_DISCRIMINATOR; it++)
         put_variant(writer, ABBREV_COMPILED + it, DW_TAG_subprogram, compiled_attributes, it);
     for (unsigned it = 0; it < TRAIT_COMBINATIONS; it++)
         put_variant(writer, ABBREV_INLINED + it, DW_TAG_inlined_subroutine, inlined_attributes, it);
@@ -163,12 +161,10 @@ static void put_compiled(struct info_writer *writer, const struct model_scope *s
     uint8_t locals = writer->model->conventions->registers->locals;
     const char frame_base[] = {3, (char)DW_OP_bregx, (char)locals, 0};
     const struct model_function *function = &writer->model->functions[scope->function];
-    traits |= position_trait(&function->declaration) | (scope->linkage_name ? HAS_LINKAGE_NAME : 0);
+    traits |= position_trait(&function->declaration);
     put_uleb(writer->out, ABBREV_COMPILED + traits);
     put_strp(writer->dwarf, function->name);
     put_position(writer->out, &function->declaration);
-    if (scope->linkage_name)
-        put_strp(writer->dwarf, scope->linkage_name);
     g_string_append_len(writer->out, frame_base, sizeof frame_base);
 }
 

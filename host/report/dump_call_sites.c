@@ -82,7 +82,7 @@ bool dump_call_sites(const struct model *model, const struct dump_options *optio
     g_autoptr(dump) dump = dump_create_for_frames(model, options, out, error);
     if (!dump)
         return false;
-    for (uint32_t i = 0; i < dump->tree->order_count; i++) {
+    for (uint32_t i = 0; i < dump->tree->count_with_twins; i++) {
         uint32_t scope = dump->tree->order[i];
         if (dump->shown[scope] && model->scopes[scope].parent != MODEL_NONE)
             (options->yaml ? put_document : put_remark)(dump, scope);

@@ -63,7 +63,7 @@ static bool select_scopes(struct dump *dump, GError **error)
     const char *wanted = dump->options->function, *nearest = NULL;
     uint32_t holder = MODEL_NONE;
     bool found = !wanted;
-    for (uint32_t i = 0; i < dump->tree->order_count; i++) {
+    for (uint32_t i = 0; i < dump->tree->count_with_twins; i++) {
         uint32_t scope = dump->tree->order[i], parent = model->scopes[scope].parent;
         bool named = !wanted || is_named(model, scope, wanted);
         dump->selected[scope] = parent == MODEL_NONE ? named : dump->selected[parent];
@@ -86,7 +86,7 @@ static bool select_scopes(struct dump *dump, GError **error)
 static void fold_scopes(struct dump *dump)
 {
     const struct model *model = dump->model;
-    for (uint32_t i = dump->tree->order_count; i-- > 0;) {
+    for (uint32_t i = dump->tree->count_with_twins; i-- > 0;) {
         uint32_t scope = dump->tree->order[i], parent = model->scopes[scope].parent;
         bool kept = dump->options->library || parent == MODEL_NONE || !is_standard(model, scope) ||
                     !is_standard(model, parent);

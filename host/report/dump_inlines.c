@@ -1,5 +1,6 @@
 // The tree of inlined copies and calls in each compiled function, then where its instructions are.
 #include "host/model/code.h"
+#include "host/model/twins.h"
 #include "host/report/dump_context.h"
 
 // An inlined copy, or a call that stayed one.
@@ -8,6 +9,7 @@ struct entry {
     uint32_t address; // the lowest
     uint32_t depth;   // 1 in the function itself
     const struct model_position *position;
+    const struct model_row *call; // NULL for a copy
 };
 
 struct inlines {
@@ -22,7 +24,7 @@ static void link_calls(struct inlines *inlines)
     const struct model *model = inlines->dump->model;
     for (uint32_t scope = 0; scope < model->scope_count; scope++)
         inlines->first_call[scope] = MODEL_NONE;
-    for (uint32_t i = model->row_count; i-- > 0;) {
+    for (uint32_t i = model_all_rows(model); i-- > 0;) {
         const struct model_row *row = &model->rows[i];
         if ((row->flags & ROW_CALL) && row->scope != MODEL_NONE) {
             inlines->next_call[i] = inlines->first_call[row->scope];
@@ -38,14 +40,16 @@ static void collect(struct inlines *inlines, uint32_t scope, uint32_t depth)
     const struct model *model = dump->model;
     uint32_t child = dump->tree->nodes[scope].first_child, call = inlines->first_call[scope];
     while (child != MODEL_NONE || call != MODEL_NONE) {
-        if (child == MODEL_NONE || call < model->scopes[child].low / MODEL_INSTRUCTION_SIZE) {
-            struct entry entry = {MODEL_NONE, call * MODEL_INSTRUCTION_SIZE, depth,
-                                  &model->rows[call].position};
+        uint32_t address = call == MODEL_NONE ? UINT32_MAX : model_row_address(model, call);
+        if (child == MODEL_NONE || address < model->scopes[child].low) {
+            struct entry entry = {MODEL_NONE, address, depth, &model->rows[call].position,
+                                  &model->rows[call]};
             g_array_append_val(inlines->entries, entry);
             call = inlines->next_call[call];
             continue;
         }
-        struct entry entry = {child, model->scopes[child].low, depth, &model->scopes[child].call};
+        struct entry entry = {child, model->scopes[child].low, depth, &model->scopes[child].call,
+                              NULL};
         if (dump->shown[child])
             g_array_append_val(inlines->entries, entry);
         // The calls in a folded copy are still made, so they count as its caller's.
@@ -59,9 +63,11 @@ static const char *entry_name(const struct dump *dump, const struct entry *entry
     if (entry->copy != MODEL_NONE)
         return dump_function_name(dump, entry->copy);
     uint32_t target = 0;
-    if (model_call_target(dump->model, entry->address, &target))
-        return dump_function_name(
-            dump, model_root_of(dump->model, model_row_at(dump->model, target)->scope));
+    const struct model_row *callee = model_call_target(dump->model, entry->address, &target)
+                                         ? model_row_after_call(dump->model, entry->call, target)
+                                         : NULL;
+    if (callee)
+        return dump_function_name(dump, model_root_of(dump->model, callee->scope));
     struct instruction call;
     bool is_contract =
         model_instruction_at(dump->model, entry->address, &call) && call.opcode == OP_CALL;
@@ -129,7 +135,7 @@ static void put_positions(struct dump *dump, uint32_t root)
     dump_printf(dump, "Positions in %s", dump_function_name(dump, root));
     dump_end_line(dump);
     for (uint32_t address = scope->low; address < scope->high; address += MODEL_INSTRUCTION_SIZE) {
-        const struct model_row *row = model_row_at(dump->model, address);
+        const struct model_row *row = model_row_in(dump->model, root, address);
         if (address > scope->low && !row->flags && model_rows_match(row, row - 1) && !row[-1].flags)
             continue;
         dump_printf(dump, "  0x%04x  ", address);
@@ -194,14 +200,14 @@ bool dump_inlines(const struct model *model, const struct dump_options *options,
     if (!dump)
         return false;
     g_autofree uint32_t *first_call = g_new(uint32_t, model->scope_count);
-    g_autofree uint32_t *next_call = g_new(uint32_t, model->row_count);
+    g_autofree uint32_t *next_call = g_new(uint32_t, model_all_rows(model));
     g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct entry));
     struct inlines inlines = {dump, first_call, next_call, entries};
     link_calls(&inlines);
     bool is_first = true;
-    for (uint32_t root = dump->tree->first_root; root != MODEL_NONE;
-         root = dump->tree->nodes[root].next_sibling) {
-        if (!dump->selected[root])
+    for (uint32_t i = 0; i < dump->tree->count_with_twins; i++) {
+        uint32_t root = dump->tree->order[i];
+        if (model->scopes[root].parent != MODEL_NONE || !dump->selected[root])
             continue;
         if (!is_first)
             dump_end_line(dump);

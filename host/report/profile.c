@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "host/model/code.h"
+#include "host/model/twins.h"
 
 // A stack that also knows the line of each of its frames.
 struct place {
@@ -156,26 +157,39 @@ static uint32_t place_of(struct builder *builder, struct anchor anchor,
                 row->position.line);
 }
 
-static const struct model_row *row_of(const struct report_site *site)
+// Shared code whose caller does not tell which function it is counts for none of them alone.
+static struct anchor enter_any_twin(struct builder *builder, const struct report_site *site)
 {
-    return site->program->model ? model_row_at(site->program->model, site->address) : NULL;
+    const struct model *model = site->program->model;
+    struct anchor outer = builder->anchors[site->context];
+    bool is_shown = builder->library_depth;
+    const struct model_row *row;
+    for (uint32_t i = 0; (row = model_nth_row(model, site->address, i)); i++)
+        is_shown |= row->scope != MODEL_NONE &&
+                    !model_scope_is_library(model, model_root_of(model, row->scope));
+    if (!is_shown)
+        return outer;
+    g_autofree char *name = model_name_choice(model, site->address);
+    struct profile_entry function = {.name = name, .file = MODEL_NONE};
+    return (struct anchor){push(builder, outer.place, function, MODEL_NONE, 0), true};
 }
 
 static struct anchor enter(struct builder *builder, const struct report_site *site)
 {
-    const struct model_row *row = row_of(site);
-    if (row)
-        return push_frames(builder, site, row->scope, &row->position);
+    if (site->row)
+        return push_frames(builder, site, site->row->scope, &site->row->position);
+    if (site->program->model && model_is_shared(site->program->model, site->address))
+        return enter_any_twin(builder, site);
     // Code with no object is one frame of its own, whoever called it.
     return (struct anchor){builder->anchors[site->context].place, false};
 }
 
-static bool calls_contract(const struct report_site *site)
+static bool enters_other_code(const struct report_site *site)
 {
     struct instruction instruction;
     return site->program->model &&
            model_instruction_at(site->program->model, site->address, &instruction) &&
-           instruction.opcode == OP_CALL;
+           (instruction.opcode == OP_CALL || instruction.opcode == OP_LDC);
 }
 
 static void add_cost(struct cost *sum, struct cost cost)
@@ -190,15 +204,15 @@ static void place_samples(struct builder *builder, const struct report *report)
     struct anchor *anchors = builder->anchors;
     for (guint i = 1; i < report->contexts->len; i++) {
         anchors[i] = enter(builder, &calls[i]);
-        if (calls_contract(&calls[i])) {
-            uint32_t caller = place_of(builder, anchors[i], calls[i].program, row_of(&calls[i]));
+        if (enters_other_code(&calls[i])) {
+            uint32_t caller = place_of(builder, anchors[i], calls[i].program, calls[i].row);
             anchors[i] = (struct anchor){caller, false};
         }
     }
     for (guint i = 0; i < report->samples->len; i++) {
         const struct report_site *sample = &g_array_index(report->samples, struct report_site, i);
         struct anchor anchor = enter(builder, sample);
-        uint32_t place = place_of(builder, anchor, sample->program, row_of(sample));
+        uint32_t place = place_of(builder, anchor, sample->program, sample->row);
         add_cost(&place_at(builder, place)->self,
                  (struct cost){sample->tally.gas, sample->tally.count});
     }

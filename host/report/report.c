@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "host/link/link.h"
+#include "host/model/code.h"
+#include "host/model/twins.h"
 
 struct report *report_create(void)
 {
@@ -75,42 +77,84 @@ struct report_program *report_add_model(struct report *report, const struct mode
     if (program->model)
         return program;
     program->model = arena_adopt(report->arena, model_ref(model), (GDestroyNotify)model_destroy);
-    program->tallies = ARENA_NEW(report->arena, struct tally, model->row_count);
+    program->tallies = ARENA_NEW(report->arena, struct tally, model_all_rows(model));
     program->files = ARENA_NEW(report->arena, uint32_t, model->file_count);
     for (uint32_t file = 0; file < model->file_count; file++)
         program->files[file] = add_file(report, model, file);
     return program;
 }
 
-static struct report_site site_from(struct report *report, const struct link_profile_site *site,
-                                    uint32_t context_shift, struct report_program *const *programs)
+// What a context of one run has become in the report.
+struct run_context {
+    uint32_t number;
+    // A proxy jumps into the code that it loads, which makes no context. So its LDC gets one here.
+    const struct link_profile_site *load;
+    uint32_t number_in_loaded; // 0 until it is needed
+};
+
+struct run {
+    struct report *report;
+    struct report_program *const *programs;
+    struct run_context *contexts;
+};
+
+static uint32_t add_context(struct report *report, struct report_site call)
 {
-    return (struct report_site){
-        .context = site->context ? site->context + context_shift : 0,
+    return g_array_append_val(report->contexts, call)->len - 1;
+}
+
+static struct report_site site_from(const struct run *run, const struct link_profile_site *site)
+{
+    struct run_context *context = &run->contexts[site->context];
+    bool is_loaded = context->load && context->load->code != site->code;
+    if (is_loaded && !context->number_in_loaded)
+        context->number_in_loaded = add_context(run->report, site_from(run, context->load));
+    struct report_site own = {
+        .context = is_loaded ? context->number_in_loaded : context->number,
         .address = site->offset,
-        .program = site->code == UINT32_MAX ? report_add_unknown_code(report, "code in memory")
-                                            : programs[site->code],
+        .program = site->code == UINT32_MAX ? report_add_unknown_code(run->report, "code in memory")
+                                            : run->programs[site->code],
         .tally = {site->count, site->gas, site->taken},
     };
+    const struct report_site *call =
+        &g_array_index(run->report->contexts, struct report_site, own.context);
+    if (own.program->model)
+        own.row = model_row_after_call(
+            own.program->model, call->program == own.program ? call->row : NULL, own.address);
+    return own;
+}
+
+static void find_loads(const struct run *run, const struct link_profile *profile)
+{
+    for (guint i = 0; i < profile->samples->len; i++) {
+        const struct link_profile_site *site =
+            &g_array_index(profile->samples, struct link_profile_site, i);
+        const struct model *model =
+            site->code == UINT32_MAX ? NULL : run->programs[site->code]->model;
+        struct instruction instruction;
+        if (model && !run->contexts[site->context].load &&
+            model_instruction_at(model, site->offset, &instruction) && instruction.opcode == OP_LDC)
+            run->contexts[site->context].load = site;
+    }
 }
 
 void report_add_run(struct report *report, const struct link_profile *profile,
                     struct report_program *const *programs)
 {
-    uint32_t shift = report->contexts->len - 1;
-    for (guint i = 1; i < profile->contexts->len; i++) {
-        struct report_site call =
-            site_from(report, &g_array_index(profile->contexts, struct link_profile_site, i), shift,
-                      programs);
-        g_array_append_val(report->contexts, call);
-    }
+    g_autofree struct run_context *contexts = g_new0(struct run_context, profile->contexts->len);
+    struct run run = {report, programs, contexts};
+    find_loads(&run, profile);
+    for (guint i = 1; i < profile->contexts->len; i++)
+        contexts[i].number = add_context(
+            report,
+            site_from(&run, &g_array_index(profile->contexts, struct link_profile_site, i)));
     for (guint i = 0; i < profile->samples->len; i++) {
-        struct report_site sample = site_from(
-            report, &g_array_index(profile->samples, struct link_profile_site, i), shift, programs);
+        struct report_site sample =
+            site_from(&run, &g_array_index(profile->samples, struct link_profile_site, i));
         g_array_append_val(report->samples, sample);
-        if (!sample.program->model || !model_row_at(sample.program->model, sample.address))
+        if (!sample.row)
             continue;
-        struct tally *sum = &sample.program->tallies[sample.address / MODEL_INSTRUCTION_SIZE];
+        struct tally *sum = &sample.program->tallies[sample.row - sample.program->model->rows];
         sum->count += sample.tally.count;
         sum->gas += sample.tally.gas;
         sum->taken += sample.tally.taken;

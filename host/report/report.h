@@ -22,7 +22,7 @@ struct report_program {
     const char *name;
     const struct model *model; // NULL for code with no object
     uint32_t *files;           // the report's index for each of the model's files
-    struct tally *tallies;     // by row, over all runs
+    struct tally *tallies;     // by row, with those of twins, over all runs
 };
 
 // An instruction, reached through one chain of calls that stayed calls.
@@ -30,6 +30,8 @@ struct report_site {
     uint32_t context;
     uint32_t address;
     const struct report_program *program;
+    // NULL with no object, and in shared code if the context does not tell whose it is.
+    const struct model_row *row;
     struct tally tally;
 };
 

@@ -6,6 +6,7 @@
 #include "common/text.h"
 #include "host/model/disassembly.h"
 #include "host/model/tree.h"
+#include "host/model/twins.h"
 #include "host/report/report.h"
 
 enum { INDENT = 2, INSTRUCTION_WIDTH = 38 };
@@ -109,7 +110,7 @@ static void open_scope(struct listing *listing, uint32_t scope)
 static void show_instruction(struct listing *listing, uint32_t address)
 {
     const struct model *model = listing->model;
-    const struct model_row *row = model_row_at(model, address);
+    const struct model_row *row = model_row_in(model, listing->top, address);
     uint32_t scope = row->scope, folded = MODEL_NONE;
     for (; !is_shown(listing, scope); scope = parent_of(listing, scope))
         folded = scope;
@@ -117,7 +118,7 @@ static void show_instruction(struct listing *listing, uint32_t address)
     show_line(listing, scope, folded == MODEL_NONE ? &row->position : &model->scopes[folded].call);
 
     g_autoptr(GString) text = g_string_new(NULL);
-    model_append_instruction(text, model, address);
+    model_append_row(text, model, row);
     say(listing, FAINT, "%*s0x%04x", indent_of(listing, scope) + INDENT, "", address);
     say(listing, "", "  %s", text->str);
     int gap = MAX(INSTRUCTION_WIDTH - (int)text->len, 2);
@@ -146,6 +147,10 @@ static void show_heading(struct listing *listing, const struct model_node *node)
     }
     say(listing, "", " [0x%04x, 0x%04x), %u instruction%s\n", extent.low, extent.high,
         node->instruction_count, node->instruction_count == 1 ? "" : "s");
+    if (model_is_shared(model, extent.low)) {
+        g_autofree char *names = model_name_choice(model, extent.low);
+        say(listing, FAINT, "This code runs for %s.\n", names);
+    }
 }
 
 void show_append_copies(GString *out, const struct model *model, const GArray *scopes,
@@ -179,6 +184,7 @@ struct function_size {
     uint32_t total; // instructions in all its copies, with what is inlined into them
     uint32_t own;   // those that no listed function inside it has
     uint32_t compiled, inlined;
+    bool is_merged; // some copy has the instructions of another function
 };
 
 static int largest_first(const void *left, const void *right)
@@ -200,7 +206,7 @@ static struct function_size *measure_functions(const struct model *model, struct
 {
     struct function_size *sizes = g_new0(struct function_size, model->function_count + 1);
     const struct model_tree *tree = model_tree(model);
-    for (uint32_t i = 0; i < tree->order_count; i++) {
+    for (uint32_t i = 0; i < tree->count_with_twins; i++) {
         uint32_t scope = tree->order[i], parent = model->scopes[scope].parent;
         if (!is_listed(model, scope, style))
             continue;
@@ -209,6 +215,7 @@ static struct function_size *measure_functions(const struct model *model, struct
         size->function = model_function_of(model, scope);
         size->total += count;
         size->own += count;
+        size->is_merged |= model->scopes[scope].twin != NULL;
         *(parent == MODEL_NONE ? &size->compiled : &size->inlined) += 1;
         while (parent != MODEL_NONE && !is_listed(model, parent, style))
             parent = model->scopes[parent].parent;
@@ -230,7 +237,8 @@ void show_append_functions(GString *out, const struct model *model, struct show_
         const struct model_position *at = &size->function->declaration;
         say(&listing, "", "%8u %8u %8u %8u %8u  %s", size->total * MODEL_INSTRUCTION_SIZE,
             size->total, size->own, size->compiled, size->inlined, size->function->name);
-        say(&listing, FAINT, "  %s:%u", file_name(model, at->file), at->line);
+        say(&listing, FAINT, "  %s:%u%s", file_name(model, at->file), at->line,
+            size->is_merged ? ", shares code" : "");
         say(&listing, "", "\n");
     }
 }

@@ -165,6 +165,16 @@ static bool emit_address(struct compiler *compiler, const struct node *node)
     }
 }
 
+// A proxy may run the same code on its own storage. This then divides the word on top by zero, and
+// the fault leaves the condition to the host.
+static void emit_contract_check(struct compiler *compiler, const uint8_t *contract)
+{
+    link_expression_register(compiler->code, REG_FP);
+    link_expression_load(compiler->code, WORD_SIZE);
+    emit_with(compiler, FUELDBG_OP_EQ, load_be64(contract));
+    link_expression_binary(compiler->code, FUELDBG_OP_DIV);
+}
+
 // Pushes `size` bytes at `offset` in the value, which the evaluator made of `node`.
 static bool emit_part(struct compiler *compiler, const struct node *node, struct value *value,
                       uint64_t offset, unsigned size)
@@ -182,6 +192,8 @@ static bool emit_part(struct compiler *compiler, const struct node *node, struct
         offset += value->place.address;
         storage_slot_after(value->place.storage->slot, offset / WIDE_SIZE, key);
         link_expression_const(compiler->code, offset % WIDE_SIZE);
+        if (!compiler->pinned)
+            emit_contract_check(compiler, contract);
         link_expression_slot(compiler->code, contract, key, size);
         return true;
     }

@@ -76,6 +76,13 @@ const char *fueldbg_lookup_message(enum fueldbg_lookup_status status);
 enum fueldbg_lookup_status fueldbg_lookup_address(const struct fueldbg_lookup *lookup,
                                                   uint64_t address, struct fueldbg_frame *ret);
 
+// A release build merges functions that have the same code, and only the caller tells which of them
+// is running. Number 0 is the frame of fueldbg_lookup_address. Each further number gives that of
+// another such function, up to FUELDBG_LOOKUP_NOT_FOUND. This one makes a binary search.
+enum fueldbg_lookup_status fueldbg_lookup_alternative(const struct fueldbg_lookup *lookup,
+                                                      uint64_t address, uint32_t number,
+                                                      struct fueldbg_frame *ret);
+
 // A hint that the address will be looked up soon. In a large program, giving it for a few dozen
 // addresses at a time lets their waits for memory overlap.
 void fueldbg_lookup_prefetch(const struct fueldbg_lookup *lookup, uint64_t address);

@@ -30,6 +30,14 @@ def addr2line(path, *arguments, **options):
     return fueldbg("addr2line", "-e", path, *arguments, **options).stdout
 
 
+def unshared_addresses(path, build):
+    """Leaves out those of merged functions, of which the standard tools name only one."""
+    queries = every_address(*build)
+    answers = addr2line(path, "--output-style=JSON", input=queries).splitlines()
+    pairs = zip(queries.splitlines(keepends=True), answers, strict=True)
+    return "".join(query for query, answer in pairs if "Candidates" not in json.loads(answer))
+
+
 def assert_same(ours, theirs):
     """Shows the first difference: pytest takes minutes to compare long texts."""
     ours, theirs = ours.split("\n"), theirs.split("\n")
@@ -57,7 +65,8 @@ def in_scale(orders):
 
 @pytest.mark.parametrize("build", BUILDS, ids="-".join)
 def test_the_gnu_style_is_gnu_addr2line_byte_for_byte(debug_object, build):
-    path, queries = debug_object(*build), every_address(*build)
+    path = debug_object(*build)
+    queries = unshared_addresses(path, build)
     for flags in ("-a", "-f", "-afi", "-ip", "-afipsC"):
         theirs = run("addr2line", "-e", path, flags, input=queries).stdout
         assert_same(addr2line(path, flags, input=queries), theirs)
@@ -66,7 +75,8 @@ def test_the_gnu_style_is_gnu_addr2line_byte_for_byte(debug_object, build):
 @pytest.mark.parametrize("style", ["LLVM", "JSON"])
 @pytest.mark.parametrize("build", BUILDS, ids="-".join)
 def test_the_other_styles_are_llvm_symbolizer_byte_for_byte(debug_object, build, style):
-    path, queries = debug_object(*build), every_address(*build)
+    path = debug_object(*build)
+    queries = unshared_addresses(path, build)
     for flags in ("", "-a -p -s", "--no-inlines", "-f=short", "--functions=none -p", "--verbose"):
         arguments = [f"--output-style={style}", *flags.split()]
         theirs = run("llvm-symbolizer", "--obj", path, *arguments, input=queries).stdout
@@ -74,7 +84,7 @@ def test_the_other_styles_are_llvm_symbolizer_byte_for_byte(debug_object, build,
 
 
 def test_gnu_queries_may_be_names_or_junk(orders):
-    queries = ["10", "a0", "0X40", " 9d0 x", "main_0", "main_0+0x44", "main_0 + 8", "?", "f" * 20]
+    queries = ["10", "a0", "0X40", " 9d0 x", "main", "main+0x44", "main + 8", "?", "f" * 20]
     text = "\r\n".join([*queries, "", "40"])
     theirs = run("addr2line", "-e", orders, "-afi", input=text).stdout
     assert addr2line(orders, "-afi", input=text) == theirs
@@ -208,7 +218,7 @@ def test_bad_usage_is_named(arguments, message):
 
 def test_a_bad_object_is_one_message(orders, tmp_path):
     whole = orders.read_bytes()
-    header = whole.index(b"fueldbg\0\1\0\0\0")
+    header = whole.index(b"fueldbg\0\2\0\0\0")
     scopes = header + struct.unpack_from("<I", whole, header + 112)[0]
     (tmp_path / "short").write_bytes(whole[: len(whole) // 2])
     (tmp_path / "empty").write_bytes(b"")

@@ -32,7 +32,7 @@ def stacks(path):
     return {
         4 * index: [
             (frame["FunctionName"], frame["FileName"], frame["Line"], frame["Column"])
-            for frame in json.loads(line)["Symbol"]
+            for frame in json.loads(line).get("Candidates", [json.loads(line)])[0]["Symbol"]
         ]
         for index, line in enumerate(done.stdout.splitlines())
     }

@@ -39,9 +39,11 @@ def test_gdb_gives_each_instruction_our_line_and_function(debug_object, tmp_path
     path = debug_object(*build)
     addresses = range(0x20, sections(path)[".text"][1], 4)
     said = gdb(path, tmp_path, (f"info line *{address:#x}" for address in addresses))
-    theirs = re.findall(r'Line (\d+) of "(.+?)"\s+starts at address \w+\s+<(\w+)', said)
+    theirs = re.findall(
+        r'Line (\d+) of "(.+?)"\s+starts at address \w+\s+<(.+?)(?:\+\d+)?>\s+and ends', said
+    )
     ours = [
-        (str(frames[0]["Line"]), frames[0]["FileName"], frames[-1]["FunctionName"])
+        (str(frames[0]["Line"]), frames[0]["FileName"], frames[-1]["FunctionName"].split(" or ")[0])
         for frames in answers(path, addresses)
     ]
     assert theirs == ours

@@ -4,6 +4,7 @@
 #include "host/engine/commands/command.h"
 #include "host/engine/scope.h"
 #include "host/model/disassembly.h"
+#include "host/model/twins.h"
 
 enum {
     NEARBY_INSTRUCTIONS = 8, // on each side of $pc, in code with no functions
@@ -12,10 +13,12 @@ enum {
 };
 
 static void print_instruction(const struct console *console, const struct code *code,
-                              uint32_t offset, bool is_current)
+                              uint32_t offset, uint32_t scope, bool is_current)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    if (code->model && model_row_at(code->model, offset)) {
+    if (scope != MODEL_NONE && model_row_at(code->model, offset)) {
+        model_append_row(text, code->model, model_row_in(code->model, scope, offset));
+    } else if (code->model && model_row_at(code->model, offset)) {
         model_append_instruction(text, code->model, offset);
     } else {
         char plain[INSTRUCTION_TEXT_SIZE];
@@ -28,7 +31,7 @@ static void print_instruction(const struct console *console, const struct code *
 void print_current_instruction(struct console *console, const struct frame *frame)
 {
     if (frame->code && (uint64_t)frame->offset + INSTRUCTION_SIZE <= frame->code->size)
-        print_instruction(console, frame->code, frame->offset, true);
+        print_instruction(console, frame->code, frame->offset, frame->scope, true);
 }
 
 // Shows the instructions in [low, high), and with a scope only its own, each under its line.
@@ -40,7 +43,7 @@ static void disassemble(struct console *console, const struct code *code, uint32
     for (uint32_t offset = low; offset < high && offset + INSTRUCTION_SIZE <= code->size;
          offset += INSTRUCTION_SIZE) {
         const struct model_row *row =
-            scope == MODEL_NONE ? NULL : model_row_at(code->model, offset);
+            scope == MODEL_NONE ? NULL : model_row_in(code->model, scope, offset);
         const struct model_position *position =
             row ? model_position_in(code->model, row, scope) : NULL;
         if (row && !position)
@@ -49,7 +52,7 @@ static void disassemble(struct console *console, const struct code *code, uint32
             shown_line = position->line;
             print_source_line(console, code->model, position->file, shown_line);
         }
-        print_instruction(console, code, offset,
+        print_instruction(console, code, offset, scope,
                           frame && frame->offset == offset && frame->code &&
                               (frame->code == code || frame->code->model == code->model));
     }

@@ -2,6 +2,7 @@
 #include "common/text.h"
 #include "host/engine/commands/command.h"
 #include "host/engine/location.h"
+#include "host/model/twins.h"
 
 enum { LISTED_LINES = 10 };
 
@@ -56,7 +57,8 @@ bool find_source(struct console *console, char *text, struct source_place *place
         return false;
     g_autoptr(GArray) sites = resolution.sites;
     const struct site *site = (const struct site *)sites->data;
-    const struct model_row *row = site->model ? model_row_at(site->model, site->offset) : NULL;
+    const struct model_row *row =
+        site->model ? model_row_in(site->model, site->scope, site->offset) : NULL;
     if (!row)
         return error_fail(error, "that code has no source");
     *place_ret = (struct source_place){

@@ -88,18 +88,33 @@ static void describe_package(const struct sources *sources, struct model_file *f
     file->short_path = file->path + skipped + (file->path[skipped] == '/');
 }
 
-const struct source *sources_add(struct sources *sources, struct model_file file)
+static const struct source *add_module(struct sources *sources, struct model_file file,
+                                       struct module *module)
 {
     struct source *source = ARENA_NEW(sources->arena, struct source, 1);
     source->index = sources->all->len;
     source->file = file;
     source->lines = lines_find(sources->arena, file.text, file.size);
-    source->module = module_read(sources->arena, file.text, file.size);
+    source->module = module;
     source->outline =
         sway_outline_read(sources->arena, sources->names, sources->log_encoder, source->module);
     g_ptr_array_add(sources->all, source);
     g_hash_table_insert(sources->by_path, (void *)file.path, source);
     return source;
+}
+
+const struct source *sources_add(struct sources *sources, struct model_file file)
+{
+    return add_module(sources, file, module_read(sources->arena, file.text, file.size));
+}
+
+const struct source *sources_adopt(struct sources *sources, struct model_file file,
+                                   struct module *module)
+{
+    file.path = arena_strdup(sources->model_arena, file.path);
+    file.text = arena_copy(sources->model_arena, file.text, file.size);
+    describe_package(sources, &file);
+    return add_module(sources, file, module);
 }
 
 const struct source *sources_load(struct sources *sources, const char *recorded, GError **error)

@@ -44,6 +44,10 @@ const struct source *sources_load_path(struct sources *sources, const char *path
 // Adds a file whose text is at hand. Its strings are borrowed.
 const struct source *sources_add(struct sources *sources, struct model_file file);
 
+// Adds a file of which the declarations have been read. Its path and its text are copied.
+const struct source *sources_adopt(struct sources *sources, struct model_file file,
+                                   struct module *module);
+
 // The nearest folder above a file that has a manifest. The caller frees it.
 char *sources_package_directory(const char *path);
 

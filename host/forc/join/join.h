@@ -23,6 +23,11 @@ struct join_copy {
     uint32_t name_start;    // of the callee's name or the operator, in the parent
     bool is_inferred;       // no chain records this call
     uint32_t scope;         // in the model; MODEL_NONE if no instruction came from this copy
+
+    // From twins_separate.
+    bool is_carried_over;       // the IR's spans are those of a function that it was merged with
+    uint32_t stated_name_start; // `name_start` as those spans have it
+    const char *choice; // if the call may be to other functions too: all their names, interned
 };
 
 enum join_evidence {
@@ -40,7 +45,8 @@ struct join_place {
     struct join_range range;
     uint32_t at; // the byte that gives the line and column
     enum join_evidence evidence;
-    uint32_t callee; // for JOIN_PASS: the inlined copy, or IR_NONE if nothing tells its function
+    // For JOIN_PASS: the inlined copy, or IR_NONE if nothing tells its function. See join_callee.
+    uint32_t callee;
     // For a call whose chain lacks inner frames that were then found in the source: how many.
     uint32_t unstated_frames;
     bool is_revisit; // it lies in an earlier statement than the one that is running
@@ -50,6 +56,16 @@ struct join_loop {
     uint32_t header; // the block that each round starts in
     uint32_t copy;
     struct join_range keyword; // its `while` or `for`
+};
+
+// A further function of the source that has the code of one in the IR.
+struct join_twin {
+    uint32_t function, root;
+    struct join_place *places; // from the function's first instruction
+    struct join_loop *loops;
+    uint32_t loop_count;
+    uint32_t first_row;     // in the model
+    struct join_twin *next; // of the same function
 };
 
 // Where a machine instruction came from.
@@ -92,6 +108,10 @@ struct join {
     struct join_place *places; // one for each IR instruction, constants and arguments too
     struct join_loop *loops;
     uint32_t loop_count;
+    bool is_optimized;  // so that functions with the same code are merged
+    GHashTable *traced; // the items of the functions that some span lies in
+
+    struct join_twin **twins; // by IR function: the first, once twins_separate has found it
 };
 
 // Finds the IR instruction behind each machine instruction.
@@ -104,6 +124,13 @@ bool join_place(struct join *join, GError **error);
 // is not in that copy or below it.
 bool join_project(const struct join *join, struct join_place place, uint32_t copy,
                   struct join_place *place_ret);
+
+// The copy that an IR_CALL leads to.
+static inline uint32_t join_callee(const struct join *join, uint32_t call)
+{
+    uint32_t twin = join->places[call].callee;
+    return twin != IR_NONE ? twin : join->roots[join->module->instructions[call].target];
+}
 
 // Fills the model's functions, scopes, rows and tests, and each copy's `scope`.
 void join_fill_model(struct join *join, struct model *model);

@@ -1,6 +1,7 @@
 // A call that takes or returns an aggregate has lost its metadata. It lies between two known
 // places, so it is in one of the copies that are left or entered between them; among the calls
 // that their source makes there, it is the one with the right name that nothing else stands for.
+#include "host/forc/join/merged.h"
 #include "host/forc/join/placer.h"
 
 enum cost {
@@ -12,7 +13,8 @@ enum cost {
     COST_OTHER_LOOP = 30,
     COST_OUT_OF_ORDER = 50,
     COST_CLAIMED = 60,
-    COST_OTHER_NAME = 70, // release builds merge equal functions
+    COST_VANISHED = 25, // a function of which nothing is left may have been merged with the callee
+    COST_OTHER_NAME = 70,
     COST_OPERATOR = 10,
     COST_NONE = 1000,
 };
@@ -122,6 +124,31 @@ static bool holds_constant(const struct search *search, uint32_t copy, const str
     return false;
 }
 
+// A release build may call another function that has the same code.
+static int merging_cost(const struct search *search, const char *name)
+{
+    struct placer *placer = search->placer;
+    struct item *kept = search->callee.function->item;
+    struct key key = {{(uintptr_t)name, (uintptr_t)search->callee.function}};
+    void *known;
+    if (!placer->join->is_optimized || placer_is_placeholder(placer, search->callee.function))
+        return COST_OTHER_NAME;
+    if (g_hash_table_lookup_extended(placer->merging_costs, &key, NULL, &known))
+        return GPOINTER_TO_INT(known);
+    const GArray *named = placer_definitions(placer, name);
+    int cost = named ? COST_OTHER_NAME : COST_VANISHED;
+    for (uint32_t i = 0; named && cost && i < MIN(named->len, MOST_NAMESAKES); i++) {
+        struct item *item = g_array_index(named, struct definition, i).function->item;
+        if (merged_may_be_in(placer->join, item, kept))
+            cost = 0;
+        else if (named->len == 1 && !g_hash_table_contains(placer->join->traced, item) &&
+                 item->signature->parameter_count == kept->signature->parameter_count)
+            cost = COST_VANISHED;
+    }
+    placer_insert(placer->join->arena, placer->merging_costs, key, GINT_TO_POINTER(cost));
+    return cost;
+}
+
 static int name_cost(const struct search *search, const struct sway_call *call, bool *is_detour_ret)
 {
     *is_detour_ret = false;
@@ -129,9 +156,10 @@ static int name_cost(const struct search *search, const struct sway_call *call, 
         return 0;
     unsigned length =
         find_route(search->placer, call->callee, search->callee, LONGEST_DETOUR)->length;
-    *is_detour_ret = length > 0;
-    int cost = length ? (int)length * COST_DETOUR : COST_OTHER_NAME;
-    return cost + (call->form == SWAY_CALL_NAMED ? 0 : COST_OPERATOR);
+    int cost = merging_cost(search, call->callee);
+    *is_detour_ret = length > 0 && cost > 0;
+    return (*is_detour_ret ? (int)length * COST_DETOUR : cost) +
+           (call->form == SWAY_CALL_NAMED ? 0 : COST_OPERATOR);
 }
 
 // The part of a copy's source that runs between the two known places.

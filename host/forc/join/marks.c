@@ -7,10 +7,12 @@
 
 struct marker {
     const struct join *join;
+    // By instruction, for the ordinary rows or for one twin's.
     const struct join_place *places;
     struct model_row *rows;
-    GHashTable *begun; // pairs of a copy and a line
-    bool *is_looping;  // by copy: the head of one of its loops has been passed
+    const struct join_loop **by_header, **by_head; // by block, and by instruction
+    GHashTable *begun;                             // pairs of a copy and a line
+    bool *is_looping; // by copy: the head of one of its loops has been passed
 };
 
 // A jump back to the head of a loop. Both are indexes of instructions.
@@ -126,20 +128,17 @@ static uint32_t header_of(const struct join *join, uint32_t index)
     return IR_NONE;
 }
 
-static GArray *find_rounds(const struct join *join)
+static GArray *find_rounds(const struct join *join, const struct join_loop **by_header,
+                           uint32_t first, uint32_t end)
 {
     GArray *rounds = g_array_new(false, false, sizeof(struct round));
-    g_autofree const struct join_loop **by_header =
-        g_new0(const struct join_loop *, join->module->block_count + 1);
-    for (uint32_t i = 0; i < join->loop_count; i++)
-        by_header[join->loops[i].header] = &join->loops[i];
-    for (uint32_t i = 0; i < join->assembly.instruction_count; i++) {
+    for (uint32_t i = first; i < end; i++) {
         const struct instruction *jump = &join->assembly.instructions[i].decoded;
         uint64_t target;
         if ((jump->opcode != OP_JMPB && jump->opcode != OP_JNZB) ||
             join->origins[i].instruction == IR_NONE ||
             !instruction_jump_target(*jump, (uint64_t)i * INSTRUCTION_SIZE, &target) ||
-            target / INSTRUCTION_SIZE > i)
+            target / INSTRUCTION_SIZE > i || target / INSTRUCTION_SIZE < first)
             continue;
         uint32_t header = header_of(join, join->origins[i].instruction);
         struct round round = {header == IR_NONE ? NULL : by_header[header], i,
@@ -155,23 +154,43 @@ static guint hash_pair(const void *pair)
     return hash_u64(&(uint64_t){(uintptr_t)pair});
 }
 
+static void mark_range(struct marker *marker, uint32_t first, uint32_t end,
+                       const struct join_loop *loops, uint32_t loop_count)
+{
+    for (uint32_t i = 0; i < loop_count; i++)
+        marker->by_header[loops[i].header] = &loops[i];
+    g_autoptr(GArray) rounds = find_rounds(marker->join, marker->by_header, first, end);
+    for (uint32_t i = 0; i < loop_count; i++)
+        marker->by_header[loops[i].header] = NULL;
+    for (uint32_t i = 0; i < rounds->len; i++)
+        marker->by_head[g_array_index(rounds, struct round, i).head] =
+            g_array_index(rounds, struct round, i).loop;
+    for (uint32_t i = first; i < end; i++) {
+        const struct join_loop *loop = g_steal_pointer(&marker->by_head[i]);
+        if (loop)
+            marker->is_looping[loop->copy] = true;
+        if (marker->rows[i].kind == ROW_CODE && !marker->places[i].is_revisit)
+            mark_instruction(marker, i);
+    }
+    mark_rounds(marker, rounds);
+}
+
 void marks_set(const struct join *join, const struct join_place *places, struct model_row *rows)
 {
     uint32_t count = join->assembly.instruction_count;
-    g_autoptr(GArray) rounds = find_rounds(join);
+    g_autofree const struct join_loop **by_header =
+        g_new0(const struct join_loop *, join->module->block_count + 1);
     g_autofree const struct join_loop **by_head = g_new0(const struct join_loop *, count + 1);
-    for (uint32_t i = 0; i < rounds->len; i++)
-        by_head[g_array_index(rounds, struct round, i).head] =
-            g_array_index(rounds, struct round, i).loop;
-
     g_autoptr(GHashTable) begun = g_hash_table_new(hash_pair, NULL);
     g_autofree bool *is_looping = g_new0(bool, join->copy_count + 1);
-    struct marker marker = {join, places, rows, begun, is_looping};
-    for (uint32_t i = 0; i < count; i++) {
-        if (by_head[i])
-            is_looping[by_head[i]->copy] = true;
-        if (rows[i].kind == ROW_CODE && !places[i].is_revisit)
-            mark_instruction(&marker, i);
+    struct marker marker = {join, places, rows, by_header, by_head, begun, is_looping};
+    mark_range(&marker, 0, count, join->loops, join->loop_count);
+    for (uint32_t i = 0; i < join->module->function_count; i++) {
+        const struct asm_function *code = join->code[i];
+        for (const struct join_twin *twin = join->twins[i]; twin && code; twin = twin->next) {
+            marker.places = places + (twin->first_row - code->first);
+            marker.rows = rows + (twin->first_row - code->first);
+            mark_range(&marker, code->first, code->end, twin->loops, twin->loop_count);
+        }
     }
-    mark_rounds(&marker, rounds);
 }

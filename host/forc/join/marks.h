@@ -3,6 +3,6 @@
 
 #include "host/forc/join/join.h"
 
-// `places` has one for each machine instruction. Sets ROW_STATEMENT and `statement_scope` in rows
-// that are complete but for those.
+// `places` has one for each row, those of twins too. Sets ROW_STATEMENT and `statement_scope` in
+// rows that are complete but for those.
 void marks_set(const struct join *join, const struct join_place *places, struct model_row *rows);

@@ -1,6 +1,7 @@
 // Places the instructions of each function in rounds, from the surest evidence to the weakest.
 #include <string.h>
 
+#include "host/forc/join/merged.h"
 #include "host/forc/join/placer.h"
 
 static bool find_homes(struct placer *placer, GError **error)
@@ -22,7 +23,7 @@ static bool find_homes(struct placer *placer, GError **error)
         else
             placer->homes[i].is_unlisted = is_generated;
         if (function)
-            g_hash_table_add(placer->compiled, (void *)function);
+            g_hash_table_add(placer->join->traced, function->item);
     }
     return true;
 }
@@ -186,6 +187,9 @@ static void place_function(struct placer *placer, uint32_t index)
 bool join_place(struct join *join, GError **error)
 {
     const struct ir_module *module = join->module;
+    join->is_optimized = merged_is_optimized(module);
+    join->traced = arena_table(join->arena, NULL, NULL);
+    join->twins = ARENA_NEW(join->arena, struct join_twin *, module->function_count);
     join->roots = ARENA_NEW(join->arena, uint32_t, module->function_count);
     join->places = ARENA_NEW(join->arena, struct join_place, module->instruction_count);
     for (uint32_t i = 0; i < module->instruction_count; i++)

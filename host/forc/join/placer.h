@@ -29,8 +29,8 @@ struct placer {
     GArray *loops;
     GHashTable *definitions;             // from an interned name to a GArray of struct definition
     GHashTable *placeholders;            // from an interned name or a function to its source
-    GHashTable *compiled;                // the functions that some span lies in
     GHashTable *routes;                  // what inference has learned of who calls whom
+    GHashTable *merging_costs;           // and of who may have whose code
     const struct ir_span **declarations; // by instruction: the one that its chain ends in
     bool *opens_copy;              // by instruction: its chain is the first to lead to some copy
     struct join_place *block_ends; // by block: how far the source had got at its end
@@ -96,7 +96,7 @@ const GArray *placer_definitions(const struct placer *placer, const char *name);
 static inline bool placer_is_compiled(const struct placer *placer,
                                       const struct sway_function *function)
 {
-    return g_hash_table_contains(placer->compiled, function);
+    return g_hash_table_contains(placer->join->traced, function->item);
 }
 
 bool placer_holds(const struct placer *placer, uint32_t outer, uint32_t inner);

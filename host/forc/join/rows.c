@@ -1,5 +1,7 @@
 // Turns the places of the IR into the model's functions, scopes, rows and tests.
 #include "host/forc/join/marks.h"
+#include "host/forc/join/merged.h"
+#include "host/model/twins.h"
 
 static struct join_place function_place(const struct join *join, uint32_t root, bool is_end)
 {
@@ -10,14 +12,37 @@ static struct join_place function_place(const struct join *join, uint32_t root, 
         .copy = root, .range = range, .at = is_end ? range.start : function->name_start};
 }
 
-// The lines of an asm block have spans of their own.
-static void narrow_to_asm_line(const struct join *join, uint32_t line, struct join_place *place)
+// The spans are another function's, but the block has the same lines, and each is a statement.
+static void narrow_in_twin(const struct sway_function *function, uint32_t number,
+                           struct join_place *place)
 {
-    struct ir_chain chain = join->module->asm_lines[line].chain;
+    const struct syntax *block = function->item->signature->body;
+    while (block && block->kind != SYNTAX_ASM) {
+        for (block = block->child; block && (block->end <= place->at || block->start > place->at);)
+            block = block->next;
+    }
+    const struct sway_statement *line = block ? sway_statement_after(function, block->start) : NULL;
+    if (!line || number >= function->statements + function->statement_count - line ||
+        line[number].end > block->end)
+        return;
+    place->range = (struct join_range){line[number].start, line[number].end};
+    place->at = place->range.start;
+    place->evidence = JOIN_SPAN;
+}
+
+// The lines of an asm block have spans of their own.
+static void narrow_to_asm_line(const struct join *join, const struct join_origin *origin,
+                               struct join_place *place)
+{
+    const struct join_copy *copy = &join->copies[place->copy];
+    struct ir_chain chain = join->module->asm_lines[origin->asm_line].chain;
+    if (copy->is_carried_over)
+        narrow_in_twin(copy->function,
+                       origin->asm_line - join->module->instructions[origin->instruction].target,
+                       place);
     if (chain.count == 0)
         return;
     const struct ir_span *span = ir_chain_span(join->module, chain, 0);
-    const struct join_copy *copy = &join->copies[place->copy];
     if (join->files[span->file] == copy->source && span->start >= copy->function->start &&
         span->end <= copy->function->end && source_fits(copy->source, span->start, span->end)) {
         place->range = (struct join_range){span->start, span->end};
@@ -48,23 +73,24 @@ static enum row_kind place_instruction(const struct join *join, uint32_t index,
         join_project(join, *place_ret, stated, place_ret);
     }
     if (origin->asm_line != IR_NONE)
-        narrow_to_asm_line(join, origin->asm_line, place_ret);
+        narrow_to_asm_line(join, origin, place_ret);
     return place_ret->evidence == JOIN_PARAMETER ? ROW_PROLOGUE : ROW_CODE;
 }
 
 static uint32_t find_function(struct model *model, GHashTable *known, const struct join_copy *copy)
 {
-    uint32_t number = GPOINTER_TO_UINT(g_hash_table_lookup(known, copy->function));
+    const void *key = copy->choice ?: (const void *)copy->function;
+    uint32_t number = GPOINTER_TO_UINT(g_hash_table_lookup(known, key));
     if (number)
         return number - 1;
     const struct sway_function *function = copy->function;
     model->functions[model->function_count++] = (struct model_function){
-        .name = arena_strdup(model->arena, function->full_name),
+        .name = arena_strdup(model->arena, copy->choice ?: function->full_name),
         .declaration =
             source_position(copy->source, function->start, function->start, function->end),
         .last_line = source_line(copy->source, function->end - 1),
     };
-    g_hash_table_insert(known, (void *)function, GUINT_TO_POINTER(model->function_count));
+    g_hash_table_insert(known, (void *)key, GUINT_TO_POINTER(model->function_count));
     return model->function_count - 1;
 }
 
@@ -73,7 +99,7 @@ static void add_scopes(struct join *join, const struct join_place *places, struc
 {
     g_autofree bool *is_used = g_new0(bool, join->copy_count + 1);
     uint32_t count = 0;
-    for (uint32_t i = 0; i < join->assembly.instruction_count; i++) {
+    for (uint32_t i = 0; i < model_all_rows(model); i++) {
         for (uint32_t copy = places[i].copy; copy != IR_NONE && !is_used[copy];
              copy = join->copies[copy].parent) {
             is_used[copy] = true;
@@ -141,17 +167,82 @@ static void fill_row(const struct join *join, uint32_t index, const struct join_
     row->position = source_position(copy->source, place->at, place->range.start, place->range.end);
 }
 
+// The twins of the function that starts at an instruction.
+static struct join_twin *twins_from(const struct join *join, uint32_t index)
+{
+    uint32_t function = join->origins[index].function;
+    return function != IR_NONE && join->code[function]->first == index ? join->twins[function]
+                                                                       : NULL;
+}
+
+// Their scopes are those of the join until the model has its own.
+static void lay_out_twins(struct join *join, struct model *model)
+{
+    GArray *twins = arena_array(model->arena, sizeof(struct model_twin));
+    for (uint32_t i = 0; i < model->row_count; i++) {
+        for (struct join_twin *twin = twins_from(join, i); twin; twin = twin->next) {
+            uint32_t end = join->code[twin->function]->end;
+            twin->first_row = model_all_rows(model);
+            struct model_twin added = {twin->root, i * INSTRUCTION_SIZE, end * INSTRUCTION_SIZE,
+                                       twin->first_row};
+            g_array_append_val(twins, added);
+            model->twin_row_count += end - i;
+        }
+    }
+    model->twins = (struct model_twin *)twins->data;
+    model->twin_count = twins->len;
+}
+
+// Places the instructions from `first` to `end` as the rows from `row` on.
+static void place_rows(const struct join *join, uint32_t first, uint32_t end, uint32_t row,
+                       struct join_place *places, struct model *model)
+{
+    for (uint32_t i = first; i < end; i++, row++) {
+        model->rows[row].kind = (uint8_t)place_instruction(join, i, &places[row]);
+        uint32_t source = join->origins[i].instruction;
+        const struct ir_instruction *call =
+            source == IR_NONE ? NULL : &join->module->instructions[source];
+        places[row].callee = call && call->op == IR_CALL && join->twins[call->target]
+                                 ? join_callee(join, source)
+                                 : IR_NONE;
+    }
+}
+
+static void link_twins(const struct join *join, const struct join_place *places,
+                       struct model *model)
+{
+    for (uint32_t i = 0; i < model->twin_count; i++)
+        model->twins[i].scope = join->copies[model->twins[i].scope].scope;
+    GArray *calls = arena_array(model->arena, sizeof(struct model_twin_call));
+    for (uint32_t i = 0; i < model_all_rows(model); i++) {
+        uint32_t callee =
+            places[i].callee == IR_NONE ? MODEL_NONE : join->copies[places[i].callee].scope;
+        if (model->rows[i].flags & ROW_CALL && callee != MODEL_NONE)
+            g_array_append_vals(calls, &(struct model_twin_call){i, callee}, 1);
+    }
+    model->twin_calls = (struct model_twin_call *)calls->data;
+    model->twin_call_count = calls->len;
+}
+
 void join_fill_model(struct join *join, struct model *model)
 {
-    uint32_t count = join->assembly.instruction_count;
+    model->row_count = join->assembly.instruction_count;
+    lay_out_twins(join, model);
+    uint32_t count = model_all_rows(model);
     g_autofree struct join_place *places = g_new(struct join_place, count + 1);
     model->rows = ARENA_NEW(model->arena, struct model_row, count);
-    model->row_count = count;
-    for (uint32_t i = 0; i < count; i++)
-        model->rows[i].kind = (uint8_t)place_instruction(join, i, &places[i]);
+    place_rows(join, 0, model->row_count, 0, places, model);
+    for (uint32_t i = 0; i < model->row_count; i++) {
+        for (struct join_twin *twin = twins_from(join, i); twin; twin = twin->next) {
+            merged_swap_twin(join, twin);
+            place_rows(join, i, join->code[twin->function]->end, twin->first_row, places, model);
+            merged_swap_twin(join, twin);
+        }
+    }
     add_scopes(join, places, model);
     for (uint32_t i = 0; i < count; i++)
-        fill_row(join, i, &places[i], &model->rows[i]);
+        fill_row(join, model_row_address(model, i) / INSTRUCTION_SIZE, &places[i], &model->rows[i]);
+    link_twins(join, places, model);
     marks_set(join, places, model->rows);
     add_tests(join, model);
     model->has_frames = true;

@@ -41,11 +41,11 @@ void placer_init(struct placer *placer, struct join *join)
         .copies = arena_array(arena, sizeof(struct join_copy)),
         .loops = arena_array(arena, sizeof(struct join_loop)),
         .routes = arena_table(arena, hash_key, is_same_key),
+        .merging_costs = arena_table(arena, hash_key, is_same_key),
         .definitions = arena_adopt(
             arena, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
             (GDestroyNotify)g_hash_table_unref),
         .placeholders = arena_table(arena, NULL, NULL),
-        .compiled = arena_table(arena, NULL, NULL),
         .opens_copy = ARENA_NEW(arena, bool, join->module->instruction_count),
         .block_ends = ARENA_NEW(arena, struct join_place, join->module->block_count),
         .declarations = ARENA_NEW(arena, const struct ir_span *, join->module->instruction_count),
@@ -103,6 +103,7 @@ uint32_t placer_child(struct placer *placer, struct join_place call, struct defi
                                                         .ir_function = parent->ir_function,
                                                         .call = call.range,
                                                         .name_start = call.at,
+                                                        .stated_name_start = call.at,
                                                         .is_inferred = is_inferred});
     placer_insert(placer->findings, placer->children, key, GUINT_TO_POINTER(copy + 1));
     return copy;

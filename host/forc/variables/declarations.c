@@ -34,6 +34,7 @@ struct declarations *declarations_create(struct arena *arena)
         .modules = arena_pointer_array(arena),
         .by_name = arena_table(arena, g_str_hash, g_str_equal),
         .resolved = arena_table(arena, NULL, NULL),
+        .unlisted = arena_table(arena, NULL, NULL),
     };
     return declarations;
 }
@@ -91,8 +92,23 @@ static void load_file(struct loader *loader, const char *path, const char *packa
     if (!text)
         return;
     loader->size += size;
-    add_module(loader, module_read(arena, arena_adopt(arena, text, g_free), size), path, package,
-               MODEL_NONE);
+    struct model_file file = {.path = arena_strdup(arena, path),
+                              .text = arena_adopt(arena, text, g_free),
+                              .size = (uint32_t)size};
+    struct module *module = module_read(arena, text, size);
+    g_hash_table_insert(loader->declarations->unlisted, module,
+                        arena_copy(arena, &file, sizeof file));
+    add_module(loader, module, path, package, MODEL_NONE);
+}
+
+const struct source *declarations_source(struct declarations *declarations, struct sources *sources,
+                                         struct module *module)
+{
+    if (module->file == MODEL_NONE) {
+        const struct model_file *file = g_hash_table_lookup(declarations->unlisted, module);
+        module->file = sources_adopt(sources, *file, module)->index;
+    }
+    return sources->all->pdata[module->file];
 }
 
 // Types are often declared in files that have no code, which nothing in the compiler's output

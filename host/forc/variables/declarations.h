@@ -9,12 +9,17 @@ enum { DECLARATIONS_FILE_LIMIT = 8192, DECLARATIONS_SIZE_LIMIT = 128 << 20 };
 
 struct declarations {
     struct arena *arena;
-    GPtrArray *modules;   // those of the model's files first, in that order
+    GPtrArray *modules;
     GHashTable *by_name;  // the first struct item of a chain of namesakes
     GHashTable *resolved; // remembers declarations_resolve
+    GHashTable *unlisted; // the struct model_file of each module that is not among the sources
 };
 
 struct declarations *declarations_load(const struct join *join);
+
+// The module's file, which joins the sources if it was not among them.
+const struct source *declarations_source(struct declarations *declarations, struct sources *sources,
+                                         struct module *module);
 
 // For modules that are at hand. A module belongs to the declarations that it was last added to.
 struct declarations *declarations_create(struct arena *arena);

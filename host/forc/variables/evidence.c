@@ -20,7 +20,7 @@ static const struct syntax *call_at(const struct instance *caller, uint32_t offs
 
 static const struct instance *callee_of(const struct recovery *recovery, uint32_t call)
 {
-    return &recovery->instances[recovery->join->roots[recovery->module->instructions[call].target]];
+    return &recovery->instances[join_callee(recovery->join, call)];
 }
 
 struct meaning *evidence_of_call(const struct recovery *recovery, uint32_t call)
@@ -54,11 +54,17 @@ static void gather_arithmetic(struct recovery *recovery, uint32_t index, struct 
         return;
     const struct ir_span *name =
         ir_chain_span(recovery->module, instruction->chain, instruction->chain.count - 1);
-    if (instance->parent && instance->copy->name_start == name->start)
-        instance = instance->parent;
-    if (name->kind != IR_SPAN_CALLEE || recovery->join->files[name->file] != instance->copy->source)
+    const struct join_copy *copy = instance->copy;
+    const struct join_place *place = &recovery->join->places[index];
+    bool is_inside = instance->parent && copy->stated_name_start == name->start;
+    instance = is_inside ? instance->parent : instance;
+    bool is_placed = instance->copy->is_carried_over
+                         ? is_inside || place->evidence == JOIN_CALL
+                         : recovery->join->files[name->file] == instance->copy->source;
+    if (name->kind != IR_SPAN_CALLEE || !is_placed)
         return;
-    const struct syntax *node = item_node_at(instance->item, name->start);
+    uint32_t at = is_inside ? copy->name_start : copy->is_carried_over ? place->at : name->start;
+    const struct syntax *node = item_node_at(instance->item, at);
     if (node && (node->kind == SYNTAX_BINARY || node->kind == SYNTAX_ASSIGN) &&
         is_operator_for(node, instruction))
         note_operation(meaning_of(instance, node), index);

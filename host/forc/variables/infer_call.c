@@ -73,15 +73,15 @@ static bool is_same_abi(const struct item *a, const struct item *b)
     return a->module == b->module && g_str_equal(a->name, b->name);
 }
 
-// Looks in impls, then in traits. Of several that suit, the result is what they have in common.
-static struct term *apply_method(struct recovery *recovery, const struct call *call,
-                                 const char *name, struct meaning *meaning)
+// Looks in impls, then in traits. Returns what the results of those that suit have in common, or
+// NULL if none does.
+static struct term *find_methods(struct recovery *recovery, const struct call *call,
+                                 const char *name, GPtrArray *suited)
 {
     static const enum item_kind owners[] = {ITEM_IMPL, ITEM_TRAIT};
     const struct term *self = term_resolve(call->self);
     bool is_remote = term_is_abi(call->self);
     struct term *common = NULL;
-    struct item *only = NULL;
     for (size_t i = is_remote; self->kind != TERM_HOLE && !common && i < G_N_ELEMENTS(owners);
          i++) {
         for (struct item *item = declarations_named(recovery->declarations, name); item;
@@ -92,14 +92,22 @@ static struct term *apply_method(struct recovery *recovery, const struct call *c
                 continue;
             struct term *result = apply(recovery, call, item, NULL);
             if (result) {
-                only = common ? NULL : item;
+                g_ptr_array_add(suited, item);
                 common = common ? term_generalize(recovery->arena, common, result) : result;
             }
         }
     }
-    meaning->callee = only;
-    if (only)
-        return apply(recovery, call, only, &meaning->callee_generics);
+    return common;
+}
+
+static struct term *apply_method(struct recovery *recovery, const struct call *call,
+                                 const char *name, struct meaning *meaning)
+{
+    g_autoptr(GPtrArray) suited = g_ptr_array_new();
+    struct term *common = find_methods(recovery, call, name, suited);
+    meaning->callee = suited->len == 1 ? suited->pdata[0] : NULL;
+    if (meaning->callee)
+        return apply(recovery, call, meaning->callee, &meaning->callee_generics);
     return common ? common : term_hole(recovery->arena);
 }
 
@@ -193,11 +201,9 @@ static struct term *infer_abi(struct recovery *recovery, const struct instance *
     return term_is_hole(declared) && own ? term_named(recovery->arena, own) : declared;
 }
 
-struct term *infer_call(struct recovery *recovery, struct instance *instance,
-                        const struct syntax *node)
+static struct call describe_call(const struct instance *instance, const struct syntax *node)
 {
-    struct meaning *meaning = meaning_of(instance, node);
-    struct call call = {node, instance, NULL};
+    struct call call = {node->kind == SYNTAX_FOR ? NULL : node, instance, NULL};
     if (node->kind == SYNTAX_CALL) {
         call.self = owner_of(instance, node);
     } else {
@@ -205,6 +211,14 @@ struct term *infer_call(struct recovery *recovery, struct instance *instance,
         while (call.self->kind == TERM_REFERENCE)
             call.self = term_resolve(call.self->arguments[0]);
     }
+    return call;
+}
+
+struct term *infer_call(struct recovery *recovery, struct instance *instance,
+                        const struct syntax *node)
+{
+    struct meaning *meaning = meaning_of(instance, node);
+    struct call call = describe_call(instance, node);
     if (meaning->callee)
         return apply(recovery, &call, meaning->callee, &meaning->callee_generics);
     if (syntax_names_no_function(node))
@@ -219,6 +233,67 @@ struct term *infer_call(struct recovery *recovery, struct instance *instance,
         return term_hole(recovery->arena);
     meaning->callee = function;
     return apply(recovery, &call, function, &meaning->callee_generics);
+}
+
+static bool is_contract_method(const struct item *item)
+{
+    return item->owner && (item->owner->type ? syntax_is(item->owner->type, "Contract")
+                                             : item->owner->kind == ITEM_TRAIT);
+}
+
+GPtrArray *infer_callees(struct recovery *recovery, const struct instance *instance,
+                         const struct syntax *node, const char *name)
+{
+    GPtrArray *suited = g_ptr_array_new();
+    struct call call = node ? describe_call(instance, node) : (struct call){0};
+    if (call.self && term_resolve(call.self)->kind != TERM_HOLE) {
+        find_methods(recovery, &call, name, suited);
+        return suited;
+    }
+    bool is_dispatch = node && !call.self && g_str_has_prefix(node->name, SYNTAX_ENTRY_PREFIX);
+    const struct item *named = node && !call.self ? resolve_value(instance, node) : NULL;
+    for (struct item *item = declarations_named(recovery->declarations, name); item;
+         item = item->namesake) {
+        // A module may have one function several times, for different `cfg` attributes.
+        bool suits = is_dispatch ? is_contract_method(item)
+                     : named     ? !item->owner && item->module == named->module
+                                 : !node || !item->owner == !call.self;
+        if (suits && item->kind == ITEM_FUNCTION && item->body != SWAY_NO_TOKEN &&
+            (!node || apply(recovery, &call, item, NULL)))
+            g_ptr_array_add(suited, item);
+    }
+    return suited;
+}
+
+// The library's function for contract calls takes the method's result and its arguments.
+static const struct environment *remote_generics(struct recovery *recovery, const struct call *call,
+                                                 const struct item *function)
+{
+    struct type_scope scope = type_scope_enter(recovery->declarations, function, NULL);
+    const struct item *result = function->generics;
+    if (!result || !result->next)
+        return NULL;
+    struct term *arguments =
+        term_create(recovery->arena, TERM_TUPLE, syntax_child_count(call->node) - 1);
+    uint32_t count = 0;
+    SYNTAX_FOR_EACH (argument, call->node->child->next)
+        arguments->arguments[count++] = argument_type(call, argument);
+    term_unify(type_scope_find(&scope, result->name), argument_type(call, call->node));
+    term_unify(type_scope_find(&scope, result->next->name), arguments);
+    return scope.environment;
+}
+
+const struct environment *infer_generics(struct recovery *recovery, const struct instance *instance,
+                                         const struct syntax *node, struct item *function)
+{
+    struct call call = describe_call(instance, node);
+    if (node->kind == SYNTAX_METHOD && term_is_abi(call.self))
+        return remote_generics(recovery, &call, function);
+    const struct environment *generics = NULL;
+    struct term *result = apply(recovery, &call, function, &generics);
+    if (node->callee && (node->kind == SYNTAX_CALL || node->kind == SYNTAX_METHOD))
+        term_unify(result, argument_type(&call, node));
+    return generics;
 }
 
 struct term *infer_iterator_item(struct recovery *recovery, struct term *iterator)

@@ -57,8 +57,8 @@ static void add_result(const struct locator *locator, const struct instance *ins
     struct recovery *recovery = locator->recovery;
     const struct binding *receiver = call->receiver;
     uint32_t type = layout_type(recovery->layouts, receiver ? receiver->type : call->type);
-    const struct model_position *position = model_position_in(
-        recovery->model, &recovery->model->rows[after.start - 1], instance->copy->scope);
+    const struct model_position *position =
+        model_position_in(recovery->model, &recovery->rows[after.start - 1], instance->copy->scope);
     if (type == MODEL_NONE || variable_table_type(recovery->table, type)->size == 0 || !position)
         return;
     struct variable variable = {
@@ -149,7 +149,7 @@ static void find_runs(const struct locator *locator)
 {
     const struct recovery *recovery = locator->recovery;
     for (uint32_t index = locator->code->first; index < locator->code->end; index++) {
-        const struct model_row *row = &recovery->model->rows[index];
+        const struct model_row *row = &recovery->rows[index];
         struct instance *instance =
             row->scope == MODEL_NONE ? NULL : recovery->by_scope[row->scope];
         uint32_t position = instance ? position_of(instance, row) : 0;

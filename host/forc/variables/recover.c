@@ -1,5 +1,7 @@
 #include "host/forc/variables/recover.h"
 
+#include "host/forc/join/merged.h"
+#include "host/forc/listing/call_order.h"
 #include "host/forc/variables/recovery.h"
 
 void instance_prepare(struct recovery *recovery, struct instance *instance)
@@ -15,15 +17,17 @@ void instance_prepare(struct recovery *recovery, struct instance *instance)
 static void create_instances(struct recovery *recovery)
 {
     const struct join *join = recovery->join;
-    g_autofree struct instance **last = g_new0(struct instance *, join->module->function_count + 1);
+    g_autofree struct instance **last = g_new0(struct instance *, join->copy_count + 1); // by root
+    g_autofree uint32_t *roots = g_new(uint32_t, join->copy_count + 1);
     for (uint32_t i = 0; i < join->copy_count; i++) {
         const struct join_copy *copy = &join->copies[i];
         struct instance *instance = &recovery->instances[i];
         instance->copy = copy;
         instance->parent = copy->parent == IR_NONE ? NULL : &recovery->instances[copy->parent];
-        if (last[copy->ir_function])
-            last[copy->ir_function]->next = instance;
-        last[copy->ir_function] = instance;
+        roots[i] = instance->parent ? roots[copy->parent] : i;
+        if (instance->parent)
+            last[roots[i]]->next = instance;
+        last[roots[i]] = instance;
         if (copy->scope != MODEL_NONE)
             recovery->by_scope[copy->scope] = instance;
         instance->item = copy->function->item;
@@ -58,6 +62,8 @@ static void meet_caller(struct recovery *recovery, struct instance *callee,
 
 static void recover_function(struct recovery *recovery, uint32_t function)
 {
+    g_autoptr(arena) scratch = arena_create();
+    recovery->scratch = scratch;
     struct instance *root = &recovery->instances[recovery->join->roots[function]];
     for (struct instance *instance = root; instance; instance = instance->next)
         instance_prepare(recovery, instance);
@@ -68,40 +74,33 @@ static void recover_function(struct recovery *recovery, uint32_t function)
         bind_values(recovery, instance);
     if (recovery->join->code[function])
         locate_variables(recovery, function);
+    const struct ir_function *caller = &recovery->module->functions[function];
+    for (uint32_t i = caller->first; i < caller->end; i++) {
+        if (recovery->module->instructions[i].op == IR_CALL)
+            meet_caller(recovery, &recovery->instances[join_callee(recovery->join, i)],
+                        evidence_of_call(recovery, i));
+    }
 }
 
-// Sway has no recursion, so each function gets its turn once all its callers have had theirs.
-static void recover_callers_first(struct recovery *recovery)
+static void recover_callers_first(struct recovery *recovery, struct join *join)
 {
-    const struct ir_module *module = recovery->module;
-    g_autofree uint32_t *calls_left = g_new0(uint32_t, module->function_count + 1);
-    g_autofree uint32_t *queue = g_new(uint32_t, module->function_count + 1);
-    uint32_t queued = 0;
-    for (uint32_t i = 0; i < module->instruction_count; i++) {
-        if (module->instructions[i].op == IR_CALL)
-            calls_left[module->instructions[i].target]++;
-    }
-    for (uint32_t function = 0; function < module->function_count; function++) {
-        if (calls_left[function] == 0)
-            queue[queued++] = function;
-    }
-    for (uint32_t turn = 0; turn < queued; turn++) {
-        const struct ir_function *caller = &module->functions[queue[turn]];
-        g_autoptr(arena) scratch = arena_create();
-        recovery->scratch = scratch;
-        recover_function(recovery, queue[turn]);
-        for (uint32_t i = caller->first; i < caller->end; i++) {
-            if (module->instructions[i].op != IR_CALL)
-                continue;
-            uint32_t callee = module->instructions[i].target, root = recovery->join->roots[callee];
-            meet_caller(recovery, &recovery->instances[root], evidence_of_call(recovery, i));
-            if (--calls_left[callee] == 0)
-                queue[queued++] = callee;
+    g_autoptr(GArray) order = ir_callers_first(join->module);
+    for (guint turn = 0; turn < order->len; turn++) {
+        uint32_t function = g_array_index(order, uint32_t, turn);
+        const struct asm_function *code = join->code[function];
+        recovery->rows = recovery->model->rows;
+        recover_function(recovery, function);
+        for (struct join_twin *twin = join->twins[function]; twin && code; twin = twin->next) {
+            recovery->rows = recovery->model->rows + (twin->first_row - code->first);
+            merged_swap_twin(join, twin);
+            recover_function(recovery, function);
+            merged_swap_twin(join, twin);
         }
     }
 }
 
-void forc_variables_recover(const struct join *join, struct model *model)
+void forc_variables_recover(struct join *join, struct declarations *declarations,
+                            struct model *model)
 {
     g_autoptr(GHashTable) wide_constants = g_hash_table_new(NULL, NULL);
     struct recovery recovery = {
@@ -109,7 +108,7 @@ void forc_variables_recover(const struct join *join, struct model *model)
         .module = join->module,
         .model = model,
         .arena = join->arena,
-        .declarations = declarations_load(join),
+        .declarations = declarations,
         .table = arena_adopt(model->arena, variable_table_create(),
                              (GDestroyNotify)variable_table_destroy),
         .memory = memory_analyze(join),
@@ -122,7 +121,7 @@ void forc_variables_recover(const struct join *join, struct model *model)
         layouts_create(recovery.declarations, recovery.table, join->conventions->types);
     recovery.globals = globals_read(&recovery);
     create_instances(&recovery);
-    recover_callers_first(&recovery);
+    recover_callers_first(&recovery, join);
     sources_fill_model(join->sources, model); // the hashing is read from the library's text
     model->hashing = globals_key_hashing(recovery.globals);
     globals_add_variables(recovery.globals);

@@ -97,6 +97,7 @@ struct recovery {
     const struct join *join;
     const struct ir_module *module;
     const struct model *model;
+    const struct model_row *rows; // by instruction, as the function in hand has them
     struct arena *arena;
     struct arena
         *scratch; // for meanings, bindings and symbols, which die with their function's turn
@@ -142,6 +143,13 @@ struct term *infer_call(struct recovery *recovery, struct instance *instance,
 // The type of a constant, a configurable or a variant with no payload.
 struct term *infer_path(struct recovery *recovery, struct instance *instance,
                         const struct syntax *path);
+// The functions of this name that a call or an operator may be to, as far as its types tell. `node`
+// may also be a `for`, or NULL with no instance.
+GPtrArray *infer_callees(struct recovery *recovery, const struct instance *instance,
+                         const struct syntax *node, const char *name);
+// The generic arguments that such a call gives one of them.
+const struct environment *infer_generics(struct recovery *recovery, const struct instance *instance,
+                                         const struct syntax *node, struct item *function);
 // What the method `next` of an iterator yields.
 struct term *infer_iterator_item(struct recovery *recovery, struct term *iterator);
 

@@ -1,0 +1,15 @@
+// Whether two functions are written so much alike that they may compile to the same code.
+#pragma once
+
+#include "host/forc/syntax/items.h"
+
+// Compares the operators, literals, keywords and calls of the bodies, whatever their order and the
+// names in them. Only the signatures are parsed, so this works in a file that has no outline.
+bool functions_look_alike(struct arena *arena, struct item *left, struct item *right);
+
+// Whether the compiler may make several functions of it.
+static inline bool function_is_generic(const struct item *function)
+{
+    return function->generics ||
+           (function->owner && (function->owner->generics || function->owner->kind == ITEM_TRAIT));
+}

@@ -1,0 +1,368 @@
+#include "host/forc/twins/monomorph.h"
+
+#include <inttypes.h>
+
+#include "common/hash.h"
+#include "host/forc/join/merged.h"
+#include "host/forc/syntax/likeness.h"
+#include "host/forc/twins/stated.h"
+#include "host/model/twins.h"
+
+enum { RIVALS_NAMED = 3 };
+
+struct monomorphs {
+    struct join *join;
+    struct declarations *declarations;
+    struct recovery recovery; // just enough of one to infer types
+    GHashTable *by_key;
+    GHashTable *unused_types; // remembers is_for_unused_type
+    GHashTable *answers; // struct answer, for the same call is met in each copy of its function
+};
+
+struct answer {
+    const struct monomorph *caller;
+    const struct syntax *node;
+    const struct sway_function *stated;
+    uintptr_t is_in_twin;
+    struct monomorph *callee;
+};
+
+static guint hash_answer(const void *data)
+{
+    const struct answer *it = data;
+    return hash_u64(
+        &(uint64_t){(uintptr_t)it->caller * 31 + (uintptr_t)it->node * 7 + (uintptr_t)it->stated});
+}
+
+static gboolean is_same_question(const void *left, const void *right)
+{
+    return memcmp(left, right, offsetof(struct answer, callee)) == 0;
+}
+
+struct monomorphs *monomorphs_create(struct join *join, struct declarations *declarations)
+{
+    struct arena *arena = join->arena;
+    struct monomorphs *all = ARENA_NEW(arena, struct monomorphs, 1);
+    *all = (struct monomorphs){
+        .join = join,
+        .declarations = declarations,
+        .recovery = {.join = join, .arena = arena, .scratch = arena, .declarations = declarations},
+        .by_key = arena_table(arena, g_str_hash, g_str_equal),
+        .unused_types = arena_table(arena, g_str_hash, g_str_equal),
+        .answers = arena_table(arena, hash_answer, is_same_question),
+    };
+    return all;
+}
+
+static void append_term(GString *key, struct term *term, int *budget)
+{
+    term = term_resolve(term);
+    // A literal with no suffix is a u64 unless something says otherwise.
+    struct term head = term->kind == TERM_INTEGER_HOLE
+                           ? (struct term){.kind = TERM_PRIMITIVE, .number = PRIMITIVE_U64}
+                           : *term;
+    g_string_append_printf(key, "(%d %" PRIu64 " %p", head.kind, head.number, (void *)head.item);
+    for (uint32_t i = 0; i < term->count && --*budget > 0; i++)
+        append_term(key, term->arguments[i], budget);
+    g_string_append_c(key, ')');
+}
+
+// A copy, so that what the callee's body makes of a hole does not reach other calls.
+static const struct environment *freeze(struct arena *arena, const struct environment *generics)
+{
+    if (!generics)
+        return NULL;
+    struct environment *copy = ARENA_NEW(arena, struct environment, 1);
+    *copy =
+        (struct environment){generics->name, term_generalize(arena, generics->term, generics->term),
+                             freeze(arena, generics->outer)};
+    return copy;
+}
+
+static struct monomorph *intern(struct monomorphs *all, struct monomorph wanted)
+{
+    struct arena *arena = all->join->arena;
+    struct item *item = wanted.function->item;
+    if (!function_is_generic(item))
+        wanted.generics = NULL;
+    else if (!wanted.generics)
+        wanted.generics = type_scope_enter(all->declarations, item, NULL).environment;
+    g_autoptr(GString) key = g_string_new(wanted.choice);
+    g_string_append_printf(key, " %p", (void *)item);
+    int budget = TERM_WALK_BUDGET;
+    for (const struct environment *it = wanted.generics; it; it = it->outer)
+        append_term(key, it->term, &budget);
+    struct monomorph *found = g_hash_table_lookup(all->by_key, key->str);
+    if (!found) {
+        wanted.generics = freeze(arena, wanted.generics);
+        found = arena_copy(arena, &wanted, sizeof wanted);
+        g_hash_table_insert(all->by_key, arena_strdup(arena, key->str), found);
+    }
+    return found;
+}
+
+struct monomorph *monomorph_of(struct monomorphs *all, const struct source *source,
+                               const struct sway_function *function)
+{
+    return intern(all, (struct monomorph){source, .function = function});
+}
+
+struct monomorph *monomorph_last_resort(struct monomorphs *all, const struct monomorph *kept)
+{
+    g_autofree char *names =
+        g_strconcat(kept->function->full_name, MODEL_NAME_CHOICE "another", NULL);
+    const char *choice = g_string_chunk_insert_const(all->join->sources->names, names);
+    return intern(all,
+                  (struct monomorph){kept->source, kept->function, choice, .is_last_resort = true});
+}
+
+static struct instance *typed(struct monomorphs *all, struct monomorph *caller)
+{
+    if (caller->typed)
+        return caller->typed;
+    struct item *item = caller->function->item;
+    struct instance *instance = caller->typed = ARENA_NEW(all->join->arena, struct instance, 1);
+    *instance = (struct instance){.item = item, .syntax = item->signature};
+    if (caller->generics)
+        instance->scope = (struct type_scope){all->declarations, item, caller->generics};
+    instance_prepare(&all->recovery, instance);
+    infer_types(&all->recovery, instance);
+    return instance;
+}
+
+// A merged function may have left no span, so that its file is not yet among the sources.
+static bool define(struct monomorphs *all, struct item *item, struct monomorph *ret)
+{
+    const struct source *source =
+        declarations_source(all->declarations, all->join->sources, item->module);
+    const struct sway_function *function = sway_function_at(&source->outline, item->start);
+    if (!function || function->item != item)
+        return false;
+    ret->source = source;
+    ret->function = function;
+    return true;
+}
+
+static bool is_for(const struct item *function, const char *type)
+{
+    return function->owner && function->owner->kind == ITEM_IMPL &&
+           syntax_is(function->owner->type, type);
+}
+
+static enum item_condition condition_of(const struct item *function)
+{
+    return MAX(function->condition, function->owner ? function->owner->condition : ITEM_ALWAYS);
+}
+
+// One function is often written twice, for different `cfg` attributes.
+static bool is_variant_of(const struct item *a, const struct item *b)
+{
+    return a->module == b->module && condition_of(a) != ITEM_ALWAYS &&
+           condition_of(b) != ITEM_ALWAYS &&
+           (a->owner == b->owner || !b->owner || !b->owner->type || !b->owner->type->name ||
+            is_for(a, b->owner->type->name));
+}
+
+static int likelihood(const struct monomorphs *all, const struct item *variant)
+{
+    return 2 * g_hash_table_contains(all->join->traced, variant) +
+           (condition_of(variant) != ITEM_UNUSUALLY);
+}
+
+// The functions that the types allow, with one variant of each.
+static GPtrArray *find_suited(struct monomorphs *all, const struct instance *caller,
+                              const struct syntax *node, const char *name)
+{
+    GPtrArray *suited = infer_callees(&all->recovery, caller, node, name);
+    for (guint i = 0; i < suited->len; i++) {
+        for (guint other = suited->len; --other > i;) {
+            if (!is_variant_of(suited->pdata[i], suited->pdata[other]))
+                continue;
+            struct item *variant = g_ptr_array_remove_index(suited, other);
+            if (likelihood(all, variant) > likelihood(all, suited->pdata[i]))
+                suited->pdata[i] = variant;
+        }
+    }
+    return suited;
+}
+
+struct monomorph *monomorph_written(struct monomorphs *all, struct monomorph *caller,
+                                    const struct syntax *node)
+{
+    struct instance *instance = typed(all, caller);
+    g_autoptr(GPtrArray) suited = find_suited(all, instance, node, node->callee);
+    struct monomorph callee = {0};
+    if (suited->len != 1 || !define(all, suited->pdata[0], &callee))
+        return NULL;
+    callee.generics = infer_generics(&all->recovery, instance, node, suited->pdata[0]);
+    return intern(all, callee);
+}
+
+// The primitive types have many methods that read alike, but only these three share a layout.
+static bool differ_in_layout(const struct item *a, const struct item *b)
+{
+    enum primitive kinds[2] = {PRIMITIVE_COUNT, PRIMITIVE_COUNT};
+    for (enum primitive kind = 0; kind < PRIMITIVE_COUNT; kind++) {
+        enum primitive layout =
+            kind == PRIMITIVE_U16 || kind == PRIMITIVE_U32 ? PRIMITIVE_U64 : kind;
+        kinds[0] = is_for(a, primitive_names[kind]) ? layout : kinds[0];
+        kinds[1] = is_for(b, primitive_names[kind]) ? layout : kinds[1];
+    }
+    return kinds[0] != kinds[1];
+}
+
+// The standard library has methods for many types that a program never uses.
+static bool is_for_unused_type(struct monomorphs *all, const struct item *function)
+{
+    const struct item *owner = function->owner;
+    if (!function->module->is_standard || !owner || !owner->type || !owner->type->name)
+        return false;
+    void *known;
+    if (g_hash_table_lookup_extended(all->unused_types, owner->type->name, NULL, &known))
+        return known;
+    bool is_used = false;
+    for (guint i = 0; i < all->declarations->modules->len && !is_used; i++) {
+        const struct module *module = all->declarations->modules->pdata[i];
+        for (uint32_t token = 0; !module->is_standard && token < module->tokens.count && !is_used;
+             token++)
+            is_used = sway_token_is(&module->tokens, token, owner->type->name);
+    }
+    g_hash_table_insert(all->unused_types, (void *)owner->type->name, GINT_TO_POINTER(!is_used));
+    return !is_used;
+}
+
+// Keeps those of several functions that may have the code of `stated`, with that one first.
+static void keep_possible(struct monomorphs *all, GPtrArray *suited, struct item *stated)
+{
+    g_autoptr(GPtrArray) others = g_ptr_array_copy(suited, NULL, NULL);
+    bool has_stated = g_ptr_array_remove(others, stated);
+    g_ptr_array_set_size(suited, 0);
+    if (has_stated)
+        g_ptr_array_add(suited, stated);
+    for (guint i = 0; i < others->len; i++) {
+        struct item *item = others->pdata[i];
+        if (merged_may_be_in(all->join, item, stated) && !differ_in_layout(item, stated) &&
+            !(has_stated && is_for_unused_type(all, item)))
+            g_ptr_array_add(suited, item);
+    }
+}
+
+// NULL if there is only the first.
+static const char *name_choice(struct monomorphs *all, const struct sway_function *first,
+                               const GPtrArray *suited)
+{
+    if (suited->len == 1)
+        return NULL;
+    g_autoptr(GString) names = g_string_new(first->full_name);
+    for (guint i = 1; i < MIN(suited->len, RIVALS_NAMED + 1); i++) {
+        const struct item *item = suited->pdata[i], *owner = item->owner;
+        const char *holder = !owner                     ? item->module->stem
+                             : owner->kind == ITEM_IMPL ? owner->type->name
+                                                        : owner->name;
+        g_string_append_printf(names, MODEL_NAME_CHOICE "%s%s%s", holder ?: "", holder ? "::" : "",
+                               item->name);
+    }
+    if (suited->len > RIVALS_NAMED + 1)
+        g_string_append(names, MODEL_NAME_CHOICE "another");
+    return g_string_chunk_insert_const(all->join->sources->names, names->str);
+}
+
+static bool calls_by_name(const struct sway_function *function, const char *name)
+{
+    for (uint32_t i = 0; i < function->call_count; i++) {
+        if (function->calls[i].callee == name)
+            return true;
+    }
+    return false;
+}
+
+// Whether the one function that suits the call can have the code of `stated`. If it is rather a
+// caller of that, it was inlined and has left no frame. In a twin, even a callee that has code
+// elsewhere may have gone with it.
+static bool may_stand_for(struct monomorphs *all, const struct monomorph *callee,
+                          const struct sway_function *stated, bool is_in_twin)
+{
+    struct item *item = callee->function->item;
+    if ((!is_in_twin && !merged_may_be_gone(all->join, item)) ||
+        differ_in_layout(item, stated->item))
+        return false;
+    return functions_look_alike(all->join->arena, item, stated->item) ||
+           (item->signature->parameter_count == stated->item->signature->parameter_count &&
+            !calls_by_name(callee->function, stated->name));
+}
+
+static bool has_plain_literal(struct instance *instance, const struct syntax *node)
+{
+    return node && node->child && node->kind != SYNTAX_CALL &&
+           term_resolve(meaning_of(instance, node->child)->type)->kind == TERM_INTEGER_HOLE;
+}
+
+// The name in a call that the source does not spell. A `for` makes three.
+static const char *inserted_name(const struct syntax *node, const struct sway_function *stated)
+{
+    const struct syntax_function *signature = stated->item->signature;
+    if (!node || node->kind != SYNTAX_FOR || signature->parameter_count != 1)
+        return stated->name;
+    if (syntax_variable(signature, 0)->is_reference)
+        return "next";
+    return signature->result && syntax_is(signature->result, "bool") ? "is_none" : "unwrap";
+}
+
+// Those of an Option, or else all of that name.
+static GPtrArray *find_inserted(struct monomorphs *all, const struct instance *caller,
+                                const struct syntax *node, const char *name)
+{
+    bool is_in_loop = node && node->kind == SYNTAX_FOR;
+    if (is_in_loop && g_str_equal(name, "next"))
+        return find_suited(all, caller, node, name);
+    GPtrArray *suited = find_suited(all, NULL, NULL, name);
+    for (guint i = suited->len; is_in_loop && i-- > 0;) {
+        if (!is_for(suited->pdata[i], "Option"))
+            g_ptr_array_remove_index(suited, i);
+    }
+    return suited;
+}
+
+static struct monomorph *find_callee(struct monomorphs *all, struct monomorph *caller,
+                                     const struct syntax *node, const struct join_copy *stated,
+                                     bool is_in_twin)
+{
+    struct item *stated_item = stated->function->item;
+    struct monomorph as_stated = {stated->source, .function = stated->function}, callee = as_stated;
+    struct instance *instance = node ? typed(all, caller) : NULL;
+    bool is_written = node && node->callee && !g_str_equal(stated_item->name, STATED_CONTRACT_CALL);
+    g_autoptr(GPtrArray) suited =
+        is_written ? find_suited(all, instance, node, node->callee)
+                   : find_inserted(all, instance, node, inserted_name(node, stated->function));
+    if (suited->len > 1)
+        keep_possible(all, suited, stated_item);
+    for (guint i = 0; i < suited->len && has_plain_literal(instance, node); i++) {
+        if (is_for(suited->pdata[i], "u64")) {
+            suited->pdata[0] = suited->pdata[i];
+            g_ptr_array_set_size(suited, 1);
+        }
+    }
+    if (suited->len == 0)
+        return intern(all, as_stated);
+    struct item *chosen = suited->pdata[0];
+    if (chosen != stated_item && (!define(all, chosen, &callee) ||
+                                  !may_stand_for(all, &callee, stated->function, is_in_twin)))
+        return intern(all, as_stated);
+    callee.choice = name_choice(all, callee.function, suited);
+    if (node && !callee.choice)
+        callee.generics = infer_generics(&all->recovery, instance, node, chosen);
+    return intern(all, callee);
+}
+
+struct monomorph *monomorph_called(struct monomorphs *all, struct monomorph *caller,
+                                   const struct syntax *node, const struct join_copy *stated,
+                                   bool is_in_twin)
+{
+    struct answer asked = {caller, node, stated->function, is_in_twin, NULL};
+    const struct answer *known = g_hash_table_lookup(all->answers, &asked);
+    if (known)
+        return known->callee;
+    asked.callee = find_callee(all, caller, node, stated, is_in_twin);
+    g_hash_table_add(all->answers, arena_copy(all->join->arena, &asked, sizeof asked));
+    return asked.callee;
+}

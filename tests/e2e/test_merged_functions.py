@@ -1,0 +1,159 @@
+"""Functions that a release build merges keep their own names, lines and variables.
+
+The debug build of `lookalikes` merges nothing, so it says what is right.
+"""
+
+import json
+import re
+
+import pytest
+from debugger import batch, debugging, frames
+from harness import fueldbg
+
+ARGUMENTS = (100, 4)
+TWINS = {
+    "check_cap": "check_ceiling",
+    "book_deposit": "book_loan",
+    "per_head": "per_day",
+    "Weight::scaled": "Price::scaled",
+    "earlier": "lower",
+    "sum_to": "handshakes",
+    "area": "cost",
+    "gross": "with_tip",
+}
+NAMES = [*TWINS, *TWINS.values(), "share"]
+
+
+@pytest.fixture
+def release(debug_object):
+    return debug_object("lookalikes", "release")
+
+
+def in_both_builds(debug_object, *commands, arguments=ARGUMENTS, status=0):
+    objects = (debug_object("lookalikes", profile) for profile in ("debug", "release"))
+    return [batch("run", path, *arguments, run=commands, status=status) for path in objects]
+
+
+def stacks_at_stops(path, *breakpoints, motion="continue"):
+    with debugging("run", path, *ARGUMENTS) as debugger:
+        debugger(*(f"break {place}" for place in breakpoints), "echo")
+        stacks = []
+        while "returned" not in debugger(motion):
+            stacks.append(debugger.stack())
+        return stacks
+
+
+def test_the_example_has_merged_functions(release):
+    heads = re.findall(
+        r"^Inlines into (\S+) (.*)", fueldbg("dump", "inlines", release).stdout, re.M
+    )
+    ranges = dict(heads)
+    compiled = [name for name in TWINS if name in ranges]
+    assert len(compiled) == 6
+    assert all(ranges[name] == ranges[TWINS[name]] for name in compiled)
+
+
+def test_a_failure_names_the_function_that_was_called(debug_object):
+    debug, release = in_both_builds(debug_object, arguments=(701, 4), status=1)
+    assert frames(release) == frames(debug) == ["check_ceiling loans.sw:5", "main main.sw:152"]
+    assert "check_ceiling (debt=701, ceiling=700)" in release
+
+
+def test_so_does_one_in_a_function_that_was_merged_and_then_inlined(debug_object):
+    debug, release = in_both_builds(debug_object, arguments=(100, 0), status=1)
+    assert frames(release) == frames(debug) == ["per_day main.sw:28", "main main.sw:154"]
+
+
+def test_steps_go_through_the_lines_of_the_running_function(debug_object):
+    debug, release = (
+        stacks_at_stops(debug_object("lookalikes", profile), motion="step")
+        for profile in ("debug", "release")
+    )
+    # A release build has no code for a few statements.
+    remaining = iter(debug)
+    assert all(stack in remaining for stack in release)
+    assert len(release) >= len(debug) - 8
+    assert {stack[0].split()[0] for stack in release} >= set(NAMES)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_breakpoint_stops_only_for_its_own_function(debug_object, name):
+    debug, release = (
+        [[frame.split()[0], *callers] for frame, *callers in stacks_at_stops(path, name)]
+        for path in (debug_object("lookalikes"), debug_object("lookalikes", "release"))
+    )
+    assert release == debug != []
+
+
+def test_conditions_and_counts_are_of_the_function_meant(release):
+    with debugging("run", release, *ARGUMENTS) as debugger:
+        debugger("break loans.sw:6 if debt > 100", "ignore 1 1", "continue")
+        assert debugger.stack() == [
+            "check_ceiling loans.sw:6",
+            "book_loan loans.sw:12",
+            "main main.sw:151",
+        ]
+        assert "deposited" in debugger("print deposited")
+        assert "= 101" not in debugger("print deposited")
+        debugger("next")
+        assert debugger.value("headroom") == "899"
+        assert "Value returned = 385" in debugger("finish")
+        debugger("reverse-continue", "reverse-continue")
+        assert debugger.stack()[1:] == ["book_loan loans.sw:13", "main main.sw:149"]
+
+
+def test_the_calls_of_a_twin_cost_a_breakpoint_no_stops(release):
+    def round_trips(rounds):
+        with debugging("run", release, 100, rounds) as debugger:
+            debugger("break main.sw:104", "continue")
+            assert debugger.stack()[0] == "handshakes main.sw:104"
+            return debugger.count("round trips")
+
+    assert round_trips(500) == round_trips(5)
+
+
+def test_a_breakpoint_at_an_address_stops_for_every_function_there(release):
+    start = fueldbg("addr2line", "-e", release, "-a", "lower").stdout.split()[0]
+    stops = stacks_at_stops(release, f"*{int(start, 16):#x}")
+    assert [stack[0].split()[0] for stack in stops] == ["earlier", "lower", "earlier"]
+
+
+def test_a_profile_has_the_stacks_of_the_debug_build(debug_object, tmp_path):
+    stacks = []
+    for profile in ("debug", "release"):
+        folded = tmp_path / profile
+        fueldbg("profile", debug_object("lookalikes", profile), *ARGUMENTS, "--folded", folded)
+        stacks.append({line.rsplit(" ", 1)[0] for line in folded.read_text().splitlines()})
+    assert stacks[1] == stacks[0]
+    assert "main;squared;Price::scaled" in stacks[1]
+
+
+def test_addr2line_says_that_there_are_several(release):
+    def ask(*options):
+        return fueldbg("addr2line", "-e", release, "-s", *options, "check_ceiling+0").stdout
+
+    assert ask("-f") == "check_cap or check_ceiling\nmain.sw:8 (or loans.sw:4)\n"
+    assert ask() == "main.sw:8 (or loans.sw:4)\n"
+    (answer,) = json.loads(ask("--output-style=JSON"))
+    assert answer["Symbol"][0]["FunctionName"] == "check_cap or check_ceiling"
+    assert [
+        (frame["FunctionName"], frame["FileName"], frame["Line"])
+        for candidate in answer["Candidates"]
+        for frame in candidate["Symbol"]
+    ] == [("check_cap", "main.sw", 8), ("check_ceiling", "loans.sw", 4)]
+
+
+@pytest.mark.parametrize("profile", ["debug", "release"])
+def test_addr2line_gives_no_name_of_the_compilers(debug_object, profile):
+    addresses = "".join(f"{address:#x}\n" for address in range(0, 0x1000, 4))
+    path = debug_object("router", profile)
+    names = fueldbg("addr2line", "-e", path, "-fi", input=addresses).stdout.splitlines()[::2]
+    assert "spread" in names
+    assert not [name for name in names if re.search(r"_\d+\b", name)]
+
+
+def test_show_lists_a_twin_under_its_own_lines(release):
+    text = fueldbg("show", release, "handshakes").stdout
+    assert "This code runs for sum_to or handshakes." in text
+    assert "shakes += seen;" in text
+    assert "sum += next;" not in text
