@@ -331,8 +331,12 @@ static struct monomorph *find_callee(struct monomorphs *all, struct monomorph *c
     struct monomorph as_stated = {stated->source, .function = stated->function}, callee = as_stated;
     struct instance *instance = node ? typed(all, caller) : NULL;
     bool is_written = node && node->callee && !g_str_equal(stated_item->name, STATED_CONTRACT_CALL);
+    const char *written = is_written ? node->callee : NULL;
+    // What stands in the braces of a contract call is no part of the tree, and has no types.
+    if (node && !meaning_of(instance, node)->type)
+        node = NULL;
     g_autoptr(GPtrArray) suited =
-        is_written ? find_suited(all, instance, node, node->callee)
+        is_written ? find_suited(all, instance, node, written)
                    : find_inserted(all, instance, node, inserted_name(node, stated->function));
     if (suited->len > 1)
         keep_possible(all, suited, stated_item);

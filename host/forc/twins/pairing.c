@@ -1,6 +1,7 @@
 #include "host/forc/twins/pairing.h"
 
 #include "host/forc/syntax/likeness.h"
+#include "host/forc/twins/transfer.h"
 
 enum {
     CELL_LIMIT = 1 << 22, // of the table that aligns two lists of steps
@@ -281,5 +282,11 @@ struct counterpart pairing_find(const struct pairing *pairing, uint32_t copy,
 {
     const struct counterpart *by_node =
         g_hash_table_lookup(pairing->counterparts, GUINT_TO_POINTER(copy));
-    return by_node[node->id];
+    if (by_node[node->id].frame)
+        return by_node[node->id];
+    // What stands in the braces of a contract call is no part of the tree.
+    const struct syntax *body = pairing->join->copies[copy].function->item->signature->body;
+    struct counterpart around = by_node[syntax_around(body, node->start, node->end)->id];
+    around.is_exact = false;
+    return around;
 }

@@ -5,23 +5,28 @@ static const struct sway_tokens *tokens_of(const struct sway_function *function)
     return &function->item->module->tokens;
 }
 
+const struct syntax *syntax_around(const struct syntax *outer, uint32_t start, uint32_t end)
+{
+    for (const struct syntax *node = outer; node;) {
+        outer = node;
+        for (node = node->child; node && (node->end < end || node->start > start);)
+            node = node->next;
+    }
+    return outer;
+}
+
 const struct syntax *transfer_node_of(const struct sway_function *function,
                                       const struct join_place *place)
 {
     if (place->at < function->body_start)
         return NULL;
-    const struct syntax *named = item_node_at(function->item, place->at), *found = NULL;
+    const struct syntax *named = item_node_at(function->item, place->at);
     if (named && named->callee && (place->evidence == JOIN_CALL || place->evidence == JOIN_PASS))
         return named;
     // A statement's semicolon is no part of its expression.
     uint32_t start = place->range.start, end = place->range.end;
     end -= end > start + 1 && tokens_of(function)->text[end - 1] == ';';
-    for (const struct syntax *node = function->item->signature->body; node;) {
-        found = node;
-        for (node = node->child; node && (node->end < end || node->start > start);)
-            node = node->next;
-    }
-    return found;
+    return syntax_around(function->item->signature->body, start, end);
 }
 
 void transfer_to_node(const struct sway_function *function, const struct syntax *node,

@@ -3,6 +3,9 @@
 
 #include "host/forc/join/join.h"
 
+// The innermost node from `outer` down that holds these bytes, or `outer`.
+const struct syntax *syntax_around(const struct syntax *outer, uint32_t start, uint32_t end);
+
 // The node of the function's body that a place stands for. NULL in the function's head.
 const struct syntax *transfer_node_of(const struct sway_function *function,
                                       const struct join_place *place);
