@@ -215,7 +215,12 @@ static void enter(struct walk *walk, struct definition callee)
 {
     g_assert(callee.function);
     claim_open_call(walk, callee.function->name);
-    uint32_t copy = placer_child(walk->placer, call_place(walk, JOIN_CALL), callee, false);
+    struct join_place call = call_place(walk, JOIN_CALL);
+    // An entry point with no text has one place for all calls, and merged methods are one function.
+    if (item_is_contract_method(callee.function->item) &&
+        placer_copy(walk->placer, call.copy)->depth == 0)
+        call.callee = walk->open->call->start;
+    uint32_t copy = placer_child(walk->placer, call, callee, false);
     walk->place = place_at(copy, (struct join_range){0}, 0, JOIN_COPY_ONLY);
     walk->open = NULL;
 }

@@ -79,8 +79,9 @@ static inline struct definition placer_called(const struct placer *placer,
 
 uint32_t placer_add_root(struct placer *placer, uint32_t ir_function, struct definition definition);
 
-// The copy of `callee` that the call at `call` stands for. It is made on first use. Past the
-// model's limit on depth it is the caller's own copy, and `is_too_deep` is set.
+// The copy of `callee` that the call at `call` stands for; `call.callee` tells apart calls at one
+// place. It is made on first use. Past the model's limit on depth it is the caller's own copy, and
+// `is_too_deep` is set.
 uint32_t placer_child(struct placer *placer, struct join_place call, struct definition callee,
                       bool is_inferred);
 

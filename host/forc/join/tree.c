@@ -87,7 +87,8 @@ uint32_t placer_add_root(struct placer *placer, uint32_t ir_function, struct def
 uint32_t placer_child(struct placer *placer, struct join_place call, struct definition callee,
                       bool is_inferred)
 {
-    struct key key = {{call.copy, call.at, call.range.end, (uintptr_t)callee.function}};
+    struct key key = {{(uint64_t)call.callee << 32 | call.copy, call.at, call.range.end,
+                       (uintptr_t)callee.function}};
     uint32_t known = GPOINTER_TO_UINT(g_hash_table_lookup(placer->children, &key));
     if (known)
         return known - 1;

@@ -72,6 +72,14 @@ struct module {
 
 #define ITEM_FOR_EACH(each, first) for (struct item * (each) = (first); each; (each) = (each)->next)
 
+// An ABI's own methods lie in its declaration, which cannot be told from a trait's here.
+static inline bool item_is_contract_method(const struct item *item)
+{
+    return item->kind == ITEM_FUNCTION && item->body != SWAY_NO_TOKEN && item->owner &&
+           (item->owner->type ? syntax_is(item->owner->type, "Contract")
+                              : item->owner->kind == ITEM_TRAIT);
+}
+
 // Reads the declarations, and leaves their signatures, bodies and values for later. The text is
 // borrowed.
 struct module *module_read(struct arena *arena, const char *text, size_t size);

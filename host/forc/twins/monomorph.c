@@ -5,6 +5,7 @@
 #include "common/hash.h"
 #include "host/forc/join/merged.h"
 #include "host/forc/syntax/likeness.h"
+#include "host/forc/twins/dispatch.h"
 #include "host/forc/twins/stated.h"
 #include "host/model/twins.h"
 
@@ -255,12 +256,9 @@ static const char *name_choice(struct monomorphs *all, const struct sway_functio
         return NULL;
     g_autoptr(GString) names = g_string_new(first->full_name);
     for (guint i = 1; i < MIN(suited->len, RIVALS_NAMED + 1); i++) {
-        const struct item *item = suited->pdata[i], *owner = item->owner;
-        const char *holder = !owner                     ? item->module->stem
-                             : owner->kind == ITEM_IMPL ? owner->type->name
-                                                        : owner->name;
-        g_string_append_printf(names, MODEL_NAME_CHOICE "%s%s%s", holder ?: "", holder ? "::" : "",
-                               item->name);
+        struct monomorph other;
+        if (define(all, suited->pdata[i], &other))
+            g_string_append_printf(names, MODEL_NAME_CHOICE "%s", other.function->full_name);
     }
     if (suited->len > RIVALS_NAMED + 1)
         g_string_append(names, MODEL_NAME_CHOICE "another");
@@ -355,6 +353,17 @@ static struct monomorph *find_callee(struct monomorphs *all, struct monomorph *c
     callee.choice = name_choice(all, callee.function, suited);
     if (node && !callee.choice)
         callee.generics = infer_generics(&all->recovery, instance, node, chosen);
+    return intern(all, callee);
+}
+
+struct monomorph *monomorph_dispatched(struct monomorphs *all, uint32_t instruction,
+                                       const struct join_copy *stated)
+{
+    struct item *method = dispatch_method_at(all->join, all->declarations, instruction);
+    struct monomorph callee = {stated->source, .function = stated->function};
+    if (method && !g_str_equal(method->name, stated->function->name) &&
+        merged_may_be_gone(all->join, method))
+        define(all, method, &callee);
     return intern(all, callee);
 }
 

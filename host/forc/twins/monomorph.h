@@ -34,6 +34,10 @@ struct monomorph *monomorph_called(struct monomorphs *all, struct monomorph *cal
                                    const struct syntax *node, const struct join_copy *stated,
                                    bool is_in_twin);
 
+// The same for a call of a contract's method, at an instruction of an entry point that has no text.
+struct monomorph *monomorph_dispatched(struct monomorphs *all, uint32_t instruction,
+                                       const struct join_copy *stated);
+
 // The function that the source alone shows a call to be to, or NULL.
 struct monomorph *monomorph_written(struct monomorphs *all, struct monomorph *caller,
                                     const struct syntax *node);

@@ -172,6 +172,12 @@ static struct monomorph *find_callee(const struct separator *separator, uint32_t
     const struct join_copy *stated = &separator->join->copies[call->callee];
     if (image->is_collapsed)
         return NULL;
+    const struct join_copy *outer = &separator->join->copies[caller];
+    if (!call->node && call->instruction != IR_NONE && outer->depth == 0 &&
+        separator->join->module->functions[outer->ir_function].is_entry &&
+        outer->source->file.origin == ORIGIN_GENERATED &&
+        item_is_contract_method(stated->function->item))
+        return monomorph_dispatched(separator->monomorphs, call->instruction, stated);
     if (!image->pairing || !call->node)
         return monomorph_called(separator->monomorphs, image->monomorph, call->node, stated,
                                 separator->is_in_twin);

@@ -50,6 +50,23 @@ static const struct syntax *find_node(const struct join_copy *caller, uint32_t a
     return find_inserter(item->signature->body, at, false);
 }
 
+// By copy, for those that are inlined straight into an entry point.
+static const uint32_t *find_firsts(const struct join *join, struct arena *arena)
+{
+    uint32_t *firsts = ARENA_NEW(arena, uint32_t, join->copy_count);
+    memset(firsts, 0xff, join->copy_count * sizeof *firsts);
+    for (uint32_t i = join->module->instruction_count; i-- > 0;) {
+        uint32_t copy = join->places[i].copy;
+        if (copy == IR_NONE || join->module->instructions[i].op == IR_CONST ||
+            !join->module->functions[join->copies[copy].ir_function].is_entry)
+            continue;
+        while (join->copies[copy].depth > 1)
+            copy = join->copies[copy].parent;
+        firsts[copy] = i;
+    }
+    return firsts;
+}
+
 struct stated_calls stated_calls_find(const struct join *join, struct arena *arena)
 {
     const struct ir_module *module = join->module;
@@ -58,12 +75,13 @@ struct stated_calls stated_calls_find(const struct join *join, struct arena *are
         ARENA_NEW(arena, const struct stated_call *, join->copy_count),
         ARENA_NEW(arena, const struct stated_call *, module->instruction_count),
     };
+    const uint32_t *firsts = find_firsts(join, arena);
     for (uint32_t i = 0; i < join->copy_count; i++) {
         const struct join_copy *copy = &join->copies[i];
         if (copy->parent == IR_NONE)
             continue;
         struct stated_call call = {find_node(&join->copies[copy->parent], copy->name_start, copy),
-                                   i, true, calls.by_caller[copy->parent]};
+                                   i, firsts[i], true, calls.by_caller[copy->parent]};
         calls.by_callee[i] = calls.by_caller[copy->parent] = arena_copy(arena, &call, sizeof call);
     }
     for (uint32_t i = 0; i < module->instruction_count; i++) {
@@ -75,7 +93,7 @@ struct stated_calls stated_calls_find(const struct join *join, struct arena *are
             place->evidence == JOIN_CALL
                 ? find_node(&join->copies[place->copy], place->at, &join->copies[callee])
                 : NULL,
-            callee, false, calls.by_caller[place->copy]};
+            callee, i, false, calls.by_caller[place->copy]};
         calls.by_instruction[i] = calls.by_caller[place->copy] =
             arena_copy(arena, &call, sizeof call);
     }

@@ -10,7 +10,8 @@ struct stated_call {
     // The call as it is written. For one that the compiler inserts, the `for`, `__log`, `panic` or
     // contract call that makes it, or NULL.
     const struct syntax *node;
-    uint32_t callee; // a copy: the inlined one, or the root of a compiled function
+    uint32_t callee;      // a copy: the inlined one, or the root of a compiled function
+    uint32_t instruction; // the call, or the first in a copy that an entry point holds; or IR_NONE
     bool is_inlined;
     const struct stated_call *next; // of the same caller
 };

@@ -235,12 +235,6 @@ struct term *infer_call(struct recovery *recovery, struct instance *instance,
     return apply(recovery, &call, function, &meaning->callee_generics);
 }
 
-static bool is_contract_method(const struct item *item)
-{
-    return item->owner && (item->owner->type ? syntax_is(item->owner->type, "Contract")
-                                             : item->owner->kind == ITEM_TRAIT);
-}
-
 GPtrArray *infer_callees(struct recovery *recovery, const struct instance *instance,
                          const struct syntax *node, const char *name)
 {
@@ -255,7 +249,7 @@ GPtrArray *infer_callees(struct recovery *recovery, const struct instance *insta
     for (struct item *item = declarations_named(recovery->declarations, name); item;
          item = item->namesake) {
         // A module may have one function several times, for different `cfg` attributes.
-        bool suits = is_dispatch ? is_contract_method(item)
+        bool suits = is_dispatch ? item_is_contract_method(item)
                      : named     ? !item->owner && item->module == named->module
                                  : !node || !item->owner == !call.self;
         if (suits && item->kind == ITEM_FUNCTION && item->body != SWAY_NO_TOKEN &&
