@@ -205,6 +205,8 @@ static bool join_listing(struct conversion *conversion, GError **error)
         callee_spans_add(join, module);
     if (!join_align(join, error))
         return not_understood(conversion, error);
+    struct declarations *declarations = declarations_load(join);
+    struct monomorphs *monomorphs = monomorphs_create(join, declarations);
     if (!join_place(join, error))
         return false;
     if (join->map.has_ends && join->mismapped_count > join->mapped_count / 8) {
@@ -214,8 +216,7 @@ static bool join_listing(struct conversion *conversion, GError **error)
         return not_the_map(conversion, error);
     }
     conversion->model->kind = kind_named(join->module->kind);
-    struct declarations *declarations = declarations_load(join);
-    twins_separate(join, declarations);
+    twins_separate(join, monomorphs);
     join_fill_model(join, conversion->model);
     forc_variables_recover(join, declarations, conversion->model);
     return true;

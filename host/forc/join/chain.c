@@ -2,7 +2,7 @@
 // that is the function around the next span, in this chain or in another through the same call.
 #include <string.h>
 
-#include "host/forc/join/placer.h"
+#include "host/forc/join/route.h"
 
 // A call that chains record, with the calls that lead to it.
 struct site {
@@ -151,6 +151,15 @@ static struct definition unlisted_callee(const struct walk *walk)
     return placer_placeholder(walk->placer, is_spelled ? walk->open->callee : caller->name);
 }
 
+// The function that a call is to, if it leads to `callee` itself or through a few others.
+static struct definition caller_of(struct placer *placer, const struct site *site,
+                                   struct definition callee)
+{
+    struct written call = written_at(placer, home_of(placer, site->call)->definition,
+                                     site->name->end - 1, site->callee);
+    return route_find(placer, call, callee, ROUTE_LONGEST)->via;
+}
+
 // A function with the name that the open call spells, of which no span tells. Among namesakes it
 // is one that makes the lost call that follows, or else a method of the type that the chain ends
 // in.
@@ -171,7 +180,7 @@ static struct definition callee_by_name(const struct walk *walk)
         site->name->end - site->name->start >= strlen(site->callee))
         return first;
     if (site->followed_by.function)
-        found = lost_call_caller(placer, site->callee, site->followed_by);
+        found = caller_of(placer, site, site->followed_by);
     if (found.function || !walk->declaration)
         return found;
     int best = -1;
@@ -207,7 +216,7 @@ static struct definition find_callee(const struct walk *walk, const struct span_
         return unlisted_callee(walk);
     if (!site->latest.function)
         return callee_by_name(walk);
-    struct definition caller = lost_call_caller(walk->placer, site->callee, site->latest);
+    struct definition caller = caller_of(walk->placer, site, site->latest);
     return caller.function ? caller : site->latest;
 }
 
@@ -331,7 +340,7 @@ static bool is_the_open_call(const struct walk *walk, struct definition callee)
     if (!site->callee || site->callee == callee.function->name)
         return true;
     if (!site->latest.function && !site->named.function)
-        site->named = lost_call_caller(walk->placer, site->callee, callee);
+        site->named = caller_of(walk->placer, site, callee);
     return !site->latest.function && !site->named.function;
 }
 

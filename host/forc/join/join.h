@@ -78,6 +78,15 @@ struct join_origin {
     bool is_epilogue;
 };
 
+// Tells which functions a call in the source may be to, by its types.
+struct join_resolver {
+    // An array of struct item for the call that is named at byte `at`, or NULL if that is not
+    // known.
+    const GPtrArray *(*find)(void *user, const struct source *source,
+                             const struct sway_function *function, uint32_t at);
+    void *user;
+};
+
 struct join {
     struct arena *arena; // lives as long as the conversion
     const struct conventions *conventions;
@@ -93,6 +102,7 @@ struct join {
     // listing keeps one generated text for each module, so a span may not fit the one that it
     // names.
     const struct source **files;
+    struct join_resolver resolver;
 
     // From join_align.
     struct flow flow;

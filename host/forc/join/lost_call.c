@@ -1,8 +1,7 @@
 // A call that takes or returns an aggregate has lost its metadata. It lies between two known
 // places, so it is in one of the copies that are left or entered between them; among the calls
 // that their source makes there, it is the one with the right name that nothing else stands for.
-#include "host/forc/join/merged.h"
-#include "host/forc/join/placer.h"
+#include "host/forc/join/route.h"
 
 enum cost {
     COST_HOLDS_CONSTANT = -40, // one of the call's constant arguments is written there
@@ -13,20 +12,15 @@ enum cost {
     COST_OTHER_LOOP = 30,
     COST_OUT_OF_ORDER = 50,
     COST_CLAIMED = 60,
-    COST_VANISHED = 25, // a function of which nothing is left may have been merged with the callee
+    COST_GUESSED = 20,
+    COST_VANISHED = 25,
+    COST_NAMESAKE = 40,
     COST_OTHER_NAME = 70,
     COST_OPERATOR = 10,
     COST_NONE = 1000,
 };
 
-enum { CALLS_BEHIND = 16, CALLS_AHEAD = 128, LONGEST_DETOUR = 3, MOST_NAMESAKES = 64 };
-
-// How a function leads to the callee.
-struct route {
-    struct definition via;
-    const struct sway_call *call; // in `via`
-    unsigned length;              // 0 if it does not
-};
+enum { CALLS_BEHIND = 16, CALLS_AHEAD = 128 };
 
 struct choice {
     int cost;
@@ -43,50 +37,6 @@ struct search {
     struct choice best;
     int rank; // copies are tried in the order in which the code passes through them
 };
-
-// Among namesakes, the likeliest to call `callee` is a method of the same type.
-static int kinship(const struct placer *placer, struct definition caller, struct definition callee)
-{
-    return (caller.function->owner == callee.function->owner) + (caller.source == callee.source) +
-           placer_is_compiled(placer, caller.function);
-}
-
-// The shortest way from a function called `name` to the callee.
-static const struct route *find_route(struct placer *placer, const char *name,
-                                      struct definition callee, unsigned longest)
-{
-    struct key key = {{(uintptr_t)name, (uintptr_t)callee.function, longest}};
-    struct route *route = g_hash_table_lookup(placer->routes, &key);
-    if (route)
-        return route;
-    route = ARENA_NEW(placer->join->arena, struct route, 1);
-    placer_insert(placer->join->arena, placer->routes, key, route);
-    const GArray *named = placer_definitions(placer, name);
-    for (uint32_t i = 0; named && i < MIN(named->len, MOST_NAMESAKES); i++) {
-        struct definition via = g_array_index(named, struct definition, i);
-        // A function that has left no trace so far is still at one of its first calls.
-        for (uint32_t n = 0; n < MIN(via.function->call_count, CALLS_BEHIND); n++) {
-            const struct sway_call *call = &via.function->calls[n];
-            unsigned length = call->callee == callee.function->name;
-            if (!length && longest > 1) {
-                unsigned rest = find_route(placer, call->callee, callee, longest - 1)->length;
-                length = rest ? rest + 1 : 0;
-            }
-            if (length && via.function != callee.function &&
-                (!route->length || length < route->length ||
-                 (length == route->length &&
-                  kinship(placer, via, callee) > kinship(placer, route->via, callee))))
-                *route = (struct route){via, call, length};
-        }
-    }
-    return route;
-}
-
-struct definition lost_call_caller(struct placer *placer, const char *caller,
-                                   struct definition callee)
-{
-    return find_route(placer, caller, callee, LONGEST_DETOUR)->via;
-}
 
 static bool is_claimed(const struct placer *placer, uint32_t copy, const struct sway_call *call)
 {
@@ -124,42 +74,28 @@ static bool holds_constant(const struct search *search, uint32_t copy, const str
     return false;
 }
 
-// A release build may call another function that has the same code.
-static int merging_cost(const struct search *search, const char *name)
+static struct written written_in(const struct search *search, uint32_t copy,
+                                 const struct sway_call *call)
 {
-    struct placer *placer = search->placer;
-    struct item *kept = search->callee.function->item;
-    struct key key = {{(uintptr_t)name, (uintptr_t)search->callee.function}};
-    void *known;
-    if (!placer->join->is_optimized || placer_is_placeholder(placer, search->callee.function))
-        return COST_OTHER_NAME;
-    if (g_hash_table_lookup_extended(placer->merging_costs, &key, NULL, &known))
-        return GPOINTER_TO_INT(known);
-    const GArray *named = placer_definitions(placer, name);
-    int cost = named ? COST_OTHER_NAME : COST_VANISHED;
-    for (uint32_t i = 0; named && cost && i < MIN(named->len, MOST_NAMESAKES); i++) {
-        struct item *item = g_array_index(named, struct definition, i).function->item;
-        if (merged_may_be_in(placer->join, item, kept))
-            cost = 0;
-        else if (named->len == 1 && !g_hash_table_contains(placer->join->traced, item) &&
-                 item->signature->parameter_count == kept->signature->parameter_count)
-            cost = COST_VANISHED;
-    }
-    placer_insert(placer->join->arena, placer->merging_costs, key, GINT_TO_POINTER(cost));
-    return cost;
+    const struct join_copy *caller = placer_copy(search->placer, copy);
+    return written_call(search->placer, (struct definition){caller->source, caller->function},
+                        call);
 }
 
-static int name_cost(const struct search *search, const struct sway_call *call, bool *is_detour_ret)
+// Also tells whether the choice is a detour.
+static int name_cost(const struct search *search, struct written call, enum identity identity,
+                     struct choice *choice)
 {
-    *is_detour_ret = false;
-    if (call->callee == search->name)
+    static const int costs[] = {[IDENTITY_NONE] = COST_OTHER_NAME,
+                                [IDENTITY_NAMESAKE] = COST_NAMESAKE,
+                                [IDENTITY_VANISHED] = COST_VANISHED,
+                                [IDENTITY_GUESSED] = COST_GUESSED};
+    if (identity >= IDENTITY_TWIN)
         return 0;
-    unsigned length =
-        find_route(search->placer, call->callee, search->callee, LONGEST_DETOUR)->length;
-    int cost = merging_cost(search, call->callee);
-    *is_detour_ret = length > 0 && cost > 0;
-    return (*is_detour_ret ? (int)length * COST_DETOUR : cost) +
-           (call->form == SWAY_CALL_NAMED ? 0 : COST_OPERATOR);
+    unsigned length = route_find(search->placer, call, search->callee, ROUTE_LONGEST)->length;
+    choice->is_detour = length > 0;
+    return (length ? (int)length * COST_DETOUR : costs[identity]) +
+           (choice->call->form == SWAY_CALL_NAMED ? 0 : COST_OPERATOR);
 }
 
 // The part of a copy's source that runs between the two known places.
@@ -222,10 +158,15 @@ static void search_copy(struct search *search, uint32_t copy)
     for (uint32_t i = next - MIN(next, CALLS_BEHIND); i < end; i++) {
         const struct sway_call *call = &owner->function->calls[i];
         int cost = i < next || call->name_start >= window.highest_name ? COST_OUT_OF_ORDER : 0;
-        if (cost && call->callee != search->name)
+        struct written written = written_in(search, copy, call);
+        bool is_remote =
+            call->callee == search->name && search->name != search->callee.function->name;
+        enum identity identity =
+            is_remote ? IDENTITY_SAME : written_identity(search->placer, written, search->callee);
+        if (cost && identity < IDENTITY_TWIN)
             continue;
         struct choice choice = {.copy = copy, .call = call};
-        cost += name_cost(search, call, &choice.is_detour);
+        cost += name_cost(search, written, identity, &choice);
         cost += is_claimed(search->placer, copy, call) ? COST_CLAIMED : 0;
         if (cost < COST_OTHER_NAME && leaves_loop(owner, call, window.straight_to))
             cost += COST_OTHER_LOOP;
@@ -247,17 +188,19 @@ static void search_downwards(struct search *search, uint32_t top, uint32_t copy)
 }
 
 static struct join_place take_detour(struct search *search, struct join_place place,
-                                     const char *name)
+                                     const struct sway_call *call)
 {
-    for (unsigned longest = LONGEST_DETOUR; name != search->callee.function->name; longest--) {
-        const struct route *route = find_route(search->placer, name, search->callee, longest);
+    for (unsigned longest = ROUTE_LONGEST;; longest--) {
+        const struct route *route = route_find(search->placer, written_in(search, place.copy, call),
+                                               search->callee, longest);
         uint32_t copy = placer_child(search->placer, place, route->via, true);
         if (copy == place.copy)
-            break;
-        place = claim(search->placer, copy, route->call);
-        name = route->call->callee;
+            return place;
+        call = route->call;
+        place = claim(search->placer, copy, call);
+        if (route->length == 1)
+            return place;
     }
-    return place;
 }
 
 // A contract's method is called through the library's `contract_call`. Its name is built just
@@ -305,7 +248,7 @@ struct join_place lost_call_find(struct placer *placer, const struct surrounding
     const struct choice *best = &search.best;
     if (best->call) {
         struct join_place place = claim(placer, best->copy, best->call);
-        return best->is_detour ? take_detour(&search, place, best->call->callee) : place;
+        return best->is_detour ? take_detour(&search, place, best->call) : place;
     }
     struct join_place place;
     if (best->cost != COST_NONE || !join_project(placer->join, around->before, common, &place) ||

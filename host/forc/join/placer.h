@@ -30,7 +30,7 @@ struct placer {
     GHashTable *definitions;             // from an interned name to a GArray of struct definition
     GHashTable *placeholders;            // from an interned name or a function to its source
     GHashTable *routes;                  // what inference has learned of who calls whom
-    GHashTable *merging_costs;           // and of who may have whose code
+    GHashTable *identities;              // and of who may have whose code
     const struct ir_span **declarations; // by instruction: the one that its chain ends in
     bool *opens_copy;              // by instruction: its chain is the first to lead to some copy
     struct join_place *block_ends; // by block: how far the source had got at its end
@@ -149,11 +149,6 @@ bool chain_stores_parameter(const struct ir_module *module,
                             const struct ir_instruction *instruction);
 
 // lost_call.c
-
-// Whether a function named `caller` calls `callee`, itself or through a few other functions. Gives
-// that function, or none.
-struct definition lost_call_caller(struct placer *placer, const char *caller,
-                                   struct definition callee);
 
 // Finds in the source the call of `callee` that no chain records, making copies of any functions
 // that lie between. If nothing there fits, the result is the nearest known place.

@@ -41,7 +41,7 @@ void placer_init(struct placer *placer, struct join *join)
         .copies = arena_array(arena, sizeof(struct join_copy)),
         .loops = arena_array(arena, sizeof(struct join_loop)),
         .routes = arena_table(arena, hash_key, is_same_key),
-        .merging_costs = arena_table(arena, hash_key, is_same_key),
+        .identities = arena_table(arena, hash_key, is_same_key),
         .definitions = arena_adopt(
             arena, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
             (GDestroyNotify)g_hash_table_unref),

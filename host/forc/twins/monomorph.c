@@ -16,6 +16,7 @@ struct monomorphs {
     struct declarations *declarations;
     struct recovery recovery; // just enough of one to infer types
     GHashTable *by_key;
+    GHashTable *resolved;     // remembers the resolver's answers, by node
     GHashTable *unused_types; // remembers is_for_unused_type
     GHashTable *answers; // struct answer, for the same call is met in each copy of its function
 };
@@ -38,21 +39,6 @@ static guint hash_answer(const void *data)
 static gboolean is_same_question(const void *left, const void *right)
 {
     return memcmp(left, right, offsetof(struct answer, callee)) == 0;
-}
-
-struct monomorphs *monomorphs_create(struct join *join, struct declarations *declarations)
-{
-    struct arena *arena = join->arena;
-    struct monomorphs *all = ARENA_NEW(arena, struct monomorphs, 1);
-    *all = (struct monomorphs){
-        .join = join,
-        .declarations = declarations,
-        .recovery = {.join = join, .arena = arena, .scratch = arena, .declarations = declarations},
-        .by_key = arena_table(arena, g_str_hash, g_str_equal),
-        .unused_types = arena_table(arena, g_str_hash, g_str_equal),
-        .answers = arena_table(arena, hash_answer, is_same_question),
-    };
-    return all;
 }
 
 static void append_term(GString *key, struct term *term, int *budget)
@@ -199,17 +185,27 @@ struct monomorph *monomorph_written(struct monomorphs *all, struct monomorph *ca
     return intern(all, callee);
 }
 
-// The primitive types have many methods that read alike, but only these three share a layout.
+// PRIMITIVE_COUNT unless it is a method of a primitive type. Three of those share a layout.
+static enum primitive layout_of_self(const struct item *function)
+{
+    enum primitive kind = 0;
+    while (kind < PRIMITIVE_COUNT && !is_for(function, primitive_names[kind]))
+        kind++;
+    return kind == PRIMITIVE_U16 || kind == PRIMITIVE_U32 ? PRIMITIVE_U64 : kind;
+}
+
+// The primitive types have many methods that read alike.
 static bool differ_in_layout(const struct item *a, const struct item *b)
 {
-    enum primitive kinds[2] = {PRIMITIVE_COUNT, PRIMITIVE_COUNT};
-    for (enum primitive kind = 0; kind < PRIMITIVE_COUNT; kind++) {
-        enum primitive layout =
-            kind == PRIMITIVE_U16 || kind == PRIMITIVE_U32 ? PRIMITIVE_U64 : kind;
-        kinds[0] = is_for(a, primitive_names[kind]) ? layout : kinds[0];
-        kinds[1] = is_for(b, primitive_names[kind]) ? layout : kinds[1];
-    }
-    return kinds[0] != kinds[1];
+    enum primitive left = layout_of_self(a), right = layout_of_self(b);
+    return left != right && left != PRIMITIVE_COUNT && right != PRIMITIVE_COUNT;
+}
+
+// The library has one function for each size of tuple, array or string, and they read alike.
+static bool is_for_a_size(const struct item *function)
+{
+    return function->owner && function->owner->type &&
+           function->owner->type->kind != SYNTAX_NAMED_TYPE;
 }
 
 // The standard library has methods for many types that a program never uses.
@@ -242,8 +238,9 @@ static void keep_possible(struct monomorphs *all, GPtrArray *suited, struct item
         g_ptr_array_add(suited, stated);
     for (guint i = 0; i < others->len; i++) {
         struct item *item = others->pdata[i];
-        if (merged_may_be_in(all->join, item, stated) && !differ_in_layout(item, stated) &&
-            !(has_stated && is_for_unused_type(all, item)))
+        if (merged_may_be_in(all->join, item, stated) &&
+            layout_of_self(item) == layout_of_self(stated) && !is_for_a_size(item) &&
+            !(has_stated && (is_for_a_size(stated) || is_for_unused_type(all, item))))
             g_ptr_array_add(suited, item);
     }
 }
@@ -378,4 +375,40 @@ struct monomorph *monomorph_called(struct monomorphs *all, struct monomorph *cal
     asked.callee = find_callee(all, caller, node, stated, is_in_twin);
     g_hash_table_add(all->answers, arena_copy(all->join->arena, &asked, sizeof asked));
     return asked.callee;
+}
+
+static const GPtrArray *resolve(void *user, const struct source *source,
+                                const struct sway_function *function, uint32_t at)
+{
+    struct monomorphs *all = user;
+    const struct syntax *node = item_node_at(function->item, at);
+    void *known = NULL;
+    if (!node || !node->callee || g_hash_table_lookup_extended(all->resolved, node, NULL, &known))
+        return known;
+    struct instance *instance = typed(all, monomorph_of(all, source, function));
+    g_autoptr(GPtrArray) suited =
+        meaning_of(instance, node)->type ? find_suited(all, instance, node, node->callee) : NULL;
+    // What only a trait declares, the compiler has generated, or it is another contract's method.
+    if (suited && suited->len > 0 && ((struct item *)suited->pdata[0])->body != SWAY_NO_TOKEN)
+        known = arena_adopt(all->join->arena, g_steal_pointer(&suited),
+                            (GDestroyNotify)g_ptr_array_unref);
+    g_hash_table_insert(all->resolved, (void *)node, known);
+    return known;
+}
+
+struct monomorphs *monomorphs_create(struct join *join, struct declarations *declarations)
+{
+    struct arena *arena = join->arena;
+    struct monomorphs *all = ARENA_NEW(arena, struct monomorphs, 1);
+    *all = (struct monomorphs){
+        .join = join,
+        .declarations = declarations,
+        .recovery = {.join = join, .arena = arena, .scratch = arena, .declarations = declarations},
+        .by_key = arena_table(arena, g_str_hash, g_str_equal),
+        .unused_types = arena_table(arena, g_str_hash, g_str_equal),
+        .resolved = arena_table(arena, NULL, NULL),
+        .answers = arena_table(arena, hash_answer, is_same_question),
+    };
+    join->resolver = (struct join_resolver){resolve, all};
+    return all;
 }

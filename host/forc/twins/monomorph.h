@@ -16,7 +16,7 @@ struct monomorph {
 
 struct monomorphs;
 
-// Lives as long as the join.
+// Lives as long as the join, and becomes its resolver.
 struct monomorphs *monomorphs_create(struct join *join, struct declarations *declarations);
 
 // A function of whose generic arguments nothing is known.

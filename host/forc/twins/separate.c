@@ -443,7 +443,7 @@ static void store_views(const struct separator *separator)
     join->loop_count = loops->len;
 }
 
-void twins_separate(struct join *join, struct declarations *declarations)
+void twins_separate(struct join *join, struct monomorphs *monomorphs)
 {
     if (!join->is_optimized)
         return;
@@ -452,7 +452,7 @@ void twins_separate(struct join *join, struct declarations *declarations)
     struct separator separator = {
         .join = join,
         .arena = arena,
-        .monomorphs = monomorphs_create(join, declarations),
+        .monomorphs = monomorphs,
         .calls = stated_calls_find(join, arena),
         .next_copy = ARENA_NEW(arena, uint32_t, join->copy_count),
         .first_loop = ARENA_NEW(arena, uint32_t, function_count + 1),

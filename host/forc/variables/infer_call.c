@@ -56,6 +56,8 @@ static struct term *apply(struct recovery *recovery, const struct call *call, st
 // A cheap test that spares most impls a closer look.
 static bool may_be_for(const struct item *owner, const struct term *self)
 {
+    if (owner->kind == ITEM_IMPL && owner->type->kind == SYNTAX_OTHER) // `!`, which has no values
+        return false;
     if (owner->kind == ITEM_TRAIT || owner->type->kind != SYNTAX_NAMED_TYPE ||
         self->kind == TERM_INTEGER_HOLE)
         return true;
