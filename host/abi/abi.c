@@ -173,20 +173,26 @@ void abi_format_signature(const struct abi_function *function, GString *out)
 const struct abi_signal *abi_find_signal(uint64_t code)
 {
     static const struct abi_signal signals[] = {
-        {0xffffffffffff0000, "FAILED_REQUIRE_SIGNAL", "require failed", 1},
+        {0xffffffffffff0000, "FAILED_REQUIRE_SIGNAL", "require failed", .log_count = 1},
         {0xffffffffffff0001, "FAILED_TRANSFER_TO_ADDRESS_SIGNAL",
-         "transfer to an address failed: no variable output is free", 0},
-        {0xffffffffffff0003, "FAILED_ASSERT_EQ_SIGNAL", "assert_eq failed", 2},
-        {0xffffffffffff0004, "FAILED_ASSERT_SIGNAL", "assert failed", 0},
-        {0xffffffffffff0005, "FAILED_ASSERT_NE_SIGNAL", "assert_ne failed", 2},
-        {0xffffffffffff0006, "REVERT_WITH_LOG_SIGNAL", "reverted with a log", 1},
+         .meaning = "transfer to an address failed: no variable output is free"},
+        {0xffffffffffff0003, "FAILED_ASSERT_EQ_SIGNAL", "assert_eq failed", 2, " != "},
+        {0xffffffffffff0004, "FAILED_ASSERT_SIGNAL", .meaning = "assert failed"},
+        {0xffffffffffff0005, "FAILED_ASSERT_NE_SIGNAL", "assert_ne failed", 2, " == "},
+        {0xffffffffffff0006, "REVERT_WITH_LOG_SIGNAL", "reverted with a log", .log_count = 1},
         {0xffffffffffff0007, "REVERT_WITH_RAW_SLICE_LEN_ZST",
-         "took the length of a raw slice of a type with no size", 0},
-        {0xffffffffffff0008, "REVERT_WITH_TRIVIAL_BOOL_UNWRAP", "unwrapped an invalid TrivialBool",
-         0},
-        {0xffffffffffff0009, "REVERT_WITH_TRIVIAL_ENUM_UNWRAP", "unwrapped an invalid TrivialEnum",
-         0},
-        {123, "MISMATCHED_SELECTOR_REVERT_CODE", "the contract has no such method", 0},
+         .meaning = "took the length of a raw slice of a type with no size"},
+        {0xffffffffffff0008, "REVERT_WITH_TRIVIAL_BOOL_UNWRAP",
+         .meaning = "unwrapped an invalid TrivialBool"},
+        {0xffffffffffff0009, "REVERT_WITH_TRIVIAL_ENUM_UNWRAP",
+         .meaning = "unwrapped an invalid TrivialEnum"},
+        {0xcccccccccccc0001, "INVALID_MATCHED_OR_VARIABLE_INDEX_SIGNAL",
+         .meaning =
+             "no alternative of a pattern matches, which the compiler took to be impossible"},
+        {0xcccccccccccc0002, "INVALID_DESUGARED_MATCHED_EXPRESSION_SIGNAL",
+         .meaning = "no arm of a match fits: the value is not a valid one of its type"},
+        {ABI_MISSING_METHOD_CODE, "MISMATCHED_SELECTOR_REVERT_CODE",
+         .meaning = "the contract has no such method"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
         if (signals[i].code == code)

@@ -84,13 +84,15 @@ GBytes *abi_encode_arguments(const struct abi_function *function, const char *co
 
 // Revert codes.
 
-// A revert code with a fixed meaning: a signal of the standard library, or 123 for a missing
-// method.
+enum { ABI_MISSING_METHOD_CODE = 123 };
+
+// A revert code with a fixed meaning, from the standard library or the compiler.
 struct abi_signal {
     uint64_t code;
-    const char *name;    // `FAILED_ASSERT_EQ_SIGNAL`
-    const char *meaning; // `assert_eq failed`
-    unsigned log_count;  // how many logs, right before the revert, hold its values
+    const char *name;     // `FAILED_ASSERT_EQ_SIGNAL`
+    const char *meaning;  // `assert_eq failed`
+    unsigned log_count;   // how many logs, right before the revert, hold its values
+    const char *relation; // what stands between two
 };
 
 // NULL for any other code.

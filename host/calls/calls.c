@@ -8,6 +8,7 @@
 #include "host/launch/find/finder.h"
 #include "host/link/loop.h"
 #include "host/object/identify.h"
+#include "host/start/start.h"
 
 enum trap_id { TRAP_ENTER = 1, TRAP_CALL, TRAP_RETURN, TRAP_WRITE, TRAP_HASH };
 
@@ -269,6 +270,26 @@ static bool record(struct recorder *recorder, const struct launch_process *proce
     return follow(recorder, error);
 }
 
+// A reason takes the stack and the past, which only a session has, so the transaction runs again.
+static void give_reason(const struct recorder *recorder, const struct launch_run *run)
+{
+    g_autoptr(uv_loop_t) loop = loop_create(NULL);
+    g_autoptr(started) started =
+        loop ? start_run(loop, recorder->plan, run, recorder->context, NULL) : NULL;
+    const struct event *event;
+    while (started && !launch_is_cancelled(recorder->context) &&
+           (event = session_wait_event(started->session))) {
+        const struct failure *failure = session_failure(started->session);
+        if (failure) {
+            outline_give_reason(recorder->outline, failure);
+            return;
+        }
+        if (event->kind == EVENT_STOPPED &&
+            !session_resume(started->session, &(struct motion){.kind = MOTION_CONTINUE}, NULL))
+            return;
+    }
+}
+
 struct call_tree *call_tree_record(const struct launch_plan *plan, const struct launch_run *run,
                                    const struct launch_context *context, GError **error)
 {
@@ -292,6 +313,8 @@ struct call_tree *call_tree_record(const struct launch_plan *plan, const struct 
     g_ptr_array_extend_and_steal(recorder.models, launch_run_models(plan, run));
     if (!record(&recorder, process, error))
         return NULL;
+    if (recorder.outline->ends_in_failure)
+        give_reason(&recorder, run);
     tree->text = outline_format(recorder.outline);
     return g_steal_pointer(&tree);
 }

@@ -160,27 +160,6 @@ static void describe_return(const struct call *call, const struct receipt *recei
                           tx_bytes_size(receipt->data), g_string_append_c(out, ' '));
 }
 
-static void describe_revert(const struct call *call, uint64_t code, GString *out)
-{
-    const struct abi_signal *signal = abi_find_signal(code);
-    if (signal) {
-        g_string_append_printf(out, "reverted: %s", signal->meaning);
-        return;
-    }
-    struct abi_panic panic;
-    for (size_t i = 0; code_at(call, i); i++) {
-        if (!abi_find_panic(code_at(call, i)->abi, code, &panic))
-            continue;
-        g_string_append_printf(out, "reverted: panic at %s:%u:%u", panic.position.file,
-                               panic.position.line, panic.position.column);
-        if (panic.message)
-            g_string_append_printf(out, ": %s", panic.message);
-        return;
-    }
-    g_string_append_printf(
-        out, code >> 32 ? "reverted with code %#" PRIx64 : "reverted with code %" PRIu64, code);
-}
-
 static void describe_receipt(const struct call *call, const struct receipt *receipt, GString *out)
 {
     switch (receipt->kind) {
@@ -189,12 +168,10 @@ static void describe_receipt(const struct call *call, const struct receipt *rece
         describe_return(call, receipt, out);
         break;
     case RECEIPT_REVERT:
-        describe_revert(call, receipt->ra, out);
+        g_string_append_printf(out, "reverted with code %" PRIu64, receipt->ra);
         break;
     case RECEIPT_PANIC:
         g_string_append_printf(out, "the VM panicked: %s", panic_reason_name(receipt->reason));
-        if (receipt->has_contract_id)
-            append_whole_id(out, " ", &receipt->to);
         break;
     case RECEIPT_LOG:
         g_string_append_printf(out, "log %" PRIu64 ", %" PRIu64 ", %" PRIu64 ", %" PRIu64,
@@ -243,6 +220,8 @@ struct call *outline_add_receipt(struct outline *outline, const struct receipt *
         g_autoptr(GString) text = g_string_new(NULL);
         describe_receipt(call, receipt, text);
         outline_add(outline, "%s", text->str);
+        outline->ends_in_failure =
+            receipt->kind == RECEIPT_REVERT || receipt->kind == RECEIPT_PANIC;
     }
     bool returns = receipt->kind == RECEIPT_RETURN || receipt->kind == RECEIPT_RETURN_DATA;
     return returns && call->kind == CALL_CONTRACT ? close_call(outline) : NULL;
@@ -257,6 +236,22 @@ void outline_end(struct outline *outline, uint64_t gas, bool is_rejected)
         if (call->kind == CALL_CONTRACT)
             call->gas_used = call->gas_at_entry - gas;
     }
+}
+
+void outline_give_reason(struct outline *outline, const struct failure *failure)
+{
+    struct line *last = &g_array_index(outline->lines, struct line, outline->lines->len - 1);
+    const char *reason = failure->summary, *lead = "reverted: ";
+    if (failure->is_vm_panic) {
+        bool is_named = g_str_has_prefix(reason, FAILURE_VM_PANIC);
+        lead = is_named ? "the VM panicked: " : "";
+        reason += is_named ? strlen(FAILURE_VM_PANIC) : 0;
+    } else if (g_str_has_prefix(reason, "reverted")) {
+        lead = "";
+    }
+    last->text = failure->place
+                     ? arena_printf(outline->arena, "%s%s (at %s)", lead, reason, failure->place)
+                     : arena_printf(outline->arena, "%s%s", lead, reason);
 }
 
 static void append_call(GString *out, const struct call *call)

@@ -5,6 +5,7 @@
 #include "common/tx/receipt.h"
 #include "fueldbg/protocol.h"
 #include "host/abi/abi.h"
+#include "host/failure/failure.h"
 #include "host/model/model.h"
 
 enum call_kind { CALL_SCRIPT, CALL_PREDICATE, CALL_CONTRACT };
@@ -33,7 +34,8 @@ struct call {
 struct outline {
     struct arena *arena;
     GArray *lines;
-    GPtrArray *open; // struct call, outermost first
+    GPtrArray *open;      // struct call, outermost first
+    bool ends_in_failure; // the last line is that of a revert or a VM panic
 };
 
 // It lives in the arena.
@@ -61,5 +63,8 @@ struct call *outline_add_receipt(struct outline *outline, const struct receipt *
 
 // The run is over, with this much gas left.
 void outline_end(struct outline *outline, uint64_t gas, bool is_rejected);
+
+// Puts the reason in that last line, which its receipt alone does not tell.
+void outline_give_reason(struct outline *outline, const struct failure *failure);
 
 const char *outline_format(const struct outline *outline);

@@ -9,6 +9,7 @@
 #include "common/text.h"
 #include "host/cli/launch_options.h"
 #include "host/cli/prompt.h"
+#include "host/failure/failure.h"
 #include "host/link/loop.h"
 #include "host/start/start.h"
 
@@ -259,7 +260,7 @@ bool debug_attach(const struct cli_args *args, const struct session_options *tar
                   struct debug_result *result_ret, GError **error)
 {
     g_autoptr(uv_loop_t) loop = loop_create(error);
-    g_autoptr(session) session = loop ? session_attach(loop, target, error) : NULL;
+    g_autoptr(session) session = loop ? session_attach(loop, target, failure_explain, error) : NULL;
     return session &&
            debug_session(loop, session, args, &(struct debug_request){.start = DEBUG_STOPPED},
                          result_ret, error);

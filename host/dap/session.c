@@ -7,6 +7,7 @@
 #include "host/dap/target.h"
 #include "host/dap/variables.h"
 #include "host/engine/commands/console.h"
+#include "host/failure/failure.h"
 
 static struct started *start(struct dap_adapter *adapter, GError **error)
 {
@@ -14,7 +15,7 @@ static struct started *start(struct dap_adapter *adapter, GError **error)
     if (!target->is_attached)
         return start_run(adapter->loop, target->plan, dap_target_run(target), &target->context,
                          error);
-    struct session *session = session_attach(adapter->loop, &target->agent, error);
+    struct session *session = session_attach(adapter->loop, &target->agent, failure_explain, error);
     return session ? g_memdup2(&(struct started){.session = session}, sizeof(struct started))
                    : NULL;
 }

@@ -1,8 +1,17 @@
-// Looks at another moment and comes back, for what the present does not hold.
+#include "host/engine/detour.h"
+
 #include "host/engine/internal.h"
 
 // The user's own traps fire on the way back too, and each costs a round trip.
 enum { DETOUR_STOP_LIMIT = 256 };
+
+struct detour {
+    struct session *session;
+    // As the session had them. They are set by the first move.
+    struct link_event *present;
+    struct snapshot snapshot;
+    uint32_t top_scope, finished;
+};
 
 // NULL if the connection is lost, which the session learns from its next event.
 static struct link_event *travel(struct session *session, enum fueldbg_motion motion,
@@ -16,11 +25,6 @@ static struct link_event *travel(struct session *session, enum fueldbg_motion mo
         if (event->kind == LINK_STOP || event->kind == LINK_LOST)
             return event->kind == LINK_STOP ? g_steal_pointer(&event) : NULL;
     }
-}
-
-static bool can_come_back(const struct session *session)
-{
-    return session_can_reverse(session) && !session->settings.profile;
 }
 
 static void come_back(struct session *session)
@@ -38,62 +42,115 @@ static void come_back(struct session *session)
     link_clear_traps(session->link, TRAP_PAST);
 }
 
-static void visit_at(struct session *session, struct link_event *there, moment_visitor *visit,
-                     void *user)
+struct detour *detour_begin(struct session *session)
 {
-    struct link_event *here = session->stop;
-    struct snapshot present = session->snapshot;
-    session->stop = there;
-    session->snapshot = (struct snapshot){0};
-    snapshot_reset(&session->snapshot);
-    visit(session, user);
-    snapshot_clear(&session->snapshot);
-    session->snapshot = present;
-    session->stop = here;
+    if (!session_can_reverse(session) || session->settings.profile)
+        return NULL;
+    struct detour *detour = g_new(struct detour, 1);
+    *detour = (struct detour){.session = session};
+    return detour;
 }
 
-bool past_visit(struct session *session, const struct frame *frame, const struct link_range *ranges,
-                size_t count, moment_visitor *visit, void *user)
+// Takes over the event, which may be NULL.
+static void arrive(struct detour *detour, struct link_event *there)
 {
-    if (count == 0 || !can_come_back(session))
-        return false;
-    trap_instructions(session, TRAP_PAST, frame->code, ranges, count, frame);
-    bool found = false;
-    for (int stops = 0; stops < DETOUR_STOP_LIMIT && !found; stops++) {
-        g_autoptr(link_event) event = travel(session, FUELDBG_BACKWARD, 0);
-        if (!event || event->stop.reason != FUELDBG_TRAPPED)
+    struct session *session = detour->session;
+    if (!detour->present) {
+        detour->present = session->stop;
+        detour->snapshot = session->snapshot;
+        detour->top_scope = session->top_scope;
+        detour->finished = session->finished;
+        session->snapshot = (struct snapshot){0};
+        session->top_scope = session->finished = MODEL_NONE;
+    }
+    if (there && session->stop != detour->present)
+        link_event_destroy(session->stop);
+    session->stop = there ?: session->stop;
+    snapshot_reset(&session->snapshot);
+}
+
+void detour_end(struct detour *detour)
+{
+    if (detour && detour->present) {
+        struct session *session = detour->session;
+        if (session->stop != detour->present)
+            link_event_destroy(session->stop);
+        snapshot_clear(&session->snapshot);
+        session->stop = detour->present;
+        session->snapshot = detour->snapshot;
+        session->top_scope = detour->top_scope;
+        session->finished = detour->finished;
+        come_back(session);
+    }
+    g_free(detour);
+}
+
+// To the trap that the caller has queued as TRAP_PAST.
+static enum detour_result go_back(struct detour *detour)
+{
+    struct session *session = detour->session;
+    enum detour_result result = DETOUR_GAVE_UP;
+    logs_set_traps(session, false);
+    for (int stops = 0; stops < DETOUR_STOP_LIMIT && result == DETOUR_GAVE_UP; stops++) {
+        struct link_event *there = travel(session, FUELDBG_BACKWARD, 0);
+        arrive(detour, there);
+        if (!there)
             break;
-        found = stop_hit(&event->stop, TRAP_PAST);
-        if (found)
-            visit_at(session, event, visit, user);
+        if (stop_hit(&there->stop, TRAP_PAST))
+            result = DETOUR_ARRIVED;
+        else if (there->stop.count == 0)
+            result = DETOUR_NEVER;
+        else if (there->stop.reason != FUELDBG_TRAPPED)
+            break;
     }
     link_clear_traps(session->link, TRAP_PAST);
-    come_back(session);
-    return found;
+    return result;
 }
 
-static void copy_registers(struct session *session, void *registers_ret)
+enum detour_result detour_back_to(struct detour *detour, const struct frame *frame,
+                                  const struct link_range *ranges, size_t count)
 {
-    const struct link_stop *stop = session_stop(session);
-    memcpy(registers_ret, stop->registers, sizeof stop->registers);
+    if (count == 0)
+        return DETOUR_NEVER;
+    trap_instructions(detour->session, TRAP_PAST, frame->code, ranges, count, frame);
+    return go_back(detour);
+}
+
+enum detour_result detour_back_to_change(struct detour *detour, const struct b256 *contract,
+                                         const struct b256 *slot)
+{
+    if (!session_supports(detour->session, FUELDBG_ON_SLOT_CHANGE))
+        return DETOUR_GAVE_UP;
+    link_set_trap(detour->session->link, &(struct link_trap){.id = TRAP_PAST,
+                                                             .trigger = FUELDBG_ON_SLOT_CHANGE,
+                                                             .code = contract->bytes,
+                                                             .keys = slot->bytes,
+                                                             .key_count = 1});
+    return go_back(detour);
 }
 
 bool past_registers(struct session *session, const struct frame *frame,
                     const struct link_range *ranges, size_t count,
                     uint64_t registers_ret[REG_COUNT])
 {
-    return past_visit(session, frame, ranges, count, copy_registers, registers_ret);
+    g_autoptr(detour) detour = detour_begin(session);
+    if (!detour || detour_back_to(detour, frame, ranges, count) != DETOUR_ARRIVED)
+        return false;
+    const struct link_stop *stop = session_stop(session);
+    memcpy(registers_ret, stop->registers, sizeof stop->registers);
+    return true;
 }
 
 bool future_visit(struct session *session, uint64_t distance, moment_visitor *visit, void *user)
 {
-    if (!can_come_back(session))
+    g_autoptr(detour) detour = detour_begin(session);
+    if (!detour)
         return false;
     uint64_t count = session_stop(session)->count + distance;
-    g_autoptr(link_event) there = travel(session, FUELDBG_SEEK, count);
+    struct link_event *there = travel(session, FUELDBG_SEEK, count);
+    arrive(detour, there);
     bool has_arrived = there && there->stop.count == count && there->stop.phase == FUELDBG_READY;
     if (has_arrived)
-        visit_at(session, there, visit, user);
-    come_back(session);
+        visit(session, user);
     return has_arrived;
 }

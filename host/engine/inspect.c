@@ -89,11 +89,17 @@ static bool write_register(void *target, unsigned number, uint64_t value, GError
     return write_memory(target, registers->saved_at[number], sizeof bytes, bytes, error);
 }
 
+bool session_read_slot(struct session *session, const uint8_t *contract, const uint8_t *key,
+                       GBytes **content_ret, GError **error)
+{
+    struct fueldbg_access access = {.space = FUELDBG_SPACE_STORAGE, .id = contract, .key = key};
+    return link_read_batch(session->link, &access, 1, content_ret, error);
+}
+
 static bool read_slot(void *target, const uint8_t *contract, const uint8_t *key, GBytes **content,
                       GError **error)
 {
-    struct fueldbg_access access = {.space = FUELDBG_SPACE_STORAGE, .id = contract, .key = key};
-    return link_read_batch(session_of(target)->link, &access, 1, content, error);
+    return session_read_slot(session_of(target), contract, key, content, error);
 }
 
 static bool write_slot(void *target, const uint8_t *contract, const uint8_t *key, GBytes *content,

@@ -4,8 +4,7 @@
 #include <inttypes.h>
 
 #include "host/engine/breakpoint.h"
-#include "host/engine/inspect.h"
-#include "host/link/link.h"
+#include "host/engine/examine.h"
 #include "host/value/value.h"
 
 // The engine's own traps. Those of breakpoints have the breakpoint's id.
@@ -15,7 +14,7 @@ enum trap_id {
     TRAP_CALL,
     TRAP_LOG,
     TRAP_PAST,
-    TRAP_OPERAND_LOG,
+    TRAP_BEFORE_LOG,
     TRAP_STEP,
     TRAP_FRAME_LEFT,               // the function in which a step began returned, or was called
     TRAP_WATCH_FRAME = 0x50000000, // plus the id of a watchpoint on a variable
@@ -65,6 +64,19 @@ struct arrival {
     bool has_finished; // `scope` is that of the call at step.call
 };
 
+// What the stack says of the log that the next instruction makes.
+struct log_origin {
+    const struct model_file *file; // of the user's call, or NULL
+    uint32_t line;
+    bool is_operand; // of a failing assertion, whose explanation will show it
+};
+
+struct logs {
+    struct log_origin next;
+    bool are_trapped; // the agent has TRAP_BEFORE_LOG
+    unsigned stops;   // at that trap, in this motion
+};
+
 struct session {
     struct link *link;
     struct arena *arena;
@@ -93,8 +105,9 @@ struct session {
     GQueue events;       // struct event, not yet taken
     struct event *taken; // the one that the front end holds
     GString *printed;    // an unfinished line from `__dbg`
-    bool logs_operand;   // the next log is of a failing assertion, whose explanation will show it
+    struct logs logs;
 
+    failure_explainer *explain;
     const struct failure *failure; // the latest, kept to describe the end
     const struct outcome *outcome;
     GPtrArray *seen_outcomes;
@@ -107,11 +120,6 @@ void session_emit(struct session *session, const struct event *event);
 void session_note(struct session *session, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool session_check_stopped(const struct session *session, GError **error);
 bool session_supports(const struct session *session, enum fueldbg_trigger trigger);
-
-static inline const struct link_stop *session_stop(const struct session *session)
-{
-    return &session->stop->stop;
-}
 
 // run.c
 
@@ -145,12 +153,9 @@ void snapshot_reset(struct snapshot *snapshot);
 void snapshot_clear(struct snapshot *snapshot);
 // Has the stack built again, for a change in which frames are hidden or folded.
 void snapshot_forget_frames(struct snapshot *snapshot);
-bool session_read_word(struct session *session, uint64_t address, uint64_t *value_ret);
 
 // inspect.c
 
-bool session_read_balance(struct session *session, const uint8_t *contract, const uint8_t *asset,
-                          uint64_t *amount_ret, GError **error);
 struct value_site session_value_site(const struct model *model, uint32_t offset, uint32_t scope);
 // It can be used for as long as the arena lives.
 struct value_frame session_value_frame(struct session *session, const struct frame *frame,
@@ -171,25 +176,19 @@ bool step_has_arrived(struct session *session, bool learned_code, struct arrival
 // calls.
 void trap_instructions(struct session *session, uint32_t id, const struct code *code,
                        const struct link_range *ranges, size_t count, const struct frame *frame);
-// Adds an instruction to an array of struct link_range.
-void ranges_add(GArray *ranges, uint32_t offset);
 // Queues a trap that fires when the frame's callee returns to it or, backwards, at its call.
 void trap_at_call(struct session *session, uint32_t id, const struct frame *caller, bool backwards);
 bool stop_hit(const struct link_stop *stop, uint32_t id);
 
 // detour.c
 
-// Each of these calls `visit` with the session as it is at another moment, and comes back. False if
-// there is no such moment, or if the target cannot go back.
 typedef void moment_visitor(struct session *session, void *user);
 
-// When the frame last came to one of those instructions.
-bool past_visit(struct session *session, const struct frame *frame, const struct link_range *ranges,
-                size_t count, moment_visitor *visit, void *user);
-// That many instructions on.
+// Calls `visit` with the session as it is that many instructions on, and comes back. False if there
+// is no such moment, or if the target cannot go back.
 bool future_visit(struct session *session, uint64_t distance, moment_visitor *visit, void *user);
 
-// The registers at the moment of past_visit.
+// The registers as they were when the frame last came to one of those instructions.
 bool past_registers(struct session *session, const struct frame *frame,
                     const struct link_range *ranges, size_t count,
                     uint64_t registers_ret[REG_COUNT]);
@@ -216,20 +215,19 @@ enum call_certainty find_lost_call(struct session *session, const struct frame *
 // logs.c
 
 void logs_meet_code(struct session *session, const struct code *code);
+// The traps that find a log's line are of use only going forward.
+void logs_set_traps(struct session *session, bool wanted);
+void logs_note_stop(struct session *session);
 void logs_add_receipt(struct session *session, const struct receipt *receipt);
 void logs_add_printed(struct session *session, GBytes *text);
 void logs_flush(struct session *session);
-// Appends the value of a Log or LogData receipt.
-void receipt_append_log(const struct session *session, const struct receipt *receipt, GString *out);
-// The last `count` receipts or fewer, oldest first. Never NULL.
-GArray *session_last_receipts(struct session *session, uint32_t count);
 
 // facts.c
 
 GArray *facts_create(void);
 void facts_add(GArray *facts, const char *name, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-// failure.c and receipts.c. Both results live as long as the session.
+// receipts.c
 
-const struct failure *failure_explain(struct session *session);
+// It lives as long as the session.
 const struct outcome *outcome_describe(struct session *session);

@@ -66,13 +66,6 @@ static bool follow_only_way(const struct frame *loader, uint32_t offset, GArray 
     return true;
 }
 
-static void note_jump(struct session *session, void *offset_ret)
-{
-    uint64_t base = 0, address = session_stop(session)->registers[REG_PC];
-    session_code_at(session, address, &base);
-    *(uint32_t *)offset_ret = (uint32_t)(address - base);
-}
-
 // At the jump the return addresses are overwritten already. Each is in its register when its
 // function begins.
 static bool follow_history(struct session *session, const struct frame *loader, const GArray *jumps,
@@ -80,13 +73,16 @@ static bool follow_history(struct session *session, const struct frame *loader, 
 {
     const struct model *model = loader->code->model;
     uint32_t offset = g_array_index(jumps, struct link_range, 0).start;
-    if (jumps->len > 1 && !past_visit(session, loader, (const struct link_range *)jumps->data,
-                                      jumps->len, note_jump, &offset))
-        return false;
+    uint64_t then[REG_COUNT];
+    if (jumps->len > 1) {
+        if (!past_registers(session, loader, (const struct link_range *)jumps->data, jumps->len,
+                            then))
+            return false;
+        offset = (uint32_t)(then[REG_PC] - loader->base);
+    }
     while (!follow_only_way(loader, offset, activations)) {
         uint32_t scope = model_row_at(model, last_activation(activations)->frame.offset)->scope;
         uint32_t entry = model->scopes[model_root_of(model, scope)].low;
-        uint64_t then[REG_COUNT];
         if (!past_registers(session, loader, &(struct link_range){entry, entry + INSTRUCTION_SIZE},
                             1, then))
             return false;

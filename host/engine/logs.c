@@ -1,9 +1,13 @@
 // Logs and `__dbg` output, decoded as they happen.
 #include "host/engine/internal.h"
 #include "host/engine/scope.h"
-#include "host/model/code.h"
+#include "host/model/library.h"
+#include "host/model/twins.h"
 
-enum { PRINTED_LINE_LIMIT = 65536 };
+enum {
+    PRINTED_LINE_LIMIT = 65536,
+    LOG_STOP_LIMIT = 1000, // in one motion; each costs round trips, which a flood of logs must not
+};
 
 // A receipt names the contract whose storage is in use. In a proxy, that is not whose code runs.
 static const struct code *logging_code(const struct session *session, const struct receipt *receipt)
@@ -48,58 +52,86 @@ static void locate_log(struct session *session, const struct receipt *receipt, s
     }
 }
 
-static bool is_in_standard_file(const struct model *model, uint32_t scope, const char *path_end)
+// A receipt tells only its instruction. That does not tell the user's line where `log` was not
+// inlined or functions share the code, nor whether an assertion is logging: for those the program
+// stops, to show its stack.
+static bool needs_stop(const struct model *model, const struct model_row *row)
 {
-    uint32_t file =
-        scope == MODEL_NONE ? MODEL_NONE : model_function_of(model, scope)->declaration.file;
-    return file != MODEL_NONE && model->files[file].origin == ORIGIN_STANDARD_LIBRARY &&
-           g_str_has_suffix(model->files[file].path, path_end);
+    FOR_EACH_SCOPE (scope, model, row) {
+        if (library_logs_operands(model, scope))
+            return true;
+    }
+    return model->has_frames && !row_user_position(model, row, false);
 }
 
-// Whether the instruction logs, or calls a compiled copy of `log`.
-static bool leads_to_log(const struct code *code, uint32_t offset)
+static bool is_log(const struct code *code, uint32_t offset)
 {
-    uint32_t target;
-    if (!(code_row(code, offset)->flags & ROW_CALL))
-        return offset < code->size && code->bytes[offset] == OP_LOGD;
-    const struct model_row *entry =
-        model_call_target(code->model, offset, &target) ? code_row(code, target) : NULL;
-    return entry && is_in_standard_file(code->model, model_root_of(code->model, entry->scope),
-                                        "/logging.sw");
+    return offset < code->size && (code->bytes[offset] == OP_LOGD || code->bytes[offset] == OP_LOG);
 }
 
-// One copy of `log` may serve the user and the assertions, so only a stop can tell them apart.
 void logs_meet_code(struct session *session, const struct code *code)
 {
     const struct model *model = code->model;
-    g_autoptr(GArray) ranges = g_array_new(false, false, sizeof(struct link_range));
-    for (uint32_t i = 0; model && i < model->row_count; i++) {
-        if (!leads_to_log(code, i * INSTRUCTION_SIZE))
-            continue;
-        FOR_EACH_SCOPE (scope, model, &model->rows[i]) {
-            if (is_in_standard_file(model, scope, "/assert.sw")) {
-                ranges_add(ranges, i * INSTRUCTION_SIZE);
-                break;
-            }
-        }
+    g_autoptr(GArray) ranges = ranges_create();
+    for (uint32_t i = 0; session->logs.are_trapped && model && i < model->row_count; i++) {
+        if (is_log(code, i * INSTRUCTION_SIZE) &&
+            (needs_stop(model, &model->rows[i]) || model_is_shared(model, i * INSTRUCTION_SIZE)))
+            ranges_add(ranges, i * INSTRUCTION_SIZE);
     }
-    trap_instructions(session, TRAP_OPERAND_LOG, code, (struct link_range *)ranges->data,
+    trap_instructions(session, TRAP_BEFORE_LOG, code, (struct link_range *)ranges->data,
                       ranges->len, NULL);
+}
+
+void logs_set_traps(struct session *session, bool wanted)
+{
+    wanted &= session->logs.stops < LOG_STOP_LIMIT;
+    if (wanted == session->logs.are_trapped)
+        return;
+    session->logs.are_trapped = wanted;
+    if (!wanted)
+        link_clear_traps(session->link, TRAP_BEFORE_LOG);
+    for (size_t i = 0; wanted && i < session->catalog.codes->len; i++)
+        logs_meet_code(session, session->catalog.codes->pdata[i]);
+}
+
+void logs_note_stop(struct session *session)
+{
+    const struct link_stop *stop = session_stop(session);
+    session->logs.stops += stop_hit(stop, TRAP_BEFORE_LOG);
+    session->logs.next = (struct log_origin){0};
+    uint64_t base, pc = stop->registers[REG_PC];
+    const struct code *code = session_code_at(session, pc, &base);
+    if (stop->phase != FUELDBG_READY || !code || !is_log(code, (uint32_t)(pc - base)))
+        return;
+    const struct stack *stack = session_stack(session, NULL);
+    const struct frame *frame = stack->frames, *last = frame + stack->count - 1;
+    for (; frame < last && frame->is_library; frame++)
+        session->logs.next.is_operand |=
+            frame->code && library_logs_operands(frame->code->model, frame->scope);
+    if (!frame->is_library && frame->registers.values[REG_FP] == stop->registers[REG_FP]) {
+        session->logs.next.file = frame->file;
+        session->logs.next.line = frame->position.line;
+    }
 }
 
 void logs_add_receipt(struct session *session, const struct receipt *receipt)
 {
     if (receipt->kind != RECEIPT_LOG && receipt->kind != RECEIPT_LOG_DATA)
         return;
-    bool is_operand = session->logs_operand;
-    session->logs_operand = false;
-    if (is_operand && session->settings.stop_on_failure && !session->settings.stop_on_log)
+    struct log_origin origin = session->logs.next;
+    session->logs.next = (struct log_origin){0};
+    if (origin.is_operand && session->settings.stop_on_failure && !session->settings.stop_on_log)
         return;
     logs_flush(session);
     g_autoptr(GString) text = g_string_new(NULL);
     receipt_append_log(session, receipt, text);
-    struct event event = {.kind = EVENT_OUTPUT, .output = OUTPUT_LOG, .text = text->str};
-    locate_log(session, receipt, &event);
+    struct event event = {.kind = EVENT_OUTPUT,
+                          .output = OUTPUT_LOG,
+                          .text = text->str,
+                          .file = origin.file,
+                          .line = origin.line};
+    if (!event.file)
+        locate_log(session, receipt, &event);
     session_emit(session, &event);
 }
 

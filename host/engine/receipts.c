@@ -103,16 +103,12 @@ static bool is_predicate_run(const struct session *session)
 
 static void append_failure(const struct session *session, const struct receipt *last, GString *out)
 {
-    const struct abi_signal *signal =
-        last->kind == RECEIPT_REVERT ? abi_find_signal(last->ra) : NULL;
     if (session->failure)
         g_string_append(out, session->failure->summary);
     else if (session_stop(session)->phase == FUELDBG_REJECTED)
         g_string_append(out, "the predicate returned false");
     else if (last->kind == RECEIPT_PANIC)
         g_string_append_printf(out, "VM panic %s", panic_reason_name(last->reason));
-    else if (signal)
-        g_string_append(out, signal->meaning);
     else
         g_string_append_printf(out, "reverted with code %" PRIu64, last->ra);
 }

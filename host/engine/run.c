@@ -20,13 +20,16 @@ static void switch_trap(struct session *session, uint32_t id, uint32_t triggers,
 
 static void arm_settings(struct session *session)
 {
-    const struct session_settings *wanted = &session->settings, *armed = &session->armed;
+    struct session_settings settings = session->settings;
+    // The end is to have its reason, even where the user wants no stop at the failure.
+    settings.stop_on_failure |= !session->step.motion.backwards;
+    const struct session_settings *wanted = &settings, *armed = &session->armed;
     switch_trap(session, TRAP_FAILURE, 1 << FUELDBG_ON_REVERT | 1 << FUELDBG_ON_PANIC,
                 wanted->stop_on_failure, armed->stop_on_failure);
     switch_trap(session, TRAP_CALL, 1 << FUELDBG_ON_CALL, wanted->stop_on_call,
                 armed->stop_on_call);
     switch_trap(session, TRAP_LOG, 1 << FUELDBG_ON_LOG, wanted->stop_on_log, armed->stop_on_log);
-    session->armed = session->settings;
+    session->armed = settings;
 }
 
 static bool proceed(struct session *session, GError **error)
@@ -40,6 +43,7 @@ static bool proceed(struct session *session, GError **error)
         resume.motion = FUELDBG_SEEK;
     else
         resume.motion = step->motion.backwards ? FUELDBG_BACKWARD : FUELDBG_FORWARD;
+    logs_set_traps(session, resume.motion == FUELDBG_FORWARD && !profile);
     if (!link_resume(session->link, &resume, error))
         return false;
     session->state = SESSION_RUNNING;
@@ -61,9 +65,20 @@ static uint32_t find_cause(struct session *session, const struct arrival *arriva
     return (uint32_t)(address - base);
 }
 
+static const struct failure *explain_failure(struct session *session)
+{
+    // The step is over, and its traps would only be in the way of a search of the past.
+    if (session->step_traps != TRAPS_NONE) {
+        link_clear_traps(session->link, TRAP_STEP);
+        session->step_traps = TRAPS_PARTICULAR;
+    }
+    session->failure = session->explain(session, session->arena);
+    return session->failure;
+}
+
 static void note_failure(struct session *session)
 {
-    const struct failure *failure = session->failure = failure_explain(session);
+    const struct failure *failure = explain_failure(session);
     struct outcome *outcome = ARENA_NEW(session->arena, struct outcome, 1);
     *outcome = (struct outcome){.failed = true,
                                 .revert_code = failure->revert_code,
@@ -171,7 +186,6 @@ bool run_handle_stop(struct session *session, struct link_event *event, GError *
     session->state = SESSION_STOPPED;
     session->top_scope = session->finished = MODEL_NONE;
     g_array_set_size(session->deferred, 0);
-    session->logs_operand = stop_hit(&event->stop, TRAP_OPERAND_LOG);
     snapshot_reset(&session->snapshot);
     if (!catalog_learn(session, &learned_code, error))
         return false;
@@ -180,7 +194,12 @@ bool run_handle_stop(struct session *session, struct link_event *event, GError *
         report_end(session);
         return true;
     }
+    logs_note_stop(session);
     bool is_failing = event->stop.phase != FUELDBG_READY;
+    if (stop_hit(&event->stop, TRAP_FAILURE) && !session->settings.stop_on_failure) {
+        explain_failure(session);
+        return proceed(session, error);
+    }
     if (is_first || stop_hit(&event->stop, TRAP_FAILURE)) {
         report_plain(session, is_failing ? STOP_FAILURE : STOP_ENTRY);
         return true;
@@ -232,6 +251,7 @@ bool session_resume(struct session *session, const struct motion *motion, GError
     if (!session_failure(session) || motion->backwards || motion->kind == MOTION_RESTART)
         session->failure = NULL;
     session->step.motion = *motion;
+    session->logs.stops = 0;
     if (motion->backwards && session_stop(session)->count == 0) {
         report_plain(session, STOP_HISTORY_START);
         return true;

@@ -10,7 +10,7 @@ static void event_destroy(void *data)
 }
 
 struct session *session_attach(uv_loop_t *loop, const struct session_options *options,
-                               GError **error)
+                               failure_explainer *explain, GError **error)
 {
     struct link *link = link_connect(loop, options->address, options->token, error);
     if (!link)
@@ -18,6 +18,7 @@ struct session *session_attach(uv_loop_t *loop, const struct session_options *op
     g_autoptr(session) session = g_new(struct session, 1);
     *session = (struct session){
         .link = link,
+        .explain = explain,
         .arena = arena_create(),
         .state = SESSION_RUNNING,
         .settings.stop_on_failure = true,

@@ -18,6 +18,7 @@
 #include "host/model/model.h"
 #include "host/object/identify.h"
 
+struct failure;
 struct session;
 
 // The models, ABIs and source must outlive the session. The rest is copied.
@@ -33,8 +34,12 @@ struct session_options {
     const uint8_t *tested_contract;
 };
 
+// Says why the stopped program is failing, with a result that lives in the arena. The engine only
+// controls the run: this is failure_explain, of host/failure.
+typedef const struct failure *failure_explainer(struct session *session, struct arena *arena);
+
 struct session *session_attach(uv_loop_t *loop, const struct session_options *options,
-                               GError **error);
+                               failure_explainer *explain, GError **error);
 // Closes the connection, upon which the program runs on.
 void session_destroy(struct session *session);
 AUTOPTR(session, session_destroy)
@@ -159,6 +164,7 @@ struct failure {
     const char *id;      // `FAILED_ASSERT_EQ_SIGNAL`, `ArithmeticOverflow`, `panic`, `revert`
     const char *summary; // one line: `assert_eq failed: 590 is not equal to 0`
     const char *detail;  // more lines, or NULL
+    const char *place;   // `src/main.sw:69`, in the user's code; or NULL
     bool is_vm_panic;
     uint64_t revert_code;
 };

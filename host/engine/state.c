@@ -7,6 +7,11 @@ enum session_state session_state(const struct session *session)
     return session->state;
 }
 
+const struct link_stop *session_stop(const struct session *session)
+{
+    return &session->stop->stop;
+}
+
 bool session_check_stopped(const struct session *session, GError **error)
 {
     switch (session->state) {

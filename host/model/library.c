@@ -93,3 +93,11 @@ bool library_shows_field(const struct model *model, struct key_hashing hashing, 
     library_field_id(hashing, path, id);
     return memmem(model->bytecode, model->bytecode_size, id, sizeof id);
 }
+
+bool library_logs_operands(const struct model *model, uint32_t scope)
+{
+    if (scope == MODEL_NONE || !model_scope_is_library(model, scope))
+        return false;
+    const char *name = model_function_of(model, scope)->name;
+    return g_str_equal(name, "assert_eq") || g_str_equal(name, "assert_ne");
+}

@@ -68,6 +68,10 @@ void library_field_id(struct key_hashing hashing, const char *path, uint8_t id[3
 
 struct model;
 
+// Whether the scope is that of an assertion, which logs its operands before it reverts. It may be
+// MODEL_NONE.
+bool library_logs_operands(const struct model *model, uint32_t scope);
+
 // The style of the library that the model's functions come from, or the period's if they do not
 // tell.
 enum key_style library_key_style(const struct model *model);

@@ -1,5 +1,6 @@
 #include "host/start/start.h"
 
+#include "host/failure/failure.h"
 #include "host/launch/find/finder.h"
 
 struct started *start_run(uv_loop_t *loop, const struct launch_plan *plan,
@@ -21,7 +22,7 @@ struct started *start_run(uv_loop_t *loop, const struct launch_plan *plan,
         .source = finder_source(plan->finder),
         .tested_contract = run->contract,
     };
-    started->session = session_attach(loop, &options, error);
+    started->session = session_attach(loop, &options, failure_explain, error);
     return started->session ? g_steal_pointer(&started) : NULL;
 }
 

@@ -104,8 +104,29 @@ def options(folder, **files):
 CALL = op("GTF", 16, ZERO, GTF_SCRIPT_DATA) + op("CALL", 16, ZERO, 16, CGAS) + op("RET", ONE)
 
 
+CALLEE = "ab" * 32
+# Calls the method that `method_call` names, once the two offsets there have become addresses.
+CALL_METHOD = b"".join(
+    [
+        op("GTF", 16, ZERO, GTF_SCRIPT_DATA),
+        op("MOVI", 17, 48) + op("ALOC", 17) + op("MCPI", HP, 16, 32),
+        *(op("LW", 17, 16, n) + op("ADD", 17, 17, 16) + op("SW", HP, 17, n) for n in (4, 5)),
+        op("CALL", HP, ZERO, HP, CGAS) + op("RET", ONE),
+    ]
+)
+
+
+def word(number):
+    return number.to_bytes(8, "big")
+
+
+def method_call(name, arguments):
+    """The script data for CALL_METHOD."""
+    offsets = word(48) + word(56 + len(name))
+    return bytes.fromhex(CALLEE) + offsets + word(len(name)) + name.encode() + arguments
+
+
 def calling(code, folder):
     """The arguments of fueldbg for a transaction that calls a contract with this code."""
-    callee = "ab" * 32
-    tx = script_tx(CALL, bytes.fromhex(callee) + bytes(16), [callee], gas=5_000_000)
-    return options(folder, tx=tx, state=state([contract(callee, code)]))[1:]
+    tx = script_tx(CALL, bytes.fromhex(CALLEE) + bytes(16), [CALLEE], gas=5_000_000)
+    return options(folder, tx=tx, state=state([contract(CALLEE, code)]))[1:]

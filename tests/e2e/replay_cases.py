@@ -31,12 +31,19 @@ CALL_TREES = {
     ],
     "over_limit": [
         "log LimitError::Exceeded(1000200): The balance would exceed the deposit limit.",
-        "reverted: panic at src/main.sw:64:9",
+        "reverted: panic: LimitError::Exceeded(1000200): The balance would exceed the deposit limit."
+        " (at vault/src/main.sw:64)",
     ],
     "overflow": ["amount: 18446744073709551615", "the VM panicked: ArithmeticOverflow"],
     "out_of_gas": ["script, gas 3000", "the VM panicked: OutOfGas"],
-    "not_in_inputs": ["the VM panicked: ContractNotInInputs 0x18eaf88a"],
-    "no_method": ["call vault::steal(...)", "reverted: the contract has no such method"],
+    "not_in_inputs": [
+        "the VM panicked: ContractNotInInputs: the contract is not among",
+        "inputs: 0x18eaf88a",
+    ],
+    "no_method": [
+        "call vault::steal(...)",
+        "reverted: missing method: vault has no method `steal`",
+    ],
     "predicate": [
         "predicate gate::main(pin: 4242, claim: Claim { tier: 2, amount: 500 })\n  returned true",
         "call vault::balance_of(account: 2)",

@@ -5,31 +5,10 @@ import json
 import fuel_asm as asm
 import pytest
 from caps import KIB, capped
-from fuel_asm import CGAS, HP, ONE, ZERO, op
+from fuel_asm import CALL_METHOD, CALLEE, HP, ONE, ZERO, method_call, op, word
 from harness import RECORDED, fueldbg
 
 pytestmark = capped
-
-CALLEE = "ab" * 32
-# Calls the method that `method_call` names, once the two offsets there have become addresses.
-CALL_METHOD = b"".join(
-    [
-        op("GTF", 16, ZERO, asm.GTF_SCRIPT_DATA),
-        op("MOVI", 17, 48) + op("ALOC", 17) + op("MCPI", HP, 16, 32),
-        *(op("LW", 17, 16, n) + op("ADD", 17, 17, 16) + op("SW", HP, 17, n) for n in (4, 5)),
-        op("CALL", HP, ZERO, HP, CGAS) + op("RET", ONE),
-    ]
-)
-
-
-def word(number):
-    return number.to_bytes(8, "big")
-
-
-def method_call(name, arguments):
-    """The script data for CALL_METHOD."""
-    offsets = word(48) + word(56 + len(name))
-    return bytes.fromhex(CALLEE) + offsets + word(len(name)) + name.encode() + arguments
 
 
 def call_tree(folder, script, data, callee, *options):

@@ -6,6 +6,7 @@
 #include "common/token.h"
 #include "firmware-sim/debug/serve.h"
 #include "host/engine/commands/command.h"
+#include "host/failure/failure.h"
 #include "host/forc/convert.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -110,7 +111,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct session_options options = {
         .address = target.address, .models = &target.model, .model_count = 1};
     struct session *session;
-    while (!(session = session_attach(uv_default_loop(), &options, NULL)))
+    while (!(session = session_attach(uv_default_loop(), &options, failure_explain, NULL)))
         g_usleep(100);
     g_autofree char *text = g_strndup(size ? (const char *)data : "", size);
     run_lines(session, text);

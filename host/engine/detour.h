@@ -1,0 +1,31 @@
+// A look at earlier moments, for what the present does not hold.
+//
+// On a detour the session's stack, memory and values are those of the moment that it has come to.
+// What was read before it began stays valid. The user's breakpoints count no hits on the way.
+#pragma once
+
+#include "host/engine/stack.h"
+#include "host/link/link.h"
+
+struct detour;
+
+// NULL if the target cannot go back, or if that would lose its profile.
+struct detour *detour_begin(struct session *session);
+// Comes back to where it began.
+void detour_end(struct detour *detour);
+AUTOPTR(detour, detour_end)
+
+enum detour_result {
+    DETOUR_ARRIVED,
+    DETOUR_NEVER, // in all of the run
+    DETOUR_GAVE_UP,
+};
+
+// To the last time that one of those instructions came next, in the frame's code, and not in a
+// contract that the frame calls.
+enum detour_result detour_back_to(struct detour *detour, const struct frame *frame,
+                                  const struct link_range *ranges, size_t count);
+
+// To the last instruction that changed the slot.
+enum detour_result detour_back_to_change(struct detour *detour, const struct b256 *contract,
+                                         const struct b256 *slot);
