@@ -92,6 +92,9 @@ static int name_cost(const struct search *search, struct written call, enum iden
                                 [IDENTITY_GUESSED] = COST_GUESSED};
     if (identity >= IDENTITY_TWIN)
         return 0;
+    // Routes take long to find, and mostly a better call has been met already.
+    if (search->best.cost <= search->rank + COST_DETOUR + COST_SAME_STATEMENT)
+        return COST_NONE;
     unsigned length = route_find(search->placer, call, search->callee, ROUTE_LONGEST)->length;
     choice->is_detour = length > 0;
     return (length ? (int)length * COST_DETOUR : costs[identity]) +

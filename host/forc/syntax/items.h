@@ -54,6 +54,7 @@ struct item {
     struct item *next;
     struct item *namesake;             // the next of this name in any module
     struct syntax_function *signature; // NULL until it is asked for
+    const struct likeness *likeness;   // of a function, once it is asked for
     const char *literal;               // of a constant, once it is asked for; "" if it has none
 };
 

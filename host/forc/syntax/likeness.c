@@ -2,6 +2,14 @@
 
 enum { LEAST_SHARED_PERCENT = 70, KINDS = 256 };
 
+// How often a body has each kind of token that it has at all, in order of kind.
+struct likeness {
+    uint32_t total, length;
+    struct tally {
+        uint32_t kind, count;
+    } tallies[];
+};
+
 static bool is_any_of(const struct sway_tokens *tokens, uint32_t index, const char *const *words)
 {
     while (*words && !sway_token_is(tokens, index, *words))
@@ -41,15 +49,34 @@ static unsigned kind_of(const struct sway_tokens *tokens, uint32_t index)
     return FIRST_SPELLED + hash % (KINDS - FIRST_SPELLED);
 }
 
-static uint64_t count_kinds(const struct item *function, uint32_t counts[KINDS])
+static const struct likeness *likeness_of(struct arena *arena, struct item *function)
 {
-    uint64_t total = 0;
-    for (uint32_t i = function->body + 1; i < function->end; i++) {
-        unsigned kind = kind_of(&function->module->tokens, i);
-        counts[kind] += kind != 0;
-        total += kind != 0;
+    if (function->likeness)
+        return function->likeness;
+    uint32_t counts[KINDS] = {0}, length = 0;
+    for (uint32_t i = function->body + 1; i < function->end; i++)
+        length += counts[kind_of(&function->module->tokens, i)]++ == 0;
+    struct likeness *likeness =
+        arena_alloc(arena, 1, sizeof *likeness + length * sizeof(struct tally));
+    for (uint32_t kind = 1; kind < KINDS; kind++) {
+        if (counts[kind])
+            likeness->tallies[likeness->length++] = (struct tally){kind, counts[kind]};
+        likeness->total += counts[kind];
     }
-    return total;
+    return function->likeness = likeness;
+}
+
+// Whether the body has a call of that name, and the function itself has another.
+static bool function_wraps(const struct item *function, const char *name)
+{
+    const struct sway_tokens *tokens = &function->module->tokens;
+    for (uint32_t i = function->body; i < function->end && !g_str_equal(function->name, name);
+         i++) {
+        if (sway_token_is(tokens, i, name) &&
+            (sway_token_is(tokens, i + 1, "(") || sway_token_is(tokens, i + 1, "::")))
+            return true;
+    }
+    return false;
 }
 
 bool functions_look_alike(struct arena *arena, struct item *left, struct item *right)
@@ -58,9 +85,14 @@ bool functions_look_alike(struct arena *arena, struct item *left, struct item *r
         item_signature(arena, left)->parameter_count !=
             item_signature(arena, right)->parameter_count)
         return false;
-    uint32_t in_left[KINDS] = {0}, in_right[KINDS] = {0};
-    uint64_t total = count_kinds(left, in_left) + count_kinds(right, in_right), shared = 0;
-    for (unsigned kind = 0; kind < KINDS; kind++)
-        shared += 2 * (uint64_t)MIN(in_left[kind], in_right[kind]);
-    return 100 * shared >= LEAST_SHARED_PERCENT * total;
+    const struct likeness *a = likeness_of(arena, left), *b = likeness_of(arena, right);
+    uint64_t shared = 0;
+    for (uint32_t i = 0, j = 0; i < a->length && j < b->length;) {
+        struct tally x = a->tallies[i], y = b->tallies[j];
+        shared += x.kind == y.kind ? 2 * (uint64_t)MIN(x.count, y.count) : 0;
+        i += x.kind <= y.kind;
+        j += y.kind <= x.kind;
+    }
+    return 100 * shared >= LEAST_SHARED_PERCENT * ((uint64_t)a->total + b->total) &&
+           !function_wraps(left, right->name) && !function_wraps(right, left->name);
 }

@@ -4,7 +4,8 @@
 #include "host/forc/syntax/items.h"
 
 // Compares the operators, literals, keywords and calls of the bodies, whatever their order and the
-// names in them. Only the signatures are parsed, so this works in a file that has no outline.
+// names in them. One that calls the other is not like it. Only the signatures are parsed, so this
+// works in a file that has no outline.
 bool functions_look_alike(struct arena *arena, struct item *left, struct item *right);
 
 // Whether the compiler may make several functions of it.

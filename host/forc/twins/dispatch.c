@@ -11,12 +11,7 @@ static struct item *method_in(const struct declarations *declarations, const cha
     if (offset >= size || length > size - offset)
         return NULL;
     g_autofree char *name = g_strndup(quote + 1 + offset, length ?: size);
-    struct item *found = NULL;
-    for (struct item *item = declarations_named(declarations, name); item; item = item->namesake) {
-        if (item_is_contract_method(item) && (!found || item->module->is_own))
-            found = item;
-    }
-    return found;
+    return declarations_contract_method(declarations, name);
 }
 
 // Up to forc 0.69 each name is a string of its own.

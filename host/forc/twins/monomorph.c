@@ -162,7 +162,8 @@ static GPtrArray *find_suited(struct monomorphs *all, const struct instance *cal
 {
     GPtrArray *suited = infer_callees(&all->recovery, caller, node, name);
     for (guint i = 0; i < suited->len; i++) {
-        for (guint other = suited->len; --other > i;) {
+        for (guint other = suited->len;
+             condition_of(suited->pdata[i]) != ITEM_ALWAYS && --other > i;) {
             if (!is_variant_of(suited->pdata[i], suited->pdata[other]))
                 continue;
             struct item *variant = g_ptr_array_remove_index(suited, other);

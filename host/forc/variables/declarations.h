@@ -36,5 +36,9 @@ struct item *declarations_resolve(const struct declarations *declarations,
                                   const struct module *module, const struct syntax *path,
                                   enum name_space space);
 
+// The method of this name that the compiled contract has, or NULL.
+struct item *declarations_contract_method(const struct declarations *declarations,
+                                          const char *name);
+
 // The type of this name in the standard library, or NULL.
 struct item *declarations_standard(const struct declarations *declarations, const char *name);

@@ -56,10 +56,21 @@ static struct term *apply(struct recovery *recovery, const struct call *call, st
 // A cheap test that spares most impls a closer look.
 static bool may_be_for(const struct item *owner, const struct term *self)
 {
-    if (owner->kind == ITEM_IMPL && owner->type->kind == SYNTAX_OTHER) // `!`, which has no values
+    if (owner->kind == ITEM_TRAIT)
+        return true;
+    switch (owner->type->kind) {
+    case SYNTAX_OTHER: // `!`, which has no values
         return false;
-    if (owner->kind == ITEM_TRAIT || owner->type->kind != SYNTAX_NAMED_TYPE ||
-        self->kind == TERM_INTEGER_HOLE)
+    case SYNTAX_TUPLE_TYPE:
+        return self->kind == TERM_TUPLE && self->count == syntax_child_count(owner->type);
+    case SYNTAX_ARRAY_TYPE:
+        return self->kind == TERM_ARRAY;
+    case SYNTAX_STRING_TYPE:
+        return self->kind == TERM_STRING;
+    default:
+        break;
+    }
+    if (owner->type->kind != SYNTAX_NAMED_TYPE || self->kind == TERM_INTEGER_HOLE)
         return true;
     ITEM_FOR_EACH (generic, owner->generics) {
         if (syntax_is(owner->type, generic->name))
@@ -248,14 +259,18 @@ GPtrArray *infer_callees(struct recovery *recovery, const struct instance *insta
     }
     bool is_dispatch = node && !call.self && g_str_has_prefix(node->name, SYNTAX_ENTRY_PREFIX);
     const struct item *named = node && !call.self ? resolve_value(instance, node) : NULL;
+    struct item *method =
+        is_dispatch ? declarations_contract_method(recovery->declarations, name) : NULL;
     for (struct item *item = declarations_named(recovery->declarations, name); item;
          item = item->namesake) {
         // A module may have one function several times, for different `cfg` attributes.
-        bool suits = is_dispatch ? item_is_contract_method(item)
-                     : named     ? !item->owner && item->module == named->module
-                                 : !node || !item->owner == !call.self;
+        bool suits = is_dispatch
+                         ? method && item->module == method->module && item_is_contract_method(item)
+                     : named ? !item->owner && item->module == named->module
+                             : !node || !item->owner == !call.self;
         if (suits && item->kind == ITEM_FUNCTION && item->body != SWAY_NO_TOKEN &&
-            (!node || apply(recovery, &call, item, NULL)))
+            (!node || item_signature(recovery->arena, item)->parameter_count ==
+                          (call.node ? syntax_child_count(node) : 1)))
             g_ptr_array_add(suited, item);
     }
     return suited;

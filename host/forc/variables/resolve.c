@@ -88,6 +88,23 @@ struct item *declarations_resolve(const struct declarations *declarations,
     return item;
 }
 
+// A listing may hold a workspace's other contracts too.
+struct item *declarations_contract_method(const struct declarations *declarations, const char *name)
+{
+    struct item *best = NULL;
+    int best_score = 0;
+    for (struct item *item = declarations_named(declarations, name); item; item = item->namesake) {
+        if (!item_is_contract_method(item))
+            continue;
+        int score = item->owner->kind == ITEM_TRAIT ? 2 : item->module->is_own ? 3 : 1;
+        if (score > best_score) {
+            best = item;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
 struct item *declarations_standard(const struct declarations *declarations, const char *name)
 {
     struct item *item = declarations_named(declarations, name);
