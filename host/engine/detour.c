@@ -1,6 +1,8 @@
 #include "host/engine/detour.h"
 
+#include "host/engine/examine.h"
 #include "host/engine/internal.h"
+#include "host/engine/scope.h"
 
 // The user's own traps fire on the way back too, and each costs a round trip.
 enum { DETOUR_STOP_LIMIT = 256 };
@@ -85,6 +87,16 @@ void detour_end(struct detour *detour)
     g_free(detour);
 }
 
+void detour_stay(struct detour *detour)
+{
+    if (detour->present) {
+        if (detour->session->stop != detour->present)
+            link_event_destroy(detour->present);
+        snapshot_clear(&detour->snapshot);
+    }
+    g_free(detour);
+}
+
 // To the trap that the caller has queued as TRAP_PAST.
 static enum detour_result go_back(struct detour *detour)
 {
@@ -114,6 +126,17 @@ enum detour_result detour_back_to(struct detour *detour, const struct frame *fra
         return DETOUR_NEVER;
     trap_instructions(detour->session, TRAP_PAST, frame->code, ranges, count, frame);
     return go_back(detour);
+}
+
+enum detour_result detour_back_to_statement(struct detour *detour, const struct frame *frame)
+{
+    const struct model *model = frame->code ? frame->code->model : NULL;
+    g_autoptr(GArray) ranges = ranges_create();
+    for (uint32_t i = 0; model && i < model->row_count; i++) {
+        if (model->rows[i].flags & ROW_STATEMENT && row_user_position(model, &model->rows[i], true))
+            ranges_add(ranges, i * INSTRUCTION_SIZE);
+    }
+    return detour_back_to(detour, frame, (struct link_range *)ranges->data, ranges->len);
 }
 
 enum detour_result detour_back_to_change(struct detour *detour, const struct b256 *contract,

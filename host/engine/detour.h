@@ -15,6 +15,9 @@ struct detour *detour_begin(struct session *session);
 void detour_end(struct detour *detour);
 AUTOPTR(detour, detour_end)
 
+// Ends it where it has come to, which becomes the present. What was read before is no longer valid.
+void detour_stay(struct detour *detour);
+
 enum detour_result {
     DETOUR_ARRIVED,
     DETOUR_NEVER, // in all of the run
@@ -25,6 +28,9 @@ enum detour_result {
 // contract that the frame calls.
 enum detour_result detour_back_to(struct detour *detour, const struct frame *frame,
                                   const struct link_range *ranges, size_t count);
+
+// To the start of the last statement of the user's that ran in the frame's code.
+enum detour_result detour_back_to_statement(struct detour *detour, const struct frame *frame);
 
 // To the last instruction that changed the slot.
 enum detour_result detour_back_to_change(struct detour *detour, const struct b256 *contract,

@@ -12,6 +12,7 @@ static void forget_after_write(struct session *session)
     // An instruction that was failing gets another try.
     session->stop->stop.phase = FUELDBG_READY;
     session->failure = NULL;
+    session->refusal = (struct refusal){0};
     g_hash_table_remove_all(session->snapshot.pages);
     snapshot_forget_frames(&session->snapshot);
 }

@@ -77,6 +77,14 @@ struct logs {
     unsigned stops;   // at that trap, in this motion
 };
 
+// A predicate fails after its `main` has returned. The user is stopped earlier, at the statement
+// that decided it, and so is not stopped again on the way from there.
+struct refusal {
+    const struct failure *failure; // NULL unless one has been shown
+    uint64_t count;                // the moment at which it fails
+    bool is_here;                  // the session stands at that statement
+};
+
 struct session {
     struct link *link;
     struct arena *arena;
@@ -109,6 +117,7 @@ struct session {
 
     failure_explainer *explain;
     const struct failure *failure; // the latest, kept to describe the end
+    struct refusal refusal;
     const struct outcome *outcome;
     GPtrArray *seen_outcomes;
 };

@@ -1,4 +1,6 @@
 // Sets the program going, and decides at each of the agent's stops whether the user sees it.
+#include "common/panic.h"
+#include "host/engine/detour.h"
 #include "host/engine/trigger.h"
 
 // Receipts other than logs are read when they are asked for, which keeps calls cheap.
@@ -178,6 +180,23 @@ static void report_plain(struct session *session, enum stop_reason reason)
     report_stop(session, &(struct arrival){.reason = reason, .scope = MODEL_NONE});
 }
 
+// False if the stop is no false predicate's, or there is no statement to go back to.
+static bool report_refusal(struct session *session)
+{
+    uint64_t count = session_stop(session)->count;
+    if (session_stop(session)->panic_reason != PANIC_PREDICATE_RETURNED_NON_ONE)
+        return false;
+    note_failure(session);
+    const struct frame *top = session_frame(session, 0, NULL);
+    g_autoptr(detour) detour = top ? detour_begin(session) : NULL;
+    if (!detour || detour_back_to_statement(detour, top) != DETOUR_ARRIVED)
+        return false;
+    detour_stay(g_steal_pointer(&detour));
+    session->refusal = (struct refusal){session->failure, count, .is_here = true};
+    report_plain(session, STOP_FAILURE);
+    return true;
+}
+
 bool run_handle_stop(struct session *session, struct link_event *event, GError **error)
 {
     bool is_first = !session->stop, learned_code = false;
@@ -196,11 +215,18 @@ bool run_handle_stop(struct session *session, struct link_event *event, GError *
     }
     logs_note_stop(session);
     bool is_failing = event->stop.phase != FUELDBG_READY;
-    if (stop_hit(&event->stop, TRAP_FAILURE) && !session->settings.stop_on_failure) {
+    bool has_failed = stop_hit(&event->stop, TRAP_FAILURE);
+    if (has_failed && session->refusal.failure && session->refusal.count == event->stop.count) {
+        session->failure = session->refusal.failure;
+        has_failed = false;
+    }
+    if (has_failed && !session->settings.stop_on_failure) {
         explain_failure(session);
         return proceed(session, error);
     }
-    if (is_first || stop_hit(&event->stop, TRAP_FAILURE)) {
+    if (has_failed && report_refusal(session))
+        return true;
+    if (is_first || has_failed) {
         report_plain(session, is_failing ? STOP_FAILURE : STOP_ENTRY);
         return true;
     }
@@ -250,6 +276,9 @@ bool session_resume(struct session *session, const struct motion *motion, GError
     // Any other way may lead to another end, which that failure would not describe.
     if (!session_failure(session) || motion->backwards || motion->kind == MOTION_RESTART)
         session->failure = NULL;
+    if (motion->backwards || motion->kind == MOTION_RESTART)
+        session->refusal.failure = NULL;
+    session->refusal.is_here = false;
     session->step.motion = *motion;
     session->logs.stops = 0;
     if (motion->backwards && session_stop(session)->count == 0) {

@@ -53,8 +53,8 @@ const struct outcome *session_seen_outcome(const struct session *session, size_t
 
 const struct failure *session_failure(const struct session *session)
 {
-    bool failing =
-        session->state == SESSION_STOPPED && session_stop(session)->phase != FUELDBG_READY;
+    bool failing = session->state == SESSION_STOPPED &&
+                   (session_stop(session)->phase != FUELDBG_READY || session->refusal.is_here);
     return failing ? session->failure : NULL;
 }
 

@@ -137,14 +137,8 @@ static void detail_last_statement(struct inquiry *inquiry)
 {
     const struct frame *top = inquiry->stack->frames;
     const struct model *model = top->code ? top->code->model : NULL;
-    g_autoptr(GArray) ranges = ranges_create();
-    for (uint32_t i = 0; model && i < model->row_count; i++) {
-        if (model->rows[i].flags & ROW_STATEMENT && row_user_position(model, &model->rows[i], true))
-            ranges_add(ranges, i * INSTRUCTION_SIZE);
-    }
-    g_autoptr(detour) detour = ranges->len ? detour_begin(inquiry->session) : NULL;
-    if (!detour || detour_back_to(detour, top, (struct link_range *)ranges->data, ranges->len) !=
-                       DETOUR_ARRIVED)
+    g_autoptr(detour) detour = detour_begin(inquiry->session);
+    if (!detour || detour_back_to_statement(detour, top) != DETOUR_ARRIVED)
         return;
     const struct stack *then = session_stack(inquiry->session, NULL);
     size_t depth = stack_library_depth(then), length = 0;

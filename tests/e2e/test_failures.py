@@ -4,7 +4,7 @@ import re
 
 import pytest
 from debugger import batch, debugging, frames, lines
-from harness import fueldbg
+from harness import commands, fueldbg
 from processes import simulators
 
 # From `forc test`.
@@ -155,6 +155,17 @@ def test_a_predicate_takes_sway_values_and_says_where_it_refused(sway):
         "the predicate returned false\n  its last statement was at src/main.sw:39: return false;"
         in output
     )
+
+
+def test_a_false_predicate_stops_at_its_deciding_statement(sway):
+    arguments = ["run", sway / "gate", 4242, "Claim { tier: 1, amount: 500 }"]
+    output = fueldbg(*arguments, *commands("continue", "print claim.tier"), status=1).stdout
+    assert re.search(r"^#0 main \(pin=4242, .* at src/main.sw:42", output, re.M)
+    assert "\nclaim.tier = 1\n" in output and output.count("Failure: ") == 1
+    assert output.endswith("The program failed: the predicate returned false.\n")
+
+    again = commands("continue", "reverse-next", "continue", "continue", "reverse-continue", "list")
+    assert fueldbg(*arguments, *again, status=1).stdout.count("#0 main (pin=4242") == 3
 
 
 def test_the_operands_of_an_assertion_are_shown_once(sway):
