@@ -4,6 +4,8 @@
 
 #define SEPARATORS " \t\r\n\"'`<>"
 
+enum { CONTRACT_ID_DIGITS = 64 }; // `ID:FILE` is no URL, whatever the file is called
+
 // What follows `scheme://`, or NULL.
 static const char *after_scheme(const char *word)
 {
@@ -16,13 +18,13 @@ static bool is_like_without_scheme(const char *word)
 {
     size_t length = strcspn(word, "/?");
     const char *colon = memchr(word, ':', length), *rest = word + length;
-    if (!g_ascii_isalnum(*word))
+    if (!g_ascii_isalnum(*word) || (colon && colon - word >= CONTRACT_ID_DIGITS))
         return false;
     if (colon && strchr(colon, '@'))
         return true;
     const char *query = strchr(rest, '?');
     return (colon || memchr(word, '.', length)) &&
-           (strstr(rest, "/graphql") || (query && strchr(query, '=')));
+           (g_str_has_suffix(rest, "/graphql") || (query && strchr(query, '=')));
 }
 
 bool url_is_like(const char *word)

@@ -40,6 +40,12 @@ def test_on_a_command_line(url, words, scheme, tmp_path):
     assert not [secret for secret in SECRETS if secret in done.stdout + done.stderr]
 
 
+def test_a_path_that_only_resembles_one_is_taken_as_a_path(tmp_path):
+    abi = f"{'ab' * 32}:node_modules/@scope/abi.json"
+    done = fueldbg("replay", "ab" * 32, "--abi", abi, status=1, cwd=tmp_path)
+    assert "node_modules/@scope/abi.json: No such file" in done.stderr
+
+
 @pytest.mark.parametrize("key", ["program", "state", "objects"])
 def test_in_an_editors_launch(url, editor, key):
     editor.initialize()
