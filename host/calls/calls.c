@@ -6,6 +6,7 @@
 #include "common/tx/tx.h"
 #include "host/calls/storage.h"
 #include "host/launch/find/finder.h"
+#include "host/launch/node/replay.h"
 #include "host/link/loop.h"
 #include "host/object/identify.h"
 #include "host/start/start.h"
@@ -22,10 +23,11 @@ struct recorder {
     struct link *link;
     struct outline *outline;
     struct storage_watch *storage;
-    GPtrArray *models;     // those of the plan, then those that its finder found
-    GHashTable *codes;     // struct b256 to struct call_code
-    struct call *returned; // since the last stop
-    guint next_input;      // where to look for the next predicate
+    GPtrArray *models;            // those of the plan, then those that its finder found
+    GHashTable *codes;            // struct b256 to struct call_code
+    struct call *returned;        // since the last stop
+    guint next_input;             // where to look for the next predicate
+    guint predicates, rejections; // how many have begun, and how many of those fail
 };
 
 static void identify(struct recorder *recorder, const struct b256 *id, enum fueldbg_code_kind kind,
@@ -92,15 +94,26 @@ static const struct call_code *learn_code(struct recorder *recorder,
     return known;
 }
 
-// Predicates run in the order of their inputs.
-static GBytes *next_predicate_data(struct recorder *recorder)
+// Predicates run in the order of their inputs, but for those that do not own their coins.
+static GBytes *next_predicate_data(struct recorder *recorder, const uint8_t *address)
 {
     while (recorder->next_input < recorder->tx->inputs->len) {
         const struct tx_input *input = tx_input(recorder->tx, recorder->next_input++);
-        if (tx_bytes_size(input->predicate) > 0)
+        if (tx_bytes_size(input->predicate) > 0 &&
+            memcmp(&input->owner, address, sizeof input->owner) == 0)
             return input->predicate_data;
     }
     return NULL;
+}
+
+static void begin_predicate(struct recorder *recorder, const uint8_t *address)
+{
+    const struct replay *replay = recorder->plan->replay;
+    struct call *call =
+        outline_begin(recorder->outline, CALL_PREDICATE, next_predicate_data(recorder, address));
+    if (replay && recorder->predicates < replay->rejections->len)
+        call->rejection = replay->rejections->pdata[recorder->predicates++];
+    recorder->rejections += call->rejection != NULL;
 }
 
 static bool enter(struct recorder *recorder, const struct link_stop *stop, GError **error)
@@ -110,7 +123,7 @@ static bool enter(struct recorder *recorder, const struct link_stop *stop, GErro
     const struct fueldbg_mapping *mapping =
         &g_array_index(stop->mappings, struct fueldbg_mapping, stop->mappings->len - 1);
     if (mapping->kind == FUELDBG_CODE_PREDICATE)
-        outline_begin(recorder->outline, CALL_PREDICATE, next_predicate_data(recorder));
+        begin_predicate(recorder, mapping->id);
     else if (mapping->kind == FUELDBG_CODE_SCRIPT)
         outline_begin(recorder->outline, CALL_SCRIPT, recorder->tx->script_data);
     const struct call_code *code = learn_code(recorder, mapping, error);
@@ -277,10 +290,11 @@ static void give_reason(const struct recorder *recorder, const struct launch_run
     g_autoptr(started) started =
         loop ? start_run(loop, recorder->plan, run, recorder->context, NULL) : NULL;
     const struct event *event;
+    guint passed = 0; // failures of predicates, which come before the script's
     while (started && !launch_is_cancelled(recorder->context) &&
            (event = session_wait_event(started->session))) {
         const struct failure *failure = session_failure(started->session);
-        if (failure) {
+        if (failure && event->kind == EVENT_STOPPED && passed++ == recorder->rejections) {
             outline_give_reason(recorder->outline, failure);
             return;
         }

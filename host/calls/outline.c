@@ -46,7 +46,7 @@ static struct call *open_call(struct outline *outline, enum call_kind kind)
 struct call *outline_begin(struct outline *outline, enum call_kind kind, GBytes *data)
 {
     if (outline->open->len > 0) {
-        outline_add(outline, "returned true");
+        outline_add(outline, "%s", outline_innermost(outline)->rejection ?: "returned true");
         close_call(outline);
     }
     struct call *call = open_call(outline, kind);

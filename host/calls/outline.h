@@ -19,10 +19,11 @@ struct call_code {
 
 struct call {
     enum call_kind kind;
-    struct b256 id;      // of the contract
-    const char *method;  // NULL if the caller did not name one
-    GBytes *arguments;   // they start there, and may end sooner; NULL if they could not be read
-    const char *heading; // once it has ended; its arguments are then released
+    struct b256 id;        // of the contract
+    const char *method;    // NULL if the caller did not name one
+    GBytes *arguments;     // they start there, and may end sooner; NULL if they could not be read
+    const char *rejection; // why a predicate failed, if the run goes on all the same
+    const char *heading;   // once it has ended; its arguments are then released
     uint64_t parameters[2];
     uint64_t coins;
     struct b256 asset;

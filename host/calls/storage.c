@@ -138,16 +138,19 @@ static bool look(const struct storage_watch *watch, struct value_context *values
                  struct change *change, GError **error)
 {
     g_autoptr(GBytes) content = NULL;
+    g_autoptr(GError) unknown = NULL;
     if (!read_slot(watch->link, outline_innermost(watch->outline)->id.bytes, change->slot.bytes,
-                   &content, error))
-        return false;
+                   &content, &unknown) &&
+        !g_error_matches(unknown, error_domain(), ERROR_NOT_RECORDED))
+        return error_fail(error, "%s", unknown->message);
     size_t size = content ? g_bytes_get_size(content) : 0;
     g_autofree char *digits =
         text_hex(size ? g_bytes_get_data(content, NULL) : "", MIN(size, SHOWN_SLOT_SIZE));
     g_autofree char *rest = size > SHOWN_SLOT_SIZE ? g_strdup_printf("... (%zu bytes, hash %x)",
                                                                      size, g_bytes_hash(content))
                                                    : NULL;
-    change->bytes = content ? g_strconcat("0x", digits, rest, NULL) : g_strdup("<unset>");
+    change->bytes = content ? g_strconcat("0x", digits, rest, NULL)
+                            : g_strdup(unknown ? "<not recorded>" : "<unset>");
     struct value *value = change->name ? value_evaluate(values, change->name, NULL) : NULL;
     if (value) {
         GString *text = g_string_new(NULL);

@@ -10,14 +10,16 @@ static void print_summary(const struct launch_run *run, const struct replay *rep
 {
     printf(replay->is_dry_run ? "Transaction %s, not sent, as it would run in block %" PRIu64
                               : "Transaction %s in block %" PRIu64,
-           run->name, replay->height);
+           run->name, replay->block.height);
     if (replay->earlier->len > 0)
         printf(", after %u other%s", replay->earlier->len, replay->earlier->len == 1 ? "" : "s");
     if (replay->difference)
-        printf(
-            "\nThe receipts differ from the node's, so this may not be what happened there.\n\n");
+        printf("\nThe receipts differ from the node's, so this may not be what happened there.\n");
     else
-        printf("\nAll %zu receipts match the node's.\n\n", replay->receipt_count);
+        printf("\nAll %zu receipts match the node's.\n", replay->receipt_count);
+    if (replay->release != vm_release_latest())
+        printf("It runs under the rules of fuel-vm %s.\n", replay->release->name);
+    printf("%s\n", replay->remarks->str);
 }
 
 static bool save(const struct launch_plan *plan, const struct call_tree *tree, const char *path,
@@ -83,8 +85,10 @@ const struct cli_command cmd_replay = {
         "Fetches the transaction, its block and the state that the block read, runs it\n"
         "again, compares the receipts with the node's and prints the call tree. Then it\n"
         "debugs it. The node is only read from, and needs --historical-execution.\n"
+        "The block is kept in the cache, so a second replay needs no node.\n"
         "\n"
-        "FILE is a saved replay, or a transaction as JSON or hex that has not been sent.\n"
+        "FILE is a saved replay, or a transaction that has not been sent: JSON, hex,\n"
+        "bytes or a request of the TypeScript SDK, with or without coins and gas.\n"
         "Source comes from every project that `fueldbg build` has built, and from -e.",
     .example = "fueldbg replay 0x7d1c...9e02 --node http://127.0.0.1:4000\n"
                "fueldbg replay 0x7d1c...9e02 --node http://127.0.0.1:4000 --save bug.replay\n"

@@ -30,7 +30,8 @@ const struct cli_option launch_chain_options[] = {
 
 const struct cli_option launch_node_options[] = {
     {"node", 0, "URL", "read the transaction's block and state from this node"},
-    {"timeout", 0, "SECONDS", "how long to wait for each reply of the node (default 30)"},
+    {"timeout", 0, "SECONDS", "how long to wait for each reply of the node (default 40)"},
+    {"from", 0, "ADDRESS", "the sender of a transaction that has no coins yet"},
     {0},
 };
 
@@ -83,6 +84,7 @@ struct launch_plan *launch_prepare_from_args(const struct cli_args *args, enum l
         .chain = cli_value(args, "chain"),
         .node = cli_value(args, "node"),
         .node_timeout = (unsigned)MIN(timeout, MAX_TIMEOUT_SECONDS),
+        .sender = cli_value(args, "from"),
         .objects = objects,
         .abis = abis,
     };

@@ -10,13 +10,14 @@ static const struct {
     const char *key;
     enum json_type type;
 } members[] = {
-    {"program", JSON_STRING},    {"package", JSON_STRING}, {"test", JSON_STRING},
-    {"filter", JSON_STRING},     {"release", JSON_BOOL},   {"args", JSON_ARRAY},
-    {"state", JSON_STRING},      {"chain", JSON_STRING},   {"node", JSON_STRING},
-    {"objects", JSON_ARRAY},     {"abis", JSON_ARRAY},     {"cwd", JSON_STRING},
-    {"env", JSON_OBJECT},        {"noDebug", JSON_BOOL},   {"stopOnEntry", JSON_BOOL},
-    {"libraryDepth", JSON_BOOL}, {"address", JSON_STRING}, {"host", JSON_STRING},
-    {"port", JSON_NUMBER},       {"token", JSON_STRING},   {"buildProfile", JSON_STRING},
+    {"program", JSON_STRING},      {"package", JSON_STRING},    {"test", JSON_STRING},
+    {"filter", JSON_STRING},       {"release", JSON_BOOL},      {"args", JSON_ARRAY},
+    {"state", JSON_STRING},        {"chain", JSON_STRING},      {"node", JSON_STRING},
+    {"from", JSON_STRING},         {"objects", JSON_ARRAY},     {"abis", JSON_ARRAY},
+    {"cwd", JSON_STRING},          {"env", JSON_OBJECT},        {"noDebug", JSON_BOOL},
+    {"stopOnEntry", JSON_BOOL},    {"libraryDepth", JSON_BOOL}, {"address", JSON_STRING},
+    {"host", JSON_STRING},         {"port", JSON_NUMBER},       {"token", JSON_STRING},
+    {"buildProfile", JSON_STRING},
 };
 
 static bool check_member(const struct json *value, enum json_type type, GError **error)
@@ -99,6 +100,7 @@ struct launch_request dap_configured_request(struct arena *arena, const struct j
         .state = dap_text(configuration, "state"),
         .chain = dap_text(configuration, "chain"),
         .node = dap_text(configuration, "node"),
+        .sender = dap_text(configuration, "from"),
         .objects = texts(arena, json_get(configuration, "objects")),
         .abis = texts(arena, json_get(configuration, "abis")),
     };

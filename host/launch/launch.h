@@ -52,6 +52,7 @@ struct launch_request {
 
     const char *node;           // a node's URL, which supplies state, chain and block
     unsigned node_timeout;      // seconds allowed for each request to it
+    const char *sender;         // the address that pays for a transaction that has no coins yet
     const char *const *objects; // more debug objects, or projects to build for theirs
     const char *const *abis;    // `CONTRACT_ID:FILE`, or `FILE` for the script
 };

@@ -1,12 +1,16 @@
-// The run of a transaction: from a file, from a node, or from a saved replay.
+// The run of a transaction: from a file, from a node, from the cache or from a saved replay.
 #include "common/text.h"
-#include "common/tx/chain.h"
-#include "common/tx/tx_json.h"
+#include "host/launch/draft.h"
+#include "host/launch/node/block_cache.h"
+#include "host/launch/node/dry_run.h"
 #include "host/launch/node/fetch.h"
-#include "host/launch/node/receipts.h"
 #include "host/launch/planner.h"
 #include "host/launch/replay_file.h"
-#include "host/object/object.h"
+
+enum {
+    PATIENCE_SECONDS = 75,        // with a busy node: enough for it to time out on a query twice
+    STANDING_TIMEOUT_SECONDS = 3, // for a node that only has to confirm what is at hand
+};
 
 // A transaction that has not been sent may not know its predicates' gas yet.
 static bool lacks_predicate_gas(const struct tx *tx)
@@ -19,130 +23,6 @@ static bool lacks_predicate_gas(const struct tx *tx)
     return false;
 }
 
-static bool check_is_script(const struct tx *tx, GError **error)
-{
-    return tx->kind == TX_SCRIPT ||
-           error_fail(error, "it is not a script transaction, so it runs no script");
-}
-
-static const struct launch_run *add_run(struct planner *planner, enum launch_run_kind kind,
-                                        const struct b256 *id, const struct launch_inputs *inputs)
-{
-    g_autofree char *digits = text_hex(id->bytes, sizeof id->bytes);
-    struct launch_run run = {
-        .kind = kind,
-        .name = arena_printf(planner->arena, "0x%s", digits),
-        .inputs = arena_copy(planner->arena, inputs, sizeof *inputs),
-    };
-    g_array_append_val(planner->runs, run);
-    return &g_array_index(planner->runs, struct launch_run, planner->runs->len - 1);
-}
-
-static const struct json *parse_json(struct arena *arena, GBytes *text, GError **error)
-{
-    return json_parse(arena, (const char *)tx_bytes_data(text), tx_bytes_size(text), error);
-}
-
-static GArray *read_our_receipts(const struct json *outcome, GError **error)
-{
-    g_autoptr(GArray) receipts = receipt_array_create();
-    JSON_FOR_EACH (item, json_get(outcome, "receipts")) {
-        struct receipt receipt;
-        if (!receipt_from_json(item, &receipt, error))
-            return NULL;
-        g_array_append_val(receipts, receipt);
-    }
-    return g_steal_pointer(&receipts);
-}
-
-static char *describe_refusal(const struct json *outcome)
-{
-    JSON_FOR_EACH (predicate, json_get(outcome, "predicates")) {
-        uint64_t input = 0;
-        json_u64(json_get(predicate, "input"), &input);
-        const char *reason = json_string(json_get(predicate, "error"));
-        if (reason)
-            return g_strdup_printf(
-                "the predicate of input %u fails here (%s), and the node ran the script",
-                (unsigned)input, reason);
-    }
-    return NULL;
-}
-
-// Runs it once with no debugger, so that every front end hears of a difference before it starts.
-static bool compare_with_node(struct planner *planner, const struct launch_run *run,
-                              struct replay *replay, GError **error)
-{
-    g_autoptr(arena) scratch = arena_create();
-    const struct json *listed = parse_json(scratch, replay->receipts, error);
-    g_autoptr(GArray) nodes = listed ? receipts_from_graphql(listed, error) : NULL;
-    const struct json *outcome =
-        nodes ? simulator_run(run, planner->context, scratch, error) : NULL;
-    g_autoptr(GArray) ours = outcome ? read_our_receipts(outcome, error) : NULL;
-    if (!ours)
-        return false;
-    replay->receipt_count = nodes->len;
-    replay->difference = describe_refusal(outcome);
-    if (!replay->difference)
-        replay->difference = receipts_compare(ours, nodes);
-    if (replay->difference)
-        launch_report(planner->context, LAUNCH_NOTE, "the receipts differ from the node's: %s",
-                      replay->difference);
-    return true;
-}
-
-// What the user gives for a contract comes before what a saved replay has for it.
-static bool add_saved_sources(struct planner *planner, const struct replay *replay, GError **error)
-{
-    for (guint i = 0; i < replay->objects->len; i++) {
-        struct model *model =
-            object_decode(replay->objects->pdata[i], "an object of the replay", error);
-        if (!model)
-            return false;
-        planner_keep_model(planner, model);
-    }
-    for (guint i = 0; i < replay->abis->len; i++)
-        if (!planner_add_abi(planner, g_array_index(replay->abis, struct given_abi, i), error))
-            return false;
-    return true;
-}
-
-// NULL if there are none.
-static GBytes *list_in_hex(const GPtrArray *transactions)
-{
-    if (transactions->len == 0)
-        return NULL;
-    GString *lines = g_string_new(NULL);
-    for (guint i = 0; i < transactions->len; i++) {
-        GBytes *bytes = transactions->pdata[i];
-        text_append_hex(lines, tx_bytes_data(bytes), tx_bytes_size(bytes));
-        g_string_append_c(lines, '\n');
-    }
-    return g_string_free_to_bytes(lines);
-}
-
-// Takes the replay, which may be NULL after an error.
-static bool plan_replay(struct planner *planner, struct replay *replay, GError **error)
-{
-    if (!replay)
-        return false;
-    planner->plan.replay = arena_adopt(planner->arena, replay, (GDestroyNotify)replay_destroy);
-    g_autoptr(tx) decoded = tx_decode(tx_bytes_data(replay->tx), tx_bytes_size(replay->tx), error);
-    if (!decoded || !check_is_script(decoded, error))
-        return error_prefix(error, "the replay's transaction: ");
-    struct launch_inputs inputs = {
-        .tx = replay->tx,
-        .state = replay->state,
-        .chain = replay->chain,
-        .block = replay->block,
-        .earlier = planner_keep(planner, list_in_hex(replay->earlier)),
-        .estimate_predicates = replay->is_dry_run && lacks_predicate_gas(decoded),
-    };
-    return add_saved_sources(planner, replay, error) &&
-           compare_with_node(planner, add_run(planner, LAUNCH_RUN_REPLAY, &replay->id, &inputs),
-                             replay, error);
-}
-
 static bool check_replay_options(const struct launch_request *request, GError **error)
 {
     return (!request->state && !request->chain) ||
@@ -150,11 +30,10 @@ static bool check_replay_options(const struct launch_request *request, GError **
                        "a replay brings its own state and chain: leave out --state and --chain");
 }
 
-static struct node *connect_to(struct planner *planner, const char *url, GError **error)
+static struct node *connect_to(const struct planner *planner, const char *url, GError **error)
 {
-    if (!check_replay_options(planner->request, error))
-        return NULL;
-    return node_create(url, planner->request->node_timeout, planner->context, error);
+    struct node_options options = {url, planner->request->node_timeout, PATIENCE_SECONDS};
+    return node_create(&options, planner->context, error);
 }
 
 static bool check_request(const struct launch_request *request, GError **error)
@@ -166,31 +45,140 @@ static bool check_request(const struct launch_request *request, GError **error)
            error_usage(error, "a transaction holds its own arguments; an ABI is given with --abi");
 }
 
+// A test chain that is begun anew gives the same ids to transactions that meet another state. So
+// a node that is at hand is asked whether it has this one in this block.
+static bool ask_standing(const struct planner *planner, const char *url,
+                         const struct replay *replay, enum standing *ret, GError **error)
+{
+    struct node_options options = {url, .timeout_seconds = STANDING_TIMEOUT_SECONDS};
+    g_autoptr(node) source = node_create(&options, planner->context, error);
+    if (!source)
+        return false;
+    g_autoptr(GError) doubt = NULL;
+    *ret = fetch_standing(source, replay, &doubt);
+    if (doubt)
+        launch_report(planner->context, LAUNCH_NOTE, "going on without the node, as %s",
+                      doubt->message);
+    return true;
+}
+
 bool plan_transaction_id(struct planner *planner, const struct b256 *id, GError **error)
 {
-    if (!check_request(planner->request, error))
+    const struct launch_context *context = planner->context;
+    if (!check_request(planner->request, error) || !check_replay_options(planner->request, error))
         return false;
-    const char *url = planner->request->node ? planner->request->node
-                                             : launch_getenv(planner->context, "FUEL_NODE_URL");
+    const char *url = planner->request->node ?: launch_getenv(context, "FUEL_NODE_URL");
+    g_autofree char *cache = block_cache_folder(context);
+    g_autoptr(replay) found = block_cache_find(cache, id);
+    enum standing standing = STANDING_UNKNOWN;
+    if (found && url && !ask_standing(planner, url, found, &standing, error))
+        return false;
+    if (found && standing != STANDING_OTHER) {
+        launch_report(context, LAUNCH_PROGRESS, "Taking block %" G_GUINT64_FORMAT " from the cache",
+                      found->block.height);
+        return plan_replay(planner, g_steal_pointer(&found), standing == STANDING_SAME ? url : NULL,
+                           error);
+    }
     if (!url)
         return error_usage(error, "a transaction id needs --node URL");
     g_autoptr(node) source = connect_to(planner, url, error);
-    return source &&
-           plan_replay(planner, fetch_executed(source, id, planner->context, error), error);
+    struct replay *fetched = source ? fetch_executed(source, id, context, error) : NULL;
+    if (!fetched)
+        return false;
+    block_cache_keep(cache, fetched);
+    return plan_replay(planner, fetched, url, error);
 }
 
-static bool plan_local(struct planner *planner, const struct tx *tx, GError **error)
+static bool plan_saved(struct planner *planner, const struct json *document, GError **error)
 {
-    struct launch_inputs inputs = {
-        .tx = planner_keep(planner, tx_encode(tx, NULL)),
-        .estimate_predicates = lacks_predicate_gas(tx),
-    };
-    struct chain_config chain;
-    if (!planner_read_world(planner, &inputs, &chain, error))
+    g_autoptr(replay) saved = replay_from_file(document, error);
+    if (!saved)
         return false;
-    struct b256 id = tx_id(tx, chain.chain_id);
-    add_run(planner, LAUNCH_RUN_TRANSACTION, &id, &inputs);
+    // Nothing shows that a node has the state on which a dry run was once made.
+    const char *url = saved->is_dry_run ? NULL : planner->request->node;
+    enum standing standing = STANDING_UNKNOWN;
+    if (url && !ask_standing(planner, url, saved, &standing, error))
+        return false;
+    if (standing == STANDING_OTHER)
+        launch_report(planner->context, LAUNCH_NOTE,
+                      "going on without the node, which has the transaction in another block");
+    return plan_replay(planner, g_steal_pointer(&saved), standing == STANDING_SAME ? url : NULL,
+                       error);
+}
+
+static bool begin_draft(const struct planner *planner, struct draft *draft, GError **error)
+{
+    const char *given = planner->request->sender;
+    if (given && !text_parse_hex_exact(given, &draft->sender, sizeof draft->sender))
+        return error_usage(error, "the sender %s is not an address, which is 64 hex digits", given);
+    bool is_named = given || draft_find_sender(draft->tx, &draft->sender);
+    g_autofree char *digits = text_hex(&draft->sender, sizeof draft->sender);
+    launch_report(planner->context, LAUNCH_NOTE,
+                  "the transaction is not yet funded, so it gets gas and made-up coins of 0x%s%s",
+                  digits, is_named ? "" : "; it names no sender, and --from ADDRESS gives one");
+    draft_complete(draft);
     return true;
+}
+
+// Tries the draft, and says whether it has gained something that it lacked. A run that cannot be
+// made is left to fail when it is made for good.
+static bool amend_draft(const struct planner *planner, const struct draft *draft,
+                        struct launch_inputs inputs)
+{
+    g_autoptr(arena) scratch = arena_create();
+    g_autoptr(GBytes) tx = inputs.tx = tx_encode(draft->tx, NULL);
+    g_autoptr(GBytes) any_block = g_bytes_new_static("{}", strlen("{}")); // for the full outcome
+    inputs.block = inputs.block ?: any_block;
+    inputs.predicates = LAUNCH_PREDICATES_SKIP;
+    const struct json *outcome = simulator_run(&inputs, planner->context, scratch, NULL);
+    return outcome && draft_amend(draft, outcome);
+}
+
+static bool plan_local(struct planner *planner, struct tx *tx, GError **error)
+{
+    struct launch_inputs inputs = {.estimate_predicates = lacks_predicate_gas(tx)};
+    struct chain_config chain;
+    struct draft draft = {tx, .chain = &chain};
+    bool is_draft = draft_is_incomplete(tx);
+    if (!planner_read_world(planner, &inputs, &chain, error) ||
+        (is_draft && !begin_draft(planner, &draft, error)))
+        return false;
+    for (int i = 0; is_draft && i < DRAFT_MAX_AMENDMENTS; i++)
+        is_draft = amend_draft(planner, &draft, inputs);
+    inputs.tx = planner_keep(planner, tx_encode(tx, NULL));
+    struct b256 id = tx_id(tx, chain.chain_id);
+    planner_add_transaction(planner, LAUNCH_RUN_TRANSACTION, &id, &inputs);
+    return true;
+}
+
+// An amended draft gets further, and reads state that the node has not yet told.
+static bool fetch_draft(const struct planner *planner, struct dry_run *run, struct tx *tx,
+                        GError **error)
+{
+    struct chain_config chain;
+    struct draft draft = {tx, &chain, .gas_price = run->replay->block.gas_price};
+    if (!replay_read_chain(run->replay, &chain, error) || !begin_draft(planner, &draft, error))
+        return false;
+    for (int i = 0; dry_run_fetch(run, tx, error); i++) {
+        g_autoptr(arena) scratch = arena_create();
+        if (i == DRAFT_MAX_AMENDMENTS ||
+            !amend_draft(planner, &draft, plan_replay_inputs(scratch, run->replay)))
+            return true;
+    }
+    return false;
+}
+
+static bool plan_unsent(struct planner *planner, struct tx *tx, GError **error)
+{
+    const char *url = planner->request->node;
+    g_autoptr(node) source =
+        check_replay_options(planner->request, error) ? connect_to(planner, url, error) : NULL;
+    g_autoptr(replay) fetched = replay_create();
+    struct dry_run run = {source, planner->context, .replay = fetched};
+    return source && dry_run_begin(&run, error) &&
+           (draft_is_incomplete(tx) ? fetch_draft(planner, &run, tx, error)
+                                    : dry_run_fetch(&run, tx, error)) &&
+           plan_replay(planner, g_steal_pointer(&fetched), url, error);
 }
 
 bool plan_transaction_file(struct planner *planner, const char *path, GError **error)
@@ -200,21 +188,19 @@ bool plan_transaction_file(struct planner *planner, const char *path, GError **e
     if (!content || !check_request(request, error))
         return false;
 
-    const struct json *document = parse_json(planner->arena, content, NULL);
+    const struct json *document = replay_parse_text(planner->arena, content, NULL);
     if (replay_is_file(document))
         return check_replay_options(request, error) &&
-               (plan_replay(planner, replay_from_file(document, error), error) ||
-                error_prefix(error, "%s: ", path));
+               (plan_saved(planner, document, error) || error_prefix(error, "%s: ", path));
 
     g_autoptr(tx) parsed = tx_parse(tx_bytes_data(content), tx_bytes_size(content), error);
     if (!parsed)
         return error_prefix(error,
                             "%s is not a debug object, a saved replay or a transaction: ", path);
-    if (!check_is_script(parsed, error))
+    if (!planner_check_script(parsed, error))
         return error_prefix(error, "%s: ", path);
-    if (!request->node)
-        return plan_local(planner, parsed, error);
-    g_autoptr(node) source = connect_to(planner, request->node, error);
-    return source &&
-           plan_replay(planner, fetch_dry_run(source, parsed, planner->context, error), error);
+    if (request->sender && !draft_is_incomplete(parsed))
+        return error_usage(error, "%s has its coins, whose owner is its sender: leave out --from",
+                           path);
+    return request->node ? plan_unsent(planner, parsed, error) : plan_local(planner, parsed, error);
 }

@@ -2,6 +2,8 @@
 
 #include "host/launch/planner.h"
 #include "common/file.h"
+#include "common/text.h"
+#include "common/tx/tx.h"
 #include "host/abi/abi.h"
 #include "host/launch/launch.h"
 #include "host/object/object.h"
@@ -61,4 +63,22 @@ bool planner_add_abi(struct planner *planner, struct given_abi entry, GError **e
     entry.abi = arena_adopt(planner->arena, abi, (GDestroyNotify)abi_destroy);
     g_array_append_val(planner->abis, entry);
     return true;
+}
+
+bool planner_check_script(const struct tx *tx, GError **error)
+{
+    return tx->kind == TX_SCRIPT ||
+           error_fail(error, "it is not a script transaction, so it runs no script");
+}
+
+void planner_add_transaction(struct planner *planner, enum launch_run_kind kind,
+                             const struct b256 *id, const struct launch_inputs *inputs)
+{
+    g_autofree char *digits = text_hex(id->bytes, sizeof id->bytes);
+    struct launch_run run = {
+        .kind = kind,
+        .name = arena_printf(planner->arena, "0x%s", digits),
+        .inputs = arena_copy(planner->arena, inputs, sizeof *inputs),
+    };
+    g_array_append_val(planner->runs, run);
 }

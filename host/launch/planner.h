@@ -7,6 +7,14 @@
 #include "host/model/model.h"
 #include "host/object/identify.h"
 
+struct informant;
+
+enum launch_predicates {
+    LAUNCH_PREDICATES_DECIDE, // whether the script runs
+    LAUNCH_PREDICATES_ADVISE, // they run, and then the script does in any case
+    LAUNCH_PREDICATES_SKIP,
+};
+
 // The files for `fuel-sim run`. All but `tx` may be NULL.
 struct launch_inputs {
     GBytes *tx;
@@ -17,6 +25,13 @@ struct launch_inputs {
     bool estimate_predicates;
     const struct vm_release *release; // NULL leaves it to the chain
     uint64_t script_offset;           // in `tx`; only for a run with a `jump`
+
+    // How a node ran it.
+    enum launch_predicates predicates;
+    uint64_t forced; // so many transactions, from the first on, pay no gas
+    bool any_contract;
+    uint64_t ecal_error_pc;
+    struct informant *informant; // tells what the state lacks
 };
 
 struct planner {
@@ -46,6 +61,12 @@ bool planner_add_abi(struct planner *planner, struct given_abi entry, GError **e
 bool planner_read_world(struct planner *planner, struct launch_inputs *inputs,
                         struct chain_config *chain, GError **error);
 
+bool planner_check_script(const struct tx *tx, GError **error);
+
+// Adds a run with a copy of the inputs, whose files must last as long as the plan.
+void planner_add_transaction(struct planner *planner, enum launch_run_kind kind,
+                             const struct b256 *id, const struct launch_inputs *inputs);
+
 // Each adds the runs for one kind of `program`. Paths are absolute.
 bool plan_project(struct planner *planner, const char *path, GError **error);
 bool plan_object(struct planner *planner, const char *path, GError **error);
@@ -55,6 +76,16 @@ bool plan_transaction_id(struct planner *planner, const struct b256 *id, GError 
 // The run's transaction, with the jump to its test if it has one. The caller drops the reference.
 GBytes *plan_transaction_bytes(const struct launch_run *run);
 
-// Runs fuel-sim with no debugger, and parses its outcome.
-const struct json *simulator_run(const struct launch_run *run, const struct launch_context *context,
-                                 struct arena *arena, GError **error);
+// Takes the replay. `url` is that of a node of its chain, or NULL.
+bool plan_replay(struct planner *planner, struct replay *replay, const char *url, GError **error);
+
+// Its transaction and its world, under the likelier rules. The files live in the arena.
+struct launch_inputs plan_replay_inputs(struct arena *arena, const struct replay *replay);
+
+// These run `fuel-sim run` with no debugger and `fuel-sim apply`, and parse what it prints.
+const struct json *simulator_run(const struct launch_inputs *inputs,
+                                 const struct launch_context *context, struct arena *arena,
+                                 GError **error);
+const struct json *simulator_apply(const struct launch_inputs *inputs,
+                                   const struct launch_context *context, struct arena *arena,
+                                   GError **error);

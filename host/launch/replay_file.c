@@ -8,18 +8,11 @@
 #include "host/object/identify.h"
 
 #define FORMAT_NAME "fueldbg-replay"
+#define VM_OF_VERSION_1 "0.66" // the only one that its writers knew
 
 bool replay_is_file(const struct json *document)
 {
     return g_strcmp0(json_string(json_get(document, "format")), FORMAT_NAME) == 0;
-}
-
-static bool read_json(const struct json *document, const char *key, enum json_type type,
-                      GBytes **text, GError **error)
-{
-    const struct json *value = json_need(document, key, type, error);
-    *text = value ? replay_json_text(value) : NULL;
-    return value != NULL;
 }
 
 static GBytes *decode_base64(const struct json *value, const char *key, GError **error)
@@ -53,6 +46,38 @@ static bool read_abis(const struct json *document, GArray *abis, GError **error)
     return true;
 }
 
+static bool read_failed(const struct json *list, struct replay *replay, GError **error)
+{
+    if (json_is_absent(list))
+        return true;
+    replay->failed = g_array_new(false, false, sizeof(guint));
+    uint64_t least = 0;
+    JSON_FOR_EACH (item, list) {
+        uint64_t index = 0;
+        if (!json_u64(item, &index) || index < least || index > G_MAXUINT)
+            return error_fail(error, "`failed` is not a rising list of indices");
+        g_array_append_val(replay->failed, (guint){(guint)index});
+        least = index + 1;
+    }
+    return true;
+}
+
+static bool read_rules(const struct json *document, uint64_t version, struct replay *replay,
+                       GError **error)
+{
+    const char *name = version > 1 ? json_need_string(document, "vm", error) : VM_OF_VERSION_1;
+    if (!name)
+        return false;
+    replay->rules[0] = vm_release_named(name, NULL);
+    if (!replay->rules[0])
+        return error_fail(error, "it ran on fuel-vm %s, whose rules this fueldbg lacks", name);
+    // Without the list, whatever the state lacks would pass for unset.
+    if (version > 1 && !replay->state->absent)
+        return error_fail(error, "state: `absent` is missing");
+    (void)json_u64(json_get(document, "forced"), &replay->forced);
+    return read_failed(json_get(document, "failed"), replay, error);
+}
+
 struct replay *replay_from_file(const struct json *document, GError **error)
 {
     uint64_t version = 0;
@@ -66,12 +91,12 @@ struct replay *replay_from_file(const struct json *document, GError **error)
     g_autoptr(replay) loaded = replay_create();
     loaded->is_dry_run = json_is_true(json_get(document, "dry_run"));
     loaded->tx = decode_base64(json_get(document, "transaction"), "transaction", error);
+    const struct json *receipts = json_get(document, "receipts");
+    loaded->receipts = replay_json_text(receipts ?: &(struct json){0});
     bool ok = loaded->tx && record_read_b256(document, "id", &loaded->id, error) &&
-              read_json(document, "block", JSON_OBJECT, &loaded->block, error) &&
-              json_need_u64(json_get(document, "block"), "height", &loaded->height, error) &&
-              read_json(document, "chain", JSON_OBJECT, &loaded->chain, error) &&
-              read_json(document, "state", JSON_OBJECT, &loaded->state, error) &&
-              read_json(document, "receipts", JSON_ARRAY, &loaded->receipts, error) &&
+              json_need(document, "receipts", JSON_ARRAY, error) &&
+              replay_read_world(loaded, document, error) &&
+              read_rules(document, version, loaded, error) &&
               read_list(document, "earlier", loaded->earlier, error) &&
               read_list(document, "objects", loaded->objects, error) &&
               read_abis(document, loaded->abis, error);
@@ -84,29 +109,25 @@ static void put_base64(struct json_writer *writer, const char *key, GBytes *byte
     json_put_string(writer, key, text);
 }
 
-static bool put_json(struct json_writer *writer, const char *key, GBytes *text, GError **error)
-{
-    g_autoptr(arena) scratch = arena_create();
-    const struct json *value =
-        json_parse(scratch, (const char *)tx_bytes_data(text), tx_bytes_size(text), error);
-    if (value)
-        json_put_value(writer, key, value);
-    return value != NULL;
-}
-
-static bool put_transaction(struct json_writer *writer, const struct replay *replay, GError **error)
+static void put_transaction(struct json_writer *writer, const struct replay *replay)
 {
     json_put_hex(writer, "id", replay->id.bytes, sizeof replay->id.bytes);
     json_put_bool(writer, "dry_run", replay->is_dry_run);
+    json_put_string(writer, "vm", replay->release->name);
     put_base64(writer, "transaction", replay->tx);
     json_begin_array(writer, "earlier");
     for (guint i = 0; i < replay->earlier->len; i++)
         put_base64(writer, NULL, replay->earlier->pdata[i]);
     json_end_array(writer);
-    return put_json(writer, "block", replay->block, error) &&
-           put_json(writer, "chain", replay->chain, error) &&
-           put_json(writer, "state", replay->state, error) &&
-           put_json(writer, "receipts", replay->receipts, error);
+    if (replay->failed) {
+        json_begin_array(writer, "failed");
+        for (guint i = 0; i < replay->failed->len; i++)
+            json_put_u64(writer, NULL, g_array_index(replay->failed, guint, i));
+        json_end_array(writer);
+    }
+    json_put_u64(writer, "forced", replay->forced);
+    replay_write_world(writer, replay);
+    replay_put_text(writer, "receipts", replay->receipts);
 }
 
 static void put_sources(struct json_writer *writer, const struct launch_plan *plan,
@@ -137,8 +158,7 @@ bool replay_save(const struct launch_plan *plan, const GPtrArray *models, const 
     json_begin_object(writer, NULL);
     json_put_string(writer, "format", FORMAT_NAME);
     json_put_u64(writer, "version", REPLAY_FORMAT_VERSION);
-    if (!put_transaction(writer, plan->replay, error))
-        return false;
+    put_transaction(writer, plan->replay);
     put_sources(writer, plan, models);
     json_end_object(writer);
     g_string_append_c(text, '\n');

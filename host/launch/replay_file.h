@@ -4,7 +4,7 @@
 #include "host/launch/launch.h"
 #include "host/launch/node/replay.h"
 
-enum { REPLAY_FORMAT_VERSION = 1 };
+enum { REPLAY_FORMAT_VERSION = 2 };
 
 bool replay_is_file(const struct json *document);
 

@@ -2,6 +2,7 @@
 #include "common/file.h"
 #include "common/json.h"
 #include "common/token.h"
+#include "host/launch/node/informant.h"
 #include "host/launch/planner.h"
 #include "host/launch/system/child.h"
 
@@ -10,6 +11,7 @@
 struct simulator {
     struct launch_process process;
     struct child *child;
+    struct informant_line *line; // or NULL
     bool is_predicate;
 };
 
@@ -27,34 +29,63 @@ static void add_file(struct command_line *line, const char *option, GBytes *cont
     g_ptr_array_add(line->files, content);
 }
 
-// It listens if it is given a token.
-static struct child *spawn(const struct launch_run *run, const char *token,
-                           const struct launch_context *context, GError **error)
+static void add_flag(struct command_line *line, const char *option, bool is_wanted)
 {
-    const struct launch_inputs *inputs = run->inputs;
+    if (is_wanted)
+        g_strv_builder_add(line->words, option);
+}
+
+static void add_number(struct command_line *line, const char *option, uint64_t number)
+{
+    g_autofree char *digits = g_strdup_printf("%" G_GUINT64_FORMAT, number);
+    g_strv_builder_add_many(line->words, option, digits, NULL);
+}
+
+static void add_transaction(struct command_line *line, const struct launch_inputs *inputs)
+{
+    add_file(line, "--tx", inputs->tx);
+    add_flag(line, "--estimate-predicates", inputs->estimate_predicates);
+    add_flag(line, "--unchecked-predicates", inputs->predicates == LAUNCH_PREDICATES_ADVISE);
+    add_flag(line, "--no-predicates", inputs->predicates == LAUNCH_PREDICATES_SKIP);
+    add_flag(line, "--any-contract", inputs->any_contract);
+    if (inputs->ecal_error_pc)
+        add_number(line, "--ecal-error", inputs->ecal_error_pc);
+}
+
+// This comes last, since the socket's descriptor follows those of the files.
+static void add_world(struct command_line *line, const struct launch_inputs *inputs)
+{
+    add_file(line, "--state", inputs->state);
+    add_file(line, "--chain", inputs->chain);
+    add_file(line, "--block", inputs->block);
+    add_file(line, "--before", inputs->earlier);
+    if (inputs->release)
+        g_strv_builder_add_many(line->words, "--vm", inputs->release->name, NULL);
+    if (inputs->forced)
+        add_number(line, "--forced", inputs->forced);
+    if (inputs->informant)
+        add_number(line, "--ask", CHILD_FIRST_INPUT_FD + line->files->len);
+}
+
+// With a run, it listens for a debugger that has the simulator's token.
+static bool spawn(struct simulator *simulator, const char *verb, const struct launch_inputs *inputs,
+                  const struct launch_run *run, const struct launch_context *context,
+                  GError **error)
+{
     g_autofree char *program = file_installed_path("bin/fuel-sim");
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_autoptr(GPtrArray) files = g_ptr_array_new();
     struct command_line line = {words, files};
-    g_strv_builder_add_many(words, program, "run", NULL);
-    g_autoptr(GBytes) tx = plan_transaction_bytes(run);
-    add_file(&line, "--tx", tx);
-    add_file(&line, "--state", inputs->state);
-    add_file(&line, "--chain", inputs->chain);
-    add_file(&line, "--block", inputs->block);
-    add_file(&line, "--before", inputs->earlier);
-    if (inputs->estimate_predicates)
-        g_strv_builder_add(words, "--estimate-predicates");
-    if (inputs->release)
-        g_strv_builder_add_many(words, "--vm", inputs->release->name, NULL);
-    if (run->kind == LAUNCH_RUN_TEST && !run->jump) {
-        g_autofree char *entry = g_strdup_printf("%u", run->entry);
-        g_strv_builder_add_many(words, "--entry", entry, NULL);
-    }
+    g_strv_builder_add_many(words, program, verb, NULL);
+    if (inputs->tx)
+        add_transaction(&line, inputs);
+    add_world(&line, inputs);
     g_auto(GStrv) environment = launch_environment(context);
-    if (token) {
+    if (run && run->kind == LAUNCH_RUN_TEST && !run->jump)
+        add_number(&line, "--entry", run->entry);
+    if (run) {
         g_strv_builder_add_many(words, "--listen", "127.0.0.1:0", NULL);
-        environment = g_environ_setenv(environment, TOKEN_VARIABLE, token, true);
+        environment = g_environ_setenv(environment, TOKEN_VARIABLE, simulator->process.token, true);
     }
     g_auto(GStrv) arguments = g_strv_builder_end(words);
     struct child_command command = {
@@ -62,8 +93,12 @@ static struct child *spawn(const struct launch_run *run, const char *token,
         .environment = environment,
         .inputs = (GBytes **)files->pdata,
         .input_count = files->len,
+        .has_socket = inputs->informant != NULL,
     };
-    return child_start(&command, error);
+    simulator->child = child_start(&command, error);
+    if (simulator->child && inputs->informant)
+        simulator->line = informant_serve(inputs->informant, simulator->child->socket);
+    return simulator->child != NULL;
 }
 
 // Its message is its last line.
@@ -98,9 +133,11 @@ struct launch_process *launch_start(const struct launch_run *run,
     struct simulator *simulator = g_new0(struct simulator, 1);
     g_autoptr(launch_process) process = &simulator->process;
     simulator->is_predicate = run->kind == LAUNCH_RUN_PREDICATE;
+    struct launch_inputs inputs = *run->inputs;
+    g_autoptr(GBytes) tx = inputs.tx = plan_transaction_bytes(run);
     process->token = token_generate(error);
-    simulator->child = process->token ? spawn(run, process->token, context, error) : NULL;
-    if (!simulator->child || !await_address(simulator, context, error))
+    if (!process->token || !spawn(simulator, "run", &inputs, run, context, error) ||
+        !await_address(simulator, context, error))
         return NULL;
     return g_steal_pointer(&process);
 }
@@ -110,6 +147,7 @@ void launch_process_destroy(struct launch_process *process)
     struct simulator *simulator = (struct simulator *)process;
     if (!simulator)
         return;
+    informant_hang_up(simulator->line);
     child_destroy(simulator->child);
     g_free((char *)process->address);
     g_free((char *)process->token);
@@ -129,11 +167,32 @@ static const struct json *await_json(struct child *child, const struct launch_co
     return result;
 }
 
-const struct json *simulator_run(const struct launch_run *run, const struct launch_context *context,
-                                 struct arena *arena, GError **error)
+static const struct json *run_alone(const char *verb, const struct launch_inputs *inputs,
+                                    const struct launch_context *context, struct arena *arena,
+                                    GError **error)
 {
-    g_autoptr(child) simulator = spawn(run, NULL, context, error);
-    return simulator ? await_json(simulator, context, arena, error) : NULL;
+    struct simulator *simulator = g_new0(struct simulator, 1);
+    const struct json *result = spawn(simulator, verb, inputs, NULL, context, error)
+                                    ? await_json(simulator->child, context, arena, error)
+                                    : NULL;
+    launch_process_destroy(&simulator->process);
+    return result;
+}
+
+const struct json *simulator_run(const struct launch_inputs *inputs,
+                                 const struct launch_context *context, struct arena *arena,
+                                 GError **error)
+{
+    return run_alone("run", inputs, context, arena, error);
+}
+
+const struct json *simulator_apply(const struct launch_inputs *inputs,
+                                   const struct launch_context *context, struct arena *arena,
+                                   GError **error)
+{
+    struct launch_inputs world = *inputs;
+    world.tx = NULL;
+    return run_alone("apply", &world, context, arena, error);
 }
 
 static void read_receipt(const struct json *receipt, struct launch_outcome *outcome)

@@ -21,5 +21,5 @@ def measure():
         fetch = ["replay", transaction, "--node", node.url]
         fueldbg(*fetch, "--save", saved)
         costs = side_by_side([FUELDBG, *fetch, "--calls"], [FUELDBG, "replay", saved, "--calls"])
-    for source, cost in zip(("recorded node", "saved file"), costs, strict=True):
+    for source, cost in zip(("cached block", "saved file"), costs, strict=True):
         yield Row("replay with call tree", source, cost.seconds)

@@ -11,18 +11,36 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-RECORDING = Path(__file__).with_name("node_replies.json.xz")
+
+def recording_path(series):
+    return Path(__file__).with_name(f"node_replies-{series}.json.xz")
 
 
 @functools.cache
-def recording():
+def recording(series="0.48"):
     """`transactions` has an id or a payload for each name, and `replies` one for each query."""
-    return json.loads(lzma.decompress(RECORDING.read_bytes()))
+    return json.loads(lzma.decompress(recording_path(series).read_bytes()))
 
 
-def recorded_reply(query):
+def recorded_reply(query, series="0.48"):
     unknown = {"errors": [{"message": "this query was not recorded"}]}
-    return json.loads(json.dumps(recording()["replies"].get(query, unknown)))
+    return json.loads(json.dumps(recording(series)["replies"].get(query, unknown)))
+
+
+def changing(field, change, series="0.48"):
+    """An answer in which `change` has edited or replaced each reply that has this field."""
+
+    def answer(query, _):
+        reply = recorded_reply(query, series)
+        if field in (reply.get("data") or {}):
+            return change(reply["data"]) or reply
+        return reply
+
+    return answer
+
+
+def refusing(message):
+    return lambda _: {"errors": [{"message": message}]}
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -30,7 +48,8 @@ class Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_POST(self):
-        query = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["query"]
+        self.body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        query = self.body["query"]
         self.server.requests.append((self.path, self.headers, query))
         with contextlib.suppress(ConnectionError):
             reply = self.server.answer(query, self)

@@ -1,6 +1,9 @@
 """What the call tree of each transaction of tests/node/chain.py must show, in this order."""
 
-from harness import fueldbg
+import hashlib
+import re
+
+from harness import commands, fueldbg
 
 SHORT = "log VaultError::InsufficientFunds(Shortfall {{ available: {}, needed: {} }})".format
 CALL_TREES = {
@@ -31,8 +34,8 @@ CALL_TREES = {
     ],
     "over_limit": [
         "log LimitError::Exceeded(1000200): The balance would exceed the deposit limit.",
-        "reverted: panic: LimitError::Exceeded(1000200): The balance would exceed the deposit limit."
-        " (at vault/src/main.sw:64)",
+        "reverted: panic: LimitError::Exceeded(1000200): The balance would exceed the deposit "
+        "limit. (at vault/src/main.sw:64)",
     ],
     "overflow": ["amount: 18446744073709551615", "the VM panicked: ArithmeticOverflow"],
     "out_of_gas": ["script, gas 3000", "the VM panicked: OutOfGas"],
@@ -61,6 +64,34 @@ CALL_TREES = {
     "unsent": ["not sent, as it would run in block 6", SHORT(1000, 1025)],
     "unsent_block_facts": ["log 6, 46116860", "returned 55"],
     "unsent_without_fee": ["returned 1000"],
+    "ecal": ["storage.balances[9]: <unset> -> 11", "EcalError"],
+    "after_ecal": ["call vault::balance_of(account: 9)", "returned 0\n"],
+    "unsent_false_predicate": [
+        "The predicate of input 0 returned false. The node ran no predicates",
+        "amount: 1001 })\n  returned false\nscript",
+        "returned 1000",
+    ],
+    "unsent_both_fail": ["returned false\nscript", "reverted: require failed: VaultError::Insuff"],
+    "unsent_loaded_predicate": ["loaded gate from blob 0x", "returned true\nscript"],
+    "unsent_missing_input": [
+        "\nContract 0x18eaf88a",
+        " is not among the inputs",
+        "returned Transfer { amount: 1,",
+    ],
+    "unsent_draft": ["match the node's.\n", "returned Transfer { amount: 1,"],
+    "unsent_payment": ["transferred 5 coins of"],
+}
+
+# Commands in `transfer`, and their results. Its block read none of this state but the last.
+UNREAD_STATE = {
+    "break deposit": "",
+    "continue": "",
+    "print storage.balances[7] + 1": "= 1001",
+    "print storage.balances[8]": "= <unset>",
+    "print this_balance(AssetId::from(0x"
+    + hashlib.sha256(b"base asset").hexdigest()
+    + "))": "= 55",
+    "print storage.balances[1]": "= 295",
 }
 
 
@@ -78,10 +109,17 @@ def operand(transactions, name, folder):
     return path
 
 
-def check_call_tree(name, *arguments):
+def check_unread_state(*arguments):
+    output = fueldbg("replay", *arguments, *commands(*UNREAD_STATE)).stdout
+    assert re.findall(r"= \S+$", output, re.M) == [v for v in UNREAD_STATE.values() if v], output
+
+
+def check_call_tree(name, *arguments, with_gas=True):
     output = fueldbg("replay", *arguments, "--calls").stdout
     rest = output
     assert "receipts match the node's" in output
     for part in CALL_TREES[name]:
+        if "gas " in part and not with_gas:
+            continue
         assert part in rest, output
         rest = rest[rest.index(part) + len(part) :]

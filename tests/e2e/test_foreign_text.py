@@ -186,6 +186,7 @@ def test_stored_paths_are_never_written_or_built(sway, sources_now):
     with mock_node() as node:
         first = recording()["transactions"]["first"]
         fueldbg("replay", first, "--node", node.url, "-e", vault, "--save", replay)
+    shutil.rmtree(Path(os.environ["XDG_CACHE_HOME"], "fueldbg"))  # the block that was fetched
     if sources_now == "gone":
         shutil.rmtree(sources)
     for path in list(sources.rglob("*.*")) if sources_now == "pipes" else []:

@@ -1,55 +1,19 @@
 """`fueldbg replay`, on recorded replies of a real node."""
 
-import base64
-import gzip
 import json
 import lzma
 import os
 import re
-import socket
-import ssl
-import threading
 from pathlib import Path
 
 import pytest
-from caps import capped
 from debugger import frames
-from harness import BUILD, FUELDBG, RECORDED, ROOT, commands, fueldbg, run
-from mock_node import mock_node, recorded_reply, recording
+from harness import FUELDBG, RECORDED, ROOT, commands, fueldbg, run
+from mock_node import changing, mock_node, recorded_reply, recording
 from replay_cases import CALL_TREES, check_call_tree, object_options, operand
+from replay_fixtures import IDS, replay
 
-IDS = recording()["transactions"]
 VAULT = "0x18eaf88a4f908f1b86c50b0f57252fc90d455d9676e2a8fff799db12fb61166d"
-
-
-@pytest.fixture
-def node():
-    with mock_node() as server:
-        yield server
-
-
-def replay(name, server, *arguments, **options):
-    return fueldbg("replay", IDS[name], "--node", server.url, *arguments, **options)
-
-
-def changing(field, change):
-    """An answer in which `change` has edited the reply that has this field."""
-
-    def answer(query, _):
-        reply = recorded_reply(query)
-        if field in (reply.get("data") or {}):
-            return change(reply["data"]) or reply
-        return reply
-
-    return answer
-
-
-def refusal(answer, *arguments, name="transfer"):
-    """The one message with which a replay from such a node fails."""
-    with mock_node(answer) as server:
-        done = replay(name, server, *arguments, status=1)
-    assert done.stdout == "" and done.stderr.count("fueldbg: ") == 1
-    return done.stderr.splitlines()[-1]
 
 
 @pytest.mark.parametrize("name", CALL_TREES)
@@ -74,9 +38,8 @@ def test_takes_sources_from_a_project(node, sway):
 
 def test_takes_the_node_from_the_environment(node):
     environment = os.environ | {"FUEL_NODE_URL": node.url}
+    assert "needs --node" in fueldbg("replay", IDS["first"], status=2).stderr
     assert "receipts match" in fueldbg("replay", IDS["first"], "--calls", env=environment).stdout
-    del environment["FUEL_NODE_URL"]
-    assert "needs --node" in fueldbg("replay", IDS["first"], env=environment, status=2).stderr
 
 
 def test_code_with_no_object_shows_methods_and_bytes(node):
@@ -139,7 +102,10 @@ def test_a_replay_that_the_first_release_saved_still_opens(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "format version 2, which takes a newer fueldbg"),
+        ({"version": 3}, "format version 3, which takes a newer fueldbg"),
+        ({"vm": "0.99"}, "fuel-vm 0.99, whose rules this fueldbg lacks"),
+        ({"failed": [1, 1]}, "`failed`"),
+        ({"state": {"contracts": []}}, "`absent` is missing"),
         ({"transaction": "AAAA"}, "the replay's transaction"),
         ({"state": None}, "state"),
         ({"objects": ["AAAA"]}, "an object of the replay"),
@@ -159,197 +125,74 @@ def test_a_block_with_more_transactions_than_a_process_has_files(node, tmp_path)
     replay("transfer", node, "--save", saved)
     content = json.loads(saved.read_text())
     content["earlier"] += content["earlier"][-1:] * 300  # it reverts, and so changes nothing
+    del content["failed"]
     saved.write_text(json.dumps(content))
     done = run("sh", "-c", 'ulimit -n 64; exec "$@"', "sh", FUELDBG, "replay", saved, "--calls")
     assert "after 302 others\nAll 11 receipts match" in done.stdout
 
 
-def test_reports_a_difference_from_the_node():
-    def cheaper(data):
-        data["transaction"]["status"]["receipts"][-1]["gasUsed"] = "5"
-
-    with mock_node(changing("transaction", cheaper)) as server:
-        done = replay("transfer", server, "--batch", status=1)
-    assert "receipt 10 (ScriptResult) has gas 28237 here and 5 on the node" in done.stderr
-    assert "The receipts differ" in done.stdout
-
-
-def test_an_unreachable_node():
-    with socket.socket() as unused:
-        unused.bind(("127.0.0.1", 0))
-        url = f"127.0.0.1:{unused.getsockname()[1]}"
-        error = fueldbg("replay", IDS["first"], "--node", url, status=1).stderr
-    assert f"the node at http://{url} cannot be reached: Connection refused" in error
-
-
-@capped
-def test_a_slow_node():
-    released = threading.Event()
-    try:
-        message = refusal(lambda *_: released.wait(60) and None, "--timeout", 1)
-    finally:
-        released.set()
-    assert "did not answer in time" in message
-
-
-@pytest.mark.parametrize(
-    ("status", "body", "message"),
-    [
-        (401, b"", "HTTP status 401: it wants other credentials"),
-        (302, b"", "HTTP status 302: it redirects"),
-        (502, b"<html>", "HTTP status 502"),
-        (200, b"<html>", "not GraphQL's JSON"),
-        (200, b"[" * 100000, "not GraphQL's JSON"),
-        (200, b'{"data": {}}', "does not say its version"),
-        (
-            200,
-            b'{"errors": [{"message": "busy\\u001b[2J"}]}',
-            "refused a GraphQL query: busy\\x1b[2J",
-        ),
-    ],
-    ids=range(7),
-)
-def test_a_bad_reply(status, body, message):
-    assert message in refusal(lambda _, handler: handler.send(status, body))
-
-
-def test_a_reply_that_is_cut_short():
-    def cut(_, handler):
-        handler.send(200, b"{", **{"Content-Length": 100, "Connection": "close"})
-
-    assert "closed the connection before its reply was complete" in refusal(cut)
-
-
-@pytest.mark.parametrize("announced", [True, False])
-@capped
-def test_an_oversized_reply(announced):
-    def flood(_, handler):
-        if announced:
-            handler.send(200, b"", **{"Content-Length": 1 << 30})
-        else:
-            handler.send(200, gzip.compress(bytes(129 << 20), 1), **{"Content-Encoding": "gzip"})
-
-    assert "larger than the limit of 128 MiB" in refusal(flood)
-
-
-def test_a_paged_reply():
-    def first_page(data):
-        del data["block"]["transactions"][2:]
-
-    assert "paged or partial reply: not all 5 transactions" in refusal(
-        changing("block", first_page)
+def test_an_older_node_and_gas_table(debug_object, tmp_path):
+    saved, ids = tmp_path / "saved", recording("0.47")["transactions"]
+    with mock_node(lambda query, _: recorded_reply(query, "0.47")) as server:
+        for name in ("unsent", "transfer"):
+            arguments = [operand(ids, name, tmp_path), "--node", server.url, "--save", saved]
+            check_call_tree(name, *arguments, *object_options(debug_object), with_gas=False)
+    content = json.loads(saved.read_text())
+    assert content["vm"] == "0.65" and list(content["chain"]["V1"]["gas_costs"]) == ["V4"]
+    assert "receipts match the node's.\nIt runs under the rules of fuel-vm 0.65." in (
+        fueldbg("replay", saved, "--calls").stdout
     )
 
 
-@capped
-def test_too_many_old_blocks():
-    def many(data):
-        data["storageReadReplay"] += [
-            {"column": "7", "key": f"{n:08x}", "value": "00"} for n in range(2001)
-        ]
+@pytest.mark.parametrize(
+    ("executor", "rules"),
+    [(29, "0.62"), (32, "0.65"), (16, "0.65")],  # 0.58 has no JAL, and so gives other receipts
+)
+def test_on_a_chain_that_has_upgraded_a_block_names_its_rules(executor, rules):
+    def answer(query, _):
+        reply = recorded_reply(query, "0.47")
+        for block, version in (("genesis", 11), ("block", executor)):
+            if block in reply.get("data", {}):
+                reply["data"][block]["header"]["stateTransitionBytecodeVersion"] = str(version)
+        return reply
 
-    assert "past the limit of 2000" in refusal(changing("storageReadReplay", many))
-
-
-def test_an_unsupported_version():
-    answer = changing("nodeInfo", lambda data: data["nodeInfo"].update(nodeVersion="0.41.9"))
-    assert "is fuel-core 0.41.9, an unsupported version" in refusal(answer)
-
-
-@pytest.mark.parametrize("version", ["0.49.0", "0.100.1", "1.0.0"])
-def test_a_newer_version_gets_a_note(version):
-    answer = changing("nodeInfo", lambda data: data["nodeInfo"].update(nodeVersion=version))
     with mock_node(answer) as server:
-        assert f"{version}, newer than" in replay("first", server, "--calls").stderr
+        transfer = recording("0.47")["transactions"]["transfer"]
+        output = fueldbg("replay", transfer, "--node", server.url, "--calls").stdout
+    assert f"receipts match the node's.\nIt runs under the rules of fuel-vm {rules}." in output
 
 
-def test_a_node_without_history():
-    reply = {"errors": [{"message": "`--historical-execution` is required for this operation"}]}
-    assert "has no history for block 2" in refusal(changing("storageReadReplay", lambda _: reply))
+def test_forced_transactions_pay_no_gas(tmp_path):
+    def force_the_first(data):
+        first = data["block"]["transactions"][0]
+        first["status"]["totalFee"] = "5000000"  # its tip alone
+        # Its max fee, which would no longer cover its gas at the block's price.
+        assert first["rawPayload"].count(f"{10**9:016x}") == 1
+        first["rawPayload"] = first["rawPayload"].replace(f"{10**9:016x}", f"{5_000_000:016x}")
+
+    with mock_node(changing("block", force_the_first)) as server:
+        for name in ("first", "transfer"):
+            assert "receipts match" in replay(name, server, "--save", tmp_path / name).stdout
+    assert "receipts match" in fueldbg("replay", tmp_path / "transfer", "--calls").stdout
 
 
-@pytest.mark.parametrize(
-    ("name", "message"),
-    [("unknown", "does not know the transaction"), ("deploy", "is not a script transaction")],
-)
-def test_nothing_to_replay(node, name, message):
-    assert message in replay(name, node, status=1).stderr
+def test_an_earlier_transaction_that_ends_otherwise_here_is_a_difference():
+    def succeed(data):
+        data["block"]["transactions"][1]["status"]["__typename"] = "SuccessStatus"
+
+    with mock_node(changing("block", succeed)) as server:
+        done = replay("transfer", server, "--calls", status=1)
+    assert "that succeeded on the node, 1 failed here" in done.stderr
 
 
-SECRETS = ["alice", "s3cr/t", "s3cr%2Ft", "keyinthepath", "keyinthequery"]
+def test_reports_a_difference_from_the_node():
+    def cheaper(data):
+        data["block"]["transactions"][2]["status"]["receipts"][-1]["gasUsed"] = "5"
 
-
-def with_credentials(server):
-    return server.url.replace("//", "//alice:s3cr%2Ft@") + "/keyinthepath/graphql?key=keyinthequery"
-
-
-def test_credentials_reach_the_node_alone(node, tmp_path):
-    saved = tmp_path / "saved"
-    done = fueldbg("replay", IDS["first"], "--node", with_credentials(node), "--save", saved)
-    path, headers, _ = node.requests[0]
-    assert path == "/keyinthepath/graphql?key=keyinthequery"
-    assert base64.b64decode(headers["Authorization"].split()[1]) == b"alice:s3cr/t"
-    assert not [s for s in SECRETS if s in done.stdout + done.stderr + saved.read_text()]
-
-
-def test_credentials_that_a_server_echoes_are_hidden():
-    def echo(_, handler):
-        text = f"no {handler.path} for alice:s3cr/t with {handler.headers['Authorization']}"
-        return {"errors": [{"message": text}]}
-
-    with mock_node(echo) as server:
-        done = fueldbg("replay", IDS["first"], "--node", with_credentials(server), status=1)
-    assert "no /***/graphql?***=*** for ***:*** with Basic ***" in done.stderr
-
-
-@pytest.mark.parametrize(
-    "url", ["http://alice:s3cr/t@127.0.0.1:1", "ftp://alice:s3cr@127.0.0.1:1", "http://alice:s3cr@"]
-)
-def test_a_bad_url_is_not_quoted(url):
-    error = fueldbg("replay", IDS["first"], "--node", url, status=1).stderr
-    assert "the node's URL" in error and "alice" not in error and "s3cr" not in error
-
-
-def secure_node(certificate, address="127.0.0.1"):
-    """Makes itself a certificate for that address."""
-    key = certificate.with_suffix(".key")
-    kind = ["-x509", "-nodes", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1"]
-    names = ["-subj", "/CN=node", "-addext", f"subjectAltName=IP:{address}"]
-    run("openssl", "req", *kind, *names, "-keyout", key, "-out", certificate)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(certificate, key)
-    return mock_node(tls=tls)
-
-
-def test_an_https_node_must_be_trusted(tmp_path, monkeypatch):
-    with secure_node(tmp_path / "node.pem") as server:
-        command = ["replay", IDS["first"], "--calls", "--node", with_credentials(server)]
-        monkeypatch.delenv("SSL_CERT_FILE", raising=False)
-        untrusted = fueldbg(*command, status=1).stderr
-        monkeypatch.setenv("SSL_CERT_FILE", "node.pem")
-        unreadable = fueldbg(*command, status=1).stderr
-        assert server.requests == []
-        assert "receipts match" in fueldbg(*command, cwd=tmp_path).stdout
-    assert re.search("not trusted .*self.signed.*SSL_CERT_FILE", untrusted)
-    assert re.search("trusted certificates do not load .*node.pem", unreadable)
-    assert not [secret for secret in SECRETS if secret in untrusted + unreadable]
-
-
-def test_a_trusted_certificate_of_another_host(tmp_path, monkeypatch):
-    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "node.pem"))
-    with secure_node(tmp_path / "node.pem", "127.0.0.2") as server:
-        assert re.search("not trusted .*name", replay("first", server, status=1).stderr)
-        assert server.requests == []
-
-
-def test_https_to_a_node_that_speaks_http(node):
-    url = node.url.replace("http", "https")
-    assert "did not agree on TLS" in fueldbg("replay", IDS["first"], "--node", url, status=1).stderr
-
-
-def test_libcurl_is_not_loaded_at_start():
-    needed = run("readelf", "--dynamic", BUILD / "libexec/fueldbg/fueldbg-host").stdout
-    assert "libglib" in needed and "curl" not in needed
+    with mock_node(changing("block", cheaper)) as server:
+        done = replay("transfer", server, "--batch", status=1)
+    assert "receipt 10 (ScriptResult) has gas 28237 here and 5 on the node" in done.stderr
+    assert "The receipts differ" in done.stdout
 
 
 @pytest.mark.parametrize("name", ["proxy", "chunked"])
@@ -361,3 +204,23 @@ def test_loaded_code_has_source_values_and_history(name, node, debug_object):
     assert re.search(r"^Value returned = \d+$", output, re.M)
     assert "Failure: require failed: VaultError::InsufficientFunds" in output
     assert re.search(r"^storage.operations = [12]$", output, re.M) and "\naccount = 3\n" in output
+
+
+def test_a_false_predicate_stops_and_then_the_script_can_be_debugged(node, debug_object, tmp_path):
+    source = operand(IDS, "unsent_false_predicate", tmp_path)
+    script = commands(
+        "break balance_of", "continue", "print claim.amount", "continue", "print account"
+    )
+    arguments = [source, "--node", node.url, *object_options(debug_object), *script]
+    done = fueldbg("replay", *arguments, status=1)
+    assert frames(done.stdout)[0] == "main main.sw:42"
+    assert "\nclaim.amount = 1001\n" in done.stdout and "\naccount = 7\n" in done.stdout
+    assert "The program returned 1" in done.stdout and "differ" not in done.stdout + done.stderr
+
+
+def test_an_unfunded_transaction_is_told_whose_coins_it_gets(node, tmp_path):
+    arguments = [operand(IDS, "unsent_payment", tmp_path), "--calls"]
+    assert "it names no sender" in fueldbg("replay", *arguments, "--node", node.url).stderr
+    done = fueldbg("replay", *arguments, "--from", "0x" + "5e" * 32)
+    assert f"coins of 0x{'5e' * 32}\n" in done.stderr and "transferred 5 coins" in done.stdout
+    assert "not an address" in fueldbg("replay", *arguments, "--from", "me", status=2).stderr

@@ -1,5 +1,6 @@
 // The parts of a node's replies, and a saved replay.
 #include "common/tx/chain.h"
+#include "host/launch/node/listing.h"
 #include "host/launch/node/parameters.h"
 #include "host/launch/node/reads.h"
 #include "host/launch/node/receipts.h"
@@ -16,12 +17,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         chain_config_parse(&(struct chain_config){0}, g_bytes_get_data(chain, NULL),
                            g_bytes_get_size(chain), NULL);
 
-    g_autoptr(GArray) heights = g_array_new(false, false, sizeof(uint64_t));
-    g_bytes_unref(reads_to_state(reply, heights, NULL));
+    g_autoptr(reads) sifted = reads_create();
+    if (reads_feed(sifted, (const char *)data, size / 2))
+        reads_feed(sifted, (const char *)data + size / 2, size - size / 2);
+
+    g_autoptr(replay) listed = replay_create();
+    if (listing_read_block(reply, &listed->block, NULL))
+        listing_select(reply, listed, NULL);
 
     g_autoptr(GArray) receipts = receipts_from_graphql(reply, NULL);
     g_autoptr(GArray) others = receipts_from_graphql(json_get(json_at(reply, 0), "others"), NULL);
     g_assert(!receipts || !receipts_compare(receipts, receipts));
+    if (others)
+        g_array_unref(receipts_take_missing_inputs(others));
     if (receipts && others)
         g_free(receipts_compare(receipts, others));
 

@@ -1,6 +1,7 @@
 """A real fuel-core on loopback, and the transactions that the tests replay from it."""
 
 import contextlib
+import functools
 import json
 import shutil
 import socket
@@ -10,7 +11,7 @@ import urllib.request
 
 import encoding as e
 from encoding import op, words
-from harness import RECORDED, ROOT
+from harness import RECORDED, ROOT, run
 
 BASE_ASSET = e.sha256(b"base asset")
 COIN_AMOUNT = 10**12
@@ -21,6 +22,8 @@ WALLET = op("ret", e.ONE)
 WALLET_COINS = 40
 START_TIMEOUT = 40
 PARAMETERS_COLUMN = "17"
+EXECUTOR = 15  # as in an SDK's tests, the node is told to take an old number for its own
+OTHER_ASSET = e.sha256(b"other asset")
 
 
 def binary(package, **configurables):
@@ -47,16 +50,42 @@ def utxo(index):
     return e.sha256(b"coin", words(index))
 
 
+def node_program():
+    program = shutil.which("fuel-core")
+    assert program, "fuel-core is not on PATH"
+    return program
+
+
+@functools.cache
+def node_series():
+    """`0.48` for fuel-core 0.48.2."""
+    return run(node_program(), "--version").stdout.split()[1].rsplit(".", 1)[0]
+
+
+def as_table_v4(costs):
+    """The table of the SDKs' test nodes, and of mainnet's first months, with prices of our own."""
+    newer = ("ecop", "epar", "niop")
+    kept = {name: cost for name, cost in costs.items() if name not in newer}
+    kept = {name: cost for name, cost in kept.items() if not name.startswith("storage_")}
+    by_slot = {"HeavyOperation": {"base": 40, "gas_per_unit": 7}}
+    return kept | {"srw": 31, "sww": 53, "srwq": by_slot, "swwq": by_slot, "scwq": by_slot}
+
+
 def write_snapshot(folder):
     """A chain unlike forc test's, so that a replay with default parameters would differ."""
     chain = json.loads((ROOT / "tests/vm/chain_config.json").read_text())
-    chain["genesis_state_transition_version"] = 34  # fuel-core 0.48.2 runs this one natively
+    chain["genesis_state_transition_version"] = EXECUTOR
     parameters = chain["consensus_parameters"]["V1"]
     parameters |= {"chain_id": 7, "base_asset_id": BASE_ASSET.hex(), "block_gas_limit": 10**9}
     parameters["privileged_address"] = e.predicate_owner(WALLET).hex()
     parameters["fee_params"]["V1"]["gas_price_factor"] = 1000
     parameters["tx_params"]["V1"] |= {"max_inputs": 20, "max_size": 200_000}
     parameters["gas_costs"]["V7"] |= {"addi": 3, "mod": 5, "move": 2}
+    if node_series() != "0.48":
+        parameters["gas_costs"] = {"V4": as_table_v4(parameters["gas_costs"]["V7"])}
+        lengths = next(iter(parameters["script_params"].values()))
+        lengths.pop("max_storage_slot_length", None)
+        parameters["script_params"] = {"V1": lengths}
     origin = {"output_index": 0, "tx_pointer_block_height": 0, "tx_pointer_tx_idx": 0}
     coins = [
         origin
@@ -155,14 +184,14 @@ CHUNKED_VAULT = e.contract_id(e.chunk_loader(CHUNKS), slots("vault"))
 
 
 @contextlib.contextmanager
-def started_node(folder, *options):
-    program = shutil.which("fuel-core")
-    assert program, "fuel-core is not on PATH"
-    write_snapshot(folder / "snapshot")
+def started_node(folder, *options, checks_coins=True):
+    if not (folder / "snapshot").exists():
+        write_snapshot(folder / "snapshot")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    command = [program, "run", "--db-path", folder / "db", "--snapshot", folder / "snapshot"]
-    command += ["--ip", "127.0.0.1", "--port", str(port), "--debug", "--utxo-validation"]
+    command = [node_program(), "run", "--db-path", folder / "db", "--snapshot", folder / "snapshot"]
+    command += ["--ip", "127.0.0.1", "--port", str(port), "--debug"]
+    command += ["--native-executor-version", str(EXECUTOR)] + ["--utxo-validation"] * checks_coins
     command += ["--min-gas-price", "3", "--starting-gas-price", "3", "--poa-instant", "false"]
     node, log = Node(f"http://127.0.0.1:{port}"), folder / "log"
     with log.open("w") as output:
@@ -177,7 +206,7 @@ def started_node(folder, *options):
             time.sleep(0.1)
         yield node
     finally:
-        process.kill()
+        process.terminate()
         process.wait()
 
 
@@ -192,6 +221,17 @@ def block_facts():
     code += [op("cb", 20), op("bhsh", 21, e.ONE), op("movi", 22, imm=64), op("logd", 0, 0, 20, 22)]
     code += [op("gtf", 20, 0, imm=e.GTF_SCRIPT_DATA), op("addi", 21, 20, imm=32)]
     return b"".join([*code, op("bal", 22, 20, 21), op("ret", 22)]), BASE_ASSET + VAULT
+
+
+def claim(index, amount):
+    data = words(4242) + b"\2" + words(amount)
+    return e.predicate_coin(utxo(index), COIN_AMOUNT, BASE_ASSET, OWNERS[index], data)
+
+
+def deposit_then_ecal():
+    """A script that a node without --allow-syscall fails, after it has changed storage."""
+    code, data = e.contract_call(VAULT, "deposit", words(9, 11), BASE_ASSET)
+    return code[:-4] + op("ecal") + op("ret", e.ONE), data
 
 
 def populate(node):
@@ -212,10 +252,6 @@ def populate(node):
         transfer=node.call(router, "transfer", 1, 2, 200, tip=3_000_000),
         over_limit=node.call(vault, "deposit", 2, 1_000_000, tip=2_000_000),
     )
-
-    def claim(index, amount):
-        data = words(4242) + b"\2" + words(amount)
-        return e.predicate_coin(utxo(index), COIN_AMOUNT, BASE_ASSET, OWNERS[index], data)
 
     ids |= node.block(
         overflow=node.call(vault, "deposit", 7, 2**64 - 1),
@@ -238,7 +274,22 @@ def populate(node):
     return ids | node.block(
         after_upgrade=node.call(vault, "balance_of", 2),
         chunked=node.call([CHUNKED_VAULT], "withdraw", 3, 40),
+        ecal=node.script(*deposit_then_ecal(), contracts=vault, tip=5_000_000),
+        after_ecal=node.call(vault, "balance_of", 9),
     )
+
+
+def draft(code, data):
+    """A script as an SDK first builds it: with no inputs, gas limit or fee."""
+    head = words(0, 0) + e.ZERO + words(len(code), len(data))
+    body = e.padded(code) + e.padded(data)
+    return e.transaction(head, body, tip=0, max_fee=0, inputs=[], outputs=[])
+
+
+def pay_out():
+    """A script that sends 5 coins of another asset to an address, through the first output."""
+    code = [op("gtf", 16, 0, imm=e.GTF_SCRIPT_DATA), op("movi", 17, imm=5)]
+    return b"".join([*code, op("tro", 16, 0, 17, 16), op("ret", e.ONE)]), OTHER_ASSET
 
 
 def unsent(node):
@@ -247,6 +298,12 @@ def unsent(node):
         "unsent": node.call([VAULT], "withdraw", 7, 1000),
         "unsent_block_facts": node.script(*block_facts(), contracts=[VAULT]),
         "unsent_without_fee": node.call([VAULT], "balance_of", 7, max_fee=0),
+        "unsent_false_predicate": node.call([VAULT], "balance_of", 7, coin=claim(0, 1001)),
+        "unsent_both_fail": node.call([VAULT], "withdraw", 7, 1000, coin=claim(0, 1001)),
+        "unsent_loaded_predicate": node.call([VAULT], "balance_of", 7, coin=claim(1, 5000)),
+        "unsent_missing_input": node.call([ROUTER], "transfer", 1, 2, 1),
+        "unsent_draft": draft(*e.contract_call(ROUTER, "transfer", words(1, 2, 1), BASE_ASSET)),
+        "unsent_payment": draft(*pay_out()),
     }
 
 

@@ -2,9 +2,12 @@
 
 import encoding
 import pytest
-from chain import populated_node, started_node
+from chain import claim, node_series, populated_node, started_node
+from encoding import ONE, op
 from harness import commands, fueldbg
-from replay_cases import CALL_TREES, check_call_tree, object_options, operand
+from replay_cases import CALL_TREES, check_call_tree, check_unread_state, object_options, operand
+
+SCRIPT = op("ret", ONE)
 
 
 @pytest.fixture(scope="module")
@@ -17,7 +20,13 @@ def chain(tmp_path_factory):
 def test_replays_to_the_nodes_receipts(chain, name, debug_object, tmp_path):
     node, transactions = chain
     source = operand(transactions, name, tmp_path)
-    check_call_tree(name, source, "--node", node.url, *object_options(debug_object))
+    arguments = [source, "--node", node.url, *object_options(debug_object)]
+    check_call_tree(name, *arguments, with_gas=node_series() == "0.48")
+
+
+def test_state_that_the_block_did_not_read(chain, debug_object):
+    node, transactions = chain
+    check_unread_state(transactions["transfer"], "--node", node.url, *object_options(debug_object))
 
 
 @pytest.mark.parametrize("name", ["proxy", "chunked"])
@@ -34,17 +43,47 @@ def test_an_unknown_transaction(chain):
     assert f"does not know the transaction 0x{'ab' * 32}" in done.stderr
 
 
-def test_a_node_without_history(tmp_path):
+def refusal(transaction, node):
+    return fueldbg("replay", transaction, "--node", node.url, status=1).stderr
+
+
+def test_history_is_there_once_the_option_is_given(tmp_path):
     with started_node(tmp_path) as node:
-        script = encoding.op("ret", encoding.ONE)
-        sent = node.block(script=node.script(script))["script"]
-        done = fueldbg("replay", sent, "--node", node.url, status=1)
-        assert "has no history for block 1" in done.stderr
+        sent = node.block(script=node.script(SCRIPT))["script"]
+        assert "runs without --historical-execution" in refusal(sent, node)
+        assert "is not in a block yet" in refusal(node.submit(node.script(SCRIPT)), node)
 
-        waiting = node.submit(node.script(script))
-        done = fueldbg("replay", waiting, "--node", node.url, status=1)
-        assert "is not in a block yet" in done.stderr
-
-        (tmp_path / "tx.hex").write_text(node.script(script).hex())
+        (tmp_path / "tx.hex").write_text(node.script(SCRIPT).hex())
         done = fueldbg("replay", tmp_path / "tx.hex", "--node", node.url, "--calls")
         assert "All 2 receipts match" in done.stdout
+    with started_node(tmp_path, "--historical-execution") as node:
+        assert "All 2 receipts" in fueldbg("replay", sent, "--node", node.url, "--calls").stdout
+
+
+def test_a_block_whose_state_is_pruned(tmp_path):
+    with started_node(tmp_path, "--historical-execution", "--state-rewind-duration", "2s") as node:
+        sent = node.block(script=node.script(SCRIPT))["script"]
+        for _ in range(5):
+            node.block()
+        assert "has pruned the state" in refusal(sent, node)
+
+
+def test_a_transaction_that_was_squeezed_out(tmp_path):
+    with started_node(tmp_path, "--tx-status-manager-cache-ttl", "5m") as node:
+        coin = claim(0, 1)
+        cheap = node.submit(node.script(SCRIPT, coin=coin))
+        node.submit(node.script(SCRIPT, coin=coin, tip=10**7))
+        assert "squeezed the transaction out of its pool" in refusal(cheap, node)
+
+
+def test_a_node_that_runs_no_predicates_and_allows_ecal(tmp_path):
+    options = ["--historical-execution", "--allow-syscall"]
+    with started_node(tmp_path, *options, checks_coins=False) as node:
+        text = [op("gtf", 16, 0, imm=encoding.GTF_SCRIPT_DATA), op("movi", 17, imm=1000)]
+        script = b"".join([*text, op("ecal", 17, ONE, 16, ONE), SCRIPT])
+        tx = node.script(script, b"x", coin=claim(0, 1001))
+        sent = node.ask(f'mutation {{ submit(tx: "0x{tx.hex()}") {{ id }} }}')["submit"]["id"]
+        node.block()
+        output = fueldbg("replay", sent, "--node", node.url, "--calls").stdout
+    assert "All 2 receipts match the node's." in output and "returned 1" in output
+    assert "The predicate of input 0 returned false. The node ran no predicates" in output

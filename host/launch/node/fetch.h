@@ -1,18 +1,17 @@
-// Gathers from a node what a replay needs. It only sends queries.
+// Gathers from a node what it takes to replay a transaction that is in a block.
 #pragma once
 
-#include "common/tx/tx.h"
-#include "host/launch/node/graphql.h"
+#include "host/launch/node/node.h"
 #include "host/launch/node/replay.h"
 
-enum {
-    FETCH_MAX_OLD_BLOCKS = 2000, // whose hash or time a block's transactions read
-};
-
-// A transaction that is in a block.
 struct replay *fetch_executed(struct node *node, const struct b256 *id,
                               const struct launch_context *context, GError **error);
 
-// A transaction as it would run now.
-struct replay *fetch_dry_run(struct node *node, const struct tx *tx,
-                             const struct launch_context *context, GError **error);
+enum standing {
+    STANDING_SAME,    // the node has the replay's transaction in the replay's block
+    STANDING_OTHER,   // in another block, or in its pool: it is another chain, or one begun anew
+    STANDING_UNKNOWN, // it does not know the transaction, or does not answer
+};
+
+// Why it is unknown goes to `error`.
+enum standing fetch_standing(struct node *node, const struct replay *replay, GError **error);

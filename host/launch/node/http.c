@@ -19,7 +19,7 @@
     X(slist_append)                                                                                \
     X(slist_free_all)
 
-enum { CONNECT_TIMEOUT_SECONDS = 10, PROGRESS_STEP = 8 << 20 };
+enum { CONNECT_TIMEOUT_SECONDS = 10, PROGRESS_STEP = 32 << 20, SLOWEST_BYTES_PER_SECOND = 4096 };
 
 struct http {
 #define X(name) __typeof__(curl_##name) *(name);
@@ -29,7 +29,8 @@ struct http {
     struct curl_slist *headers;
     const struct launch_context *context;
     unsigned timeout_seconds;
-    GString *reply;
+    const struct http_receiver *receiver;
+    uint64_t received;
     char detail[CURL_ERROR_SIZE];
 };
 
@@ -51,12 +52,14 @@ static bool load_library(struct http *http, GError **error)
 static size_t receive(char *data, size_t size, size_t count, void *user)
 {
     struct http *http = user;
-    size_t before = http->reply->len;
-    if (size * count > HTTP_MAX_REPLY_SIZE - before)
+    uint64_t before = http->received;
+    http->received += size * count;
+    if (http->received > http->receiver->limit ||
+        !http->receiver->take(http->receiver->user, data, size * count))
         return 0;
-    g_string_append_len(http->reply, data, (gssize)(size * count));
-    if (before / PROGRESS_STEP != http->reply->len / PROGRESS_STEP)
-        launch_report(http->context, LAUNCH_PROGRESS, "Received %zu MiB", http->reply->len >> 20);
+    if (before / PROGRESS_STEP != http->received / PROGRESS_STEP)
+        launch_report(http->context, LAUNCH_PROGRESS, "Received %u MiB",
+                      (unsigned)(http->received >> 20));
     return size * count;
 }
 
@@ -67,8 +70,8 @@ static int check_cancelled(void *user, G_GNUC_UNUSED curl_off_t expected,
     return launch_is_cancelled(((struct http *)user)->context);
 }
 
-struct http *http_create(const char *url, unsigned timeout_seconds,
-                         const struct launch_context *context, GError **error)
+struct http *http_create(unsigned timeout_seconds, const struct launch_context *context,
+                         GError **error)
 {
     g_autoptr(http) client = g_new0(struct http, 1);
     if (!load_library(client, error))
@@ -79,15 +82,13 @@ struct http *http_create(const char *url, unsigned timeout_seconds,
     client->context = context;
     client->timeout_seconds = timeout_seconds;
     client->headers = client->slist_append(NULL, "Content-Type: application/json");
-    client->easy_setopt(handle, CURLOPT_URL, url);
     client->easy_setopt(handle, CURLOPT_HTTPHEADER, client->headers);
     client->easy_setopt(handle, CURLOPT_USERAGENT, "fueldbg/" FUELDBG_VERSION);
     client->easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "");
     client->easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
-    client->easy_setopt(handle, CURLOPT_TIMEOUT, (long)timeout_seconds);
     client->easy_setopt(handle, CURLOPT_CONNECTTIMEOUT,
                         (long)MIN(timeout_seconds, CONNECT_TIMEOUT_SECONDS));
-    client->easy_setopt(handle, CURLOPT_MAXFILESIZE, (long)HTTP_MAX_REPLY_SIZE);
+    client->easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, (long)SLOWEST_BYTES_PER_SECOND);
     client->easy_setopt(handle, CURLOPT_WRITEFUNCTION, receive);
     client->easy_setopt(handle, CURLOPT_WRITEDATA, client);
     client->easy_setopt(handle, CURLOPT_XFERINFOFUNCTION, check_cancelled);
@@ -110,11 +111,19 @@ void http_destroy(struct http *http)
     g_free(http);
 }
 
+static bool is_cut(CURLcode code)
+{
+    return code == CURLE_GOT_NOTHING || code == CURLE_PARTIAL_FILE || code == CURLE_RECV_ERROR ||
+           code == CURLE_HTTP2_STREAM;
+}
+
 // libcurl's details can quote the URL. Those of TLS name no more than the host, and are used.
 static bool explain(const struct http *http, CURLcode code, GError **error)
 {
     long reason = 0;
     http->easy_getinfo(http->handle, CURLINFO_OS_ERRNO, &reason);
+    if (is_cut(code))
+        return error_fail(error, "closed the connection before its reply was complete");
     switch (code) {
     case CURLE_ABORTED_BY_CALLBACK:
         return error_fail(error, "had not answered when the wait was cancelled");
@@ -123,12 +132,8 @@ static bool explain(const struct http *http, CURLcode code, GError **error)
                           http->timeout_seconds);
     case CURLE_WRITE_ERROR:
     case CURLE_FILESIZE_EXCEEDED:
-        return error_fail(error, "sent a reply larger than the limit of %d MiB",
-                          HTTP_MAX_REPLY_SIZE >> 20);
-    case CURLE_GOT_NOTHING:
-    case CURLE_PARTIAL_FILE:
-    case CURLE_RECV_ERROR:
-        return error_fail(error, "closed the connection before its reply was complete");
+        return error_fail(error, "sent a reply larger than the limit of %u MiB",
+                          (unsigned)(http->receiver->limit >> 20));
     case CURLE_PEER_FAILED_VERIFICATION:
         return error_fail(error,
                           "has a certificate that is not trusted (%s); " TRUST_VARIABLE
@@ -146,14 +151,33 @@ static bool explain(const struct http *http, CURLcode code, GError **error)
     }
 }
 
-long http_post(struct http *http, const char *json, GString *reply, GError **error)
+struct http_result http_post(struct http *http, const char *url, const char *json,
+                             const struct http_receiver *receiver, GError **error)
 {
-    http->reply = reply;
-    http->easy_setopt(http->handle, CURLOPT_POSTFIELDS, json);
-    CURLcode code = http->easy_perform(http->handle);
-    if (code != CURLE_OK)
-        return explain(http, code, error);
-    long status = 0;
-    http->easy_getinfo(http->handle, CURLINFO_RESPONSE_CODE, &status);
-    return status ? status : error_fail(error, "sent a reply that is not HTTP");
+    CURL *handle = http->handle;
+    http->receiver = receiver;
+    http->received = 0;
+    // A reply that is read as it comes may take any time, as long as it keeps coming.
+    bool is_stream = receiver->limit > HTTP_MAX_REPLY_SIZE;
+    long seconds = receiver->timeout_seconds ?: http->timeout_seconds;
+    http->easy_setopt(handle, CURLOPT_TIMEOUT, is_stream ? 0L : seconds);
+    http->easy_setopt(handle, CURLOPT_LOW_SPEED_TIME, is_stream ? seconds : 0L);
+    http->easy_setopt(handle, CURLOPT_MAXFILESIZE_LARGE, (curl_off_t)receiver->limit);
+    http->easy_setopt(handle, CURLOPT_URL, url);
+    http->easy_setopt(handle, CURLOPT_POSTFIELDS, json);
+    CURLcode code = http->easy_perform(handle);
+
+    struct http_result result = {.was_cut = is_cut(code)};
+    bool has_seen_enough = code == CURLE_WRITE_ERROR && http->received <= receiver->limit;
+    if (code != CURLE_OK && !has_seen_enough) {
+        explain(http, code, error);
+        return result;
+    }
+    curl_off_t retry_after = 0;
+    http->easy_getinfo(handle, CURLINFO_RETRY_AFTER, &retry_after);
+    result.retry_after = (unsigned)CLAMP(retry_after, 0, INT_MAX);
+    http->easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &result.status);
+    if (!result.status)
+        error_set(error, ERROR_FAILED, "sent a reply that is not HTTP");
+    return result;
 }

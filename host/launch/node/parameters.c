@@ -4,6 +4,8 @@
 #include "common/tx/chain.h"
 #include "host/launch/node/graphql.h"
 
+#define SLOT_LIMIT "max_storage_slot_length"
+
 // Names are those of chain_config.json.
 static const struct {
     const char *name;
@@ -18,9 +20,7 @@ static const struct {
      "V1",
      {"max_predicate_length", "max_predicate_data_length", "max_message_data_length",
       "max_gas_per_predicate"}},
-    {"script_params",
-     "V2",
-     {"max_script_length", "max_script_data_length", "max_storage_slot_length"}},
+    {"script_params", "V2", {"max_script_length", "max_script_data_length", SLOT_LIMIT}},
     {"contract_params", "V1", {"contract_max_size", "max_storage_slots"}},
     {"fee_params", "V1", {"gas_price_factor", "gas_per_byte"}},
 };
@@ -55,25 +55,32 @@ static void select_field(GString *out, const char *name, const char *inner)
     g_string_append(out, inner);
 }
 
-static void select_fields(GString *out, const char *const *names, const char *inner)
+// A node has a field for each price of each table that its VM reads.
+static bool has_field(const struct vm_release *release, enum gas_item item)
 {
-    for (; *names; names++)
-        select_field(out, *names, inner);
+    for (unsigned version = 1; version <= release->gas_version; version++) {
+        if (gas_item_is_priced(item, version))
+            return true;
+    }
+    return false;
 }
 
-char *parameters_selection(void)
+char *parameters_selection(const struct vm_release *release)
 {
     GString *out = g_string_new("chainId baseAssetId");
     for (size_t i = 0; i < G_N_ELEMENTS(groups); i++) {
         select_field(out, groups[i].name, "{");
-        select_fields(out, groups[i].members, "");
+        for (const char *const *name = groups[i].members; *name; name++) {
+            if (vm_release_rules(release) & RULE_SIZED_SLOTS || !g_str_equal(*name, SLOT_LIMIT))
+                select_field(out, *name, "");
+        }
         g_string_append_c(out, '}');
     }
     g_string_append(out, " gasCosts{");
     static const char rates[] =
         "{...on LightOperation{base unitsPerGas} ...on HeavyOperation{base gasPerUnit}}";
     for (enum gas_item item = GAS_FREE + 1; item < GAS_ITEM_COUNT; item++) {
-        if (gas_item_is_priced(item, vm_release_latest()->gas_version))
+        if (has_field(release, item))
             select_field(out, gas_item_name(item), gas_item_is_sized(item) ? rates : "");
     }
     return g_string_free(g_string_append_c(out, '}'), FALSE);
@@ -123,6 +130,25 @@ static bool copy_group(struct json_writer *writer, const char *name, const char 
     return true;
 }
 
+static bool has_all_prices(const struct json *costs, unsigned version)
+{
+    for (enum gas_item item = GAS_FREE + 1; item < GAS_ITEM_COUNT; item++) {
+        if (gas_item_is_priced(item, version) &&
+            json_is_absent(json_get(costs, gas_item_name(item))))
+            return false;
+    }
+    return true;
+}
+
+// The node calls every table V1, so the version is told by the prices that are not null.
+static unsigned gas_table_version(const struct json *costs)
+{
+    unsigned version = vm_release_latest()->gas_version;
+    while (version > 1 && !has_all_prices(costs, version))
+        version--;
+    return version;
+}
+
 GBytes *parameters_to_chain_config(const struct json *parameters, GError **error)
 {
     g_autoptr(GString) out = g_string_new(NULL);
@@ -138,7 +164,9 @@ GBytes *parameters_to_chain_config(const struct json *parameters, GError **error
         if (!copy_group(writer, groups[i].name, groups[i].version,
                         json_get(parameters, groups[i].name), error))
             return NULL;
-    if (!copy_group(writer, "gas_costs", "V7", json_get(parameters, "gasCosts"), error))
+    const struct json *costs = json_get(parameters, "gasCosts");
+    g_autofree char *version = g_strdup_printf("V%u", gas_table_version(costs));
+    if (!copy_group(writer, "gas_costs", version, costs, error))
         return NULL;
     json_end_object(writer);
     json_end_object(writer);

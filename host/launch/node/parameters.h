@@ -2,8 +2,9 @@
 #pragma once
 
 #include "common/json.h"
+#include "common/tx/release.h"
 
-// The fields to ask of a ConsensusParameters.
-char *parameters_selection(void);
+// The fields to ask of a ConsensusParameters, on a node that was built with that release.
+char *parameters_selection(const struct vm_release *release);
 
 GBytes *parameters_to_chain_config(const struct json *parameters, GError **error);

@@ -29,7 +29,7 @@ enum { REASON_SHIFT = 56, INSTRUCTION_SHIFT = 24 };
 
 char *receipts_selection(void)
 {
-    GString *out = g_string_new("receiptType reason result");
+    GString *out = g_string_new("receiptType reason result contractId");
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
         g_string_append_printf(out, " %s", fields[i].name);
     return g_string_free(out, FALSE);
@@ -67,6 +67,7 @@ static bool read_receipt(const struct json *object, struct receipt *receipt, GEr
             return false;
         receipt->reason = (enum panic_reason)(word >> REASON_SHIFT);
         receipt->instruction = (uint32_t)(word >> INSTRUCTION_SHIFT);
+        receipt->has_contract_id = graphql_b256(object, "contractId", &receipt->to, NULL);
     }
     return true;
 }
@@ -83,6 +84,33 @@ GArray *receipts_from_graphql(const struct json *list, GError **error)
         g_array_append_val(receipts, receipt);
     }
     return g_steal_pointer(&receipts);
+}
+
+GArray *receipts_take_missing_inputs(GArray *receipts)
+{
+    GArray *contracts = g_array_new(false, false, sizeof(struct b256));
+    guint end = 0;
+    while (end < receipts->len &&
+           g_array_index(receipts, struct receipt, end++).kind != RECEIPT_SCRIPT_RESULT)
+        ;
+    for (guint i = end; i < receipts->len; i++) {
+        const struct receipt *receipt = &g_array_index(receipts, struct receipt, i);
+        if (receipt->reason != PANIC_CONTRACT_NOT_IN_INPUTS)
+            return g_array_set_size(contracts, 0);
+        g_array_append_val(contracts, receipt->to);
+    }
+    g_array_set_size(receipts, end);
+    return contracts;
+}
+
+uint64_t receipts_failed_ecal(const GArray *receipts)
+{
+    for (guint i = 0; i < receipts->len; i++) {
+        const struct receipt *receipt = &g_array_index(receipts, struct receipt, i);
+        if (receipt->reason == PANIC_ECAL_ERROR)
+            return receipt->pc;
+    }
+    return 0;
 }
 
 static char *describe_field(const struct receipt *receipt, const struct field *field)

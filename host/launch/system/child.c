@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -20,6 +21,16 @@ static bool add_pipe(GArray *theirs, int their_end, int *ours)
         return false;
     g_array_append_val(theirs, ends[their_end]);
     *ours = ends[1 - their_end];
+    return true;
+}
+
+static bool add_socket(GArray *theirs, int *ours)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return false;
+    g_array_append_val(theirs, ends[0]);
+    *ours = ends[1];
     return true;
 }
 
@@ -55,7 +66,7 @@ static bool open_descriptors(struct child *child, const struct child_command *co
               add_pipe(theirs, 1, &child->errors.fd);
     for (size_t i = 0; ok && i < command->input_count; i++)
         ok = add_input(theirs, command->inputs[i]);
-    return ok && lift(theirs);
+    return ok && (!command->has_socket || add_socket(theirs, &child->socket)) && lift(theirs);
 }
 
 // The child's standard input is a pipe that we never write to. When our end closes, however we die,
@@ -124,6 +135,7 @@ struct child *child_start(const struct child_command *command, GError **error)
         .output = {.fd = -1, .text = g_string_new(NULL)},
         .errors = {.fd = -1, .text = g_string_new(NULL)},
         .lifeline = -1,
+        .socket = -1,
     };
     g_autoptr(GArray) theirs = g_array_new(false, false, sizeof(int));
     g_array_set_clear_func(theirs, (GDestroyNotify)file_close);
@@ -151,6 +163,7 @@ void child_destroy(struct child *child)
         reap(child);
     }
     file_close(&child->lifeline);
+    file_close(&child->socket);
     file_close(&child->output.fd);
     file_close(&child->errors.fd);
     g_string_free(child->output.text, true);

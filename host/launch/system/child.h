@@ -19,6 +19,7 @@ struct child_command {
     char **environment;
     GBytes *const *inputs; // it finds input N in the file /dev/fd/(CHILD_FIRST_INPUT_FD + N)
     size_t input_count;
+    bool has_socket; // it then finds the other end of `socket` at the descriptor after its inputs
 };
 
 struct child_stream {
@@ -33,6 +34,7 @@ struct child {
     struct child_stream output;
     struct child_stream errors;
     int lifeline;
+    int socket; // or -1
 };
 
 struct child *child_start(const struct child_command *command, GError **error);
