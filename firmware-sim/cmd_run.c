@@ -6,6 +6,7 @@
 #include "firmware-sim/debug/serve.h"
 #include "firmware-sim/job.h"
 #include "firmware-sim/outcome.h"
+#include "firmware-sim/test_coin.h"
 #include "firmware-sim/trace.h"
 
 static const struct cli_option options[] = {
@@ -54,7 +55,10 @@ static int run(const struct cli_args *args, GError **error)
     if (!cli_value(args, "listen") && cli_flag(args, "no-wait"))
         return error_usage(error, "--no-wait needs --listen");
     g_autoptr(job) job = job_create(args, error);
-    g_autoptr(vm) vm = job ? vm_create(&job->inputs, error) : NULL;
+    if (!job)
+        return EXIT_FAILURE;
+    test_coin_sign(job->tx, job->chain.chain_id);
+    g_autoptr(vm) vm = vm_create(&job->inputs, error);
     if (!vm || !run_to_end(vm, args, error) || !job_check_complete(vm, error))
         return EXIT_FAILURE;
 

@@ -8,7 +8,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import FUELDBG, TIMEOUT, fueldbg
+from fuel_asm import HP, ZERO, op
+from harness import FUEL_SIM, FUELDBG, TIMEOUT, fueldbg, run
 from projects import take_forc_runs
 from vm_cases import cases
 
@@ -121,3 +122,13 @@ def test_a_read_of_storage_that_was_never_written_says_so(debug_object, tmp_path
     options = ["--state", tmp_path / "state.json", "-e", debug_object("vault")]
     output = fueldbg("test", debug_object("vault", "tests"), *options, status=101).stdout
     assert "Failure: unwrap failed in a read of storage that was never written" in output
+
+
+def test_the_coin_of_a_test_is_signed_by_its_owner(tmp_path):
+    witness, owner = 0x401, 0x203
+    code = op("MOVI", 16, 64) + op("ALOC", 16) + op("GTF", 17, ZERO, witness)
+    code += op("ECK1", HP, 17, ZERO) + op("S256", HP, HP, 16) + op("GTF", 17, ZERO, owner)
+    code += op("MOVI", 16, 32) + op("MEQ", 18, HP, 17, 16) + op("RET", 18)
+    (tmp_path / "script.bin").write_bytes(code)
+    outcome = json.loads(run(FUEL_SIM, "run", "--script", tmp_path / "script.bin").stdout)
+    assert outcome["receipts"][0]["Return"]["val"] == 1
