@@ -35,6 +35,8 @@ static bool check_forc(void)
     finding("forc", "%u.%u.%u at %s", version.major, version.minor, version.patch, forc);
     if (!compiler_has_listing(version))
         finding("", "this gives lines only; for frames, variables and tests, run `fuelup update`");
+    else if (compiler_is_unknown(version))
+        finding("", "fueldbg knows forc up to " COMPILER_NEWEST_KNOWN ", and may give lines only");
     return true;
 }
 

@@ -258,6 +258,7 @@ struct model *forc_convert(const struct forc_outputs *outputs, GError **error)
         .join = {.arena = scratch,
                  .sources = sources_create(scratch, result->arena, outputs->prefix_maps)},
     };
+    conversion.join.sources->own_directory = outputs->directory;
     result->name = default_name(outputs, result->arena);
     if (!read_bytecode(&conversion, error) || (outputs->abi && !read_abi(&conversion, error)) ||
         (outputs->listing && !read_listing(&conversion, error)) || !read_map(&conversion, error))

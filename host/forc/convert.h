@@ -13,6 +13,7 @@ struct forc_outputs {
     const char *abi;                // optional
     const char *const *prefix_maps; // optional: OLD=NEW for the paths of sources, up to a NULL
     const char *name;               // optional: the package's, if the listing does not tell it
+    const char *directory;          // optional: likewise
     const char *forc_version;       // optional: named if the listing is not understood
 };
 

@@ -154,3 +154,49 @@ def test_a_project_that_does_not_build_is_a_note(sway, monkeypatch):
     output = attach(cwd=sway / "orders")
     assert "may be this project's, which does not build: forc failed: no luck" in output
     assert "The program returned" in output
+
+
+@pytest.mark.parametrize(
+    ("release", "period"),
+    [("0.66.4", "before 0.66.5"), ("0.68.7", "from 0.66.3 to before 0.69.1")],
+)
+def test_says_that_another_compiler_built_the_code(sway, release, period):
+    code = RECORDED / f"registry/forc-{release}/tests/program.bin"
+    output = attach(cwd=sway / "orders", target=listening(None, "--script", code))
+    assert f"it was compiled by a forc {period}, and yours by a later one" in output
+
+
+def changed_script(original, address, folder):
+    code = bytearray(original.read_bytes())
+    code[address] ^= 1
+    (folder / "changed.bin").write_bytes(code)
+    return listening(None, "--script", folder / "changed.bin")
+
+
+def test_says_where_code_of_the_same_size_differs(sway, debug_object, tmp_path):
+    original = RECORDED / "orders/debug/program.bin"
+    addresses = [hex(address) for address in range(0, original.stat().st_size, 4)]
+    places = fueldbg("addr2line", "-e", debug_object("orders"), *addresses).stdout.splitlines()
+    index, line = next(
+        (i, found[1])
+        for i, place in enumerate(places)
+        if (found := re.search(r"money.sw:(\d+)", place))
+    )
+    output = attach(cwd=sway / "orders", target=changed_script(original, 4 * index + 3, tmp_path))
+    assert f"they first differ at src/money.sw:{line}" in output
+
+
+@pytest.mark.parametrize("release", ["0.66.4"])
+def test_other_constants_are_told_where_the_hash_leaves_them_out(registry, release, tmp_path):
+    fueldbg("build", registry, "--tests", "-o", tmp_path / "tests.debug")
+    original = RECORDED / f"registry/forc-{release}/tests/program.bin"
+    data = int.from_bytes(original.read_bytes()[8:16], "big")
+    for target, is_told in (
+        (lambda: listening(None, "--script", original), False),
+        (
+            lambda: changed_script(original, original.read_bytes().index(b"fuel", data), tmp_path),
+            True,
+        ),
+    ):
+        output = attach("-e", tmp_path / "tests.debug", cwd=tmp_path, target=target())
+        assert ("instructions of registry but other constants" in output) == is_told

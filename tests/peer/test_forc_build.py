@@ -127,8 +127,8 @@ def test_a_contract_dependency_gets_the_profile_of_the_root(sway):
     caller = write_bank_and_caller(sway, 'rates = { path = "../own/rates" }\n', profile)
     assert "returned 30" in fueldbg("run", caller, "--build-profile", "small").stdout
     stored = (sway.parent / "cache/fueldbg/objects").iterdir()
-    dumps = "".join(fueldbg("dump", "lines", path).stdout for path in stored)
-    assert f"{sway}/bank/src/main.sw" in dumps and "outputs/" not in dumps
+    dumps = b"".join(path.read_bytes() for path in stored)
+    assert f"{sway}/bank/src/main.sw".encode() in dumps and b"outputs/" not in dumps
 
 
 def test_a_link_to_a_dependency_that_is_pointed_elsewhere(sway):
@@ -140,3 +140,31 @@ def test_a_link_to_a_dependency_that_is_pointed_elsewhere(sway):
         (sway / "link").unlink(missing_ok=True)
         (sway / "link").symlink_to(f"v{rate}")
         assert f"returned {rate}" in fueldbg("run", package).stdout
+
+
+def test_members_with_the_same_code_show_their_own_sources(sway):
+    for name in ("one", "two"):
+        write_package(
+            sway, name, f"library;\n#[test]\nfn fails() {{\n    revert(7); // {name}\n}}\n"
+        )
+    (sway / "Forc.toml").write_text('[workspace]\nmembers = ["one", "two"]\n')
+    assert re.findall("// (.*)", fueldbg("test", sway, status=101).stdout) == ["one", "two"]
+
+
+def test_a_release_that_we_cannot_read_still_runs_tests(sway, tmp_path, monkeypatch):
+    """Some of these have no entry in the source map, and are found by their order."""
+    failing = "fn stop() { revert(3) }\n#[test(should_revert)]\nfn %s() { stop(); }\n"
+    source = "library;\nmod outer;\n#[test]\nfn empty() {}\n" + failing % "last"
+    package = write_package(sway, "nested", source)
+    (package / "src/outer").mkdir()
+    (package / "src/outer.sw").write_text("library;\nmod inner;\n" + failing % "middle")
+    (package / "src/outer/inner.sw").write_text("library;\n#[test]\nfn first() {}\n")
+    before = fueldbg("test", package).stdout
+    newer = tmp_path / "forc"
+    newer.write_text(
+        '#!/bin/sh\n[ "$1" = --version ] && exec echo forc 0.90.0\nforc "$@" | sed s/^move/copy/\n'
+    )
+    newer.chmod(0o755)
+    monkeypatch.setenv("FUELDBG_FORC", str(newer))
+    after = fueldbg("test", package)
+    assert "4 passed" in before and after.stdout == before and "lines only" in after.stderr

@@ -146,6 +146,7 @@ static bool convert(struct json_writer *stamp, const struct product_site *site,
         .abi = g_file_test(abi, G_FILE_TEST_EXISTS) ? abi : NULL,
         .prefix_maps = (const char *[]){site->profile ? moved : NULL, NULL},
         .name = site->package->name,
+        .directory = site->package->directory,
         .forc_version = version,
     };
     const GString *printed = run->child->output.text;

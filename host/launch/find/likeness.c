@@ -13,8 +13,10 @@ unsigned likeness_of_package(const struct package *package, GBytes *code)
 {
     size_t size = 0;
     g_autofree char *text = file_read(package->entry, SOURCE_SIZE_LIMIT, &size, NULL);
+    if (!text)
+        return 0;
     g_autoptr(arena) scratch = arena_create();
-    struct sway_tokens tokens = sway_tokenize(scratch, text ?: "", text ? size : 0);
+    struct sway_tokens tokens = sway_tokenize(scratch, text, size);
     unsigned methods = 0, found = 0;
     for (uint32_t open = 1; open < tokens.count; open++) {
         if (!sway_token_is(&tokens, open - 1, "Contract") || !sway_token_is(&tokens, open, "{"))
