@@ -80,7 +80,7 @@ static bool follow_history(struct session *session, const struct frame *loader, 
             return false;
         offset = (uint32_t)(then[REG_PC] - loader->base);
     }
-    while (!follow_only_way(loader, offset, activations)) {
+    while (!follow_only_way(loader, offset, activations) && model) {
         uint32_t scope = model_row_at(model, last_activation(activations)->frame.offset)->scope;
         uint32_t entry = model->scopes[model_root_of(model, scope)].low;
         if (!past_registers(session, loader, &(struct link_range){entry, entry + INSTRUCTION_SIZE},

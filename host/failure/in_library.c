@@ -26,6 +26,15 @@ const struct library_fault *find_fault(struct inquiry *inquiry, const struct fra
                : NULL;
 }
 
+static const char *first_known(const struct invocation *invocation, const char *expressions)
+{
+    g_auto(GStrv) choices = g_strsplit(expressions, "|", 0);
+    const char *text = NULL;
+    for (size_t i = 0; !text && choices[i]; i++)
+        text = operand_find(invocation, choices[i]);
+    return text;
+}
+
 void say_fault(const struct library_fault *fault, const struct invocation *invocation)
 {
     g_autofree char *type = library_type_of(invocation_function(invocation)->name);
@@ -34,7 +43,7 @@ void say_fault(const struct library_fault *fault, const struct invocation *invoc
     for (size_t i = 0; parts[i]; i++) {
         const char *text = parts[i];
         if (i % 2 == 1)
-            text = g_str_equal(text, "Self") ? type : operand_find(invocation, text);
+            text = g_str_equal(text, "Self") ? type : first_known(invocation, text);
         inquiry_say(invocation->inquiry, "%s", text ?: "<optimized out>");
     }
 }

@@ -47,8 +47,7 @@ static const struct library_fault faults[] = {
     {FAULT_ASSERTS, "StorageVec",
      "set remove swap_remove insert swap reverse fill load_vec store_vec", "size_",
      "it does not work on nested storage, or on other elements of size zero"},
-    {FAULT_RETURNS, "StorageVec", "get", "let len =", BOUNDS("index", "len")},
-    {FAULT_RETURNS, "StorageVec", "get", NULL, BOUNDS("index", "self.len()")},
+    {FAULT_RETURNS, "StorageVec", "get", NULL, BOUNDS("index", "len|self.len()")},
     {FAULT_RETURNS, "StorageVec", "first last", NULL, "the {Self} is empty"},
     // It also gives None for an element of size zero.
     {FAULT_RETURNS, "StorageVec", "pop", NULL, "pop gave nothing from a {Self} of length {len}"},
@@ -61,11 +60,9 @@ static const struct library_fault faults[] = {
     {FAULT_REVERTS, NARROW, "subtract", NULL, DIFFERENCE},
     {FAULT_REVERTS, NARROW, "multiply", NULL, PRODUCT},
     {FAULT_REVERTS, NARROW " U128", "pow", NULL, POWER},
-    {FAULT_ASSERTS, NARROW, "pow", "res <=", POWER},
     {FAULT_OVERFLOWS, NARROW " U128 u256", "pow", NULL, POWER},
     {FAULT_ASSERTS, "U128", "add", NULL, SUM},
     {FAULT_ASSERTS, "U128", "subtract", "self < other", DIFFERENCE},
-    {FAULT_ASSERTS, "U128", "multiply", "upper == 0", PRODUCT},
     {FAULT_OVERFLOWS, "U128", "multiply", NULL, PRODUCT},
     {FAULT_ASSERTS, "U128", "divide", "divisor != zero", "{self} / 0 is a division by zero"},
     {FAULT_ASSERTS, "U128", "modulo", "other != ", "{self} % 0 is a division by zero"},
@@ -73,7 +70,7 @@ static const struct library_fault faults[] = {
     {FAULT_ASSERTS, "U128 u256", "log log2", "self != ", "the logarithm of 0 is not defined"},
     {FAULT_ASSERTS, "U128 u256", "log", "base >= ", "the base {base} is below 2"},
 
-    {FAULT_RETURNS, INTEGERS, "try_from", "try_from(u: ", "{u} does not fit in {Self}"},
+    {FAULT_RETURNS, INTEGERS, "try_from", "try_from(u: ", "{u|parts} does not fit in {Self}"},
     {FAULT_RETURNS, INTEGERS, "try_as_u8", NULL, "{self} does not fit in u8"},
     {FAULT_RETURNS, INTEGERS, "try_as_u16", NULL, "{self} does not fit in u16"},
     {FAULT_RETURNS, INTEGERS, "try_as_u32", NULL, "{self} does not fit in u32"},
@@ -201,16 +198,20 @@ bool library_compares_integers(const struct model *model, uint32_t scope, bool m
 
 bool library_append_number(struct value *value, GString *out)
 {
-    uint8_t bytes[2 * WORD_SIZE];
-    if (!g_str_equal(value_type_name(value), "U128") || value_children(value).count != 2)
+    const char *type = value_type_name(value);
+    bool is_u256 =
+        g_str_equal(type, "(u64, u64, u64, u64)") && g_strcmp0(value_name(value), "parts") == 0;
+    size_t count = is_u256 ? 4 : 2;
+    uint8_t bytes[WIDE_SIZE];
+    if (!(is_u256 || g_str_equal(type, "U128")) || value_children(value).count != count)
         return false;
-    for (size_t half = 0; half < 2; half++) {
+    for (size_t i = 0; i < count; i++) {
         uint64_t word;
-        if (!value_to_word(value_child(value, half), &word, NULL))
+        if (!value_to_word(value_child(value, i), &word, NULL))
             return false;
-        store_be64(bytes + half * WORD_SIZE, word);
+        store_be64(bytes + i * WORD_SIZE, word);
     }
-    literal_append_decimal(out, bytes, sizeof bytes);
+    literal_append_decimal(out, bytes, count * WORD_SIZE);
     return true;
 }
 

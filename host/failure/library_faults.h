@@ -26,14 +26,14 @@ bool library_names_revert(const char *name);
 // from those, such as `OrdEq::le`.
 bool library_compares_integers(const struct model *model, uint32_t scope, bool must_be_basic);
 
-// Appends a number that the library keeps as a struct, in decimal. False for any other value.
+// Appends a number that the library keeps as several words, in decimal. False for any other value.
 bool library_append_number(struct value *value, GString *out);
 
 // What a function does when it fails.
 enum fault_kind {
     FAULT_ASSERTS,
     FAULT_REVERTS,   // with code 0
-    FAULT_OVERFLOWS, // the VM panics on one of the steps of its sum
+    FAULT_OVERFLOWS, // a step of its sum fails, with a VM panic or an `assert`
     FAULT_UNWRAPS,   // a None
     FAULT_RETURNS,   // None or Err
 };
@@ -45,8 +45,8 @@ struct library_fault {
     // What the failing `assert` holds, or else the function. It tells apart the ways in which one
     // name can fail, and keeps the words from a library that has changed. May be NULL.
     const char *text;
-    // `{self.len}` is an expression in the function, and `{Self}` its type. NULL if it finds a slot
-    // of storage unset.
+    // `{self.len}` is an expression in the function, `{a|b}` the first of two that is known, and
+    // `{Self}` the function's type. NULL if the function finds a slot of storage unset.
     const char *words;
 };
 

@@ -17,14 +17,15 @@ static struct value *evaluate(struct inquiry *inquiry, size_t frame, const char 
 }
 
 // NULL unless it is known.
-static const char *format(struct inquiry *inquiry, struct value *value)
+static const char *format(const struct invocation *invocation, struct value *value)
 {
     if (!value || !value_is_known(value))
         return NULL;
     g_autoptr(GString) text = g_string_new(NULL);
-    if (!library_append_number(value, text))
+    if (!model_scope_is_library(invocation->model, invocation->scope) ||
+        !library_append_number(value, text))
         value_format(value, &(struct value_style){.max_length = SHOWN_OPERAND_SIZE}, text);
-    return text->str[0] == '<' ? NULL : arena_strdup(inquiry->arena, text->str);
+    return text->str[0] == '<' ? NULL : arena_strdup(invocation->inquiry->arena, text->str);
 }
 
 static const struct variable *variables_of(const struct invocation *invocation, size_t *count_ret)
@@ -69,7 +70,7 @@ struct value *operand_go_back(const struct invocation *invocation, struct detour
 static const char *from_past_variable(const struct invocation *invocation, const char *expression)
 {
     g_autoptr(detour) detour = detour_begin(invocation->inquiry->session);
-    return format(invocation->inquiry, operand_go_back(invocation, detour, expression));
+    return format(invocation, operand_go_back(invocation, detour, expression));
 }
 
 // Comparisons
@@ -81,6 +82,11 @@ struct sides {
     bool lacks_a_type; // those may as well be ids
 };
 
+static bool is_wide_comparison(struct instruction instruction)
+{
+    return instruction.opcode == OP_WQCM && instruction.imm & WIDE_RIGHT_IS_INDIRECT;
+}
+
 // Whether the instruction compares integers, as part of an operator that starts at `comparison`.
 static bool compares(const struct model *model, uint32_t comparison, uint32_t address,
                      struct sides *ret)
@@ -90,7 +96,7 @@ static bool compares(const struct model *model, uint32_t comparison, uint32_t ad
     if (!row || !model_instruction_at(model, address, &compare))
         return false;
     bool is_order = compare.opcode == OP_LT || compare.opcode == OP_GT;
-    bool is_wide = compare.opcode == OP_WQCM && compare.imm & WIDE_RIGHT_IS_INDIRECT;
+    bool is_wide = is_wide_comparison(compare);
     if (!is_order && !is_wide && compare.opcode != OP_EQ)
         return false;
     for (uint32_t inner = row->scope; inner != scope_parent(model, comparison);
@@ -105,19 +111,18 @@ static bool compares(const struct model *model, uint32_t comparison, uint32_t ad
     return true;
 }
 
-// The operators of 256-bit values leave no frame in an optimized build, nor at times in others.
+// An operator may leave no frame. An EQ then tells nothing: it may be a `!`, or compare one field.
 static bool compares_with_no_frame(const struct invocation *invocation, uint32_t address,
                                    struct sides *ret)
 {
     const struct model *model = invocation->model;
     const struct model_row *row = scope_row(model, invocation->scope, address);
     struct instruction compare;
-    if (!row || row->scope != invocation->scope ||
-        !model_instruction_at(model, address, &compare) || compare.opcode != OP_WQCM ||
-        !(compare.imm & WIDE_RIGHT_IS_INDIRECT))
+    if (!row || row->scope != invocation->scope || !model_instruction_at(model, address, &compare))
         return false;
-    *ret = (struct sides){{compare.b, compare.c}, .are_wide = true, .lacks_a_type = true};
-    return true;
+    bool is_wide = is_wide_comparison(compare);
+    *ret = (struct sides){{compare.b, compare.c}, .are_wide = is_wide, .lacks_a_type = true};
+    return is_wide || compare.opcode == OP_LT || compare.opcode == OP_GT;
 }
 
 // Whether the instruction is part of a comparison in the invocation's own source, or calls one.
@@ -278,7 +283,7 @@ static const char *from_source_names(const struct invocation *invocation, const 
     const char *text = NULL;
     size_t frame = (size_t)(invocation->frame - inquiry->stack->frames);
     if (invocation->frame->scope == invocation->scope)
-        text = format(inquiry, evaluate(inquiry, frame, expression));
+        text = format(invocation, evaluate(inquiry, frame, expression));
     if (!text)
         text = from_comparison(invocation, expression);
     return text ?: from_past_variable(invocation, expression);

@@ -70,7 +70,8 @@ static void explain_missing_method(struct inquiry *inquiry, const struct abi_sig
 
 static void explain_assert(struct inquiry *inquiry, const struct frame *caller)
 {
-    if (explain_in_library(inquiry, caller, FAULT_ASSERTS, true))
+    if (explain_in_library(inquiry, caller, FAULT_OVERFLOWS, true) ||
+        explain_in_library(inquiry, caller, FAULT_ASSERTS, true))
         return;
     say_library_entry(inquiry, caller);
     const char *condition = source_quote(inquiry->arena, caller->code ? caller->code->model : NULL,
@@ -171,15 +172,16 @@ void explain_revert(struct inquiry *inquiry, uint64_t code)
     inquiry->id = "revert";
     if (is_users_own(inquiry)) {
         say_code(inquiry, code);
-    } else if (code == ABI_MISSING_METHOD_CODE) {
-        explain_missing_method(inquiry, signal);
-    } else if (signal) {
-        explain_signal(inquiry, signal);
-    } else if (top->code && abi_find_panic(top->code->abi, code, &panic)) {
-        explain_panic(inquiry, &panic);
-    } else if (code == 0) {
-        explain_zero(inquiry);
-    } else {
-        say_code(inquiry, code);
+        return;
     }
+    if (code == ABI_MISSING_METHOD_CODE)
+        explain_missing_method(inquiry, signal);
+    else if (signal)
+        explain_signal(inquiry, signal);
+    else if (top->code && abi_find_panic(top->code->abi, code, &panic))
+        explain_panic(inquiry, &panic);
+    else if (code == 0)
+        explain_zero(inquiry);
+    else
+        say_code(inquiry, code);
 }

@@ -1,4 +1,4 @@
-"""Why a program fails: the operands of VM panics, and the library's failures in the user's terms."""
+"""Why a program fails: the operands of VM panics, and the library's faults in plain words."""
 
 import re
 import tarfile
@@ -9,6 +9,7 @@ from debugger import batch
 from fuel_asm import CALL_METHOD, CALLEE, CGAS, HP, ONE, SP, ZERO, method_call, op, word
 from harness import fueldbg
 from packed import PACKAGES
+from projects import RELEASES
 
 PROFILES = pytest.mark.parametrize("profile", ["debug", "release"])
 SOURCE = (PACKAGES / "faults/src/main.sw").read_text().splitlines()
@@ -226,3 +227,16 @@ def test_a_log_that_was_not_inlined_has_its_line(call, profile):
 def test_a_none_is_traced_to_the_last_of_two_calls(sway):
     output = batch("test", sway / "mishaps", "--name", "unwraps_none", status=101)
     assert reason(output) == [NONE, "it came from half(number=3)"]
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_each_release_of_forc_gets_the_same_reasons(registry):
+    _, unknown, twice = batch("test", registry, status=101).split("---- fails_")
+    assert [line for line in reason(unknown) if not line.startswith("slot 0x")] == [
+        'expect failed in a read of storage that was never written: "no such name"',
+        "it came from storage.owners.get(sha256(name)).try_read()",
+    ]
+    assert reason(twice) == [
+        "assert failed in U128::subtract: 0 - 120 underflows: it is below zero"
+    ]
+    assert re.search(r'^log at src/main.sw:\d+: "no such name"$', unknown, re.M)

@@ -45,7 +45,9 @@ fn bytes(len: u64) -> Bytes { let mut b = Bytes::new(); while b.len() < len { b.
 #[inline(never)]
 fn half(number: u64) -> Option<u64> { if number % 2 == 0 { Some(number / 2) } else { None } }
 #[inline(never)]
-fn pay(amount: u64) -> Result<u64, Short> { if amount > 5 { Err(Short::By(amount - 5)) } else { Ok(0) } }
+fn pay(amount: u64) -> Result<u64, Short> {
+    if amount > 5 { Err(Short::By(amount - 5)) } else { Ok(0) }
+}
 #[inline(never)]
 fn open(hour: u64) -> Result<u64, Refusal> { if hour > 5 { Err(Refusal::Late) } else { Ok(0) } }
 
@@ -185,7 +187,7 @@ IN_TESTS = {
     ),
     "u128_div": Case("log((n128(0, 5) / n128(0, 0)).upper());", "5 / 0 is a division by zero"),
     "u128_mod": Case("log((n128(0, 5) % n128(0, 0)).upper());", "5 % 0 is a division by zero", 68),
-    "u128_pow": Case("log(n128(0, 10).pow(n32(90)).upper());", "10 ** 90 overflows U128"),
+    "u128_pow": Case("log(n128(0, 10).pow(n32(90)).upper());", "10 ** 90 overflows U128", 68),
     "u128_sqrt": Case("log(n128(0, 0).sqrt().upper());", "refuses the square root of 0", 68),
     "u128_log2": Case("log(n128(0, 0).log2().upper());", "the logarithm of 0 is not defined"),
     "u128_log_base": Case("log(n128(0, 9).log(n128(0, 1)).upper());", "the base 1 is below 2", 66),
@@ -220,7 +222,7 @@ IN_TESTS = {
     "own_revert": Case("log(1); revert(n(0));", "reverted with code 0\n"),
     "own_signal": Case("log(1); revert(0xffffffffffff0000);", "reverted with code 0xffff"),
     "own_panic": Case('if n(1) == 1 { panic "no way"; }', "panic: no way", 69),
-    "bad_bool": Case("abi(Loose, CONTRACT_ID).takes_bool(7u8);", "7 is no bool"),
+    "bad_bool": Case("abi(Loose, CONTRACT_ID).takes_bool(7u8);", "7 is no bool", 66),
     "bad_variant": Case("abi(Loose, CONTRACT_ID).takes_two(Three::C);", "has no variant 2"),
     "no_method": Case("abi(Loose, CONTRACT_ID).absent();", "has no method `absent`"),
 }
