@@ -297,7 +297,7 @@ bool storage_write(struct value *value, const uint8_t *bytes, GError **error)
 {
     g_autoptr(GBytes) first = NULL;
     if (!read_slot(value, 0, &first, error))
-        return false;
+        return error_prefix(error, "a change starts from what the slot holds: ");
     uint64_t at = value->place.address;
     size_t size = value->shape->size;
     if (is_dynamic(first))

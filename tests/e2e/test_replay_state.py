@@ -1,5 +1,6 @@
 """State that a replay's block did not read is fetched, or is shown as not known."""
 
+import json
 import lzma
 import re
 
@@ -42,7 +43,7 @@ def test_a_saved_replay_asks_a_node_that_is_given(node, saved):
     check_unread_state(saved, "--node", node.url)
 
 
-def test_a_file_of_version_1_tells_unset_from_not_recorded(tmp_path):
+def test_in_a_file_of_the_first_release_it_is_not_recorded(tmp_path):
     saved = tmp_path / "saved"
     saved.write_bytes(
         lzma.decompress((ROOT / "tests/e2e/objects/version-1.replay.xz").read_bytes())
@@ -50,6 +51,15 @@ def test_a_file_of_version_1_tells_unset_from_not_recorded(tmp_path):
     script = ["break withdraw", "continue", "print storage.admin", "print storage.balances[7] + 1"]
     done = fueldbg("replay", saved, *commands(*script, "print storage.balances[1]"), status=1)
     assert results(done)[:3] == ["<not recorded>", "<not recorded>", "500"]
+
+
+def test_what_a_file_of_version_1_read_and_lacks_is_unset(saved):
+    content = json.loads(saved.read_text()) | {"version": 1}
+    for holder, key in ((content["state"], "absent"), (content, "vm"), (content, "failed")):
+        del holder[key]
+    saved.write_text(json.dumps(content))
+    script = ["break deposit", "continue", "print storage.balances[2]", "print storage.balances[8]"]
+    assert results(fueldbg("replay", saved, *commands(*script))) == ["<unset>", "<not recorded>"]
 
 
 def test_a_node_that_cannot_tell_says_why(objects):

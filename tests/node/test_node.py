@@ -2,7 +2,7 @@
 
 import encoding
 import pytest
-from chain import claim, node_series, populated_node, started_node
+from chain import BASE_ASSET, VAULT, binary, claim, node_series, populated_node, slots, started_node
 from encoding import ONE, op
 from harness import commands, fueldbg
 from replay_cases import CALL_TREES, check_call_tree, check_unread_state, object_options, operand
@@ -58,6 +58,19 @@ def test_history_is_there_once_the_option_is_given(tmp_path):
         assert "All 2 receipts match" in done.stdout
     with started_node(tmp_path, "--historical-execution") as node:
         assert "All 2 receipts" in fueldbg("replay", sent, "--node", node.url, "--calls").stdout
+
+
+def test_unread_state_of_a_dry_run_on_a_node_in_memory(tmp_path, debug_object):
+    with started_node(tmp_path, "--db-type", "in-memory") as node:
+        node.block(deploy=node.create(binary("vault"), slots("vault")))
+        node.block(deposit=node.call([VAULT], "deposit", 7, 1000, coins=55))
+        (tmp_path / "tx.hex").write_text(node.call([VAULT], "balance_of", 1).hex())
+        script = ["break balance_of", "continue", "print storage.balances[7]"]
+        script += [f"print this_balance(AssetId::from(0x{BASE_ASSET.hex()}))"]
+        arguments = [tmp_path / "tx.hex", "--node", node.url, "-e", debug_object("vault")]
+        output = fueldbg("replay", *arguments, *commands(*script)).stdout
+    assert "[7] = <not recorded: the node runs without --historical-execution>" in output
+    assert ")) = 55\n" in output
 
 
 def test_a_block_whose_state_is_pruned(tmp_path):

@@ -115,6 +115,25 @@ static bool record_reply(struct chain_state *state, const struct state_key *key,
     return value && chain_state_record(state, key, value, error);
 }
 
+// Any node tells its latest balances, and after a dry run those may still be the ones wanted.
+static bool fetch_latest_balance(struct node *node, struct replay *replay,
+                                 const struct state_key *key)
+{
+    g_autofree char *id = text_hex(&key->id, sizeof key->id);
+    g_autofree char *asset = text_hex(&key->key, sizeof key->key);
+    const struct json *data = node_query(
+        node, NULL,
+        "contractBalance(contract:\"0x%s\" asset:\"0x%s\"){amount} chain{latestBlock{height}}", id,
+        asset);
+    uint64_t amount = 0, height = 0;
+    if (!graphql_u64(json_get(data, "contractBalance"), "amount", &amount, NULL) ||
+        !graphql_u64(json_get(json_get(data, "chain"), "latestBlock"), "height", &height, NULL) ||
+        height != replay->block.height - 1)
+        return false;
+    chain_state_set_balance(replay->state, &key->id, &key->key, amount ? &amount : NULL);
+    return true;
+}
+
 static bool fetch(struct informant *informant, const struct state_key *key, GError **error)
 {
     struct replay *replay = informant->replay;
@@ -128,7 +147,8 @@ static bool fetch(struct informant *informant, const struct state_key *key, GErr
     const struct json *data = query(node, key, replay->block.height, error);
     if (!data && node_refused_with(node, "historical-execution")) {
         g_clear_error(error);
-        return error_fail(error, "the node runs without --historical-execution");
+        return (key->kind == STATE_BALANCE && fetch_latest_balance(node, replay, key)) ||
+               error_fail(error, "the node runs without --historical-execution");
     }
     return data && record_reply(replay->state, key, json_at(data, 0), error);
 }
