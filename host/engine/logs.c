@@ -44,7 +44,10 @@ static void locate_log(struct session *session, const struct receipt *receipt, s
     if (code != session_find_code(session, receipt->id.bytes) &&
         session_code_at(session, receipt->pc, &base) != code)
         return;
-    const struct model_row *row = code_row(code, (uint32_t)(receipt->pc - base));
+    uint32_t offset = (uint32_t)(receipt->pc - base);
+    const struct model_row *row = code_row(code, offset);
+    if (row && model_is_shared(code->model, offset))
+        return;
     const struct model_position *position = row ? row_user_position(code->model, row, false) : NULL;
     if (position) {
         event->file = &code->model->files[position->file];

@@ -6,6 +6,7 @@
 #include "common/json_writer.h"
 #include "host/model/disassembly.h"
 #include "host/model/tree.h"
+#include "host/model/twins.h"
 #include "host/report/coverage/text.h"
 #include "host/report/profile.h"
 
@@ -75,14 +76,16 @@ static void put_instructions(struct json_writer *json, const struct report_progr
     const struct model *model = program->model;
     g_autoptr(GString) text = g_string_new(NULL);
     json_begin_array(json, "instructions");
-    for (uint32_t i = 0; i < model->row_count; i++) {
-        model_append_instruction(g_string_truncate(text, 0), model, i * MODEL_INSTRUCTION_SIZE);
+    for (uint32_t i = 0; i < model_all_rows(model); i++) {
+        model_append_row(g_string_truncate(text, 0), model, &model->rows[i]);
         json_begin_array(json, NULL);
         json_put_string(json, NULL, text->str);
         put_index(json, model->rows[i].scope);
         json_put_u64(json, NULL, program->tallies[i].count);
         json_put_u64(json, NULL, program->tallies[i].gas);
         put_position(json, program, &model->rows[i].position);
+        if (i >= model->row_count)
+            json_put_u64(json, NULL, model_row_address(model, i));
         json_end_array(json);
     }
     json_end_array(json);

@@ -5,10 +5,11 @@ The debug build of `lookalikes` merges nothing, so it says what is right.
 
 import json
 import re
+import shutil
 
 import pytest
 from debugger import batch, debugging, frames
-from harness import fueldbg
+from harness import SWAY, TOOLS, fueldbg, run
 
 ARGUMENTS = (100, 4)
 TWINS = {
@@ -57,6 +58,7 @@ def test_a_failure_names_the_function_that_was_called(debug_object):
     debug, release = in_both_builds(debug_object, arguments=(701, 4), status=1)
     assert frames(release) == frames(debug) == ["check_ceiling loans.sw:5", "main main.sw:152"]
     assert "check_ceiling (debt=701, ceiling=700)" in release
+    assert "it compared 701 with 700" in release
 
 
 def test_so_does_one_in_a_function_that_was_merged_and_then_inlined(debug_object):
@@ -118,6 +120,14 @@ def test_a_breakpoint_at_an_address_stops_for_every_function_there(release):
     assert [stack[0].split()[0] for stack in stops] == ["earlier", "lower", "earlier"]
 
 
+def test_logs_have_their_own_lines(debug_object):
+    debug, release = (
+        re.findall(r"^log.*", text, re.M) for text in in_both_builds(debug_object, "continue")
+    )
+    assert release == debug
+    assert "log at src/loans.sw:7: 900" in release
+
+
 def test_a_profile_has_the_stacks_of_the_debug_build(debug_object, tmp_path):
     stacks = []
     for profile in ("debug", "release"):
@@ -157,3 +167,20 @@ def test_show_lists_a_twin_under_its_own_lines(release):
     assert "This code runs for sum_to or handshakes." in text
     assert "shakes += seen;" in text
     assert "sum += next;" not in text
+
+
+@pytest.mark.parametrize("version", ["0.61.2", "0.66.4", "0.70.3"])
+def test_methods_are_told_apart_with_no_text_of_the_entry_point(sway, monkeypatch, version):
+    folder = sway.with_name("release")
+    run(TOOLS / "make-std", version, folder)
+    shutil.copytree(SWAY / "desk", folder / "desk")
+    monkeypatch.setenv("FAKE_FORC_VERSION", version)
+    monkeypatch.setenv("FAKE_FORC_SWAY", str(folder))
+    methods = ["bid", "ask", "split", "share"]
+    with debugging("test", folder / "desk", "--release", "--name", "calls_each_once") as debugger:
+        debugger(*(f"break {method}" for method in methods))
+        for line, method in enumerate(methods, 36):
+            debugger("continue")
+            top, caller = debugger.stack()
+            assert (top.split()[0], caller) == (method, f"calls_each_once main.sw:{line}")
+        assert "Breakpoint" not in debugger("continue")

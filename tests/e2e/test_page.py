@@ -152,3 +152,11 @@ def test_coverage_marks_lines(open_page, debug_object):
     page.search("cost = cost * 2")
     assert [text.strip() for text in page.texts("#source .missed .text")] == ["cost = cost * 2;"]
     assert "if express {" in [text.strip() for text in page.texts("#source .partial .text")]
+
+
+def test_a_merged_function_has_its_own_rows_at_the_shared_addresses(open_page, debug_object):
+    path = debug_object("lookalikes", "release")
+    page = open_page("profile", path, 100, 4)
+    page.search("shakes += seen")
+    address = page.texts("#code .marked .number")[0]
+    assert "(or main.sw:104)" in fueldbg("addr2line", "-e", path, "-s", address).stdout

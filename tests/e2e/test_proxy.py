@@ -78,4 +78,4 @@ def test_the_lines_that_jump_count_as_run(sway, tmp_path):
     fueldbg("coverage", sway / "proxy", "--lcov", lcov)
     (own,) = (part for part in lcov.read_text().split("SF:") if "/proxy/src/main.sw" in part)
     counts = {int(line): int(count) for line, count in re.findall(r"^DA:(\d+),(\d+)", own, re.M)}
-    assert [counts[line] for line in (27, 32, 38, 45, 46)] == [3, 3, 0, 3, 3]
+    assert [counts[line] for line in (22, 32, 38, 44, 46)] == [3, 3, 0, 3, 3]

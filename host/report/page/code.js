@@ -10,8 +10,9 @@ function unpack(program) {
   const scopes = program.scopes.map(([name, parent, label, library, ...call]) => (
     { name, parent, label, library, call: positionOf(call) }
   ));
+  // Merged functions follow the rest, each with the addresses that it shares.
   const instructions = program.instructions.map(([text, scope, count, gas, ...at], index) => (
-    { address: 4 * index, text, scope, count, gas, at: positionOf(at) }
+    { address: at[4] ?? 4 * index, text, scope, count, gas, at: positionOf(at) }
   ));
   const rows = [];
   let heading = null;
