@@ -180,7 +180,7 @@ struct value_context *session_values(struct session *session, size_t index, GErr
     if (frame->code && frame->code->model && !model_variables(frame->code->model, &damage) &&
         damage)
         return error_null(error, "%s", damage->message);
-    struct value_frame values = session_value_frame(session, frame, snapshot->arena);
+    struct value_frame values = session_stacked_values(session, index, snapshot->arena);
     context = arena_adopt(snapshot->arena, value_context_create(&values),
                           (GDestroyNotify)value_context_destroy);
     g_hash_table_insert(snapshot->values, GSIZE_TO_POINTER(index), context);

@@ -169,6 +169,9 @@ struct value_site session_value_site(const struct model *model, uint32_t offset,
 // It can be used for as long as the arena lives.
 struct value_frame session_value_frame(struct session *session, const struct frame *frame,
                                        struct arena *arena);
+// The same for a frame of the stack, which has been unwound, with what its caller passed.
+struct value_frame session_stacked_values(struct session *session, size_t index,
+                                          struct arena *arena);
 
 // step.c
 

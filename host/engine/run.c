@@ -58,8 +58,9 @@ static bool proceed(struct session *session, GError **error)
 // The user is shown the instruction that did it.
 static uint32_t find_cause(struct session *session, const struct arrival *arrival)
 {
-    bool is_write =
-        arrival->reason == STOP_WATCHPOINT && trigger_find(session, arrival->breakpoint);
+    const struct trigger *watched =
+        arrival->reason == STOP_WATCHPOINT ? trigger_find(session, arrival->breakpoint) : NULL;
+    bool is_write = watched && !watched->watch->is_polled;
     uint64_t base, address = session_stop(session)->registers[REG_PC] - INSTRUCTION_SIZE;
     if (session->step.motion.backwards || !(is_write || arrival->reason == STOP_LOG) ||
         !session_code_at(session, address, &base))

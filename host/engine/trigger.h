@@ -22,6 +22,7 @@ struct watch {
     char *value;                 // as last seen, or NULL
     struct frame caller;         // of a variable's function; otherwise its code is NULL
     bool is_filtered;            // the agent has the condition
+    bool is_polled; // at each statement of its frame, as its variables do not stay in one place
 };
 
 struct trigger {
@@ -74,6 +75,8 @@ void watch_destroy(struct watch *watch);
 void watch_arm(struct session *session, struct trigger *trigger);
 // A context for the condition, in which only what lies in memory or storage is known.
 struct value_frame watch_pinned_frame(const struct watch *watch);
+// The value as watchpoints show and compare it. Adds its content to the watch's inputs.
+char *watch_format(struct watch *watch, struct value *value);
 // Notes each watched value, before the program moves.
 void watches_remember(struct session *session);
 // The old and the new value, or NULL if it is the same. It lives until the program moves.

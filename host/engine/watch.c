@@ -1,4 +1,5 @@
 // A watched value: its traps, and how it has changed.
+#include "host/engine/scope.h"
 #include "host/engine/trigger.h"
 #include "host/model/code.h"
 
@@ -19,6 +20,8 @@ void watch_destroy(struct watch *watch)
 struct value_frame watch_pinned_frame(const struct watch *watch)
 {
     struct value_frame frame = watch->frame;
+    if (watch->is_polled)
+        return frame;
     // Only the registers that place the frame's memory hold for as long as it lives.
     frame.known_registers &= UINT64_C(1) << FORC_LOCALS | UINT64_C(1) << FORC_DATA_SECTION |
                              1 << REG_FP | 1 << REG_IS | 1 << REG_ZERO | 1 << REG_ONE;
@@ -34,6 +37,34 @@ static char *read_anchor(const struct watch *watch)
     return g_string_free(text, false);
 }
 
+char *watch_format(struct watch *watch, struct value *value)
+{
+    GString *text = g_string_new(NULL);
+    value_format_inputs(value, &watched_style, &watch->inputs, text);
+    return g_string_free(text, false);
+}
+
+// Brings a polled watch's frame up to date. False if that is not on the stack, or has no value for
+// the expression here.
+static bool catch_up(struct session *session, struct watch *watch)
+{
+    const struct stack *stack = session_stack(session, NULL);
+    const struct frame *origin = &watch->origin;
+    for (size_t i = 0; stack && i < stack->count; i++) {
+        const struct frame *frame = &stack->frames[i];
+        if (frame->code != origin->code || frame->scope != origin->scope ||
+            frame->registers.values[REG_FP] != origin->registers.values[REG_FP])
+            continue;
+        struct value_target lasting = watch->frame.target;
+        watch->frame = session_stacked_values(session, i, session->snapshot.arena);
+        watch->frame.target = lasting;
+        g_autoptr(value_context) context = value_context_create(&watch->frame);
+        struct value *value = expression_evaluate(watch->followed, context, NULL);
+        return !value || value_is_known(value);
+    }
+    return false;
+}
+
 // Moves the traps to what the expression means now, and returns its value.
 static char *follow(struct session *session, struct trigger *trigger)
 {
@@ -46,12 +77,11 @@ static char *follow(struct session *session, struct trigger *trigger)
         expression_evaluate_inputs(watch->followed, context, &watch->inputs, &error);
     if (value && value_extent(value, &watch->extent, NULL))
         watch->anchor = value_anchor_create(value, NULL);
+    char *text =
+        value ? watch_format(watch, value)
+              : g_strdup_printf("<%.*s>", (int)strcspn(error->message, "\n"), error->message);
     trigger_rearm(session, trigger);
-    if (!value)
-        return g_strdup_printf("<%.*s>", (int)strcspn(error->message, "\n"), error->message);
-    GString *text = g_string_new(NULL);
-    value_format(value, &watched_style, text);
-    return g_string_free(text, false);
+    return text;
 }
 
 static void read_watched(struct session *session, struct trigger *trigger)
@@ -65,7 +95,7 @@ void watches_remember(struct session *session)
 {
     for (size_t i = 0; i < session->breakpoints->len; i++) {
         struct trigger *trigger = session->breakpoints->pdata[i];
-        if (trigger->watch)
+        if (trigger->watch && (!trigger->watch->is_polled || catch_up(session, trigger->watch)))
             read_watched(session, trigger);
     }
 }
@@ -75,6 +105,7 @@ bool watch_outlive_variables(struct session *session, struct trigger *trigger)
     struct watch *watch = trigger->watch;
     if (!watch->anchor || watch->extent.in_frame)
         return false;
+    watch->is_polled = false;
     if (watch->followed && trigger->breakpoint.enabled)
         session_note(session,
                      "watchpoint %u stays on the place that %s last meant: its variables are gone",
@@ -105,9 +136,12 @@ const char *watch_describe_change(struct session *session, struct trigger *trigg
 {
     struct watch *watch = trigger->watch;
     bool backwards = session->step.motion.backwards;
-    if (of_input && (!watch->followed ||
-                     (backwards && watch->inputs.uses_frame && !variables_are_set(session, watch) &&
-                      watch_outlive_variables(session, trigger))))
+    if (watch->is_polled && !catch_up(session, watch))
+        return NULL;
+    if (of_input &&
+        (!watch->followed ||
+         (backwards && !watch->is_polled && watch->inputs.uses_frame &&
+          !variables_are_set(session, watch) && watch_outlive_variables(session, trigger))))
         return NULL;
     // The changes that the agent's condition let pass were never seen here.
     bool is_stale = watch->is_filtered;
@@ -131,10 +165,25 @@ static struct b256 *slot_keys(const struct value_extent *extent)
     return keys;
 }
 
+static void arm_statements(struct session *session, uint32_t id, const struct frame *frame)
+{
+    const struct model *model = frame->code->model;
+    const struct model_scope *scope = &model->scopes[frame->scope];
+    g_autoptr(GArray) ranges = g_array_new(false, false, sizeof(struct link_range));
+    for (uint32_t offset = scope->low; offset < scope->high; offset += INSTRUCTION_SIZE) {
+        if (row_starts_statement_in(model, &model->rows[offset / INSTRUCTION_SIZE], frame->scope))
+            ranges_add(ranges, offset);
+    }
+    trap_instructions(session, id, frame->code, (struct link_range *)ranges->data, ranges->len,
+                      frame);
+}
+
 static void arm_inputs(struct session *session, const struct trigger *trigger)
 {
     const struct expression_inputs *inputs = &trigger->watch->inputs;
     uint32_t id = TRAP_WATCH_INPUT + trigger->breakpoint.id;
+    if (trigger->watch->is_polled)
+        arm_statements(session, id, &trigger->watch->origin);
     for (size_t i = 0; i < inputs->spans->len; i++) {
         struct memory_span span = g_array_index(inputs->spans, struct memory_span, i);
         struct link_range range = {(uint32_t)span.address, (uint32_t)(span.address + span.size)};
@@ -178,8 +227,10 @@ void watch_arm(struct session *session, struct trigger *trigger)
                                   .keys = (const uint8_t *)keys,
                                   .key_count = extent->slot_count};
     struct value_frame pinned = watch_pinned_frame(watch);
+    // The host would take a change that the agent let pass for one that an input has just made.
+    bool filters = trigger->condition && !watch->is_polled && !watch->inputs.has_content;
     g_autoptr(GBytes) compiled =
-        trigger->condition ? expression_compile_pinned(trigger->condition, &pinned, NULL) : NULL;
+        filters ? expression_compile_pinned(trigger->condition, &pinned, NULL) : NULL;
     if (compiled)
         trap.condition.data = g_bytes_get_data(compiled, &trap.condition.size);
     watch->is_filtered = compiled != NULL;

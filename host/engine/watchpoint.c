@@ -35,10 +35,15 @@ static bool find_watched(struct session *session, size_t index, const char *text
         expression ? expression_evaluate_inputs(expression, context, inputs, error) : NULL;
     if (!value)
         return false;
-    bool follows = !fixed && inputs->spans->len + inputs->slots->len > 0;
+    if (!fixed)
+        g_free(watch_format(watch, value));
+    watch->is_polled = !fixed && inputs->may_move;
+    bool follows = !fixed && (inputs->spans->len + inputs->slots->len > 0 || watch->is_polled);
     bool is_computed = value_is_known(value) && !value_is_assignable(value);
-    if (!(is_computed && follows) && (!value_extent(value, &watch->extent, error) ||
-                                      !(watch->anchor = value_anchor_create(value, error))))
+    bool has_no_place = (is_computed && follows) ||
+                        (watch->is_polled && !value_extent(value, &watch->extent, NULL));
+    if (!has_no_place && (!value_extent(value, &watch->extent, error) ||
+                          !(watch->anchor = value_anchor_create(value, error))))
         return false;
     if (is_computed && inputs->unwatchable)
         return error_fail(error, "cannot watch `%s`: it depends on %s", text, inputs->unwatchable);
@@ -52,7 +57,7 @@ static bool find_watched(struct session *session, size_t index, const char *text
     if (caller && (watch->extent.in_frame || (follows && inputs->uses_frame)))
         watch->caller = *caller;
     watch->origin = stack->frames[index];
-    watch->frame = session_value_frame(session, &watch->origin, trigger->arena);
+    watch->frame = session_stacked_values(session, index, trigger->arena);
     return check_support(session, watch, error);
 }
 

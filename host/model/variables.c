@@ -130,9 +130,11 @@ static bool location_is_valid(const struct variable_table *table, const struct l
     case LOCATION_NONE:
     case LOCATION_MEMORY:
     case LOCATION_INDIRECT:
+    case LOCATION_PASSED:
         return true;
     case LOCATION_REGISTER:
     case LOCATION_CONSTANT:
+    case LOCATION_PASSED_WORD:
         return size <= 8;
     case LOCATION_BYTES:
         return pool_holds(table, location->operand, size);
@@ -142,7 +144,7 @@ static bool location_is_valid(const struct variable_table *table, const struct l
 
 static bool variable_is_valid(const struct variable_table *table, const struct variable *variable)
 {
-    if (variable->kind > VARIABLE_RESULT || variable->type >= table->types->len ||
+    if (variable->kind > VARIABLE_PASSED || variable->type >= table->types->len ||
         !pool_holds(table, variable->name, 0) ||
         (variable->kind == VARIABLE_STORAGE && !pool_holds(table, variable->key, WIDE_SIZE)) ||
         (uint64_t)variable->first_location + variable->location_count > table->locations->len)
@@ -196,6 +198,20 @@ const struct variable *variable_table_result(const struct variable_table *table,
         if (variables[i].kind == VARIABLE_RESULT && variables[i].line == call.line &&
             g_str_equal(variable_table_name(table, variables[i].name), name))
             return &variables[i];
+    }
+    return NULL;
+}
+
+const struct location *variable_table_passed(const struct variable_table *table, unsigned number,
+                                             uint32_t address)
+{
+    g_autofree char *name = g_strdup_printf(VARIABLE_PASSED_NAME, number);
+    size_t count;
+    const struct variable *variables = variable_table_in_scope(table, MODEL_NONE, &count);
+    for (size_t i = count; i-- > 0;) {
+        if (variables[i].kind == VARIABLE_PASSED &&
+            g_str_equal(variable_table_name(table, variables[i].name), name))
+            return variable_location_at(table, &variables[i], address);
     }
     return NULL;
 }

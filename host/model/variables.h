@@ -50,12 +50,14 @@ struct type_member {
 };
 
 enum location_kind {
-    LOCATION_NONE,     // in scope, but optimized out
-    LOCATION_MEMORY,   // at register + offset
-    LOCATION_INDIRECT, // at the address that the word at register + offset holds, plus `operand`
-    LOCATION_REGISTER, // the register is the value
-    LOCATION_CONSTANT, // `operand` is the value
-    LOCATION_BYTES,    // the value is at `operand` in the pool, and as long as its type
+    LOCATION_NONE,        // in scope, but optimized out
+    LOCATION_MEMORY,      // at register + offset
+    LOCATION_INDIRECT,    // at the address that the word at register + offset holds, plus `operand`
+    LOCATION_REGISTER,    // the register is the value
+    LOCATION_CONSTANT,    // `operand` is the value
+    LOCATION_BYTES,       // the value is at `operand` in the pool, and as long as its type
+    LOCATION_PASSED,      // at `offset` from the address that the caller passed in the register
+    LOCATION_PASSED_WORD, // what the caller passed in the register is the value
 };
 
 // Where a variable is just before an instruction in [start, end) runs.
@@ -75,6 +77,7 @@ enum variable_kind {
     VARIABLE_CONFIGURABLE,
     VARIABLE_STORAGE, // named `field` or `namespace::field`; has a `key` and no locations
     VARIABLE_RESULT,  // of a call that its scope makes, at the instructions just after that
+    VARIABLE_PASSED,  // lies at the address that equals one register, at each call that sets that
 };
 
 struct variable {
@@ -122,6 +125,24 @@ const struct variable *variable_table_in_scope(const struct variable_table *tabl
 // NULL if the call at that position has no value.
 const struct variable *variable_table_result(const struct variable_table *table, uint32_t scope,
                                              struct model_position call);
+
+// A VARIABLE_PASSED belongs to no scope, and has for a name this format of the register's number.
+#define VARIABLE_PASSED_NAME "<passed in register %u>"
+
+// The place whose address the call at `address` passes in the register. NULL if it is not known.
+const struct location *variable_table_passed(const struct variable_table *table, unsigned number,
+                                             uint32_t address);
+
+static inline bool location_is_passed(const struct location *location)
+{
+    return location->kind == LOCATION_PASSED || location->kind == LOCATION_PASSED_WORD;
+}
+
+static inline bool location_is_in_memory(const struct location *location)
+{
+    return location->kind == LOCATION_MEMORY || location->kind == LOCATION_INDIRECT ||
+           location->kind == LOCATION_PASSED;
+}
 
 // NULL where the variable is not in scope.
 const struct location *variable_location_at(const struct variable_table *table,

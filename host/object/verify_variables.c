@@ -45,10 +45,12 @@ static bool same_location(const struct tables *both, const struct location *a,
     case LOCATION_NONE:
         return true;
     case LOCATION_MEMORY:
+    case LOCATION_PASSED:
         return same_register && a->offset == b->offset;
     case LOCATION_INDIRECT:
         return same_register && a->offset == b->offset && a->operand == b->operand;
     case LOCATION_REGISTER:
+    case LOCATION_PASSED_WORD:
         return same_register;
     case LOCATION_CONSTANT:
         return a->operand == b->operand;

@@ -202,6 +202,16 @@ static void encode_location(const struct variable_writer *writer, const struct l
             put_uleb(out, location->operand);
         }
         break;
+    case LOCATION_PASSED:
+    case LOCATION_PASSED_WORD:
+        put_u8(out, DW_OP_entry_value);
+        put_uleb(out, 2);
+        put_u8(out, DW_OP_regx);
+        put_uleb(out, location->base_register);
+        put_u8(out, location->kind == LOCATION_PASSED ? DW_OP_plus_uconst : DW_OP_stack_value);
+        if (location->kind == LOCATION_PASSED)
+            put_uleb(out, location->offset);
+        break;
     case LOCATION_REGISTER:
         put_u8(out, DW_OP_regx);
         put_uleb(out, location->base_register);

@@ -357,7 +357,11 @@ static bool emit_word(struct compiler *compiler, const struct node *node)
         link_expression_register(compiler->code, (unsigned)register_from_name(node->name));
         return true;
     case NODE_BINARY:
-        return emit_binary(compiler, node);
+        if (!emit_binary(compiler, node))
+            return false;
+        if (node->operator_kind == OPERATOR_SHIFT_LEFT && number_bits(shape) < 64)
+            emit_with(compiler, FUELDBG_OP_AND, UINT64_MAX >> (64 - number_bits(shape)));
+        return true;
     case NODE_ADDRESS:
         return emit_address(compiler, node->left);
     case NODE_NOT:

@@ -154,8 +154,13 @@ static struct value *locate(struct value_context *context, const struct shape *s
         return value_from_word(context, shape, location->operand);
     if (location->kind == LOCATION_BYTES)
         return value_from_bytes(context, shape, frame->site.table->pool->data + location->operand);
-    if (location->kind == LOCATION_NONE || !(frame->known_registers >> location->base_register & 1))
+    bool is_passed = location_is_passed(location);
+    uint64_t base = (is_passed ? frame->passed : frame->registers)[location->base_register];
+    uint64_t known = is_passed ? frame->known_passed : frame->known_registers;
+    if (location->kind == LOCATION_NONE || !(known >> location->base_register & 1))
         return value_unknown(context, shape, "optimized out");
+    if (location->kind == LOCATION_PASSED_WORD)
+        return value_from_word(context, shape, base);
     if (location->kind == LOCATION_REGISTER)
         return value_create(
             context, shape,
@@ -163,7 +168,7 @@ static struct value *locate(struct value_context *context, const struct shape *s
 
     struct place place = {
         .kind = PLACE_MEMORY,
-        .address = frame->registers[location->base_register] + location->offset,
+        .address = base + location->offset,
         .in_frame = in_frame,
     };
     struct value *value = value_create(context, shape, place);
@@ -289,6 +294,8 @@ void context_collect_names(struct value_context *context, GPtrArray *names)
     const struct variable *globals = variables_of(context, MODEL_NONE, &count);
     for (size_t i = 0; i < count; i++) {
         const char *name = name_of(context, &globals[i]), *last = strrchr(name, ':');
+        if (globals[i].kind == VARIABLE_PASSED)
+            continue;
         if (globals[i].kind == VARIABLE_STORAGE)
             name = "storage";
         else if (last && find_global(context, last + 1) == &globals[i])

@@ -3,6 +3,8 @@
 #include "common/tx/b256.h"
 #include "host/value/evaluator.h"
 
+enum { PART_BUDGET = 4096 };
+
 void expression_inputs_clear(struct expression_inputs *inputs)
 {
     g_clear_pointer(&inputs->spans, g_array_unref);
@@ -22,8 +24,16 @@ static void add_once(GArray *array, const void *item)
 
 void context_note_memory(struct value_context *context, uint64_t address, uint64_t size)
 {
-    if (context->inputs)
-        add_once(context->inputs->spans, &(struct memory_span){address, size});
+    GArray *spans = context->inputs ? context->inputs->spans : NULL;
+    if (!spans)
+        return;
+    // The elements of a list are read in order, with at most some padding between them.
+    struct memory_span *last =
+        spans->len > 0 ? &g_array_index(spans, struct memory_span, spans->len - 1) : NULL;
+    if (last && last->address <= address && address < last->address + last->size + WORD_SIZE)
+        last->size = MAX(last->size, address + size - last->address);
+    else
+        add_once(spans, &(struct memory_span){address, size});
 }
 
 void context_note_slot(struct value_context *context, const uint8_t *key)
@@ -32,31 +42,32 @@ void context_note_slot(struct value_context *context, const uint8_t *key)
         add_once(context->inputs->slots, key);
 }
 
-// A parameter cannot be assigned, so only a local can change where no watchpoint sees it.
-static bool changes_unseen(const struct variable_table *table, const struct variable *variable,
-                           const struct location *here)
-{
-    if (variable->kind != VARIABLE_LOCAL || !here)
-        return false;
-    for (uint32_t i = 0; i < variable->location_count; i++) {
-        const struct location *other = variable_location(table, variable, i);
-        if (here->kind == LOCATION_CONSTANT && other->kind != LOCATION_NONE &&
-            (other->kind != here->kind || other->operand != here->operand))
-            return true;
-    }
-    return here->kind == LOCATION_REGISTER;
-}
-
 static bool is_same_place(const struct location *a, const struct location *b)
 {
     return a && b && a->kind == b->kind && a->base_register == b->base_register &&
            a->offset == b->offset && a->operand == b->operand;
 }
 
+// A parameter cannot be assigned, so only a local can change with no write to the memory that
+// holds it now.
+static bool may_move(const struct variable_table *table, const struct variable *variable,
+                     const struct location *here)
+{
+    if (variable->kind != VARIABLE_LOCAL || !here)
+        return false;
+    for (uint32_t i = 0; i < variable->location_count; i++) {
+        const struct location *other = variable_location(table, variable, i);
+        if (other->kind != LOCATION_NONE && !is_same_place(here, other) &&
+            (!location_is_in_memory(here) || other->start > here->start))
+            return true;
+    }
+    return here->kind == LOCATION_REGISTER;
+}
+
 struct survey {
     const struct value_context *context;
     uint32_t other_address;
-    bool uses_frame, has_moved;
+    bool uses_frame, has_moved, may_move;
     char *unwatchable;
 };
 
@@ -70,13 +81,11 @@ static void survey_nodes(struct survey *survey, const struct node *node)
         if (variable && variable->scope != MODEL_NONE) {
             survey->uses_frame = true;
             survey->has_moved |=
-                location &&
-                (location->kind == LOCATION_MEMORY || location->kind == LOCATION_INDIRECT) &&
+                location && location_is_in_memory(location) &&
                 !is_same_place(location,
                                variable_location_at(table, variable, survey->other_address));
         }
-        if (!survey->unwatchable && variable && changes_unseen(table, variable, location))
-            survey->unwatchable = g_strdup_printf("`%s`, which is not in memory", node->name);
+        survey->may_move |= variable && may_move(table, variable, location);
         if (!survey->unwatchable && node->kind == NODE_REGISTER)
             survey->unwatchable = g_strdup_printf("the register $%s", node->name);
         if (!survey->unwatchable && node->kind == NODE_CALL && strstr(node->name, "balance"))
@@ -97,12 +106,39 @@ struct value *expression_evaluate_inputs(const struct expression *expression,
         .spans = g_array_new(false, false, sizeof(struct memory_span)),
         .slots = g_array_new(false, false, sizeof(struct b256)),
         .uses_frame = survey.uses_frame,
+        .may_move = survey.may_move,
         .unwatchable = survey.unwatchable,
     };
     context->inputs = inputs_ret;
     struct value *value = expression_evaluate(expression, context, error);
     context->inputs = NULL;
     return value;
+}
+
+// Types can share their parts many times over, so past a budget the answer is yes.
+static bool reaches_elsewhere(const struct shape *shape, unsigned *budget)
+{
+    if ((*budget)-- == 0)
+        return true;
+    if (shape->kind == TYPE_ARRAY)
+        return reaches_elsewhere(shape->element, budget);
+    if (shape->kind == TYPE_REFERENCE ||
+        (shape_has_elements(shape) && shape->kind != TYPE_STRING_ARRAY))
+        return true;
+    for (uint32_t i = 0; i < shape->member_count; i++) {
+        if (reaches_elsewhere(shape->members[i].shape, budget))
+            return true;
+    }
+    return false;
+}
+
+void value_format_inputs(struct value *value, const struct value_style *style,
+                         struct expression_inputs *inputs, GString *out)
+{
+    inputs->has_content = reaches_elsewhere(value->shape, &(unsigned){PART_BUDGET});
+    value->context->inputs = inputs->has_content ? inputs : NULL;
+    value_format(value, style, out);
+    value->context->inputs = NULL;
 }
 
 bool expression_holds_at(const struct expression *expression, const struct value_site *site,

@@ -8,10 +8,12 @@ struct memory_span {
 };
 
 struct expression_inputs {
-    GArray *spans;   // struct memory_span, each once
-    GArray *slots;   // struct b256, each once: keys in the storage of the frame's contract
-    bool uses_frame; // it names a variable, which means nothing once its function returns
-    // Names an input whose changes show in neither memory nor storage, or is NULL.
+    GArray *spans;    // struct memory_span, each once
+    GArray *slots;    // struct b256, each once: keys in the storage of the frame's contract
+    bool uses_frame;  // it names a variable, which means nothing once its function returns
+    bool may_move;    // a variable may get its next value in a register, or in other memory
+    bool has_content; // the result has parts that lie elsewhere, as a Vec has
+    // Names an input whose changes cannot be seen, or is NULL.
     char *unwatchable;
 };
 
@@ -22,6 +24,10 @@ void expression_inputs_clear(struct expression_inputs *inputs);
 struct value *expression_evaluate_inputs(const struct expression *expression,
                                          struct value_context *context,
                                          struct expression_inputs *inputs_ret, GError **error);
+
+// Prints the result, and adds its parts to the inputs if they lie elsewhere.
+void value_format_inputs(struct value *value, const struct value_style *style,
+                         struct expression_inputs *inputs, GString *out);
 
 // Whether the memory that holds its variables at `site` holds them at that instruction too.
 bool expression_holds_at(const struct expression *expression, const struct value_site *site,

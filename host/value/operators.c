@@ -98,6 +98,7 @@ static struct value *evaluate_equality(struct evaluator *evaluator, const struct
     // The parts are many, so they get no paths and do not outlive the comparison.
     g_autoptr(value_context) scratch = value_context_create(&evaluator->context->frame);
     scratch->has_target = evaluator->context->has_target;
+    scratch->inputs = evaluator->context->inputs;
     struct comparison comparison = {0};
     if (compare(&comparison, value_create(scratch, left->shape, left->place),
                 value_create(scratch, right->shape, right->place)))
@@ -142,7 +143,6 @@ static void calculate(enum operator_kind kind, mpz_ptr a, mpz_srcptr b, unsigned
     }
 }
 
-// Narrow integers are widened, as a sum that the program could not hold is still worth seeing.
 static const struct shape *result_shape(enum operator_kind kind, const struct shape *left,
                                         const struct shape *right)
 {
@@ -151,6 +151,34 @@ static const struct shape *result_shape(enum operator_kind kind, const struct sh
     if (left->kind == TYPE_B256 || left->kind == TYPE_RAW_POINTER)
         return left->size >= right->size ? left : &shape_u256;
     return MAX(left->size, right->size) == WIDE_SIZE ? &shape_u256 : &shape_u64;
+}
+
+static bool is_narrow(const struct shape *shape)
+{
+    return shape->kind == TYPE_UNSIGNED && number_bits(shape) < 64;
+}
+
+static bool goes_with(const struct shape *narrow, const struct node *node, struct value *value)
+{
+    if (node->kind != NODE_NUMBER || value->shape != &shape_u64)
+        return is_narrow(value->shape) && number_bits(value->shape) == number_bits(narrow);
+    NUMBER(literal);
+    return number_read(value, literal, NULL) && mpz_sizeinbase(literal, 2) <= number_bits(narrow);
+}
+
+// The type of under 64 bits that Sway gives the result, or NULL. `<<` and `!` depend on it.
+static const struct shape *narrow_shape(const struct node *node, struct value *left,
+                                        struct value *right)
+{
+    enum operator_kind kind = node->operator_kind;
+    if (operator_compares(kind))
+        return NULL;
+    if (kind == OPERATOR_SHIFT_LEFT || kind == OPERATOR_SHIFT_RIGHT)
+        return is_narrow(left->shape) ? left->shape : NULL;
+    if (is_narrow(left->shape) && goes_with(left->shape, node->right, right))
+        return left->shape;
+    return is_narrow(right->shape) && goes_with(right->shape, node->left, left) ? right->shape
+                                                                                : NULL;
 }
 
 static struct value *evaluate_arithmetic(struct evaluator *evaluator, const struct node *node,
@@ -163,15 +191,18 @@ static struct value *evaluate_arithmetic(struct evaluator *evaluator, const stru
         return evaluator_fail(evaluator, node, "this takes numbers, not %s and %s",
                               left->shape->name, right->shape->name);
     const struct shape *shape = result_shape(kind, left->shape, right->shape);
+    const struct shape *narrow = narrow_shape(node, left, right);
     NUMBER(a);
     NUMBER(b);
     g_autoptr(GError) failure = NULL;
     if (!number_read(left, a, &failure) || !number_read(right, b, &failure))
-        return value_unknown(evaluator->context, shape, failure->message);
+        return value_unknown(evaluator->context, narrow ?: shape, failure->message);
     if ((kind == OPERATOR_DIVIDE || kind == OPERATOR_REMAINDER) && mpz_sgn(b) == 0)
         return evaluator_fail(evaluator, node, "division by zero");
-    calculate(kind, a, b, number_bits(shape));
-    struct value *result = number_to_value(evaluator->context, shape, a);
+    calculate(kind, a, b, number_bits(narrow ?: shape));
+    // A sum that the program could not hold is still worth seeing.
+    struct value *result = narrow ? number_to_value(evaluator->context, narrow, a) : NULL;
+    result = result ?: number_to_value(evaluator->context, shape, a);
     if (!result)
         return evaluator_fail(evaluator, node, "the result %s %s",
                               mpz_sgn(a) < 0 ? "is negative, so it is no" : "overflows",

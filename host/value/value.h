@@ -44,7 +44,8 @@ struct value_site {
 struct value_frame {
     struct value_site site;
     uint64_t registers[REG_COUNT];
-    uint64_t known_registers; // bit N: registers[N] is what this frame would see
+    uint64_t known_registers;                 // bit N: registers[N] is what this frame would see
+    uint64_t passed[REG_COUNT], known_passed; // the same for what its function was called with
     bool in_contract;
     uint8_t contract[VALUE_ID_SIZE];
     struct value_target target;

@@ -87,6 +87,32 @@ def test_a_computed_value_is_watched_until_its_frame_ends(sieve):
     assert "Watchpoint 2 is deleted" in sieve("continue")
 
 
+def test_the_operands_of_an_equality_are_followed(sieve):
+    sieve("watch multiple == 10")
+    assert change(sieve("continue")) == ("false", "true") and sieve.value("multiple") == "10"
+
+
+def test_a_variable_in_a_register_is_followed(debug_object):
+    with debugging("run", debug_object("crunch", "release")) as debugger:
+        debugger("tbreak main.sw:36", "continue")
+        assert "it is in a register" in debugger("watch -l multiple")
+        debugger("watch multiple")
+        assert [change(debugger("continue")) for _ in range(2)] == [("4", "6"), ("6", "8")]
+        debugger("delete", "watch multiple if multiple == 14")
+        assert change(debugger("continue")) == ("12", "14")
+
+
+def test_a_vector_changes_with_its_elements(sieve):
+    sieve("watch composite")
+    old, new = change(sieve("continue"))
+    assert (old.split(", ")[4], new.split(", ")[4]) == ("false", "true")
+
+
+def test_a_shift_keeps_to_its_type_in_the_agent_too(orders):
+    orders("break pricing.sw:91 if line.taxable && 1u8 << line.quantity + 7 == 0", "continue")
+    assert orders.value("line.sku") == "1001"
+
+
 def test_what_cannot_be_followed_is_named(sieve):
     assert "depends on the register $pc" in sieve("watch found + $pc")
     assert "keeps to the present value of the register $one" in sieve("watch composite[$one]")

@@ -5,7 +5,6 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from harness import fueldbg
-from traced_program import HEAD
 
 STOP = "-- stop"
 FRAME = re.compile(r"#0 .* at src/main\.sw:(\d+)")
@@ -34,7 +33,7 @@ def stops(program, debug_object):
     assert f"returned {program.returned} " in output
     for text in output.split(STOP)[1:]:
         frame = FRAME.search(text)
-        if frame and int(frame[1]) > HEAD.count("\n"):
+        if frame and int(frame[1]) > program.head_length:
             found = filter(None, map(VARIABLE.fullmatch, text.splitlines()))
             yield int(frame[1]), {match[1]: match[2] for match in found}
 

@@ -20,7 +20,15 @@ MODULUS = 1_000_003
 NAMES = ["a", "b", "n", "x", "x0", "total", "value", "item", "rhs", "k_1"]
 TYPES = ["u64"] * 8 + ["bool", "u8", "u32", "b256", "Point", "Point", "Shape", "(u64, bool)"]
 TYPES += ["[u64; 3]", "Option<u64>", "Boxed<Point>", "Option<Point>"]
+# forc drops the slots of large values where it can copy them straight from where they come from.
+WIDE_HEAD = """struct Ledger { count: u64, sum: u256, top: u256 }
+#[inline(never)]
+fn grow(n: u256) -> u256 { asm(n: n) { n: u256 } }
+"""
+WIDE_TYPES = ["u256"] * 8 + ["Ledger"] * 3 + ["u64", "bool", "Point", "Option<u256>", "(u256, u64)"]
 FIELDS = {
+    "Ledger": {"count": "u64", "sum": "u256", "top": "u256"},
+    "(u256, u64)": {"0": "u256", "1": "u64"},
     "Point": {"x": "u64", "tiny": "u8", "y": "u64", "on": "bool"},
     "Boxed<Point>": {"tag": "u32", "item": "Point"},
     "(u64, bool)": {"0": "u64", "1": "bool"},
@@ -29,6 +37,7 @@ VARIANTS = {
     "Shape": {"Dot": None, "Small": "u8", "Line": "u64", "At": "Point", "Pair": "(u64, bool)"},
     "Option<u64>": {"None": None, "Some": "u64"},
     "Option<Point>": {"None": None, "Some": "Point"},
+    "Option<u256>": {"None": None, "Some": "u256"},
 }
 
 
@@ -80,9 +89,11 @@ class Machine:
 
 
 class Program:
-    def __init__(self, seed, function_count=6):
+    def __init__(self, seed, function_count=6, wide=False):
         self.random = random.Random(seed)
-        self.lines = HEAD.splitlines()
+        self.wide, self.types = wide, WIDE_TYPES if wide else TYPES
+        self.lines = (HEAD + WIDE_HEAD * wide).splitlines()
+        self.head_length = len(self.lines)
         self.functions = []
         self.scope, self.loops, self.result, self.calls = [], 0, None, 0
         for number in range(function_count):
@@ -119,14 +130,15 @@ class Program:
             form = self.random.choice(["pick({0}, {1}, {2})", "(if {2} {{ {0} }} else {{ {1} }})"])
             if "{" not in test:
                 return form.format(a, b, test), lambda m: x(m) if holds(m) else y(m)
-        if depth > 0 and kind in ("u64", "bool") and self.chance(0.8):
+        if depth > 0 and kind in ("u64", "u256", "bool") and self.chance(0.8):
             return self.operation(kind, depth)
         return self.literal(kind, depth)
 
     def operation(self, kind, depth):
-        (a, x), (b, y) = self.expression("u64", depth - 1), self.expression("u64", depth - 1)
-        sign = self.random.choice("+*^" if kind == "u64" else ["<", ">", "<=", "==", "!="])
-        form = f"({{}} {sign} {{}})" + (f" % {MODULUS}" if kind == "u64" else "")
+        of = "u256" if self.wide and kind != "u64" else "u64"
+        (a, x), (b, y) = self.expression(of, depth - 1), self.expression(of, depth - 1)
+        signs = {"u64": "+*^", "u256": "+*^&|", "bool": ["<", ">", "<=", "==", "!="]}[kind]
+        form = f"({{}} {self.random.choice(signs)} {{}})" + f" % {MODULUS}" * (kind != "bool")
         return f"({form.format(a, b)})", lambda m: eval(form.format(x(m), y(m)))
 
     def literal(self, kind, depth):
@@ -148,6 +160,8 @@ class Program:
         number = self.random.randrange(limit)
         value = bool(number) if kind == "bool" else number
         text = show(kind, value) + (kind if kind in ("u8", "u32") else "")
+        if kind == "u256":
+            return f"grow({text})" if self.chance(0.6) else f"{text}u256", lambda m: value
         return f"seed({text})" if kind == "u64" and self.chance(0.6) else text, lambda m: value
 
     def condition(self):
@@ -176,7 +190,7 @@ class Program:
         return Variable(self.random.choice([n for n in NAMES if n not in taken]), kind, mutable)
 
     def let(self, kind=None, found=None):
-        kind = kind or self.random.choice(TYPES)
+        kind = kind or self.random.choice(self.types)
         text, value = found or self.expression(kind)
         variable = self.fresh(kind, mutable=self.chance(0.5))
         head = "mut " * variable.mutable + variable.name + f": {kind}" * self.chance(0.2)
@@ -195,13 +209,13 @@ class Program:
         return self.simple(f"let ({left.name}, {right.name}) = {text};", action, left, right)
 
     def assign(self):
-        kind = self.random.choice(TYPES)
+        kind = self.random.choice(self.types)
         places = self.places(kind, mutable=True) or self.places(kind := "u64", mutable=True)
         if not places:
             return self.let("u64")
         target, variable, path = self.random.choice(places)
         text, value = self.expression(kind)
-        adds = kind == "u64" and self.chance(0.4)
+        adds = kind in ("u64", "u256") and self.chance(0.4)
 
         def action(m):
             cell = m.cell(variable)
@@ -245,8 +259,9 @@ class Program:
 
     def use(self):
         """Keeps some of the variables alive."""
-        parts = [self.expression("u64", 0)[0] for _ in range(3)]
-        return self.simple(f"let _ = seed({' ^ '.join(f'({p})' for p in parts)});", lambda m: 0)
+        kind, keep = ("u256", "grow") if self.wide else ("u64", "seed")
+        parts = [self.expression(kind, 0)[0] for _ in range(3)]
+        return self.simple(f"let _ = {keep}({' ^ '.join(f'({p})' for p in parts)});", lambda m: 0)
 
     def branch(self, depth):
         text, holds = self.condition()
@@ -277,7 +292,7 @@ class Program:
         return run
 
     def match(self, depth):
-        kind = self.random.choice(list(VARIANTS))
+        kind = self.random.choice([kind for kind in VARIANTS if kind in self.types])
         if not self.places(kind):
             return self.let(kind)
         text, variable, path = self.random.choice(self.places(kind))
@@ -371,17 +386,19 @@ class Program:
 
     def function(self, name):
         is_main, parameters = name == "main", []
+        lent = ["u256", "Ledger"] if self.wide else ["u64", "Point"]
         for _ in range(0 if is_main else self.random.choice([1, 2, 3, 4, 8])):
             lends = not parameters and self.chance(0.3)
-            kind = self.random.choice(["u64", "Point"] if lends else TYPES)
+            kind = self.random.choice(lent if lends else self.types)
             parameters.append(self.fresh(kind, [p.name for p in parameters], lends))
-        result = "u64" if is_main else self.random.choice(TYPES)
+        result = "u64" if is_main else self.random.choice(self.types)
         self.scope, self.result, self.calls = list(parameters), None if is_main else result, 0
         if not is_main and self.chance(0.3):
             self.lines.append("#[inline(never)]")
         head = ", ".join(f"{'ref mut ' * p.mutable}{p.name}: {p.kind}" for p in parameters)
         enter = self.emit(f"fn {name}({head}) -> {result} {{")
-        steps = [self.statement(2) for _ in range(self.random.randint(1, 5))]
+        depth = 0 if self.wide and self.chance(0.5) else 2
+        steps = [self.statement(depth) for _ in range(self.random.randint(1, 5))]
         steps += [self.call() for _ in range(9 * is_main)] + [self.use()]
         text, value = self.expression(result)
         reach, close = self.emit(text), self.emit("}")

@@ -12,9 +12,10 @@ SEEDS = [int(seed) for seed in os.environ.get("TRACED_SEEDS", "2 3 4 6 11 12 13 
 
 
 @pytest.mark.parametrize("flags", [[], ["--release"]])
+@pytest.mark.parametrize("wide", [False, True])
 @pytest.mark.parametrize("seed", SEEDS)
-def test_no_value_is_wrong(tmp_path, seed, flags):
-    program = Program(seed)
+def test_no_value_is_wrong(tmp_path, seed, wide, flags):
+    program = Program(seed, wide=wide)
     (tmp_path / "src").mkdir()
     (tmp_path / "src/main.sw").write_text(program.text)
     manifest = (SWAY / "orders/Forc.toml").read_text()

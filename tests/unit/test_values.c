@@ -68,7 +68,9 @@ TEST(what_cannot_be_known_says_why)
 TEST(operators_follow_sway)
 {
     ASSERT_SESSION({"1 + 2 * 3 ** 2", "19"}, {"1 << 4 + 1", "32"}, {"6 & 3 == 2", "true"},
-                   {"held + held", "400"}, {"!held", "55"}, {"1 << 64", "0"},
+                   {"held + held", "400"}, {"!held", "55"}, {"held << 1", "144"},
+                   {"!(held & 15)", "247"}, {"(1 + held) << 1", "146"},
+                   {"held * 256 << 1", "102400"}, {"1 << 64", "0"},
                    {"1u256 << 64", "18446744073709551616"}, {"0b11 + 0o7 + 0x_f + 1_0", "35"},
                    {"point == Point { on: true, count: 7 }", "true"}, {"None == maybe", "false"},
                    {"maybe == Option::Some(9)", "true"}, {"maybe.unwrap_or(1)", "9"},

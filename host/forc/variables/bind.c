@@ -76,7 +76,7 @@ static void tie_call(struct binder *binder, const struct syntax *node, struct sy
     }
     const struct ir_function *callee = &recovery->module->functions[call->target];
     for (uint32_t i = count; i < call->operand_count && callee->first + i < callee->end; i++) {
-        if (g_str_equal(recovery->module->instructions[callee->first + i].text, "__ret_value")) {
+        if (is_result_parameter(&recovery->module->instructions[callee->first + i])) {
             symbol_add_value(recovery, result, ir_operand(recovery->module, call, i),
                              meaning->operation + 1);
             return;
@@ -84,6 +84,23 @@ static void tie_call(struct binder *binder, const struct syntax *node, struct sy
     }
     if (!ir_type_pointee(call->type) || term_resolve(result->type)->kind == TERM_REFERENCE)
         symbol_add_value(recovery, result, meaning->operation, meaning->operation);
+}
+
+// Arithmetic on 256 bits takes pointers, and the last is for its result. `%` has a zero in between.
+static void tie_wide(struct binder *binder, const struct syntax *node, struct symbol *result)
+{
+    struct recovery *recovery = binder->recovery;
+    const struct ir_module *module = recovery->module;
+    uint32_t index = meaning_of(binder->instance, node)->operation;
+    const struct ir_instruction *operation = &module->instructions[index];
+    uint32_t last = operation->operand_count - 1;
+    if (!g_str_has_prefix(operation->text, "cmp "))
+        symbol_add_value(recovery, result, ir_operand(module, operation, last--), index + 1);
+    symbol_add_value(recovery, symbol_at(binder->instance, node->child),
+                     ir_operand(module, operation, 0), index);
+    if (node->child->next)
+        symbol_add_value(recovery, symbol_at(binder->instance, node->child->next),
+                         ir_operand(module, operation, last), index);
 }
 
 static struct symbol *bind_operator(struct binder *binder, const struct syntax *node)
@@ -101,8 +118,8 @@ static struct symbol *bind_operator(struct binder *binder, const struct syntax *
     if (meaning->operation_count != 1)
         return result;
     const struct ir_instruction *operation = &recovery->module->instructions[meaning->operation];
-    if (operation->op == IR_CALL) {
-        tie_call(binder, node, result);
+    if (operation->op == IR_CALL || operation->op == IR_VM) {
+        (operation->op == IR_CALL ? tie_call : tie_wide)(binder, node, result);
         return result;
     }
     symbol_add_value(recovery, left, ir_operand(recovery->module, operation, 0),
@@ -142,15 +159,27 @@ static bool is_same_everywhere(const struct syntax_function *function, const str
     return !id->variable->is_mutable;
 }
 
+// Looks through `id.into()` and `id.bits()` of a ContractId, which give the same bytes.
+static const struct syntax *contract_named(const struct binder *binder, const struct syntax *id)
+{
+    if (id->kind != SYNTAX_METHOD || !id->child || id->child->next ||
+        !(syntax_is(id, "into") || syntax_is(id, "bits")))
+        return id;
+    const struct term *type = term_resolve(symbol_at(binder->instance, id->child)->type);
+    return type->kind == TERM_NAMED && g_str_equal(type->item->name, "ContractId") ? id->child : id;
+}
+
 static struct symbol *bind_call(struct binder *binder, const struct syntax *node)
 {
     const struct meaning *meaning = meaning_of(binder->instance, node);
     struct symbol *result = fresh(binder, node);
     SYNTAX_FOR_EACH (argument, node->child)
         bind_expression(binder, argument);
-    if (syntax_is_abi_cast(node) && syntax_child_count(node) == 2 &&
-        is_same_everywhere(binder->instance->syntax, node->child->next))
-        result->same = symbol_at(binder->instance, node->child->next);
+    if (syntax_is_abi_cast(node) && syntax_child_count(node) == 2) {
+        const struct syntax *id = contract_named(binder, node->child->next);
+        if (is_same_everywhere(binder->instance->syntax, id))
+            result->same = symbol_at(binder->instance, id);
+    }
     if (meaning->operation_count == 1)
         tie_call(binder, node, result);
     uint32_t i = 0;
@@ -191,9 +220,16 @@ static struct symbol *bind_other(struct binder *binder, const struct syntax *nod
     if (node->kind == SYNTAX_FIELD && last)
         return symbol_member(binder->recovery, last, node->name,
                              meaning_of(binder->instance, node)->type);
+    const struct meaning *meaning = meaning_of(binder->instance, node);
+    if (node->kind == SYNTAX_INDEX && last && node->child->next)
+        return symbol_element(binder->recovery, symbol_at(binder->instance, node->child), last,
+                              meaning->type);
     if (node->has_value && last)
         return last;
     struct symbol *symbol = fresh(binder, node);
+    if (node->kind == SYNTAX_UNARY && last && meaning->operation_count == 1 &&
+        binder->recovery->module->instructions[meaning->operation].op == IR_VM)
+        tie_wide(binder, node, symbol);
     if (node->kind == SYNTAX_STRUCT || node->kind == SYNTAX_TUPLE) {
         symbol->literal = node;
         symbol->meanings = binder->instance->meanings;
@@ -239,6 +275,30 @@ static struct symbol *bind_node(struct binder *binder, const struct syntax *node
     }
 }
 
+// What a struct or a tuple is built from lies in it, and before that where it is copied from.
+static void tie_fields(struct binder *binder, const struct syntax *node)
+{
+    struct recovery *recovery = binder->recovery;
+    const struct meaning *whole = meaning_of(binder->instance, node);
+    const struct ir_type *layout = whole->kept_in->local->type;
+    if (layout->kind != IR_TYPE_STRUCT || !type_fits(recovery, whole->symbol->type, layout))
+        return;
+    uint32_t position = 0;
+    SYNTAX_FOR_EACH (field, node->child) {
+        struct symbol *part = symbol_at(binder->instance, field);
+        uint32_t index = position++;
+        if (node->kind == SYNTAX_STRUCT &&
+            !(field->label &&
+              term_member(recovery->declarations, whole->symbol->type, field->label, &index)))
+            continue;
+        // A word is better found in its register, which is what the program goes on to use.
+        if (index < layout->member_count && layout->members[index].type->size > WORD_SIZE &&
+            type_fits(recovery, part->type, layout->members[index].type))
+            symbol_add_part(recovery, part, whole->kept_in, (uint32_t)layout->members[index].offset,
+                            whole->kept_at);
+    }
+}
+
 struct symbol *bind_expression(struct binder *binder, const struct syntax *node)
 {
     struct meaning *meaning = meaning_of(binder->instance, node);
@@ -247,5 +307,7 @@ struct symbol *bind_expression(struct binder *binder, const struct syntax *node)
     if (meaning->kept_in && (node->kind != SYNTAX_LOCAL || !node->variable->is_mutable ||
                              g_str_has_prefix(meaning->kept_in->local->name, "__")))
         symbol_add_object(binder->recovery, meaning->symbol, meaning->kept_in, meaning->kept_at);
+    if (meaning->kept_in && meaning->symbol->literal == node)
+        tie_fields(binder, node);
     return meaning->symbol;
 }

@@ -1,15 +1,40 @@
 // Ties the parameters and the result of a copy to its caller, or to the compiled function.
 #include "host/forc/variables/binder.h"
 
+static bool lies_in(const struct join *join, uint32_t instruction, const struct instance *instance)
+{
+    struct join_place place = join->places[instruction];
+    return place.copy != IR_NONE &&
+           join_project(join, place, (uint32_t)(instance->copy - join->copies), &place);
+}
+
+// Whether all writes to the variable's slot are known, and none is part of the inlined call.
+static bool is_written_elsewhere(const struct recovery *recovery, const struct binding *binding,
+                                 const struct instance *callee)
+{
+    const struct memory_object *slot = binding->slot;
+    if (!slot || slot->is_changed || binding->variable->is_reference)
+        return false;
+    uint32_t count = 0;
+    for (const struct memory_write *write = slot->writes; write; write = write->earlier)
+        count += !lies_in(recovery->join, write->instruction, callee);
+    return count == slot->write_count;
+}
+
 // Whether a variable that is passed by value keeps that value for as long as the call lasts.
-static bool stays_during_call(const struct instance *callee, const struct syntax_variable *variable)
+static bool stays_during_call(const struct recovery *recovery, const struct instance *callee,
+                              const struct syntax_variable *variable)
 {
     if (!variable->is_mutable)
         return true;
     const struct instance *caller = callee->parent;
     for (uint32_t i = first_mutation_after(caller, callee->call->start);
          i < caller->mutation_count && caller->mutations[i].at <= callee->call->end; i++) {
-        if (caller->mutations[i].binding->variable == variable)
+        // In `x = f(x)` the change comes last.
+        const struct mutation *mutation = &caller->mutations[i];
+        if (mutation->binding->variable == variable &&
+            (mutation->at < callee->call->end ||
+             !is_written_elsewhere(recovery, mutation->binding, callee)))
             return false;
     }
     return !variable->escapes && !callee->parent->syntax->is_partial;
@@ -30,9 +55,50 @@ static void borrow(struct binder *binder, struct binding *parameter, const struc
     }
     if (argument->kind == SYNTAX_LOCAL &&
         (parameter->variable->is_reference ||
-         stays_during_call(binder->instance, argument->variable))) {
+         stays_during_call(binder->recovery, binder->instance, argument->variable))) {
         parameter->lender = binding_of(caller, argument->variable);
         parameter->lent_offset = offset;
+    }
+}
+
+// The first instruction of an inlined copy, or IR_NONE.
+static uint32_t first_instruction(const struct recovery *recovery, const struct instance *instance)
+{
+    const struct ir_function *function = &recovery->module->functions[instance->copy->ir_function];
+    for (uint32_t i = function->first; i < function->end; i++) {
+        if (recovery->module->instructions[i].op > IR_CONST && lies_in(recovery->join, i, instance))
+            return i;
+    }
+    return IR_NONE;
+}
+
+// The entry decodes a method's arguments into a tuple `args`, one for each method. Older listings
+// lack the entry's text, so nothing else links the two.
+static void bind_decoded_parameters(struct binder *binder)
+{
+    struct recovery *recovery = binder->recovery;
+    const struct instance *instance = binder->instance;
+    const struct ir_function *entry = &recovery->module->functions[instance->copy->ir_function];
+    if (!entry->is_entry || instance->parent->parent || instance->copy->function->owner ||
+        instance->parent->copy->source->file.origin != ORIGIN_GENERATED ||
+        instance->copy->source->file.origin != ORIGIN_USER)
+        return;
+    uint32_t first = first_instruction(recovery, instance),
+             count = instance->syntax->parameter_count;
+    for (uint32_t i = 0; first != IR_NONE && i < entry->local_count; i++) {
+        struct memory_object *tuple = &recovery->memory.locals[entry->first_local + i];
+        const struct ir_type *layout = tuple->local->type;
+        if (!ir_name_suffix(tuple->local->name, "args") || tuple->write_count != 1 ||
+            layout->kind != IR_TYPE_STRUCT || layout->member_count != count ||
+            recovery->join->places[tuple->last_write].copy != instance->copy->parent ||
+            !flow_runs_before(&recovery->join->flow, tuple->last_write, first))
+            continue;
+        for (uint32_t n = 0; n < count; n++) {
+            struct symbol *symbol = instance->bindings[n].current;
+            if (symbol && type_fits(recovery, symbol->type, layout->members[n].type))
+                symbol_add_part(recovery, symbol, tuple, (uint32_t)layout->members[n].offset,
+                                first);
+        }
     }
 }
 
@@ -49,6 +115,8 @@ static void bind_inlined_parameters(struct binder *binder)
             argument = argument->next;
         }
     }
+    if (!is_linked && instance->syntax->parameter_count > 0)
+        bind_decoded_parameters(binder);
 }
 
 static void bind_compiled_parameters(struct binder *binder)
@@ -95,6 +163,21 @@ static void check_slot(struct recovery *recovery, struct binding *binding, bool 
     binding->type->layout = layout;
 }
 
+// An aggregate is returned by copying it to where the last parameter points.
+static void tie_returned_copy(struct recovery *recovery, const struct ir_function *function,
+                              struct symbol *value)
+{
+    const struct ir_module *module = recovery->module;
+    uint32_t count = module->blocks[function->first_block].argument_count;
+    uint32_t last = function->first + count - 1;
+    const struct memory_object *result = count > 0 ? recovery->memory.pointers[last].object : NULL;
+    if (!result || result->write_count != 1 || !is_result_parameter(&module->instructions[last]))
+        return;
+    const struct ir_instruction *copy = &module->instructions[result->last_write];
+    if (copy->op == IR_MEMORY_COPY && ir_written_pointer(module, copy) == last)
+        symbol_add_value(recovery, value, ir_operand(module, copy, 1), result->last_write);
+}
+
 static void tie_result(struct binder *binder, struct symbol *value)
 {
     struct recovery *recovery = binder->recovery;
@@ -109,6 +192,7 @@ static void tie_result(struct binder *binder, struct symbol *value)
     if (instance->parent)
         return;
     const struct ir_function *function = &recovery->module->functions[instance->copy->ir_function];
+    tie_returned_copy(recovery, function, value);
     for (uint32_t i = 0; i < function->block_count; i++) {
         uint32_t last = recovery->module->blocks[function->first_block + i].end - 1;
         const struct ir_instruction *exit = &recovery->module->instructions[last];

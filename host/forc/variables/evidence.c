@@ -41,8 +41,11 @@ static void note_operation(struct meaning *meaning, uint32_t instruction)
 
 static bool is_operator_for(const struct syntax *node, const struct ir_instruction *instruction)
 {
+    if (node->kind == SYNTAX_UNARY)
+        return syntax_is(node, "!") && g_str_equal(instruction->mnemonic, "not");
     const char *sign = ir_operator(instruction);
-    return sign && g_str_has_prefix(node->name, sign) &&
+    return sign && (node->kind == SYNTAX_BINARY || node->kind == SYNTAX_ASSIGN) &&
+           g_str_has_prefix(node->name, sign) &&
            g_str_equal(node->name + strlen(sign), node->kind == SYNTAX_ASSIGN ? "=" : "");
 }
 
@@ -65,8 +68,7 @@ static void gather_arithmetic(struct recovery *recovery, uint32_t index, struct 
         return;
     uint32_t at = is_inside ? copy->name_start : copy->is_carried_over ? place->at : name->start;
     const struct syntax *node = item_node_at(instance->item, at);
-    if (node && (node->kind == SYNTAX_BINARY || node->kind == SYNTAX_ASSIGN) &&
-        is_operator_for(node, instruction))
+    if (node && is_operator_for(node, instruction))
         note_operation(meaning_of(instance, node), index);
 }
 
@@ -202,14 +204,17 @@ static void gather_local(struct recovery *recovery, uint32_t index, struct insta
     } else if (g_str_has_prefix(name, "__matched_value") || g_str_has_prefix(name, "__destruct_") ||
                (g_str_has_prefix(name, "__tuple_") && !g_str_has_prefix(name, "__tuple_init"))) {
         node = is_for_writing ? find_node(body, span, is_taken_apart) : NULL;
-        note_kept(recovery, instance, node ? node->child : NULL, object, object->first_write + 1);
+        note_kept(recovery, instance, node ? node->child : NULL, object,
+                  memory_after(object, object->first_write));
     } else if (node && node->kind == SYNTAX_LOCAL && node->end == span.end) {
-        if (!g_str_has_prefix(name, "__"))
+        // Where the compiler drops a variable, its uses read what it was copied from.
+        if (!g_str_has_prefix(name, "__") || (!is_for_writing && !node->variable->is_mutable))
             note_kept(recovery, instance, node, object, index);
     } else if (is_for_writing && !object->local->is_mutable &&
-               (!g_str_has_prefix(name, "__") || strstr(name, "_init_"))) {
+               (!g_str_has_prefix(name, "__") || strstr(name, "_init_") ||
+                g_str_has_prefix(name, "__anon_"))) {
         note_kept(recovery, instance, find_node(body, span, is_built_there), object,
-                  object->last_write + 1);
+                  memory_after(object, object->last_write));
     }
 }
 
@@ -239,7 +244,7 @@ static void gather_instruction(struct recovery *recovery, uint32_t index)
     if (call) {
         call->callee = callee_of(recovery, index)->item;
         note_operation(call, index);
-    } else if (op == IR_BINARY || op == IR_COMPARE) {
+    } else if (op == IR_BINARY || op == IR_COMPARE || op == IR_VM) {
         gather_arithmetic(recovery, index, instance);
     } else if (op == IR_GET_GLOBAL && place->evidence == JOIN_SPAN) {
         gather_global(recovery, index, instance);

@@ -10,7 +10,8 @@ struct query {
     uint32_t source; // the IR's instruction, or IR_NONE
     uint32_t size;
     unsigned steps;
-    bool may_change; // it is a variable that is assigned to
+    bool may_change;  // it is a variable that is assigned to
+    bool asks_caller; // the last resort: only the host can follow such a location
 };
 
 static void limit(struct query *query, uint32_t until)
@@ -35,6 +36,16 @@ static bool has_run(struct query *query, uint32_t instruction)
     return flow_runs_before(flow, instruction, query->source);
 }
 
+static bool has_come(struct query *query, struct memory_moment moment)
+{
+    const struct flow *flow = &query->locator->recovery->join->flow;
+    if (moment.write)
+        return has_run(query, moment.write->instruction);
+    limit_to_block(query);
+    return query->source != IR_NONE &&
+           flow_dominates(flow, moment.block, flow->module->instructions[query->source].block);
+}
+
 static bool in_register(struct query *query, uint32_t value, enum location_kind kind,
                         struct location *location)
 {
@@ -52,10 +63,43 @@ static bool in_frame(const struct query *query, const struct ir_local *local,
     return local->has_slot;
 }
 
+// With LOCATION_REGISTER the word that the caller passed, and with LOCATION_MEMORY what it points
+// at.
+static bool from_caller(const struct query *query, struct passing passing, enum location_kind kind,
+                        struct location *location)
+{
+    *location = (struct location){.kind = LOCATION_PASSED, .base_register = passing.number};
+    if (kind == LOCATION_REGISTER && passing.is_in_memory)
+        location->offset = passing.offset + WORD_SIZE - query->size;
+    else if (kind == LOCATION_REGISTER)
+        location->kind = LOCATION_PASSED_WORD;
+    return passing.number != 0 && (kind == LOCATION_REGISTER || !passing.is_in_memory);
+}
+
+// A value of the IR, or with LOCATION_MEMORY what it points at.
+static bool locate_value(struct query *query, uint32_t value, enum location_kind kind,
+                         struct location *location)
+{
+    const struct recovery *recovery = query->locator->recovery;
+    struct passing passing = registers_passing(recovery->registers, value);
+    if (query->asks_caller)
+        return from_caller(query, passing, kind, location);
+    if (!in_register(query, value, kind, location))
+        return false;
+    // While a call lasts, this frame has only the registers that a callee keeps.
+    uint64_t kept = registers_kept_by_callee(recovery->join->conventions->registers);
+    uint32_t last = query->until - 1;
+    if (!passing.number || passing.is_in_memory || kept >> location->base_register & 1 ||
+        !recovery->join->assembly.instructions[last].is_call)
+        return true;
+    limit(query, MAX(last, query->index + 1));
+    return query->index < last;
+}
+
 static bool move_by(struct location *location, uint64_t offset)
 {
     *(location->kind == LOCATION_INDIRECT ? &location->operand : &location->offset) += offset;
-    return location->kind == LOCATION_MEMORY || location->kind == LOCATION_INDIRECT;
+    return location_is_in_memory(location);
 }
 
 static bool as_constant(uint64_t number, struct location *location)
@@ -78,7 +122,7 @@ static bool locate_home(struct query *query, const struct binding *binding,
         in_frame(query, slot->local, LOCATION_MEMORY, location))
         return true;
     if (binding->pointer != IR_NONE &&
-        in_register(query, binding->pointer, LOCATION_MEMORY, location))
+        locate_value(query, binding->pointer, LOCATION_MEMORY, location))
         return true;
     return binding->lender && locate_home(query, binding->lender, location) &&
            move_by(location, binding->lent_offset);
@@ -104,27 +148,25 @@ static bool is_at_jump(struct query *query)
 
 static bool locate_fact(struct query *query, const struct fact *fact, struct location *location)
 {
-    const struct recovery *recovery = query->locator->recovery;
+    struct recovery *recovery = query->locator->recovery;
     const struct ir_instruction *all = recovery->module->instructions;
     if (fact->kind == FACT_VALUE) {
         uint32_t value = is_at_jump(query) ? value_across_jump(query, fact->value) : fact->value;
         if (value != IR_NONE && all[value].op == IR_CONST)
             return all[value].is_number && as_constant(all[value].number, location);
-        return value != IR_NONE && in_register(query, value, LOCATION_REGISTER, location);
+        return value != IR_NONE && locate_value(query, value, LOCATION_REGISTER, location);
     }
-    if (fact->kind == FACT_CONSTANT) {
-        // The compiler also puts a constant for a value that a test has just shown to equal it.
-        limit_to_block(query);
-        return query->source != IR_NONE && !is_at_jump(query) &&
-               flow_dominates(&recovery->join->flow, all[fact->use].block,
-                              all[query->source].block) &&
-               as_constant(all[fact->value].number, location);
-    }
-    const struct memory_object *object = fact->pointer.object;
-    if (object->last_write != IR_NONE && (!has_run(query, object->last_write) || is_at_jump(query)))
+    // The compiler also puts a constant for a value that a test has just shown to equal it, so even
+    // that holds only from its moment on.
+    bool is_from_start = !fact->since.write && fact->since.block == IR_NONE;
+    if (!is_from_start && (!has_come(query, fact->since) || is_at_jump(query)))
         return false;
+    const struct memory_object *object = fact->pointer.object;
+    if (fact->kind == FACT_CONSTANT)
+        return object ? constant_from_ir(recovery, object->local->initializer, location)
+                      : as_constant(all[fact->value].number, location);
     return (object->local ? in_frame(query, object->local, LOCATION_MEMORY, location)
-                          : in_register(query, object->parameter, LOCATION_MEMORY, location)) &&
+                          : locate_value(query, object->parameter, LOCATION_MEMORY, location)) &&
            move_by(location, fact->pointer.offset);
 }
 
@@ -168,6 +210,14 @@ static bool locate_symbol(struct query *query, const struct symbol *symbol,
     return search_symbol(query, symbol, 0, false, location);
 }
 
+static bool ask_caller(struct query *query, const struct binding *binding,
+                       const struct symbol *symbol, struct location *location)
+{
+    query->asks_caller = true;
+    query->steps = 0;
+    return locate_home(query, binding, location) || locate_symbol(query, symbol, location);
+}
+
 static void append_location(struct variable_table *table, struct variable *variable,
                             struct location location)
 {
@@ -205,7 +255,9 @@ void locator_add_locations(const struct locator *locator, const struct binding *
                 limit(&query, index + 1);
             is_found = (initializer && !query.may_change &&
                         constant_from_ir(recovery, initializer, &location)) ||
-                       locate_symbol(&query, symbol, &location);
+                       locate_symbol(&query, symbol, &location) ||
+                       (variable->kind != VARIABLE_RESULT &&
+                        ask_caller(&query, binding, symbol, &location));
         }
         location = is_found ? location : (struct location){0};
         location.start = index * INSTRUCTION_SIZE;
@@ -251,5 +303,6 @@ struct locator locator_create(struct recovery *recovery, uint32_t function)
                               ARENA_NEW(recovery->scratch, uint32_t, code->end - code->first)};
     registers_trace(recovery->registers, recovery->scratch, function);
     find_sources(&locator);
+    passed_note_calls(recovery, code);
     return locator;
 }

@@ -125,6 +125,7 @@ void forc_variables_recover(struct join *join, struct declarations *declarations
     sources_fill_model(join->sources, model); // the hashing is read from the library's text
     model->hashing = globals_key_hashing(recovery.globals);
     globals_add_variables(recovery.globals);
+    passed_add_variables(&recovery);
     variable_table_sort(recovery.table);
     model->variables = recovery.table;
 }

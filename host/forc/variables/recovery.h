@@ -11,9 +11,9 @@
 // Something in the IR that equals a symbol.
 struct fact {
     enum { FACT_VALUE, FACT_CONSTANT, FACT_MEMORY } kind;
-    uint32_t value;
-    uint32_t use; // FACT_CONSTANT: it holds where this instruction's block dominates
+    uint32_t value; // IR_NONE for a constant that `pointer` points at
     struct memory_pointer pointer;
+    struct memory_moment since; // but for FACT_VALUE, it holds where this dominates
     struct fact *next;
 };
 
@@ -109,6 +109,7 @@ struct recovery {
     struct globals *globals;
     struct instance *instances; // by copy
     struct instance **by_scope;
+    GArray *passed[REG_COUNT];  // struct location, of what each register points at in calls
     GHashTable *wide_constants; // from their text to where the pool holds them
 };
 
@@ -174,6 +175,12 @@ void symbol_add_value(struct recovery *recovery, struct symbol *symbol, uint32_t
                       uint32_t use);
 void symbol_add_object(struct recovery *recovery, struct symbol *symbol,
                        struct memory_object *object, uint32_t use);
+// The same for what lies at `offset` in the object, whose type the caller has checked.
+void symbol_add_part(struct recovery *recovery, struct symbol *symbol, struct memory_object *object,
+                     uint32_t offset, uint32_t use);
+// An element of an array. It is found through the array only if the index is a constant.
+struct symbol *symbol_element(struct recovery *recovery, struct symbol *array,
+                              const struct symbol *index, struct term *type);
 // The offset of a member of the type. False if the type is not known well enough.
 bool member_offset(struct recovery *recovery, struct term *whole, const char *name,
                    uint32_t *offset_ret);
@@ -182,6 +189,12 @@ bool member_offset(struct recovery *recovery, struct term *whole, const char *na
 
 // Adds the variables of the compiled function and of all copies in it to the table.
 void locate_variables(struct recovery *recovery, uint32_t function);
+
+// passed.c
+
+// Notes what a function passes in its calls, once its registers have been traced.
+void passed_note_calls(struct recovery *recovery, const struct asm_function *code);
+void passed_add_variables(struct recovery *recovery);
 
 // constants.c
 

@@ -100,6 +100,22 @@ static uint32_t passed_in_registers(const struct register_roles *roles, uint32_t
     return count > roles->argument_count ? roles->argument_count - 1U : count;
 }
 
+struct passing registers_passing(const struct registers *registers, uint32_t value)
+{
+    const struct ir_module *module = registers->join->module;
+    uint32_t block = module->instructions[value].block;
+    const struct ir_block *entry = &module->blocks[block];
+    if (module->instructions[value].op != IR_ARGUMENT ||
+        module->functions[entry->function].first_block != block)
+        return (struct passing){0};
+    uint32_t index = value - entry->first;
+    uint32_t direct = MIN(index, passed_in_registers(registers->roles, entry->argument_count));
+    return (struct passing){
+        .number = registers->roles->first_argument - direct,
+        .is_in_memory = index >= passed_in_registers(registers->roles, entry->argument_count),
+        .offset = (index - direct) * WORD_SIZE};
+}
+
 static bool is_constant(const struct ir_module *module, uint32_t value)
 {
     return value != IR_NONE && module->instructions[value].op == IR_CONST;

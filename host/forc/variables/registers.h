@@ -19,5 +19,14 @@ void registers_trace(struct registers *registers, struct arena *scratch, uint32_
 unsigned registers_find(const struct registers *registers, uint32_t value, uint32_t index,
                         uint32_t *until);
 
+// How a parameter reaches its function.
+struct passing {
+    unsigned number;   // of the register; 0 for a value that is no parameter of a function
+    bool is_in_memory; // the register points at words, and this is the one at `offset`
+    uint32_t offset;
+};
+
+struct passing registers_passing(const struct registers *registers, uint32_t value);
+
 // The value behind an asm block that only gives it another type.
 uint32_t ir_underlying_value(const struct ir_module *module, uint32_t value);

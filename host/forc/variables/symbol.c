@@ -52,12 +52,32 @@ struct symbol *symbol_member(struct recovery *recovery, struct symbol *whole, co
     return member;
 }
 
+static const struct type *type_of_term(struct recovery *recovery, struct term *term)
+{
+    uint32_t type = layout_type(recovery->layouts, term);
+    return type == MODEL_NONE ? NULL : variable_table_type(recovery->table, type);
+}
+
+struct symbol *symbol_element(struct recovery *recovery, struct symbol *array,
+                              const struct symbol *index, struct term *type)
+{
+    struct symbol *element = symbol_create(recovery, type);
+    const struct type *layout = type_of_term(recovery, array->type);
+    if (layout && layout->kind == TYPE_ARRAY && index->is_constant &&
+        index->constant < layout->count) {
+        element->whole = array;
+        element->offset = (uint32_t)index->constant * (layout->size / layout->count);
+    }
+    return element;
+}
+
 static void add_fact(struct recovery *recovery, struct symbol *symbol, struct fact fact)
 {
     struct fact **link = &symbol->facts;
     for (; *link; link = &(*link)->next) {
         const struct fact *old = *link;
-        if (old->kind == fact.kind && old->value == fact.value && old->use == fact.use &&
+        if (old->kind == fact.kind && old->value == fact.value &&
+            old->since.write == fact.since.write && old->since.block == fact.since.block &&
             old->pointer.object == fact.pointer.object &&
             old->pointer.offset == fact.pointer.offset)
             return;
@@ -66,15 +86,18 @@ static void add_fact(struct recovery *recovery, struct symbol *symbol, struct fa
         *link = arena_copy(recovery->scratch, &fact, sizeof fact);
 }
 
-// Memory stands for a symbol only if it is written for good before the use.
-static bool is_final(const struct recovery *recovery, struct memory_pointer pointer, uint32_t use)
+static void add_constant(struct recovery *recovery, struct symbol *symbol, uint32_t value,
+                         struct memory_pointer pointer, uint32_t use)
 {
-    const struct memory_object *object = pointer.object;
-    if (!object || !pointer.has_offset || !object->is_settled || object->is_changed)
-        return false;
-    return object->last_write == IR_NONE
-               ? !object->local
-               : flow_runs_before(&recovery->join->flow, object->last_write, use);
+    struct memory_moment since = {.block = recovery->module->instructions[use].block};
+    add_fact(recovery, symbol, (struct fact){FACT_CONSTANT, value, pointer, .since = since});
+}
+
+static bool is_constant_of_size(struct memory_pointer pointer, uint64_t size)
+{
+    const struct ir_local *local = pointer.object ? pointer.object->local : NULL;
+    return local && local->initializer && !local->is_mutable && !local->has_slot &&
+           pointer.has_offset && pointer.offset == 0 && local->type->size == size;
 }
 
 // What the memory was copied from has the symbol sooner. The copy of a parameter keeps it after the
@@ -82,31 +105,43 @@ static bool is_final(const struct recovery *recovery, struct memory_pointer poin
 static void add_pointer(struct recovery *recovery, struct symbol *symbol,
                         struct memory_pointer pointer, uint32_t use)
 {
-    enum { LONGEST_CHAIN = 4 };
-    for (unsigned steps = 0; steps < LONGEST_CHAIN && is_final(recovery, pointer, use); steps++) {
+    enum { LONGEST_CHAIN = 6 };
+    const struct type *type = type_of_term(recovery, symbol->type);
+    uint64_t size = type ? type->size : 0;
+    for (unsigned steps = 0; size > 0 && steps < LONGEST_CHAIN; steps++) {
         const struct memory_object *object = pointer.object;
-        add_fact(recovery, symbol, (struct fact){FACT_MEMORY, .pointer = pointer});
-        if (!object->local && object->copy && object->last_write == IR_NONE &&
-            pointer.offset == 0 && type_fits(recovery, symbol->type, object->copy->local->type))
-            add_fact(recovery, symbol,
-                     (struct fact){FACT_MEMORY, .pointer = {object->copy, 0, true}});
-        const struct ir_instruction *copy = memory_sole_copy(&recovery->memory, object);
-        if (!copy)
+        struct memory_moment since;
+        if (is_constant_of_size(pointer, size))
+            add_constant(recovery, symbol, IR_NONE, pointer, use);
+        if (!object || !memory_settles(&recovery->memory, pointer, size, use, &since))
             return;
-        uint64_t offset = pointer.offset;
-        pointer = recovery->memory.pointers[ir_operand(recovery->module, copy, 1)];
+        add_fact(recovery, symbol, (struct fact){FACT_MEMORY, .pointer = pointer, since});
+        if (!object->local && object->copy && !object->writes &&
+            pointer.offset + size <= object->copy->local->type->size)
+            add_fact(recovery, symbol,
+                     (struct fact){FACT_MEMORY,
+                                   .pointer = {object->copy, pointer.offset, true},
+                                   {object->copy->writes, IR_NONE}});
+        if (!since.write)
+            return;
+        pointer = memory_source(&recovery->memory, since.write, pointer.offset, size);
         if (pointer.object && pointer.object->escapes)
             return;
-        pointer.offset += offset;
-        use = object->last_write;
+        use = since.write->instruction;
     }
+}
+
+void symbol_add_part(struct recovery *recovery, struct symbol *symbol, struct memory_object *object,
+                     uint32_t offset, uint32_t use)
+{
+    add_pointer(recovery, symbol, (struct memory_pointer){object, offset, true}, use);
 }
 
 void symbol_add_object(struct recovery *recovery, struct symbol *symbol,
                        struct memory_object *object, uint32_t use)
 {
     if (type_fits(recovery, symbol->type, object->local->type))
-        add_pointer(recovery, symbol, (struct memory_pointer){object, 0, true}, use);
+        symbol_add_part(recovery, symbol, object, 0, use);
 }
 
 static bool fits_register(const struct ir_type *type)
@@ -130,10 +165,8 @@ static const struct ir_type *type_of_value(const struct ir_module *module, uint3
 
 static bool is_scalar(struct recovery *recovery, struct term *term)
 {
-    uint32_t type = layout_type(recovery->layouts, term);
-    return type != MODEL_NONE &&
-           variable_table_type(recovery->table, type)->kind <= TYPE_REFERENCE &&
-           variable_table_type(recovery->table, type)->size <= sizeof(uint64_t);
+    const struct type *type = type_of_term(recovery, term);
+    return type && type->kind <= TYPE_REFERENCE && type->size <= sizeof(uint64_t);
 }
 
 void symbol_add_value(struct recovery *recovery, struct symbol *symbol, uint32_t value,
@@ -160,7 +193,7 @@ void symbol_add_value(struct recovery *recovery, struct symbol *symbol, uint32_t
     uint32_t address = ir_operand(module, source, 0);
     if (source->op == IR_CONST) {
         if (source->is_number)
-            add_fact(recovery, symbol, (struct fact){FACT_CONSTANT, value, .use = use});
+            add_constant(recovery, symbol, value, (struct memory_pointer){0}, use);
         return;
     }
     if (source->op == IR_LOAD && address != IR_NONE &&

@@ -48,9 +48,10 @@ void binding_assign(struct binder *binder, struct binding *binding, struct symbo
         symbol = symbol_create(binder->recovery, binding->type);
     binding_hold(binder, binding, symbol, start);
     struct memory_object *slot = binding->slot;
-    if (symbol && slot && !binding->variable->is_mutable && slot->last_write != IR_NONE &&
-        slot->last_write + 1 < binder->recovery->module->instruction_count)
-        symbol_add_object(binder->recovery, symbol, slot, slot->last_write + 1);
+    uint32_t filled = slot ? memory_after(slot, slot->last_write) : IR_NONE;
+    if (symbol && !binding->variable->is_mutable &&
+        filled < binder->recovery->module->instruction_count)
+        symbol_add_object(binder->recovery, symbol, slot, filled);
 }
 
 uint32_t first_mutation_after(const struct instance *instance, uint32_t start)

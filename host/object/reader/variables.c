@@ -99,6 +99,14 @@ static void decode_location(struct reader *reader, Dwarf_Locdesc_c description, 
         location->base_register = (uint32_t)ops[0].first;
         location->offset = ops[0].second;
         location->operand = ops[2].first;
+    } else if (ops[0].code == DW_OP_entry_value && ops[0].first == 2 && count == 2) {
+        const uint8_t *inner = (const uint8_t *)(uintptr_t)ops[0].second;
+        bool is_word = ops[1].code == DW_OP_stack_value;
+        if (inner[0] != DW_OP_regx || !(is_word || ops[1].code == DW_OP_plus_uconst))
+            return;
+        location->kind = is_word ? LOCATION_PASSED_WORD : LOCATION_PASSED;
+        location->base_register = inner[1];
+        location->offset = is_word ? 0 : ops[1].first;
     } else if (ops[0].code == DW_OP_regx && count == 1) {
         location->kind = LOCATION_REGISTER;
         location->base_register = (uint32_t)ops[0].first;
