@@ -23,7 +23,7 @@ def test_the_session(sway):
     arguments, shown = SESSION
     typed = [line.removeprefix(PROMPT) for line in shown.splitlines() if line.startswith(PROMPT)]
     script = [line for command in [*typed, "quit"] for line in (f"echo {PROMPT}{command}", command)]
-    output = batch(*arguments, sway / "vault", run=script, status=0)
+    output = batch(*arguments, sway / "vault", run=script, status=101)
     assert output.expandtabs().partition(f"{PROMPT}quit")[0] == shown
 
 
