@@ -28,7 +28,9 @@ def recorded(tmp_path_factory):
             for member in archive:
                 (folder / member.name).write_bytes(archive.extractfile(member).read())
         inputs = ["--bytecode", f"{name}.bin", "--map", "map.json", "--listing", "listing.txt"]
-        inputs += ["--abi", f"{name}-abi.json", "--prefix-map", f"/home/dev/sway={folder}"]
+        inputs += ["--prefix-map", f"/home/dev/sway={folder}"]
+        if (folder / f"{name}-abi.json").exists():
+            inputs += ["--abi", f"{name}-abi.json"]
         fueldbg("convert", *inputs, "-o", f"{profile}.debug", cwd=folder)
         return folder / f"{profile}.debug"
 

@@ -4,6 +4,7 @@ import json
 import tarfile
 
 import pytest
+from counted_program import Program
 from harness import fueldbg, run
 from lcov import cover
 from packed import PACKAGES
@@ -60,6 +61,19 @@ def test_checks_loops_and_arms_are_branches(booth, tmp_path):
     assert not {27, 28, 29} & set(fees["ways"])
 
 
+@pytest.mark.parametrize(("profile", "most_unknown"), [("tests", 0), ("release-tests", 3)])
+def test_a_random_program_has_the_counts_of_its_interpreter(
+    recorded, tmp_path, profile, most_unknown
+):
+    program = Program(6)
+    assert program.text == (PACKAGES / "counted/src/main.sw").read_text()
+    summary, files = cover(tmp_path, recorded("counted", profile))
+    wrong, unknown = program.differences(files["counted/src/main.sw"])
+    assert wrong == []
+    assert len(unknown) <= most_unknown
+    assert ("not known" in summary) == bool(unknown)
+
+
 def test_a_module_that_nothing_uses_is_missed(booth, tmp_path):
     _, files = cover(tmp_path, *booth)
     assert files["reached/src/spare.sw"]["lines"] == {3: 0, 4: 0}
@@ -100,6 +114,12 @@ def test_a_member_is_covered_with_the_contract_that_it_calls(sway, tmp_path):
     assert files["vault/src/main.sw"]["functions"]["deposit"] > 0
     _, files = cover(tmp_path, sway / "router/router", "--exclude", "vault")
     assert list(files) == ["router/src/main.sw"]
+
+
+def test_a_dependency_of_which_nothing_ran_is_left_out(sway, tmp_path):
+    only_own = [sway / "router/router", "--filter", "oneself"]
+    assert "vault/src/main.sw" not in cover(tmp_path, *only_own)[1]
+    assert "vault/src/main.sw" in cover(tmp_path, *only_own, "--include", "vault")[1]
 
 
 def test_genhtml_takes_the_tracefile(sway, tmp_path):

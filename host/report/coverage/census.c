@@ -2,14 +2,16 @@
 
 #include "host/forc/variables/callees.h"
 #include "host/model/code.h"
+#include "host/model/twins.h"
 #include "host/report/coverage/evidence.h"
 #include "host/report/coverage/frameless.h"
 
 // One copy of a function that ran: a scope, or a call of which the compiler left no instruction.
 struct copy {
     const struct sway_function *function; // NULL if its source is not known
-    struct copy *caller;                  // if it is inlined,
+    struct copy *caller;                  // if it is inlined or has only one call,
     const struct syntax *call;            // and where that calls it, if that is known
+    unsigned call_count;                  // the places that call a compiled copy
     uint64_t calls;
     struct instance *types; // NULL until they are needed
     GArray *sightings;
@@ -20,10 +22,11 @@ struct taker {
     const struct census *census;
     const struct report_program *program;
     struct declarations *declarations;
-    GHashTable *by_item; // the struct sway_function of each
-    GHashTable *doubted; // the functions that may have been called any number of times
-    struct copy *copies; // by scope
-    GPtrArray *strays;   // names of functions that the current scope calls from no known place
+    GHashTable *by_item;   // the struct sway_function of each
+    GHashTable *doubted;   // the functions that may have been called any number of times
+    GHashTable *mentioned; // the capitalized words of the compiled functions
+    struct copy *copies;   // by scope
+    GPtrArray *strays;     // names of functions that the current scope calls from no known place
     unsigned budget;
 };
 
@@ -69,10 +72,39 @@ static void add_counts(struct counted_function *counted, const uint64_t *counts)
 
 static struct instance *types_of(struct taker *taker, struct copy *copy)
 {
-    if (!copy->types)
-        copy->types = callees_infer(taker->declarations, copy->function->item,
-                                    copy->call ? types_of(taker, copy->caller) : NULL, copy->call);
-    return copy->types;
+    if (copy->types)
+        return copy->types;
+    // The call is taken away, so that a damaged object cannot lead round in a circle.
+    const struct syntax *call = g_steal_pointer(&copy->call);
+    struct instance *caller = call && copy->call_count <= 1 ? types_of(taker, copy->caller) : NULL;
+    return copy->types = callees_infer(taker->declarations, copy->function->item, caller, call);
+}
+
+static void note_mentions(struct taker *taker, const struct item *function)
+{
+    const struct sway_tokens *tokens = &function->module->tokens;
+    for (uint32_t i = function->token; i < function->end; i++) {
+        const struct sway_token *word = &tokens->at[i];
+        if (g_ascii_isupper(tokens->text[word->start]))
+            g_hash_table_add(taker->mentioned,
+                             g_strndup(tokens->text + word->start, word->end - word->start));
+    }
+    if (function->owner && function->owner->type && function->owner->type->name)
+        g_hash_table_add(taker->mentioned, g_strdup(function->owner->type->name));
+}
+
+// False for a method of a type that no compiled function names, and so none can have made.
+static bool may_have_receiver(const struct taker *taker, const struct item *function)
+{
+    const struct item *owner = function->owner;
+    const char *type = owner && owner->type ? owner->type->name : NULL;
+    if (!type || !g_ascii_isupper(*type) || g_hash_table_contains(taker->mentioned, type))
+        return true;
+    ITEM_FOR_EACH (generic, owner->generics) {
+        if (g_str_equal(generic->name, type))
+            return true;
+    }
+    return g_str_equal(type, "Contract");
 }
 
 static void count_vanished_calls(struct taker *taker, struct copy *copy, const uint64_t *counts,
@@ -116,9 +148,10 @@ static void count_vanished_calls(struct taker *taker, struct copy *copy, const u
         bool is_operator = place->node->kind != SYNTAX_CALL && place->node->kind != SYNTAX_METHOD;
         for (guint k = 0; k < callees->len && (is_certain || !is_operator || !trace); k++) {
             struct copy callee = {g_hash_table_lookup(taker->by_item, callees->pdata[k]), copy,
-                                  place->node, is_certain ? counts[place->call] : COUNT_UNKNOWN,
+                                  place->node,
+                                  .calls = is_certain ? counts[place->call] : COUNT_UNKNOWN,
                                   .depth = copy->depth + 1};
-            if (callee.function &&
+            if (callee.function && (is_certain || may_have_receiver(taker, callees->pdata[k])) &&
                 !g_ptr_array_remove(taker->strays, (void *)callee.function->name))
                 count_vanished(taker, &callee);
         }
@@ -137,10 +170,42 @@ static uint32_t entered_at(const struct taker *taker, const struct sighting *sig
     const struct model_row *row = &model->rows[sighting->row];
     uint32_t target;
     if (!(row->flags & ROW_CALL) ||
-        !model_call_target(model, sighting->row * MODEL_INSTRUCTION_SIZE, &target))
+        !model_call_target(model, model_row_address(model, sighting->row), &target))
         return MODEL_NONE;
-    const struct model_row *first = model_row_at(model, target);
+    const struct model_row *first = model_row_after_call(model, row, target);
     return first ? model_root_of(model, first->scope) : MODEL_NONE;
+}
+
+static bool is_generic(const struct item *function)
+{
+    const struct item *owner = function->owner;
+    return function->generics || (owner && (owner->generics || owner->kind == ITEM_TRAIT));
+}
+
+static bool is_call_of(const struct route_place *place, const struct sway_function *callee)
+{
+    return callee && place && place->call != ROUTE_NONE && place->node->callee == callee->name;
+}
+
+// A compiled copy of a generic function has the types of its call. Copies for several types may
+// have been merged, so more calls than one tell nothing.
+static void link_generic_callees(struct taker *taker, struct copy *copy)
+{
+    const struct routes *routes = census_function(taker->census, copy->function)->routes;
+    for (guint i = 0; i < copy->sightings->len; i++) {
+        const struct sighting *sighting = &g_array_index(copy->sightings, struct sighting, i);
+        uint32_t scope = sighting->inner == MODEL_NONE ? entered_at(taker, sighting) : MODEL_NONE;
+        if (scope == MODEL_NONE || !taker->program->tallies[sighting->row].count)
+            continue;
+        struct copy *callee = &taker->copies[scope];
+        const struct model_position *at = sighting_position(taker->program->model, sighting);
+        const struct route_place *place = routes_find(routes, at->start, at->end, &(bool){0});
+        callee->call_count++;
+        if (is_call_of(place, callee->function) && is_generic(callee->function->item)) {
+            callee->caller = copy;
+            callee->call = place->node;
+        }
+    }
 }
 
 // By place. Tells each inlined copy of its call on the way.
@@ -159,8 +224,7 @@ static uint8_t *find_traces(struct taker *taker, struct copy *copy, const struct
         const struct route_place *place = routes_find(routes, at->start, at->end, &(bool){0});
         const struct sway_function *callee = scope == MODEL_NONE ? NULL : function_of(taker, scope);
         uint8_t *trace = place ? &traces[place - places] : NULL;
-        if (callee && place && place->call != ROUTE_NONE && *trace != TRACE_CALL &&
-            place->node->callee == callee->name) {
+        if (is_call_of(place, callee) && *trace != TRACE_CALL) {
             *trace = TRACE_CALL;
             if (scope == sighting->inner) {
                 taker->copies[scope].call = place->node;
@@ -191,11 +255,11 @@ static void gather_sightings(struct taker *taker, struct arena *arena)
 {
     const struct model *model = taker->program->model;
     g_autofree bool *has_run = g_new0(bool, model->scope_count + 1);
-    for (uint32_t row = 0; row < model->row_count; row++) {
+    for (uint32_t row = 0; row < model_all_rows(model); row++) {
         if (taker->program->tallies[row].count && model->rows[row].scope != MODEL_NONE)
             has_run[model_root_of(model, model->rows[row].scope)] = true;
     }
-    for (uint32_t row = 0; row < model->row_count; row++) {
+    for (uint32_t row = 0; row < model_all_rows(model); row++) {
         uint32_t scope = model->rows[row].scope;
         if (scope == MODEL_NONE || !has_run[model_root_of(model, scope)])
             continue;
@@ -232,18 +296,41 @@ static void declare_files(struct taker *taker)
     }
 }
 
-static void count_program(const struct census *census, const struct report_program *program)
+// Code that several functions share ran, and the calls that led there do not tell as which.
+static void doubt_twins(struct taker *taker, const struct report *report)
+{
+    const struct model *model = taker->program->model;
+    for (guint i = 0; i < report->samples->len; i++) {
+        const struct report_site *site = &g_array_index(report->samples, struct report_site, i);
+        if (site->program != taker->program || site->row)
+            continue;
+        const struct model_row *row;
+        for (uint32_t k = 0; (row = model_nth_row(model, site->address, k)); k++) {
+            for (uint32_t it = row->scope; it != MODEL_NONE; it = model->scopes[it].parent) {
+                struct copy copy = {taker->copies[it].function, .calls = COUNT_UNKNOWN};
+                if (copy.function)
+                    count_vanished(taker, &copy);
+            }
+        }
+    }
+}
+
+static void count_program(const struct census *census, const struct report *report,
+                          const struct report_program *program)
 {
     // Enough for every call that a compiler can have inlined, and no more.
     enum { LEAST_BUDGET = 1 << 16, BUDGET_PER_ROW = 16 };
     const struct model *model = program->model;
     g_autoptr(arena) arena = arena_create();
+    g_autoptr(GHashTable) mentioned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) compiled = g_hash_table_new(NULL, NULL);
     struct taker taker = {
         .census = census,
         .program = program,
         .declarations = declarations_create(census->arena),
         .by_item = arena_table(arena, NULL, NULL),
         .doubted = arena_table(arena, NULL, NULL),
+        .mentioned = mentioned,
         .copies = ARENA_NEW(arena, struct copy, model->scope_count),
         .strays = arena_pointer_array(arena),
         .budget = LEAST_BUDGET + BUDGET_PER_ROW * model->row_count,
@@ -255,16 +342,24 @@ static void count_program(const struct census *census, const struct report_progr
         *copy = (struct copy){function_of(&taker, scope),
                               parent == MODEL_NONE ? NULL : &taker.copies[parent],
                               .calls = COUNT_UNKNOWN};
-        if (copy->function)
+        if (copy->function && g_hash_table_add(compiled, (void *)copy->function)) {
             g_hash_table_add(census->compiled, (void *)copy->function);
+            note_mentions(&taker, copy->function->item);
+        }
     }
     gather_sightings(&taker, arena);
     g_autofree struct traffic *traffic = traffic_count(program);
+    for (uint32_t scope = 0; scope < model->scope_count; scope++) {
+        if (taker.copies[scope].function && taker.copies[scope].sightings)
+            link_generic_callees(&taker, &taker.copies[scope]);
+    }
     // A parent comes before its children.
     for (uint32_t scope = 0; scope < model->scope_count; scope++) {
         if (taker.copies[scope].function && taker.copies[scope].sightings)
             count_scope(&taker, traffic, scope);
     }
+    g_ptr_array_set_size(taker.strays, 0);
+    doubt_twins(&taker, report);
 }
 
 // Frames that were read from DWARF alone have only lines and columns.
@@ -286,8 +381,10 @@ struct census *census_take(struct arena *arena, const struct report *report)
     }
     for (guint i = 0; i < report->programs->len; i++) {
         const struct report_program *program = report->programs->pdata[i];
-        if (program->model)
-            (has_ranges(program->model) ? count_program : frameless_count)(census, program);
+        if (program->model && has_ranges(program->model))
+            count_program(census, report, program);
+        else if (program->model)
+            frameless_count(census, program);
     }
     return census;
 }

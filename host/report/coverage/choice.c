@@ -51,13 +51,15 @@ static bool matches_any(const char *const *patterns, const char *root,
     return *patterns;
 }
 
-bool coverage_choice_has(const struct coverage_choice *choice, const struct model_file *file)
+bool coverage_choice_has(const struct coverage_choice *choice, const struct model_file *file,
+                         bool is_exercised)
 {
     if (file->origin == ORIGIN_GENERATED || matches_any(choice->exclude, choice->root, file))
         return false;
     if (*choice->include)
         return matches_any(choice->include, choice->root, file);
-    return choice->library_depth ||
-           (file->origin == ORIGIN_USER &&
-            (!modules_is_fetched(file->path) || below(choice->root, file->path)));
+    if (choice->library_depth || (file->origin == ORIGIN_USER && below(choice->root, file->path)))
+        return true;
+    return file->origin == ORIGIN_USER && !modules_is_fetched(file->path) &&
+           (is_exercised || !choice->root);
 }

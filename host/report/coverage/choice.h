@@ -11,7 +11,9 @@ struct coverage_choice {
     const char *const *exclude;
 };
 
-bool coverage_choice_has(const struct coverage_choice *choice, const struct model_file *file);
+// `is_exercised` tells that a function of the file's package ran.
+bool coverage_choice_has(const struct coverage_choice *choice, const struct model_file *file,
+                         bool is_exercised);
 
 // Whether a pattern names the file, a folder that holds it, or its package.
 bool coverage_pattern_matches(const char *pattern, const char *root, const struct model_file *file);

@@ -179,6 +179,36 @@ static void find_submodules(const struct collector *collector, const struct sour
     }
 }
 
+static bool has_run(const struct census *census, const struct source *source)
+{
+    for (uint32_t i = 0; i < source->outline.function_count; i++) {
+        const struct counted_function *counted =
+            g_hash_table_lookup(census->functions, &source->outline.functions[i]);
+        if (counted && counted->counts[ROUTE_ENTRY].known)
+            return true;
+    }
+    return false;
+}
+
+// By file. The caller frees it.
+static bool *choose_files(const struct census *census, const struct coverage_choice *choice)
+{
+    guint count = census->sources->all->len;
+    struct source *const *sources = (struct source **)census->sources->all->pdata;
+    g_autoptr(GPtrArray) packages = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) exercised = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < count; i++) {
+        g_ptr_array_add(packages, sources_package_directory(sources[i]->file.path));
+        if (has_run(census, sources[i]))
+            g_hash_table_add(exercised, packages->pdata[i]);
+    }
+    bool *is_chosen = g_new0(bool, count + 1);
+    for (guint i = 0; i < count; i++)
+        is_chosen[i] = coverage_choice_has(choice, &sources[i]->file,
+                                           g_hash_table_contains(exercised, packages->pdata[i]));
+    return is_chosen;
+}
+
 static int by_path(const void *left, const void *right, void *report)
 {
     const struct covered_file *const *a = left, *const *b = right;
@@ -195,11 +225,9 @@ struct coverage *coverage_create(const struct report *report, const struct cover
     struct collector collector = {report, census_take(arena, report), coverage,
                                   ARENA_NEW(arena, bool, report->files->len)};
     struct source *const *sources = (struct source **)collector.census->sources->all->pdata;
-    g_autofree bool *is_chosen = g_new0(bool, report->files->len + 1);
-    for (guint i = 0; i < report->files->len; i++) {
-        is_chosen[i] = coverage_choice_has(choice, &sources[i]->file);
+    g_autofree bool *is_chosen = choose_files(collector.census, choice);
+    for (guint i = 0; i < report->files->len; i++)
         find_submodules(&collector, sources[i], is_chosen[i]);
-    }
     for (guint i = 0; i < report->files->len; i++) {
         if (is_chosen[i] && !is_only_for_tests(&collector, sources[i]))
             add_file(&collector, sources[i]);

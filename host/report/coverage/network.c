@@ -3,7 +3,8 @@
 #define NO_EDGE UINT32_MAX
 
 struct point {
-    int64_t surplus; // what is known to enter, less what is known to leave
+    int64_t surplus;   // what is known to enter, less what is known to leave
+    int64_t least_out; // over its unknown edges
     uint32_t unknown_in, unknown_out;
     bool is_reached;
 
@@ -21,6 +22,7 @@ struct solver {
     uint64_t *counts;
     struct point *points;
     uint32_t *next_ends; // by end: the next at the same point
+    int64_t *least;      // by edge
     uint32_t visited;
     bool has_learned;
 };
@@ -89,19 +91,34 @@ static void settle_bridges(struct solver *solver, uint32_t root)
     }
 }
 
-// No count is negative. So nothing leaves a point that nothing reaches, and at a point that already
-// adds up, unknown edges that all go the same way are empty.
-static void settle_empty_edges(struct solver *solver)
+// No count is negative, so an edge that is the only unknown way into a point brings at least what
+// must leave there.
+static void find_least_counts(struct solver *solver)
+{
+    for (uint32_t i = solver->network->edge_count; i-- > 0;) {
+        const struct network_edge *edge = &solver->network->edges[i];
+        const struct point *to = &solver->points[edge->to];
+        bool is_only_way = solver->counts[i] == COUNT_UNKNOWN && to->unknown_in == 1 &&
+                           edge->to != NETWORK_OUTSIDE && edge->to != edge->from;
+        solver->least[i] = is_only_way ? MAX(to->least_out - to->surplus, 0) : 0;
+        solver->points[edge->from].least_out += solver->least[i];
+    }
+}
+
+// Nothing leaves a point that nothing reaches. Where a point has only enough for the least counts
+// of its ways out, or needs nothing more from its ways in, those are settled too.
+static void settle_tight_edges(struct solver *solver)
 {
     solver->points[NETWORK_OUTSIDE].is_reached = true;
     for (uint32_t i = 0; i < solver->network->edge_count; i++) {
         const struct network_edge *edge = &solver->network->edges[i];
         struct point *from = &solver->points[edge->from], *to = &solver->points[edge->to];
-        bool has_none_left = edge->from != NETWORK_OUTSIDE && !from->surplus && !from->unknown_in;
-        bool needs_none = edge->to != NETWORK_OUTSIDE && !to->surplus && !to->unknown_out;
-        if (solver->counts[i] == COUNT_UNKNOWN &&
-            (!from->is_reached || has_none_left || needs_none))
-            learn(solver, i, 0);
+        bool has_none_to_spare =
+            edge->from != NETWORK_OUTSIDE && from->surplus == from->least_out && !from->unknown_in;
+        bool is_empty =
+            !from->is_reached || (edge->to != NETWORK_OUTSIDE && !to->surplus && !to->unknown_out);
+        if (solver->counts[i] == COUNT_UNKNOWN && (is_empty || has_none_to_spare))
+            learn(solver, i, is_empty ? 0 : solver->least[i]);
         to->is_reached |= solver->counts[i] != 0;
     }
 }
@@ -112,7 +129,8 @@ void network_solve(const struct network *network, const uint64_t *lost, uint64_t
     enum { ROUND_LIMIT = 32 };
     g_autofree struct point *points = g_new(struct point, network->point_count);
     g_autofree uint32_t *next_ends = g_new(uint32_t, 2 * (size_t)network->edge_count);
-    struct solver solver = {network, lost, counts, points, next_ends, .has_learned = true};
+    g_autofree int64_t *least = g_new(int64_t, network->edge_count);
+    struct solver solver = {network, lost, counts, points, next_ends, least, .has_learned = true};
     for (unsigned round = 0; solver.has_learned && round < ROUND_LIMIT; round++) {
         solver.has_learned = false;
         survey(&solver);
@@ -121,6 +139,7 @@ void network_solve(const struct network *network, const uint64_t *lost, uint64_t
                 settle_bridges(&solver, i);
         }
         survey(&solver);
-        settle_empty_edges(&solver);
+        find_least_counts(&solver);
+        settle_tight_edges(&solver);
     }
 }

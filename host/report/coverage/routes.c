@@ -107,6 +107,16 @@ static uint32_t take_way(struct builder *builder, uint32_t choice, uint32_t offs
     return edge;
 }
 
+// The way that is taken when the condition has this value. A literal offers no choice: no run
+// passes a point that nothing leads to.
+static uint32_t take_outcome(struct builder *builder, uint32_t choice, uint32_t offset,
+                             const struct syntax *condition, bool value)
+{
+    if (condition->kind != SYNTAX_BOOL)
+        return take_way(builder, choice, offset);
+    return step_from(builder, syntax_is(condition, "true") == value ? choice : add_point(builder));
+}
+
 static void walk_region(struct builder *builder, const struct syntax *node, uint32_t edge)
 {
     struct route_region region = {edge, builder->region};
@@ -149,10 +159,11 @@ static void walk_if(struct builder *builder, const struct syntax *node)
         add_place_from(builder, then->start, node->child);
     uint32_t place = last_place_index(builder), after = add_point(builder);
     uint32_t choice = begin_choice(builder, node->start);
-    uint32_t taken = take_way(builder, choice, node->start);
+    const struct syntax *condition = has_arms ? node : node->child;
+    uint32_t taken = take_outcome(builder, choice, node->start, condition, true);
     walk(builder, has_arms ? then->child->next : then);
     add_edge(builder, builder->at, after);
-    add_test(builder, place, taken, take_way(builder, choice, node->start));
+    add_test(builder, place, taken, take_outcome(builder, choice, node->start, condition, false));
     if (otherwise)
         walk_body(builder, has_arms ? otherwise->child->next : otherwise);
     add_edge(builder, builder->at, after);
@@ -216,12 +227,13 @@ static void walk_lazy(struct builder *builder, const struct syntax *node)
     while (sway_token_is(builder->tokens, sign, ")"))
         sign++;
     uint32_t offset = builder->tokens->at[sign].start, choice = begin_choice(builder, offset);
-    uint32_t goes_on = take_way(builder, choice, offset);
+    bool is_and = syntax_is(node, "&&");
+    uint32_t goes_on = take_outcome(builder, choice, offset, node->child, is_and);
     walk_region(builder, node->child->next, goes_on);
-    uint32_t right_end = builder->at, skips = take_way(builder, choice, offset);
+    uint32_t right_end = builder->at;
+    uint32_t skips = take_outcome(builder, choice, offset, node->child, !is_and);
     add_edge(builder, right_end, builder->at);
     add_place(builder, node);
-    bool is_and = syntax_is(node, "&&");
     add_test(builder, last_place_index(builder), is_and ? goes_on : skips,
              is_and ? skips : goes_on);
 }

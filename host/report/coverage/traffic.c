@@ -1,6 +1,9 @@
 #include "host/report/coverage/traffic.h"
 
+#include <string.h>
+
 #include "host/model/code.h"
+#include "host/model/twins.h"
 
 struct arrivals {
     uint64_t jumped;
@@ -13,17 +16,31 @@ static bool ends_run(struct instruction instruction)
            instruction.opcode == OP_RVRT;
 }
 
+// A test ends with a RET, which may lie among the instructions of any of its statements. It cuts
+// nothing short, as one in an asm block does.
+static bool closes_function(const struct model *model, uint32_t row, struct instruction instruction)
+{
+    const struct model_position *at = &model->rows[row].position;
+    const char *text = at->file == MODEL_NONE ? NULL : model->files[at->file].text;
+    return instruction.opcode == OP_RET && !(text && at->end - at->start > strlen("ret ") &&
+                                             at->end <= model->files[at->file].size &&
+                                             memcmp(text + at->start, "ret ", strlen("ret ")) == 0);
+}
+
 // Leaves in `ended` the runs that should have gone on to the next row.
 static void follow_row(const struct report_program *program, uint32_t row, struct traffic *all,
                        struct arrivals *arrivals)
 {
     const struct model *model = program->model;
-    uint64_t address = (uint64_t)row * MODEL_INSTRUCTION_SIZE, target;
+    uint64_t address = model_row_address(model, row), target;
     struct tally tally = program->tallies[row];
     struct instruction instruction;
     all[row].ended = tally.count;
-    if (!model_instruction_at(model, address, &instruction) ||
-        !opcode_is_jump(instruction.opcode) || (model->rows[row].flags & ROW_CALL))
+    if (!model_instruction_at(model, address, &instruction))
+        return;
+    if (closes_function(model, row, instruction))
+        all[row].ended = 0;
+    if (!opcode_is_jump(instruction.opcode) || (model->rows[row].flags & ROW_CALL))
         return;
     arrivals[row + 1].starts_block = true;
     all[row].is_test = opcode_is_conditional_jump(instruction.opcode);
@@ -34,7 +51,7 @@ static void follow_row(const struct report_program *program, uint32_t row, struc
     if (!instruction_jump_target(instruction, address, &target))
         return;
     uint64_t to = row + target / MODEL_INSTRUCTION_SIZE - address / MODEL_INSTRUCTION_SIZE;
-    if (to >= model->row_count)
+    if (to >= model_all_rows(model))
         return;
     arrivals[to].jumped += all[row].taken;
     arrivals[to].starts_block = true;
@@ -47,16 +64,16 @@ static void follow_row(const struct report_program *program, uint32_t row, struc
 static bool leads_to_next(const struct model *model, uint32_t row)
 {
     struct instruction instruction;
-    return row + 1 < model->row_count &&
+    return row + 1 < model_all_rows(model) &&
            model_root_of(model, model->rows[row].scope) ==
                model_root_of(model, model->rows[row + 1].scope) &&
-           !(model_instruction_at(model, (uint64_t)row * MODEL_INSTRUCTION_SIZE, &instruction) &&
+           !(model_instruction_at(model, model_row_address(model, row), &instruction) &&
              ends_run(instruction));
 }
 
 struct traffic *traffic_count(const struct report_program *program)
 {
-    uint32_t count = program->model->row_count;
+    uint32_t count = model_all_rows(program->model);
     struct traffic *all = g_new(struct traffic, count + 1);
     g_autofree struct arrivals *arrivals = g_new0(struct arrivals, count + 1);
     for (uint32_t row = 0; row < count; row++)
