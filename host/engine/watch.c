@@ -17,13 +17,21 @@ void watch_destroy(struct watch *watch)
     g_free(watch);
 }
 
+// Code without an object is taken to come from the latest compiler.
+static const struct register_roles *roles_of(const struct watch *watch)
+{
+    const struct code *code = watch->origin.code;
+    return (code && code->model ? code->model->conventions : conventions_latest())->registers;
+}
+
 struct value_frame watch_pinned_frame(const struct watch *watch)
 {
     struct value_frame frame = watch->frame;
     if (watch->is_polled)
         return frame;
+    const struct register_roles *roles = roles_of(watch);
     // Only the registers that place the frame's memory hold for as long as it lives.
-    frame.known_registers &= UINT64_C(1) << FORC_LOCALS | UINT64_C(1) << FORC_DATA_SECTION |
+    frame.known_registers &= UINT64_C(1) << roles->locals | UINT64_C(1) << roles->data_section |
                              1 << REG_FP | 1 << REG_IS | 1 << REG_ZERO | 1 << REG_ONE;
     return frame;
 }
@@ -122,10 +130,11 @@ static bool variables_are_set(struct session *session, const struct watch *watch
 {
     const struct stack *stack = session_stack(session, NULL);
     const struct frame *origin = &watch->origin;
+    uint8_t locals = roles_of(watch)->locals;
     for (size_t i = 0; stack && i < stack->count; i++) {
         const struct frame *frame = &stack->frames[i];
         if (frame->code == origin->code &&
-            frame->registers.values[FORC_LOCALS] == origin->registers.values[FORC_LOCALS] &&
+            frame->registers.values[locals] == origin->registers.values[locals] &&
             expression_holds_at(watch->followed, &watch->frame.site, frame->offset))
             return true;
     }

@@ -5,17 +5,6 @@
 #include "host/model/conventions.h"
 #include "host/model/model.h"
 
-// Use `conventions->registers` in new code.
-enum forc_register {
-    FORC_LAST_SAVED = 52, // a callee keeps r16 to this one, and FORC_LOCALS, as they were
-    FORC_ARGUMENT_0 = 58, // the next five count down from it
-    FORC_LOCALS = 59,
-    FORC_SCRATCH = 60,
-    FORC_RETURN_VALUE = 61,
-    FORC_RETURN_ADDRESS = 62,
-    FORC_DATA_SECTION = 63,
-};
-
 enum { CODE_PRELUDE_SIZE = 32 }; // enough of a program for code_hashed_size
 
 // How many bytes the code hash covers, by the first `size` bytes of a program: up to the

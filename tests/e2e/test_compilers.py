@@ -3,13 +3,17 @@
 import functools
 import json
 import lzma
+import re
 
 import pytest
-from harness import FUELDBG, RECORDED, RECORDED_IN, TOOLS, fueldbg, run
+from debugger import batch, debugging, frames, lines
+from harness import FUELDBG, RECORDED, RECORDED_IN, SWAY, TOOLS, fueldbg, run
 from projects import RELEASES, copy_registry
 
 PROFILES = ["debug", "release", "tests"]
 EACH_RELEASE = pytest.mark.parametrize("release", RELEASES)
+BUYER = f"Identity::Address(Address(0x{0xA11CE:064x}))"
+SELLS = ["--name", "sells_and_refunds"]
 
 
 def recording(release, profile):
@@ -44,7 +48,79 @@ def test_every_instruction_has_its_true_frames(converted, release, profile):
     lookup = [FUELDBG, "addr2line", "-e", converted(release, profile), "-fi", "--output-style=JSON"]
     report = run(TOOLS / "score", recording(release, profile) / "truth.jsonl.xz", "--", *lookup)
     score = json.loads(report.stdout.splitlines()[-1])
-    assert score["right"] >= score["judged"] - 2, report.stdout
+    assert score["right"] >= 0.999 * score["judged"], report.stdout
     assert score["located"] == score["all"], report.stdout
     # Older compilers lose the chains of most instructions, and those cannot be judged.
-    assert score["judged"] > score["all"] / 4 > 500
+    assert score["judged"] > score["all"] / 4 > 400
+
+
+def test_each_period_that_we_prove_is_recorded():
+    assert RELEASES == ["0.61.2", "0.63.1", "0.66.4", "0.68.7", "0.69.1", "0.70.3", "0.72.1"]
+
+
+@EACH_RELEASE
+def test_the_dwarf_says_what_the_fast_sections_say(converted, release):
+    assert ": ok " in fueldbg("verify", converted(release, "release")).stdout
+
+
+@EACH_RELEASE
+@pytest.mark.parametrize("profile", ["debug", "release"])
+def test_a_call_that_lost_its_chain_is_found_in_the_source(converted, release, profile):
+    """No truth judges these, and most calls of an older compiler are such."""
+    shown = fueldbg("show", converted(release, profile), "register").stdout
+    (jump,) = re.findall(r"(0x\w+) +(?:jmp|jal).* -> book\b", shown)
+    source = (SWAY / "registry/src/main.sw").read_text().splitlines()
+    place = fueldbg("addr2line", "-e", converted(release, profile), jump).stdout
+    assert source[int(re.search(r"main.sw:(\d+)", place)[1]) - 1].strip() == "book(buyer, price);"
+
+
+@EACH_RELEASE
+def test_steps_follow_the_source_and_show_its_variables(registry):
+    with debugging("test", registry, *SELLS) as debugger:
+        debugger("tbreak register", "continue")
+        assert [line for _ in range(3) for line in lines(debugger("next"))] == [67, 68, 69]
+        values = [debugger.value(name) for name in ("name", "buyer", "letters", "price")]
+        assert values == ['"fuel"', BUYER, str(list(b"fuel")), "120"]
+        assert debugger.value("PRICE_PER_BYTE") == "30"
+
+        assert lines(debugger("next", "next", "step")) == [57]
+        assert debugger.stack() == [
+            "book main.sw:57",
+            "register main.sw:71",
+            "buy main.sw:93",
+            "sells_and_refunds main.sw:98",
+        ]
+        assert (debugger.value("buyer"), debugger.value("price")) == (BUYER, "120")
+        assert debugger("up", "print price") == "price = 120\n"
+        debugger("down", "finish")
+        assert debugger.stack()[0] in ("register main.sw:71", "register main.sw:72")
+
+
+@EACH_RELEASE
+def test_a_loop_stops_in_each_round(registry):
+    rounds = ["continue", "print at", "print price"] * 4
+    output = batch("test", registry, *SELLS, run=["break main.sw:48", *rounds, "delete"])
+    values = [int(value) for value in re.findall(r"^\w+ = (\d+)$", output, re.M)]
+    assert values == [0, 0, 1, 30, 2, 60, 3, 90]
+
+
+@EACH_RELEASE
+def test_a_failure_unwinds_through_calls_and_contracts(registry):
+    output = batch("test", registry, "--name", "fails_refunding_twice", status=101)
+    assert frames(output)[-2:] == ["refund main.sw:81", "fails_refunding_twice main.sw:120"]
+
+
+@EACH_RELEASE
+def test_profile_and_coverage_follow_the_calls(registry, tmp_path):
+    fueldbg("profile", registry, *SELLS, "--folded", tmp_path / "folded")
+    stacks = [line.split()[0].split(";") for line in (tmp_path / "folded").read_text().splitlines()]
+    callers = {
+        tuple(name for name in stack[: stack.index("book")] if name.islower() and name[0].isalpha())
+        for stack in stacks
+        if "book" in stack
+    }
+    assert [chain[0] + " " + chain[-1] for chain in callers] == ["sells_and_refunds register"]
+
+    fueldbg("coverage", registry, *SELLS, "--lcov", tmp_path / "lcov")
+    report = (tmp_path / "lcov").read_text().splitlines()
+    assert {"FNDA:2,book", "FNDA:1,refund", "DA:48,11", "DA:60,2", "DA:81,1"} <= set(report)

@@ -103,7 +103,7 @@ def test_forcs_own_dwarf_serves_as_a_map(orders):
     assert found == [entry["range"]["start"]["line"] for entry in entries.values()]
 
 
-def test_a_listing_from_before_functions_were_marked_gives_lines(orders):
+def test_a_listing_that_names_no_function_gives_lines(orders):
     orders.edit("listing.txt", lambda text: re.sub(rb"\[(fn|entry) init: \w+\]: ", b"", text))
     assert "lines only" in orders.convert().stderr
 
@@ -163,7 +163,7 @@ DAMAGE = [
     ("listing.txt", lambda text: text.decode().encode("utf-16"), "UTF-16"),
     ("listing.txt", lambda text: text[:-20000], "not the listing of program.bin: "),
     ("listing.txt", lambda text: re.sub(rb"(?m)^!.*|,? !\d+", b"", text), "print-md"),
-    ("listing.txt", replacing(b"= load", b"= fetch"), r"forc 0\.71 and 0\.72.*line \d+ .* fetch"),
+    ("listing.txt", replacing(b"= load", b"= fetch"), r"forc 0\.61 to 0\.72.*line \d+ .* fetch"),
     ("listing.txt", lambda text: text.replace(b"; copy memory", b"; blit"), "do not follow from"),
     (MONEY, lambda text: b"// A new comment.\n" + text, "money.sw has changed"),
     (MONEY, replacing(b"let product", b"let  product"), "money.sw has changed"),

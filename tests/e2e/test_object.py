@@ -1,11 +1,13 @@
 """Debug objects as other tools read them, `fueldbg verify`, and the lookup library."""
 
 import json
+import lzma
 import re
 import struct
 
 import pytest
 from caps import capped
+from debugger import batch
 from elf import sections
 from harness import BUILD, RECORDED, ROOT, SANITIZED, fueldbg, run
 
@@ -140,6 +142,17 @@ def test_released_versions_of_the_format_still_open(name):
     path = ROOT / f"tests/e2e/objects/{name}.debug"
     assert "ok" in fueldbg("verify", path).stdout
     assert "fn main" in fueldbg("addr2line", "-e", path, "-c", "0", "main").stdout
+
+
+def test_an_object_with_no_frame_rules_unwinds_and_shows_variables_as_a_new_one(
+    debug_object, tmp_path
+):
+    packed = ROOT / "tests/e2e/objects/version-1-orders.debug.xz"
+    (tmp_path / "old").write_bytes(lzma.decompress(packed.read_bytes()))
+    script = ["tbreak scale", "continue", "backtrace", "finish", "up 2", "info locals", "next"]
+    output = batch("run", tmp_path / "old", run=script)
+    assert "#5 main () at src/main.sw:31:19" in output and "price = 5000" in output
+    assert output == batch("run", debug_object("orders"), run=script)
 
 
 def test_the_lookup_example_builds_with_the_library_alone(debug_object, tmp_path):

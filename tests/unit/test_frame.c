@@ -10,6 +10,9 @@
 #define MODEL_OF(words) sample_model_finish(sample_model_of_code(words, G_N_ELEMENTS(words)))
 #define BIT(number) (UINT64_C(1) << (number))
 
+// The registers that forc gives a fixed job.
+enum { FORC_LOCALS = 59, FORC_SCRATCH, FORC_RETURN_VALUE, FORC_RETURN_ADDRESS, FORC_DATA_SECTION };
+
 static struct frame_rule rule_at(const struct model *model, uint32_t index)
 {
     struct frame_rule rule;

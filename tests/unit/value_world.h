@@ -6,7 +6,13 @@
 #include "host/model/code.h"
 #include "host/value/expression.h"
 
-enum { WORLD_MEMORY = 1024, WORLD_LOCALS = 128, WORLD_HEAP = 512, WORLD_REGISTER = 20 };
+enum {
+    WORLD_MEMORY = 1024,
+    WORLD_LOCALS = 128,
+    WORLD_HEAP = 512,
+    WORLD_BASE_REGISTER = 59,
+    WORLD_REGISTER = 20
+};
 
 struct world {
     struct variable_table *table;
@@ -110,7 +116,7 @@ static void world_local(struct world *world, const char *name, uint32_t type, ui
     store_be64(at + 16, third);
     world_variable(world, name, type,
                    (struct location){.kind = LOCATION_MEMORY,
-                                     .base_register = FORC_LOCALS,
+                                     .base_register = WORLD_BASE_REGISTER,
                                      .offset = world->frame_size});
     world->frame_size += 40;
 }
@@ -187,7 +193,7 @@ static struct world *world_create(void)
     world_populate(world);
     world->frame = (struct value_frame){
         .site = {world->table, .file = MODEL_NONE},
-        .registers = {[FORC_LOCALS] = WORLD_LOCALS, [WORLD_REGISTER] = 200},
+        .registers = {[WORLD_BASE_REGISTER] = WORLD_LOCALS, [WORLD_REGISTER] = 200},
         .known_registers = UINT64_MAX,
         .in_contract = true,
         .target = {world, world_read, world_write, world_write_register, world_read_slot,

@@ -221,20 +221,29 @@ static struct evidence *expect_call_part(struct expecter *expecter, enum asm_rol
     return evidence;
 }
 
-static void expect_call(struct expecter *expecter)
+// The address of the arguments that go on the stack takes one or two instructions.
+static void expect_stack_address(struct expecter *expecter)
 {
     const struct ir_instruction *call = current(expecter);
-    // The address of the arguments that go on the stack takes one or two instructions.
     for (unsigned i = 0;
          call->operand_count > expecter->join->conventions->registers->argument_count && i < 2; i++)
         expect_call_part(expecter, ASM_ARGUMENT, POSSIBLE, 0)->span =
             mapped_span(expecter, call->chain);
+}
+
+static void expect_call(struct expecter *expecter)
+{
+    const struct ir_instruction *call = current(expecter);
+    expect_stack_address(expecter);
     for (uint32_t i = 0; i < call->operand_count; i++) {
         expect_constant(expecter, i, POSSIBLE);
         struct evidence *pass = expect_call_part(expecter, ASM_ARGUMENT, POSSIBLE, i + 1);
         pass->span = operand_span(expecter, i);
         pass->keys[2] = operand(expecter, i);
     }
+    // The first releases make that address last.
+    if (expecter->flow->back_end == BACK_END_PLAIN)
+        expect_stack_address(expecter);
     expect_call_part(expecter, ASM_CALL, LIKELY, 0);
     expect_call_part(expecter, ASM_CALL_RESULT, POSSIBLE, 0);
 }

@@ -77,6 +77,22 @@ static enum row_kind place_instruction(const struct join *join, uint32_t index,
     return place_ret->evidence == JOIN_PARAMETER ? ROW_PROLOGUE : ROW_CODE;
 }
 
+// A call is shown where the compiler puts it: at the callee's name, or up to forc 0.62 at its
+// start.
+static struct model_position position_of(const struct join *join, struct join_place place)
+{
+    const struct join_copy *copy = &join->copies[place.copy];
+    if (join->conventions->comments == COMMENTS_TERSE &&
+        place.range.end > copy->function->body_start) {
+        // The range of a call that was found in the source starts at the name.
+        const struct syntax *call = item_node_at(copy->function->item, place.at);
+        if (call && call->callee && place.evidence == JOIN_CALL)
+            place.range.start = MIN(place.range.start, call->start);
+        place.at = place.range.start;
+    }
+    return source_position(copy->source, place.at, place.range.start, place.range.end);
+}
+
 static uint32_t find_function(struct model *model, GHashTable *known, const struct join_copy *copy)
 {
     const void *key = copy->choice ?: (const void *)copy->function;
@@ -126,7 +142,8 @@ static void add_scopes(struct join *join, const struct join_place *places, struc
         const struct join_copy *parent = &join->copies[copy->parent];
         scope->parent = parent->scope;
         scope->call =
-            source_position(parent->source, copy->name_start, copy->call.start, copy->call.end);
+            position_of(join, (struct join_place){copy->parent, copy->call, copy->name_start,
+                                                  .evidence = JOIN_CALL});
     }
 }
 
@@ -164,7 +181,7 @@ static void fill_row(const struct join *join, uint32_t index, const struct join_
         return;
     const struct join_copy *copy = &join->copies[place->copy];
     row->scope = copy->scope;
-    row->position = source_position(copy->source, place->at, place->range.start, place->range.end);
+    row->position = position_of(join, *place);
 }
 
 // The twins of the function that starts at an instruction.

@@ -18,6 +18,7 @@ struct globals {
     struct recovery *recovery;
     GHashTable *declared;    // constants by `module::NAME`, storage by `storage.NAME`
     GPtrArray *contract_ids; // the names of those that forc declares for packages
+    GHashTable *words;       // from the text of a span to the constant of the IR that has it
     GArray *decoded;         // struct location: the code that runs once configurables are in place
 };
 
@@ -92,14 +93,46 @@ static void find_decoded_code(struct globals *globals)
     }
 }
 
+// Up to forc 0.66.8 the IR has no globals. Each use of a constant that fits a register has the
+// value, with the span of the expression that defines it.
+static void find_words(struct globals *globals)
+{
+    const struct ir_module *module = globals->recovery->module;
+    for (uint32_t i = 0; i < module->instruction_count; i++) {
+        const struct ir_instruction *word = &module->instructions[i];
+        if (word->op != IR_CONST || !word->is_number || word->chain.count != 1)
+            continue;
+        const struct ir_span *span = ir_chain_span(module, word->chain, 0);
+        const struct source *source = globals->recovery->join->files[span->file];
+        if (source && source_fits(source, span->start, span->end))
+            g_hash_table_insert(globals->words, (void *)(source->file.text + span->start),
+                                (void *)word);
+    }
+}
+
+// The constant of the IR that has the span of the item's whole value, or NULL.
+static const struct ir_instruction *word_of(const struct globals *globals, const struct item *item)
+{
+    const struct sway_tokens *tokens = &item->module->tokens;
+    const struct ir_instruction *word =
+        item->value == SWAY_NO_TOKEN
+            ? NULL
+            : g_hash_table_lookup(globals->words, tokens->text + tokens->at[item->value].start);
+    return word && ir_chain_span(globals->recovery->module, word->chain, 0)->end ==
+                       tokens->at[item->end - 1].end
+               ? word
+               : NULL;
+}
+
 struct globals *globals_read(struct recovery *recovery)
 {
     struct arena *arena = recovery->arena;
     struct globals *globals = ARENA_NEW(arena, struct globals, 1);
-    *globals =
-        (struct globals){recovery, arena_table(arena, g_str_hash, g_str_equal),
-                         arena_pointer_array(arena), arena_array(arena, sizeof(struct location))};
+    *globals = (struct globals){recovery, arena_table(arena, g_str_hash, g_str_equal),
+                                arena_pointer_array(arena), arena_table(arena, NULL, NULL),
+                                arena_array(arena, sizeof(struct location))};
     read_declarations(globals);
+    find_words(globals);
     find_decoded_code(globals);
     return globals;
 }
@@ -172,7 +205,11 @@ static void add_constant(struct globals *globals, struct item *item)
     const char *value = value_of(declared);
     if (!declared && module->is_standard && module->file == MODEL_NONE)
         return;
-    uint32_t type = type_of(recovery, item, value ? declared->text : NULL, literal);
+    const struct ir_instruction *word = declared || literal ? NULL : word_of(globals, item);
+    if (word)
+        literal = arena_printf(recovery->arena, "%" G_GUINT64_FORMAT, word->number);
+    const char *layout = value ? declared->text : word ? word->type->text : NULL;
+    uint32_t type = type_of(recovery, item, layout, word ? NULL : literal);
     struct location location;
     bool is_known =
         type != MODEL_NONE &&
