@@ -142,13 +142,20 @@ static uint32_t period_chosen(struct forc_signs signs, const char *version)
 
 TEST(a_release_picks_only_among_the_periods_that_fit)
 {
-    struct forc_signs signs = {COMMENTS_TAGGED, TYPES_FIRST,       32,
-                               CALLS_BY_JUMP,   OPERATORS_IN_CORE, 0};
+    struct forc_signs signs = {.comments = COMMENTS_TAGGED,
+                               .types = TYPES_FIRST,
+                               .prelude_size = 32,
+                               .calls = CALLS_BY_JUMP,
+                               .operators = OPERATORS_IN_CORE};
     assert_int_equal(period_chosen(signs, NULL), FORC_RELEASE(66, 6));
     assert_int_equal(period_chosen(signs, "forc 0.66.3"), FORC_RELEASE(66, 3));
     assert_int_equal(period_chosen(signs, "0.66.10"), FORC_RELEASE(66, 6));
     assert_int_equal(period_chosen(signs, "0.72.1"), FORC_RELEASE(66, 6));
     assert_int_equal(period_chosen(signs, "0.66"), FORC_RELEASE(66, 6));
+    signs.operators = OPERATORS_IN_STD;
+    assert_int_equal(period_chosen(signs, NULL), FORC_RELEASE(68, 3));
+    signs.back_end = BACK_END_PLAIN;
+    assert_int_equal(period_chosen(signs, NULL), FORC_RELEASE(67, 0));
     signs.prelude_size = 40;
     assert_int_equal(period_chosen(signs, "1.0.0"), conventions_latest()->first_release);
 }
