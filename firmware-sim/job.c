@@ -178,6 +178,7 @@ struct job *job_create_world(const struct cli_args *args, enum vm_predicates pre
     job->inputs.state = job->state;
     job->inputs.block = &job->block;
     job->inputs.predicates = predicates;
+    job->inputs.reuse = vm_reuse_create();
     return apply_earlier(job, args, error) ? g_steal_pointer(&job) : NULL;
 }
 
@@ -213,6 +214,7 @@ void job_destroy(struct job *job)
 {
     if (!job)
         return;
+    vm_reuse_destroy(job->inputs.reuse);
     supplier_destroy(job->inputs.supplier);
     tx_destroy(job->tx);
     chain_state_destroy(job->state);

@@ -34,7 +34,9 @@ static void add_unreached(struct spaces *spaces, const struct vm_code *code, con
 // Finds the ids of the code that a run uses, and the words in it that are not executed.
 static bool survey(const struct vm_inputs *inputs, GByteArray *ids, GArray *places, GError **error)
 {
-    g_autoptr(vm) vm = vm_create(inputs, error);
+    struct vm_inputs apart = *inputs;
+    apart.reuse = NULL;
+    g_autoptr(vm) vm = vm_create(&apart, error);
     if (!vm)
         return false;
     vm_set_profiling(vm, true);

@@ -28,8 +28,8 @@ void vm_history_clear(struct vm_history *history)
     g_array_unref(history->mappings);
     g_array_unref(history->receipts);
     g_array_unref(history->verdicts);
-    g_hash_table_unref(history->slots);
-    g_hash_table_unref(history->balances);
+    ledger_destroy(history->slots);
+    ledger_destroy(history->balances);
 }
 
 static struct vm_history vm_history_copy(const struct vm_history *history)
@@ -80,7 +80,7 @@ void vm_checkpoint_destroy(struct vm_checkpoint *checkpoint)
 
 static size_t size_of_copy(const struct moment *moment, const struct vm_history *history)
 {
-    size_t entries = g_hash_table_size(history->slots) + g_hash_table_size(history->balances);
+    size_t entries = ledger_size(history->slots) + ledger_size(history->balances);
     return sizeof(struct vm_checkpoint) + moment->stack_high + heap_size(moment) +
            history->frames->len * sizeof(struct call_frame) +
            history->receipts->len * sizeof(struct receipt) + entries * sizeof(struct entry);

@@ -1,6 +1,7 @@
 #include "firmware-sim/vm/code.h"
 
-#include "firmware-sim/vm/fast.h"
+#include "firmware-sim/vm/reuse.h"
+#include "firmware-sim/vm/sequences.h"
 
 static guint code_hash(gconstpointer pointer)
 {
@@ -31,6 +32,8 @@ void vm_codes_init(struct vm *vm)
 
 void vm_codes_clear(struct vm *vm)
 {
+    for (size_t i = 0; i < vm->codes->len && !vm->profile; i++)
+        reuse_keep_translation(vm->inputs.reuse, vm->codes->pdata[i]);
     g_hash_table_unref(vm->codes_by_id);
     g_ptr_array_unref(vm->codes);
 }
@@ -44,6 +47,8 @@ static struct code *add_code(struct vm *vm, const struct vm_code *name, GBytes *
     code->public.size = tx_bytes_size(source);
     code->source = g_bytes_ref(source);
     code->length = code->public.size / INSTRUCTION_SIZE;
+    if (!vm->profile)
+        reuse_take_translation(vm->inputs.reuse, code);
     g_ptr_array_add(vm->codes, code);
     g_hash_table_add(vm->codes_by_id, code);
     return code;
@@ -157,11 +162,14 @@ void code_change_traps(struct code *code, uint64_t start, uint64_t end, uint16_t
     uint64_t limit = code->length * INSTRUCTION_SIZE;
     size_t first = (MIN(start, limit) + INSTRUCTION_SIZE - 1) / INSTRUCTION_SIZE;
     size_t after = (MIN(end, limit) + INSTRUCTION_SIZE - 1) / INSTRUCTION_SIZE;
+    size_t forgotten = 0; // the handlers before this one are gone already
     for (size_t i = first; i < after; i++) {
         bool trapped = code->traps[i] != 0;
         code->traps[i] = (code->traps[i] | add) & ~remove;
-        if (code->ops && trapped != (code->traps[i] != 0))
-            fast_trap_changed(code, i);
+        if (code->ops && trapped != (code->traps[i] != 0)) {
+            sequences_forget(code, MAX(forgotten, i - MIN(i, LONGEST_SEQUENCE - 1)), i + 1);
+            forgotten = i + 1;
+        }
     }
 }
 

@@ -61,6 +61,8 @@ static void begin(struct vm *vm, struct vm_code *code, uint64_t address, uint64_
 {
     vm_wipe(vm);
     uint64_t tx_size = g_bytes_get_size(vm->tx_bytes);
+    if (vm->tx_address + tx_size > vm->stale_start)
+        vm_zero_stale(vm, 0);
     memcpy(vm->memory, &vm->tx_id, sizeof(vm->tx_id));
     memcpy(vm->memory + BASE_ASSET_ADDRESS, &vm->chain.base_asset_id, sizeof(struct b256));
     store_big_endian(vm->memory + vm->tx_address - 8, tx_size, 8);

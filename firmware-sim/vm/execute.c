@@ -182,13 +182,6 @@ void vm_choose_rules(struct vm *vm)
     }
 }
 
-bool vm_decode(const struct vm *vm, uint32_t word, struct instruction *ret)
-{
-    // A selector that does not exist yet is the concern of these two opcodes' handlers.
-    return instruction_decode(word, ret) &&
-           (vm_has_instruction(vm, *ret) || ret->opcode == OP_GTF || ret->opcode == OP_GM);
-}
-
 static bool is_banned(const struct vm *vm, const struct opcode_rule *rule)
 {
     return vm->now.phase == PHASE_PREDICATE && rule->permission != ANYWHERE &&

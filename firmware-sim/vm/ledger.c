@@ -1,5 +1,12 @@
 #include "firmware-sim/vm/ledger.h"
 
+enum { RECENT_COUNT = 64 };
+
+struct ledger {
+    GHashTable *entries;                // a set, which owns them
+    struct entry *recent[RECENT_COUNT]; // by the last byte of the key; saves most lookups
+};
+
 static guint entry_hash(gconstpointer pointer)
 {
     const struct entry *entry = pointer;
@@ -19,40 +26,61 @@ static void entry_destroy(gpointer pointer)
     g_free(entry);
 }
 
-GHashTable *ledger_create(void)
+struct ledger *ledger_create(void)
 {
-    return g_hash_table_new_full(entry_hash, entry_equal, entry_destroy, NULL);
+    struct ledger *ledger = g_new0(struct ledger, 1);
+    ledger->entries = g_hash_table_new_full(entry_hash, entry_equal, entry_destroy, NULL);
+    return ledger;
 }
 
-static struct entry *ledger_add(GHashTable *ledger, const struct entry *model)
+void ledger_destroy(struct ledger *ledger)
+{
+    g_hash_table_unref(ledger->entries);
+    g_free(ledger);
+}
+
+size_t ledger_size(const struct ledger *ledger)
+{
+    return g_hash_table_size(ledger->entries);
+}
+
+static struct entry *ledger_add(struct ledger *ledger, const struct entry *model)
 {
     struct entry *entry = g_memdup2(model, sizeof(*model));
     if (entry->value)
         g_bytes_ref(entry->value);
-    g_hash_table_add(ledger, entry);
+    g_hash_table_add(ledger->entries, entry);
     return entry;
 }
 
-GHashTable *ledger_copy(GHashTable *ledger)
+struct ledger *ledger_copy(const struct ledger *ledger)
 {
-    GHashTable *copy = ledger_create();
+    struct ledger *copy = ledger_create();
     GHashTableIter iter;
     gpointer entry;
-    for (g_hash_table_iter_init(&iter, ledger); g_hash_table_iter_next(&iter, &entry, NULL);)
+    g_hash_table_iter_init(&iter, ledger->entries);
+    while (g_hash_table_iter_next(&iter, &entry, NULL))
         ledger_add(copy, entry);
     return copy;
 }
 
-static struct entry *ledger_find(GHashTable *ledger, const struct b256 *contract,
+static struct entry *ledger_find(struct ledger *ledger, const struct b256 *contract,
                                  const struct b256 *key)
 {
-    struct entry wanted = {.contract = *contract, .key = *key};
-    return g_hash_table_lookup(ledger, &wanted);
+    struct entry **recent = &ledger->recent[key->bytes[sizeof(*key) - 1] % RECENT_COUNT];
+    if (!*recent || !b256_equal(&(*recent)->key, key) ||
+        !b256_equal(&(*recent)->contract, contract)) {
+        struct entry wanted; // the rest is not looked at
+        wanted.contract = *contract;
+        wanted.key = *key;
+        *recent = g_hash_table_lookup(ledger->entries, &wanted);
+    }
+    return *recent;
 }
 
 bool ledger_holds(const struct vm *vm, const struct state_key *key)
 {
-    GHashTable *ledger = key->kind == STATE_SLOT ? vm->history.slots : vm->history.balances;
+    struct ledger *ledger = key->kind == STATE_SLOT ? vm->history.slots : vm->history.balances;
     return key->kind <= STATE_BALANCE && ledger_find(ledger, &key->id, &key->key);
 }
 
@@ -62,8 +90,14 @@ struct entry *vm_slot(struct vm *vm, const struct b256 *contract, const struct b
     if (slot)
         return slot;
     GBytes *value = chain_state_slot(vm->inputs.state, contract, key);
-    return ledger_add(vm->history.slots,
-                      &(struct entry){.contract = *contract, .key = *key, .value = value});
+    struct entry stored = {.contract = *contract,
+                           .key = *key,
+                           .exists = value,
+                           .size = tx_bytes_size(value),
+                           .value = value};
+    if (stored.size == QUAD_SIZE)
+        memcpy(stored.quad, tx_bytes_data(value), QUAD_SIZE);
+    return ledger_add(vm->history.slots, &stored);
 }
 
 struct entry *vm_balance(struct vm *vm, const struct b256 *contract, const struct b256 *asset)
@@ -77,17 +111,31 @@ struct entry *vm_balance(struct vm *vm, const struct b256 *contract, const struc
     return ledger_add(vm->history.balances, &stored);
 }
 
-void slot_assign(struct vm *vm, struct entry *slot, GBytes *value)
+void slot_assign(struct vm *vm, struct entry *slot, const uint8_t *bytes, size_t size)
 {
-    vm->now.slots_gained += (value != NULL) - (slot->value != NULL);
-    g_bytes_unref(slot->value);
-    slot->value = value;
+    vm->now.slots_gained += (bytes != NULL) - slot->exists;
+    GBytes *old = slot->value;
+    slot->exists = bytes != NULL;
+    slot->size = size;
+    slot->value = bytes && size != QUAD_SIZE ? g_bytes_new(bytes, size) : NULL;
+    if (bytes && size == QUAD_SIZE)
+        memcpy(slot->quad, bytes, QUAD_SIZE);
+    if (old)
+        g_bytes_unref(old);
+}
+
+// NULL if it is unset.
+static GBytes *slot_value(struct entry *slot)
+{
+    if (slot->exists && !slot->value)
+        slot->value = g_bytes_new(slot->quad, QUAD_SIZE);
+    return slot->value;
 }
 
 GBytes *vm_read_slot(const struct vm *vm, const struct b256 *contract, const struct b256 *key)
 {
-    const struct entry *slot = ledger_find(vm->history.slots, contract, key);
-    return slot ? slot->value : chain_state_slot(vm->inputs.state, contract, key);
+    struct entry *slot = ledger_find(vm->history.slots, contract, key);
+    return slot ? slot_value(slot) : chain_state_slot(vm->inputs.state, contract, key);
 }
 
 uint64_t vm_read_balance(const struct vm *vm, const struct b256 *contract, const struct b256 *asset)
@@ -101,7 +149,8 @@ uint64_t vm_read_balance(const struct vm *vm, const struct b256 *contract, const
 void vm_write_slot(struct vm *vm, const struct b256 *contract, const struct b256 *key,
                    GBytes *value)
 {
-    slot_assign(vm, vm_slot(vm, contract, key), value ? g_bytes_ref(value) : NULL);
+    slot_assign(vm, vm_slot(vm, contract, key), value ? tx_bytes_data(value) : NULL,
+                tx_bytes_size(value));
 }
 
 static gint compare_changes(gconstpointer first, gconstpointer second)
@@ -116,12 +165,13 @@ GArray *vm_slot_changes(const struct vm *vm)
     GArray *changes = g_array_new(FALSE, FALSE, sizeof(struct vm_slot_change));
     GHashTableIter iter;
     gpointer pointer;
-    g_hash_table_iter_init(&iter, vm->history.slots);
+    g_hash_table_iter_init(&iter, vm->history.slots->entries);
     while (vm->now.succeeded && g_hash_table_iter_next(&iter, &pointer, NULL)) {
-        const struct entry *slot = pointer;
+        struct entry *slot = pointer;
+        GBytes *after = slot_value(slot);
         GBytes *before = chain_state_slot(vm->inputs.state, &slot->contract, &slot->key);
-        struct vm_slot_change change = {slot->contract, slot->key, before, slot->value};
-        if (before && slot->value ? !g_bytes_equal(before, slot->value) : before != slot->value)
+        struct vm_slot_change change = {slot->contract, slot->key, before, after};
+        if (before && after ? !g_bytes_equal(before, after) : before != after)
             g_array_append_val(changes, change);
     }
     g_array_sort(changes, compare_changes);
@@ -130,8 +180,8 @@ GArray *vm_slot_changes(const struct vm *vm)
 
 static void commit_slot(gpointer entry, gpointer same G_GNUC_UNUSED, gpointer state)
 {
-    const struct entry *slot = entry;
-    chain_state_set_slot(state, &slot->contract, &slot->key, slot->value);
+    struct entry *slot = entry;
+    chain_state_set_slot(state, &slot->contract, &slot->key, slot_value(slot));
 }
 
 static void commit_balance(gpointer entry, gpointer same G_GNUC_UNUSED, gpointer state)
@@ -144,7 +194,7 @@ static void commit_balance(gpointer entry, gpointer same G_GNUC_UNUSED, gpointer
 void vm_commit(const struct vm *vm, struct chain_state *state)
 {
     if (vm->now.succeeded) {
-        g_hash_table_foreach(vm->history.slots, commit_slot, state);
-        g_hash_table_foreach(vm->history.balances, commit_balance, state);
+        g_hash_table_foreach(vm->history.slots->entries, commit_slot, state);
+        g_hash_table_foreach(vm->history.balances->entries, commit_balance, state);
     }
 }

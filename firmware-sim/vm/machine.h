@@ -42,7 +42,7 @@ struct pending_failure {
 // The part of a moment that can be copied by assignment.
 struct moment {
     // Always $ssp <= $sp <= stack_high <= $hp <= heap_end <= FUEL_MEMORY_SIZE, and the bytes from
-    // stack_high to $hp are zero.
+    // stack_high to $hp are zero or stale.
     uint64_t reg[REG_COUNT];
     uint64_t stack_high;
     uint64_t heap_end; // of the part that the running context owns
@@ -68,7 +68,7 @@ struct vm_history {
     GArray *mappings; // struct vm_mapping
     GArray *receipts;
     GArray *verdicts;
-    GHashTable *slots, *balances; // of struct entry
+    struct ledger *slots, *balances;
 };
 
 struct watch {
@@ -87,6 +87,10 @@ struct vm {
     struct moment now;
     struct vm_history history;
     struct watches watches;
+
+    // What an earlier VM has left between the stack and the heap. It is zeroed as they grow into
+    // it.
+    uint64_t stale_start, stale_end;
 
     // Of the instruction being run.
     uint64_t next_pc;

@@ -90,6 +90,18 @@ static inline enum panic_reason vm_write(struct vm *vm, uint64_t address, const 
     return PANIC_NONE;
 }
 
+// Zeroes the stale bytes from `address` up, and some below it.
+void vm_zero_stale(struct vm *vm, uint64_t address);
+
+static inline void vm_note_stack_top(struct vm *vm)
+{
+    if (UNLIKELY(vm->now.reg[REG_SP] > vm->now.stack_high)) {
+        vm->now.stack_high = vm->now.reg[REG_SP];
+        if (vm->now.stack_high > vm->stale_start)
+            vm_zero_stale(vm, 0);
+    }
+}
+
 // The functions below change nothing when they panic.
 
 static inline enum panic_reason vm_grow_stack(struct vm *vm, uint64_t size)
@@ -99,8 +111,7 @@ static inline enum panic_reason vm_grow_stack(struct vm *vm, uint64_t size)
         return size > UINT64_MAX - reg[REG_SP] ? PANIC_MEMORY_OVERFLOW
                                                : PANIC_MEMORY_GROWTH_OVERLAP;
     reg[REG_SP] += size;
-    if (UNLIKELY(reg[REG_SP] > vm->now.stack_high))
-        vm->now.stack_high = reg[REG_SP];
+    vm_note_stack_top(vm);
     return PANIC_NONE;
 }
 
@@ -119,6 +130,8 @@ static inline enum panic_reason vm_grow_heap(struct vm *vm, uint64_t size)
     if (size > reg[REG_HP] - reg[REG_SP])
         return size > reg[REG_HP] ? PANIC_MEMORY_OVERFLOW : PANIC_MEMORY_GROWTH_OVERLAP;
     reg[REG_HP] -= size;
+    if (UNLIKELY(reg[REG_HP] < vm->stale_end))
+        vm_zero_stale(vm, reg[REG_HP]);
     if (UNLIKELY(reg[REG_HP] < vm->now.stack_high)) {
         memset(vm->memory + reg[REG_HP], 0, vm->now.stack_high - reg[REG_HP]);
         vm->now.stack_high = reg[REG_HP];
@@ -186,5 +199,6 @@ enum panic_reason vm_grow_code(struct vm *vm, uint64_t size);
 // Fills the range with `source` from `offset` on, and with zeros where that ends.
 void vm_fill(struct vm *vm, uint64_t address, uint64_t size, GBytes *source, uint64_t offset);
 
-// Zeroes all memory in use.
+// Zeroes a range, or all memory in use.
+void vm_wipe_range(struct vm *vm, uint64_t address, uint64_t size);
 void vm_wipe(struct vm *vm);

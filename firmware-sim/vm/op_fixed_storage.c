@@ -66,8 +66,8 @@ static enum panic_reason write_slots(struct vm *vm, struct b256 key, const uint8
         struct entry *slot;
         TRY(advance_key(&key, i > 0));
         TRY(find_known_slot(vm, &key, &slot));
-        created += !slot->value;
-        replace_slot(vm, slot, g_bytes_new(values + QUAD_SIZE * i, QUAD_SIZE));
+        created += !slot->exists;
+        replace_slot(vm, slot, values + QUAD_SIZE * i, QUAD_SIZE);
     }
     vm->now.reg[result] = created;
     return vm_charge_new_bytes(vm, SLOT_ENTRY_SIZE * created);
@@ -85,14 +85,15 @@ enum panic_reason op_fixed_srw(struct vm *vm, const struct operands *in)
     TRY(check_context(vm));
     TRY(find_known_slot(vm, &key, &slot));
     uint8_t word[8] = {0};
-    memcpy(word, tx_bytes_data(slot->value), MIN(sizeof(word), tx_bytes_size(slot->value)));
+    memcpy(word, slot_bytes(slot), MIN(sizeof(word), slot->size));
     vm->now.reg[in->instruction.a] = load_big_endian(word, sizeof(word));
-    vm->now.reg[in->instruction.b] = slot->value != NULL;
+    vm->now.reg[in->instruction.b] = slot->exists;
     return PANIC_NONE;
 }
 
 enum panic_reason op_fixed_srwq(struct vm *vm, const struct operands *in)
 {
+    static const struct entry unset;
     struct b256 key;
     TRY(check_destination(in->instruction.b));
     TRY(check_context(vm));
@@ -104,9 +105,9 @@ enum panic_reason op_fixed_srwq(struct vm *vm, const struct operands *in)
         struct entry *slot;
         TRY(advance_key(&key, i > 0));
         TRY(find_known_slot(vm, &key, &slot));
-        GBytes *value = is_last_key(key) && uses_test_store(vm) ? NULL : slot->value;
-        vm_fill(vm, in->a + QUAD_SIZE * i, QUAD_SIZE, value, 0);
-        all_set &= value != NULL;
+        const struct entry *seen = is_last_key(key) && uses_test_store(vm) ? &unset : slot;
+        load_quad(vm, in->a + QUAD_SIZE * i, seen);
+        all_set &= seen->exists;
     }
     return vm_set_result(vm, in->instruction.b, all_set);
 }
@@ -149,7 +150,7 @@ enum panic_reason op_fixed_scwq(struct vm *vm, const struct operands *in)
             all_set = false;
             vm_hit_slot_watches(vm, contract, &key);
         } else if (!uses_test_store(vm) || !is_set_in_lower_contract(vm, &key)) {
-            replace_slot(vm, find_slot(vm, &key), NULL);
+            replace_slot(vm, find_slot(vm, &key), NULL, 0);
         }
     }
     all_set = all_set && (!uses_test_store(vm) || is_store_empty(vm));

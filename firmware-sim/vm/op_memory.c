@@ -25,12 +25,14 @@ void vm_fill(struct vm *vm, uint64_t address, uint64_t size, GBytes *source, uin
     uint64_t copied = MIN(size, tx_bytes_size(source) - offset);
     uint8_t *to = vm_modify(vm, address, size);
     memcpy(to, tx_bytes_data(source) + offset, copied);
-    memset(to + copied, 0, size - copied);
+    if (copied < size)
+        memset(to + copied, 0, size - copied);
 }
 
 // Skipping what is zero already keeps pages that were never written from being allocated.
-static void wipe_range(uint8_t *bytes, uint64_t size)
+void vm_wipe_range(struct vm *vm, uint64_t address, uint64_t size)
 {
+    uint8_t *bytes = vm->memory + address;
     static const uint8_t zeros[4096];
     for (uint64_t done = 0; done < size; done += sizeof(zeros)) {
         size_t part = MIN(sizeof(zeros), size - done);
@@ -42,8 +44,20 @@ static void wipe_range(uint8_t *bytes, uint64_t size)
 void vm_wipe(struct vm *vm)
 {
     uint64_t hp = vm->now.reg[REG_HP];
-    wipe_range(vm->memory, vm->now.stack_high);
-    wipe_range(vm->memory + hp, FUEL_MEMORY_SIZE - hp);
+    vm_wipe_range(vm, 0, vm->now.stack_high);
+    vm_wipe_range(vm, hp, FUEL_MEMORY_SIZE - hp);
+}
+
+void vm_zero_stale(struct vm *vm, uint64_t address)
+{
+    enum { AHEAD = 4096 };
+    uint64_t start = MAX(vm->stale_start, address - MIN(address, AHEAD));
+    vm_wipe_range(vm, start, vm->stale_end - start);
+    vm->stale_end = start;
+    if (start == vm->stale_start) {
+        vm->stale_start = FUEL_MEMORY_SIZE;
+        vm->stale_end = 0;
+    }
 }
 
 enum panic_reason op_load(struct vm *vm, const struct operands *in)

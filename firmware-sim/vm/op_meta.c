@@ -217,7 +217,7 @@ enum panic_reason op_gtf(struct vm *vm, const struct operands *in)
 {
     TRY(check_destination(in->instruction.a));
     if (in->b > UINT32_MAX || in->c >= G_N_ELEMENTS(selectors) || !selectors[in->c].subjects ||
-        !vm_has_instruction(vm, in->instruction))
+        !vm_has_instruction(vm, &in->instruction))
         return PANIC_INVALID_METADATA_IDENTIFIER;
     struct selector selector = selectors[in->c];
     if (selector.answer == OUTPUT_INDEX && in->b > UINT16_MAX)
@@ -289,7 +289,7 @@ enum panic_reason op_gm(struct vm *vm, const struct operands *in)
 {
     uint64_t value = 0;
     TRY(check_destination(in->instruction.a));
-    if (!vm_has_instruction(vm, in->instruction))
+    if (!vm_has_instruction(vm, &in->instruction))
         return PANIC_INVALID_METADATA_IDENTIFIER;
     TRY(metadata(vm, in->b, &value));
     return vm_set_result(vm, in->instruction.a, value);

@@ -23,14 +23,14 @@ static enum panic_reason read_slot(struct vm *vm, const struct b256 *key, struct
     struct entry *slot = *ret;
     enum gas_item price = slot->warm ? GAS_STORAGE_READ_HOT : GAS_STORAGE_READ_COLD;
     slot->warm = true;
-    return vm_charge_item(vm, price, tx_bytes_size(slot->value));
+    return vm_charge_item(vm, price, slot->size);
 }
 
 static enum panic_reason pay_for_write(struct vm *vm, const struct entry *slot, uint64_t size)
 {
     if (size > vm->chain.max_storage_slot_length)
         return PANIC_STORAGE_OUT_OF_BOUNDS;
-    uint64_t growth = size - MIN(size, tx_bytes_size(slot->value));
+    uint64_t growth = size - MIN(size, slot->size);
     TRY(vm_charge_item(vm, GAS_STORAGE_WRITE, size));
     return vm_charge_new_bytes(vm, growth);
 }
@@ -39,7 +39,7 @@ static enum panic_reason write_slot(struct vm *vm, struct entry *slot, const uin
                                     uint64_t size)
 {
     TRY(pay_for_write(vm, slot, size));
-    replace_slot(vm, slot, g_bytes_new(bytes, size));
+    replace_slot(vm, slot, bytes, size);
     return PANIC_NONE;
 }
 
@@ -50,7 +50,7 @@ static enum panic_reason clear_slots(struct vm *vm, struct b256 key, uint64_t co
     TRY(vm_charge_item(vm, GAS_STORAGE_CLEAR, count));
     for (uint64_t i = 0; i < count; i++) {
         TRY(advance_key(&key, i > 0));
-        replace_slot(vm, find_slot(vm, &key), NULL);
+        replace_slot(vm, find_slot(vm, &key), NULL, 0);
     }
     return PANIC_NONE;
 }
@@ -65,13 +65,13 @@ enum panic_reason op_srw(struct vm *vm, const struct operands *in)
     TRY(check_context(vm));
     TRY(read_slot(vm, &key, &slot));
     uint64_t word = 0;
-    if (slot->value) {
-        if (8 * in->d + 8 > tx_bytes_size(slot->value))
+    if (slot->exists) {
+        if (8 * in->d + 8 > slot->size)
             return PANIC_STORAGE_OUT_OF_BOUNDS;
-        word = load_big_endian(tx_bytes_data(slot->value) + 8 * in->d, 8);
+        word = load_big_endian(slot_bytes(slot) + 8 * in->d, 8);
     }
     TRY(vm_set_result(vm, in->instruction.a, word));
-    return vm_set_result(vm, in->instruction.b, slot->value != NULL);
+    return vm_set_result(vm, in->instruction.b, slot->exists);
 }
 
 enum panic_reason op_srwq(struct vm *vm, const struct operands *in)
@@ -85,10 +85,10 @@ enum panic_reason op_srwq(struct vm *vm, const struct operands *in)
         TRY(advance_key(&key, i > 0));
         TRY(read_slot(vm, &key, &slot));
         TRY(vm_check_write(vm, address, QUAD_SIZE));
-        if (slot->value && tx_bytes_size(slot->value) != QUAD_SIZE)
+        if (slot->exists && slot->size != QUAD_SIZE)
             return PANIC_STORAGE_OUT_OF_BOUNDS;
-        vm_fill(vm, address, QUAD_SIZE, slot->value, 0);
-        all_set &= slot->value != NULL;
+        load_quad(vm, address, slot);
+        all_set &= slot->exists;
     }
     return vm_set_result(vm, in->instruction.b, all_set);
 }
@@ -101,7 +101,7 @@ enum panic_reason op_sww(struct vm *vm, const struct operands *in)
     store_big_endian(value, in->c, 8);
     TRY(begin_run(vm, in->a, 1, &key));
     TRY(read_slot(vm, &key, &slot));
-    bool created = !slot->value;
+    bool created = !slot->exists;
     TRY(write_slot(vm, slot, value, sizeof(value)));
     return vm_set_result(vm, in->instruction.b, created);
 }
@@ -116,7 +116,7 @@ enum panic_reason op_swwq(struct vm *vm, const struct operands *in)
         uint64_t address = saturating_add(in->c, QUAD_SIZE * i);
         TRY(advance_key(&key, i > 0));
         TRY(read_slot(vm, &key, &slot));
-        created += !slot->value;
+        created += !slot->exists;
         TRY(vm_check_read(vm, address, QUAD_SIZE));
         TRY(write_slot(vm, slot, vm->memory + address, QUAD_SIZE));
     }
@@ -133,7 +133,7 @@ enum panic_reason op_scwq(struct vm *vm, const struct operands *in)
         struct entry *slot;
         TRY(advance_key(&key, i > 0));
         TRY(read_slot(vm, &key, &slot));
-        all_set &= slot->value != NULL;
+        all_set &= slot->exists;
     }
     TRY(vm_set_result(vm, in->instruction.b, all_set));
     return clear_slots(vm, first, in->c);
@@ -154,12 +154,12 @@ enum panic_reason op_srdd(struct vm *vm, const struct operands *in)
     if (in->c > UINT32_MAX || in->d > UINT32_MAX)
         return PANIC_MEMORY_OVERFLOW;
     TRY(read_slot(vm, &key, &slot));
-    if (slot->value) {
-        if (in->c + in->d > tx_bytes_size(slot->value))
+    if (slot->exists) {
+        if (in->c + in->d > slot->size)
             return PANIC_STORAGE_OUT_OF_BOUNDS;
-        TRY(vm_write(vm, in->a, tx_bytes_data(slot->value) + in->c, in->d));
+        TRY(vm_write(vm, in->a, slot_bytes(slot) + in->c, in->d));
     }
-    vm->now.reg[REG_ERROR] = !slot->value;
+    vm->now.reg[REG_ERROR] = !slot->exists;
     return PANIC_NONE;
 }
 
@@ -179,7 +179,7 @@ enum panic_reason op_supd(struct vm *vm, const struct operands *in)
     struct entry *slot;
     TRY(begin_one(vm, in->a, &key));
     TRY(read_slot(vm, &key, &slot));
-    uint64_t old_size = tx_bytes_size(slot->value);
+    uint64_t old_size = slot->size;
     uint64_t offset = in->c == APPEND_OFFSET ? old_size : in->c;
     if (offset > UINT32_MAX)
         return PANIC_MEMORY_OVERFLOW;
@@ -193,10 +193,10 @@ enum panic_reason op_supd(struct vm *vm, const struct operands *in)
     uint64_t size = MAX(old_size, offset + in->d);
     TRY(pay_for_write(vm, slot, size));
 
-    uint8_t *value = g_malloc(size + 1); // never NULL
-    memcpy(value, tx_bytes_data(slot->value), old_size);
+    g_autofree uint8_t *value = g_malloc(size + 1); // never NULL
+    memcpy(value, slot_bytes(slot), old_size);
     memcpy(value + offset, vm->memory + in->b, in->d);
-    replace_slot(vm, slot, g_bytes_new_take(value, size));
+    replace_slot(vm, slot, value, size);
     return PANIC_NONE;
 }
 
@@ -206,8 +206,8 @@ enum panic_reason op_spld(struct vm *vm, const struct operands *in)
     struct entry *slot;
     TRY(begin_run(vm, in->b, 1, &key));
     TRY(read_slot(vm, &key, &slot));
-    vm->now.reg[REG_ERROR] = !slot->value;
+    vm->now.reg[REG_ERROR] = !slot->exists;
     if (in->instruction.a == REG_ZERO)
         return PANIC_NONE;
-    return vm_set_result(vm, in->instruction.a, tx_bytes_size(slot->value));
+    return vm_set_result(vm, in->instruction.a, slot->size);
 }

@@ -30,19 +30,24 @@ static inline bool instruction_reads_gas(struct instruction instruction)
            instruction_mentions(instruction, REG_CGAS);
 }
 
-static inline bool vm_has_instruction(const struct vm *vm, struct instruction instruction)
+static inline bool vm_has_instruction(const struct vm *vm, const struct instruction *instruction)
 {
-    return !vm->grew_later[instruction.opcode] ||
-           vm_release_of_instruction(instruction) <= vm->chain.release;
+    return LIKELY(!vm->grew_later[instruction->opcode]) ||
+           vm_release_of_instruction(*instruction) <= vm->chain.release;
+}
+
+// False if the word is no instruction in that release.
+static inline bool vm_decode(const struct vm *vm, uint32_t word, struct instruction *ret)
+{
+    // A selector that does not exist yet is the concern of these two opcodes' handlers.
+    return instruction_decode(word, ret) &&
+           (vm_has_instruction(vm, ret) || ret->opcode == OP_GTF || ret->opcode == OP_GM);
 }
 
 // execute.c
 
 // Sets the VM up for the release that its chain names.
 void vm_choose_rules(struct vm *vm);
-
-// False if the word is no instruction in that release.
-bool vm_decode(const struct vm *vm, uint32_t word, struct instruction *ret);
 
 // Runs one instruction, all but the move to vm->next_pc.
 enum panic_reason vm_execute(struct vm *vm, uint32_t word);

@@ -35,8 +35,8 @@ static inline bool run_fast(struct vm *vm, const struct position *at, uint64_t l
         (vm->now.reg[REG_OF] | vm->now.reg[REG_ERROR]) != 0)
         return false;
     if (!code->ops)
-        fast_translate(vm, code);
-    if (code->ops[at->index].handler == FAST_LEAVE)
+        fast_prepare(code);
+    if (code->kinds[at->index] == FAST_LEAVE)
         return false;
     vm->has_jumped = false;
     uint64_t steps = fast_run(vm, code, at->mapping->address, at->index, limit);

@@ -4,9 +4,6 @@
 #include "firmware-sim/vm/ledger.h"
 #include "firmware-sim/vm/ops.h"
 
-// The length that the instructions on words and on runs of slots assume.
-enum { QUAD_SIZE = 32 };
-
 static inline enum panic_reason check_context(const struct vm *vm)
 {
     return vm_frame(vm) ? PANIC_NONE : PANIC_EXPECTED_INTERNAL_CONTEXT;
@@ -37,11 +34,21 @@ static inline enum panic_reason find_known_slot(struct vm *vm, const struct b256
     return PANIC_NONE;
 }
 
-// Takes over the reference to `value`.
-static inline void replace_slot(struct vm *vm, struct entry *slot, GBytes *value)
+// NULL unsets it.
+static inline void replace_slot(struct vm *vm, struct entry *slot, const uint8_t *bytes,
+                                size_t size)
 {
     slot->warm = true;
-    slot_assign(vm, slot, value);
+    slot_assign(vm, slot, bytes, size);
     if (vm->watches.slot_mask)
         vm_hit_slot_watches(vm, &slot->contract, &slot->key);
+}
+
+// Writes the slot into memory that has been checked: 32 bytes, with zeros for those that it lacks.
+static inline void load_quad(struct vm *vm, uint64_t address, const struct entry *slot)
+{
+    if (slot->size == QUAD_SIZE)
+        memcpy(vm_modify(vm, address, QUAD_SIZE), slot->quad, QUAD_SIZE);
+    else
+        vm_fill(vm, address, QUAD_SIZE, slot->value, 0);
 }

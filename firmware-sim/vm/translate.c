@@ -5,6 +5,7 @@
 #include "firmware-sim/vm/ops.h"
 
 struct site {
+    const struct vm *vm;
     struct instruction instruction;
     const struct code *code;
     size_t index;
@@ -19,13 +20,14 @@ static const struct {
 } plain_ops[256] = {
 #define WRITES(name) [OP_##name] = {FAST_##name, WRITTEN}
 #define READS(name) [OP_##name] = {FAST_##name, READ}
-    WRITES(ADD),  WRITES(ADDI), WRITES(SUB),  WRITES(SUBI), WRITES(MUL),  WRITES(MULI), WRITES(DIV),
-    WRITES(DIVI), WRITES(MOD),  WRITES(MODI), WRITES(AND),  WRITES(ANDI), WRITES(OR),   WRITES(ORI),
-    WRITES(XOR),  WRITES(XORI), WRITES(SLL),  WRITES(SLLI), WRITES(SRL),  WRITES(SRLI), WRITES(EQ),
-    WRITES(GT),   WRITES(LT),   WRITES(NOT),  WRITES(MOVE), WRITES(MOVI), WRITES(LB),   WRITES(LQW),
-    WRITES(LHW),  WRITES(LW),   WRITES(MEQ),  READS(SB),    READS(SQW),   READS(SHW),   READS(SW),
-    READS(MCP),   READS(MCPI),  READS(MCL),   READS(MCLI),  READS(ALOC),  READS(CFEI),  READS(CFSI),
-    READS(NOOP),  READS(FLAG),
+#define SETS(name) [OP_##name] = {FAST_SET, WRITTEN}
+    SETS(MOVE),   SETS(MOVI),  SETS(ADDI),   WRITES(ADD),  WRITES(SUB),  WRITES(SUBI), WRITES(MUL),
+    WRITES(MULI), WRITES(DIV), WRITES(DIVI), WRITES(MOD),  WRITES(MODI), WRITES(AND),  WRITES(ANDI),
+    WRITES(OR),   WRITES(ORI), WRITES(XOR),  WRITES(XORI), WRITES(SLL),  WRITES(SLLI), WRITES(SRL),
+    WRITES(SRLI), WRITES(EQ),  WRITES(GT),   WRITES(LT),   WRITES(NOT),  WRITES(LB),   WRITES(LQW),
+    WRITES(LHW),  WRITES(LW),  WRITES(MEQ),  READS(SB),    READS(SQW),   READS(SHW),   READS(SW),
+    READS(MCL),   READS(MCLI), READS(ALOC),  READS(CFEI),  READS(CFSI),  READS(NOOP),  READS(FLAG),
+#undef SETS
 #undef WRITES
 #undef READS
 };
@@ -42,7 +44,8 @@ static bool aim(struct fast_op *op, const struct site *site, int64_t instruction
 static enum fast_kind translate_jal(struct fast_op *op, const struct site *site)
 {
     struct instruction jal = site->instruction;
-    if (jal.a != REG_ZERO && (jal.a < REG_FIRST_WRITABLE || jal.a == jal.b))
+    if (jal.a != REG_ZERO &&
+        (jal.a < REG_FIRST_WRITABLE || jal.a == jal.b || jal.a == FRAME_REGISTER))
         return FAST_LEAVE;
     if (jal.b != REG_PC) {
         op->imm = jal.imm * INSTRUCTION_SIZE;
@@ -82,24 +85,74 @@ static enum fast_kind translate_jump(struct fast_op *op, const struct site *site
     return conditional ? FAST_BRANCH : FAST_GOTO;
 }
 
-static enum fast_kind translate_plain(struct fast_op *op, struct instruction instruction)
+static enum fast_kind translate_stack_move(struct fast_op *op, struct instruction instruction)
 {
+    bool pushes = instruction.opcode <= OP_PSHH;
+    uint32_t mask = instruction.imm;
+    unsigned bank = first_of_bank(instruction.opcode), last = g_bit_storage(mask) - 1;
+    uint32_t others = mask & ~(1U << last), lowest = others & -others;
+    op->a = (uint8_t)bank;
+    op->b = (uint8_t)pushed_size(mask);
+    if (mask == 0 || ((others + lowest) & others) != 0)
+        return pushes ? FAST_PUSH_ANY : FAST_POP_ANY;
+    op->a += (uint8_t)__builtin_ctz(mask);
+    op->c = (uint8_t)(bank + last);
+    if (others == 0)
+        return pushes ? FAST_PUSH_ONE : FAST_POP_ONE;
+    return pushes ? FAST_PUSH : FAST_POP;
+}
+
+static uint32_t word_at(const struct code *code, size_t index)
+{
+    return load_be32(code->public.bytes + index * INSTRUCTION_SIZE);
+}
+
+// Older compilers have no MCPI, but a MOVI of the size before each MCP. 0 if this one has none, or
+// if that size costs gas.
+static uint32_t expected_size(const struct site *site)
+{
+    struct instruction before;
+    bool is_told = site->index > 0 &&
+                   instruction_decode(word_at(site->code, site->index - 1), &before) &&
+                   before.opcode == OP_MOVI && before.a == site->instruction.c;
+    return is_told && gas_for_units(&site->vm->chain.gas[GAS_MCP], before.imm) == 0 ? before.imm
+                                                                                    : 0;
+}
+
+static enum fast_kind translate_copy(const struct site *site)
+{
+    static const uint8_t by_words[] = {
+        [1] = FAST_COPY_1, FAST_COPY_2, FAST_COPY_3,      FAST_COPY_4,
+        FAST_COPY_5,       FAST_COPY_6, [9] = FAST_COPY_9};
+    bool is_immediate = site->instruction.opcode == OP_MCPI;
+    uint32_t size = is_immediate ? site->instruction.imm : expected_size(site);
+    if (size % 8 || size / 8 >= G_N_ELEMENTS(by_words) || !by_words[size / 8])
+        return is_immediate ? FAST_MCPI : FAST_MCP;
+    return by_words[size / 8];
+}
+
+static enum fast_kind translate_plain(struct fast_op *op, const struct site *site)
+{
+    struct instruction instruction = site->instruction;
     uint8_t opcode = instruction.opcode;
-    if (opcode >= OP_PSHL && opcode <= OP_POPH) {
-        op->a = (uint8_t)first_of_bank(opcode);
-        op->b = (uint8_t)pushed_size(instruction.imm);
-        return opcode <= OP_PSHH ? FAST_PUSH : FAST_POP;
-    }
+    if (opcode >= OP_PSHL && opcode <= OP_POPH)
+        return translate_stack_move(op, instruction);
+    if (opcode == OP_MCP || opcode == OP_MCPI)
+        return translate_copy(site);
     if (plain_ops[opcode].first == UNSUPPORTED ||
         (plain_ops[opcode].first == WRITTEN && instruction.a < REG_FIRST_WRITABLE))
         return FAST_LEAVE;
     if ((opcode >= OP_LB && opcode <= OP_SW) || (opcode >= OP_LQW && opcode <= OP_SHW))
         op->imm *= access_size(opcode);
-    static const uint8_t word_copies[] = {FAST_MCPI, FAST_COPY_WORD, FAST_COPY_PAIR,
-                                          FAST_COPY_TRIPLE, FAST_COPY_QUAD};
-    if (opcode == OP_MCPI && op->imm % 8 == 0 && op->imm / 8 < G_N_ELEMENTS(word_copies))
-        return word_copies[op->imm / 8];
-    return plain_ops[opcode].kind;
+    if (plain_ops[opcode].first == WRITTEN && op->a == FRAME_REGISTER)
+        return plain_ops[opcode].kind == FAST_SET ? FAST_FRAME : FAST_LEAVE;
+    if (opcode == OP_DIVI && op->imm > 0 && (op->imm & (op->imm - 1)) == 0) {
+        op->imm = (uint32_t)__builtin_ctz(op->imm);
+        return FAST_SRLI;
+    }
+    if (opcode == OP_LW && op->b == FRAME_REGISTER)
+        return FAST_LOAD;
+    return opcode == OP_SW && op->a == FRAME_REGISTER ? FAST_STORE : plain_ops[opcode].kind;
 }
 
 // Returns the op's entry for `kinds`.
@@ -115,9 +168,12 @@ static uint8_t translate_one(struct fast_op *op, const struct site *site)
     }
     if (opcode_is_jump(instruction.opcode))
         return translate_jump(op, site);
-    enum fast_kind kind = translate_plain(op, instruction);
-    return kind != FAST_LEAVE && instruction_mentions(instruction, REG_PC) ? kind | FAST_READS_PC
-                                                                           : kind;
+    enum fast_kind kind = translate_plain(op, site);
+    if (kind == FAST_SUB && instruction.b == REG_PC && instruction.c == REG_IS)
+        return FAST_OFFSET;
+    if (kind == FAST_LEAVE || !instruction_mentions(instruction, REG_PC))
+        return kind;
+    return (instruction.opcode == OP_MCP ? FAST_MCP : kind) | FAST_READS_PC;
 }
 
 static bool ends_stretch(uint8_t kind)
@@ -125,59 +181,47 @@ static bool ends_stretch(uint8_t kind)
     return kind == FAST_GOTO || kind == FAST_LINK || kind == FAST_JAL || kind == FAST_JMP;
 }
 
-static uint8_t active_kind(const struct code *code, size_t index)
+// Leaves each op with its own cost, and returns the index after the last.
+static size_t translate_forward(const struct vm *vm, const struct code *code, size_t index)
 {
-    return code->traps && code->traps[index] ? FAST_LEAVE : code->kinds[index];
-}
-
-static void choose_handler(struct code *code, size_t index)
-{
-    unsigned kind = active_kind(code, index);
-    unsigned next = active_kind(code, index + 1);
-    if (kind & FAST_READS_PC)
-        kind = HANDLER_WITH_PC;
-    else if (kind < FAST_PAIR_BEGINNINGS && next < FAST_PAIR_ENDINGS)
-        kind = HANDLER_FIRST_PAIR + kind * FAST_PAIR_ENDINGS + next;
-    code->ops[index].handler = (uint16_t)kind;
-}
-
-void fast_translate(const struct vm *vm, struct code *code)
-{
-    code->ops = g_new(struct fast_op, code->length + 1);
-    code->kinds = g_malloc(code->length + 1);
-    code->ops[code->length] = (struct fast_op){.handler = FAST_LEAVE};
-    code->kinds[code->length] = FAST_LEAVE;
-
-    struct site site = {.code = code, .profiling = vm->profile != NULL};
-    for (site.index = code->length; site.index-- > 0;) {
+    struct site site = {.vm = vm, .code = code, .index = index, .profiling = vm->profile != NULL};
+    for (bool goes_on = true; goes_on && code->kinds[site.index] == FAST_UNTRANSLATED;
+         site.index++) {
         struct fast_op *op = &code->ops[site.index];
-        uint32_t word = load_be32(code->public.bytes + site.index * INSTRUCTION_SIZE);
         uint8_t kind = FAST_LEAVE;
-        if (vm_decode(vm, word, &site.instruction))
+        if (vm_decode(vm, word_at(code, site.index), &site.instruction))
             kind = translate_one(op, &site);
-        if (kind != FAST_LEAVE) {
-            uint64_t rest = ends_stretch(kind) ? 0 : op[1].cost;
-            uint64_t price = vm_fixed_price(vm, site.instruction);
-            op->cost = rest + (price << COST_GAS_SHIFT) + 1;
-            if (saturating_add(price, rest >> COST_GAS_SHIFT) >= COST_LIMIT)
-                kind = FAST_LEAVE;
-        }
-        if (kind == FAST_LEAVE)
-            *op = (struct fast_op){0};
+        if (kind != FAST_LEAVE)
+            op->cost =
+                (MIN(vm_fixed_price(vm, site.instruction), COST_LIMIT) << COST_GAS_SHIFT) + 1;
         code->kinds[site.index] = kind;
-        choose_handler(code, site.index);
+        goes_on = kind != FAST_LEAVE && !ends_stretch(kind);
     }
+    return site.index;
+}
+
+void fast_translate(const struct vm *vm, const struct code *code, size_t index)
+{
+    for (size_t i = translate_forward(vm, code, index); i-- > index;) {
+        struct fast_op *op = &code->ops[i];
+        if (!ends_stretch(code->kinds[i]))
+            op->cost += op[1].cost;
+        if (code->kinds[i] == FAST_LEAVE || op->cost >> COST_GAS_SHIFT >= COST_LIMIT) {
+            code->kinds[i] = FAST_LEAVE;
+            *op = (struct fast_op){0};
+        }
+    }
+}
+
+void fast_prepare(struct code *code)
+{
+    code->ops = g_new0(struct fast_op, code->length + 1);
+    code->kinds = g_malloc0(code->length + 1);
+    code->kinds[code->length] = FAST_LEAVE;
 }
 
 void fast_forget(struct code *code)
 {
     g_clear_pointer(&code->ops, g_free);
     g_clear_pointer(&code->kinds, g_free);
-}
-
-void fast_trap_changed(struct code *code, size_t index)
-{
-    choose_handler(code, index);
-    if (index > 0)
-        choose_handler(code, index - 1);
 }

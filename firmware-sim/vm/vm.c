@@ -1,17 +1,11 @@
 // A VM's lifetime, and what can be read from it and written to it between runs.
-#include <errno.h>
 #include <inttypes.h>
-#include <sys/mman.h>
 
 #include "common/bytes.h"
 #include "firmware-sim/vm/code.h"
 #include "firmware-sim/vm/ops.h"
 #include "firmware-sim/vm/profile.h"
-
-// The memory follows the struct in one mapping, whose pages cost nothing until they are touched.
-#define MAPPING_SIZE (sizeof(struct vm) + FUEL_MEMORY_SIZE)
-
-enum { SMALL_PAGES_SIZE = 256 << 10 };
+#include "firmware-sim/vm/reuse.h"
 
 // forc test leaves the prelude at the first of these: the start of the entry function's frame, or
 // the load of a method's selector under the old encoding.
@@ -39,17 +33,9 @@ struct vm *vm_create(const struct vm_inputs *inputs, GError **error)
 {
     if (inputs->tx->kind != TX_SCRIPT)
         return error_null(error, "only a script transaction can be run");
-    void *mapping = mmap(NULL, MAPPING_SIZE, PROT_READ | PROT_WRITE,
-                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (mapping == MAP_FAILED)
-        return error_null(error, "cannot reserve the VM's memory: %s", g_strerror(errno));
-    // Most programs stay near the two ends, where a huge page would be cleared for nothing. One
-    // that grows past them would spend most of its time in faults on small pages.
-    (void)madvise(mapping, MAPPING_SIZE, MADV_NOHUGEPAGE);
-    (void)madvise((char *)mapping + SMALL_PAGES_SIZE, FUEL_MEMORY_SIZE - 2 * SMALL_PAGES_SIZE,
-                  MADV_HUGEPAGE);
-
-    g_autoptr(vm) vm = mapping;
+    g_autoptr(vm) vm = reuse_take_memory(inputs->reuse, error);
+    if (!vm)
+        return NULL;
     vm->inputs = *inputs;
     vm->chain = *inputs->chain;
     vm_choose_rules(vm);
@@ -61,6 +47,7 @@ struct vm *vm_create(const struct vm_inputs *inputs, GError **error)
     vm->initial_balances = g_array_new(FALSE, FALSE, sizeof(struct free_balance));
     vm->now.reg[REG_HP] = FUEL_MEMORY_SIZE;
     vm_history_init(&vm->history);
+    reuse_take_receipts(inputs->reuse, &vm->history);
     vm_codes_init(vm);
 
     if (!vm_validate(vm, error)) {
@@ -77,14 +64,15 @@ void vm_destroy(struct vm *vm)
 {
     if (!vm)
         return;
-    vm_profile_destroy(vm->profile);
     vm_codes_clear(vm);
+    vm_profile_destroy(vm->profile);
+    reuse_keep_receipts(vm->inputs.reuse, &vm->history);
     vm_history_clear(&vm->history);
     g_array_unref(vm->initial_balances);
     tx_layout_clear(&vm->layout);
     g_bytes_unref(vm->tx_bytes);
     tx_destroy(vm->tx);
-    munmap(vm, MAPPING_SIZE);
+    reuse_keep_memory(vm->inputs.reuse, vm);
 }
 
 uint64_t vm_steps(const struct vm *vm)
@@ -194,7 +182,7 @@ bool vm_write_register(struct vm *vm, unsigned number, uint64_t value)
     if (!keeps_invariants(vm->now.reg, number, value))
         return false;
     vm->now.reg[number] = value;
-    vm->now.stack_high = MAX(vm->now.stack_high, vm->now.reg[REG_SP]);
+    vm_note_stack_top(vm);
     return true;
 }
 

@@ -1,5 +1,5 @@
 // The Fuel VM: runs one script transaction, first its predicates and then its script.
-// A debugger adds vm_debug.h. A VM belongs to one thread and shares nothing with another.
+// A debugger adds vm_debug.h. A VM belongs to one thread and shares only its inputs.
 #pragma once
 
 #include "common/panic.h"
@@ -10,6 +10,7 @@
 #include "common/tx/tx.h"
 
 struct vm;
+struct vm_reuse;
 
 // Where state comes from that the inputs do not hold.
 struct vm_supplier {
@@ -25,6 +26,12 @@ enum vm_predicates {
     VM_PREDICATES_SKIP,
 };
 
+// What one VM leaves to the next, which saves a short transaction most of its time: its memory, and
+// the code that it has translated. VMs that share one must have the same chain and thread.
+struct vm_reuse *vm_reuse_create(void);
+void vm_reuse_destroy(struct vm_reuse *reuse);
+AUTOPTR(vm_reuse, vm_reuse_destroy)
+
 // What the pointers lead to must outlive the VM, and only the supplier may change it meanwhile.
 struct vm_inputs {
     const struct tx *tx;
@@ -36,6 +43,7 @@ struct vm_inputs {
     bool estimate_predicates; // give each the most gas allowed, and let it leave some unused
 
     struct vm_supplier *supplier; // or NULL
+    struct vm_reuse *reuse;       // or NULL
     // Nodes differ in these.
     enum vm_predicates predicates;
     bool any_contract;      // one that is not among the inputs can be used too, as in a dry run

@@ -69,5 +69,9 @@ def with_static_libraries(env: Environment) -> Environment:
 
 
 def interpreter_flags(env: Environment) -> list[str]:
-    """Keeps gcc from merging the jumps that end each opcode's handler, which the CPU predicts."""
-    return [] if "clang" in env["CC"] else ["-fno-gcse", "-fno-crossjumping"]
+    """Keeps gcc from merging the jumps that end each opcode's handler, which the CPU predicts, and
+    from moving a receipt or the registers with x86's string instructions, which start slowly."""
+    if "clang" in env["CC"]:
+        return []
+    is_x86 = subprocess.check_output([*Split(env["CC"]), "-dumpmachine"]).startswith(b"x86_64")
+    return ["-fno-gcse", "-fno-crossjumping", *(["-mstringop-strategy=libcall"] if is_x86 else [])]

@@ -366,6 +366,161 @@ TEST(random_programs_end_alike_in_every_way_of_running_them)
     assert_true(steps > 40000);
 }
 
+enum { FRAME = 59, LINK = 62 };
+
+static uint8_t random_below(GRand *random, int limit)
+{
+    return (uint8_t)g_rand_int_range(random, 0, limit);
+}
+
+#define APPEND(program, ...)                                                                       \
+    g_array_append_vals(program, (struct instruction[]){__VA_ARGS__},                              \
+                        sizeof((struct instruction[]){__VA_ARGS__}) / sizeof(struct instruction))
+
+// What forc emits and the fast path joins, with registers that often coincide. r16 to r19 mostly
+// point to locals, and jumps land anywhere.
+static void append_idiom(GArray *program, GRand *random)
+{
+    static const uint32_t masks[] = {0, 1, 3, 7, 5, 0x15, 0x80000, 0x81f00, 0xffffff};
+    uint8_t a = 16 + random_below(random, 4), b = 16 + random_below(random, 4);
+    uint8_t size = random_below(random, 12) ? 24 : b, other = random_below(random, 20) ? 25 : FRAME;
+    uint32_t local = 80U * random_below(random, 48), bytes = 8U * random_below(random, 11);
+    uint32_t word = random_below(random, 40), few = random_below(random, 6);
+    uint32_t mask = masks[random_below(random, G_N_ELEMENTS(masks))];
+    b = a == b && few ? 21 : b;
+    switch (random_below(random, 14)) {
+    case 0 ... 2:
+        APPEND(program, I(ADDI, a, FRAME, .imm = local), I(MCPI, a, b, .imm = bytes));
+        break;
+    case 3 ... 4:
+        APPEND(program, I(ADDI, a, FRAME, .imm = local), I(MOVI, size, .imm = bytes),
+               I(MCP, a, b, size));
+        break;
+    case 5:
+        APPEND(program, I(MOVI, 24, .imm = bytes), I(MCP, few ? 21 : a, few ? a : REG_PC, 24));
+        break;
+    case 6:
+        APPEND(program, I(SW, FRAME, a, .imm = word), I(SW, FRAME, 25, .imm = few));
+        break;
+    case 7:
+        APPEND(program, I(LW, other, FRAME, .imm = word), I(LW, 26, few ? FRAME : a, .imm = few));
+        break;
+    case 8:
+        APPEND(program, I(EQ, 26, 25, 26), I(JNZF, 26, .imm = few), I(JMPF, .imm = word % 4));
+        break;
+    case 9:
+        APPEND(program, I(PSHL, .imm = mask), I(PSHH, .imm = 0x80000), I(MOVE, FRAME, REG_SP),
+               I(CFEI, .imm = 64), I(SW, FRAME, a, .imm = few), I(CFSI, .imm = 64), I(MOVE, 26, 25),
+               I(POPH, .imm = 0x80000), I(POPL, .imm = mask));
+        break;
+    case 10:
+        APPEND(program, I(PSHH, .imm = mask), I(ADDI, FRAME, FRAME, .imm = 8),
+               I(POPH, .imm = mask));
+        break;
+    case 11:
+        APPEND(program, I(SUB, LINK, REG_PC, REG_IS), I(SRLI, LINK, LINK, .imm = 2),
+               I(ADDI, LINK, LINK, .imm = 5 + few), I(JMPF), I(JMP, LINK));
+        break;
+    case 12:
+        APPEND(program, I(MOVI, 26, .imm = local), I(ALOC, 26),
+               I(DIVI, other, REG_HP, .imm = few + 1));
+        break;
+    default:
+        for (uint32_t i = 0; i < few; i++)
+            APPEND(program, I(ADDI, 25, 25, .imm = word));
+    }
+}
+
+static GBytes *random_idioms(GRand *random)
+{
+    g_autoptr(GArray) program = g_array_new(false, false, sizeof(struct instruction));
+    APPEND(program, I(MOVI, 21, .imm = 96), I(ALOC, 21), I(MOVE, 21, REG_HP),
+           I(MCPI, 21, 0, .imm = 96), I(MOVE, FRAME, REG_SP), I(CFEI, .imm = 3900),
+           I(MCPI, FRAME, REG_IS, .imm = 400));
+    while (program->len < 150)
+        append_idiom(program, random);
+    APPEND(program, I(MOVI, 24, .imm = 96), I(RETD, 21, 24));
+    return assemble((struct instruction *)program->data, program->len);
+}
+
+TEST(joined_instructions_do_what_they_do_alone)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(6);
+    uint64_t steps = 0;
+    for (int i = 0; i < 400; i++) {
+        g_autoptr(GBytes) code = random_idioms(random);
+        g_autoptr(rig) rig = rig_create(code, code, i % 4 ? GAS : random_below(random, 255));
+        const char *way = rig_compare_ways(rig->vm, 1 + random_below(random, 40));
+        if (way)
+            fail_msg("program %d differs under %s", i, way);
+        steps += vm_steps(rig->vm);
+    }
+    assert_true(steps > 20000);
+}
+
+TEST(a_trap_is_hit_inside_instructions_that_have_been_joined)
+{
+    g_autoptr(GBytes) code = CODE(
+        I(MOVE, FRAME, REG_SP), I(CFEI, .imm = 64), I(MOVI, 20, .imm = 1), I(MOVI, 21, .imm = 2),
+        I(MOVI, 22, .imm = 3), I(MOVI, 23, .imm = 4), I(ADDI, 16, FRAME, .imm = 8),
+        I(MOVI, 17, .imm = 8), I(MCP, 16, 0, 17), I(ADDI, 16, FRAME, .imm = 16),
+        I(MOVI, 17, .imm = 8), I(MCP, 16, 0, 17), I(RET, REG_ONE));
+    for (uint64_t index = 1; index < 13; index++) {
+        g_autoptr(rig) rig = rig_create(code, code, GAS);
+        struct vm_checkpoint *start = vm_checkpoint_create(rig->vm);
+        vm_run(rig->vm, VM_NO_LIMIT, 0);
+        vm_restore(rig->vm, start);
+        vm_checkpoint_destroy(start);
+        vm_add_traps(vm_code(rig->vm, 0), 4 * index, 4 * index + 4, 1);
+        assert_true(vm_run(rig->vm, VM_NO_LIMIT, 0) & VM_EVENT_TRAP);
+        assert_int_equal(vm_steps(rig->vm), index);
+    }
+}
+
+// The outcome of that script in a second VM on the rig's inputs.
+static char *run_again(struct rig *rig, struct vm_reuse *reuse, GBytes *script, bool trapped)
+{
+    g_autoptr(tx) tx = tx_create_for_test(script, NULL, NULL, 0, &rig->chain);
+    struct vm_inputs inputs = {
+        .tx = tx, .chain = &rig->chain, .state = rig->state, .block = &rig->block, .reuse = reuse};
+    g_autoptr(vm) vm = vm_create(&inputs, NULL);
+    if (trapped)
+        vm_add_traps(vm_code(vm, 0), 8, 16, 1);
+    assert_int_equal(!!(vm_run(vm, VM_NO_LIMIT, 0) & VM_EVENT_TRAP), trapped);
+    return rig_finish(vm, VM_NO_LIMIT);
+}
+
+TEST(a_vm_sees_nothing_of_those_whose_memory_and_translations_it_has)
+{
+    // Each logs a hash of new memory, and then fills some of it.
+#define LOOK_AND_SOIL(start)                                                                       \
+    I(MOVI, 19, .imm = 32), I(ALOC, 19), I(S256, REG_HP, start, 16), I(LOGD, 0, 0, REG_HP, 19),    \
+        I(MCPI, start, 0, .imm = 32), I(ADD, 18, start, 16), I(SUBI, 18, 18, .imm = 32),           \
+        I(MCPI, 18, 0, .imm = 32), I(RET, REG_ONE)
+#define ON_HEAP(size)                                                                              \
+    CODE(I(MOVI, 16, .imm = (size)), I(ALOC, 16), I(MOVE, 17, REG_HP), LOOK_AND_SOIL(17))
+    GBytes *scripts[] = {
+        ON_HEAP(100),
+        ON_HEAP(9000),
+        ON_HEAP(30000),
+        CODE(I(MOVI, 16, .imm = 9000), I(MOVE, 17, REG_SP), I(CFE, 16), LOOK_AND_SOIL(17)),
+        // A stack that reaches where the heaps were.
+        CODE(I(SUB, 17, REG_HP, REG_SP), I(SUBI, 17, 17, .imm = 64), I(CFE, 17),
+             I(MOVI, 16, .imm = 40000), I(SUB, 17, REG_SP, 16), LOOK_AND_SOIL(17)),
+    };
+    g_autoptr(rig) rig = rig_create(scripts[0], scripts[0], GAS);
+    g_autoptr(vm_reuse) reuse = vm_reuse_create();
+    for (const char *turn = "0120103321024210"; *turn; turn++) {
+        GBytes *script = scripts[*turn - '0'];
+        g_autofree char *fresh = run_again(rig, NULL, script, false);
+        g_autofree char *reused = run_again(rig, reuse, script, *turn == '1');
+        assert_non_null(strstr(fresh, "Success"));
+        assert_string_equal(reused, fresh);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(scripts); i++)
+        g_bytes_unref(scripts[i]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -386,6 +541,9 @@ int main(void)
         cmocka_unit_test(code_loaded_from_memory_is_kept_only_up_to_a_limit_and_runs_beyond_it),
         cmocka_unit_test(the_blobs_of_one_program_become_one_piece_of_code),
         cmocka_unit_test(random_programs_end_alike_in_every_way_of_running_them),
+        cmocka_unit_test(joined_instructions_do_what_they_do_alone),
+        cmocka_unit_test(a_trap_is_hit_inside_instructions_that_have_been_joined),
+        cmocka_unit_test(a_vm_sees_nothing_of_those_whose_memory_and_translations_it_has),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
