@@ -135,3 +135,10 @@ unsigned vm_release_rules(const struct vm_release *release)
         rules |= earlier->new_rules;
     return rules;
 }
+
+bool vm_panic_is_lack(unsigned reason, uint32_t word)
+{
+    struct instruction instruction;
+    return reason == PANIC_GAS_COST_NOT_DEFINED ||
+           (reason == PANIC_INVALID_INSTRUCTION && instruction_decode(word, &instruction));
+}

@@ -3,6 +3,7 @@
 
 #include "common/error.h"
 #include "common/opcode.h"
+#include "common/panic.h"
 #include "common/tx/gas_items.h"
 
 // Changes of behaviour. A rule holds from the release that brought it on.
@@ -63,3 +64,7 @@ const struct vm_release *vm_release_of_rules(unsigned rules);
 
 // The enum vm_rule bits that hold in the release.
 unsigned vm_release_rules(const struct vm_release *release);
+
+// Whether a panic at that instruction says only that the chain lacks it or its price, and nothing
+// about the program.
+bool vm_panic_is_lack(unsigned reason, uint32_t word);

@@ -12,6 +12,7 @@
 #include "host/failure/failure.h"
 #include "host/link/loop.h"
 #include "host/start/start.h"
+#include "host/start/verdict.h"
 
 enum { PIPE_PATIENCE_MS = 250 };
 
@@ -52,7 +53,7 @@ static void write_text(void *user, bool is_message, const char *text)
 static bool expects_failure(void *user, const struct failure *failure)
 {
     const struct launch_run *test = ((struct terminal *)user)->request.test;
-    return test && launch_test_passed(test, true, failure->revert_code);
+    return test && verdict_expects(test, failure);
 }
 
 static void print_error(struct terminal *terminal, const GError *error)

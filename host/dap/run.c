@@ -12,6 +12,7 @@
 #include "host/dap/target.h"
 #include "host/dap/variables.h"
 #include "host/engine/inspect.h"
+#include "host/start/verdict.h"
 
 // A program that logs without end must not keep `pause` from being read.
 enum { EVENTS_PER_TURN = 64 };
@@ -156,7 +157,7 @@ static void explain_failure(struct dap_adapter *adapter, const struct failure *f
 static bool on_failure(struct dap_adapter *adapter, const struct failure *failure)
 {
     const struct launch_run *run = dap_target_run(adapter->target);
-    if (is_test(run) && launch_test_passed(run, true, failure->revert_code))
+    if (is_test(run) && verdict_expects(run, failure))
         return dap_filter_is_on(adapter, FILTER_EXPECTED);
     explain_failure(adapter, failure);
     return dap_filter_is_on(adapter, failure->is_vm_panic ? FILTER_PANIC : FILTER_REVERT);

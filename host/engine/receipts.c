@@ -1,5 +1,6 @@
 // Receipts in words, and from the last of them how the program ended.
 #include "common/text.h"
+#include "common/tx/release.h"
 #include "host/engine/internal.h"
 
 static void append_id(GString *out, const char *before, const struct b256 *id)
@@ -124,6 +125,8 @@ const struct outcome *outcome_describe(struct session *session)
         outcome->gas_used = g_array_index(receipts, struct receipt, 1).gas;
     }
     outcome->revert_code = last.kind == RECEIPT_REVERT ? last.ra : 0;
+    outcome->is_unsupported =
+        last.kind == RECEIPT_PANIC && vm_panic_is_lack(last.reason, last.instruction);
 
     g_autoptr(GString) text = g_string_new(outcome->failed ? "failed: " : "returned ");
     if (outcome->failed)

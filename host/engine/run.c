@@ -85,6 +85,7 @@ static void note_failure(struct session *session)
     struct outcome *outcome = ARENA_NEW(session->arena, struct outcome, 1);
     *outcome = (struct outcome){.failed = true,
                                 .revert_code = failure->revert_code,
+                                .is_unsupported = failure->is_unsupported,
                                 .is_foreseen = true,
                                 .text = failure->summary};
     g_ptr_array_add(session->seen_outcomes, outcome);

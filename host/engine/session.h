@@ -147,8 +147,9 @@ struct outcome {
     bool failed;          // it reverted or panicked, or a predicate refused
     uint64_t revert_code; // 0 after a VM panic, as for `forc test`
     uint64_t gas_used;
-    bool is_foreseen; // at the failing instruction, where the gas is not known yet
-    const char *text; // `returned 17366`, `failed: assert failed`
+    bool is_unsupported; // as for a failure
+    bool is_foreseen;    // at the failing instruction, where the gas is not known yet
+    const char *text;    // `returned 17366`, `failed: assert failed`
 };
 
 // How often the session has waited for the agent.
@@ -166,6 +167,7 @@ struct failure {
     const char *detail;  // more lines, or NULL
     const char *place;   // `src/main.sw:69`, in the user's code; or NULL
     bool is_vm_panic;
+    bool is_unsupported; // the chain lacks the instruction, or its price
     uint64_t revert_code;
 };
 

@@ -2,6 +2,7 @@
 
 #include "common/bytes.h"
 #include "common/text.h"
+#include "common/tx/release.h"
 #include "host/failure/inquiry.h"
 #include "host/failure/revert.h"
 #include "host/failure/vm_panic.h"
@@ -32,6 +33,8 @@ const struct failure *failure_explain(struct session *session, struct arena *are
     struct failure *failure = ARENA_NEW(arena, struct failure, 1);
     failure->is_vm_panic = inquiry.stop->phase == FUELDBG_PANICKING;
     if (failure->is_vm_panic) {
+        failure->is_unsupported =
+            vm_panic_is_lack(inquiry.stop->panic_reason, instruction_encode(inquiry.instruction));
         explain_vm_panic(&inquiry);
     } else {
         failure->revert_code = inquiry.stop->registers[inquiry.instruction.a];

@@ -153,8 +153,8 @@ struct tx *launch_run_transaction(const struct launch_run *run, GError **error)
     return tx_decode(tx_bytes_data(bytes), tx_bytes_size(bytes), error);
 }
 
-bool launch_test_passed(const struct launch_run *run, bool reverted, uint64_t revert_code)
+bool launch_test_passed(const struct launch_run *run, const struct launch_outcome *outcome)
 {
-    return reverted == run->should_revert &&
-           (!run->has_revert_code || revert_code == run->revert_code);
+    return outcome->reverted == run->should_revert && !outcome->is_unsupported &&
+           (!run->has_revert_code || outcome->revert_code == run->revert_code);
 }

@@ -117,15 +117,17 @@ GPtrArray *launch_run_models(const struct launch_plan *plan, const struct launch
 // A copy, for the caller to destroy.
 struct tx *launch_run_transaction(const struct launch_run *run, GError **error);
 
-// The verdict of `forc test`, to which a VM panic is a revert with code 0: pass it as such.
-bool launch_test_passed(const struct launch_run *run, bool reverted, uint64_t revert_code);
-
 struct launch_outcome {
     bool reverted;        // or panicked, or a predicate refused
     uint64_t revert_code; // 0 after a panic
     uint64_t gas_used;    // the script's; the first predicate's in a LAUNCH_RUN_PREDICATE
     size_t log_count;
+    bool is_unsupported; // the chain lacks the instruction that panicked, or its price
 };
+
+// The verdict of `forc test`, to which a VM panic is a revert with code 0. A test that the chain
+// could not run has not passed.
+bool launch_test_passed(const struct launch_run *run, const struct launch_outcome *outcome);
 
 // A fuel-sim, stopped before its first instruction. It never outlives this process, and Ctrl-C does
 // not reach it.

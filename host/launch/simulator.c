@@ -2,6 +2,7 @@
 #include "common/file.h"
 #include "common/json.h"
 #include "common/token.h"
+#include "common/tx/tx_json.h"
 #include "host/launch/node/informant.h"
 #include "host/launch/planner.h"
 #include "host/launch/system/child.h"
@@ -201,6 +202,9 @@ static void read_receipt(const struct json *receipt, struct launch_outcome *outc
         outcome->log_count++;
     if (json_get(receipt, "Revert") || json_get(receipt, "Panic"))
         outcome->reverted = true;
+    struct receipt panic;
+    if (json_get(receipt, "Panic") && receipt_from_json(receipt, &panic, NULL))
+        outcome->is_unsupported = vm_panic_is_lack(panic.reason, panic.instruction);
     json_u64(json_get(json_get(receipt, "Revert"), "ra"), &outcome->revert_code);
     json_u64(json_get(json_get(receipt, "ScriptResult"), "gas_used"), &outcome->gas_used);
 }

@@ -5,6 +5,7 @@
 #include "host/link/link.h"
 #include "host/link/loop.h"
 #include "host/start/start.h"
+#include "host/start/verdict.h"
 
 static bool run_to_end(struct session *session, GError **error)
 {
@@ -55,7 +56,8 @@ static void report_failure(const struct launch_run *run, const struct outcome *o
                            const struct launch_context *context)
 {
     bool is_test = run->kind == LAUNCH_RUN_TEST;
-    if (is_test ? !launch_test_passed(run, outcome->failed, outcome->revert_code) : outcome->failed)
+    struct launch_outcome end = verdict_outcome(outcome);
+    if (is_test ? !launch_test_passed(run, &end) : outcome->failed)
         launch_report(context, LAUNCH_NOTE, "%s %s%s", run->name, outcome->text,
                       run->should_revert ? ", which is not the revert that it expects" : "");
 }

@@ -4,13 +4,29 @@
 
 #include "common/text.h"
 
+struct launch_outcome verdict_outcome(const struct outcome *outcome)
+{
+    return (struct launch_outcome){.reverted = outcome->failed,
+                                   .revert_code = outcome->revert_code,
+                                   .gas_used = outcome->gas_used,
+                                   .is_unsupported = outcome->is_unsupported};
+}
+
+bool verdict_expects(const struct launch_run *test, const struct failure *failure)
+{
+    struct launch_outcome outcome = {.reverted = true,
+                                     .revert_code = failure->revert_code,
+                                     .is_unsupported = failure->is_unsupported};
+    return launch_test_passed(test, &outcome);
+}
+
 static void weigh(struct verdict *verdict, const struct launch_run *test,
                   const struct launch_outcome *outcome, bool has_gas)
 {
-    bool passed = test ? launch_test_passed(test, outcome->reverted, outcome->revert_code)
-                       : !outcome->reverted;
+    bool passed = test ? launch_test_passed(test, outcome) : !outcome->reverted;
     bool is_same = verdict->kind != VERDICT_UNFINISHED &&
                    verdict->outcome.reverted == outcome->reverted &&
+                   verdict->outcome.is_unsupported == outcome->is_unsupported &&
                    verdict->outcome.revert_code == outcome->revert_code;
     bool stands = is_same ? verdict->has_gas && (!has_gas || verdict->kind == VERDICT_FAILED)
                           : verdict->kind == VERDICT_FAILED;
@@ -33,8 +49,7 @@ struct verdict verdict_of_session(const struct launch_run *test, const struct se
     struct verdict verdict = {0};
     const struct outcome *seen;
     for (size_t i = 0; (seen = session_seen_outcome(session, i)); i++) {
-        struct launch_outcome outcome = {
-            .reverted = seen->failed, .revert_code = seen->revert_code, .gas_used = seen->gas_used};
+        struct launch_outcome outcome = verdict_outcome(seen);
         weigh(&verdict, test, &outcome, !seen->is_foreseen);
     }
     return verdict;
@@ -54,6 +69,8 @@ char *verdict_text(const struct launch_run *test, const char *name, const struct
         g_string_append_printf(text, " (%" PRIu64 " gas)", outcome->gas_used);
     if (verdict->passed_later)
         g_string_append(text, ": it passed only after a value was changed");
+    else if (outcome->is_unsupported)
+        g_string_append(text, ": the chain lacks one of its instructions, or the price of one");
     else if (failed && test->should_revert && !outcome->reverted)
         g_string_append(text, ": it should revert, but it returned");
     else if (failed && test->has_revert_code)

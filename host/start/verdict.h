@@ -16,6 +16,11 @@ struct verdict {
     bool passed_later;
 };
 
+struct launch_outcome verdict_outcome(const struct outcome *outcome);
+
+// Whether the test passes by this failure.
+bool verdict_expects(const struct launch_run *test, const struct failure *failure);
+
 // `test` is NULL for a program, which passes unless it fails.
 struct verdict verdict_of_session(const struct launch_run *test, const struct session *session);
 // Takes one more end into account.

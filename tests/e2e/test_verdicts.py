@@ -1,11 +1,14 @@
 """What was seen to fail has failed, and what did not finish is not OK, however the user leaves."""
 
 import os
+import re
 import subprocess
 
 import pytest
 from debugger import batch
-from harness import FUELDBG, TIMEOUT, commands, fueldbg
+from fuel_asm import op, options
+from harness import FUELDBG, TIMEOUT, commands, convert_arguments, fueldbg
+from vm_cases import older_chain
 
 FAILING, PASSING = "fails_at_second_assert", "shipping_is_capped"
 # The assertion holds with the tax that it expects, and so does the one after it.
@@ -125,3 +128,42 @@ def test_a_pipe_that_stays_silent_holds_nothing_up(debug_object):
     with subprocess.Popen(command, text=True, **pipes) as process:
         assert process.wait(TIMEOUT) == 0
         assert "standard input is silent" in process.stderr.read()
+
+
+def verdicts_under(chain, tests, folder, *more, status=101):
+    return verdicts(
+        fueldbg("test", tests, *options(folder, chain=chain), *more, status=status).stdout
+    )
+
+
+@pytest.mark.parametrize("table", [4, 5, 6])
+def test_storage_works_under_the_older_gas_tables(sway, tmp_path, table):
+    tests = sway / "vault"
+    usual = verdicts(fueldbg("test", tests, status=None).stdout)
+    older = verdicts_under(older_chain(table), tests, tmp_path, status=None)
+    assert older != usual and any(" ok (" in line for line in usual)
+    assert [line.split(" (")[0] for line in older] == [line.split(" (")[0] for line in usual]
+
+
+@pytest.mark.parametrize("opcode", ["ECOP", "SPLD"])
+@pytest.mark.parametrize("way", [[], ["continue"], ["continue", "quit"]], ids=str)
+def test_a_missing_price_or_instruction_is_not_the_revert_that_a_test_expects(
+    tmp_path, opcode, way
+):
+    """The last test of mishaps should revert, and returns. Here it meets that opcode instead."""
+    arguments = convert_arguments("mishaps", "tests")
+    name = ["--name", "does_not_revert"]
+    code = arguments[1].read_bytes()
+    words = [code[at : at + 4] for at in range(0, len(code), 4)]
+    arguments[1] = tmp_path / "program.bin"
+    arguments[1].write_bytes(b"".join(op(opcode) if w == op("RET") else w for w in words))
+    operands = {"ECOP": "$zero $zero $zero $zero", "SPLD": "$zero $zero"}[opcode]
+    listing = re.sub(
+        r"(?m)^ret +\$zero\b", f"{opcode.lower()} {operands}", arguments[-1].read_text()
+    )
+    arguments[-1] = tmp_path / "listing.txt"
+    arguments[-1].write_text(listing)
+    fueldbg("convert", *arguments, "-o", tmp_path / "tests.debug")
+    more = [*name, *(commands(*way) if way else [])]
+    verdict, _ = verdicts_under(older_chain(4), tmp_path / "tests.debug", tmp_path, *more)
+    assert "FAILED" in verdict and verdict.endswith("or the price of one")
