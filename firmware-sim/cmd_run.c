@@ -48,6 +48,23 @@ static bool run_to_end(struct vm *vm, const struct cli_args *args, GError **erro
     return run_alone(vm, cli_value(args, "trace"), error);
 }
 
+// The gas table is only a guess at the release.
+static void suggest_release(const struct vm *vm, const struct chain_config *chain)
+{
+    size_t count = vm_receipt_count(vm);
+    const struct receipt *end = count >= 2 ? vm_receipt(vm, count - 2) : NULL;
+    struct instruction instruction;
+    if (!end || end->kind != RECEIPT_PANIC || !instruction_decode(end->instruction, &instruction))
+        return;
+    const struct vm_release *needed = vm_release_of_instruction(instruction);
+    if (needed > chain->release)
+        (void)fprintf(stderr,
+                      "this %s came with fuel-vm %s, and the gas table V%u stands for %s; "
+                      "--vm chooses another release\n",
+                      opcode_info(instruction.opcode)->mnemonic, needed->name, chain->gas_version,
+                      chain->release->name);
+}
+
 static int run(const struct cli_args *args, GError **error)
 {
     if (cli_value(args, "listen") && cli_value(args, "trace"))
@@ -61,6 +78,8 @@ static int run(const struct cli_args *args, GError **error)
     g_autoptr(vm) vm = vm_create(&job->inputs, error);
     if (!vm || !run_to_end(vm, args, error) || !job_check_complete(vm, error))
         return EXIT_FAILURE;
+    if (!cli_value(args, "vm"))
+        suggest_release(vm, &job->chain);
 
     g_autoptr(GString) text = g_string_new(NULL);
     outcome_append_json(text, vm, cli_value(args, "block") != NULL);
