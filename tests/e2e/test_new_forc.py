@@ -84,6 +84,10 @@ def test_a_compile_error_is_still_shown(sway, install, monkeypatch):
     assert len(take_forc_runs(sway)) == 2
 
 
-def test_a_listing_of_a_known_release_must_fit(sway, install):
-    install("instructions", "0.72.1")
-    assert "listing" in fueldbg("build", sway / "gate", status=1).stderr
+@pytest.mark.parametrize("release", ["0.66.4", "0.68.7"])
+def test_a_known_release_that_does_not_fit_says_why(registry, install, release):
+    before = fueldbg("test", registry, status=101)
+    install("instructions", release)
+    after = fueldbg("test", registry, status=101)
+    assert len(verdicts(after)) == 4 and verdicts(after) == verdicts(before)
+    assert re.search("note: lines only for registry, .*: .*listing", after.stderr)

@@ -110,23 +110,34 @@ static char *output_path(const struct product_site *site, const char *outputs, c
     return g_strconcat(outputs, "/", site->package->name, suffix, NULL);
 }
 
-static void make_do_with_lines(struct json_writer *stamp, const struct product_site *site,
-                               struct compiler_version version, const char *version_text,
-                               struct model *model)
+// A listing that we misread is no reason to keep the user from running tests. Sets `*fault` to what
+// was wrong with it, unless the release is too new for that to be news.
+static struct model *convert_or_make_do(struct forc_outputs files, struct compiler_version version,
+                                        GError **fault, GError **error)
 {
-    model->kind = site->package->kind;
-    // How older compilers ran their tests is not known.
-    bool is_old = !compiler_has_listing(version);
-    json_put_bool(stamp, "hides_tests",
-                  site->tests && (is_old || !plain_add_tests(model, site->package->directory)));
-    g_autofree char *notice =
-        is_old ? g_strdup(FORC_PLAIN_NOTICE)
-               : g_strdup_printf("lines only: fueldbg knows forc up to " COMPILER_NEWEST_KNOWN
-                                 ", and cannot read the listing of forc %s, which functions, "
-                                 "frames and variables come from; update fueldbg, or pin a forc "
-                                 "that it knows",
-                                 version_text);
-    json_put_string(stamp, "notice", notice);
+    if (compiler_is_unknown(version))
+        return forc_convert_untried(&files, error);
+    if (!files.listing)
+        return forc_convert(&files, error);
+    struct model *model = forc_convert(&files, fault);
+    files.listing = NULL;
+    if (!model && !(model = forc_convert(&files, NULL)))
+        g_propagate_error(error, g_steal_pointer(fault));
+    return model;
+}
+
+static char *explain_lines(struct compiler_version version, const char *version_text,
+                           const struct model *model, const GError *fault)
+{
+    if (!compiler_has_listing(version))
+        return g_strdup(FORC_PLAIN_NOTICE);
+    if (fault)
+        return g_strdup_printf("lines only for %s, with no functions, frames or variables: %s",
+                               model->name, fault->message);
+    return g_strdup_printf("lines only: fueldbg knows forc up to " COMPILER_NEWEST_KNOWN
+                           ", and cannot read the listing of forc %s, which functions, frames and "
+                           "variables come from; update fueldbg, or pin a forc that it knows",
+                           version_text);
 }
 
 static bool convert(struct json_writer *stamp, const struct product_site *site,
@@ -152,13 +163,19 @@ static bool convert(struct json_writer *stamp, const struct product_site *site,
     const GString *printed = run->child->output.text;
     if (files.listing && !file_write_cache(listing, printed->str, printed->len, error))
         return false;
-    g_autoptr(model) converted = compiler_is_unknown(tool->version)
-                                     ? forc_convert_untried(&files, error)
-                                     : forc_convert(&files, error);
+    g_autoptr(GError) fault = NULL;
+    g_autoptr(model) converted = convert_or_make_do(files, tool->version, &fault, error);
     if (!converted)
         return error_prefix(error, "%s: ", site->package->name);
-    if (!converted->has_frames)
-        make_do_with_lines(stamp, site, tool->version, version, converted);
+    if (!converted->has_frames) {
+        g_autofree char *notice = explain_lines(tool->version, version, converted, fault);
+        json_put_string(stamp, "notice", notice);
+        converted->kind = site->package->kind;
+        // How the compilers without a listing ran their tests is not known.
+        json_put_bool(stamp, "hides_tests",
+                      site->tests && (!compiler_has_listing(tool->version) ||
+                                      !plain_add_tests(converted, site->package->directory)));
+    }
     g_autofree char *object = object_path(site);
     g_autofree char *store = store_folder(tool->context->environment);
     g_autofree char *stored =
