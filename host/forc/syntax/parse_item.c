@@ -143,6 +143,7 @@ static void read_fields(struct reader *reader, struct item_list *list, enum item
             if (parser_accept(parser, "in"))
                 field->value = parser->at;
             parser_skip_to(parser, ":", ",");
+            field->end = parser->at;
             parser_accept(parser, ":");
             field->type = parse_type(parser);
         }

@@ -1,7 +1,7 @@
 // Constants, configurables and storage fields.
 #include <string.h>
 
-#include "common/text.h"
+#include "common/literal.h"
 #include "common/tx/b256.h"
 #include "host/forc/listing/scan.h"
 #include "host/forc/variables/recovery.h"
@@ -261,23 +261,33 @@ static void add_configurable(struct globals *globals, const struct item *item)
     g_array_append_val(recovery->table->variables, variable);
 }
 
-// The IR has the keys of the fields that are used. Any other is the hash of its path, or is spelled
-// out.
-static bool find_storage_key(struct globals *globals, const struct item *item, struct b256 *key)
+// What follows `in` in the field's declaration: a number, or a constant that is one.
+static const char *written_key(const struct recovery *recovery, struct item *field)
+{
+    const struct syntax *value = item_read_value(recovery->arena, field);
+    if (!value || value->kind != SYNTAX_PATH)
+        return value && value->kind == SYNTAX_NUMBER ? value->name : NULL;
+    struct item *named =
+        declarations_resolve(recovery->declarations, field->module, value, NAMES_OF_VALUES);
+    return named ? constant_literal(recovery->declarations, named) : NULL;
+}
+
+// A field lies at the hash of its path, unless it is declared `in` a slot. Newer IR has the slots
+// of the fields that are used, and before forc 0.72 leaves out their leading zeros.
+static bool find_storage_key(struct globals *globals, struct item *item, struct b256 *key)
 {
     g_autofree char *path = library_field_path(item->name);
     const struct declared *declared = g_hash_table_lookup(globals->declared, path);
-    const struct sway_tokens *tokens = &item->module->tokens;
     if (!declared && item->value == SWAY_NO_TOKEN) {
         library_field_id(globals->recovery->model->hashing, path, key->bytes);
         return true;
     }
-    const char *digits = declared ? declared->text : tokens->text + tokens->at[item->value].start;
-    g_autofree char *text = g_strndup(digits, scan_name_length(digits));
-    return text_parse_hex_exact(text, key->bytes, sizeof key->bytes);
+    const char *digits = declared ? declared->text : written_key(globals->recovery, item);
+    const char *end = digits ? literal_read_integer(digits, key->bytes, sizeof key->bytes) : NULL;
+    return end && end != digits;
 }
 
-static void add_storage_field(struct globals *globals, const struct item *item)
+static void add_storage_field(struct globals *globals, struct item *item)
 {
     struct recovery *recovery = globals->recovery;
     struct b256 key;
