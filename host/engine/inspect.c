@@ -1,6 +1,7 @@
 // The program's memory, registers and storage, as host/value reads and writes them.
 #include "common/bytes.h"
 #include "host/engine/internal.h"
+#include "host/model/twins.h"
 
 struct frame_target {
     struct session *session;
@@ -135,7 +136,7 @@ struct value_site session_value_site(const struct model *model, uint32_t offset,
         return site;
     site.table = model_variables(model, NULL);
     site.hashing = model->hashing;
-    const struct model_row *row = model_row_at(model, offset);
+    const struct model_row *row = model_row_in(model, scope, offset);
     const struct model_position *position = row ? model_position_in(model, row, scope) : NULL;
     if (position) {
         site.file = position->file;

@@ -1,6 +1,8 @@
 // Logs and `__dbg` output, decoded as they happen.
+#include "common/bytes.h"
 #include "host/engine/internal.h"
 #include "host/engine/scope.h"
+#include "host/link/expression.h"
 #include "host/model/library.h"
 #include "host/model/twins.h"
 
@@ -72,17 +74,41 @@ static bool is_log(const struct code *code, uint32_t offset)
     return offset < code->size && (code->bytes[offset] == OP_LOGD || code->bytes[offset] == OP_LOG);
 }
 
+// Nor does a receipt tell where a proxy has loaded the code. It then runs as another contract.
+static void trap_if_loaded(struct session *session, const struct code *code, const GArray *ranges)
+{
+    if (ranges->len == 0 || code->kind < FUELDBG_CODE_CONTRACT)
+        return;
+    struct link_expression is_loaded = {0};
+    link_expression_register(&is_loaded, REG_FP);
+    link_expression_load(&is_loaded, WORD_SIZE);
+    link_expression_const(&is_loaded, load_be64(code->id.bytes));
+    link_expression_binary(&is_loaded, FUELDBG_OP_XOR);
+    link_set_trap(session->link,
+                  &(struct link_trap){.id = TRAP_BEFORE_LOG,
+                                      .trigger = FUELDBG_ON_INSTRUCTION,
+                                      .code = code->id.bytes,
+                                      .ranges = (const struct link_range *)ranges->data,
+                                      .range_count = ranges->len,
+                                      .condition = link_expression_bytes(&is_loaded)});
+    link_expression_clear(&is_loaded);
+}
+
 void logs_meet_code(struct session *session, const struct code *code)
 {
     const struct model *model = code->model;
-    g_autoptr(GArray) ranges = ranges_create();
+    g_autoptr(GArray) ranges = ranges_create(), others = ranges_create();
     for (uint32_t i = 0; session->logs.are_trapped && model && i < model->row_count; i++) {
-        if (is_log(code, i * INSTRUCTION_SIZE) &&
-            (needs_stop(model, &model->rows[i]) || model_is_shared(model, i * INSTRUCTION_SIZE)))
-            ranges_add(ranges, i * INSTRUCTION_SIZE);
+        uint32_t offset = i * INSTRUCTION_SIZE;
+        if (is_log(code, offset))
+            ranges_add(needs_stop(model, &model->rows[i]) || model_is_shared(model, offset)
+                           ? ranges
+                           : others,
+                       offset);
     }
     trap_instructions(session, TRAP_BEFORE_LOG, code, (struct link_range *)ranges->data,
                       ranges->len, NULL);
+    trap_if_loaded(session, code, others);
 }
 
 void logs_set_traps(struct session *session, bool wanted)
@@ -111,7 +137,8 @@ void logs_note_stop(struct session *session)
     for (; frame < last && frame->is_library; frame++)
         session->logs.next.is_operand |=
             frame->code && library_logs_operands(frame->code->model, frame->scope);
-    if (!frame->is_library && frame->registers.values[REG_FP] == stop->registers[REG_FP]) {
+    if (!frame->is_library && !frame->is_loader &&
+        frame->registers.values[REG_FP] == stop->registers[REG_FP]) {
         session->logs.next.file = frame->file;
         session->logs.next.line = frame->position.line;
     }

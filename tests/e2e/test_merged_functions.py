@@ -138,6 +138,16 @@ def test_a_profile_has_the_stacks_of_the_debug_build(debug_object, tmp_path):
     assert "main;squared;Price::scaled" in stacks[1]
 
 
+def test_coverage_counts_each_function_on_its_own(debug_object, tmp_path):
+    lcov = tmp_path / "lcov"
+    fueldbg("coverage", debug_object("lookalikes", "release-tests"), "--lcov", lcov)
+    found = re.findall(r"^FNDA:(\d+),(.*)", lcov.read_text(), re.M)
+    counts = {name: int(count) for count, name in found}
+    expected = {"check_cap": 4, "check_ceiling": 5, "book_deposit": 2, "book_loan": 2, "per_day": 1}
+    assert {name: counts[name] for name in expected} == expected
+    assert counts["lower"] == counts["earlier"] == 0
+
+
 def test_addr2line_says_that_there_are_several(release):
     def ask(*options):
         return fueldbg("addr2line", "-e", release, "-s", *options, "check_ceiling+0").stdout

@@ -34,6 +34,11 @@ def test_each_frame_has_the_storage_that_it_declares(behind_proxy):
     assert "= 2" in behind_proxy("watch storage.forwarded", "continue")
 
 
+def test_a_log_behind_the_proxy_has_its_own_line(sway):
+    text = batch("test", sway / "proxy", "--name", "fails_behind_the_proxy", status=101)
+    assert "log at tally/src/main.sw:16: 100" in text
+
+
 def test_the_overwritten_variables_of_the_proxy_are_not_shown(behind_proxy):
     behind_proxy("up")
     assert behind_proxy.value("target").startswith("<")

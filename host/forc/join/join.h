@@ -84,6 +84,8 @@ struct join_resolver {
     // known.
     const GPtrArray *(*find)(void *user, const struct source *source,
                              const struct sway_function *function, uint32_t at);
+    // The file of a function, which it loads if no span has named it.
+    const struct source *(*load)(void *user, struct item *function);
     void *user;
 };
 

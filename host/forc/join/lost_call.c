@@ -6,6 +6,7 @@
 enum cost {
     COST_HOLDS_CONSTANT = -40, // one of the call's constant arguments is written there
     COST_SAME_STATEMENT = -8,
+    COST_SURE_DETOUR = 7, // for the first function on the way, if the types tell which it is
     COST_PLACEHOLDER = 12,
     COST_DETOUR = 15, // for each function on the way that has left no trace yet
     COST_OTHER_ARM = 10,
@@ -82,7 +83,7 @@ static struct written written_in(const struct search *search, uint32_t copy,
                         call);
 }
 
-// Also tells whether the choice is a detour.
+// The choice comes with the cost of its place. This also tells it whether it is a detour.
 static int name_cost(const struct search *search, struct written call, enum identity identity,
                      struct choice *choice)
 {
@@ -92,12 +93,13 @@ static int name_cost(const struct search *search, struct written call, enum iden
                                 [IDENTITY_GUESSED] = COST_GUESSED};
     if (identity >= IDENTITY_TWIN)
         return 0;
+    int first = call.callees && call.callees->len == 1 ? COST_SURE_DETOUR : COST_DETOUR;
     // Routes take long to find, and mostly a better call has been met already.
-    if (search->best.cost <= search->rank + COST_DETOUR + COST_SAME_STATEMENT)
+    if (search->best.cost <= search->rank + choice->cost + first)
         return COST_NONE;
     unsigned length = route_find(search->placer, call, search->callee, ROUTE_LONGEST)->length;
     choice->is_detour = length > 0;
-    return (length ? (int)length * COST_DETOUR : costs[identity]) +
+    return (length ? first + (int)(length - 1) * COST_DETOUR : costs[identity]) +
            (choice->call->form == SWAY_CALL_NAMED ? 0 : COST_OPERATOR);
 }
 
@@ -168,15 +170,15 @@ static void search_copy(struct search *search, uint32_t copy)
             is_remote ? IDENTITY_SAME : written_identity(search->placer, written, search->callee);
         if (cost && identity < IDENTITY_TWIN)
             continue;
-        struct choice choice = {.copy = copy, .call = call};
+        bool is_near =
+            call->name_start >= window.statement.start && call->end <= window.statement.end;
+        struct choice choice = {is_near ? COST_SAME_STATEMENT : 0, copy, call, false};
         cost += name_cost(search, written, identity, &choice);
         cost += is_claimed(search->placer, copy, call) ? COST_CLAIMED : 0;
         if (cost < COST_OTHER_NAME && leaves_loop(owner, call, window.straight_to))
             cost += COST_OTHER_LOOP;
         cost += holds_constant(search, copy, call) && !cost ? COST_HOLDS_CONSTANT : 0;
-        if (call->name_start >= window.statement.start && call->end <= window.statement.end)
-            cost += COST_SAME_STATEMENT;
-        choice.cost = cost;
+        choice.cost += cost;
         consider(search, choice);
     }
 }

@@ -112,6 +112,20 @@ static void try_via(struct placer *placer, struct route *route, struct definitio
     }
 }
 
+// A file that no span names is loaded only for a function that plainly leads to the callee.
+static struct definition define(const struct join *join, struct item *function,
+                                struct definition callee)
+{
+    bool is_encoder = g_str_equal(callee.function->name, join->sources->log_encoder);
+    if (function->module->file == MODEL_NONE && !function_wraps(function, callee.function->name) &&
+        !(is_encoder && function_wraps(function, "__log")))
+        return (struct definition){0};
+    const struct source *source = join->resolver.load(join->resolver.user, function);
+    const struct sway_function *found = sway_function_at(&source->outline, function->start);
+    return found && found->item == function ? (struct definition){source, found}
+                                            : (struct definition){0};
+}
+
 const struct route *route_find(struct placer *placer, struct written call, struct definition callee,
                                unsigned longest)
 {
@@ -122,6 +136,13 @@ const struct route *route_find(struct placer *placer, struct written call, struc
     route = ARENA_NEW(placer->join->arena, struct route, 1);
     placer_insert(placer->join->arena, placer->routes, key, route);
     const GArray *named = placer_definitions(placer, call.name);
+    struct definition only = call.callees && call.callees->len == 1
+                                 ? define(placer->join, call.callees->pdata[0], callee)
+                                 : (struct definition){0};
+    if (only.function && only.function != callee.function) {
+        try_via(placer, route, only, callee, longest);
+        return route;
+    }
     for (uint32_t i = 0, tried = 0; named && i < named->len && tried < MOST_NAMESAKES; i++) {
         struct definition via = g_array_index(named, struct definition, i);
         if (call.callees && !g_ptr_array_find((GPtrArray *)call.callees, via.function->item, NULL))

@@ -66,8 +66,7 @@ static const struct likeness *likeness_of(struct arena *arena, struct item *func
     return function->likeness = likeness;
 }
 
-// Whether the body has a call of that name, and the function itself has another.
-static bool function_wraps(const struct item *function, const char *name)
+bool function_wraps(const struct item *function, const char *name)
 {
     const struct sway_tokens *tokens = &function->module->tokens;
     for (uint32_t i = function->body; i < function->end && !g_str_equal(function->name, name);

@@ -8,6 +8,9 @@
 // works in a file that has no outline.
 bool functions_look_alike(struct arena *arena, struct item *left, struct item *right);
 
+// Whether the body has a call of that name, and the function itself has another.
+bool function_wraps(const struct item *function, const char *name);
+
 // Whether the compiler may make several functions of it.
 static inline bool function_is_generic(const struct item *function)
 {

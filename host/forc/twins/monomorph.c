@@ -117,11 +117,16 @@ static struct instance *typed(struct monomorphs *all, struct monomorph *caller)
     return instance;
 }
 
+static const struct source *load(void *user, struct item *function)
+{
+    struct monomorphs *all = user;
+    return declarations_source(all->declarations, all->join->sources, function->module);
+}
+
 // A merged function may have left no span, so that its file is not yet among the sources.
 static bool define(struct monomorphs *all, struct item *item, struct monomorph *ret)
 {
-    const struct source *source =
-        declarations_source(all->declarations, all->join->sources, item->module);
+    const struct source *source = load(all, item);
     const struct sway_function *function = sway_function_at(&source->outline, item->start);
     if (!function || function->item != item)
         return false;
@@ -195,18 +200,19 @@ static enum primitive layout_of_self(const struct item *function)
     return kind == PRIMITIVE_U16 || kind == PRIMITIVE_U32 ? PRIMITIVE_U64 : kind;
 }
 
-// The primitive types have many methods that read alike.
-static bool differ_in_layout(const struct item *a, const struct item *b)
-{
-    enum primitive left = layout_of_self(a), right = layout_of_self(b);
-    return left != right && left != PRIMITIVE_COUNT && right != PRIMITIVE_COUNT;
-}
-
 // The library has one function for each size of tuple, array or string, and they read alike.
 static bool is_for_a_size(const struct item *function)
 {
     return function->owner && function->owner->type &&
            function->owner->type->kind != SYNTAX_NAMED_TYPE;
+}
+
+// The primitive types have many methods that read alike.
+static bool differ_in_layout(const struct item *a, const struct item *b)
+{
+    enum primitive left = layout_of_self(a), right = layout_of_self(b);
+    return left != right && (left != PRIMITIVE_COUNT || is_for_a_size(a)) &&
+           (right != PRIMITIVE_COUNT || is_for_a_size(b));
 }
 
 // The standard library has methods for many types that a program never uses.
@@ -410,6 +416,6 @@ struct monomorphs *monomorphs_create(struct join *join, struct declarations *dec
         .resolved = arena_table(arena, NULL, NULL),
         .answers = arena_table(arena, hash_answer, is_same_question),
     };
-    join->resolver = (struct join_resolver){resolve, all};
+    join->resolver = (struct join_resolver){resolve, load, all};
     return all;
 }
