@@ -124,3 +124,13 @@ def test_profile_and_coverage_follow_the_calls(registry, tmp_path):
     fueldbg("coverage", registry, *SELLS, "--lcov", tmp_path / "lcov")
     report = (tmp_path / "lcov").read_text().splitlines()
     assert {"FNDA:2,book", "FNDA:1,refund", "DA:48,11", "DA:60,2", "DA:81,1"} <= set(report)
+
+
+@pytest.mark.parametrize("release", ["0.61.2", "0.66.4"])
+def test_a_computed_constant_has_its_value_where_the_ir_has_no_globals(registry):
+    source = registry.parent / "lean-std/src/revert.sw"
+    literal, computed = "0xffff_ffff_ffff_0000", "u64::max() - 0xff_f_f"
+    assert literal in source.read_text() and len(computed) == len(literal)
+    source.write_text(source.read_text().replace(literal, computed))
+    script = ["tbreak register", "continue", "print revert::REQUIRE_FAILED"]
+    assert f" = {int(literal, 16)}\n" in batch("test", registry, *SELLS, run=script)
