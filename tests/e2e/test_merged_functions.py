@@ -8,6 +8,7 @@ import re
 import shutil
 
 import pytest
+from dap_client import Editor
 from debugger import batch, debugging, frames
 from harness import SWAY, TOOLS, fueldbg, run
 
@@ -102,6 +103,17 @@ def test_conditions_and_counts_are_of_the_function_meant(release):
         assert "Value returned = 385" in debugger("finish")
         debugger("reverse-continue", "reverse-continue")
         assert debugger.stack()[1:] == ["book_loan loans.sw:13", "main main.sw:149"]
+
+
+def test_an_editor_stops_in_the_file_of_the_twin(release):
+    with Editor() as editor:
+        loans = SWAY / "lookalikes/src/loans.sw"
+        editor.run_to(release, loans, {"line": 7}, args=[str(word) for word in ARGUMENTS])
+        assert [(frame["name"], frame["line"]) for frame in editor.frames()[:2]] == [
+            ("check_ceiling", 7),
+            ("book_loan", 12),
+        ]
+        assert editor.evaluate("headroom") == "900"
 
 
 def test_the_calls_of_a_twin_cost_a_breakpoint_no_stops(release):

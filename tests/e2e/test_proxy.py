@@ -1,10 +1,12 @@
 """A proxy loads other code over its own stack and jumps there. It keeps its frames and storage."""
 
+import json
 import re
 
+import fuel_asm as asm
 import pytest
 from debugger import batch, debugging, frames
-from harness import fueldbg
+from harness import RECORDED, fueldbg
 
 THROUGH_PROXY = ["forward main.sw:32", "fallback main.sw:46"]
 
@@ -66,6 +68,27 @@ def test_a_condition_reads_the_storage_in_use(sway):
     with debugging("test", sway / "proxy", "--name", "adds_on_its_own_storage") as debugger:
         debugger("break add", "continue", "delete", "break add+4 if storage.total == 8", "continue")
         assert debugger.stack()[1:] == [*THROUGH_PROXY, "adds_on_its_own_storage main.sw:52"]
+
+
+def test_a_replay_has_the_frames_and_the_storage_of_both(debug_object, tmp_path):
+    slots = json.loads((RECORDED / "proxy/storage_slots.json").read_text())
+    target = max(slot["value"] for slot in slots)
+    proxy, tally = (
+        (RECORDED / name / "debug/program.bin").read_bytes() for name in ("proxy", "tally")
+    )
+    contracts = [
+        asm.contract(asm.CALLEE, proxy, [(slot["key"], slot["value"]) for slot in slots]),
+        asm.contract(target, tally),
+    ]
+    tx = asm.script_tx(asm.CALL_METHOD, asm.method_call("add", asm.word(8)), [asm.CALLEE, target])
+    files = asm.options(tmp_path, tx=tx, state=asm.state(contracts))[1:]
+    objects = ["-e", debug_object("proxy"), "-e", debug_object("tally")]
+    commands = ["break add", "continue", "backtrace", "up 2", "print storage.target"]
+    text = batch("replay", *files, *objects, run=commands)
+    assert "storage.forwarded: 0 -> 1" in text
+    assert "storage.total: <unset> -> 8" in text
+    assert frames(text)[:3] == ["add main.sw:16", *THROUGH_PROXY]
+    assert f"storage.target = 0x{target}" in text
 
 
 def test_the_gas_of_loaded_code_counts_for_the_proxy_too(sway, tmp_path):

@@ -253,6 +253,16 @@ GPtrArray *infer_callees(struct recovery *recovery, const struct instance *insta
 {
     GPtrArray *suited = g_ptr_array_new();
     struct call call = node ? describe_call(instance, node) : (struct call){0};
+    // A reference may have the method itself.
+    struct term *receiver =
+        node && node->kind != SYNTAX_CALL ? argument_type(&call, node->child) : NULL;
+    for (; receiver && term_resolve(receiver)->kind == TERM_REFERENCE;
+         receiver = term_resolve(receiver)->arguments[0]) {
+        find_methods(recovery, &(struct call){call.node, instance, receiver}, name, suited);
+        if (suited->len > 0 && ((struct item *)suited->pdata[0])->owner->kind == ITEM_IMPL)
+            return suited;
+        g_ptr_array_set_size(suited, 0);
+    }
     if (call.self && term_resolve(call.self)->kind != TERM_HOLE) {
         find_methods(recovery, &call, name, suited);
         return suited;
