@@ -127,7 +127,7 @@ void launch_plan_destroy(struct launch_plan *plan)
 
 static bool has_same_code(const struct model *one, const struct model *other)
 {
-    return one && one->bytecode_size == other->bytecode_size &&
+    return one && other && one->bytecode_size == other->bytecode_size &&
            memcmp(one->bytecode, other->bytecode, one->bytecode_size) == 0;
 }
 
