@@ -26,6 +26,18 @@ static void index_items(struct declarations *declarations, struct item *first)
     }
 }
 
+static void index_renamings(struct declarations *declarations, struct item *imports)
+{
+    ITEM_FOR_EACH (import, imports) {
+        if (syntax_is(import->type, import->name))
+            continue;
+        const struct item *known = g_hash_table_lookup(declarations->renamed, import->name);
+        bool agrees = known ? syntax_is(known->type, import->type->name)
+                            : !g_hash_table_contains(declarations->renamed, import->name);
+        g_hash_table_insert(declarations->renamed, (void *)import->name, agrees ? import : NULL);
+    }
+}
+
 struct declarations *declarations_create(struct arena *arena)
 {
     struct declarations *declarations = ARENA_NEW(arena, struct declarations, 1);
@@ -33,6 +45,7 @@ struct declarations *declarations_create(struct arena *arena)
         .arena = arena,
         .modules = arena_pointer_array(arena),
         .by_name = arena_table(arena, g_str_hash, g_str_equal),
+        .renamed = arena_table(arena, g_str_hash, g_str_equal),
         .resolved = arena_table(arena, NULL, NULL),
         .unlisted = arena_table(arena, NULL, NULL),
     };
@@ -47,6 +60,7 @@ void declarations_add(struct declarations *declarations, struct module *module, 
     module->package = package;
     module->is_standard = g_str_equal(package, "std") || g_str_equal(package, "core");
     index_items(declarations, module->items);
+    index_renamings(declarations, module->imports);
     g_ptr_array_add(declarations->modules, module);
 }
 

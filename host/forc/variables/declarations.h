@@ -11,6 +11,7 @@ struct declarations {
     struct arena *arena;
     GPtrArray *modules;
     GHashTable *by_name;  // the first struct item of a chain of namesakes
+    GHashTable *renamed;  // from the new name of a `use ... as` to that import; NULL if they differ
     GHashTable *resolved; // remembers declarations_resolve
     GHashTable *unlisted; // the struct model_file of each module that is not among the sources
 };

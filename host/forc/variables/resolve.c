@@ -59,6 +59,16 @@ static struct item *resolve(const struct declarations *declarations, const struc
         is_explicit = g_str_equal(import->name, path->name);
         path = is_explicit ? import->type : path;
     }
+    // A name that nothing declares may be one that other modules export an item under.
+    enum { RENAMING_LIMIT = 8 };
+    for (int i = 0; i < RENAMING_LIMIT && !declarations_named(declarations, path->name); i++) {
+        const struct item *import = g_hash_table_lookup(declarations->renamed, path->name);
+        if (!import)
+            return NULL;
+        module = import->module;
+        path = import->type;
+        is_explicit = true;
+    }
     struct item *best = NULL;
     unsigned best_score = 0;
     for (struct item *item = declarations_named(declarations, path->name); item;

@@ -1,0 +1,3 @@
+library;
+
+pub use ::parts::{Box as Crate, limit as capacity};
