@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "host/model/disassembly.h"
+#include "host/model/twins.h"
 #include "host/report/dump_context.h"
 
 enum { FLAGS_SIZE = 16 };
@@ -135,15 +136,15 @@ static void put_sites(struct lines *lines, uint32_t address, uint32_t scope, uin
     const struct model_scope *copy = &model->scopes[scope];
     put_sites(lines, address, copy->parent, last_scope);
     bool is_statement =
-        dump_starts_statement(lines->dump, model_row_at(model, address), copy->parent);
+        dump_starts_statement(lines->dump, model_row_in(model, scope, address), copy->parent);
     put_row(lines, &(struct table_row){address, copy->parent, &copy->call, copy->discriminator,
                                        site_kind, is_statement, false});
     lines->site_rows[scope] = lines->row_count;
 }
 
-static struct model_row row_to_show(const struct dump *dump, uint32_t address)
+static struct model_row row_to_show(const struct dump *dump, uint32_t index)
 {
-    struct model_row row = *model_row_at(dump->model, address);
+    struct model_row row = dump->model->rows[index];
     if (dump->options->root && row.scope != MODEL_NONE) {
         uint32_t root = model_root_of(dump->model, row.scope);
         if (!dump_starts_statement(dump, &row, root))
@@ -181,11 +182,13 @@ static void put_rows(struct lines *lines)
     struct dump *dump = lines->dump;
     const struct model *model = dump->model;
     struct model_row last = {.scope = MODEL_NONE, .flags = ROW_STATEMENT};
-    for (uint32_t index = 0; index < model->row_count; index++) {
-        uint32_t address = index * MODEL_INSTRUCTION_SIZE, scope = model->rows[index].scope;
+    // The whole table has one row for each address, so it leaves out the twins.
+    uint32_t count = dump->options->function ? model_all_rows(model) : model->row_count;
+    for (uint32_t index = 0; index < count; index++) {
+        uint32_t address = model_row_address(model, index), scope = model->rows[index].scope;
         if (scope == MODEL_NONE ? dump->options->function != NULL : !dump->selected[scope])
             continue;
-        struct model_row row = row_to_show(dump, address);
+        struct model_row row = row_to_show(dump, index);
         if (dump->options->loc)
             put_label(dump, address, scope);
         // Flags are of one instruction, so the next gets a row of its own.
@@ -198,7 +201,7 @@ static void put_rows(struct lines *lines)
         last = row;
         if (dump->options->loc) {
             dump_printf(dump, "    0x%04x  ", address);
-            model_append_instruction(dump->line, model, address);
+            model_append_row(dump->line, model, &model->rows[index]);
             dump_end_line(dump);
         }
     }

@@ -132,6 +132,13 @@ def test_a_breakpoint_at_an_address_stops_for_every_function_there(release):
     assert [stack[0].split()[0] for stack in stops] == ["earlier", "lower", "earlier"]
 
 
+def test_with_no_known_caller_a_frame_has_all_the_names_and_no_line(release):
+    start = int(fueldbg("addr2line", "-e", release, "-a", "lower").stdout.split()[0], 16)
+    with debugging("run", release, *ARGUMENTS) as debugger:
+        stack = debugger(f"break *{start:#x}", "continue", "set $r62 = 0", "backtrace")
+        assert stack.startswith(f"#0 earlier or lower () at lookalikes+{start:#x}\n")
+
+
 def test_logs_have_their_own_lines(debug_object):
     debug, release = (
         re.findall(r"^log.*", text, re.M) for text in in_both_builds(debug_object, "continue")
@@ -189,6 +196,9 @@ def test_show_lists_a_twin_under_its_own_lines(release):
     assert "This code runs for sum_to or handshakes." in text
     assert "shakes += seen;" in text
     assert "sum += next;" not in text
+    assert re.search(
+        r"main.sw +104 .* handshakes", fueldbg("dump", "lines", release, "handshakes").stdout
+    )
 
 
 @pytest.mark.parametrize("version", ["0.61.2", "0.66.4", "0.70.3"])
