@@ -133,6 +133,7 @@ static const struct {
     {"", "revert", RAISER_REVERT},
     {"", "assert", RAISER_ASSERT},
     {"", "require", RAISER_REQUIRE},
+    {"", "assert_eq assert_ne revert_with_log", RAISER_WITH_LOGS},
     {"Option", "unwrap", RAISER_UNWRAP_OPTION},
     {"Result", "unwrap", RAISER_UNWRAP_RESULT},
     {"Option", "expect", RAISER_EXPECT_OPTION},

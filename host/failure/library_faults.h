@@ -11,6 +11,7 @@ enum library_raiser {
     RAISER_REVERT,
     RAISER_ASSERT,
     RAISER_REQUIRE,
+    RAISER_WITH_LOGS, // of all its parameters
     RAISER_UNWRAP_OPTION,
     RAISER_UNWRAP_RESULT,
     RAISER_EXPECT_OPTION,

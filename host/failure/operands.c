@@ -1,6 +1,7 @@
 #include "host/failure/operands.h"
 
 #include "host/engine/scope.h"
+#include "host/failure/in_instructions.h"
 #include "host/failure/library_faults.h"
 #include "host/failure/source.h"
 #include "host/model/code.h"
@@ -238,43 +239,6 @@ void explain_compared_values(struct inquiry *inquiry, const struct frame *frame)
         inquiry_add_detail(inquiry, "it compared %s with %s", left, right);
 }
 
-// Instructions
-
-// Operands that only one kind of instruction can have taken, in the functions that the table of
-// faults asks for them.
-static const struct {
-    const char *expression;
-    uint8_t opcode, immediate_opcode, operand;
-} telling_instructions[] = {
-    {"self", OP_EXP, OP_EXPI, 1},
-    {"exponent", OP_EXP, OP_EXPI, 2},
-    {OPERAND_MATCHED, OP_EQ, OP_EQ, 1},
-};
-
-static const char *from_instruction(const struct invocation *invocation, size_t kind)
-{
-    const struct model *model = invocation->model;
-    g_autoptr(GArray) sites = ranges_create();
-    FOR_EACH_ADDRESS(address, model, invocation->scope)
-    {
-        uint8_t opcode = model->bytecode[address];
-        if ((opcode == telling_instructions[kind].opcode ||
-             opcode == telling_instructions[kind].immediate_opcode) &&
-            scope_row(model, invocation->scope, address))
-            ranges_add(sites, address);
-    }
-    struct inquiry *inquiry = invocation->inquiry;
-    g_autoptr(detour) detour = detour_begin(inquiry->session);
-    size_t frame;
-    struct instruction next;
-    if (!invocation_go_back(invocation, detour, sites, &frame) ||
-        !model_instruction_at(model, session_stack(inquiry->session, NULL)->frames->offset, &next))
-        return NULL;
-    return arena_printf(inquiry->arena, "%" PRIu64,
-                        instruction_operand(next, session_stop(inquiry->session)->registers,
-                                            telling_instructions[kind].operand));
-}
-
 // All of them
 
 static const char *from_source_names(const struct invocation *invocation, const char *expression)
@@ -291,12 +255,20 @@ static const char *from_source_names(const struct invocation *invocation, const 
 
 const char *operand_find(const struct invocation *invocation, const char *expression)
 {
-    const char *text = from_source_names(invocation, expression);
-    for (size_t i = 0; !text && i < G_N_ELEMENTS(telling_instructions); i++) {
-        if (g_str_equal(expression, telling_instructions[i].expression))
-            text = from_instruction(invocation, i);
+    return from_source_names(invocation, expression)
+               ?: operand_in_instructions(invocation, expression);
+}
+
+const char *operand_find_parameter(const struct invocation *invocation, size_t from_last)
+{
+    const struct variable_table *table = model_variables(invocation->model, NULL);
+    size_t count;
+    const struct variable *variables = variables_of(invocation, &count);
+    while (count-- > 0) {
+        if (variables[count].kind == VARIABLE_PARAMETER && from_last-- == 0)
+            return from_source_names(invocation, variable_table_name(table, variables[count].name));
     }
-    return text;
+    return NULL;
 }
 
 const char *operand_describe_call(const struct invocation *invocation)

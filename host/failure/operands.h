@@ -5,9 +5,6 @@
 #include "host/failure/invocation.h"
 #include "host/value/value.h"
 
-// Stands for what a `match` looks at, which has no name.
-#define OPERAND_MATCHED "match"
-
 // An expression over the function's immutable variables, such as `self.len`, as text. NULL if it is
 // nowhere to be found.
 const char *operand_find(const struct invocation *invocation, const char *expression);
@@ -16,6 +13,9 @@ const char *operand_find(const struct invocation *invocation, const char *expres
 // there. NULL if there is none.
 struct value *operand_go_back(const struct invocation *invocation, struct detour *detour,
                               const char *expression);
+
+// The same for a parameter, counted from 0 for the last.
+const char *operand_find_parameter(const struct invocation *invocation, size_t from_last);
 
 // `half(number=3)`, or just the name if no argument is known.
 const char *operand_describe_call(const struct invocation *invocation);

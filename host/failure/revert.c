@@ -133,6 +133,21 @@ static void explain_panic(struct inquiry *inquiry, const struct abi_panic *panic
         add_abi_position(inquiry, "called by", &panic->calls[i]);
 }
 
+// For a library's tests, which have no ABI.
+static bool explain_panic_by_source(struct inquiry *inquiry, uint64_t code)
+{
+    static const char keyword[] = "panic ";
+    const struct frame *top = inquiry->stack->frames;
+    const char *text =
+        top->code ? source_quote(inquiry->arena, top->code->model, top->position) : "";
+    if (!g_str_has_prefix(text, keyword))
+        return false;
+    inquiry->id = "panic";
+    inquiry_say(inquiry, "panic: %s", text + strlen(keyword));
+    inquiry_add_detail(inquiry, "revert code 0x%" PRIx64, code);
+    return true;
+}
+
 // The library has no code of its own for most of its failures.
 static void explain_zero(struct inquiry *inquiry)
 {
@@ -182,6 +197,6 @@ void explain_revert(struct inquiry *inquiry, uint64_t code)
         explain_panic(inquiry, &panic);
     else if (code == 0)
         explain_zero(inquiry);
-    else
+    else if (!explain_panic_by_source(inquiry, code))
         say_code(inquiry, code);
 }

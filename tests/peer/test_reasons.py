@@ -7,6 +7,13 @@ from harness import fueldbg, run
 from library_failures import CASES, source
 
 MANIFEST = '[project]\nname = "cases"\nlicense = "NOASSERTION"\nentry = "main.sw"\n'
+LIBRARY = """library;
+enum Refusal { Closed: (), Short: u64 }
+#[inline(never)] fn twice(number: u64) -> u64 { number * 2 }
+#[test] fn compares() { assert_eq(twice(2), 5); }
+#[test] fn requires() { require(twice(2) > 7, Refusal::Short(3)); }
+#[test] fn panics() { if twice(1) == 2 { panic "no way"; } }
+"""
 
 
 def wrong_reasons(output, text):
@@ -23,10 +30,22 @@ def wrong_reasons(output, text):
     return wrong
 
 
+def run_tests(folder, text, *options):
+    (folder / "src").mkdir()
+    (folder / "src/main.sw").write_text(text)
+    (folder / "Forc.toml").write_text(MANIFEST)
+    return fueldbg("test", folder, *options, status=101).stdout
+
+
 @pytest.mark.parametrize("profile", [[], ["--release"]], ids=["debug", "release"])
 def test_each_is_in_the_users_terms(tmp_path, profile):
     text = source(int(run("forc", "--version").stdout.split(".")[1]))
-    (tmp_path / "src").mkdir()
-    (tmp_path / "src/main.sw").write_text(text)
-    (tmp_path / "Forc.toml").write_text(MANIFEST)
-    assert wrong_reasons(fueldbg("test", tmp_path, *profile, status=101).stdout, text) == {}
+    assert wrong_reasons(run_tests(tmp_path, text, *profile), text) == {}
+
+
+def test_a_library_needs_no_abi(tmp_path):
+    assert re.findall(r"^Failure: (.*)", run_tests(tmp_path, LIBRARY), re.M) == [
+        "assert_eq failed: 4 != 5",
+        "require failed: Refusal::Short(3)",
+        'panic: "no way"',
+    ]
