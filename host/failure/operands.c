@@ -112,7 +112,18 @@ static bool compares(const struct model *model, uint32_t comparison, uint32_t ad
     return true;
 }
 
-// An operator may leave no frame. An EQ then tells nothing: it may be a `!`, or compare one field.
+// Other EQs tell nothing by themselves: one may be a `!`, or compare just a field.
+static bool tests_for_zero(const struct invocation *invocation, const struct model_row *row,
+                           uint32_t address, struct instruction test)
+{
+    const struct model *model = invocation->model;
+    return test.opcode == OP_EQ && test.c == REG_ZERO && address > 0 &&
+           model->bytecode[address - INSTRUCTION_SIZE] != OP_EQ &&
+           g_str_has_suffix(source_quote(invocation->inquiry->arena, model, row->position),
+                            " == 0");
+}
+
+// An operator may leave no frame.
 static bool compares_with_no_frame(const struct invocation *invocation, uint32_t address,
                                    struct sides *ret)
 {
@@ -123,7 +134,8 @@ static bool compares_with_no_frame(const struct invocation *invocation, uint32_t
         return false;
     bool is_wide = is_wide_comparison(compare);
     *ret = (struct sides){{compare.b, compare.c}, .are_wide = is_wide, .lacks_a_type = true};
-    return is_wide || compare.opcode == OP_LT || compare.opcode == OP_GT;
+    return is_wide || compare.opcode == OP_LT || compare.opcode == OP_GT ||
+           tests_for_zero(invocation, row, address, compare);
 }
 
 // Whether the instruction is part of a comparison in the invocation's own source, or calls one.

@@ -230,13 +230,18 @@ def test_a_none_is_traced_to_the_last_of_two_calls(sway):
 
 
 @pytest.mark.parametrize("release", RELEASES)
-def test_each_release_of_forc_gets_the_same_reasons(registry):
-    _, unknown, twice = batch("test", registry, status=101).split("---- fails_")
-    assert [line for line in reason(unknown) if not line.startswith("slot 0x")] == [
+def test_each_release_of_forc_gets_the_operands(registry):
+    output = batch("test", registry, "--name", "fails_refunding_twice", status=101)
+    words = "assert failed in U128::subtract: 0 - 120 underflows: it is below zero"
+    assert reason(output) == [words]
+
+
+# In the build of 0.61 this method has no frame, so nothing tells where its None came from.
+@pytest.mark.parametrize("release", [name for name in RELEASES if name >= "0.63"])
+def test_each_release_of_forc_traces_a_none_to_storage(registry):
+    output = batch("test", registry, "--name", "fails_on_an_unknown_name", status=101)
+    assert [line for line in reason(output) if not line.startswith("slot 0x")] == [
         'expect failed in a read of storage that was never written: "no such name"',
         "it came from storage.owners.get(sha256(name)).try_read()",
     ]
-    assert reason(twice) == [
-        "assert failed in U128::subtract: 0 - 120 underflows: it is below zero"
-    ]
-    assert re.search(r'^log at src/main.sw:\d+: "no such name"$', unknown, re.M)
+    assert re.search(r'^log at src/main.sw:\d+: "no such name"$', output, re.M)
