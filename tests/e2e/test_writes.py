@@ -146,7 +146,7 @@ def test_the_daemon_reports_a_full_disk_and_goes_on(faulty_disk, sway, cache):
     check_objects(cache)
 
 
-def test_builds_of_the_same_code_share_one_whole_object(sway, cache, tmp_path):
+def test_builds_of_the_same_code_each_store_a_whole_object(sway, cache, tmp_path):
     """Copies of a package take separate locks, and meet only in the store and at -o."""
     copies = [shutil.copytree(sway, tmp_path.resolve() / f"copy {n}") for n in range(4)]
     output = tmp_path / "orders.debug"
@@ -159,6 +159,6 @@ def test_builds_of_the_same_code_share_one_whole_object(sway, cache, tmp_path):
 
     with ThreadPoolExecutor(len(copies)) as pool:
         objects = list(pool.map(build, copies))
-    [stored] = files_in(cache / "fueldbg/objects")
+    stored = [path.read_bytes() for path in files_in(cache / "fueldbg/objects")]
     assert len(set(objects)) == len(copies)
-    assert stored.read_bytes() in objects and output.read_bytes() in objects
+    assert sorted(stored) == sorted(objects) and output.read_bytes() in objects

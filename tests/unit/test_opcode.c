@@ -78,7 +78,8 @@ TEST(names_lead_back_to_their_numbers)
     assert_true(panic_reason_from_name("StorageOutOfBounds", &reason));
     assert_int_equal(reason, 0x42);
     assert_false(panic_reason_from_name("Tired", &reason));
-    assert_string_equal(panic_reason_name(0xff), "UnknownPanicReason");
+    assert_string_equal(panic_reason_name(0xfe), "UnknownPanicReason");
+    assert_string_equal(panic_reason_name(PANIC_NOT_RECORDED), "StateNotRecorded");
 }
 
 int main(void)
