@@ -36,7 +36,8 @@ static const struct variable *variables_of(const struct invocation *invocation, 
     return table ? variable_table_in_scope(table, invocation->scope, count_ret) : NULL;
 }
 
-// The instructions at which the variable that starts the expression has a place.
+// The instructions at which the variable that starts the expression has a place of its own. What a
+// caller passed may be gone, and is known at the function's start anyway.
 static GArray *find_variable_sites(const struct invocation *invocation, const char *expression)
 {
     const struct variable_table *table = model_variables(invocation->model, NULL);
@@ -50,7 +51,7 @@ static GArray *find_variable_sites(const struct invocation *invocation, const ch
         FOR_EACH_ADDRESS(address, invocation->model, invocation->scope)
         {
             const struct location *location = variable_location_at(table, &variables[i], address);
-            if (location && location->kind != LOCATION_NONE &&
+            if (location && location->kind != LOCATION_NONE && !location_is_passed(location) &&
                 scope_row(invocation->model, invocation->scope, address))
                 ranges_add(sites, address);
         }
