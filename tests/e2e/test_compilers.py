@@ -54,6 +54,25 @@ def test_every_instruction_has_its_true_frames(converted, release, profile):
     assert score["judged"] > score["all"] / 4 > 400
 
 
+@pytest.mark.parametrize("profile", ["debug", "release"])
+def test_an_asm_block_sets_up_its_registers_where_it_opens(converted, profile):
+    """This forc lists no chain for a block with no result. The score sees lines, not columns."""
+    with lzma.open(recording("0.61.2", profile) / "truth.jsonl.xz") as recorded:
+        opened = {
+            f"{truth['address']:#x}": (span["line"], span["column"])
+            for truth in map(json.loads, recorded)
+            if truth.get("regular") and len(truth["spans"]) == 1
+            for span in truth["spans"]
+            if span.get("text", "").startswith("asm(") and span["in"] == "write"
+        }
+    assert opened
+    answers = fueldbg(
+        "addr2line", "-e", converted("0.61.2", profile), "--output-style=JSON", *opened
+    )
+    found = [answer["Symbol"][0] for answer in json.loads(answers.stdout)]
+    assert [(frame["Line"], frame["Column"]) for frame in found] == list(opened.values())
+
+
 def test_each_period_that_we_prove_is_recorded():
     assert RELEASES == ["0.61.2", "0.63.1", "0.66.4", "0.68.7", "0.69.1", "0.70.3", "0.72.1"]
 

@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "host/forc/join/match.h"
 #include "tests/unit/unit.h"
 
@@ -80,6 +82,42 @@ TEST(an_instruction_from_nowhere_disturbs_no_other)
     assert_recovered(trial, 1);
 }
 
+TEST(a_block_argument_that_nothing_uses_takes_no_move_from_another)
+{
+    static const char text[] = "script {\n"
+                               "    fn pick(c: bool, a: u64, b: u64) -> u64 {\n"
+                               "        entry(c: bool, a: u64, b: u64):\n"
+                               "        v0 = const unit ()\n"
+                               "        cbr c, pass(v0), done(v0, a)\n"
+                               "\n"
+                               "        pass(v1: ()):\n"
+                               "        v2 = const unit ()\n"
+                               "        br done(v2, b)\n"
+                               "\n"
+                               "        done(v3: (), v4: u64):\n"
+                               "        ret u64 v4\n"
+                               "    }\n"
+                               "}\n";
+    g_autoptr(arena) arena = arena_create();
+    struct join join = {.conventions = conventions_latest()};
+    join.module = ir_module_parse(arena, TYPES_EMPTY_UNITS, text, strlen(text), 1, NULL);
+    REQUIRE(join.module);
+    join.flow = flow_predict(arena, join.module, BACK_END_PLAIN);
+    struct trial trial = new_trial(arena);
+    evidence_expect(&join, 0, trial.expectations);
+
+    struct observation move = {.evidence.role = ASM_BLOCK_ARGUMENT};
+    g_array_append_val(trial.observations, move);
+    g_array_append_val(trial.observations, move);
+    uint32_t matches[2];
+    assert_int_equal(match_evidence(trial.observations, trial.expectations, matches), 0);
+    // They pass `a` and `b`, of which no value is known, as that of a unit is.
+    for (size_t i = 0; i < G_N_ELEMENTS(matches); i++)
+        assert_int_equal(
+            g_array_index(trial.expectations, struct expectation, matches[i]).evidence.keys[0].kind,
+            KNOWN_NOTHING);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -87,6 +125,7 @@ int main(void)
         cmocka_unit_test(of_equal_instructions_the_likelier_is_taken),
         cmocka_unit_test(code_that_was_dropped_unforeseen_is_passed_over),
         cmocka_unit_test(an_instruction_from_nowhere_disturbs_no_other),
+        cmocka_unit_test(a_block_argument_that_nothing_uses_takes_no_move_from_another),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -248,6 +248,18 @@ static void expect_call(struct expecter *expecter)
     expect_call_part(expecter, ASM_CALL_RESULT, POSSIBLE, 0);
 }
 
+// The block's argument that a branch passes its operand to.
+static uint32_t receiver_of(const struct expecter *expecter, uint32_t index)
+{
+    const struct ir_instruction *branch = current(expecter);
+    const struct ir_block *blocks = expecter->module->blocks;
+    if (branch->op == IR_BRANCH)
+        return blocks[branch->target].first + index;
+    uint32_t first_of_else = 1 + (uint32_t)branch->number;
+    return index < first_of_else ? blocks[branch->target].first + index - 1
+                                 : blocks[branch->else_target].first + index - first_of_else;
+}
+
 static void expect_block_arguments(struct expecter *expecter, uint32_t first)
 {
     const struct ir_instruction *branch = current(expecter);
@@ -256,7 +268,11 @@ static void expect_block_arguments(struct expecter *expecter, uint32_t first)
         // A move from $zero or $one cannot be coalesced.
         struct known value = operand(expecter, i);
         bool is_kept = value.kind == KNOWN_NUMBER && value.number <= 1;
-        expect_unmapped(expecter, ASM_BLOCK_ARGUMENT, is_kept ? LIKELY : POSSIBLE)
+        uint32_t receiver = receiver_of(expecter, i);
+        enum likelihood used = receiver < expecter->module->instruction_count
+                                   ? expecter->flow->needed[receiver]
+                                   : UNLIKELY;
+        expect_unmapped(expecter, ASM_BLOCK_ARGUMENT, MIN(used, is_kept ? LIKELY : POSSIBLE))
             ->evidence.keys[0] = value;
     }
 }

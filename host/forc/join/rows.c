@@ -12,15 +12,21 @@ static struct join_place function_place(const struct join *join, uint32_t root, 
         .copy = root, .range = range, .at = is_end ? range.start : function->name_start};
 }
 
+static const struct syntax *asm_block_at(const struct sway_function *function, uint32_t at)
+{
+    const struct syntax *block = function->item->signature->body;
+    while (block && block->kind != SYNTAX_ASM) {
+        for (block = block->child; block && (block->end <= at || block->start > at);)
+            block = block->next;
+    }
+    return block;
+}
+
 // The spans are another function's, but the block has the same lines, and each is a statement.
 static void narrow_in_twin(const struct sway_function *function, uint32_t number,
                            struct join_place *place)
 {
-    const struct syntax *block = function->item->signature->body;
-    while (block && block->kind != SYNTAX_ASM) {
-        for (block = block->child; block && (block->end <= place->at || block->start > place->at);)
-            block = block->next;
-    }
+    const struct syntax *block = asm_block_at(function, place->at);
     const struct sway_statement *line = block ? sway_statement_after(function, block->start) : NULL;
     if (!line || number >= function->statements + function->statement_count - line ||
         line[number].end > block->end)
@@ -51,6 +57,17 @@ static void narrow_to_asm_line(const struct join *join, const struct join_origin
     }
 }
 
+// The listing omits the chain of an asm block with no result, so its first line has placed it. But
+// its registers are set up where the block opens.
+static void widen_to_asm_block(const struct join *join, struct join_place *place)
+{
+    const struct syntax *block = asm_block_at(join->copies[place->copy].function, place->at);
+    if (block) {
+        place->range = (struct join_range){block->start, block->end};
+        place->at = block->start;
+    }
+}
+
 static enum row_kind place_instruction(const struct join *join, uint32_t index,
                                        struct join_place *place_ret)
 {
@@ -74,6 +91,8 @@ static enum row_kind place_instruction(const struct join *join, uint32_t index,
     }
     if (origin->asm_line != IR_NONE)
         narrow_to_asm_line(join, origin, place_ret);
+    else if (join->module->instructions[origin->instruction].op == IR_ASM)
+        widen_to_asm_block(join, place_ret);
     return place_ret->evidence == JOIN_PARAMETER ? ROW_PROLOGUE : ROW_CODE;
 }
 
@@ -246,7 +265,7 @@ void join_fill_model(struct join *join, struct model *model)
     model->row_count = join->assembly.instruction_count;
     lay_out_twins(join, model);
     uint32_t count = model_all_rows(model);
-    g_autofree struct join_place *places = g_new(struct join_place, count + 1);
+    g_autofree struct join_place *places = g_new0(struct join_place, count + 1);
     model->rows = ARENA_NEW(model->arena, struct model_row, count);
     place_rows(join, 0, model->row_count, 0, places, model);
     for (uint32_t i = 0; i < model->row_count; i++) {
