@@ -152,6 +152,7 @@ static bool time_under_agent(struct vm *vm, const struct vm_inputs *inputs, bool
         !(stepping ? weigh_every_instruction(&host) : set_breakpoints(&host, places)) ||
         !resume(&host, ids))
         return error_fail(error, "the agent refused a request");
+    target_prepare(target);
 
     double start = now();
     while (target_advance(target) == TARGET_RUNNING)

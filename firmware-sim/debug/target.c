@@ -224,6 +224,15 @@ static bool catch_up(struct target *target)
     return true;
 }
 
+void target_prepare(struct target *target)
+{
+    struct fueldbg_moment moment;
+    struct fueldbg_order order;
+    spaces_describe_moment(&target->spaces, &moment);
+    fueldbg_agent_decide(target->agent, &moment, &order);
+    prepare(target, &order);
+}
+
 enum target_state target_advance(struct target *target)
 {
     uint64_t questions = vm_questions(target->vm); // one can take longer than a whole slice

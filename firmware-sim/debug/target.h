@@ -31,5 +31,8 @@ enum target_state {
     TARGET_DONE,    // the program is over, and no host is left
 };
 
+// Arms the traps of a target that has been told to run forward, as target_advance() would first.
+void target_prepare(struct target *target);
+
 // Does what the agent orders for about a millisecond at most, so that input is not kept waiting.
 enum target_state target_advance(struct target *target);

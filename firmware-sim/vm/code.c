@@ -88,7 +88,10 @@ struct vm_code *vm_find_code(struct vm *vm, enum vm_code_kind kind, const struct
 
 struct code *vm_stored_code(struct vm *vm, enum vm_code_kind kind, const struct b256 *id)
 {
-    return code_of(vm_find_code(vm, kind, id, 0));
+    const struct vm_code *last = vm->last_stored_code;
+    if (!last || last->kind != kind || !b256_equal(&last->id, id))
+        vm->last_stored_code = vm_find_code(vm, kind, id, 0);
+    return code_of(vm->last_stored_code);
 }
 
 struct code *vm_copied_code(struct vm *vm, const uint8_t *bytes, size_t size)

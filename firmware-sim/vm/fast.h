@@ -25,6 +25,7 @@ enum { FRAME_REGISTER = 59 };
 // - COPY_N moves N words. If it is an MCP, that holds only straight after the MOVI of that size.
 // - LOCAL is a SET from the frame register, and PUT_N a COPY_N to the address that it has made.
 //   They exist only together in a sequence.
+// - TO_INDEX and TO_LINK are likewise the SRLI and the SET that make a link of an OFFSET.
 // - PUSH and POP move adjacent registers and one more.
 #define COPY_SIZES(X, with) \
     X(with, 1) X(with, 2) X(with, 3) X(with, 4) X(with, 5) X(with, 6) X(with, 9)
@@ -36,7 +37,7 @@ enum { FRAME_REGISTER = 59 };
     X(LQW) X(LHW) X(LW) X(SB) X(SQW) X(SHW) X(SW) X(FRAME) X(LOAD) X(STORE) X(MCPI) X(MCLI) X(CFEI) \
     X(CFSI) X(PUSH) X(POP) X(PUSH_ONE) X(POP_ONE) X(PUSH_ANY) X(POP_ANY) X(FLAG) \
     COPY_SIZES(COPY_OP, X)
-#define JOINED_OPS(X) X(LOCAL) COPY_SIZES(PUT_OP, X)
+#define JOINED_OPS(X) X(LOCAL) X(TO_INDEX) X(TO_LINK) COPY_SIZES(PUT_OP, X)
 
 // Those that also need their place in the code or the gas that is left, or choose the next one.
 // OFFSET takes $is from $pc, as calls began before JAL.

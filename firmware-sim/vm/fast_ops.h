@@ -19,7 +19,7 @@ struct place {
     // and $sp less a word.
     uint64_t first_free, last_word;
     uint64_t frame; // the frame register
-    uint64_t local; // what the latest LOCAL has made
+    uint64_t local; // what an op hands to those that it is joined with
 };
 
 #define INLINE G_ALWAYS_INLINE static inline
@@ -123,25 +123,27 @@ INLINE bool copy_words(struct vm *vm, const struct place *at, const struct fast_
     return true;
 }
 
-// Takes what a change of $sp has returned.
-INLINE bool move_top(const struct vm *vm, struct place *at, enum panic_reason reason)
+INLINE uint64_t stack_top(const struct place *at)
 {
-    at->last_word = vm->now.reg[REG_SP] - 8;
-    return reason == PANIC_NONE;
+    return at->last_word + 8;
 }
 
-INLINE bool grow_for_push(struct vm *vm, struct place *at, size_t size)
+// Storing $sp first spares the rule a load, which would wait for the last store of it.
+INLINE bool move_top(struct vm *vm, struct place *at, bool grows, uint64_t size)
 {
-    return !vm_may_be_watched(vm, vm->now.reg[REG_SP], size) &&
-           move_top(vm, at, vm_grow_stack(vm, size));
+    vm->now.reg[REG_SP] = stack_top(at);
+    if ((grows ? vm_grow_stack(vm, size) : vm_shrink_stack(vm, size)) != PANIC_NONE)
+        return false;
+    at->last_word += grows ? size : -size;
+    return true;
 }
 
 // The registers from `a` on, and then register `c`: `b` bytes in all.
 INLINE bool push_run(struct vm *vm, struct place *at, const struct fast_op *op, size_t size)
 {
-    uint8_t *to = vm->memory + vm->now.reg[REG_SP];
+    uint8_t *to = vm->memory + stack_top(at);
     const uint64_t *run = &REG(a), last = REG(c);
-    if (!grow_for_push(vm, at, size))
+    if (vm_may_be_watched(vm, stack_top(at), size) || !move_top(vm, at, true, size))
         return false;
     for (size_t i = 0; i != size - 8; i += 8)
         store_big_endian(to + i, run[i / 8], 8);
@@ -151,9 +153,9 @@ INLINE bool push_run(struct vm *vm, struct place *at, const struct fast_op *op, 
 
 INLINE bool pop_run(struct vm *vm, struct place *at, const struct fast_op *op, size_t size)
 {
-    if (!move_top(vm, at, vm_shrink_stack(vm, size)))
+    if (!move_top(vm, at, false, size))
         return false;
-    const uint8_t *from = vm->memory + at->last_word + 8;
+    const uint8_t *from = vm->memory + stack_top(at);
     uint64_t *run = &REG(a);
     for (size_t i = 0; i != size - 8; i += 8)
         run[i / 8] = load_big_endian(from + i, 8);
@@ -188,12 +190,14 @@ COPY_SIZES(COPY, REG(a)) COPY_SIZES(PUT, at->local)
 OP(SET) { return compute(vm, op, OP_ADD, REG(b), op->imm); }
 OP(FRAME) { return set_and_keep(vm, op, REG(b), &at->frame); }
 OP(LOCAL) { return set_and_keep(vm, op, at->frame, &at->local); }
+OP(TO_INDEX) { at->local /= INSTRUCTION_SIZE; return true; }
+OP(TO_LINK) { REG(a) = at->local + op->imm; return true; }
 OP(LOAD) { return load(vm, at, op, at->frame, 8); }
 OP(STORE) { return store(vm, at, op, at->frame, 8); }
 OP(MCPI) { return copy(vm, REG(a), REG(b), op->imm); }
 OP(MCLI) { return clear(vm, REG(a), op->imm); }
-OP(CFEI) { return move_top(vm, at, vm_grow_stack(vm, op->imm)); }
-OP(CFSI) { return move_top(vm, at, vm_shrink_stack(vm, op->imm)); }
+OP(CFEI) { return move_top(vm, at, true, op->imm); }
+OP(CFSI) { return move_top(vm, at, false, op->imm); }
 OP(PUSH) { return push_run(vm, at, op, op->b); }
 OP(POP) { return pop_run(vm, at, op, op->b); }
 OP(PUSH_ONE) { return push_run(vm, at, op, 8); }
@@ -206,13 +210,17 @@ OP(POP_ANY)
 {
     enum panic_reason reason = vm_pop(vm, op->a, op->imm, op->b);
     at->frame = vm->now.reg[FRAME_REGISTER];
-    return move_top(vm, at, reason);
+    at->last_word = vm->now.reg[REG_SP] - 8;
+    return reason == PANIC_NONE;
 }
 
 OP(PUSH_ANY)
 {
-    return !vm_may_be_watched(vm, vm->now.reg[REG_SP], op->b) &&
-           move_top(vm, at, vm_push(vm, op->a, op->imm, op->b));
+    if (vm_may_be_watched(vm, stack_top(at), op->b) ||
+        vm_push(vm, op->a, op->imm, op->b) != PANIC_NONE)
+        return false;
+    at->last_word += op->b;
+    return true;
 }
 
 INLINE bool compare(struct vm *vm, const struct fast_op *op)
@@ -268,7 +276,10 @@ INLINE uint64_t pc_of(const struct place *at)
 PLACED(OFFSET)
 {
     const struct fast_op *op = at->op;
-    return compute(vm, op, OP_SUB, pc_of(at), vm->now.reg[REG_IS]) ? go_on(at) : LEFT;
+    if (UNLIKELY(__builtin_sub_overflow(pc_of(at), vm->now.reg[REG_IS], &at->local)))
+        return LEFT;
+    REG(a) = at->local;
+    return go_on(at);
 }
 
 // `unused` is what has been paid for the ops that the jump skips.

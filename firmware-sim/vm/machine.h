@@ -113,6 +113,7 @@ struct vm {
 
     GPtrArray *codes;
     GHashTable *codes_by_id;
+    struct vm_code *last_stored_code; // saves most lookups
     size_t copied_code_size;
     struct profile *profile;
 

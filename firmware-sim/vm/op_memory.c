@@ -50,9 +50,14 @@ void vm_wipe(struct vm *vm)
 
 void vm_zero_stale(struct vm *vm, uint64_t address)
 {
-    enum { AHEAD = 4096 };
+    enum { AHEAD = 32 << 10 };
     uint64_t start = MAX(vm->stale_start, address - MIN(address, AHEAD));
-    vm_wipe_range(vm, start, vm->stale_end - start);
+    uint64_t size = vm->stale_end - start;
+    // A program that allocates much at once may never have touched it.
+    if (size > 2 * (uint64_t)AHEAD)
+        vm_wipe_range(vm, start, size);
+    else
+        memset(vm->memory + start, 0, size);
     vm->stale_end = start;
     if (start == vm->stale_start) {
         vm->stale_start = FUEL_MEMORY_SIZE;

@@ -57,6 +57,18 @@ static void join_copies(const struct code *code, size_t index, uint8_t *ahead, s
     }
 }
 
+// `ahead` has four kinds at least.
+static void join_call(const struct fast_op *ops, uint8_t *ahead)
+{
+    static const uint8_t call[] = {FAST_OFFSET, FAST_SRLI, FAST_SET, FAST_GOTO};
+    uint8_t link = ops[0].a;
+    if (memcmp(ahead, call, sizeof(call)) == 0 && ops[1].a == link && ops[1].b == link &&
+        ops[1].imm == 2 && ops[2].a == link && ops[2].b == link) {
+        ahead[1] = FAST_TO_INDEX;
+        ahead[2] = FAST_TO_LINK;
+    }
+}
+
 static size_t handler_at(const struct code *code, size_t index)
 {
     if (code->kinds[index] == FAST_LEAVE || is_trapped(code, index))
@@ -77,6 +89,7 @@ static size_t handler_at(const struct code *code, size_t index)
     // The next sequence should not have to begin with such an MCP.
     if (sets == MOST_LEADING_SETS && ahead[sets] == FAST_SET && is_mcp(code, index + sets + 1))
         sets--;
+    join_call(code->ops + index + sets, ahead + sets);
     return find_row(ahead + sets) * HANDLERS_IN_ROW + sets;
 }
 
