@@ -10,7 +10,7 @@ static const struct vm_release releases[] = {
     {"0.58", 4, PRICES_OF_FUEL_VM, 38, 14, RULE_LDC_PADS_WITH_ZEROS, {{0}}},
     {"0.59", 5, PRICES_OF_FUEL_VM, 41, 19, RULE_EXPIRATION_POLICY,
      {OPCODE(ECOP), OPCODE(EPAR), GTF(0x505, 0x505)}},
-    {"0.60.1", 5, PRICES_OF_FUEL_VM, 0, 0, 0, {GTF(0x600, 0x905)}},
+    {"0.60.1", 5, PRICES_OF_FUEL_VM, 0, 0, RULE_UNIQUE_NONCES, {GTF(0x600, 0x905)}},
     {"0.60", 5, PRICES_OF_FUEL_VM, 42, 26, 0, {GM(7)}},
     {"0.61", 5, PRICES_OF_FUEL_VM, 0, 0, RULE_ZERO_MOVES_NOTHING, {{0}}},
     {"0.62", 6, PRICES_OF_FUEL_VM, 44, 29, 0,
@@ -25,8 +25,10 @@ static const struct vm_release releases[] = {
 };
 // clang-format on
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name to declare
 #define FOR_EACH_RELEASE(release)                                                                  \
     for (const struct vm_release *release = releases; release <= vm_release_latest(); release++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 const struct vm_release *vm_release_oldest(void)
 {

@@ -16,6 +16,7 @@ enum vm_rule {
     RULE_SIZED_SLOTS = 1 << 5,       // slots have any length, and cost by it and by being warm
     RULE_LATE_DECODING = 1 << 6,     // a predicate's ban on an opcode comes before its unused bits
     RULE_SUPPLY_DROPS_ZERO = 1 << 7, // MINT and BURN leave no new balance entry of 0
+    RULE_UNIQUE_NONCES = 1 << 8, // before, two messages could share one if they differed otherwise
 };
 
 // The instructions with that opcode whose immediate is in the range.

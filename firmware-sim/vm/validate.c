@@ -70,7 +70,18 @@ static bool check_policies(const struct vm *vm, GError **error)
                         policies[POLICY_WITNESS_LIMIT], error));
 }
 
-static bool is_same_input(const struct tx_input *a, const struct tx_input *b)
+static bool is_same_message(const struct vm *vm, const struct tx_input *a, const struct tx_input *b)
+{
+    if (!b256_equal(&a->nonce, &b->nonce))
+        return false;
+    size_t size = tx_bytes_size(a->data);
+    return vm_follows(vm, RULE_UNIQUE_NONCES) ||
+           (b256_equal(&a->sender, &b->sender) && b256_equal(&a->owner, &b->owner) &&
+            a->amount == b->amount && size == tx_bytes_size(b->data) &&
+            memcmp(tx_bytes_data(a->data), tx_bytes_data(b->data), size) == 0);
+}
+
+static bool is_same_input(const struct vm *vm, const struct tx_input *a, const struct tx_input *b)
 {
     if (a->kind != b->kind)
         return false;
@@ -78,7 +89,7 @@ static bool is_same_input(const struct tx_input *a, const struct tx_input *b)
         return b256_equal(&a->utxo_tx_id, &b->utxo_tx_id) &&
                a->utxo_output_index == b->utxo_output_index;
     return a->kind == INPUT_CONTRACT ? b256_equal(&a->contract_id, &b->contract_id)
-                                     : b256_equal(&a->nonce, &b->nonce);
+                                     : is_same_message(vm, a, b);
 }
 
 static bool check_contract_input(const struct vm *vm, size_t index, GError **error)
@@ -104,7 +115,7 @@ static bool check_input(const struct vm *vm, size_t index, GError **error)
     const struct tx *tx = vm->inputs.tx;
     const struct tx_input *input = tx_input(tx, index);
     for (size_t i = 0; i < index; i++) {
-        if (is_same_input(tx_input(tx, i), input))
+        if (is_same_input(vm, tx_input(tx, i), input))
             return error_fail(error, "it repeats input %zu", i);
     }
     if (input->kind == INPUT_CONTRACT)

@@ -97,3 +97,15 @@ def test_what_a_release_cannot_read_is_refused(simulate):
         refused = simulate("--vm", last_without, tx=tx, status=1)
         assert f"{policy} policy came with fuel-vm {first_with}" in refused.stderr
         assert receipt(simulate("--vm", first_with, tx=tx), "ScriptResult")["result"] == "Success"
+
+
+def test_two_messages_could_once_share_a_nonce(simulate):
+    def spending(*amounts):
+        fields = dict.fromkeys(["predicate_gas_used", "predicate", "predicate_data", "data"])
+        fields |= dict.fromkeys(["sender", "recipient", "nonce"], asm.ZEROS) | {"witness_index": 0}
+        messages = [{"MessageCoinSigned": fields | {"amount": amount}} for amount in amounts]
+        return asm.script_tx(b"", coins=messages)
+
+    assert receipt(simulate("--vm", "0.59", tx=spending(1, 2)), "Return")["val"] == 1
+    assert "repeats input 0" in simulate("--vm", "0.59", tx=spending(1, 1), status=1).stderr
+    assert "repeats input 0" in simulate("--vm", "0.60", tx=spending(1, 2), status=1).stderr
