@@ -18,7 +18,7 @@ bool location_names_file(const struct model_file *file, const char *name)
 {
     while (g_str_has_prefix(name, "./"))
         name += 2;
-    return name[0] && ends_in_components(file->path, name);
+    return name[0] && (ends_in_components(file->path, name) || g_str_equal(file->short_path, name));
 }
 
 const struct model_file *location_find_file(const struct model *const *models, size_t model_count,

@@ -2,10 +2,11 @@
 
 import json
 import re
+import shutil
 
 import pytest
 from debugger import batch, debugging, frames, lines
-from harness import PREFIX_MAP, RECORDED, fueldbg
+from harness import PREFIX_MAP, RECORDED, RECORDED_IN, SWAY, commands, convert_arguments, fueldbg
 
 
 @pytest.fixture
@@ -220,3 +221,15 @@ def test_saved_breakpoints_survive_an_edit(sway, tmp_path):
     ]
     output = batch("run", shifted_orders(sway), "-x", saved, run=["continue", "backtrace 1"])
     assert frames(output) == ["net_price pricing.sw:59"]
+
+
+def test_a_git_dependency_goes_by_its_name_and_not_its_commit(tmp_path):
+    checkout = tmp_path / ".forc/git/checkouts/lean-std-8a8d9af54cfa12ea" / ("0e" * 20)
+    shutil.copytree(SWAY / "lean-std", checkout)
+    inputs = [*convert_arguments("orders"), "--prefix-map", f"{RECORDED_IN}/lean-std={checkout}"]
+    fueldbg("convert", *inputs, "-o", tmp_path / "object")
+    done = fueldbg("run", tmp_path / "object", *commands("break lean-std/src/vec.sw:74", "c"))
+    assert re.search(r"^Breakpoint 1, .* at lean-std/src/vec.sw:74:", done.stdout, re.M)
+    assert "0e0e" not in done.stdout
+    sources = fueldbg("run", tmp_path / "object", *commands("set library on", "info sources")).stdout
+    assert f"{checkout}/src/vec.sw" in sources

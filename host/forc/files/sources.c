@@ -75,8 +75,16 @@ bool sources_is_standard_library(const char *directory)
                                 G_REGEX_MULTILINE | G_REGEX_RAW, 0);
 }
 
+// forc checks a repository out as `checkouts/PACKAGE-HASH/COMMIT`. NULL for any other folder.
+static char *checked_out_package(const char *directory)
+{
+    g_auto(GStrv) parts = g_regex_split_simple("/git/checkouts/([^/]+)-[0-9a-f]+/[0-9a-f]{40}$",
+                                               directory, G_REGEX_RAW, 0);
+    return g_strdup(parts[0] ? parts[1] : NULL);
+}
+
 // The compiled package's files are shown as `src/main.sw`; those of others keep their folder's
-// name.
+// name, or the package's where the folder is named after a commit.
 static void describe_package(const struct sources *sources, struct model_file *file)
 {
     g_autofree char *directory = sources_package_directory(file->path);
@@ -86,6 +94,10 @@ static void describe_package(const struct sources *sources, struct model_file *f
     const char *last_slash = strrchr(directory, '/');
     size_t skipped = is_own || !last_slash ? strlen(directory) : (size_t)(last_slash - directory);
     file->short_path = file->path + skipped + (file->path[skipped] == '/');
+    g_autofree char *package = is_own ? NULL : checked_out_package(directory);
+    if (package)
+        file->short_path =
+            arena_printf(sources->model_arena, "%s%s", package, file->path + strlen(directory));
 }
 
 static const struct source *add_module(struct sources *sources, struct model_file file,
