@@ -40,6 +40,14 @@ def test_on_a_command_line(url, words, scheme, tmp_path):
     assert not [secret for secret in SECRETS if secret in done.stdout + done.stderr]
 
 
+@pytest.mark.parametrize("command", ["", "source", "save breakpoints", "break", "print", "next"])
+def test_at_the_prompt(url, command, debug_object, tmp_path):
+    commands = ["-ex", "break main", "-ex", f"{command} {url}", "-ex", "quit"]
+    done = fueldbg("run", debug_object("orders"), *commands, status=1, cwd=tmp_path)
+    assert "error: " in done.stderr
+    assert not [secret for secret in SECRETS if secret in done.stdout + done.stderr]
+
+
 def test_a_path_that_only_resembles_one_is_taken_as_a_path(tmp_path):
     abi = f"{'ab' * 32}:node_modules/@scope/abi.json"
     done = fueldbg("replay", "ab" * 32, "--abi", abi, status=1, cwd=tmp_path)

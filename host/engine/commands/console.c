@@ -1,6 +1,7 @@
 // Runs command lines.
 #include "common/file.h"
 #include "common/text.h"
+#include "common/url.h"
 #include "host/engine/commands/command.h"
 
 static void display_clear(void *display)
@@ -83,6 +84,10 @@ bool console_execute(struct console *console, const char *line, GError **error)
     console->was_interrupted |= session_take_interrupt(console->session);
     if (succeeded)
         return true;
+    if (strstr(given, "://")) {
+        g_autofree char *with_secrets = failure->message;
+        failure->message = url_hide(with_secrets);
+    }
     const char *advice = find_advice(given);
     if (!advice && failure->domain == expression_error_domain()) {
         g_propagate_error(error, g_steal_pointer(&failure));
