@@ -102,6 +102,13 @@ def test_a_pattern_that_matches_nothing_is_told(booth):
     assert "nothing to cover" in fueldbg("coverage", *booth, "--include", "mocks", status=1).stderr
 
 
+def test_a_pattern_may_lead_through_a_link(sway, tmp_path):
+    (tmp_path / "linked").symlink_to(sway / "orders/src")
+    for pattern, covered in [("linked", 3), ("linked/money.sw", 1)]:
+        _, files = cover(tmp_path, sway / "orders", "--include", tmp_path / pattern)
+        assert "orders/src/money.sw" in files and len(files) == covered
+
+
 def test_too_few_lines_fail(booth):
     arguments = ["coverage", *booth, "--include", "main.sw", "--fail-under"]
     fueldbg(*arguments, "71.4")

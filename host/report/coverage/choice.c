@@ -1,6 +1,7 @@
 #include "host/report/coverage/choice.h"
 
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "host/forc/files/modules.h"
@@ -31,6 +32,10 @@ bool coverage_pattern_matches(const char *pattern, const char *root, const struc
         bare[--length] = '\0';
     g_autofree char *absolute = g_canonicalize_filename(bare, NULL);
     if (fnmatch(absolute, file->path, FNM_LEADING_DIR) == 0)
+        return true;
+    // Sources are known by their real paths, and the pattern may lead through a link.
+    g_autofree char *real = realpath(bare, NULL);
+    if (real && (g_str_equal(real, file->path) || below(real, file->path)))
         return true;
     if (strchr(bare, '/'))
         return fnmatch(bare, file->path, 0) == 0 || fits_parts(bare, file->path);
