@@ -208,6 +208,30 @@ static void link_generic_callees(struct taker *taker, struct copy *copy)
     }
 }
 
+// An inlined function that only calls one of its own name, as the `eq` of a wrapper does, may have
+// no frame. The types then show that the call is not to the function that has one.
+static bool count_hidden_callee(struct taker *taker, struct copy *copy, const struct syntax *call,
+                                const struct sway_function *framed, uint64_t calls)
+{
+    if (!calls || !framed->item->owner ||
+        (copy->function->item->module->is_standard && framed->item->module->is_standard))
+        return false;
+    bool is_certain;
+    g_autoptr(GPtrArray) callees =
+        callees_find(taker->declarations, types_of(taker, copy), call, &is_certain);
+    if (!is_certain || callees->len != 1 || callees->pdata[0] == framed->item)
+        return false;
+    struct copy hidden = {g_hash_table_lookup(taker->by_item, callees->pdata[0]), copy, call,
+                          .calls = calls, .depth = 1};
+    if (!hidden.function)
+        return false;
+    guint stray_count = taker->strays->len;
+    g_ptr_array_add(taker->strays, (void *)framed->name);
+    count_vanished(taker, &hidden);
+    g_ptr_array_set_size(taker->strays, (gint)MIN(stray_count, taker->strays->len));
+    return true;
+}
+
 // By place. Tells each inlined copy of its call on the way.
 static uint8_t *find_traces(struct taker *taker, struct copy *copy, const struct routes *routes,
                             const uint64_t *counts)
@@ -226,7 +250,8 @@ static uint8_t *find_traces(struct taker *taker, struct copy *copy, const struct
         uint8_t *trace = place ? &traces[place - places] : NULL;
         if (is_call_of(place, callee) && *trace != TRACE_CALL) {
             *trace = TRACE_CALL;
-            if (scope == sighting->inner) {
+            if (scope == sighting->inner &&
+                !count_hidden_callee(taker, copy, place->node, callee, counts[place->call])) {
                 taker->copies[scope].call = place->node;
                 taker->copies[scope].calls = counts[place->call];
             }
