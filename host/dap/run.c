@@ -112,9 +112,9 @@ void dap_end(struct dap_adapter *adapter)
     struct dap_target *target = adapter->target;
     if (target && target->phase == PHASE_OVER)
         return;
-    if (adapter->session)
-        conclude_run(adapter);
     if (target) {
+        if (adapter->session)
+            conclude_run(adapter);
         finder_report_unused(target->plan ? target->plan->finder : target->finder);
         report_exit(adapter);
         target->phase = PHASE_OVER;
