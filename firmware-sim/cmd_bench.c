@@ -43,10 +43,10 @@ static int run(const struct cli_args *args, GError **error)
     if (!job)
         return EXIT_FAILURE;
 
-    // The modes take turns, so that a change in the machine's load falls on all of them.
+    // One mode after another, as in fuelref: a short run would find the caches full of the last.
     double best[BENCH_MODE_COUNT] = {INFINITY, INFINITY, INFINITY};
-    for (uint64_t i = 0; i < runs; i++) {
-        for (enum bench_mode mode = BENCH_PLAIN; mode < BENCH_MODE_COUNT; mode++) {
+    for (enum bench_mode mode = BENCH_PLAIN; mode < BENCH_MODE_COUNT; mode++) {
+        for (uint64_t i = 0; i < runs; i++) {
             double seconds;
             if (!debug_bench(&job->inputs, mode, &steps, &seconds, error))
                 return EXIT_FAILURE;
