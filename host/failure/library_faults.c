@@ -52,6 +52,7 @@ static const struct library_fault faults[] = {
     // It also gives None for an element of size zero.
     {FAULT_RETURNS, "StorageVec", "pop", NULL, "pop gave nothing from a {Self} of length {len}"},
     {FAULT_RETURNS, "StorageBytes StorageString", "read_slice", NULL, "the {Self} is empty"},
+    {FAULT_RETURNS, "StorageMap", "try_insert", NULL, "the key {args::key} already has a value"},
     {FAULT_RETURNS, "StorageKey", "try_read", NULL, NULL},
     {FAULT_RETURNS, "", "read read_quads read_slot", NULL, NULL},
     {FAULT_UNWRAPS, "StorageKey", "read", NULL, NULL},

@@ -6,6 +6,7 @@
 #include "host/failure/source.h"
 #include "host/model/code.h"
 #include "host/value/expression.h"
+#include "host/value/internal.h"
 
 enum { SHOWN_OPERAND_SIZE = 100, SHOWN_ARGUMENT_LIMIT = 8 };
 
@@ -41,12 +42,15 @@ static const struct variable *variables_of(const struct invocation *invocation, 
 static GArray *find_variable_sites(const struct invocation *invocation, const char *expression)
 {
     const struct variable_table *table = model_variables(invocation->model, NULL);
-    g_autofree char *name = g_strndup(expression, strcspn(expression, "."));
+    bool is_parameter = g_str_has_prefix(expression, PARAMETER_PREFIX);
+    const char *start = expression + (is_parameter ? strlen(PARAMETER_PREFIX) : 0);
+    g_autofree char *name = g_strndup(start, strcspn(start, "."));
     GArray *sites = ranges_create();
     size_t count;
     const struct variable *variables = variables_of(invocation, &count);
     for (size_t i = 0; i < count; i++) {
-        if (!g_str_equal(variable_table_name(table, variables[i].name), name))
+        if (!g_str_equal(variable_table_name(table, variables[i].name), name) ||
+            (is_parameter && variables[i].kind != VARIABLE_PARAMETER))
             continue;
         FOR_EACH_ADDRESS(address, invocation->model, invocation->scope)
         {
@@ -272,14 +276,30 @@ const char *operand_find(const struct invocation *invocation, const char *expres
                ?: operand_in_instructions(invocation, expression);
 }
 
-const char *operand_find_parameter(const struct invocation *invocation, size_t from_last)
+// By its bare name, a parameter would be taken for a local that shadows it.
+static const char *from_parameter(const struct invocation *invocation,
+                                  const struct variable *parameter)
 {
     const struct variable_table *table = model_variables(invocation->model, NULL);
+    const char *name = variable_table_name(table, parameter->name);
+    size_t count;
+    const struct variable *variables = variables_of(invocation, &count);
+    for (size_t i = 0; i < count; i++) {
+        if (&variables[i] != parameter &&
+            g_str_equal(variable_table_name(table, variables[i].name), name))
+            return from_source_names(
+                invocation, arena_printf(invocation->inquiry->arena, PARAMETER_PREFIX "%s", name));
+    }
+    return from_source_names(invocation, name);
+}
+
+const char *operand_find_parameter(const struct invocation *invocation, size_t from_last)
+{
     size_t count;
     const struct variable *variables = variables_of(invocation, &count);
     while (count-- > 0) {
         if (variables[count].kind == VARIABLE_PARAMETER && from_last-- == 0)
-            return from_source_names(invocation, variable_table_name(table, variables[count].name));
+            return from_parameter(invocation, &variables[count]);
     }
     return NULL;
 }
@@ -297,7 +317,7 @@ const char *operand_describe_call(const struct invocation *invocation)
             continue;
         const char *name = variable_table_name(table, variables[i].name);
         const char *value =
-            shown < SHOWN_ARGUMENT_LIMIT ? from_source_names(invocation, name) : NULL;
+            shown < SHOWN_ARGUMENT_LIMIT ? from_parameter(invocation, &variables[i]) : NULL;
         g_string_append_printf(arguments, "%s%s=%s", shown++ ? ", " : "", name, value ?: "...");
         knows_any |= value != NULL;
     }

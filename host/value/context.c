@@ -5,9 +5,6 @@
 #include "host/value/internal.h"
 #include "host/value/storage.h"
 
-// Put before a name, it means the parameter, even where a local has taken that name.
-#define PARAMETER_PREFIX "args::"
-
 struct value_context *value_context_create(const struct value_frame *frame)
 {
     struct arena *arena = arena_create();

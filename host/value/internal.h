@@ -4,6 +4,9 @@
 #include "host/value/shape.h"
 #include "host/value/value.h"
 
+// Put before a name, it means the parameter, even where a local has taken that name.
+#define PARAMETER_PREFIX "args::"
+
 enum place_kind {
     PLACE_UNKNOWN,
     PLACE_MEMORY,

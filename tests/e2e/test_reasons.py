@@ -151,7 +151,11 @@ IN_THE_LIBRARY = [
     ("keep", 5, [f"unwrap failed: {bounds(5, 'Vec', 2)}", "it came from list.get(n)"]),
     ("replace", 3, [NONE]),
     ("halve", 3, ['expect failed: the Option is None: "even"', "it came from half(number=3)"]),
-    ("enter", 9, ["unwrap failed: the Result is Err(Refusal::Late)", "it came from open(hour=9)"]),
+    (
+        "enter",
+        33,
+        ["unwrap failed: the Result is Err(Refusal::Late)", "it came from open(hour=33)"],
+    ),
     ("refuse", 0, ["unwrap failed: the Result is Err(Only::One)"]),
     ("subtract", 3, [f"assert failed in U128::subtract: 3 - {2**64} underflows: it is below zero"]),
     (

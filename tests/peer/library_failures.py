@@ -236,6 +236,10 @@ IN_CONTRACT = {
     "stored_nested": Case("storage.nested.reverse();", "does not work on nested storage", 71),
     "never_written": Case("log(storage.owed.get(n(1)).read());", "never written"),
     "never_written_tried": Case("log(storage.owed.get(1).try_read().unwrap());", "never written"),
+    "occupied": Case(
+        "storage.owed.insert(4, 5); log(storage.owed.try_insert(n(4), 6).unwrap());",
+        "the key 4 already has a value",
+    ),
     "another_removed": Case(
         "storage.owed.insert(2, 5); let _ = storage.owed.remove(2);"
         " log(storage.owed.get(1).read());",

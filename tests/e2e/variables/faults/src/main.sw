@@ -32,6 +32,7 @@ fn half(number: u64) -> Option<u64> {
 
 #[inline(never)]
 fn open(hour: u64) -> Result<u64, Refusal> {
+    let hour = hour % 24;
     if hour > 2 { Err(Refusal::Late) } else { Ok(hour) }
 }
 
