@@ -44,7 +44,7 @@ void say_fault(const struct library_fault *fault, const struct invocation *invoc
         const char *text = parts[i];
         if (i % 2 == 1)
             text = g_str_equal(text, "Self") ? type : first_known(invocation, text);
-        inquiry_say(invocation->inquiry, "%s", text ?: "<optimized out>");
+        inquiry_say(invocation->inquiry, "%s", text ?: "<not known>");
     }
 }
 
