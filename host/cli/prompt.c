@@ -3,11 +3,11 @@
 #include <errno.h>
 #include <histedit.h>
 #include <locale.h>
-#include <signal.h>
 #include <stdio.h>
 
 #include "common/text.h"
 #include "host/cli/history_file.h"
+#include "host/cli/prompt_signals.h"
 
 enum { SHOWN_COMPLETIONS = 100 };
 
@@ -86,7 +86,6 @@ struct prompt *prompt_create(struct console *console)
     el_set(editor, EL_CLIENTDATA, prompt);
     el_set(editor, EL_PROMPT, prompt_text);
     el_set(editor, EL_EDITOR, "emacs");
-    el_set(editor, EL_SIGNAL, 1);
     el_set(editor, EL_HIST, history, prompt->history);
     el_set(editor, EL_ADDFN, "complete", "Complete a name", complete);
     el_set(editor, EL_BIND, "^I", "complete", NULL);
@@ -110,20 +109,14 @@ void prompt_destroy(struct prompt *prompt)
     g_free(prompt);
 }
 
-static void interrupt_read(int number G_GNUC_UNUSED)
-{
-}
-
 char *prompt_read(struct prompt *prompt)
 {
-    // Without SA_RESTART, so that a SIGINT from elsewhere ends the read.
-    struct sigaction interrupting = {.sa_handler = interrupt_read}, before;
-    sigaction(SIGINT, &interrupting, &before);
+    prompt_signals_catch(prompt->editor);
     const char *line;
     int length;
     while (!(line = el_gets(prompt->editor, &length)) && length < 0 && errno == EINTR)
         puts("");
-    sigaction(SIGINT, &before, NULL);
+    prompt_signals_release();
     if (!line) {
         puts("quit");
         return NULL;

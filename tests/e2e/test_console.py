@@ -5,6 +5,7 @@ import os
 import pty
 import re
 import select
+import signal
 import subprocess
 import termios
 import time
@@ -272,6 +273,25 @@ def test_the_prompt_completes_repeats_and_remembers(debug_object):
     with on_terminal("run", debug_object("orders")) as terminal:
         terminal.type("", "before the first instruction")
         terminal.type("\x1b[A\x1b[A\n", "no variable `goods`")
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_a_kill_at_the_prompt_spares_the_caller_and_the_terminal(debug_object, number):
+    ours, theirs = pty.openpty()
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    script = """sh -c 'echo "pid $$"; exec "$0" run "$1"' "$@"; exit $?"""
+    command = ["sh", "-c", script, "sh", FUELDBG, debug_object("orders")]
+    with subprocess.Popen(command, start_new_session=True, **streams) as caller:
+        try:
+            pid = re.search(r"pid (\d+)", Terminal(ours).type("", "first instruction"))[1]
+            while termios.tcgetattr(ours)[3] & termios.ICANON:
+                time.sleep(0.01)
+            os.kill(int(pid), number)
+            assert caller.wait(TIMEOUT) == 128 + number
+            assert termios.tcgetattr(ours)[3] & termios.ICANON
+        finally:
+            os.close(ours)
+            os.close(theirs)
 
 
 def test_two_terminals_keep_each_others_history(debug_object):
