@@ -1,7 +1,10 @@
 // A call that takes or returns an aggregate has lost its metadata. It lies between two known
 // places, so it is in one of the copies that are left or entered between them; among the calls
 // that their source makes there, it is the one with the right name that nothing else stands for.
+#include "common/search.h"
 #include "host/forc/join/route.h"
+#include "host/forc/join/run_order.h"
+#include "host/forc/syntax/likeness.h"
 
 enum cost {
     COST_HOLDS_CONSTANT = -40, // one of the call's constant arguments is written there
@@ -10,7 +13,10 @@ enum cost {
     COST_PLACEHOLDER = 12,
     COST_DETOUR = 15, // for each function on the way that has left no trace yet
     COST_OTHER_ARM = 10,
+    COST_UNREADY = 10,
+    COST_NOT_INLINED = 15, // the first of them is compiled on its own
     COST_OTHER_LOOP = 30,
+    COST_DEAD_END = 30,
     COST_OUT_OF_ORDER = 50,
     COST_CLAIMED = 60,
     COST_GUESSED = 20,
@@ -83,6 +89,12 @@ static struct written written_in(const struct search *search, uint32_t copy,
                         call);
 }
 
+// The compiler inlines a function at all of its calls or at none, but each instance apart.
+static bool stays_a_call(const struct placer *placer, const struct sway_function *function)
+{
+    return !function_is_generic(function->item) && g_hash_table_contains(placer->rooted, function);
+}
+
 // The choice comes with the cost of its place. This also tells it whether it is a detour.
 static int name_cost(const struct search *search, struct written call, enum identity identity,
                      struct choice *choice)
@@ -97,8 +109,11 @@ static int name_cost(const struct search *search, struct written call, enum iden
     // Routes take long to find, and mostly a better call has been met already.
     if (search->best.cost <= search->rank + choice->cost + first)
         return COST_NONE;
-    unsigned length = route_find(search->placer, call, search->callee, ROUTE_LONGEST)->length;
+    const struct route *route = route_find(search->placer, call, search->callee, ROUTE_LONGEST);
+    unsigned length = route->length;
     choice->is_detour = length > 0;
+    if (length && stays_a_call(search->placer, route->via.function))
+        first += COST_NOT_INLINED;
     return (length ? first + (int)(length - 1) * COST_DETOUR : costs[identity]) +
            (choice->call->form == SWAY_CALL_NAMED ? 0 : COST_OPERATOR);
 }
@@ -143,6 +158,48 @@ static bool leaves_loop(const struct join_copy *copy, const struct sway_call *ca
     return false;
 }
 
+static bool never_goes_on(const struct syntax *node)
+{
+    while (node && node->kind == SYNTAX_BLOCK) {
+        for (node = node->child; node && node->next;)
+            node = node->next;
+    }
+    return node && (node->kind == SYNTAX_RETURN || node->kind == SYNTAX_LEAVE ||
+                    (node->kind == SYNTAX_CALL && g_strcmp0(node->callee, "revert") == 0));
+}
+
+// If all other arms leave, the one that goes on is listed with the code after it, ahead of them.
+static bool is_in_dead_end(const struct join_copy *copy, const struct sway_call *call,
+                           uint32_t destination)
+{
+    const struct sway_statement *statement = sway_statement_at(copy->function, call->name_start);
+    if (call->end > destination || !statement || !sway_statement_parent(statement))
+        return false;
+    for (const struct syntax *node = copy->function->item->signature->body; node;
+         node = syntax_child_at(node, call->name_start))
+        if (node->end <= destination && never_goes_on(node))
+            return true;
+    return false;
+}
+
+// Whether a call that has yet to be met gives the last one of `calls` a receiver or an argument.
+static bool awaits_argument(const struct placer *placer, uint32_t copy,
+                            const struct run_call *calls, uint32_t count)
+{
+    const struct syntax *node =
+        item_node_at(placer_copy(placer, copy)->function->item, calls[count - 1].call->name_start);
+    for (uint32_t i = count - 1; node && i-- > count - MIN(count, CALLS_BEHIND);) {
+        const struct sway_call *inner = calls[i].call;
+        const GArray *named = placer_definitions(placer, inner->callee);
+        if (inner->name_start >= node->start && inner->end <= node->end && named &&
+            named->len == 1 &&
+            stays_a_call(placer, g_array_index(named, struct definition, 0).function) &&
+            !is_claimed(placer, copy, inner))
+            return true;
+    }
+    return false;
+}
+
 static void consider(struct search *search, struct choice choice)
 {
     choice.cost += search->rank;
@@ -155,14 +212,19 @@ static void search_copy(struct search *search, uint32_t copy)
     const struct join_copy *owner = placer_copy(search->placer, copy);
     search->rank++;
     if (placer_is_placeholder(search->placer, owner->function))
-        consider(search, (struct choice){COST_PLACEHOLDER, copy, NULL, false});
+        consider(search, (struct choice){.cost = COST_PLACEHOLDER, .copy = copy});
 
     struct window window = window_of(search, copy);
-    uint32_t next = sway_call_after(owner->function, window.lowest_end - (window.lowest_end > 0));
+    const struct run_order *order = run_order_of(search->placer, owner->function);
+    uint32_t lowest = run_order_position(order, window.lowest_end - (window.lowest_end > 0));
+    uint32_t highest = run_order_position(order, window.highest_name - 1);
+    uint32_t next =
+        FIRST_ABOVE(order->calls, owner->function->call_count, last, lowest - (lowest > 0));
     uint32_t end = MIN(owner->function->call_count, next + CALLS_AHEAD);
     for (uint32_t i = next - MIN(next, CALLS_BEHIND); i < end; i++) {
-        const struct sway_call *call = &owner->function->calls[i];
-        int cost = i < next || call->name_start >= window.highest_name ? COST_OUT_OF_ORDER : 0;
+        const struct sway_call *call = order->calls[i].call;
+        bool is_in_order = i >= next && run_order_position(order, call->name_start) <= highest;
+        int cost = is_in_order ? 0 : COST_OUT_OF_ORDER;
         struct written written = written_in(search, copy, call);
         bool is_remote =
             call->callee == search->name && search->name != search->callee.function->name;
@@ -172,11 +234,17 @@ static void search_copy(struct search *search, uint32_t copy)
             continue;
         bool is_near =
             call->name_start >= window.statement.start && call->end <= window.statement.end;
-        struct choice choice = {is_near ? COST_SAME_STATEMENT : 0, copy, call, false};
+        struct choice choice = {
+            .cost = is_near ? COST_SAME_STATEMENT : 0, .copy = copy, .call = call};
         cost += name_cost(search, written, identity, &choice);
         cost += is_claimed(search->placer, copy, call) ? COST_CLAIMED : 0;
         if (cost < COST_OTHER_NAME && leaves_loop(owner, call, window.straight_to))
             cost += COST_OTHER_LOOP;
+        else if (cost < COST_CLAIMED && is_in_dead_end(owner, call, window.straight_to))
+            cost += COST_DEAD_END;
+        if (is_in_order && cost < COST_CLAIMED &&
+            awaits_argument(search->placer, copy, &order->calls[next], i + 1 - next))
+            cost += COST_UNREADY;
         cost += holds_constant(search, copy, call) && !cost ? COST_HOLDS_CONSTANT : 0;
         choice.cost += cost;
         consider(search, choice);

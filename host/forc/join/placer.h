@@ -29,6 +29,8 @@ struct placer {
     GArray *loops;
     GHashTable *definitions;             // from an interned name to a GArray of struct definition
     GHashTable *placeholders;            // from an interned name or a function to its source
+    GHashTable *rooted;                  // the functions of the source that are compiled ones
+    GHashTable *run_orders;              // by function of the source
     GHashTable *routes;                  // what inference has learned of who calls whom
     GHashTable *identities;              // and of who may have whose code
     const struct ir_span **declarations; // by instruction: the one that its chain ends in

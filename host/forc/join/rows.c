@@ -15,10 +15,8 @@ static struct join_place function_place(const struct join *join, uint32_t root, 
 static const struct syntax *asm_block_at(const struct sway_function *function, uint32_t at)
 {
     const struct syntax *block = function->item->signature->body;
-    while (block && block->kind != SYNTAX_ASM) {
-        for (block = block->child; block && (block->end <= at || block->start > at);)
-            block = block->next;
-    }
+    while (block && block->kind != SYNTAX_ASM)
+        block = syntax_child_at(block, at);
     return block;
 }
 

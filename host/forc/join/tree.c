@@ -46,6 +46,8 @@ void placer_init(struct placer *placer, struct join *join)
             arena, g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
             (GDestroyNotify)g_hash_table_unref),
         .placeholders = arena_table(arena, NULL, NULL),
+        .rooted = arena_table(arena, NULL, NULL),
+        .run_orders = arena_table(arena, NULL, NULL),
         .opens_copy = ARENA_NEW(arena, bool, join->module->instruction_count),
         .block_ends = ARENA_NEW(arena, struct join_place, join->module->block_count),
         .declarations = ARENA_NEW(arena, const struct ir_span *, join->module->instruction_count),
@@ -78,6 +80,7 @@ static uint32_t add_copy(struct placer *placer, struct join_copy copy)
 
 uint32_t placer_add_root(struct placer *placer, uint32_t ir_function, struct definition definition)
 {
+    g_hash_table_add(placer->rooted, (void *)definition.function);
     return add_copy(placer, (struct join_copy){.source = definition.source,
                                                .function = definition.function,
                                                .parent = IR_NONE,

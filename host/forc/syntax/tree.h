@@ -127,6 +127,14 @@ static inline bool syntax_is_abi_cast(const struct syntax *call)
     return call->kind == SYNTAX_CALL && !call->qualifier && syntax_is(call, "abi");
 }
 
+// The child that holds a byte, or NULL.
+static inline const struct syntax *syntax_child_at(const struct syntax *node, uint32_t at)
+{
+    for (node = node->child; node && (node->end <= at || node->start > at);)
+        node = node->next;
+    return node;
+}
+
 static inline uint32_t syntax_child_count(const struct syntax *node)
 {
     uint32_t count = 0;
