@@ -231,5 +231,7 @@ def test_a_git_dependency_goes_by_its_name_and_not_its_commit(tmp_path):
     done = fueldbg("run", tmp_path / "object", *commands("break lean-std/src/vec.sw:74", "c"))
     assert re.search(r"^Breakpoint 1, .* at lean-std/src/vec.sw:74:", done.stdout, re.M)
     assert "0e0e" not in done.stdout
-    sources = fueldbg("run", tmp_path / "object", *commands("set library on", "info sources")).stdout
+    sources = fueldbg(
+        "run", tmp_path / "object", *commands("set library on", "info sources")
+    ).stdout
     assert f"{checkout}/src/vec.sw" in sources

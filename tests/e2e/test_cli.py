@@ -50,7 +50,9 @@ def test_doctor_says_how_to_get_forc(tmp_path):
     assert "install it with fuelup" in fueldbg("doctor", status=1, **with_forc(tmp_path, "")).stdout
 
 
-@pytest.mark.parametrize("version, is_old", [("0.72.1", False), ("0.61.0", False), ("0.60.0", True)])
+@pytest.mark.parametrize(
+    "version, is_old", [("0.72.1", False), ("0.61.0", False), ("0.60.0", True)]
+)
 @pytest.mark.parametrize("command", ["doctor", "--version"])
 def test_the_version_of_forc_and_the_daemon_are_told(tmp_path, command, version, is_old):
     output = fueldbg(command, **with_forc(tmp_path, version)).stdout
