@@ -32,8 +32,13 @@ void vm_codes_init(struct vm *vm)
 
 void vm_codes_clear(struct vm *vm)
 {
-    for (size_t i = 0; i < vm->codes->len && !vm->profile; i++)
-        reuse_keep_translation(vm->inputs.reuse, vm->codes->pdata[i]);
+    for (size_t i = 0; i < vm->codes->len && vm->inputs.reuse && !vm->profile; i++) {
+        struct code *code = vm->codes->pdata[i];
+        if (!code->ops)
+            continue;
+        code_change_traps(code, 0, UINT64_MAX, 0, UINT16_MAX);
+        reuse_keep_translation(vm->inputs.reuse, code);
+    }
     g_hash_table_unref(vm->codes_by_id);
     g_ptr_array_unref(vm->codes);
 }

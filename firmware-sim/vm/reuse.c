@@ -124,7 +124,7 @@ void reuse_take_translation(struct vm_reuse *reuse, struct code *code)
 
 void reuse_keep_translation(struct vm_reuse *reuse, struct code *code)
 {
-    if (!reuse || !code->ops || code->public.size > KEPT_CODE_LIMIT)
+    if (code->public.size > KEPT_CODE_LIMIT)
         return;
     if (!g_hash_table_contains(reuse->translations, code->source)) {
         size_t size = code->public.size + KEPT_CODE_OVERHEAD;
@@ -134,7 +134,6 @@ void reuse_keep_translation(struct vm_reuse *reuse, struct code *code)
         }
         reuse->code_size += size;
     }
-    code_change_traps(code, 0, UINT64_MAX, 0, UINT16_MAX);
     struct translation *kept = g_new(struct translation, 1);
     *kept = (struct translation){g_steal_pointer(&code->ops), g_steal_pointer(&code->kinds)};
     g_hash_table_replace(reuse->translations, g_bytes_ref(code->source), kept);
