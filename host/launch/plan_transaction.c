@@ -126,7 +126,8 @@ static bool amend_draft(const struct planner *planner, const struct draft *draft
                         struct launch_inputs inputs)
 {
     g_autoptr(arena) scratch = arena_create();
-    g_autoptr(GBytes) tx = inputs.tx = tx_encode(draft->tx, NULL);
+    g_autoptr(GBytes) tx = tx_encode(draft->tx, NULL);
+    inputs.tx = tx;
     g_autoptr(GBytes) any_block = g_bytes_new_static("{}", strlen("{}")); // for the full outcome
     inputs.block = inputs.block ?: any_block;
     inputs.predicates = LAUNCH_PREDICATES_SKIP;

@@ -135,7 +135,8 @@ struct launch_process *launch_start(const struct launch_run *run,
     g_autoptr(launch_process) process = &simulator->process;
     simulator->is_predicate = run->kind == LAUNCH_RUN_PREDICATE;
     struct launch_inputs inputs = *run->inputs;
-    g_autoptr(GBytes) tx = inputs.tx = plan_transaction_bytes(run);
+    g_autoptr(GBytes) tx = plan_transaction_bytes(run);
+    inputs.tx = tx;
     process->token = token_generate(error);
     if (!process->token || !spawn(simulator, "run", &inputs, run, context, error) ||
         !await_address(simulator, context, error))

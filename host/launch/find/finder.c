@@ -132,7 +132,7 @@ static const struct model *find(struct object_source *source, GBytes *code, enum
                                 const struct model *known, char **note_ret)
 {
     struct finder *finder = (struct finder *)source;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&finder->mutex);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&finder->mutex);
     finder->has_met_code = true;
     const struct model *model =
         known || !source->store ? known : search_once(finder, code, kind, note_ret);
