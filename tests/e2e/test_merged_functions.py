@@ -11,6 +11,7 @@ import pytest
 from dap_client import Editor
 from debugger import batch, debugging, frames
 from harness import SWAY, TOOLS, fueldbg, run
+from packed import PACKAGES
 
 ARGUMENTS = (100, 4)
 TWINS = {
@@ -216,3 +217,20 @@ def test_methods_are_told_apart_with_no_text_of_the_entry_point(sway, monkeypatc
             top, caller = debugger.stack()
             assert (top.split()[0], caller) == (method, f"calls_each_once main.sw:{line}")
         assert "Breakpoint" not in debugger("continue")
+
+
+@pytest.mark.parametrize("file", ["gauge.sw", "main.sw"])
+def test_types_tell_functions_of_one_name_apart(recorded, tmp_path, file):
+    """Methods of `&T` and `&mut T`, of a struct and a tuple, and a method beside a function."""
+    lcov = tmp_path / "lcov"
+    fueldbg("coverage", recorded("namesakes", "release"), "--main", 4, "--lcov", lcov)
+    own = lcov.read_text().split(f"namesakes/src/{file}\n")[1].split("end_of_record")[0]
+    counts = dict(re.findall(r"^DA:(\d+),(\d+)", own, re.M))
+    lines = (PACKAGES / "namesakes/src" / file).read_text().splitlines()
+    expected = {
+        str(number): line.split("// runs ")[1]
+        for number, line in enumerate(lines, 1)
+        if "// runs " in line
+    }
+    assert len(expected) == 5
+    assert {number: counts.get(number) for number in expected} == expected

@@ -28,6 +28,9 @@ static unsigned kind_of(const struct sway_tokens *tokens, uint32_t index)
     const char *text = tokens->text + token->start;
     uint32_t length = token->end - token->start;
     bool is_word = token->kind == SWAY_WORD;
+    // A tuple's fields have numbers where a struct's have names.
+    if (token->kind == SWAY_NUMBER && sway_token_is(tokens, index - 1, "."))
+        return NONE;
     if (token->kind == SWAY_NUMBER || token->kind == SWAY_STRING ||
         (is_word && length > 1 && g_ascii_isupper(text[0]) && g_ascii_isupper(text[length - 1])))
         return CONSTANT;

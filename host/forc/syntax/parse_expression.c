@@ -229,6 +229,8 @@ static struct syntax *parse_unary(struct parser *parser, bool allows_struct)
     node->name = parser_take(parser);
     parser_note_name(parser, node, first);
     bool lends_mutably = parser_accept(parser, "mut");
+    if (lends_mutably)
+        node->name = syntax_is(node, "&&") ? "&&mut" : "&mut";
     parser->depth++;
     node->child = parse_unary(parser, allows_struct);
     parser->depth--;

@@ -94,7 +94,7 @@ struct syntax *parse_type(struct parser *parser)
         struct syntax *inner = is_double ? parser_begin(parser, SYNTAX_REFERENCE_TYPE) : node;
         node->kind = SYNTAX_REFERENCE_TYPE;
         node->child = inner;
-        parser_accept(parser, "mut");
+        inner->name = parser_accept(parser, "mut") ? "&mut" : NULL;
         inner->child = parser_nested(parser, parse_type);
     } else if (parser_sees(parser, "[")) {
         node->kind = SYNTAX_SLICE_TYPE;

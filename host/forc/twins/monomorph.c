@@ -48,7 +48,8 @@ static void append_term(GString *key, struct term *term, int *budget)
     struct term head = term->kind == TERM_INTEGER_HOLE
                            ? (struct term){.kind = TERM_PRIMITIVE, .number = PRIMITIVE_U64}
                            : *term;
-    g_string_append_printf(key, "(%d %" PRIu64 " %p", head.kind, head.number, (void *)head.item);
+    g_string_append_printf(key, "(%d %d %" PRIu64 " %p", head.kind, head.access, head.number,
+                           (void *)head.item);
     for (uint32_t i = 0; i < term->count && --*budget > 0; i++)
         append_term(key, term->arguments[i], budget);
     g_string_append_c(key, ')');

@@ -41,15 +41,12 @@ static bool is_contract_method(const struct item *item)
     return item->owner && item->owner->type && syntax_is(item->owner->type, "Contract");
 }
 
-// The type whose method is called, or NULL for a free function.
+// The type whose method is called, perhaps behind references, or NULL for a free function.
 static struct term *receiver_of(const struct instance *caller, const struct syntax *call)
 {
     if (call->kind == SYNTAX_CALL)
         return syntax_is_associated(call) ? term_from_syntax(&caller->scope, call->type) : NULL;
-    struct term *type = term_resolve(meaning_of(caller, call->child)->type);
-    while (type->kind == TERM_REFERENCE)
-        type = term_resolve(type->arguments[0]);
-    return type;
+    return meaning_of(caller, call->child)->type;
 }
 
 static bool may_be_called(struct declarations *declarations, struct item *item,
@@ -64,7 +61,10 @@ static bool may_be_called(struct declarations *declarations, struct item *item,
     if (!receiver || !item->owner || is_contract_method(item))
         return !receiver && !item->owner;
     struct type_scope scope = type_scope_enter(declarations, item, NULL);
-    return term_may_equal(type_scope_find(&scope, "Self"), receiver);
+    struct term *self = type_scope_find(&scope, "Self");
+    while (!term_may_equal(self, receiver) && term_resolve(receiver)->kind == TERM_REFERENCE)
+        receiver = term_resolve(receiver)->arguments[0];
+    return term_may_equal(self, receiver);
 }
 
 GPtrArray *callees_find(struct declarations *declarations, struct instance *caller,

@@ -160,12 +160,15 @@ static struct term *infer_unary(struct inference *inference, const struct syntax
     struct term *type = infer(inference, node->child);
     if (meaning_of(inference->instance, node)->callee)
         infer_call(inference->recovery, inference->instance, node);
-    for (const char *sign = node->name; *sign; sign++) {
-        if (*sign == '&')
+    for (size_t i = strlen(node->name); i-- > 0;) {
+        const char *sign = &node->name[i];
+        if (*sign == '&') {
             type = term_around(inference->arena, TERM_REFERENCE, type);
-        else if (*sign == '*')
+            type->access = g_str_equal(sign, "&mut") ? ACCESS_MUTABLE : ACCESS_SHARED;
+        } else if (*sign == '*') {
             type = term_resolve(type)->kind == TERM_REFERENCE ? term_resolve(type)->arguments[0]
                                                               : term_hole(inference->arena);
+        }
     }
     return type;
 }

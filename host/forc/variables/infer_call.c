@@ -86,6 +86,25 @@ static bool is_same_abi(const struct item *a, const struct item *b)
     return a->module == b->module && g_str_equal(a->name, b->name);
 }
 
+enum access_fit { FIT_NONE, FIT_COERCED, FIT_EXACT };
+
+// How the references around `self` suit those of the type that a method is for.
+static enum access_fit fit_access(const struct recovery *recovery, const struct item *method,
+                                  struct term *self)
+{
+    enum access_fit fit = FIT_EXACT;
+    if (term_resolve(self)->kind != TERM_REFERENCE)
+        return fit;
+    struct type_scope scope = type_scope_enter(recovery->declarations, method, self);
+    struct term *wanted = term_resolve(type_scope_find(&scope, "Self"));
+    for (self = term_resolve(self); self->kind == TERM_REFERENCE && wanted->kind == TERM_REFERENCE;
+         self = term_resolve(self->arguments[0]), wanted = term_resolve(wanted->arguments[0])) {
+        if (self->access != ACCESS_UNKNOWN && self->access != wanted->access)
+            fit = MIN(fit, self->access == ACCESS_MUTABLE ? FIT_COERCED : FIT_NONE);
+    }
+    return fit;
+}
+
 // Looks in impls, then in traits. Returns what the results of those that suit have in common, or
 // NULL if none does.
 static struct term *find_methods(struct recovery *recovery, const struct call *call,
@@ -95,6 +114,7 @@ static struct term *find_methods(struct recovery *recovery, const struct call *c
     const struct term *self = term_resolve(call->self);
     bool is_remote = term_is_abi(call->self);
     struct term *common = NULL;
+    enum access_fit best = FIT_COERCED;
     for (size_t i = is_remote; self->kind != TERM_HOLE && !common && i < G_N_ELEMENTS(owners);
          i++) {
         for (struct item *item = declarations_named(recovery->declarations, name); item;
@@ -104,7 +124,13 @@ static struct term *find_methods(struct recovery *recovery, const struct call *c
                 (is_remote && !is_same_abi(item->owner, self->item)))
                 continue;
             struct term *result = apply(recovery, call, item, NULL);
-            if (result) {
+            enum access_fit fit = result ? fit_access(recovery, item, call->self) : FIT_NONE;
+            if (fit > best) {
+                g_ptr_array_set_size(suited, 0);
+                common = NULL;
+                best = fit;
+            }
+            if (fit == best) {
                 g_ptr_array_add(suited, item);
                 common = common ? term_generalize(recovery->arena, common, result) : result;
             }
@@ -214,14 +240,23 @@ static struct term *infer_abi(struct recovery *recovery, const struct instance *
     return term_is_hole(declared) && own ? term_named(recovery->arena, own) : declared;
 }
 
-static struct call describe_call(const struct instance *instance, const struct syntax *node)
+static bool has_own_method(struct recovery *recovery, const struct call *call, const char *name)
+{
+    g_autoptr(GPtrArray) suited = g_ptr_array_new();
+    return name && find_methods(recovery, call, name, suited) &&
+           ((struct item *)suited->pdata[0])->owner->kind == ITEM_IMPL;
+}
+
+// A method is that of what a reference leads to, unless the reference has it itself.
+static struct call describe_call(struct recovery *recovery, const struct instance *instance,
+                                 const struct syntax *node, const char *name)
 {
     struct call call = {node->kind == SYNTAX_FOR ? NULL : node, instance, NULL};
     if (node->kind == SYNTAX_CALL) {
         call.self = owner_of(instance, node);
     } else {
         call.self = term_resolve(argument_type(&call, node->child));
-        while (call.self->kind == TERM_REFERENCE)
+        while (call.self->kind == TERM_REFERENCE && !has_own_method(recovery, &call, name))
             call.self = term_resolve(call.self->arguments[0]);
     }
     return call;
@@ -231,7 +266,7 @@ struct term *infer_call(struct recovery *recovery, struct instance *instance,
                         const struct syntax *node)
 {
     struct meaning *meaning = meaning_of(instance, node);
-    struct call call = describe_call(instance, node);
+    struct call call = describe_call(recovery, instance, node, node->callee);
     if (meaning->callee)
         return apply(recovery, &call, meaning->callee, &meaning->callee_generics);
     if (syntax_names_no_function(node))
@@ -252,17 +287,7 @@ GPtrArray *infer_callees(struct recovery *recovery, const struct instance *insta
                          const struct syntax *node, const char *name)
 {
     GPtrArray *suited = g_ptr_array_new();
-    struct call call = node ? describe_call(instance, node) : (struct call){0};
-    // A reference may have the method itself.
-    struct term *receiver =
-        node && node->kind != SYNTAX_CALL ? argument_type(&call, node->child) : NULL;
-    for (; receiver && term_resolve(receiver)->kind == TERM_REFERENCE;
-         receiver = term_resolve(receiver)->arguments[0]) {
-        find_methods(recovery, &(struct call){call.node, instance, receiver}, name, suited);
-        if (suited->len > 0 && ((struct item *)suited->pdata[0])->owner->kind == ITEM_IMPL)
-            return suited;
-        g_ptr_array_set_size(suited, 0);
-    }
+    struct call call = node ? describe_call(recovery, instance, node, name) : (struct call){0};
     if (call.self && term_resolve(call.self)->kind != TERM_HOLE) {
         find_methods(recovery, &call, name, suited);
         return suited;
@@ -307,7 +332,7 @@ static const struct environment *remote_generics(struct recovery *recovery, cons
 const struct environment *infer_generics(struct recovery *recovery, const struct instance *instance,
                                          const struct syntax *node, struct item *function)
 {
-    struct call call = describe_call(instance, node);
+    struct call call = describe_call(recovery, instance, node, function->name);
     if (node->kind == SYNTAX_METHOD && term_is_abi(call.self))
         return remote_generics(recovery, &call, function);
     const struct environment *generics = NULL;

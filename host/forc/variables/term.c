@@ -147,6 +147,7 @@ static struct term *generalize(struct arena *arena, struct term *left, struct te
     common->number = left->number;
     common->item = left->item;
     common->layout = left->layout;
+    common->access = left->access == right->access ? left->access : ACCESS_UNKNOWN;
     for (uint32_t i = 0; i < left->count; i++)
         common->arguments[i] = generalize(arena, left->arguments[i], right->arguments[i], budget);
     return common;

@@ -40,6 +40,9 @@ enum primitive {
 
 extern const char *const primitive_names[PRIMITIVE_COUNT];
 
+// What a reference allows. It picks among impls, but `&mut T` serves wherever `&T` does.
+enum term_access { ACCESS_UNKNOWN, ACCESS_SHARED, ACCESS_MUTABLE };
+
 struct term {
     enum term_kind kind;
     uint32_t count;
@@ -48,6 +51,7 @@ struct term {
     struct item *item;
     const struct ir_type *layout;
     uint32_t type; // in the table, plus 1, once that is settled
+    enum term_access access;
     struct term *arguments[];
 };
 

@@ -86,6 +86,8 @@ static struct term *from_syntax(const struct type_scope *scope, const struct syn
     uint32_t count = 0;
     SYNTAX_FOR_EACH (part, type->child)
         term->arguments[count++] = from_syntax(scope, part, budget);
+    if (term->kind == TERM_REFERENCE)
+        term->access = syntax_is(type, "&mut") ? ACCESS_MUTABLE : ACCESS_SHARED;
     // `&[T]` is an address and a length, not a pointer to them.
     bool is_slice = term->kind == TERM_REFERENCE && term->arguments[0]->kind == TERM_SLICE;
     return is_slice ? term->arguments[0] : term;

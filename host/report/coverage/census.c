@@ -26,7 +26,7 @@ struct taker {
     GHashTable *doubted;   // the functions that may have been called any number of times
     GHashTable *mentioned; // the capitalized words of the compiled functions
     struct copy *copies;   // by scope
-    GPtrArray *strays;     // names of functions that the current scope calls from no known place
+    GPtrArray *strays;     // the functions that the current scope calls from no known place
     unsigned budget;
 };
 
@@ -107,6 +107,17 @@ static bool may_have_receiver(const struct taker *taker, const struct item *func
     return g_str_equal(type, "Contract");
 }
 
+// Whether a call with no known place stands for one of `callee`. A guess settles for its name.
+static bool take_stray(struct taker *taker, const struct sway_function *callee, bool is_certain)
+{
+    for (guint i = 0; i < taker->strays->len; i++) {
+        const struct sway_function *stray = taker->strays->pdata[i];
+        if (is_certain ? stray == callee : stray->name == callee->name)
+            return g_ptr_array_remove_index(taker->strays, i);
+    }
+    return false;
+}
+
 static void count_vanished_calls(struct taker *taker, struct copy *copy, const uint64_t *counts,
                                  const uint8_t *traces);
 
@@ -152,7 +163,7 @@ static void count_vanished_calls(struct taker *taker, struct copy *copy, const u
                                   .calls = is_certain ? counts[place->call] : COUNT_UNKNOWN,
                                   .depth = copy->depth + 1};
             if (callee.function && (is_certain || may_have_receiver(taker, callees->pdata[k])) &&
-                !g_ptr_array_remove(taker->strays, (void *)callee.function->name))
+                !take_stray(taker, callee.function, is_certain))
                 count_vanished(taker, &callee);
         }
     }
@@ -226,7 +237,7 @@ static bool count_hidden_callee(struct taker *taker, struct copy *copy, const st
     if (!hidden.function)
         return false;
     guint stray_count = taker->strays->len;
-    g_ptr_array_add(taker->strays, (void *)framed->name);
+    g_ptr_array_add(taker->strays, (void *)framed);
     count_vanished(taker, &hidden);
     g_ptr_array_set_size(taker->strays, (gint)MIN(stray_count, taker->strays->len));
     return true;
@@ -256,7 +267,7 @@ static uint8_t *find_traces(struct taker *taker, struct copy *copy, const struct
                 taker->copies[scope].calls = counts[place->call];
             }
         } else if (callee) {
-            g_ptr_array_add(taker->strays, (void *)callee->name);
+            g_ptr_array_add(taker->strays, (void *)callee);
         } else if (place && *trace == TRACE_NONE) {
             *trace = TRACE_INSTRUCTION;
         }
