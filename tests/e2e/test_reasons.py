@@ -247,8 +247,7 @@ def test_each_release_of_forc_gets_the_operands(registry):
     assert reason(output) == [words]
 
 
-# In the build of 0.61 this method has no frame, so nothing tells where its None came from.
-@pytest.mark.parametrize("release", [name for name in RELEASES if name >= "0.63"])
+@pytest.mark.parametrize("release", RELEASES)
 def test_each_release_of_forc_traces_a_none_to_storage(registry):
     output = batch("test", registry, "--name", "fails_on_an_unknown_name", status=101)
     assert [line for line in reason(output) if not line.startswith("slot 0x")] == [

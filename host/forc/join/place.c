@@ -125,6 +125,18 @@ static void infer_instruction(struct placer *placer, uint32_t index, struct surr
             placer_copy(placer, place->copy)->depth - placer_copy(placer, stated)->depth;
 }
 
+// Before forc 0.63 a callee's instruction with no span has only that of its call. With no text,
+// that passes for a place in the caller, which must not be taken to mean that the callee has
+// returned.
+static bool may_be_in_callee(const struct placer *placer, struct ir_chain chain,
+                             struct ir_chain previous)
+{
+    if (chain.count != 1 || previous.count < 2)
+        return false;
+    const struct ir_span *span = ir_chain_span(placer->module, chain, 0);
+    return span == ir_chain_span(placer->module, previous, 0) && !placer->join->files[span->file];
+}
+
 // Goes through the function in the order of its source, and finds the calls that chains lack.
 static void infer_calls(struct placer *placer, uint32_t function_index)
 {
@@ -132,6 +144,7 @@ static void infer_calls(struct placer *placer, uint32_t function_index)
     const struct ir_function *function = &module->functions[function_index];
     uint32_t root = placer->join->roots[function_index], next = 0;
     struct join_place before = place_at(root, (struct join_range){0}, 0, JOIN_COPY_ONLY);
+    struct ir_chain previous = {0};
     for (uint32_t block = function->first_block;
          block < function->first_block + function->block_count; block++) {
         before = place_at_entry(placer, block, before);
@@ -140,6 +153,10 @@ static void infer_calls(struct placer *placer, uint32_t function_index)
             struct surroundings around = {before, after, next < module->blocks[block].end, root,
                                           &module->instructions[i]};
             infer_instruction(placer, i, around);
+            struct ir_chain chain = chain_of(module, around.call);
+            if (may_be_in_callee(placer, chain, previous))
+                continue;
+            previous = chain.count ? chain : previous;
             if (placer->join->places[i].copy != IR_NONE)
                 pass_place(placer, &before, placer->join->places[i]);
         }
