@@ -49,7 +49,7 @@ void binding_assign(struct binder *binder, struct binding *binding, struct symbo
     binding_hold(binder, binding, symbol, start);
     struct memory_object *slot = binding->slot;
     uint32_t filled = slot ? memory_after(slot, slot->last_write) : IR_NONE;
-    if (symbol && !binding->variable->is_mutable &&
+    if (symbol && slot && !binding->variable->is_mutable &&
         filled < binder->recovery->module->instruction_count)
         symbol_add_object(binder->recovery, symbol, slot, filled);
 }
