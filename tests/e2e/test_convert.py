@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from caps import capped
+from debugger import batch, frames
 from harness import FUELDBG, RECORDED, SWAY, TOOLS, fueldbg, run
 
 BUILDS = sorted(f"{p.parts[-3]}/{p.parts[-2]}" for p in RECORDED.glob("*/*/truth.jsonl.xz"))
@@ -213,3 +214,16 @@ def test_a_file_past_its_limit_is_refused(orders, name, limit):
     with (orders.folder / name).open("ab") as file:
         file.truncate(limit + 1)
     assert re.search(f"{Path(name).name}.* limit", orders.refusal())
+
+
+def test_a_method_that_was_inlined_late_keeps_its_wrapper(recorded):
+    commands = ["break main.sw:9", "continue", "backtrace", "continue", "backtrace"]
+    assert frames(batch("run", recorded("wrapped", "debug"), 250, run=commands)) == [
+        "Weight::eq main.sw:9",
+        "Parcel::eq main.sw:19",
+        "weigh main.sw:26",
+        "main main.sw:31",
+        "Weight::eq main.sw:9",
+        "weigh main.sw:27",
+        "main main.sw:31",
+    ]

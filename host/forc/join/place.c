@@ -137,6 +137,18 @@ static bool may_be_in_callee(const struct placer *placer, struct ir_chain chain,
     return span == ir_chain_span(placer->module, previous, 0) && !placer->join->files[span->file];
 }
 
+// A field's address in a function that was inlined late has only the field's declaration for a
+// chain. Amid the code of an inlined copy, that does not mean that the copy has ended.
+static bool only_names_field(const struct placer *placer, uint32_t index,
+                             const struct surroundings *around)
+{
+    const struct join_place *place = &placer->join->places[index];
+    return placer->declarations[index] && place->copy == around->within &&
+           !place_has_range(place) && around->after.copy != IR_NONE &&
+           placer_holds(placer, place->copy, around->before.copy) &&
+           placer_common_copy(placer, around->before.copy, around->after.copy) != place->copy;
+}
+
 // Goes through the function in the order of its source, and finds the calls that chains lack.
 static void infer_calls(struct placer *placer, uint32_t function_index)
 {
@@ -157,7 +169,7 @@ static void infer_calls(struct placer *placer, uint32_t function_index)
             if (may_be_in_callee(placer, chain, previous))
                 continue;
             previous = chain.count ? chain : previous;
-            if (placer->join->places[i].copy != IR_NONE)
+            if (placer->join->places[i].copy != IR_NONE && !only_names_field(placer, i, &around))
                 pass_place(placer, &before, placer->join->places[i]);
         }
         placer->block_ends[block] = before;
