@@ -4,9 +4,9 @@
 
 static void walk_function(struct recovery *recovery, struct item *item)
 {
-    // As an inlined copy of which the IR says nothing.
-    struct instance instance = {
-        .parent = &(struct instance){0}, .item = item, .syntax = item->signature};
+    // As a copy inlined two deep, of which the IR says nothing.
+    struct instance caller = {.parent = &(struct instance){0}};
+    struct instance instance = {.parent = &caller, .item = item, .syntax = item->signature};
     instance_prepare(recovery, &instance);
     infer_types(recovery, &instance);
     bind_values(recovery, &instance);

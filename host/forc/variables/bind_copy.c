@@ -78,8 +78,10 @@ static void bind_decoded_parameters(struct binder *binder)
 {
     struct recovery *recovery = binder->recovery;
     const struct instance *instance = binder->instance;
+    if (instance->parent->parent)
+        return;
     const struct ir_function *entry = &recovery->module->functions[instance->copy->ir_function];
-    if (!entry->is_entry || instance->parent->parent || instance->copy->function->owner ||
+    if (!entry->is_entry || instance->copy->function->owner ||
         instance->parent->copy->source->file.origin != ORIGIN_GENERATED ||
         instance->copy->source->file.origin != ORIGIN_USER)
         return;
