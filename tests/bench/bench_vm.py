@@ -21,10 +21,10 @@ def churn_cases():
         yield from map(json.loads, lines)
 
 
-def inputs_of(case, chain):
+def inputs_of(case, chain=None):
     folder = WORK / "vm" / case["name"].replace("/", "-")
     folder.mkdir(parents=True, exist_ok=True)
-    files = options(folder, tx=case["tx"], state=case["state"], chain=chain)
+    files = options(folder, tx=case["tx"], state=case["state"], chain=chain or forc_chain())
     return [*files, "--entry", case["entry"]]
 
 
@@ -45,7 +45,7 @@ def compare_interpreters(name, inputs, peer="fuelref-bench"):
 
 
 def compare_on_case(case):
-    inputs = inputs_of(case, forc_chain())
+    inputs = inputs_of(case)
     assert json.loads(run(FUEL_SIM, "run", *inputs).stdout) == case["expect"], case["name"]
     yield from compare_interpreters(case["name"], inputs)
 
@@ -61,7 +61,7 @@ def compare_on_given_transactions():
 
 
 def compare_processes(case):
-    inputs = inputs_of(case, forc_chain())
+    inputs = inputs_of(case)
     ours, theirs = side_by_side([FUEL_SIM, "run", *inputs], [need("fuelref"), "run", *inputs])
     yield Row("fuel-sim run", case["name"], ours.seconds, "s", "fuelref run", theirs.seconds)
     yield Row("fuel-sim run", case["name"], ours.megabytes, "MB", "fuelref run", theirs.megabytes)
