@@ -100,7 +100,7 @@ struct build_product *product_load(const struct product_site *site)
         !inputs_are_unchanged(json_get(stamp, "inputs")))
         return NULL;
     const char *stored = json_string(json_get(stamp, "stored"));
-    if (stored)
+    if (stored && !inputs_are_unchanged(json_get(stamp, "in_store")))
         store_again(site, stored);
     return product_from_stamp(site, g_steal_pointer(&memory), stamp);
 }
@@ -180,8 +180,13 @@ static bool convert(struct json_writer *stamp, const struct product_site *site,
     g_autofree char *store = store_folder(tool->context->environment);
     g_autofree char *stored =
         object_write(converted, object, error) ? store_add(store, converted, error) : NULL;
+    if (!stored)
+        return false;
     json_put_string(stamp, "stored", stored);
-    return stored != NULL;
+    json_begin_array(stamp, "in_store");
+    inputs_record(stamp, stored, NULL);
+    json_end_array(stamp);
+    return true;
 }
 
 static bool write_slots(struct json_writer *stamp, const struct product_site *site,
