@@ -39,11 +39,13 @@ TEST(bad_hit_rules_are_refused)
 
 TEST(a_file_is_named_by_whole_components)
 {
-    struct model_file file = {.path = "/work/my orders/src/money.sw"};
+    struct model_file file = {.path = "/work/my orders/src/money.sw",
+                              .short_path = "shop/money.sw"};
     assert_true(location_names_file(&file, "money.sw"));
     assert_true(location_names_file(&file, "./src/money.sw"));
     assert_true(location_names_file(&file, "my orders/src/money.sw"));
     assert_true(location_names_file(&file, file.path));
+    assert_true(location_names_file(&file, file.short_path));
     assert_false(location_names_file(&file, "ney.sw"));
     assert_false(location_names_file(&file, "orders/src/money.sw"));
     assert_false(location_names_file(&file, "/src/money.sw"));
