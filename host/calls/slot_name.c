@@ -46,12 +46,15 @@ static char *name_field(const struct slot_namer *namer, const struct b256 *first
     for (const struct variable *field = variables; field < variables + count; field++) {
         if (field->kind != VARIABLE_STORAGE)
             continue;
-        g_autofree char *path = library_field_path(variable_table_name(namer->table, field->name));
+        const char *name = variable_table_name(namer->table, field->name);
         if (memcmp(namer->table->pool->data + field->key, first, WIDE_SIZE) == 0 &&
             (distance == 0 ||
              distance * WIDE_SIZE < variable_table_type(namer->table, field->type)->size))
-            return g_steal_pointer(&path);
-        char *collection = distance == 0 ? find_id(namer, path, field->type, first, 0) : NULL;
+            return library_field_path(name);
+        if (distance > 0)
+            continue;
+        g_autofree char *path = library_field_path(name);
+        char *collection = find_id(namer, path, field->type, first, 0);
         if (collection)
             return collection;
     }

@@ -1,5 +1,4 @@
 #include "host/forc/convert.h"
-#include "host/forc/files/modules.h"
 
 #include <string.h>
 
@@ -7,6 +6,7 @@
 #include "common/file.h"
 #include "common/json.h"
 #include "host/abi/abi.h"
+#include "host/forc/files/modules.h"
 #include "host/forc/join/callee_spans.h"
 #include "host/forc/plain.h"
 #include "host/forc/twins/separate.h"
