@@ -5,9 +5,9 @@
 #include "common/opcode.h"
 #include "common/tx/tx.h"
 #include "host/calls/storage.h"
-#include "host/launch/find/finder.h"
-#include "host/launch/node/replay.h"
+#include "host/find/finder.h"
 #include "host/link/loop.h"
+#include "host/node/replay.h"
 #include "host/object/identify.h"
 #include "host/start/start.h"
 

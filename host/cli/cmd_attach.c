@@ -2,7 +2,7 @@
 #include "host/cli/debug.h"
 #include "host/cli/launch_options.h"
 #include "host/daemon/client.h"
-#include "host/launch/find/finder.h"
+#include "host/find/finder.h"
 
 static const struct cli_option options[] = {
     {"object", 'e', "OBJECT", "a debug object or project of code that will run; may be repeated"},

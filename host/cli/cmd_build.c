@@ -1,8 +1,8 @@
 #include <stdio.h>
 
 #include "common/file.h"
+#include "host/build/build.h"
 #include "host/cli/launch_options.h"
-#include "host/launch/build/build.h"
 
 static bool is_wanted(const struct build_product *product, bool tests)
 {

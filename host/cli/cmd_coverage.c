@@ -1,9 +1,9 @@
 #include <stdio.h>
 
 #include "common/file.h"
+#include "host/build/package.h"
 #include "host/cli/launch_options.h"
 #include "host/forc/files/modules.h"
-#include "host/launch/build/package.h"
 #include "host/report/coverage/lcov.h"
 #include "host/report/coverage/text.h"
 #include "host/report/html.h"

@@ -8,8 +8,8 @@
 #include "common/version.h"
 #include "host/cli/doctor.h"
 #include "host/daemon/client.h"
-#include "host/launch/system/compiler.h"
 #include "host/object/store.h"
+#include "host/system/compiler.h"
 
 G_GNUC_PRINTF(2, 3) static void finding(const char *subject, const char *format, ...)
 {

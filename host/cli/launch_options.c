@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "host/launch/build/package.h"
+#include "host/build/package.h"
 
 enum { MAX_TIMEOUT_SECONDS = 3600 };
 

@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 
 #include "common/file.h"
+#include "host/build/build.h"
 #include "host/forc/files/manifest.h"
-#include "host/launch/build/build.h"
 #include "host/model/code.h"
 #include "host/object/object.h"
 #include "host/object/store.h"

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/error.h"
-#include "host/launch/system/context.h"
+#include "host/system/context.h"
 
 enum { BUILDS_SEARCH_DEPTH = 4, BUILDS_PROFILE_COUNT = 2 };
 

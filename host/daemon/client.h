@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/daemon/wire.h"
-#include "host/launch/system/context.h"
+#include "host/system/context.h"
 
 struct daemon_client;
 

@@ -1,7 +1,7 @@
 // The daemon's answer to `lookup`: the object of some code, and the frames at addresses in it.
 #include "common/text.h"
 #include "host/daemon/internal.h"
-#include "host/launch/find/nearest.h"
+#include "host/find/nearest.h"
 #include "host/model/twins.h"
 #include "host/object/store.h"
 

@@ -5,7 +5,7 @@
 #include <uv.h>
 
 #include "common/json_writer.h"
-#include "host/launch/system/context.h"
+#include "host/system/context.h"
 
 enum { WATCHER_PACKAGE_LIMIT = 1024 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/dap/adapter.h"
-#include "host/launch/system/context.h"
+#include "host/system/context.h"
 
 struct dap_progress {
     struct dap_adapter *adapter;

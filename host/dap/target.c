@@ -1,9 +1,9 @@
 #include "host/dap/target.h"
 
+#include "host/build/profile.h"
 #include "host/dap/configuration.h"
 #include "host/dap/sources.h"
 #include "host/forc/files/manifest.h"
-#include "host/launch/build/profile.h"
 
 static void note_project(const struct dap_adapter *adapter, const char *root)
 {

@@ -3,7 +3,7 @@
 
 #include "host/dap/adapter.h"
 #include "host/dap/progress.h"
-#include "host/launch/find/finder.h"
+#include "host/find/finder.h"
 #include "host/start/start.h"
 #include "host/start/verdict.h"
 

@@ -4,9 +4,9 @@
 
 #include "common/file_guard.h"
 #include "common/text.h"
+#include "host/build/build.h"
+#include "host/find/finder.h"
 #include "host/forc/files/manifest.h"
-#include "host/launch/build/build.h"
-#include "host/launch/find/finder.h"
 #include "host/launch/planner.h"
 #include "host/object/object.h"
 

@@ -13,7 +13,7 @@
 #include <stdint.h>
 
 #include "common/error.h"
-#include "host/launch/system/context.h"
+#include "host/system/context.h"
 
 struct finder;
 struct given_abi;

@@ -1,8 +1,8 @@
 // The runs of a package, a workspace or a debug object.
 #include "common/file.h"
+#include "host/build/build.h"
+#include "host/build/package.h"
 #include "host/forc/convert.h"
-#include "host/launch/build/build.h"
-#include "host/launch/build/package.h"
 #include "host/launch/plan_program.h"
 
 static bool has_main(enum program_kind kind)

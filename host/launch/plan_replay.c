@@ -4,10 +4,10 @@
 
 #include "common/text.h"
 #include "common/tx/tx_json.h"
-#include "host/launch/node/block_cache.h"
-#include "host/launch/node/informant.h"
-#include "host/launch/node/receipts.h"
 #include "host/launch/planner.h"
+#include "host/node/block_cache.h"
+#include "host/node/informant.h"
+#include "host/node/receipts.h"
 #include "host/object/object.h"
 
 // A run under the rules of one release.

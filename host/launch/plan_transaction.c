@@ -1,11 +1,11 @@
 // The run of a transaction: from a file, from a node, from the cache or from a saved replay.
 #include "common/text.h"
 #include "host/launch/draft.h"
-#include "host/launch/node/block_cache.h"
-#include "host/launch/node/dry_run.h"
-#include "host/launch/node/fetch.h"
 #include "host/launch/planner.h"
 #include "host/launch/replay_file.h"
+#include "host/node/block_cache.h"
+#include "host/node/dry_run.h"
+#include "host/node/fetch.h"
 
 enum {
     PATIENCE_SECONDS = 75,        // with a busy node: enough for it to time out on a query twice

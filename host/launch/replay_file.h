@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/launch/launch.h"
-#include "host/launch/node/replay.h"
+#include "host/node/replay.h"
 
 enum { REPLAY_FORMAT_VERSION = 2 };
 

@@ -3,9 +3,9 @@
 #include "common/json.h"
 #include "common/token.h"
 #include "common/tx/tx_json.h"
-#include "host/launch/node/informant.h"
 #include "host/launch/planner.h"
-#include "host/launch/system/child.h"
+#include "host/node/informant.h"
+#include "host/system/child.h"
 
 #define LISTENING "listening on "
 

@@ -13,7 +13,7 @@ struct given_abi {
     const char *text; // the JSON that it was read from
 };
 
-// Where to turn for the objects of code that runs. host/launch/find/finder.h makes one.
+// Where to turn for the objects of code that runs. host/find/finder.h makes one.
 struct object_source {
     const char *store; // the folder of the store, or NULL if it is not to be searched
     // Told of all code that runs, with the model that is known for it or NULL. Returns the model to

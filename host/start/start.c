@@ -1,7 +1,7 @@
 #include "host/start/start.h"
 
 #include "host/failure/failure.h"
-#include "host/launch/find/finder.h"
+#include "host/find/finder.h"
 
 struct started *start_run(uv_loop_t *loop, const struct launch_plan *plan,
                           const struct launch_run *run, const struct launch_context *context,

@@ -1,7 +1,7 @@
 // Forc.toml, and what forc writes on standard error.
-#include "host/launch/build/diagnostics.h"
-#include "host/launch/build/toml.h"
-#include "host/launch/system/compiler.h"
+#include "host/build/diagnostics.h"
+#include "host/build/toml.h"
+#include "host/system/compiler.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

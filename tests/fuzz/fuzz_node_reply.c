@@ -1,10 +1,10 @@
 // The parts of a node's replies, and a saved replay.
 #include "common/tx/chain.h"
-#include "host/launch/node/listing.h"
-#include "host/launch/node/parameters.h"
-#include "host/launch/node/reads.h"
-#include "host/launch/node/receipts.h"
 #include "host/launch/replay_file.h"
+#include "host/node/listing.h"
+#include "host/node/parameters.h"
+#include "host/node/reads.h"
+#include "host/node/receipts.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

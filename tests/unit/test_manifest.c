@@ -1,4 +1,4 @@
-#include "host/launch/build/toml.h"
+#include "host/build/toml.h"
 #include "tests/unit/unit.h"
 
 // The entries as `key=value` lines, or the error.

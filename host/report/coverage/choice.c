@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "host/build/package.h"
 #include "host/forc/files/modules.h"
-#include "host/launch/build/package.h"
 
 // What follows the folder and its slash in the path, or NULL.
 static const char *below(const char *folder, const char *path)

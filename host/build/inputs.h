@@ -1,0 +1,27 @@
+// The files that a build depends on, and whether they have changed.
+#pragma once
+
+#include <time.h>
+
+#include "common/json_writer.h"
+#include "host/build/package.h"
+
+// These add paths to an array of strings. A file that is missing counts too: it may appear.
+
+// The manifest and the sources.
+void inputs_add_package(GPtrArray *paths, const struct package *package);
+
+// What else decides the result: the workspace, the lock file, and fuelup's toolchain file.
+void inputs_add_surroundings(GPtrArray *paths, const struct package *package);
+
+// The folders of its path dependencies and patches, as the manifests spell them. These may lead
+// through symbolic links.
+void inputs_add_routes(GPtrArray *paths, const struct package *package);
+
+// Writes the state of a file, or where a folder's path leads, as an element of a JSON array. With
+// `read_at`, a source that has changed since then is written so that it never matches: what forc
+// saw of it is not known.
+void inputs_record(struct json_writer *writer, const char *path, const struct timespec *read_at);
+
+// Whether each file of such an array is as it was. One that was only touched is.
+bool inputs_are_unchanged(const struct json *records);

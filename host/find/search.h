@@ -1,0 +1,19 @@
+// Builds the project around the user, to see whether some code is its own.
+#pragma once
+
+#include "host/model/model.h"
+#include "host/system/context.h"
+
+struct search {
+    const struct launch_context *context;
+    struct arena *arena; // owns the models and labels
+    GHashTable
+        *builds;     // `PROFILE DIRECTORY`, to its struct candidate; one that failed has no model
+    GArray *tried;   // struct candidate: each search adds the builds that it compared in vain
+    GError *failure; // of a build, which ends a search
+};
+
+// Tries each profile of those packages near `directory` that may be the code's. With `name`, only
+// the package of that name. NULL if none matches.
+const struct model *search_project(struct search *search, const char *directory, GBytes *code,
+                                   enum program_kind kind, const char *name);

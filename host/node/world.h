@@ -1,0 +1,30 @@
+// What an executed transaction and an unsent one both need from a node.
+#pragma once
+
+#include "host/node/node.h"
+#include "host/node/replay.h"
+
+enum { WORLD_MAX_OLD_BLOCKS = 2000 }; // whose hash or time a block's transactions read
+
+struct node_facts {
+    const struct vm_release *release; // the one that it was built with
+    bool checks_coins;                // and so runs predicates
+    bool never_upgraded;              // its first and latest blocks name the same executor
+};
+
+// Fails for a node that is too old to record the reads of a block, or of a dry run.
+bool world_greet(struct node *node, bool for_dry_run, const struct launch_context *context,
+                 struct node_facts *facts, GError **error);
+
+// Sets the replay's chain, and its rules by the header of its block or of the one before.
+bool world_fetch_parameters(struct node *node, const struct node_facts *facts, uint64_t version,
+                            const struct json *header, struct replay *replay, GError **error);
+
+// Adds the headers of these blocks to the history.
+bool world_fetch_headers(struct node *node, const uint64_t *heights, size_t count,
+                         struct block_context *block, GError **error);
+
+// Takes the state from the reads, and fetches the headers that they name. `list` is where the
+// reply had the reads.
+bool world_take_reads(struct node *node, const struct json *list, struct reads *reads,
+                      struct replay *replay, GError **error);

@@ -1,0 +1,236 @@
+#include "host/system/child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/file.h"
+
+enum { POLL_INTERVAL_MS = 100, READ_SIZE = 1 << 16 };
+
+// Adds the child's end of a new pipe to `theirs`.
+static bool add_pipe(GArray *theirs, int their_end, int *ours)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return false;
+    g_array_append_val(theirs, ends[their_end]);
+    *ours = ends[1 - their_end];
+    return true;
+}
+
+static bool add_socket(GArray *theirs, int *ours)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return false;
+    g_array_append_val(theirs, ends[0]);
+    *ours = ends[1];
+    return true;
+}
+
+static bool add_input(GArray *theirs, GBytes *content)
+{
+    int fd = file_in_memory(g_bytes_get_data(content, NULL), g_bytes_get_size(content));
+    g_array_append_val(theirs, fd);
+    return fd >= 0;
+}
+
+// Moves each descriptor above the numbers that they are about to take, so that none overwrites
+// another.
+static bool lift(GArray *theirs)
+{
+    for (guint i = 0; i < theirs->len; i++) {
+        int *fd = &g_array_index(theirs, int, i);
+        if (*fd < (int)theirs->len) {
+            int lifted = fcntl(*fd, F_DUPFD_CLOEXEC, (int)theirs->len);
+            if (lifted < 0)
+                return false;
+            close(*fd);
+            *fd = lifted;
+        }
+    }
+    return true;
+}
+
+// Fills `theirs` with what becomes the child's descriptors 0, 1, 2 and so on.
+static bool open_descriptors(struct child *child, const struct child_command *command,
+                             GArray *theirs)
+{
+    bool ok = add_pipe(theirs, 0, &child->lifeline) && add_pipe(theirs, 1, &child->output.fd) &&
+              add_pipe(theirs, 1, &child->errors.fd);
+    for (size_t i = 0; ok && i < command->input_count; i++)
+        ok = add_input(theirs, command->inputs[i]);
+    return ok && (!command->has_socket || add_socket(theirs, &child->socket)) && lift(theirs);
+}
+
+// The child's standard input is a pipe that we never write to. When our end closes, however we die,
+// the kernel sends SIGIO to the child's group, and that ends a process which does not handle it.
+// The child holds our end too until it executes its program, so there is no moment to slip through.
+// Its own group also keeps the terminal's Ctrl-C from it.
+static bool tie_lifeline(void)
+{
+    return setpgid(0, 0) == 0 && fcntl(STDIN_FILENO, F_SETOWN, -getpid()) == 0 &&
+           fcntl(STDIN_FILENO, F_SETFL, O_ASYNC) == 0;
+}
+
+// Our handlers must not run in the child, which shares our memory.
+static void restore_signals(void)
+{
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction action;
+        if (sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_DFL &&
+            (action.sa_handler != SIG_IGN || number == SIGIO || number == SIGPIPE))
+            sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    }
+    sigset_t none;
+    sigemptyset(&none);
+    pthread_sigmask(SIG_SETMASK, &none, NULL);
+}
+
+// Runs in the child, and makes nothing but system calls.
+G_GNUC_NORETURN static void become(const struct child_command *command, const GArray *theirs,
+                                   volatile int *failure_ret)
+{
+    bool ok = !command->directory || chdir(command->directory) == 0;
+    for (guint i = 0; ok && i < theirs->len; i++)
+        ok = dup2(g_array_index(theirs, int, i), (int)i) >= 0;
+    if (ok && tie_lifeline()) {
+        restore_signals();
+        execve(command->arguments[0], (char *const *)command->arguments, command->environment);
+    }
+    *failure_ret = errno;
+    _exit(EXIT_FAILURE);
+}
+
+// Returns an errno. posix_spawn cannot tie the lifeline, and fork would copy all our page tables.
+static int spawn(const struct child_command *command, const GArray *theirs, pid_t *pid_ret)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    volatile int failure = 0;
+    pid_t pid = vfork(); // NOLINT(clang-analyzer-security.insecureAPI.vfork)
+    if (pid == 0)
+        become(command, theirs, &failure); // NOLINT(clang-analyzer-unix.Vfork)
+    if (pid < 0)
+        failure = errno;
+    else if (failure)
+        waitpid(pid, NULL, 0);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    *pid_ret = pid;
+    return failure;
+}
+
+struct child *child_start(const struct child_command *command, GError **error)
+{
+    g_autoptr(child) child = g_new(struct child, 1);
+    *child = (struct child){
+        .ended = true,
+        .output = {.fd = -1, .text = g_string_new(NULL)},
+        .errors = {.fd = -1, .text = g_string_new(NULL)},
+        .lifeline = -1,
+        .socket = -1,
+    };
+    g_autoptr(GArray) theirs = g_array_new(false, false, sizeof(int));
+    g_array_set_clear_func(theirs, (GDestroyNotify)file_close);
+
+    int failure =
+        open_descriptors(child, command, theirs) ? spawn(command, theirs, &child->pid) : errno;
+    if (failure != 0)
+        return error_null(error, "cannot run %s: %s", command->arguments[0], g_strerror(failure));
+    child->ended = false;
+    return g_steal_pointer(&child);
+}
+
+static void reap(struct child *child)
+{
+    TEMP_FAILURE_RETRY(waitpid(child->pid, &child->status, 0));
+    child->ended = true;
+}
+
+void child_destroy(struct child *child)
+{
+    if (!child)
+        return;
+    if (!child->ended) {
+        kill(-child->pid, SIGKILL);
+        reap(child);
+    }
+    file_close(&child->lifeline);
+    file_close(&child->socket);
+    file_close(&child->output.fd);
+    file_close(&child->errors.fd);
+    g_string_free(child->output.text, true);
+    g_string_free(child->errors.text, true);
+    g_free(child);
+}
+
+static void collect(struct child *child, struct child_stream *stream)
+{
+    size_t before = stream->text->len;
+    g_string_set_size(stream->text, before + READ_SIZE);
+    ssize_t count = read(stream->fd, stream->text->str + before, READ_SIZE);
+    bool at_end = count == 0 || (count < 0 && errno != EINTR);
+    g_string_truncate(stream->text, before + (size_t)MAX(count, 0));
+    if (stream->text->len > CHILD_MAX_OUTPUT) {
+        kill(-child->pid, SIGKILL);
+        at_end = true;
+    }
+    if (at_end)
+        file_close(&stream->fd);
+    if (child->output.fd < 0 && child->errors.fd < 0)
+        reap(child);
+}
+
+bool child_poll(struct child *const *children, size_t count, const struct launch_context *context,
+                GError **error)
+{
+    g_autofree struct pollfd *watched = g_new0(struct pollfd, 2 * count);
+    for (size_t i = 0; i < count; i++) {
+        watched[2 * i] = (struct pollfd){.fd = children[i]->output.fd, .events = POLLIN};
+        watched[2 * i + 1] = (struct pollfd){.fd = children[i]->errors.fd, .events = POLLIN};
+    }
+    int ready = poll(watched, 2 * count, POLL_INTERVAL_MS);
+    for (size_t i = 0; ready > 0 && i < 2 * count; i++) {
+        struct child *child = children[i / 2];
+        if (watched[i].revents)
+            collect(child, i % 2 ? &child->errors : &child->output);
+    }
+    return !launch_is_cancelled(context) || error_fail(error, "cancelled");
+}
+
+bool child_wait(struct child *child, const struct launch_context *context, GError **error)
+{
+    while (!child->ended)
+        if (!child_poll(&child, 1, context, error))
+            return false;
+    return true;
+}
+
+static bool wrote_too_much(const struct child *child)
+{
+    return MAX(child->output.text->len, child->errors.text->len) > CHILD_MAX_OUTPUT;
+}
+
+bool child_succeeded(const struct child *child)
+{
+    return child->ended && !wrote_too_much(child) && WIFEXITED(child->status) &&
+           WEXITSTATUS(child->status) == 0;
+}
+
+char *child_describe_end(const struct child *child)
+{
+    if (wrote_too_much(child))
+        return g_strdup_printf("printed more than the limit of %d MiB", CHILD_MAX_OUTPUT >> 20);
+    if (WIFSIGNALED(child->status)) {
+        int number = WTERMSIG(child->status);
+        return g_strdup_printf("was killed by signal %d (%s)", number, g_strsignal(number));
+    }
+    return g_strdup_printf("exited with status %d", WEXITSTATUS(child->status));
+}
