@@ -142,8 +142,8 @@ def test_each_new_build_is_converted_and_can_be_looked_up(daemon, sway):
 
 
 def test_a_build_that_cannot_be_converted_is_reported_and_the_next_is_tried(daemon, sway):
-    fueldbg("daemon", "watch", sway / "orders")
     Path(forc_build(sway / "orders")).write_bytes(b"not this package's code")
+    fueldbg("daemon", "watch", sway / "orders")
     wait_until(lambda: "no longer compile" in fueldbg("daemon", "status").stdout)
     forc_build(sway / "orders")
     assert settled_package(1)["failure"] is None
