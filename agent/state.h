@@ -43,7 +43,12 @@ struct fueldbg_agent {
     bool must_rewind;
     bool has_rewound; // the next moment is the one that the embedder restored
     uint32_t mute;
+    uint32_t least_trap;
     uint32_t trap_edits;
+    // Pointers that are used often come early, where a microcontroller reaches them in less code.
+    struct trap *sprung;
+    struct trap *traps_end;
+    uint8_t *request; // config.max_request bytes, at the end of the memory
     struct fueldbg_peer *host;
     struct fueldbg_config config;
 
@@ -54,12 +59,9 @@ struct fueldbg_agent {
     uint64_t floor;
     uint64_t stretch_start;
 
-    struct trap *sprung;
     // One for each trigger. Traps on a single instruction are spread over the rest by their offset,
     // so that a condition in a hot loop stays cheap among a thousand breakpoints.
     struct trap *lists[FUELDBG_TRIGGER_COUNT + OFFSET_LISTS];
-    struct trap *traps_end;
-    uint8_t *request;                      // config.max_request bytes, at the end of the memory
     _Alignas(struct trap) uint8_t traps[]; // up to traps_end, and with room up to `request`
 };
 

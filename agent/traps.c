@@ -196,6 +196,7 @@ void fueldbg__weigh_traps(struct fueldbg_agent *agent)
 {
     for (; agent->sprung; agent->sprung = agent->sprung->next_sprung) {
         agent->sprung->sprung = false;
-        weigh(agent, agent->sprung);
+        if (agent->sprung->id >= agent->least_trap)
+            weigh(agent, agent->sprung);
     }
 }

@@ -4,7 +4,7 @@
 #include "host/engine/internal.h"
 #include "host/engine/scope.h"
 
-// The user's own traps fire on the way back too, and each costs a round trip.
+// An agent from before Resume.least_trap stops at the user's traps on the way back too.
 enum { DETOUR_STOP_LIMIT = 256 };
 
 struct detour {
@@ -19,7 +19,8 @@ struct detour {
 static struct link_event *travel(struct session *session, enum fueldbg_motion motion,
                                  uint64_t count)
 {
-    struct link_resume resume = {.motion = motion, .count = count, .mute = UINT32_MAX};
+    struct link_resume resume = {
+        .motion = motion, .count = count, .mute = UINT32_MAX, .least_trap = TRAP_PAST};
     if (!link_resume(session->link, &resume, NULL))
         return NULL;
     for (;;) {
@@ -32,7 +33,8 @@ static struct link_event *travel(struct session *session, enum fueldbg_motion mo
 static void come_back(struct session *session)
 {
     const struct link_stop *now = session_stop(session);
-    g_autoptr(link_event) there = travel(session, FUELDBG_SEEK, now->count);
+    bool has_ended = now->phase >= FUELDBG_SUCCEEDED;
+    g_autoptr(link_event) there = travel(session, FUELDBG_SEEK, now->count + has_ended);
     if (!there || there->stop.phase == now->phase)
         return;
     // A failing instruction has a second moment with the same count.
@@ -53,8 +55,7 @@ struct detour *detour_begin(struct session *session)
     return detour;
 }
 
-// Takes over the event, which may be NULL.
-static void arrive(struct detour *detour, struct link_event *there)
+void detour_arrive(struct detour *detour, struct link_event *there)
 {
     struct session *session = detour->session;
     if (!detour->present) {
@@ -102,10 +103,9 @@ static enum detour_result go_back(struct detour *detour)
 {
     struct session *session = detour->session;
     enum detour_result result = DETOUR_GAVE_UP;
-    logs_set_traps(session, false);
     for (int stops = 0; stops < DETOUR_STOP_LIMIT && result == DETOUR_GAVE_UP; stops++) {
         struct link_event *there = travel(session, FUELDBG_BACKWARD, 0);
-        arrive(detour, there);
+        detour_arrive(detour, there);
         if (!there)
             break;
         if (stop_hit(&there->stop, TRAP_PAST))
@@ -171,7 +171,7 @@ bool future_visit(struct session *session, uint64_t distance, moment_visitor *vi
         return false;
     uint64_t count = session_stop(session)->count + distance;
     struct link_event *there = travel(session, FUELDBG_SEEK, count);
-    arrive(detour, there);
+    detour_arrive(detour, there);
     bool has_arrived = there && there->stop.count == count && there->stop.phase == FUELDBG_READY;
     if (has_arrived)
         visit(session, user);

@@ -13,12 +13,14 @@ enum trap_id {
     TRAP_FAILURE,
     TRAP_CALL,
     TRAP_LOG,
-    TRAP_PAST,
     TRAP_BEFORE_LOG,
     TRAP_STEP,
     TRAP_FRAME_LEFT,               // the function in which a step began returned, or was called
     TRAP_WATCH_FRAME = 0x50000000, // plus the id of a watchpoint on a variable
     TRAP_WATCH_INPUT = 0x60000000, // the same, for what its expression reads on the way
+    // These two come last, since runs that heed only them set the others aside by their ids.
+    TRAP_FOLLOW = 0x70000000, // plus the number of a bit of enum happening
+    TRAP_PAST = 0x7f000000,
 };
 
 // The code and the objects that the session knows.
@@ -193,6 +195,11 @@ void trap_at_call(struct session *session, uint32_t id, const struct frame *call
 bool stop_hit(const struct link_stop *stop, uint32_t id);
 
 // detour.c
+
+struct detour;
+
+// For one who moves the program itself. Takes over the stop, which is NULL if there was none.
+void detour_arrive(struct detour *detour, struct link_event *there);
 
 typedef void moment_visitor(struct session *session, void *user);
 

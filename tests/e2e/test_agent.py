@@ -185,6 +185,16 @@ def test_a_slot_watch_sees_each_new_value():
     assert all(old != new for old, new in zip(values, values[1:], strict=False))
 
 
+def test_traps_below_the_least_neither_fire_nor_count():
+    with listening(program(VAULT)) as target:
+        host, _ = target.attach()
+        host.set_trap(1, pb.CALL)
+        host.set_trap(2, pb.RETURN)
+        assert [hit.id for hit in host.resume(least_trap=2).hits] == [2]
+        assert host.resume(pb.BACKWARD, least_trap=2).count == 0
+        assert [(hit.id, hit.hits) for hit in host.resume().hits] == [(1, 1)]
+
+
 def test_receipts_and_code_are_reported_once_and_can_be_muted():
     case = program(VAULT)
     kinds = [next(iter(receipt)) for receipt in case["expect"]["receipts"]]
