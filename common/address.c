@@ -1,7 +1,8 @@
 #include "common/address.h"
 
 #include <netinet/in.h>
-#include <netinet/tcp.h>
+
+#include "common/os/descriptor.h"
 
 struct addrinfo *address_resolve(const char *address, GError **error)
 {
@@ -59,8 +60,8 @@ void address_tune_socket(int socket)
     static const struct {
         int level, name, value;
     } options[] = {
-        {IPPROTO_TCP, TCP_NODELAY, 1},   {SOL_SOCKET, SO_KEEPALIVE, 1},
-        {IPPROTO_TCP, TCP_KEEPIDLE, 15}, {IPPROTO_TCP, TCP_KEEPINTVL, 5},
+        {IPPROTO_TCP, TCP_NODELAY, 1},      {SOL_SOCKET, SO_KEEPALIVE, 1},
+        {IPPROTO_TCP, OS_TCP_KEEPIDLE, 15}, {IPPROTO_TCP, TCP_KEEPINTVL, 5},
         {IPPROTO_TCP, TCP_KEEPCNT, 4},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++)

@@ -1,35 +1,36 @@
 // Big-endian integers in memory, and a bounds-checked cursor. Needs only libc.
 #pragma once
 
-#include <endian.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the machine must be little-endian");
+
 static inline uint32_t load_be32(const void *from)
 {
     uint32_t value;
     memcpy(&value, from, sizeof value);
-    return be32toh(value);
+    return __builtin_bswap32(value);
 }
 
 static inline uint64_t load_be64(const void *from)
 {
     uint64_t value;
     memcpy(&value, from, sizeof value);
-    return be64toh(value);
+    return __builtin_bswap64(value);
 }
 
 static inline void store_be32(void *to, uint32_t value)
 {
-    value = htobe32(value);
+    value = __builtin_bswap32(value);
     memcpy(to, &value, sizeof value);
 }
 
 static inline void store_be64(void *to, uint64_t value)
 {
-    value = htobe64(value);
+    value = __builtin_bswap64(value);
     memcpy(to, &value, sizeof value);
 }
 

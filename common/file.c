@@ -2,11 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/file_guard.h"
+#include "common/os/descriptor.h"
+#include "common/os/program.h"
+#include "common/retry.h"
 
 enum { READ_CHUNK = 64 * 1024, MEBIBYTE = 1 << 20 };
 
@@ -21,7 +23,7 @@ static int read_all(int fd, size_t limit, char **data_ret, size_t *size_ret)
     size_t capacity = status.st_size ? (size_t)status.st_size + 1 : READ_CHUNK;
     size_t size = 0;
     g_autofree char *data = g_malloc(capacity + 1);
-    for (ssize_t got; (got = TEMP_FAILURE_RETRY(read(fd, data + size, capacity - size))) != 0;) {
+    for (ssize_t got; (got = RETRY_IF_INTERRUPTED(read(fd, data + size, capacity - size))) != 0;) {
         if (got < 0)
             return errno;
         size += (size_t)got;
@@ -66,7 +68,7 @@ void file_close(int *fd)
 bool file_write_all(int fd, const void *data, size_t size)
 {
     for (size_t done = 0; done < size;) {
-        ssize_t written = TEMP_FAILURE_RETRY(write(fd, (const char *)data + done, size - done));
+        ssize_t written = RETRY_IF_INTERRUPTED(write(fd, (const char *)data + done, size - done));
         if (written < 0)
             return false;
         done += (size_t)written;
@@ -76,7 +78,7 @@ bool file_write_all(int fd, const void *data, size_t size)
 
 int file_in_memory(const void *data, size_t size)
 {
-    int fd = memfd_create("fueldbg", MFD_CLOEXEC);
+    int fd = os_file_in_memory();
     if (fd >= 0 && (!file_write_all(fd, data, size) || lseek(fd, 0, SEEK_SET) != 0))
         file_close(&fd);
     return fd;
@@ -84,7 +86,8 @@ int file_in_memory(const void *data, size_t size)
 
 char *file_installed_path(const char *relative)
 {
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    char program[PATH_MAX] = "";
+    os_own_program(program);
     g_autofree char *path = g_build_filename(program, "../../..", relative, NULL);
     return g_canonicalize_filename(path, NULL);
 }

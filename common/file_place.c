@@ -17,7 +17,7 @@ bool file_fail_to_write(const char *name, int cause, GError **error)
 // Opening /dev/fd/N anew would start at the beginning of its file, and fails for a socket.
 static int descriptor_named(const char *folder, const char *name)
 {
-    g_autofree char *own = realpath("/proc/self/fd", NULL);
+    g_autofree char *own = realpath("/dev/fd", NULL);
     uint64_t number = 0;
     bool is_own = g_strcmp0(folder, own) == 0 && text_parse_u64(name, &number);
     return is_own && number <= INT_MAX ? (int)number : -1;

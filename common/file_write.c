@@ -1,16 +1,13 @@
 // Writes whole files. g_file_set_contents would replace devices and links, and drop the mode.
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/limits.h>
 #include <stdio.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "common/file.h"
 #include "common/file_guard.h"
 #include "common/file_place.h"
-
-#define ACCESS_LIST "system.posix_acl_access"
+#include "common/os/files.h"
 
 struct edition {
     const void *data;
@@ -33,11 +30,7 @@ static int inherit_access(int fd, const struct file_place *older)
     if (fchown(fd, older->status.st_uid, older->status.st_gid) != 0 &&
         fchown(fd, (uid_t)-1, older->status.st_gid) != 0)
         mode &= ~(mode_t)S_IRWXG | (mode & S_IRWXO) << 3;
-    g_autofree char *list = g_malloc(XATTR_SIZE_MAX);
-    ssize_t size = getxattr(older->path, ACCESS_LIST, list, XATTR_SIZE_MAX);
-    if (size < 0)
-        fremovexattr(fd, ACCESS_LIST);
-    else if (fsetxattr(fd, ACCESS_LIST, list, (size_t)size, 0) != 0)
+    if (!os_copy_access_list(older->path, fd))
         return errno;
     // File systems such as FAT have no modes to keep.
     return fchmod(fd, mode) == 0 || errno == EPERM || errno == ENOTSUP ? 0 : errno;
@@ -60,15 +53,14 @@ static int create_named(const char *path, const struct edition *edition)
 }
 
 // The file gets its name only once it is whole, so a process that is killed leaves no part behind.
-// Network and Windows file systems have no unnamed files, and some sandboxes forbid links.
+// macOS and network file systems have no unnamed files, and some sandboxes forbid links.
 static int create_whole(const char *folder, const char *path, const struct edition *edition)
 {
-    int fd = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, edition->mode);
+    int fd = os_open_unnamed(folder, edition->mode);
     if (fd < 0)
         return create_named(path, edition);
-    g_autofree char *unnamed = g_strdup_printf("/proc/self/fd/%d", fd);
     int cause = fill(fd, edition);
-    if (!cause && linkat(AT_FDCWD, unnamed, AT_FDCWD, path, AT_SYMLINK_FOLLOW) != 0) {
+    if (!cause && !os_give_name(fd, path)) {
         close(fd);
         return create_named(path, edition);
     }

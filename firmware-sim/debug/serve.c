@@ -7,6 +7,7 @@
 
 #include "common/address.h"
 #include "common/file.h"
+#include "common/os/descriptor.h"
 #include "common/token.h"
 #include "firmware-sim/debug/target.h"
 #include "firmware-sim/debug/token_file.h"
@@ -84,7 +85,7 @@ static void hang_up(struct server *server, size_t index)
 
 static void welcome(struct server *server)
 {
-    int socket = accept4(server->listener, NULL, NULL, SOCK_CLOEXEC);
+    int socket = os_accept(server->listener);
     if (socket < 0)
         return;
     struct fueldbg_agent *agent = target_agent(server->target);
@@ -134,7 +135,7 @@ static int listen_on(const char *address, struct sockaddr_storage *bound_ret, GE
     g_autoptr(addrinfo) where = address_resolve(address, error);
     if (!where)
         return -1;
-    int listener = socket(where->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    int listener = os_socket(where->ai_family, true);
     if (listener >= 0 &&
         setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
         bind(listener, where->ai_addr, where->ai_addrlen) == 0 &&

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sys/mman.h>
 
+#include "common/os/memory.h"
 #include "firmware-sim/vm/fast.h"
 #include "firmware-sim/vm/memory.h"
 
@@ -77,9 +78,9 @@ struct vm *reuse_take_memory(struct vm_reuse *reuse, GError **error)
         return error_null(error, "cannot reserve the VM's memory: %s", g_strerror(errno));
     // Most programs stay near the two ends, where a huge page would be cleared for nothing. One
     // that grows past them would spend most of its time in faults on small pages.
-    (void)madvise(vm, MAPPING_SIZE, MADV_NOHUGEPAGE);
-    (void)madvise((char *)vm + SMALL_PAGES_SIZE, FUEL_MEMORY_SIZE - 2 * SMALL_PAGES_SIZE,
-                  MADV_HUGEPAGE);
+    os_advise_huge_pages(vm, MAPPING_SIZE, false);
+    os_advise_huge_pages((char *)vm + SMALL_PAGES_SIZE, FUEL_MEMORY_SIZE - 2 * SMALL_PAGES_SIZE,
+                         true);
     vm->stale_start = FUEL_MEMORY_SIZE;
     return vm;
 }

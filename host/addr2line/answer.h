@@ -85,9 +85,10 @@ void answer_other_names(struct printer *printer, const struct choice *choice,
 static inline struct fueldbg_text answer_path(const struct printer *printer,
                                               struct fueldbg_text path)
 {
-    const char *slash = printer->options->basenames ? memrchr(path.data, '/', path.length) : NULL;
-    return slash ? (struct fueldbg_text){slash + 1, path.length - (size_t)(slash + 1 - path.data)}
-                 : path;
+    size_t start = printer->options->basenames ? path.length : 0;
+    while (start > 0 && path.data[start - 1] != '/')
+        start--;
+    return start ? (struct fueldbg_text){path.data + start, path.length - start} : path;
 }
 
 // Without inlines, LLVM names the function that the code was compiled into, at the innermost line.

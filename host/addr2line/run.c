@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "common/retry.h"
 #include "host/addr2line/query.h"
 
 enum {
@@ -150,7 +151,7 @@ static bool answer_lines(struct run *run, size_t size, struct partial_line *part
 static bool answer_stream(struct run *run, int input)
 {
     for (struct partial_line partial = {0}; !run->out.cause; spool_flush(&run->out)) {
-        ssize_t got = TEMP_FAILURE_RETRY(
+        ssize_t got = RETRY_IF_INTERRUPTED(
             read(input, run->input + partial.length, INPUT_SIZE - partial.length));
         if (got < 0) {
             snprintf(run->message, ADDR2LINE_MESSAGE_SIZE, "cannot read the input: %s",

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "common/retry.h"
+
 #define NOT_UTF8 UINT32_MAX
 
 enum { BYTE_ESCAPE_LENGTH = 4 };
@@ -12,7 +14,8 @@ static const char hex_digits[] = "0123456789abcdef";
 void spool_flush(struct spool *out)
 {
     for (size_t done = 0; done < out->used && !out->cause;) {
-        ssize_t written = TEMP_FAILURE_RETRY(write(out->fd, out->buffer + done, out->used - done));
+        ssize_t written =
+            RETRY_IF_INTERRUPTED(write(out->fd, out->buffer + done, out->used - done));
         if (written < 0)
             out->cause = errno;
         else

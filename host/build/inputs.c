@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "common/file.h"
+#include "common/os/status.h"
 #include "common/text.h"
 #include "host/build/toolchain.h"
 
@@ -80,9 +81,9 @@ static char *describe_status(const char *path, const struct stat *status)
     if (S_ISDIR(status->st_mode))
         return realpath(path, NULL);
     return g_strdup_printf("%ju %jd %jd.%ld %jd.%ld", (uintmax_t)status->st_ino,
-                           (intmax_t)status->st_size, (intmax_t)status->st_mtim.tv_sec,
-                           status->st_mtim.tv_nsec, (intmax_t)status->st_ctim.tv_sec,
-                           status->st_ctim.tv_nsec);
+                           (intmax_t)status->st_size, (intmax_t)os_modified(status).tv_sec,
+                           os_modified(status).tv_nsec, (intmax_t)os_changed(status).tv_sec,
+                           os_changed(status).tv_nsec);
 }
 
 // NULL for what is too large or not a file, which is then judged by its status alone.
@@ -100,8 +101,8 @@ static char *hash_content(const char *path, const struct stat *status)
 
 static bool is_newer(const struct stat *status, const struct timespec *time)
 {
-    return status->st_ctim.tv_sec != time->tv_sec ? status->st_ctim.tv_sec > time->tv_sec
-                                                  : status->st_ctim.tv_nsec > time->tv_nsec;
+    return os_changed(status).tv_sec != time->tv_sec ? os_changed(status).tv_sec > time->tv_sec
+                                                     : os_changed(status).tv_nsec > time->tv_nsec;
 }
 
 static bool has_newer_link(const char *path, const struct timespec *time)

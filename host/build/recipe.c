@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "common/os/program.h"
+#include "common/os/status.h"
 #include "common/text.h"
 #include "common/version.h"
 #include "host/build/toolchain.h"
@@ -26,17 +28,24 @@ static void describe_environment(GString *out, const struct launch_context *cont
     g_string_append(out, real ?: "");
 }
 
-// It names the very file that this process runs: another fueldbg may convert differently, and a
-// daemon outlives an installation over its own path.
+// The file that this process runs: another fueldbg may convert differently. It is looked at when
+// the process starts, since a daemon outlives an installation over its own path.
+static struct stat program;
+
+__attribute__((constructor)) static void note_program(void)
+{
+    char path[PATH_MAX];
+    if (os_own_program(path))
+        stat(path, &program);
+}
+
 char *recipe_make(const struct forc_tool *tool, const char *profile)
 {
-    struct stat program = {0};
-    stat("/proc/self/exe", &program);
     g_autofree char *toolchain = toolchain_describe(tool->directory, tool->context);
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, FUELDBG_VERSION " %jd %jd.%09ld\n%s\n%s\n%s\n", (intmax_t)program.st_size,
-                    (intmax_t)program.st_mtim.tv_sec, program.st_mtim.tv_nsec, tool->path,
-                    toolchain, profile);
+                    (intmax_t)os_modified(&program).tv_sec, os_modified(&program).tv_nsec,
+                    tool->path, toolchain, profile);
     describe_environment(text, tool->context);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, (gssize)text->len);
 }

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "common/file.h"
+#include "common/os/status.h"
 #include "common/text.h"
 #include "host/build/toml.h"
 #include "host/forc/files/manifest.h"
@@ -24,8 +25,8 @@ static void describe_program(GString *out, const char *path)
     struct stat status;
     if (stat(path, &status) == 0)
         g_string_append_printf(out, "%s %ju %jd %jd.%ld\n", path, (uintmax_t)status.st_ino,
-                               (intmax_t)status.st_size, (intmax_t)status.st_mtim.tv_sec,
-                               status.st_mtim.tv_nsec);
+                               (intmax_t)status.st_size, (intmax_t)os_modified(&status).tv_sec,
+                               os_modified(&status).tv_nsec);
 }
 
 // A toolchain's folder is named after its channel, and may add a date and the kind of machine.

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "common/cli.h"
+#include "common/os/program.h"
 #include "common/version.h"
 #include "host/addr2line/addr2line.h"
 #include "host/object/object.h"
@@ -66,7 +67,9 @@ static int run(const struct cli_args *args, GError **error)
     if (!addr2line_options_init(&options, args->argc, args->argv, message))
         return error_usage(error, "%s", message);
     if (options.wants_help) {
-        execv("/proc/self/exe", (char *[]){"fueldbg", "addr2line", "--help", NULL});
+        char host[PATH_MAX];
+        if (os_own_program(host))
+            execv(host, (char *[]){"fueldbg", "addr2line", "--help", NULL});
         return error_fail(error, "cannot show the help; try `fueldbg addr2line --help`");
     }
     if (options.wants_version) {

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "common/file.h"
+#include "common/os/status.h"
 #include "host/build/build.h"
 #include "host/forc/files/manifest.h"
 #include "host/model/code.h"
@@ -46,7 +47,8 @@ static gint64 modified_at(const char *path)
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
         return 0;
-    return status.st_mtim.tv_sec * G_GINT64_CONSTANT(1000000000) + status.st_mtim.tv_nsec;
+    return os_modified(&status).tv_sec * G_GINT64_CONSTANT(1000000000) +
+           os_modified(&status).tv_nsec;
 }
 
 // A package that was renamed leaves more than one.

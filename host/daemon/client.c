@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 
 #include "common/file.h"
+#include "common/os/descriptor.h"
 #include "common/token.h"
 #include "common/version.h"
 #include "host/daemon/builds.h"
@@ -28,7 +29,7 @@ static bool connect_to_daemon(struct daemon_client *client, GError **error)
     if (client->socket < 0)
         return false;
     if (connect(client->socket, (struct sockaddr *)&address, sizeof address) == 0)
-        return daemon_peer_is_user(client->socket) ||
+        return os_peer_is_own_user(client->socket) ||
                error_fail(error, "%s belongs to another user", address.sun_path);
     if (errno == ENOENT || errno == ECONNREFUSED)
         return error_fail(error, "no daemon is running");

@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "common/os/descriptor.h"
 #include "host/daemon/internal.h"
 #include "host/daemon/wire.h"
 #include "host/link/loop.h"
@@ -78,7 +79,7 @@ static void welcome(struct daemon *daemon, int socket)
 {
     g_autofree struct client *client = g_new(struct client, 1);
     *client = (struct client){.daemon = daemon, .socket = socket};
-    if (!daemon_peer_is_user(socket)) {
+    if (!os_peer_is_own_user(socket)) {
         close(socket);
     } else if (g_hash_table_size(daemon->clients) < DAEMON_CLIENT_LIMIT &&
                uv_thread_create(&client->thread, run_client, client) == 0) {
@@ -103,7 +104,7 @@ static void on_pause_over(uv_timer_t *timer)
 static void on_arrival(uv_poll_t *arrivals, G_GNUC_UNUSED int status, G_GNUC_UNUSED int events)
 {
     struct daemon *daemon = arrivals->data;
-    int socket = accept4(daemon->listener->socket, NULL, NULL, SOCK_CLOEXEC);
+    int socket = os_accept(daemon->listener->socket);
     if (socket >= 0) {
         welcome(daemon, socket);
     } else if (errno == EMFILE || errno == ENFILE) {
@@ -158,9 +159,12 @@ static void start_handles(struct daemon *daemon)
 // Each program being debugged takes a dozen descriptors, and the usual soft limit is 1,024.
 static void allow_all_descriptors(void)
 {
+    enum { MOST_ON_MACOS = 10240 }; // which calls its hard limit infinite
     struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
+        return;
+    limit.rlim_cur = limit.rlim_max == RLIM_INFINITY ? MOST_ON_MACOS : limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 bool daemon_serve(struct daemon_listener *listener, const GPtrArray *packages,

@@ -6,6 +6,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "common/os/descriptor.h"
+
 char *daemon_path(const char *suffix)
 {
     return g_strconcat(g_get_user_runtime_dir(), "/fueldbg/daemon.", suffix, NULL);
@@ -22,17 +24,10 @@ int daemon_socket_create(struct sockaddr_un *address_ret, GError **error)
                   path);
         return -1;
     }
-    int descriptor = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    int descriptor = os_socket(AF_UNIX, true);
     if (descriptor < 0)
         error_set(error, ERROR_FAILED, "cannot make a socket: %s", g_strerror(errno));
     return descriptor;
-}
-
-bool daemon_peer_is_user(int socket)
-{
-    struct ucred peer;
-    socklen_t size = sizeof peer;
-    return getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid();
 }
 
 struct daemon_message *daemon_message_create(void)
@@ -159,7 +154,7 @@ bool daemon_receive_streams(int socket, int streams_ret[DAEMON_STREAM_COUNT], GE
         return false;
     struct envelope envelope;
     envelope_init(&envelope);
-    if (recvmsg(socket, &envelope.header, MSG_CMSG_CLOEXEC | MSG_DONTWAIT) != 1)
+    if (os_receive_descriptors(socket, &envelope.header) != 1)
         return fail_as_closed(error);
 
     const struct cmsghdr *rights = CMSG_FIRSTHDR(&envelope.header);

@@ -19,9 +19,6 @@ char *daemon_path(const char *suffix);
 // A Unix socket, and the daemon's address for it. -1 on failure.
 int daemon_socket_create(struct sockaddr_un *address_ret, GError **error);
 
-// Whether the other end of the socket runs as this user.
-bool daemon_peer_is_user(int socket);
-
 // A message being written: the members go to `json`.
 struct daemon_message {
     GString *text;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "common/os/status.h"
 #include "host/build/package.h"
 #include "host/object/store.h"
 
@@ -31,7 +32,7 @@ static int64_t written_at(const struct model *model)
 {
     struct stat status = {0};
     stat(model->path, &status);
-    return status.st_mtim.tv_sec * INT64_C(1000000000) + status.st_mtim.tv_nsec;
+    return os_modified(&status).tv_sec * INT64_C(1000000000) + os_modified(&status).tv_nsec;
 }
 
 // The number of folders that the two paths start with alike.

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/os/program.h"
 #include "host/addr2line/addr2line.h"
 
 enum { LEFT_TO_HOST = -1 };
@@ -15,7 +16,7 @@ static int run_host(char **argv)
 {
     static const char from_bin[] = "/../libexec/fueldbg/fueldbg-host";
     char path[PATH_MAX + sizeof from_bin];
-    if (!realpath("/proc/self/exe", path)) {
+    if (!os_own_program(path)) {
         perror("fueldbg: cannot find its own executable");
         return EXIT_FAILURE;
     }
@@ -84,8 +85,9 @@ static int run_alias(const struct alias *alias, int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    const char *slash = argc > 0 ? strrchr(argv[0], '/') : NULL;
     for (size_t i = 0; argc > 0 && i < sizeof aliases / sizeof *aliases; i++) {
-        if (strcmp(basename(argv[0]), aliases[i].name) == 0)
+        if (strcmp(slash ? slash + 1 : argv[0], aliases[i].name) == 0)
             return run_alias(&aliases[i], argc, argv);
     }
     return run_command(argc, argv);

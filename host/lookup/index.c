@@ -1,7 +1,8 @@
 #include "host/lookup/index.h"
 
-#include <elf.h>
 #include <string.h>
+
+#include "common/os/elf.h"
 
 static bool lies_in(struct index_bytes whole, uint64_t offset, uint64_t size)
 {

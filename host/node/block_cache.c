@@ -4,6 +4,7 @@
 #include <glib/gstdio.h>
 
 #include "common/file.h"
+#include "common/os/status.h"
 #include "common/text.h"
 #include "common/version.h"
 #include "host/node/listing.h"
@@ -45,7 +46,8 @@ static GArray *list_blocks(const char *folder)
         GStatBuf facts;
         if (!g_str_has_suffix(name, SUFFIX) || g_stat(path, &facts) != 0 || !S_ISREG(facts.st_mode))
             continue;
-        gint64 time = facts.st_mtim.tv_sec * G_USEC_PER_SEC + facts.st_mtim.tv_nsec / 1000;
+        gint64 time =
+            os_modified(&facts).tv_sec * G_USEC_PER_SEC + os_modified(&facts).tv_nsec / 1000;
         g_array_append_val(blocks, ((struct kept){g_steal_pointer(&path), time, facts.st_size}));
     }
     g_array_sort(blocks, newest_first);

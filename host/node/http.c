@@ -3,9 +3,9 @@
 #include <curl/curl.h>
 #include <dlfcn.h>
 
+#include "common/os/program.h"
 #include "common/version.h"
 
-#define LIBCURL "libcurl.so.4"
 // OpenSSL's name for a file of trusted certificates. libcurl does not read it by itself.
 #define TRUST_VARIABLE "SSL_CERT_FILE"
 
@@ -37,13 +37,13 @@ struct http {
 // The library stays loaded: its resolver threads may outlive a request.
 static bool load_library(struct http *http, GError **error)
 {
-    void *library = dlopen(LIBCURL, RTLD_NOW | RTLD_LOCAL);
+    void *library = dlopen(OS_LIBCURL, RTLD_NOW | RTLD_LOCAL);
     if (!library)
         return error_fail(error, "reaching a node needs libcurl: %s", dlerror());
 #define X(name)                                                                                    \
     http->name = dlsym(library, "curl_" #name);                                                    \
     if (!http->name)                                                                               \
-        return error_fail(error, "%s lacks curl_%s", LIBCURL, #name);
+        return error_fail(error, "%s lacks curl_%s", OS_LIBCURL, #name);
     CURL_FUNCTIONS(X)
 #undef X
     return true;

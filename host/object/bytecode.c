@@ -1,7 +1,6 @@
 #include "host/object/bytecode.h"
 
-#include <elf.h>
-
+#include "common/os/elf.h"
 #include "host/model/validate.h"
 #include "host/object/conventions_section.h"
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "common/file.h"
+#include "common/retry.h"
 #include "host/model/tree.h"
 #include "host/object/index.h"
 #include "host/object/variables_section.h"
@@ -36,7 +37,7 @@ struct dwarf_job *dwarf_job_start(GBytes *object, const char *name, GError **err
 static int wait_for(struct dwarf_job *job)
 {
     int status = -1;
-    TEMP_FAILURE_RETRY(waitpid(job->process, &status, 0));
+    RETRY_IF_INTERRUPTED(waitpid(job->process, &status, 0));
     job->process = 0;
     return status;
 }

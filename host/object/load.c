@@ -1,8 +1,8 @@
-#include <elf.h>
 #include <string.h>
 
 #include "common/file.h"
 #include "common/file_guard.h"
+#include "common/os/elf.h"
 #include "host/object/bytecode.h"
 #include "host/object/dwarf_job.h"
 #include "host/object/index.h"

@@ -4,12 +4,13 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <uv.h>
 
 #include "common/file.h"
+#include "common/retry.h"
 
 enum { POLL_INTERVAL_MS = 100, READ_SIZE = 1 << 16 };
 
@@ -17,7 +18,7 @@ enum { POLL_INTERVAL_MS = 100, READ_SIZE = 1 << 16 };
 static bool add_pipe(GArray *theirs, int their_end, int *ours)
 {
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
+    if (uv_pipe(ends, 0, 0) != 0)
         return false;
     g_array_append_val(theirs, ends[their_end]);
     *ours = ends[1 - their_end];
@@ -27,7 +28,7 @@ static bool add_pipe(GArray *theirs, int their_end, int *ours)
 static bool add_socket(GArray *theirs, int *ours)
 {
     int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    if (uv_socketpair(SOCK_STREAM, 0, ends, 0, 0) != 0)
         return false;
     g_array_append_val(theirs, ends[0]);
     *ours = ends[1];
@@ -69,62 +70,17 @@ static bool open_descriptors(struct child *child, const struct child_command *co
     return ok && (!command->has_socket || add_socket(theirs, &child->socket)) && lift(theirs);
 }
 
-// The child's standard input is a pipe that we never write to. When our end closes, however we die,
-// the kernel sends SIGIO to the child's group, and that ends a process which does not handle it.
-// The child holds our end too until it executes its program, so there is no moment to slip through.
-// Its own group also keeps the terminal's Ctrl-C from it.
-static bool tie_lifeline(void)
+// Returns 0 or an errno value.
+static int spawn(const struct child_command *command, const GArray *theirs, struct child *child)
 {
-    return setpgid(0, 0) == 0 && fcntl(STDIN_FILENO, F_SETOWN, -getpid()) == 0 &&
-           fcntl(STDIN_FILENO, F_SETFL, O_ASYNC) == 0;
-}
-
-// Our handlers must not run in the child, which shares our memory.
-static void restore_signals(void)
-{
-    for (int number = 1; number < NSIG; number++) {
-        struct sigaction action;
-        if (sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_DFL &&
-            (action.sa_handler != SIG_IGN || number == SIGIO || number == SIGPIPE))
-            sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-    }
-    sigset_t none;
-    sigemptyset(&none);
-    pthread_sigmask(SIG_SETMASK, &none, NULL);
-}
-
-// Runs in the child, and makes nothing but system calls.
-G_GNUC_NORETURN static void become(const struct child_command *command, const GArray *theirs,
-                                   volatile int *failure_ret)
-{
-    bool ok = !command->directory || chdir(command->directory) == 0;
-    for (guint i = 0; ok && i < theirs->len; i++)
-        ok = dup2(g_array_index(theirs, int, i), (int)i) >= 0;
-    if (ok && tie_lifeline()) {
-        restore_signals();
-        execve(command->arguments[0], (char *const *)command->arguments, command->environment);
-    }
-    *failure_ret = errno;
-    _exit(EXIT_FAILURE);
-}
-
-// Returns an errno. posix_spawn cannot tie the lifeline, and fork would copy all our page tables.
-static int spawn(const struct child_command *command, const GArray *theirs, pid_t *pid_ret)
-{
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    volatile int failure = 0;
-    pid_t pid = vfork(); // NOLINT(clang-analyzer-security.insecureAPI.vfork)
-    if (pid == 0)
-        become(command, theirs, &failure); // NOLINT(clang-analyzer-unix.Vfork)
-    if (pid < 0)
-        failure = errno;
-    else if (failure)
-        waitpid(pid, NULL, 0);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    *pid_ret = pid;
-    return failure;
+    struct os_command given = {
+        .arguments = (char *const *)command->arguments,
+        .directory = command->directory,
+        .environment = command->environment,
+        .descriptors = (const int *)theirs->data,
+        .descriptor_count = theirs->len,
+    };
+    return os_spawn(&given, &child->process);
 }
 
 struct child *child_start(const struct child_command *command, GError **error)
@@ -140,8 +96,7 @@ struct child *child_start(const struct child_command *command, GError **error)
     g_autoptr(GArray) theirs = g_array_new(false, false, sizeof(int));
     g_array_set_clear_func(theirs, (GDestroyNotify)file_close);
 
-    int failure =
-        open_descriptors(child, command, theirs) ? spawn(command, theirs, &child->pid) : errno;
+    int failure = open_descriptors(child, command, theirs) ? spawn(command, theirs, child) : errno;
     if (failure != 0)
         return error_null(error, "cannot run %s: %s", command->arguments[0], g_strerror(failure));
     child->ended = false;
@@ -150,7 +105,7 @@ struct child *child_start(const struct child_command *command, GError **error)
 
 static void reap(struct child *child)
 {
-    TEMP_FAILURE_RETRY(waitpid(child->pid, &child->status, 0));
+    RETRY_IF_INTERRUPTED(waitpid(child->process.pid, &child->status, 0));
     child->ended = true;
 }
 
@@ -158,10 +113,12 @@ void child_destroy(struct child *child)
 {
     if (!child)
         return;
-    if (!child->ended) {
-        kill(-child->pid, SIGKILL);
+    if (!child->ended || child->process.guard)
+        kill(-child->process.group, SIGKILL);
+    if (!child->ended)
         reap(child);
-    }
+    if (child->process.guard)
+        RETRY_IF_INTERRUPTED(waitpid(child->process.guard, NULL, 0));
     file_close(&child->lifeline);
     file_close(&child->socket);
     file_close(&child->output.fd);
@@ -179,7 +136,7 @@ static void collect(struct child *child, struct child_stream *stream)
     bool at_end = count == 0 || (count < 0 && errno != EINTR);
     g_string_truncate(stream->text, before + (size_t)MAX(count, 0));
     if (stream->text->len > CHILD_MAX_OUTPUT) {
-        kill(-child->pid, SIGKILL);
+        kill(-child->process.group, SIGKILL);
         at_end = true;
     }
     if (at_end)

@@ -3,9 +3,9 @@
 #pragma once
 
 #include <stddef.h>
-#include <sys/types.h>
 
 #include "common/error.h"
+#include "common/os/process.h"
 #include "host/system/context.h"
 
 enum {
@@ -28,7 +28,7 @@ struct child_stream {
 };
 
 struct child {
-    pid_t pid;
+    struct os_process process;
     bool ended;
     int status; // from waitpid, once it has ended
     struct child_stream output;

@@ -71,7 +71,7 @@ def define(env: Environment) -> Products:
     alone = env.Clone(
         LIBS=[], LINKFLAGS=[*env["LINKFLAGS"], *([] if env["sanitize"] else ["-static"])]
     )
-    front = program(alone, "bin/fueldbg", "host/front/main.c", host + lookup)
+    front = program(alone, "bin/fueldbg", "host/front/main.c", host + lookup + common)
     of_host = host + lookup + agent + common
     simulator = toolchain.with_static_libraries(env)
     programs = [

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "common/json.h"
+#include "common/retry.h"
 #include "host/dap/dap.h"
 #include "host/dap/framing.h"
 #include "host/engine/commands/console.h"
@@ -78,7 +79,7 @@ static size_t read_until(int socket, const char *event)
     g_autoptr(GString) received = g_string_new(NULL);
     size_t responses = 0;
     char chunk[4096];
-    for (ssize_t count; (count = TEMP_FAILURE_RETRY(read(socket, chunk, sizeof chunk))) > 0;) {
+    for (ssize_t count; (count = RETRY_IF_INTERRUPTED(read(socket, chunk, sizeof chunk))) > 0;) {
         g_string_append_len(received, chunk, count);
         struct dap_frame frame;
         while (dap_frame_parse(received->str, received->len, &frame, NULL) && frame.body) {

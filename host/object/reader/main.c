@@ -1,11 +1,11 @@
 // fueldbg-dwarf JOB: the only program that links libdwarf. host/object/dwarf_job.h starts it.
 #include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "common/file.h"
+#include "common/os/process.h"
 #include "host/model/variables.h"
 #include "host/object/bytecode.h"
 #include "host/object/dwarf_job.h"
@@ -36,22 +36,12 @@ static void lower_limit(int resource, rlim_t most)
     setrlimit(resource, &limit);
 }
 
-// Under a sanitizer this is terabytes.
-static rlim_t mapped_size(void)
-{
-    size_t size = 0;
-    g_autofree char *pages = file_read("/proc/self/statm", (size_t)getpagesize(), &size, NULL);
-    return pages ? g_ascii_strtoull(pages, NULL, 10) * (rlim_t)getpagesize() : 0;
-}
-
 // Ctrl-C at a prompt is meant for the program that is being debugged.
 static void confine(void)
 {
-    closefrom(STDERR_FILENO + 1);
+    os_confine((size_t)DWARF_MEMORY_LIMIT_MB << 20);
     signal(SIGINT, SIG_IGN);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     lower_limit(RLIMIT_CORE, 0);
-    lower_limit(RLIMIT_AS, mapped_size() + ((rlim_t)DWARF_MEMORY_LIMIT_MB << 20));
     lower_limit(RLIMIT_CPU, DWARF_SECONDS_LIMIT);
 }
 

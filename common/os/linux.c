@@ -1,0 +1,137 @@
+// Where Linux has a call that is faster or safer than the portable way in posix.c.
+#include "common/os/descriptor.h"
+#include "common/os/files.h"
+#include "common/os/kernel.h"
+#include "common/os/memory.h"
+#include "common/os/process.h"
+
+#if OS_USES_LINUX
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+int os_socket(int family, bool is_nonblocking)
+{
+    return socket(family, SOCK_STREAM | SOCK_CLOEXEC | (is_nonblocking ? SOCK_NONBLOCK : 0), 0);
+}
+
+int os_accept(int listener)
+{
+    return accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+}
+
+ssize_t os_receive_descriptors(int socket, struct msghdr *message)
+{
+    return recvmsg(socket, message, MSG_CMSG_CLOEXEC | MSG_DONTWAIT);
+}
+
+int os_file_in_memory(void)
+{
+    return memfd_create("fueldbg", MFD_CLOEXEC);
+}
+
+int os_open_unnamed(const char *folder, mode_t mode)
+{
+    return open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+}
+
+bool os_give_name(int unnamed, const char *path)
+{
+    char link[sizeof "/proc/self/fd/-2147483648"];
+    (void)snprintf(link, sizeof link, "/proc/self/fd/%d", unnamed);
+    return linkat(AT_FDCWD, link, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+}
+
+void os_advise_huge_pages(void *start, size_t size, bool wants_them)
+{
+    (void)madvise(start, size, wants_them ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+}
+
+// When our end of the pipe closes, the kernel sends SIGIO to the child's group, and that ends a
+// process which does not handle it. The child holds our end too until it executes its program, so
+// there is no moment to slip through.
+static bool tie_lifeline(void)
+{
+    return setpgid(0, 0) == 0 && fcntl(STDIN_FILENO, F_SETOWN, -getpid()) == 0 &&
+           fcntl(STDIN_FILENO, F_SETFL, O_ASYNC) == 0;
+}
+
+// Our handlers must not run in the child, which shares our memory.
+static void restore_signals(void)
+{
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction action;
+        if (sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_DFL &&
+            (action.sa_handler != SIG_IGN || number == SIGIO || number == SIGPIPE))
+            sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    }
+    sigset_t none;
+    sigemptyset(&none);
+    pthread_sigmask(SIG_SETMASK, &none, NULL);
+}
+
+// Runs in the child, and makes nothing but system calls.
+_Noreturn static void become(const struct os_command *command, volatile int *failure_ret)
+{
+    bool ok = !command->directory || chdir(command->directory) == 0;
+    for (size_t i = 0; ok && i < command->descriptor_count; i++)
+        ok = dup2(command->descriptors[i], (int)i) >= 0;
+    if (ok && tie_lifeline()) {
+        restore_signals();
+        execve(command->arguments[0], command->arguments, command->environment);
+    }
+    *failure_ret = errno;
+    _exit(EXIT_FAILURE);
+}
+
+// posix_spawn cannot tie the lifeline, and fork would copy all our page tables.
+int os_spawn(const struct os_command *command, struct os_process *process_ret)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    volatile int failure = 0;
+    pid_t pid = vfork(); // NOLINT(clang-analyzer-security.insecureAPI.vfork)
+    if (pid == 0)
+        become(command, &failure); // NOLINT(clang-analyzer-unix.Vfork)
+    if (pid < 0)
+        failure = errno;
+    else if (failure)
+        waitpid(pid, NULL, 0);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (!failure)
+        *process_ret = (struct os_process){.pid = pid, .group = pid};
+    return failure;
+}
+
+// Under a sanitizer this is terabytes.
+static rlim_t mapped_size(void)
+{
+    char pages[sizeof "18446744073709551615"] = "";
+    int fd = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return 0;
+    bool is_read = read(fd, pages, sizeof pages - 1) > 0;
+    close(fd);
+    return is_read ? strtoull(pages, NULL, 10) * (rlim_t)getpagesize() : 0;
+}
+
+void os_confine(size_t memory)
+{
+    closefrom(STDERR_FILENO + 1);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    rlim_t most = mapped_size() + memory;
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) == 0 && most < limit.rlim_cur)
+        setrlimit(RLIMIT_AS, &(struct rlimit){most, limit.rlim_max});
+}
+
+#endif
