@@ -146,12 +146,18 @@ static bool read_listing(struct conversion *conversion, GError **error)
 static bool read_map(struct conversion *conversion, GError **error)
 {
     const char *path = conversion->outputs->map;
+    struct join *join = &conversion->join;
+    if (!path) {
+        join->map.spans = ARENA_NEW(join->arena, struct map_span, conversion->model->row_count);
+        join->map.is_absent = true;
+        return conversion->program || error_fail(error, "there is neither a map nor a listing");
+    }
     size_t size = 0;
     g_autofree char *data = file_read(path, JSON_SIZE_LIMIT, &size, error);
     if (!data)
         return false;
-    return source_map_parse(conversion->join.sources, data, size, conversion->model->row_count,
-                            &conversion->join.map, error) ||
+    return source_map_parse(join->sources, data, size, conversion->model->row_count, &join->map,
+                            error) ||
            error_prefix(error, "%s: ", path);
 }
 

@@ -8,7 +8,8 @@ enum { BYTECODE_SIZE_LIMIT = 64 << 20, LISTING_SIZE_LIMIT = 1 << 30 };
 // Paths of files.
 struct forc_outputs {
     const char *bytecode;
-    const char *map;                // forc's JSON of any version, or its debug_symbols.obj
+    const char *map;                // forc's JSON of any version, or its debug_symbols.obj;
+                                    // optional with a listing
     const char *listing;            // optional. It may hold many programs: the bytecode picks one
     const char *abi;                // optional
     const char *const *prefix_maps; // optional: OLD=NEW for the paths of sources, up to a NULL

@@ -18,6 +18,7 @@ struct source_map {
     struct map_span *spans; // one for each instruction
     uint32_t strays;        // entries past the last instruction
     bool has_ends;          // false for DWARF, whose spans are empty
+    bool is_absent;         // forc wrote none, so an instruction without a span tells nothing
 };
 
 // Loads the files that the map names, and fails if a span does not fit its file.

@@ -38,6 +38,8 @@ static bool align_function(struct join *join, uint32_t function, GError **error)
     g_autoptr(GArray) expectations = g_array_new(false, false, sizeof(struct expectation));
     evidence_observe(join, code, observations);
     evidence_expect(join, function, expectations);
+    for (guint i = 0; join->map.is_absent && i < expectations->len; i++)
+        g_array_index(expectations, struct expectation, i).evidence.span = (struct map_span){0};
     g_autofree uint32_t *matches = g_new(uint32_t, observations->len + 1);
     uint32_t unexplained = match_evidence(observations, expectations, matches);
     if (!is_understood(unexplained, observations->len))
