@@ -3,6 +3,7 @@
 
 #include "common/file.h"
 #include "common/text.h"
+#include "firmware-sim/code_list.h"
 #include "firmware-sim/debug/serve.h"
 #include "firmware-sim/job.h"
 #include "firmware-sim/outcome.h"
@@ -13,6 +14,8 @@ static const struct cli_option options[] = {
     {"listen", 0, "HOST:PORT", "wait for a debugger there; port 0 picks a free one"},
     {"no-wait", 0, NULL, "with --listen, start at once; a debugger may attach later"},
     {"trace", 0, "FILE", "write a line for each instruction, with the registers that it changed"},
+    {"full", 0, NULL, "add old values and the contracts' new balances to the outcome"},
+    {"list-code", 0, NULL, "add the code that contracts ran to the outcome"},
     {0},
 };
 
@@ -25,13 +28,17 @@ static void show_printed(const struct vm *vm)
     (void)fputs(text->str, stderr);
 }
 
-static bool run_alone(struct vm *vm, const char *trace_path, GError **error)
+static bool run_alone(struct vm *vm, const char *trace_path, GArray *code, GError **error)
 {
     FILE *trace = trace_path ? file_open_output(trace_path, error) : NULL;
     if (trace_path && !trace)
         return false;
+    unsigned new_code = code ? VM_EVENT_ENTER | VM_EVENT_LOAD : 0;
     while (!vm_has_ended(vm)) {
-        unsigned events = trace ? trace_step(vm, trace) : vm_run(vm, VM_NO_LIMIT, VM_EVENT_PRINT);
+        unsigned events =
+            trace ? trace_step(vm, trace) : vm_run(vm, VM_NO_LIMIT, VM_EVENT_PRINT | new_code);
+        if (events & new_code)
+            code_list_add(code, vm);
         if (events & VM_EVENT_PRINT)
             show_printed(vm);
     }
@@ -40,12 +47,12 @@ static bool run_alone(struct vm *vm, const char *trace_path, GError **error)
     return true;
 }
 
-static bool run_to_end(struct vm *vm, const struct cli_args *args, GError **error)
+static bool run_to_end(struct vm *vm, const struct cli_args *args, GArray *code, GError **error)
 {
     const char *address = cli_value(args, "listen");
     if (address)
         return debug_serve(vm, address, !cli_flag(args, "no-wait"), error);
-    return run_alone(vm, cli_value(args, "trace"), error);
+    return run_alone(vm, cli_value(args, "trace"), code, error);
 }
 
 // The gas table is only a guess at the release.
@@ -69,6 +76,8 @@ static int run(const struct cli_args *args, GError **error)
 {
     if (cli_value(args, "listen") && cli_value(args, "trace"))
         return error_usage(error, "--trace cannot be used with --listen");
+    if (cli_value(args, "listen") && cli_flag(args, "list-code"))
+        return error_usage(error, "--list-code cannot be used with --listen");
     if (!cli_value(args, "listen") && cli_flag(args, "no-wait"))
         return error_usage(error, "--no-wait needs --listen");
     g_autoptr(job) job = job_create(args, error);
@@ -76,13 +85,14 @@ static int run(const struct cli_args *args, GError **error)
         return EXIT_FAILURE;
     test_coin_sign(job->tx, job->chain.chain_id);
     g_autoptr(vm) vm = vm_create(&job->inputs, error);
-    if (!vm || !run_to_end(vm, args, error) || !job_check_complete(vm, error))
+    g_autoptr(GArray) code = cli_flag(args, "list-code") ? code_list_create() : NULL;
+    if (!vm || !run_to_end(vm, args, code, error) || !job_check_complete(vm, error))
         return EXIT_FAILURE;
     if (!cli_value(args, "vm"))
         suggest_release(vm, &job->chain);
 
     g_autoptr(GString) text = g_string_new(NULL);
-    outcome_append_json(text, vm, cli_value(args, "block") != NULL);
+    outcome_append_json(text, vm, cli_flag(args, "block") || cli_flag(args, "full"), code);
     puts(text->str);
     return EXIT_SUCCESS;
 }

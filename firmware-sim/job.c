@@ -30,6 +30,8 @@ const struct cli_option job_options[] = {
     {"no-predicates", 0, NULL, "run the script alone"},
     {"any-contract", 0, NULL, "allow contracts that are not among the inputs, as a dry run does"},
     {"ecal-error", 0, "ADDRESS", "the ECAL at this address panics"},
+    {"gas", 0, "N", "give the script this much gas, whatever its limit says"},
+    {"any-size", 0, NULL, "lift the chain's limits on the size of a script and of loaded code"},
     {0},
 };
 
@@ -192,8 +194,12 @@ struct job *job_create(const struct cli_args *args, GError **error)
     }
     g_autoptr(job) job = job_create_world(args, VM_PREDICATES_DECIDE, error);
     if (!job || !cli_number(args, "entry", &job->inputs.entry, error) ||
-        !cli_number(args, "ecal-error", &job->inputs.ecal_error_pc, error))
+        !cli_number(args, "ecal-error", &job->inputs.ecal_error_pc, error) ||
+        !cli_number(args, "gas", &job->inputs.gas, error))
         return NULL;
+    if (cli_flag(args, "any-size"))
+        job->chain.max_size = job->chain.max_script_length = job->chain.contract_max_size =
+            FUEL_MEMORY_SIZE;
 
     struct vm_inputs *inputs = &job->inputs;
     begin_transaction(job);

@@ -2,6 +2,7 @@
 
 #include "common/tx/record.h"
 #include "common/tx/tx_json.h"
+#include "firmware-sim/code_list.h"
 
 static void write_verdicts(struct json_writer *writer, const struct vm *vm)
 {
@@ -35,7 +36,26 @@ static void write_storage(struct json_writer *writer, const struct vm *vm, bool 
     json_end_array(writer);
 }
 
-void outcome_append_json(GString *out, const struct vm *vm, bool in_full)
+static void write_balances(struct json_writer *writer, const struct vm *vm)
+{
+    g_autoptr(GArray) changes = vm_balance_changes(vm);
+    json_begin_array(writer, "balances");
+    for (size_t i = 0; i < changes->len; i++) {
+        const struct vm_balance_change *change =
+            &g_array_index(changes, struct vm_balance_change, i);
+        json_begin_object(writer, NULL);
+        json_put_hex(writer, "contract_id", &change->contract, sizeof(change->contract));
+        json_put_hex(writer, "asset_id", &change->asset, sizeof(change->asset));
+        if (change->exists)
+            json_put_u64(writer, "amount", change->amount);
+        else
+            json_put_null(writer, "amount");
+        json_end_object(writer);
+    }
+    json_end_array(writer);
+}
+
+void outcome_append_json(GString *out, const struct vm *vm, bool in_full, const GArray *code)
 {
     g_autoptr(json_writer) writer = json_writer_create(out);
     json_begin_object(writer, NULL);
@@ -52,6 +72,10 @@ void outcome_append_json(GString *out, const struct vm *vm, bool in_full)
         json_end_array(writer);
     }
     write_storage(writer, vm, in_full);
+    if (in_full)
+        write_balances(writer, vm);
+    if (code)
+        code_list_write_json(writer, "code", code);
     if (in_full && vm_short_of(vm))
         json_put_hex(writer, "short_of", vm_short_of(vm), sizeof(struct b256));
     if (vm_lacked(vm))

@@ -139,7 +139,8 @@ bool vm_enter_test(struct vm *vm)
 static void start_script(struct vm *vm)
 {
     struct vm_code *script = vm_find_code(vm, VM_CODE_SCRIPT, NULL, 0);
-    begin(vm, script, vm->tx_address + vm->layout.script, vm->tx->script_gas_limit);
+    begin(vm, script, vm->tx_address + vm->layout.script,
+          vm->inputs.gas ?: vm->tx->script_gas_limit);
     for (size_t i = 0; i < vm->initial_balances->len; i++) {
         const struct free_balance *balance =
             &g_array_index(vm->initial_balances, struct free_balance, i);

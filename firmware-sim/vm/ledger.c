@@ -153,11 +153,10 @@ void vm_write_slot(struct vm *vm, const struct b256 *contract, const struct b256
                 tx_bytes_size(value));
 }
 
+// Both kinds of change start with their contract and their key.
 static gint compare_changes(gconstpointer first, gconstpointer second)
 {
-    const struct vm_slot_change *a = first, *b = second;
-    gint order = b256_compare(&a->contract, &b->contract);
-    return order ? order : b256_compare(&a->key, &b->key);
+    return memcmp(first, second, 2 * sizeof(struct b256));
 }
 
 GArray *vm_slot_changes(const struct vm *vm)
@@ -172,6 +171,23 @@ GArray *vm_slot_changes(const struct vm *vm)
         GBytes *before = chain_state_slot(vm->inputs.state, &slot->contract, &slot->key);
         struct vm_slot_change change = {slot->contract, slot->key, before, after};
         if (before && after ? !g_bytes_equal(before, after) : before != after)
+            g_array_append_val(changes, change);
+    }
+    g_array_sort(changes, compare_changes);
+    return changes;
+}
+
+GArray *vm_balance_changes(const struct vm *vm)
+{
+    GArray *changes = g_array_new(FALSE, FALSE, sizeof(struct vm_balance_change));
+    GHashTableIter iter;
+    gpointer pointer;
+    g_hash_table_iter_init(&iter, vm->history.balances->entries);
+    while (vm->now.succeeded && g_hash_table_iter_next(&iter, &pointer, NULL)) {
+        const struct entry *now = pointer;
+        const uint64_t *before = chain_state_balance(vm->inputs.state, &now->contract, &now->key);
+        struct vm_balance_change change = {now->contract, now->key, now->exists, now->amount};
+        if (before ? !now->exists || *before != now->amount : now->exists)
             g_array_append_val(changes, change);
     }
     g_array_sort(changes, compare_changes);

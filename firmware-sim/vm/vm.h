@@ -48,6 +48,8 @@ struct vm_inputs {
     enum vm_predicates predicates;
     bool any_contract;      // one that is not among the inputs can be used too, as in a dry run
     uint64_t ecal_error_pc; // the ECAL at this address panics; 0 for none
+
+    uint64_t gas; // for the script, in place of its own limit, which it still reads; or 0
 };
 
 // Checks the transaction and stops before its first instruction. With nothing to run, the VM has
@@ -128,6 +130,15 @@ const struct tx *vm_transaction(const struct vm *vm);
 
 // A new array of struct vm_slot_change, by contract and key. Empty unless the script succeeded.
 GArray *vm_slot_changes(const struct vm *vm);
+
+struct vm_balance_change {
+    struct b256 contract, asset;
+    bool exists; // an entry of 0 differs from none in what a transfer costs
+    uint64_t amount;
+};
+
+// The same for the contracts' balances: struct vm_balance_change.
+GArray *vm_balance_changes(const struct vm *vm);
 
 // Writes the slots and balances that a successful script changed into `state`. If that is the
 // VM's own input, the VM can only be destroyed afterwards.

@@ -2,6 +2,7 @@
 #include "common/text.h"
 #include "common/vm_memory.h"
 #include "host/engine/internal.h"
+#include "host/engine/sender.h"
 
 static void fact_clear(void *data)
 {
@@ -49,6 +50,18 @@ static void add_balance(struct session *session, GArray *facts, const char *name
         facts_add(facts, name, "%" PRIu64, amount);
 }
 
+static void add_sender(struct session *session, GArray *facts, const struct frame *frame)
+{
+    g_autoptr(GError) error = NULL;
+    struct sender sender;
+    if (session_sender(session, frame, &sender, &error)) {
+        g_autofree char *hex = text_hex(&sender.id, sizeof sender.id);
+        facts_add(facts, "sender", "%s(0x%s)", sender.is_contract ? "ContractId" : "Address", hex);
+    } else if (frame->in_contract) {
+        facts_add(facts, "sender", "<none: %s>", error->message);
+    }
+}
+
 static void add_contract(struct session *session, GArray *facts, const struct frame *frame,
                          const struct b256 *base_asset)
 {
@@ -80,6 +93,7 @@ GArray *session_context_facts(struct session *session, size_t index, GError **er
         facts_add(facts, "gas left in this call", "%" PRIu64, frame->registers.values[REG_CGAS]);
     add_id_at(session, facts, "transaction", TRANSACTION_ID_ADDRESS, &id);
     add_id_at(session, facts, "base asset", BASE_ASSET_ADDRESS, &base_asset);
+    add_sender(session, facts, frame);
     if (frame->in_contract)
         add_contract(session, facts, frame, &base_asset);
     return facts;

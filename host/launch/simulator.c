@@ -98,7 +98,7 @@ static bool spawn(struct simulator *simulator, const char *verb, const struct la
     };
     simulator->child = child_start(&command, error);
     if (simulator->child && inputs->informant)
-        simulator->line = informant_serve(inputs->informant, simulator->child->socket);
+        simulator->line = informant_serve(inputs->informant, simulator->child->socket, NULL);
     return simulator->child != NULL;
 }
 

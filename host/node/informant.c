@@ -7,6 +7,7 @@
 #include "common/file.h"
 #include "common/text.h"
 #include "common/tx/record.h"
+#include "common/tx/state_merge.h"
 #include "host/node/graphql.h"
 #include "host/node/world.h"
 
@@ -14,15 +15,22 @@
 // that has failed is left alone for a while, so that many questions do not each wait for it.
 enum { TIMEOUT_SECONDS = 5, PATIENCE_SECONDS = 3, REST_SECONDS = 15 };
 
+// A value often lies in several slots in a row, so a fork asks for the next ones too.
+enum { SLOTS_AHEAD = 8 };
+
 struct informant {
     struct replay *replay;
     char *url;
     struct launch_context context;
     bool assumes_absent;
+    bool is_fork;
+    unsigned hint_timeout;
 
-    GMutex lock; // over the rest, and over the replay's state and history
-    struct informant_line *asker;
-    struct node *node; // made at the first question
+    GMutex lock;                   // over the rest, and over the replay's state and history
+    struct informant_line *asker;  // NULL for informant_tell
+    struct node *node, *hint_node; // each made when it is first needed
+    enum fork_history history;
+    GHashTable *hints; // those that were tried, each to its GError or to NULL
     bool has_learned;
     GError *failures[STATE_BLOCK + 1]; // the latest for each kind, as a node may refuse just some
     gint64 failed_at;
@@ -31,13 +39,20 @@ struct informant {
 struct informant_line {
     struct informant *informant;
     int socket;
+    const struct fork_hint *hint;
     GThread *thread;
     gint is_over;
 };
 
 static bool has_hung_up(void *informant)
 {
-    return g_atomic_int_get(&((struct informant *)informant)->asker->is_over);
+    const struct informant_line *asker = ((struct informant *)informant)->asker;
+    return asker && g_atomic_int_get(&asker->is_over);
+}
+
+static void free_failure(void *failure)
+{
+    g_clear_error((GError **)&failure);
 }
 
 struct informant *informant_create(struct replay *replay, const char *url,
@@ -50,6 +65,7 @@ struct informant *informant_create(struct replay *replay, const char *url,
                                                  .environment = launch_environment(context),
                                                  .cancelled = has_hung_up,
                                                  .user = informant};
+    informant->hints = g_hash_table_new_full(NULL, NULL, NULL, free_failure);
     g_mutex_init(&informant->lock);
     return informant;
 }
@@ -59,6 +75,8 @@ void informant_destroy(struct informant *informant)
     if (!informant)
         return;
     node_destroy(informant->node);
+    node_destroy(informant->hint_node);
+    g_hash_table_unref(informant->hints);
     for (size_t i = 0; i < G_N_ELEMENTS(informant->failures); i++)
         g_clear_error(&informant->failures[i]);
     g_mutex_clear(&informant->lock);
@@ -66,6 +84,14 @@ void informant_destroy(struct informant *informant)
     g_strfreev(informant->context.environment);
     g_free(informant->url);
     g_free(informant);
+}
+
+void informant_take_hints(struct informant *informant, enum fork_history history,
+                          unsigned timeout_seconds)
+{
+    informant->is_fork = true;
+    informant->history = history;
+    informant->hint_timeout = timeout_seconds;
 }
 
 void informant_assume_absent(struct informant *informant, bool assumes)
@@ -115,6 +141,55 @@ static bool record_reply(struct chain_state *state, const struct state_key *key,
     return value && chain_state_record(state, key, value, error);
 }
 
+static bool record_slots(struct chain_state *state, const struct state_key *keys, size_t count,
+                         const struct json *found, GError **error)
+{
+    if (!found || found->type != JSON_ARRAY)
+        return error_fail(error, "the node's reply lacks what was asked for");
+    JSON_FOR_EACH (entry, found) {
+        struct state_key key = keys[0];
+        g_autoptr(GBytes) value = graphql_b256(entry, "key", &key.key, error)
+                                      ? graphql_bytes(entry, "value", error)
+                                      : NULL;
+        if (!value || !chain_state_record(state, &key, value, error))
+            return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!chain_state_knows(state, &keys[i]))
+            chain_state_record(state, &keys[i], NULL, NULL);
+    }
+    return true;
+}
+
+static bool fetch_slots_ahead(struct node *node, struct replay *replay,
+                              const struct state_key *first, GError **error)
+{
+    struct state_key keys[SLOTS_AHEAD], key = *first;
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (size_t i = 0; i < SLOTS_AHEAD; i++) {
+        keys[i] = key;
+        g_string_append(list, "\"0x");
+        text_append_hex(list, &key.key, sizeof key.key);
+        g_string_append(list, "\" ");
+        for (size_t at = sizeof key.key; at-- > 0 && ++key.key.bytes[at] == 0;)
+            continue;
+    }
+    g_autofree char *id = text_hex(&key.id, sizeof key.id);
+    const struct json *data =
+        node_query(node, error,
+                   "contractSlotValues(contractId:\"0x%s\" blockHeight:\"%" PRIu64
+                   "\" storageSlots:[%s]){key value}",
+                   id, replay->block.height - 1, list->str);
+    return data && record_slots(replay->state, keys, SLOTS_AHEAD, json_at(data, 0), error);
+}
+
+static bool fetch_one(struct node *node, struct replay *replay, const struct state_key *key,
+                      GError **error)
+{
+    const struct json *data = query(node, key, replay->block.height, error);
+    return data && record_reply(replay->state, key, json_at(data, 0), error);
+}
+
 // Any node tells its latest balances, and after a dry run those may still be the ones wanted.
 static bool fetch_latest_balance(struct node *node, struct replay *replay,
                                  const struct state_key *key)
@@ -144,20 +219,50 @@ static bool fetch(struct informant *informant, const struct state_key *key, GErr
     node_require_height(node, replay->block.height - 1);
     if (key->kind == STATE_BLOCK)
         return world_fetch_headers(node, &(uint64_t){key->height}, 1, &replay->block, error);
-    const struct json *data = query(node, key, replay->block.height, error);
-    if (!data && node_refused_with(node, "historical-execution")) {
-        g_clear_error(error);
-        return (key->kind == STATE_BALANCE && fetch_latest_balance(node, replay, key)) ||
-               error_fail(error, "the node runs without --historical-execution");
+    bool looks_ahead = informant->is_fork && key->kind == STATE_SLOT;
+    if ((looks_ahead ? fetch_slots_ahead : fetch_one)(node, replay, key, error))
+        return true;
+    if (!node_refused_with(node, "historical-execution"))
+        return false;
+    g_clear_error(error);
+    if (key->kind == STATE_BALANCE && fetch_latest_balance(node, replay, key))
+        return true;
+    const GError *doubt =
+        informant->asker ? g_hash_table_lookup(informant->hints, informant->asker->hint) : NULL;
+    return error_fail(error, "the node runs without --historical-execution%s%s",
+                      doubt ? ", and a dry run did not help: " : "", doubt ? doubt->message : "");
+}
+
+// A hint that fails costs only speed, if the node can be asked for single slots.
+static void follow_hint(struct informant *informant)
+{
+    const struct fork_hint *hint = informant->asker ? informant->asker->hint : NULL;
+    if (!informant->is_fork || !hint || g_hash_table_contains(informant->hints, hint))
+        return;
+    GError *failure = NULL;
+    struct node_options options = {informant->url, informant->hint_timeout, PATIENCE_SECONDS};
+    if (!informant->hint_node)
+        informant->hint_node = node_create(&options, &informant->context, &failure);
+    if (informant->hint_node) {
+        node_require_height(informant->hint_node, informant->replay->block.height - 1);
+        fork_prefetch(informant->hint_node, informant->replay, hint, &informant->history, &failure);
     }
-    return data && record_reply(replay->state, key, json_at(data, 0), error);
+    g_hash_table_insert(informant->hints, (void *)hint, failure);
+}
+
+static bool knows(const struct replay *replay, const struct state_key *key)
+{
+    return key->kind == STATE_BLOCK
+               ? block_context_time(&replay->block, key->height, &(uint64_t){0})
+               : chain_state_knows(replay->state, key);
 }
 
 static bool learn(struct informant *informant, const struct state_key *key)
 {
     struct replay *replay = informant->replay;
-    if (key->kind == STATE_BLOCK ? block_context_time(&replay->block, key->height, &(uint64_t){0})
-                                 : chain_state_knows(replay->state, key))
+    if (!knows(replay, key) && key->kind != STATE_BLOCK)
+        follow_hint(informant);
+    if (knows(replay, key))
         return true;
     if (informant->assumes_absent && key->kind != STATE_BLOCK)
         return chain_state_record(replay->state, key, NULL, NULL);
@@ -173,24 +278,32 @@ static bool learn(struct informant *informant, const struct state_key *key)
     return false;
 }
 
+bool informant_tell(struct informant *informant, const struct state_key *key, GBytes **value_ret,
+                    GError **error)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&informant->lock);
+    informant->asker = NULL;
+    if (learn(informant, key)) {
+        *value_ret = chain_state_entry(informant->replay->state, key);
+        return true;
+    }
+    const GError *failure = informant->failures[key->kind];
+    return error_fail(error, "%s",
+                      failure ? failure->message
+                              : "it is not recorded, and there is no node to ask");
+}
+
 static void put_value(struct json_writer *writer, const struct replay *replay,
                       const struct state_key *key)
 {
-    const struct chain_state *state = replay->state;
     if (key->kind == STATE_BLOCK) {
         struct block_header header = {.height = key->height};
         block_context_hash(&replay->block, key->height, &header.id);
         block_context_time(&replay->block, key->height, &header.time);
         block_header_write_json(writer, "value", &header);
-    } else if (key->kind == STATE_BALANCE) {
-        const uint64_t *amount = chain_state_balance(state, &key->id, &key->key);
-        g_autofree char *digits = amount ? g_strdup_printf("%016" PRIx64, *amount) : NULL;
-        json_put_string(writer, "value", digits);
     } else {
-        record_write_hex(writer, "value",
-                         key->kind == STATE_SLOT   ? chain_state_slot(state, &key->id, &key->key)
-                         : key->kind == STATE_CODE ? chain_state_code(state, &key->id)
-                                                   : chain_state_blob(state, &key->id));
+        g_autoptr(GBytes) value = chain_state_entry(replay->state, key);
+        record_write_hex(writer, "value", value);
     }
 }
 
@@ -230,10 +343,11 @@ static void *serve(void *pointer)
     return NULL;
 }
 
-struct informant_line *informant_serve(struct informant *informant, int socket)
+struct informant_line *informant_serve(struct informant *informant, int socket,
+                                       const struct fork_hint *hint)
 {
     struct informant_line *line = g_new(struct informant_line, 1);
-    *line = (struct informant_line){.informant = informant, .socket = socket};
+    *line = (struct informant_line){.informant = informant, .socket = socket, .hint = hint};
     line->thread = g_thread_new("informant", serve, line);
     return line;
 }

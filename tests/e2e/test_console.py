@@ -192,7 +192,9 @@ def test_context_and_receipts(sway):
     with debugging("test", sway / "router", "--name", "transfers_between_accounts") as debugger:
         debugger("tbreak fee_for", "continue")
         caller = re.search(r"^caller: (0x\w{64})$", debugger("info context"), re.M)[1]
-        assert f"contract: {caller}" in debugger("up 2", "info context")
+        assert f"sender: ContractId({caller})" in debugger("info context")
+        outer = debugger("up 2", "info context")
+        assert f"contract: {caller}" in outer and "sender: Address(0xbddc2687" in outer
         assert "1 LogData: Deposited { account: 1, amount: 500" in debugger("info receipts")
 
 

@@ -1,0 +1,12 @@
+// One state laid into another, and single entries of a state by their names.
+#pragma once
+
+#include "common/tx/state.h"
+
+// A new reference to the entry's bytes, as chain_state_record takes them, or NULL if there is
+// none. `key` is no block's.
+GBytes *chain_state_entry(const struct chain_state *state, const struct state_key *key);
+
+// Adds to a partial state what another knows. If the two disagree on an entry, it adds nothing
+// and returns false.
+bool chain_state_merge(struct chain_state *state, const struct chain_state *other);
