@@ -26,16 +26,14 @@ static bool write_page(const struct model *model, const GArray *copies, const ch
 {
     g_autoptr(report) report = report_create();
     const struct report_program *program = report_add_model(report, model);
-    g_autofree char *summary = g_strdup_printf("%u instructions", model->row_count);
-    struct html_page page = {.report = report,
-                             .title = program->name,
-                             .summary = summary,
-                             .library_depth = library_depth};
-    const struct model_position *focus =
-        copies ? &model_function_of(model, g_array_index(copies, uint32_t, 0))->declaration : NULL;
-    if (focus && focus->file != MODEL_NONE) {
-        page.focus_file = report_file_of(program, focus->file);
-        page.focus_line = focus->line;
+    struct html_page page = {
+        .report = report, .title = program->name, .library_depth = library_depth};
+    const struct model_function *focus =
+        copies ? model_function_of(model, g_array_index(copies, uint32_t, 0)) : NULL;
+    if (focus && focus->declaration.file != MODEL_NONE) {
+        page.focus.name = focus->name;
+        page.focus.file = report_file_of(program, focus->declaration.file);
+        page.focus.line = focus->declaration.line;
     }
     return html_write(&page, path, error);
 }

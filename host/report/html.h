@@ -12,7 +12,10 @@ struct html_page {
     bool library_depth;              // where the page's switch starts
     bool with_profile;               // a flame graph, and heat on lines and instructions
     const struct coverage *coverage; // or NULL
-    uint32_t focus_file, focus_line; // where it opens, unless the line is 0
+    struct {
+        const char *name;
+        uint32_t file, line;
+    } focus; // the function that it opens on, if that has a name
 };
 
 bool html_write(const struct html_page *page, const char *path, GError **error);

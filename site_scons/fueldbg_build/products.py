@@ -6,7 +6,7 @@ from typing import Any
 
 from SCons.Script import Environment
 
-from . import toolchain
+from . import page, toolchain
 
 Nodes = list[Any]
 
@@ -39,16 +39,17 @@ def generate_protocol(env: Environment) -> Nodes:
     return objects
 
 
-def embed(target: Nodes, source: Nodes, env: Environment) -> None:
-    """Writes a file's bytes as a C initializer list, with a NUL at the end."""
-    Path(str(target[0])).write_text(",".join(map(str, source[0].get_contents() + b"\0")) + "\n")
+def embed_page(target: Nodes, source: Nodes, env: Environment) -> None:
+    """Writes the page's bytes as a C initializer list, with a NUL at the end."""
+    text = page.assemble(Path(str(source[0])).parent)
+    Path(str(target[0])).write_text(",".join(map(str, text + b"\0")) + "\n")
 
 
 def generate_includes(env: Environment) -> None:
     commands = [f"COMMAND({p.stem.removeprefix('cmd_')})" for p in sources("host/cli", "cmd_*.c")]
     env.Textfile("$BUILD/generated/commands.inc", [*commands, ""])
-    for asset in sources("host/report/page", "*.*"):
-        env.Command(f"$BUILD/generated/{asset.name}.inc", str(asset), env.Action(embed, None))
+    parts = [*map(str, sources("host/report/page", "*.*")), page.__file__]
+    env.Command("$BUILD/generated/page.inc", parts, env.Action(embed_page, None))
 
 
 def define(env: Environment) -> Products:

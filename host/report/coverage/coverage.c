@@ -42,12 +42,12 @@ static void add_function(const struct collector *collector, struct covered_file 
         add_runs(line_at(file, source_line(source, mark.offset)), counted->counts[mark.edge]);
     }
     for (guint i = 0; i < routes->ways->len; i++) {
-        struct route_mark mark = g_array_index(routes->ways, struct route_mark, i);
-        struct covered_line *line = line_at(file, source_line(source, mark.offset));
+        struct route_way way = g_array_index(routes->ways, struct route_way, i);
+        struct covered_line *line = line_at(file, source_line(source, way.offset));
         line->ways =
             line->ways ?: arena_array(collector->coverage->arena, sizeof(struct covered_way));
-        g_array_append_vals(line->ways,
-                            &(struct covered_way){mark.offset, counted->counts[mark.edge]}, 1);
+        g_array_append_vals(
+            line->ways, &(struct covered_way){way.offset, counted->counts[way.edge], way.name}, 1);
     }
     struct covered_function covered = {function->full_name, source_line(source, function->start),
                                        counted->counts[ROUTE_ENTRY]};

@@ -8,6 +8,7 @@
 struct covered_way {
     uint32_t choice; // the byte where that is written
     struct count taken;
+    struct way_name name;
 };
 
 struct covered_line {

@@ -100,20 +100,26 @@ static uint32_t begin_choice(struct builder *builder, uint32_t offset)
     return builder->at;
 }
 
-static uint32_t take_way(struct builder *builder, uint32_t choice, uint32_t offset)
+// Returns the edge.
+static uint32_t add_way(struct builder *builder, uint32_t offset, uint32_t edge,
+                        const struct syntax *subject, const char *outcome)
 {
-    uint32_t edge = step_from(builder, choice);
-    mark(builder->routes->ways, offset, edge);
+    struct route_way way = {offset, edge, {subject->start, subject->end, outcome}};
+    g_array_append_val(builder->routes->ways, way);
     return edge;
 }
 
-// The way that is taken when the condition has this value. A literal offers no choice: no run
-// passes a point that nothing leads to.
+// The way that is taken when the condition, or the test of an arm's pattern, has this value. A
+// literal offers no choice: no run passes a point that nothing leads to.
 static uint32_t take_outcome(struct builder *builder, uint32_t choice, uint32_t offset,
                              const struct syntax *condition, bool value)
 {
+    if (condition->kind == SYNTAX_ARM)
+        return add_way(builder, offset, step_from(builder, choice), condition->child,
+                       value ? "matched" : "failed to match");
     if (condition->kind != SYNTAX_BOOL)
-        return take_way(builder, choice, offset);
+        return add_way(builder, offset, step_from(builder, choice), condition,
+                       value ? "true" : "false");
     return step_from(builder, syntax_is(condition, "true") == value ? choice : add_point(builder));
 }
 
@@ -159,7 +165,7 @@ static void walk_if(struct builder *builder, const struct syntax *node)
         add_place_from(builder, then->start, node->child);
     uint32_t place = last_place_index(builder), after = add_point(builder);
     uint32_t choice = begin_choice(builder, node->start);
-    const struct syntax *condition = has_arms ? node : node->child;
+    const struct syntax *condition = has_arms ? then : node->child;
     uint32_t taken = take_outcome(builder, choice, node->start, condition, true);
     walk(builder, has_arms ? then->child->next : then);
     add_edge(builder, builder->at, after);
@@ -180,8 +186,8 @@ static void walk_match(struct builder *builder, const struct syntax *node)
     SYNTAX_FOR_EACH (arm, arms) {
         uint32_t test = builder->at;
         add_place(builder, arm->child);
-        uint32_t taken =
-            arms->next ? take_way(builder, test, node->start) : step_from(builder, test);
+        uint32_t taken = arms->next ? take_outcome(builder, test, node->start, arm, true)
+                                    : step_from(builder, test);
         mark(builder->routes->lines, arm->start, taken);
         walk_body(builder, arm->child->next);
         add_edge(builder, builder->at, after);
@@ -206,8 +212,9 @@ static void walk_loop(struct builder *builder, const struct syntax *node)
         walk(builder, node->child);
     uint32_t place = last_place_index(builder), choice = begin_choice(builder, node->start);
     if (node->child->kind != SYNTAX_BOOL || !syntax_is(node->child, "true")) {
-        uint32_t out = add_edge(builder, choice, exit), in = take_way(builder, choice, node->start);
-        mark(builder->routes->ways, node->start, out);
+        uint32_t out = add_edge(builder, choice, exit), in = step_from(builder, choice);
+        add_way(builder, node->start, in, node->child, is_for ? "gave an item" : "true");
+        add_way(builder, node->start, out, node->child, is_for ? "ran out" : "false");
         add_test(builder, place, is_for ? out : in, is_for ? in : out);
     }
     builder->loop_head = head;
@@ -258,9 +265,9 @@ static void walk_call(struct builder *builder, const struct syntax *node)
     if (!is_check(node))
         return;
     mark(builder->routes->lines, node->start, edge);
-    take_way(builder, called, node->start);
+    add_way(builder, node->start, step_from(builder, called), node, "passed");
     place->failure = add_edge(builder, called, NETWORK_OUTSIDE);
-    mark(builder->routes->ways, node->start, place->failure);
+    add_way(builder, node->start, place->failure, node, "failed");
 }
 
 // The parser keeps the statements of what it does not understand, but not how they follow each
@@ -340,7 +347,7 @@ const struct routes *routes_create(struct arena *arena, const struct sway_functi
         .tests = arena_array(arena, sizeof(struct route_test)),
         .places = arena_array(arena, sizeof(struct route_place)),
         .lines = arena_array(arena, sizeof(struct route_mark)),
-        .ways = arena_array(arena, sizeof(struct route_mark)),
+        .ways = arena_array(arena, sizeof(struct route_way)),
     };
     struct builder builder = {routes, &function->item->module->tokens,
                               arena_array(arena, sizeof(struct network_edge)),

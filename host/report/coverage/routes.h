@@ -39,13 +39,25 @@ struct route_mark {
     uint32_t edge;
 };
 
+// A branch in words: the source from `start` to `end` was "true", or "matched", or "failed".
+struct way_name {
+    uint32_t start, end;
+    const char *outcome;
+};
+
+struct route_way {
+    uint32_t offset; // shared by the ways of one choice
+    uint32_t edge;
+    struct way_name name;
+};
+
 struct routes {
     struct network network;
     const struct sway_function *function;
     GArray *regions, *tests;
     GArray *places; // in the order of their ends, inner ones first
     GArray *lines;  // struct route_mark
-    GArray *ways;   // struct route_mark: the branches. Those of one choice share their offset
+    GArray *ways;   // struct route_way
 };
 
 const struct routes *routes_create(struct arena *arena, const struct sway_function *function);

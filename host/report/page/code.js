@@ -1,110 +1,134 @@
-// The instruction side: one program, under the headings of its compiled functions.
+// The instruction side: one program, with the instructions of a line or a function marked.
 
-const NONE = -1;
-const hex = (address) => `0x${address.toString(16).padStart(4, "0")}`;
+import { showFrame } from "./chain.js";
+import { data, NONE, placeName } from "./data.js";
+import { byId, element, markText, withHeat } from "./dom.js";
+import { counted, figure, hex, largest } from "./format.js";
+import { cell, headingCell, VirtualList } from "./list.js";
+import { queryAddress, withMatches } from "./matches.js";
+import { atInstruction } from "./places.js";
+import { framesOf, rowsOfMark } from "./program.js";
+import { adjust, go, shownProgram, view } from "./view.js";
 
-// Positions and scopes come as arrays, which keeps large pages small.
-const positionOf = ([file, line, start, end]) => ({ file, line, start, end });
+const INLINED_HINT =
+  "The function that the compiler copied in here. INL04 is the fourth such call in its " +
+  "compiled function. After › comes the library function that it calls";
 
-function unpack(program) {
-  const scopes = program.scopes.map(([name, parent, label, library, ...call]) => (
-    { name, parent, label, library, call: positionOf(call) }
-  ));
-  // Merged functions follow the rest, each with the addresses that it shares.
-  const instructions = program.instructions.map(([text, scope, count, gas, ...at], index) => (
-    { address: at[4] ?? 4 * index, text, scope, count, gas, at: positionOf(at) }
-  ));
-  const rows = [];
-  let heading = null;
-  for (const instruction of instructions) {
-    let root = scopes[instruction.scope];
-    while (root && root.parent !== NONE) root = scopes[root.parent];
-    if (root && root !== heading?.root) rows.push(heading = { root, size: 0 });
-    if (root) heading.size++;
-    rows.push(instruction);
-  }
-  const hottest = instructions.reduce((most, { gas }) => Math.max(most, gas), 0);
-  return { scopes, rows, hottest };
+let marked = new Set();
+
+function columnsOf({ rows }, withLibrary) {
+  const most = (key) => largest(rows, (row) => row[key] ?? 0);
+  const figures = (title, hint, key) => {
+    return { title, hint, kind: "figure", width: figure(most(key)).length, most: most(key) };
+  };
+  const textWidth = largest(rows, ({ text = "" }) => text.length);
+  const fileWidth = largest(data.files, ({ library, name }) =>
+    library && !withLibrary ? 0 : name.length,
+  );
+  return {
+    address: { title: "Address", hint: "In bytes", kind: "number", width: 7 },
+    ...(data.profile && { gas: figures("Gas", "Over all the times that it ran", "gas") }),
+    ...((data.profile || data.coverage) && { count: figures("Runs", "Times run", "count") }),
+    text: { title: "Instruction", hint: "", kind: "instruction", width: textWidth },
+    place: { title: "From", hint: "Its file and line", kind: "where", width: fileWidth + 4 },
+    inlined: { title: "Inlined call (number, function)", hint: INLINED_HINT, kind: "scope" },
+  };
 }
 
-// Innermost first. Application depth leaves out the library's frames, unless there are no others.
-function framesOf(program, row, libraryDepth) {
-  if (!row.at) return [];
-  const frames = [{ ...row.at, scope: program.scopes[row.scope] }];
-  for (let { scope } = frames[0]; scope && scope.parent !== NONE; scope = program.scopes[scope.parent])
-    frames.push({ ...scope.call, scope: program.scopes[scope.parent] });
-  const known = frames.filter((frame) => frame.file !== NONE);
-  const own = known.filter((frame) => !frame.scope?.library);
-  return libraryDepth || !own.length ? known : own;
+function shownColumns() {
+  const program = shownProgram();
+  program.columns ??= [false, true].map((library) => columnsOf(program, library));
+  return program.columns[Number(view.library)];
 }
 
-class CodePane {
-  constructor(data) {
-    Object.assign(this, { data, current: NONE, marked: new Set(), libraryDepth: false });
-    this.list = new VirtualList(byId("code"), (index) => this.row(index));
-  }
-
-  programAt(index) {
-    const program = this.data.programs[index];
-    return (program.unpacked ??= unpack(program));
-  }
-
-  open(index) {
-    Object.assign(this, { index, program: this.programAt(index), current: NONE, marked: new Set() });
-    byId("program").value = index;
-    const headings = this.program.rows.flatMap(({ root, size }, row) =>
-      root ? [new Option(`${root.name} (${figure(size)})`, row)] : []);
-    byId("function").replaceChildren(new Option("Go to a function", ""));
-    for (const heading of headings) byId("function").append(heading);
-    this.list.reset(this.program.rows.length);
-  }
-
-  frames(index) {
-    return framesOf(this.program, this.program.rows[index] ?? {}, this.libraryDepth);
-  }
-
-  // The rows of a program that come from a line, at any depth of inlining.
-  rowsOfLine(program, file, line) {
-    const isHere = (position) => position.file === file && position.line === line;
-    const calledHere = [];
-    for (const scope of program.scopes)
-      calledHere.push(scope.parent !== NONE && (isHere(scope.call) || calledHere[scope.parent]));
-    const belongs = (row) => row.at && (isHere(row.at) || calledHere[row.scope]);
-    return program.rows.flatMap((row, index) => (belongs(row) ? [index] : []));
-  }
-
-  // Changes to another program if only that has code for the line, or only that ran it.
-  markLine(file, line) {
-    const found = [this.index, ...this.data.programs.keys()]
-      .map((index) => ({ index, rows: this.rowsOfLine(this.programAt(index), file, line) }))
-      .filter(({ rows }) => rows.length);
-    const ran = found.find(({ index, rows }) => rows.some((row) => this.programAt(index).rows[row].count));
-    const { index, rows } = ran ?? found[0] ?? { index: this.index, rows: [] };
-    if (index !== this.index) this.open(index);
-    this.marked = new Set(rows);
-    byId("marked").textContent = `${figure(rows.length)} from line ${line}`;
-    this.select(rows[0] ?? NONE);
-    if (rows.length) this.list.reveal(rows[0]);
-  }
-
-  select(index) {
-    this.current = index;
-    this.list.toggleClass("current", (row) => row === index);
-    this.list.toggleClass("marked", (row) => this.marked.has(row));
-  }
-
-  row(index) {
-    const { root, address, text, count, gas } = this.program.rows[index];
-    if (root) return element("div", "row heading", root.name);
-    const row = element("div", "row", element("span", "number", hex(address)));
-    if (this.data.profile) row.append(heatCell(gas, this.program.hottest, `Gas; ran ${figure(count)} times`));
-    if (this.data.coverage) row.append(element("span", "figure", figure(count)));
-    row.append(element("span", "instruction", text));
-    const [frame] = this.frames(index);
-    if (frame?.scope?.label) row.append(element("span", "scope", `${frame.scope.label} ${frame.scope.name}`));
-    if (frame) row.append(element("span", "where", `${this.data.files[frame.file].name}:${frame.line}`));
-    row.classList.toggle("current", index === this.current);
-    row.classList.toggle("marked", this.marked.has(index));
-    return row;
-  }
+// What a row prints of its innermost frame.
+export function originOf(row, library) {
+  const [frame] = framesOf(row, library);
+  const own = frame?.scope?.label ? `${frame.scope.label} ${frame.scope.of.name}` : "";
+  const folded = frame?.folded && !library ? `› ${frame.folded.name}` : "";
+  const inlined = [own, folded, row.callee && `calls ${row.callee}`].filter(Boolean).join(" ");
+  return { place: frame ? placeName(frame) : "", inlined };
 }
+
+function codeRow(index) {
+  const row = shownProgram().rows[index];
+  if (row.heading)
+    return element("div", "row heading", withMatches(element("span", "", row.heading.of.name)));
+  const { address, gas, count, text, place, inlined } = shownColumns();
+  const cells = [cell(address, hex(row.address))];
+  if (row.address === queryAddress()) markText(cells[0], 0, Infinity, "match");
+  if (gas)
+    cells.push(row.gas ? withHeat(row.gas / gas.most, cell(gas, figure(row.gas))) : cell(gas));
+  if (count) cells.push(cell(count, figure(row.count)));
+  const origin = originOf(row, view.library);
+  const texts = [cell(text, row.text), cell(place, origin.place), cell(inlined, origin.inlined)];
+  const made = element("div", "row", ...cells, ...texts.map(withMatches));
+  made.classList.toggle("current", index === view.row);
+  made.classList.toggle("marked", marked.has(index));
+  return made;
+}
+
+export const codeList = new VirtualList(byId("code"), codeRow);
+
+// The first rows of the stretches of marked instructions.
+const markStarts = () => [...marked].filter((index) => !marked.has(index - 1));
+
+export function goToMark(backwards) {
+  const starts = markStarts();
+  const next = backwards
+    ? (starts.findLast((index) => index < view.row) ?? starts.at(-1))
+    : (starts.find((index) => index > view.row) ?? starts[0]);
+  if (next !== undefined) go(atInstruction(view.program, next));
+}
+
+function markNote() {
+  if (!view.mark) return "";
+  const subject = view.mark.name || placeName(view.mark);
+  if (!marked.size) return `No instruction comes from ${subject}`;
+  const { length } = markStarts();
+  const spread = length > 1 ? `, in ${figure(length)} places` : "";
+  return `${counted(marked.size, "instruction")} from ${subject}${spread}`;
+}
+
+let markedFor = {};
+
+export function drawCode(before) {
+  const { program, mark } = view;
+  if (markedFor.program !== program || markedFor.mark !== mark) {
+    marked = new Set(mark ? rowsOfMark(shownProgram(), mark) : []);
+    markedFor = { program, mark };
+  }
+  byId("marked").textContent = byId("marked").title = markNote();
+  byId("marks").hidden = markStarts().length < 2;
+  // A row under the mouse must not move away from it.
+  const isFollowing = !view.pinned && before.program === program && before.tab === view.tab;
+  const wanted = isFollowing && before.row !== NONE ? NONE : view.row;
+  const headings = Object.values(shownColumns()).map(headingCell);
+  codeList.show(program, shownProgram().rows.length, headings, wanted);
+  const match = byId("code").querySelector(".current mark.match");
+  if (view.match !== NONE) codeList.scrollSidewaysTo(match ? [match] : []);
+}
+
+// A heading stands for the instruction next to it.
+export function instructionNear(index) {
+  if (!shownProgram().rows[index].heading) return index;
+  return index === view.row - 1 && index > 0 ? index - 1 : index + 1;
+}
+
+function follow(index) {
+  if (!view.pinned && index !== view.row && shownProgram().rows[index]?.at)
+    adjust({ ...atInstruction(view.program, index), pinned: false });
+}
+
+codeList.on("mousemove", follow);
+codeList.on("click", (index) => {
+  if (view.pinned && index === view.row) showFrame(view.level + 1);
+  else go(atInstruction(view.program, shownProgram().rows[index].heading ? index + 1 : index));
+});
+byId("code").addEventListener("scroll", () => {
+  const { first, pageLength } = codeList;
+  if (view.row !== NONE && !codeList.shows(view.row))
+    follow(view.row < first ? first : first + pageLength - 1);
+});
+byId("previous-mark").onclick = () => goToMark(true);
+byId("next-mark").onclick = () => goToMark(false);

@@ -1,59 +1,59 @@
-// Elements, and a list that draws only the rows in view. Text from the program reaches the page
-// as text nodes alone, so it is never read as markup.
+// A list with column headings that draws only the rows in view.
 
-const ROW_HEIGHT = 20; // as --row in page.css
+import { element, hasSelectionIn, withHint } from "./dom.js";
 
-const byId = (id) => document.getElementById(id);
-const figure = (number) => number.toLocaleString("en-US");
+export const ROW_HEIGHT = 20; // as --row in page.css
+const MARGIN_ROWS = 10;
 
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  made.className = className;
-  made.append(...children);
+// A column is {title, hint, kind, width}. The width is that of its longest text, in characters.
+export function cell(column, ...children) {
+  const made = element("span", `cell ${column.kind}`, ...children);
+  if (column.width) made.style.width = `${Math.max(column.width, column.title.length) + 2}ch`;
   return made;
 }
 
-// A cell tinted by its share of the largest figure.
-function heatCell(value, largest, title) {
-  const cell = element("span", value ? "figure hot" : "figure", value ? figure(value) : "");
-  cell.style.setProperty("--share", 0.05 + 0.7 * Math.sqrt(value / largest));
-  cell.title = title;
-  return cell;
-}
+export const headingCell = (column) => withHint(column.hint, cell(column, column.title));
 
-class VirtualList {
-  constructor(view, makeRow) {
-    Object.assign(this, { view, makeRow, length: 0, drawn: new Map() });
-    this.content = view.appendChild(element("div", ""));
-    view.addEventListener("scroll", () => this.draw());
-    new ResizeObserver(() => this.draw()).observe(view);
+export class VirtualList {
+  constructor(pane, makeRow) {
+    Object.assign(this, { pane, makeRow, length: 0, drawn: new Map() });
+    this.headings = pane.appendChild(element("div", "headings"));
+    this.content = pane.appendChild(element("div", "rows"));
+    pane.addEventListener("scroll", () => this.draw());
+    new ResizeObserver(() => this.draw()).observe(pane);
   }
 
   get first() {
-    return Math.ceil(this.view.scrollTop / ROW_HEIGHT);
+    return Math.ceil(this.pane.scrollTop / ROW_HEIGHT);
   }
 
   get pageLength() {
-    return Math.floor(this.view.clientHeight / ROW_HEIGHT);
+    return Math.max(1, Math.floor(this.pane.clientHeight / ROW_HEIGHT) - 1);
   }
 
-  reset(length) {
+  // Draws it anew, with the row `wanted` in view if there is one. `subject` is what the rows show.
+  show(subject, length, headings, wanted) {
     this.length = length;
+    this.headings.replaceChildren(...headings);
     this.content.style.height = `${length * ROW_HEIGHT}px`;
-    this.redraw();
-  }
-
-  redraw() {
+    this.content.style.paddingTop = 0;
+    if (wanted >= 0) this.scrollTo(wanted, subject !== this.subject);
+    this.subject = subject;
+    const range = this.range();
     this.drawn.clear();
     this.content.replaceChildren();
-    this.draw();
+    this.draw(range);
   }
 
-  // Rows that stay in view keep their elements, so a click that began on one still lands.
-  draw() {
-    const margin = 10;
-    const from = Math.max(0, this.first - margin);
-    const to = Math.min(this.length, this.first + this.pageLength + margin);
+  range() {
+    const from = Math.max(0, this.first - MARGIN_ROWS);
+    return [from, Math.min(this.length, this.first + this.pageLength + MARGIN_ROWS)];
+  }
+
+  draw([from, to] = this.range()) {
+    // Selected text would be lost with its rows.
+    for (const index of hasSelectionIn(this.content) ? this.drawn.keys() : [])
+      [from, to] = [Math.min(from, index), Math.max(to, index + 1)];
     for (const [index, row] of this.drawn) {
       if (index >= from && index < to) continue;
       row.remove();
@@ -69,27 +69,38 @@ class VirtualList {
     this.content.style.paddingTop = `${from * ROW_HEIGHT}px`;
   }
 
-  toggleClass(name, applies) {
-    for (const [index, row] of this.drawn) row.classList.toggle(name, applies(index));
-  }
-
   shows(index) {
-    return index >= this.first - 1 && index <= this.first + this.pageLength;
+    return index >= this.first && index < this.first + this.pageLength;
   }
 
-  reveal(index) {
-    const offset = index - this.first;
-    if (offset >= 0 && offset < this.pageLength - 1) return;
-    const rowsAbove = this.shows(index) && offset > 0 ? this.pageLength - 2 : 0;
-    const top = index - (this.shows(index) ? rowsAbove : Math.floor(this.pageLength / 3));
-    this.view.scrollTop = top * ROW_HEIGHT;
-    this.draw();
+  // A row just outside the view comes in near its edge, and any other a third of the way down.
+  scrollTo(index, isNewSubject) {
+    const near = 2;
+    let top = index - Math.floor(this.pageLength / 3);
+    if (!isNewSubject) {
+      if (this.shows(index)) return;
+      if (this.shows(index + near)) top = index - near;
+      else if (this.shows(index - near)) top = index + near - this.pageLength + 1;
+    }
+    this.pane.scrollTop = top * ROW_HEIGHT;
   }
 
+  // Scrolls sideways as little as shows the elements, or at least their start. `covered` pixels
+  // at the left are hidden behind columns that stay in place.
+  scrollSidewaysTo(elements, covered = 0) {
+    const slack = 16;
+    const origin = this.pane.getBoundingClientRect().left - this.pane.scrollLeft;
+    const start = (elements[0]?.getBoundingClientRect().left ?? origin) - origin;
+    const end = ([...elements].at(-1)?.getBoundingClientRect().right ?? origin) - origin;
+    const least = end + slack - this.pane.clientWidth;
+    this.pane.scrollLeft = Math.max(0, Math.min(least, start - covered - slack));
+  }
+
+  // A drag that selects text is no click on a row.
   on(type, handle) {
-    this.view.addEventListener(type, (event) => {
+    this.content.addEventListener(type, (event) => {
       const row = event.target.closest(".row");
-      if (row) handle(Number(row.dataset.index));
+      if (row && !event.buttons && !hasSelectionIn(this.content)) handle(Number(row.dataset.index));
     });
   }
 

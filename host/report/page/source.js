@@ -1,104 +1,133 @@
-// The source side: one file, with a range highlighted.
+// The source side: one file, with figures beside its lines and a range highlighted.
 
-const TOKEN = new RegExp(
-  [
-    /(\/\/.*)/,
-    /("(?:\\.|[^"\\])*"|\b(?:\d\w*|true|false)\b)/,
-    /\b(?:abi|as|asm|break|configurable|const|continue|contract|else|enum|fn|for|if|impl|in|let)\b/,
-    /\b(?:library|match|mod|mut|panic|predicate|pub|ref|return|script|self|Self|storage|struct)\b/,
-    /\b(?:trait|type|use|where|while)\b/,
-  ].map((part) => part.source).join("|"),
-  "g",
-);
+import { costOfLine, costsAt, SELF_HINT, TOTAL_HINT } from "./costs.js";
+import { countsText, countText, coverageOf, misses, missText, waysTaken } from "./counts.js";
+import { columnIn, data, linesOf, NONE } from "./data.js";
+import { byId, element, markText, withHeat } from "./dom.js";
+import { figure, largest, percent } from "./format.js";
+import { cell, headingCell, VirtualList } from "./list.js";
+import { withMatches } from "./matches.js";
+import { atLine } from "./places.js";
+import { coloured } from "./syntax.js";
+import { go, shownFrames, view } from "./view.js";
 
-// Positions count bytes of UTF-8, and JavaScript counts units of UTF-16.
-function splitLines(file) {
-  const encoder = new TextEncoder();
-  let start = 0;
-  return (file.text ?? "").replace(/\n$/, "").split("\n").map((text) => {
-    const bytes = encoder.encode(text);
-    start += bytes.length + 1;
-    return { text: text.replace(/\r$/, ""), bytes, start: start - bytes.length - 1 };
-  });
+let gutter = []; // the columns before the text; `fill` gives a line's cell
+let range = null; // in bytes of the file
+
+function gasColumn(title, hint, key) {
+  const { gas } = costsAt();
+  const column = { title, hint, kind: "figure", width: figure(gas).length };
+  column.fill = (line) => {
+    const cost = costOfLine(view.file, line)?.[key];
+    return cost ? withHeat(cost / gas, cell(column, figure(cost))) : cell(column);
+  };
+  return column;
 }
 
-const linesOf = (file) => (file.split ??= splitLines(file));
-const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
-const columnIn = (line, offset) =>
-  decoder.decode(line.bytes.subarray(0, Math.max(0, offset - line.start))).length;
-
-// The nodes for text.slice(from, to), coloured as parts of the whole line.
-function coloured(text, from, to) {
-  const nodes = [];
-  for (const token of text.matchAll(TOKEN)) {
-    const start = Math.max(token.index, from);
-    const end = Math.min(token.index + token[0].length, to);
-    if (start >= end) continue;
-    const kind = token[1] ? "comment" : token[2] ? "literal" : "keyword";
-    nodes.push(text.slice(from, start), element("span", kind, text.slice(start, end)));
-    from = end;
-  }
-  return [...nodes, text.slice(from, to)];
+function coverageColumn(title, hint, textOf) {
+  const { coverage } = data.files[view.file];
+  const textAt = (line) => (coverage.lines[line] ? textOf(coverageOf(view.file, line)) : "");
+  const width = largest(Object.keys(coverage.lines), (line) => textAt(line).length);
+  const column = { title, hint, kind: "figure", width: Math.max(1, width) };
+  column.fill = (line) => cell(column, textAt(line));
+  return column;
 }
 
-class SourcePane {
-  constructor(data) {
-    Object.assign(this, { data, position: null, heat: null });
-    this.list = new VirtualList(byId("source"), (index) => this.row(index));
-  }
-
-  get file() {
-    return this.data.files[this.position.file];
-  }
-
-  // `position` is {file, line}, with `start` and `end` for a range.
-  show(position) {
-    this.position = position;
-    byId("file").value = position.file;
-    const note = this.heat ? "Gas with callees, then without" : this.file.note ?? "";
-    byId("file-note").textContent = this.file.text === null ? "The object lacks this file's text" : note;
-    this.list.reset(linesOf(this.file).length);
-    this.list.reveal(position.line - 1);
-  }
-
-  text(line) {
-    const { text } = line;
-    const from = Math.max(columnIn(line, this.position.start ?? 0), text.search(/\S/));
-    const to = Math.min(columnIn(line, this.position.end ?? 0), text.length);
-    if (from >= to) return element("span", "text", ...coloured(text, 0, text.length));
-    const range = element("mark", "", ...coloured(text, from, to));
-    return element("span", "text", ...coloured(text, 0, from), range, ...coloured(text, to, text.length));
-  }
-
-  addHeat(row, number) {
-    this.heat.byLine ??= new Map(this.heat.lines.map(([, , self, total, file, line]) => (
-      [`${file}:${line}`, [self, total]]
-    )));
-    const [self, total] = this.heat.byLine.get(`${this.position.file}:${number}`) ?? [0, 0];
-    row.append(
-      heatCell(total, this.heat.gas, "Gas of this line and all that it calls"),
-      heatCell(self, this.heat.gas, "Gas of this line alone"),
-    );
-  }
-
-  addCoverage(row, number) {
-    const [runs, mayBeMore, taken, unknown, branches] = this.file.coverage?.[number] ?? [];
-    const known = runs === undefined ? "" : figure(runs);
-    const count = element("span", "figure", !mayBeMore ? known : runs ? `≥${known}` : "?");
-    count.title = mayBeMore ? "The compiler left too little to tell how often it ran" : "Times run";
-    const ways = element("span", "figure", branches ? `${unknown ? "≥" : ""}${taken}/${branches}` : "");
-    ways.title = "Branches taken";
-    row.append(count, ways);
-    if (runs === 0 && !mayBeMore) row.classList.add("missed");
-    else if (runs) row.classList.add(taken < branches ? "partial" : "covered");
-  }
-
-  row(index) {
-    const row = element("div", "row", element("span", "number", index + 1));
-    if (this.heat) this.addHeat(row, index + 1);
-    if (this.data.coverage) this.addCoverage(row, index + 1);
-    row.append(this.text(linesOf(this.file)[index]));
-    row.classList.toggle("current", index + 1 === this.position.line);
-    return row;
-  }
+function gutterColumns() {
+  const width = `${linesOf(view.file).length}`.length;
+  const number = { title: "Line", hint: "The line's number", kind: "number", width };
+  number.fill = (line) => cell(number, line);
+  if (data.profile)
+    return [number, gasColumn("Total", TOTAL_HINT, "total"), gasColumn("Self", SELF_HINT, "self")];
+  if (!data.files[view.file].coverage) return [number];
+  return [
+    number,
+    coverageColumn("Runs", "The times that the line ran", countText),
+    coverageColumn("Ways", "How many of the ways out of its choices were taken", waysTaken),
+  ];
 }
+
+function sourceRow(index) {
+  const line = linesOf(view.file)[index];
+  const text = coloured(line.text);
+  if (range) {
+    const from = Math.max(columnIn(line, range.start), line.text.search(/\S/));
+    markText(text, from, columnIn(line, range.end), "range");
+  }
+  const cells = element("span", "gutter", ...gutter.map(({ fill }) => fill(index + 1)));
+  const row = element("div", "row", cells, withMatches(text));
+  const counts = coverageOf(view.file, index + 1);
+  if (counts) row.classList.add(counts.state);
+  if (counts?.state === "partial") row.append(element("span", "missed-way", missText(counts)));
+  row.classList.toggle("current", index + 1 === view.line);
+  return row;
+}
+
+export const sourceList = new VirtualList(byId("source"), sourceRow);
+
+function lineNote() {
+  if (data.files[view.file].text === null) return "The debug object lacks this file's text";
+  const counts = coverageOf(view.file, view.line);
+  if (counts) return `Line ${view.line} ${countsText(counts)}`;
+  if (!data.profile) return "";
+  const declared = costsAt().functions.find(
+    ({ file, line }) => file === view.file && line === view.line,
+  );
+  const cost = declared ?? costOfLine(view.file, view.line);
+  if (!cost) return "";
+  const total = `${figure(cost.total)} gas (${percent(cost.total, costsAt().gas)})`;
+  return `${declared?.name ?? `Line ${view.line}`} costs ${total} with all that it calls, and ${figure(cost.self)} itself`;
+}
+
+export function drawSource(before) {
+  const frame = shownFrames()[view.level];
+  range = frame?.file === view.file && frame.line === view.line ? frame : null;
+  if (!gutter.length || before.file !== view.file || before.tab !== view.tab)
+    gutter = gutterColumns();
+  byId("file").value = view.file;
+  byId("line-note").textContent = byId("line-note").title = lineNote();
+  byId("line-note").hidden = !data.profile && !data.coverage && !lineNote();
+
+  const cells = element("span", "gutter", ...gutter.map(headingCell));
+  const headings = [cells, element("span", "text", "Source")];
+  sourceList.show(view.file, linesOf(view.file).length, headings, Math.max(0, view.line - 1));
+  const marks = (kind) => byId("source").querySelectorAll(`.current mark.${kind}`);
+  const shown = marks("match").length ? [marks("match")[0]] : marks("range");
+  sourceList.scrollSidewaysTo(shown, cells.offsetWidth);
+}
+
+// Browsers differ on how rows become text, and drop the empty ones.
+function copyLines(event) {
+  if (getSelection().isCollapsed) return;
+  const selected = getSelection().getRangeAt(0);
+  const texts = [...sourceList.content.querySelectorAll(".text")];
+  const lines = texts
+    .filter((text) => selected.intersectsNode(text))
+    .map((text) => {
+      const part = new Range();
+      part.selectNodeContents(text);
+      const { startContainer, startOffset, endContainer, endOffset } = selected;
+      if (text.contains(startContainer)) part.setStart(startContainer, startOffset);
+      if (text.contains(endContainer)) part.setEnd(endContainer, endOffset);
+      return part.toString();
+    });
+  event.clipboardData.setData("text/plain", lines.join("\n"));
+  event.preventDefault();
+}
+
+export function goToFile(file) {
+  const miss = misses.find((miss) => miss.file === file);
+  go(miss ? atLine(miss) : { tab: "source", file, line: 0, level: NONE });
+}
+
+for (const library of [false, true]) {
+  const group = element("optgroup", "");
+  group.label = library ? "Library and generated code" : "Your code";
+  const files = [...data.files.entries()].filter(([, file]) => file.library === library);
+  files.sort(([, a], [, b]) => (a.title < b.title ? -1 : 1));
+  for (const [index, { title }] of files) group.append(new Option(title, index));
+  if (files.length) byId("file").append(group);
+}
+byId("file").onchange = ({ target }) => goToFile(Number(target.value));
+byId("source").oncopy = copyLines;
+sourceList.on("click", (index) => go(atLine({ file: view.file, line: index + 1 })));

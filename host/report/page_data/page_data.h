@@ -1,0 +1,20 @@
+// The JSON that the page's script reads. Long lists hold arrays in place of objects, which keeps
+// large pages small; the script's `unpack` functions name their parts.
+#pragma once
+
+#include "common/json_writer.h"
+#include "host/report/html.h"
+
+// The script knows MODEL_NONE as -1.
+static inline void page_put_index(struct json_writer *json, const char *key, uint32_t index)
+{
+    json_put_i64(json, key, index == MODEL_NONE ? -1 : (int64_t)index);
+}
+
+// Each writes members of the object that is open.
+void page_put_files(struct json_writer *json, const struct html_page *page);
+void page_put_programs(struct json_writer *json, const struct report *report);
+void page_put_profile(struct json_writer *json, const struct html_page *page);
+void page_put_coverage(struct json_writer *json, const struct coverage *coverage);
+void page_put_file_coverage(struct json_writer *json, const struct report *report,
+                            const struct covered_file *file);
