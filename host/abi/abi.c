@@ -1,4 +1,4 @@
-// The tables of an ABI file: functions, logs and panics.
+// The tables of an ABI file: functions, configurables, logs and panics.
 #include "host/abi/abi.h"
 
 #include "common/hash.h"
@@ -13,8 +13,10 @@ struct abi {
     struct arena *arena;
     struct abi_function *functions;
     size_t function_count;
+    struct abi_configurable *configurables;
+    size_t configurable_count;
     // All three have a uint64_t for key.
-    GHashTable *logs;   // struct abi_type
+    GHashTable *logs;   // struct shape
     GHashTable *panics; // struct abi_panic, by number or, in older files, by the whole code
     GHashTable *calls;  // struct abi_position
 };
@@ -46,12 +48,31 @@ static bool read_functions(struct abi *abi, struct abi_resolver *resolver, const
         function->name = abi_copy_text(abi->arena, json_get(entry, "name"));
         if (!function->name)
             return error_fail(error, "a function has no name");
-        function->input_count = json_count(json_get(entry, "inputs"));
-        function->inputs = abi_resolve_members(resolver, json_get(entry, "inputs"), error);
+        JSON_FOR_EACH (attribute, json_get(entry, "attributes"))
+            function->is_payable |=
+                g_strcmp0(json_string(json_get(attribute, "name")), "payable") == 0;
+        function->inputs = abi_resolve_inputs(resolver, json_get(entry, "inputs"), error);
         if (function->inputs)
             function->output = abi_resolve(resolver, json_get(entry, "output"), error);
         if (!function->output)
             return error_prefix(error, "function %s: ", function->name);
+    }
+    return true;
+}
+
+static bool read_configurables(struct abi *abi, struct abi_resolver *resolver,
+                               const struct json *list, GError **error)
+{
+    abi->configurables = ARENA_NEW(abi->arena, struct abi_configurable, json_count(list));
+    JSON_FOR_EACH (entry, list) {
+        struct abi_configurable *next = &abi->configurables[abi->configurable_count++];
+        next->name = abi_copy_text(abi->arena, json_get(entry, "name"));
+        if (!next->name || !json_u64(json_get(entry, "offset"), &next->offset))
+            return error_fail(error, "a configurable has no name or no offset");
+        next->is_indirect = json_is_true(json_get(entry, "indirect"));
+        next->shape = abi_resolve(resolver, reference_in(entry, "configurableType"), error);
+        if (!next->shape)
+            return error_prefix(error, "configurable %s: ", next->name);
     }
     return true;
 }
@@ -63,8 +84,7 @@ static bool read_logs(struct abi *abi, struct abi_resolver *resolver, const stru
         uint64_t id = 0;
         if (!read_id(json_get(entry, "logId"), &id))
             return error_fail(error, "a logged type has no logId");
-        const struct abi_type *type =
-            abi_resolve(resolver, reference_in(entry, "loggedType"), error);
+        const struct shape *type = abi_resolve(resolver, reference_in(entry, "loggedType"), error);
         if (!type)
             return error_prefix(error, "log %" G_GUINT64_FORMAT ": ", id);
         insert(abi, abi->logs, id, type);
@@ -130,6 +150,7 @@ struct abi *abi_parse(const char *json, size_t size, GError **error)
     parsed->calls = arena_table(arena, hash_u64, g_int64_equal);
     g_autoptr(abi_resolver) resolver = abi_resolver_create(arena, file);
     bool ok = read_functions(parsed, resolver, json_get(file, "functions"), error) &&
+              read_configurables(parsed, resolver, json_get(file, "configurables"), error) &&
               read_logs(parsed, resolver, json_get(file, "loggedTypes"), error) &&
               read_panics(parsed, file, error);
     return ok ? g_steal_pointer(&parsed) : NULL;
@@ -141,6 +162,18 @@ void abi_destroy(struct abi *abi)
         arena_destroy(abi->arena);
 }
 
+const struct abi_function *abi_functions(const struct abi *abi, size_t *count_ret)
+{
+    *count_ret = abi ? abi->function_count : 0;
+    return abi ? abi->functions : NULL;
+}
+
+const struct abi_configurable *abi_configurables(const struct abi *abi, size_t *count_ret)
+{
+    *count_ret = abi ? abi->configurable_count : 0;
+    return abi ? abi->configurables : NULL;
+}
+
 const struct abi_function *abi_find_function(const struct abi *abi, const char *name)
 {
     for (size_t i = 0; abi && i < abi->function_count; i++)
@@ -149,24 +182,20 @@ const struct abi_function *abi_find_function(const struct abi *abi, const char *
     return NULL;
 }
 
-const struct abi_type *abi_logged_type(const struct abi *abi, uint64_t log_id)
+const struct shape *abi_logged_type(const struct abi *abi, uint64_t log_id)
 {
     return abi ? g_hash_table_lookup(abi->logs, &log_id) : NULL;
-}
-
-const char *abi_type_name(const struct abi_type *type)
-{
-    return type->name;
 }
 
 void abi_format_signature(const struct abi_function *function, GString *out)
 {
     g_string_append_printf(out, "%s(", function->name);
-    for (size_t i = 0; i < function->input_count; i++)
-        g_string_append_printf(out, "%s%s: %s", i ? ", " : "", function->inputs[i].name,
-                               function->inputs[i].type->name);
+    const struct shape_member *inputs = function->inputs->members;
+    for (uint32_t i = 0; i < function->inputs->member_count; i++)
+        g_string_append_printf(out, "%s%s: %s", i ? ", " : "", inputs[i].name,
+                               inputs[i].shape->name);
     g_string_append_c(out, ')');
-    if (!abi_type_is_unit(function->output))
+    if (!shape_is_unit(function->output))
         g_string_append_printf(out, " -> %s", function->output->name);
 }
 

@@ -9,17 +9,23 @@ enum { MAX_NAME_LENGTH = 200 };
 struct abi_resolver {
     struct arena *arena;
     GHashTable *declarations; // an id as written, to its struct json
-    GHashTable *instances;    // a declaration with its arguments, to its struct abi_type
+    GHashTable *instances;    // a declaration with its arguments, to its struct shape
     bool has_paths;           // the old form says `struct Vec` for `struct std::vec::Vec`
     bool is_packed;           // encoding 1; encoding 0 pads to words and holds pointers
     unsigned depth;
     size_t reference_count;
 };
 
+// Every shape that the resolver makes is the first member of one of these.
+struct resolved {
+    struct shape shape;
+    unsigned depth; // 1 for a scalar
+};
+
 // What the generic parameters in scope stand for.
 struct bindings {
     const struct json *parameters;
-    const struct abi_type *arguments[ABI_MAX_TYPE_PARAMETERS];
+    const struct shape *arguments[ABI_MAX_TYPE_PARAMETERS];
     size_t count;
 };
 
@@ -74,60 +80,63 @@ void abi_resolver_destroy(struct abi_resolver *resolver)
     g_free(resolver);
 }
 
-static bool read_length(const char *text, const char *prefix, uint64_t *length)
+static bool read_length(const char *text, const char *prefix, uint32_t *length_ret)
 {
     if (!g_str_has_prefix(text, prefix) || !g_str_has_suffix(text, "]"))
         return false;
     g_autofree char *digits = g_strndup(text + strlen(prefix), strlen(text) - strlen(prefix) - 1);
-    return text_parse_u64(digits, length);
+    uint64_t length = 0;
+    if (!text_parse_u64(digits, &length) || length > TYPE_MAX_SIZE)
+        return false;
+    *length_ret = (uint32_t)length;
+    return true;
 }
 
-// Sets the kind and length from the declaration's `type`.
-static void classify(const struct abi_resolver *resolver, const char *text, struct abi_type *type)
+// What the declaration's `type` alone tells.
+static struct shape classify(const struct abi_resolver *resolver, const char *text)
 {
     static const struct {
         const char *text, *old_text;
-        enum abi_kind kind;
-        uint64_t length;
-    } known[] = {
-        {"bool", NULL, ABI_BOOL, 1},
-        {"u8", NULL, ABI_INTEGER, 1},
-        {"u16", NULL, ABI_INTEGER, 2},
-        {"u32", NULL, ABI_INTEGER, 4},
-        {"u64", NULL, ABI_INTEGER, WORD_SIZE},
-        {"u256", NULL, ABI_INTEGER, WIDE_SIZE},
-        {"b256", NULL, ABI_B256, WIDE_SIZE},
-        {"str", NULL, ABI_STRING, 0},
-        {"raw untyped slice", NULL, ABI_BYTES, 0},
-        {"struct std::string::String", "struct String", ABI_STRING, 0},
-        {"struct std::bytes::Bytes", "struct Bytes", ABI_BYTES, 0},
-        {"struct std::vec::Vec", "struct Vec", ABI_VECTOR, 0},
+        enum library_role role;
+    } collections[] = {
+        {"struct std::string::String", "struct String", ROLE_STRING},
+        {"struct std::bytes::Bytes", "struct Bytes", ROLE_BYTES},
+        {"struct std::vec::Vec", "struct Vec", ROLE_VEC},
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
-        if (g_str_equal(text, known[i].text) ||
-            (!resolver->has_paths && g_strcmp0(text, known[i].old_text) == 0)) {
-            type->kind = known[i].kind;
-            type->length = known[i].length;
-            return;
-        }
+    for (size_t i = 0; i < G_N_ELEMENTS(collections); i++) {
+        if (g_str_equal(text, collections[i].text) ||
+            (!resolver->has_paths && g_str_equal(text, collections[i].old_text)))
+            return (struct shape){TYPE_STRUCT, collections[i].role, .size = VEC_SIZE,
+                                  .element = &shape_u8};
     }
-    if (read_length(text, "str[", &type->length))
-        type->kind = ABI_FIXED_STRING;
-    else if (read_length(text, "[_; ", &type->length))
-        type->kind = ABI_ARRAY;
+    const struct shape *scalar = g_str_equal(text, "bool") ? &shape_bool : shape_builtin(text);
+    if (scalar && scalar->role == ROLE_NONE)
+        return *scalar;
+    if (g_str_equal(text, "raw untyped slice"))
+        return shape_raw_slice;
+    if (g_str_equal(text, "str"))
+        return (struct shape){TYPE_STRING, .size = shape_raw_slice.size};
+
+    struct shape shape = {.kind = TYPE_OPAQUE};
+    if (read_length(text, "str[", &shape.count))
+        shape.kind = TYPE_STRING_ARRAY;
+    else if (read_length(text, "[_; ", &shape.count))
+        shape.kind = TYPE_ARRAY;
     else if (text[0] == '(')
-        type->kind = ABI_TUPLE;
+        shape.kind = TYPE_TUPLE;
     else if (g_str_has_prefix(text, "struct "))
-        type->kind = ABI_STRUCT;
+        shape.kind = TYPE_STRUCT;
     else if (g_str_has_prefix(text, "enum "))
-        type->kind = ABI_ENUM;
+        shape.kind = TYPE_ENUM;
+    return shape;
 }
 
 // Whether encoding 0 lays the type out as encoding 1 does.
-static bool is_same_unpacked(const struct abi_type *type)
+static bool is_same_unpacked(const struct shape *type)
 {
-    return type->kind == ABI_B256 || type->kind == ABI_ARRAY || type->kind == ABI_TUPLE ||
-           type->kind == ABI_STRUCT || (type->kind == ABI_INTEGER && type->length >= WORD_SIZE);
+    return type->kind == TYPE_B256 || type->kind == TYPE_ARRAY || type->kind == TYPE_TUPLE ||
+           (type->kind == TYPE_STRUCT && type->role == ROLE_NONE) ||
+           (type->kind == TYPE_UNSIGNED && type->count >= 64);
 }
 
 static bool is_named(const char *text)
@@ -147,20 +156,20 @@ static const char *base_name_of(struct arena *arena, const char *text)
     return arena_copy(arena, start, (size_t)(end - start));
 }
 
-static const char *name_of(struct arena *arena, const struct abi_type *type,
+static const char *name_of(struct arena *arena, const struct shape *type, const char *text,
                            const struct bindings *own)
 {
     g_autoptr(GString) name = g_string_new(NULL);
-    if (type->kind == ABI_ARRAY) {
-        g_string_printf(name, "[%s; %" G_GUINT64_FORMAT "]", type->element->name, type->length);
-    } else if (type->kind == ABI_TUPLE) {
+    if (type->kind == TYPE_ARRAY) {
+        g_string_printf(name, "[%s; %u]", type->element->name, type->count);
+    } else if (type->kind == TYPE_TUPLE) {
         g_string_append_c(name, '(');
         for (size_t i = 0; i < type->member_count; i++)
-            g_string_append_printf(name, "%s%s", i ? ", " : "", type->members[i].type->name);
+            g_string_append_printf(name, "%s%s", i ? ", " : "", type->members[i].shape->name);
         g_string_append(name, type->member_count == 1 ? ",)" : ")");
     } else {
-        g_string_append(name, type->base_name);
-        for (size_t i = 0; own && i < own->count; i++)
+        g_string_append(name, base_name_of(arena, text));
+        for (size_t i = 0; is_named(text) && i < own->count; i++)
             g_string_append_printf(name, "%s%s%s", i ? ", " : "<", own->arguments[i]->name,
                                    i + 1 == own->count ? ">" : "");
     }
@@ -172,76 +181,112 @@ static const char *name_of(struct arena *arena, const struct abi_type *type,
     return arena_copy(arena, name->str, name->len);
 }
 
-static const struct abi_type *resolve(struct abi_resolver *resolver, const struct json *reference,
-                                      const struct bindings *bindings, GError **error);
+static const struct shape *resolve(struct abi_resolver *resolver, const struct json *reference,
+                                   const struct bindings *bindings, GError **error);
 
-static const struct abi_member *resolve_members(struct abi_resolver *resolver,
-                                                const struct json *list,
-                                                const struct bindings *bindings, GError **error)
+static bool resolve_members(struct abi_resolver *resolver, struct shape *type,
+                            const struct json *list, const struct bindings *bindings,
+                            GError **error)
 {
-    struct abi_member *members = ARENA_NEW(resolver->arena, struct abi_member, json_count(list));
-    for (size_t i = 0; i < json_count(list); i++) {
-        const struct json *member = json_at(list, i);
-        const char *name = abi_copy_text(resolver->arena, json_get(member, "name"));
-        members[i] = (struct abi_member){
+    struct shape_member *members =
+        ARENA_NEW(resolver->arena, struct shape_member, json_count(list));
+    type->members = members;
+    JSON_FOR_EACH (member, list) {
+        const char *name = type->kind == TYPE_TUPLE
+                               ? arena_printf(resolver->arena, "%u", type->member_count)
+                               : abi_copy_text(resolver->arena, json_get(member, "name"));
+        const struct shape *shape = resolve(resolver, member, bindings, error);
+        if (!shape)
+            return false;
+        members[type->member_count++] = (struct shape_member){
             .name = name ? name : "",
-            .type = resolve(resolver, member, bindings, error),
+            .shape = shape,
             .error_message = abi_copy_text(resolver->arena, json_get(member, "errorMessage")),
         };
-        if (!members[i].type)
-            return NULL;
     }
-    return members;
+    return true;
 }
 
-static bool fill_parts(struct abi_resolver *resolver, struct abi_type *type,
-                       const struct json *declaration, const struct bindings *bindings,
-                       GError **error)
+static bool resolve_parts(struct abi_resolver *resolver, struct shape *type,
+                          const struct json *components, const struct bindings *bindings,
+                          GError **error)
 {
-    const struct json *components = json_get(declaration, "components");
-    if (type->kind == ABI_VECTOR) {
-        if (bindings->count != 1)
-            return error_fail(error, "a Vec has no element type");
+    if (type->role == ROLE_VEC) {
         type->element = bindings->arguments[0];
-    } else if (type->kind == ABI_ARRAY) {
-        type->element = resolve(resolver, json_at(components, 0), bindings, error);
-        if (!type->element)
-            return false;
-    } else if (type->kind == ABI_TUPLE || type->kind == ABI_STRUCT || type->kind == ABI_ENUM) {
-        type->members = resolve_members(resolver, components, bindings, error);
-        if (!type->members)
-            return false;
-        type->member_count = json_count(components);
+        return bindings->count == 1 || error_fail(error, "a Vec has no element type");
     }
-    type->depth = type->element ? type->element->depth + 1 : 1;
-    for (size_t i = 0; i < type->member_count; i++)
-        type->depth = MAX(type->depth, type->members[i].type->depth + 1);
-    return type->depth <= ABI_MAX_DEPTH ||
-           error_fail(error, "types are nested deeper than the limit of %d", ABI_MAX_DEPTH);
+    if (type->kind == TYPE_ARRAY) {
+        type->element = resolve(resolver, json_at(components, 0), bindings, error);
+        return type->element != NULL;
+    }
+    bool has_members = type->kind == TYPE_TUPLE || type->kind == TYPE_ENUM ||
+                       (type->kind == TYPE_STRUCT && type->role == ROLE_NONE);
+    return !has_members || resolve_members(resolver, type, components, bindings, error);
 }
 
-static const struct abi_type *instantiate(struct abi_resolver *resolver,
-                                          const struct json *declaration,
-                                          const struct bindings *bindings, GError **error)
+static unsigned depth_of(const struct shape *type)
+{
+    unsigned deepest = type->kind == TYPE_ARRAY || type->role == ROLE_VEC
+                           ? ((const struct resolved *)type->element)->depth
+                           : 0;
+    for (uint32_t i = 0; i < type->member_count; i++)
+        deepest = MAX(deepest, ((const struct resolved *)type->members[i].shape)->depth);
+    return deepest + 1;
+}
+
+// As the compiler lays the type out. The library's types are recognized by that too.
+static uint32_t size_in_memory(const struct shape *type)
+{
+    uint64_t size = type->size;
+    if (type->kind == TYPE_STRING_ARRAY)
+        size = padded_to_words(type->count);
+    else if (type->kind == TYPE_ARRAY)
+        size = (uint64_t)type->count * type->element->size;
+    for (uint32_t i = 0; i < type->member_count; i++) {
+        uint64_t part = padded_to_words(type->members[i].shape->size);
+        size = type->kind == TYPE_ENUM ? MAX(size, part) : size + part;
+    }
+    if (type->kind == TYPE_ENUM || type->kind == TYPE_OPAQUE)
+        size += WORD_SIZE;
+    return (uint32_t)MIN(size, (uint64_t)TYPE_MAX_SIZE);
+}
+
+// `classify` has found the library's collections by their paths, so these are the user's own.
+static enum library_role role_of(const struct shape *type)
+{
+    enum library_role role =
+        library_role_of(&(struct type_signs){type->name, type->members[0].name, 0, type->size});
+    return role == ROLE_BYTES || role == ROLE_STRING || role >= ROLE_STORAGE_KEY ? ROLE_NONE : role;
+}
+
+static const struct shape *instantiate(struct abi_resolver *resolver,
+                                       const struct json *declaration,
+                                       const struct bindings *bindings, GError **error)
 {
     g_autoptr(GString) key = g_string_new(NULL);
     g_string_printf(key, "%p%p", (void *)declaration, (void *)bindings->parameters);
     for (size_t i = 0; i < bindings->count; i++)
         g_string_append_printf(key, "%p", (void *)bindings->arguments[i]);
-    struct abi_type *type = g_hash_table_lookup(resolver->instances, key->str);
-    if (type)
-        return type;
+    struct resolved *made = g_hash_table_lookup(resolver->instances, key->str);
+    if (made)
+        return &made->shape;
 
     const char *text = abi_copy_text(resolver->arena, json_get(declaration, "type"));
-    type = ARENA_NEW(resolver->arena, struct abi_type, 1);
-    classify(resolver, text, type);
+    made = ARENA_NEW(resolver->arena, struct resolved, 1);
+    struct shape *type = &made->shape;
+    *type = classify(resolver, text);
     if (!resolver->is_packed && !is_same_unpacked(type))
-        type->kind = ABI_OPAQUE;
-    if (!fill_parts(resolver, type, declaration, bindings, error))
+        *type = (struct shape){.kind = TYPE_OPAQUE};
+    if (!resolve_parts(resolver, type, json_get(declaration, "components"), bindings, error))
         return NULL;
-    type->base_name = base_name_of(resolver->arena, text);
-    type->name = name_of(resolver->arena, type, is_named(text) ? bindings : NULL);
-    g_hash_table_insert(resolver->instances, g_strdup(key->str), type);
+    made->depth = depth_of(type);
+    if (made->depth > ABI_MAX_DEPTH)
+        return error_null(error, "types are nested deeper than the limit of %d", ABI_MAX_DEPTH);
+    type->name = name_of(resolver->arena, type, text, bindings);
+    type->size = size_in_memory(type);
+    if (is_named(text) && type->member_count > 0)
+        type->role = role_of(type);
+    g_hash_table_insert(resolver->instances, g_strdup(key->str), made);
     return type;
 }
 
@@ -266,9 +311,9 @@ static const char *id_of_reference(const struct json *reference)
     return id;
 }
 
-static const struct abi_type *resolve_declared(struct abi_resolver *resolver,
-                                               const struct json *reference,
-                                               const struct bindings *outer, GError **error)
+static const struct shape *resolve_declared(struct abi_resolver *resolver,
+                                            const struct json *reference,
+                                            const struct bindings *outer, GError **error)
 {
     const char *id = id_of_reference(reference);
     for (size_t i = 0; id && i < outer->count; i++)
@@ -301,8 +346,8 @@ static const struct abi_type *resolve_declared(struct abi_resolver *resolver,
     return instantiate(resolver, declaration, &own, error);
 }
 
-static const struct abi_type *resolve(struct abi_resolver *resolver, const struct json *reference,
-                                      const struct bindings *bindings, GError **error)
+static const struct shape *resolve(struct abi_resolver *resolver, const struct json *reference,
+                                   const struct bindings *bindings, GError **error)
 {
     if (++resolver->reference_count > ABI_MAX_TYPE_USES)
         return error_null(error, "types are used more than the limit of %d times",
@@ -310,19 +355,24 @@ static const struct abi_type *resolve(struct abi_resolver *resolver, const struc
     if (resolver->depth == ABI_MAX_DEPTH)
         return error_null(error, "types are nested deeper than the limit of %d", ABI_MAX_DEPTH);
     resolver->depth++;
-    const struct abi_type *type = resolve_declared(resolver, reference, bindings, error);
+    const struct shape *type = resolve_declared(resolver, reference, bindings, error);
     resolver->depth--;
     return type;
 }
 
-const struct abi_type *abi_resolve(struct abi_resolver *resolver, const struct json *reference,
-                                   GError **error)
+const struct shape *abi_resolve(struct abi_resolver *resolver, const struct json *reference,
+                                GError **error)
 {
     return resolve(resolver, reference, &(struct bindings){0}, error);
 }
 
-const struct abi_member *abi_resolve_members(struct abi_resolver *resolver, const struct json *list,
-                                             GError **error)
+const struct shape *abi_resolve_inputs(struct abi_resolver *resolver, const struct json *list,
+                                       GError **error)
 {
-    return resolve_members(resolver, list, &(struct bindings){0}, error);
+    struct shape *inputs = ARENA_NEW(resolver->arena, struct shape, 1);
+    *inputs = (struct shape){.kind = TYPE_STRUCT, .name = ""};
+    if (!resolve_members(resolver, inputs, list, &(struct bindings){0}, error))
+        return NULL;
+    inputs->size = size_in_memory(inputs);
+    return inputs;
 }

@@ -12,9 +12,9 @@ static const struct library_type {
     enum library_role role;
     struct type_signs signs;
 } library_types[] = {
-    {ROLE_VEC, {"Vec", "buf", 1, 24}},
-    {ROLE_BYTES, {"Bytes", "buf", 0, 24}},
-    {ROLE_STRING, {"String", "bytes", 0, 24}},
+    {ROLE_VEC, {"Vec", "buf", 1, VEC_SIZE}},
+    {ROLE_BYTES, {"Bytes", "buf", 0, VEC_SIZE}},
+    {ROLE_STRING, {"String", "bytes", 0, VEC_SIZE}},
     {ROLE_ID, {"Address", "bits", 0, 32}},
     {ROLE_ID, {"ContractId", "bits", 0, 32}},
     {ROLE_ID, {"AssetId", "bits", 0, 32}},

@@ -25,6 +25,7 @@ enum library_role {
 
 // Layouts, which are the same from forc 0.61 to 0.72.
 enum {
+    VEC_SIZE = 24,
     VEC_LENGTH_OFFSET = 16,
     SLICE_LENGTH_OFFSET = 8,
     STORAGE_KEY_WORD_OFFSET = 32, // after the slot: how many words into it the value starts

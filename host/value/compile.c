@@ -180,9 +180,11 @@ static bool emit_part(struct compiler *compiler, const struct node *node, struct
                       uint64_t offset, unsigned size)
 {
     const uint8_t *contract = compiler->evaluator.context->frame.site.storage_contract;
-    if (value->place.kind == PLACE_HOST) {
-        struct cursor bytes = {.data = value->place.bytes + offset, .size = size};
-        link_expression_const(compiler->code, cursor_be(&bytes, size));
+    if (value_is_computed(value)) {
+        uint8_t word[WORD_SIZE] = {0};
+        if (!value_read(value, offset, size, word + WORD_SIZE - size, NULL))
+            return false;
+        link_expression_const(compiler->code, load_be64(word));
         return true;
     }
     if (value->place.kind == PLACE_STORAGE) {
@@ -212,13 +214,13 @@ static bool emit_wide_equality(struct compiler *compiler, const struct node *nod
     const struct shape *shape = left->shape;
     uint64_t start = 0, end = WIDE_SIZE;
     if (shape_is_number(shape)) {
-        if (right->place.kind == PLACE_HOST)
+        if (value_is_computed(right))
             right = convert_value(&compiler->evaluator, node, right, shape);
         if (!right || shape->size != WIDE_SIZE || right->shape->size != WIDE_SIZE)
             return false;
     } else {
         const struct shape_member *variant;
-        struct value *constant = right->place.kind == PLACE_HOST ? right : left;
+        struct value *constant = value_is_computed(right) ? right : left;
         if (shape->kind != TYPE_ENUM || !value_variant(constant, &variant, NULL) ||
             (variant->shape->size > 0 && !shape_is_number(variant->shape)) ||
             variant->shape->size % WORD_SIZE != 0)
@@ -388,7 +390,7 @@ static GBytes *compile(const struct expression *expression, const struct value_s
         return NULL;
     g_autoptr(value_context) context = value_context_for_site(site);
     struct link_expression code = {0};
-    struct compiler compiler = {{expression, context, NULL}, &code, pinned};
+    struct compiler compiler = {{expression, .context = context}, &code, pinned};
     GBytes *compiled = NULL;
     if (!expression_assigns(expression) && emit_word(&compiler, expression->root) &&
         !code.too_complex)

@@ -36,7 +36,8 @@ static void collect_members(struct value_context *context, const char *receiver,
     g_autoptr(expression) expression = expression_parse(receiver, NULL);
     struct value *value =
         expression && !expression_assigns(expression)
-            ? evaluate_receiver(&(struct evaluator){expression, context, NULL}, expression->root)
+            ? evaluate_receiver(&(struct evaluator){expression, .context = context},
+                                expression->root)
             : NULL;
     if (!value)
         return;

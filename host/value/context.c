@@ -18,6 +18,11 @@ struct value_context *value_context_create(const struct value_frame *frame)
     return context;
 }
 
+struct value_context *value_context_create_empty(void)
+{
+    return value_context_for_site(&(struct value_site){.scope = MODEL_NONE, .file = MODEL_NONE});
+}
+
 void value_context_destroy(struct value_context *context)
 {
     if (context)

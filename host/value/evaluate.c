@@ -5,6 +5,7 @@
 #include "common/opcode.h"
 #include "common/text.h"
 #include "host/value/evaluator.h"
+#include "host/value/id_names.h"
 #include "host/value/storage.h"
 
 struct value *evaluator_fail_suggesting(struct evaluator *evaluator, const struct node *node,
@@ -27,6 +28,11 @@ struct value *evaluate_name(struct evaluator *evaluator, const struct node *node
         return context_value_of(context, variable, location);
     if (strcmp(node->name, CONTRACT_ID_NAME) == 0)
         return value_of_this_contract(context, &shape_b256);
+    const struct b256 *id = id_names_id(context->frame.site.names, node->name);
+    if (id)
+        return value_from_bytes(context, &shape_b256, id);
+    if (evaluator->is_input)
+        return evaluator_fail(evaluator, node, "`%s` is no value and no label", node->name);
     if (strcmp(node->name, "storage") == 0)
         return evaluator_fail(evaluator, node, "name a field of storage, as in `storage.NAME`");
     if (!context->frame.site.table)
@@ -168,8 +174,7 @@ struct value *evaluate_index(struct evaluator *evaluator, struct value *base,
     uint64_t at;
     g_autoptr(GError) failure = NULL;
     if (!value_elements(base, &elements, &failure) || !value_read_word(position, 0, &at, &failure))
-        return value_unknown(evaluator->context, shape->element ? shape->element : &shape_u8,
-                             failure->message);
+        return value_unknown(evaluator->context, shape_element(shape), failure->message);
     if (at >= elements.count)
         return evaluator_fail(evaluator, index,
                               "index %" PRIu64 " is out of bounds: the length is %" PRIu64, at,
@@ -282,7 +287,7 @@ struct value *expression_evaluate(const struct expression *expression,
                                   struct value_context *context, GError **error)
 {
     struct value *value =
-        evaluate(&(struct evaluator){expression, context, error}, expression->root, NULL);
+        evaluate(&(struct evaluator){expression, context, .error = error}, expression->root, NULL);
     // The paths of its children are made by appending to its own.
     enum node_kind kind = expression->root->kind;
     if (value && kind == NODE_DEREFERENCE)
@@ -310,7 +315,7 @@ bool value_assign(struct value *value, const char *text, GError **error)
     g_autoptr(expression) expression = expression_parse_query(text, error);
     if (!expression)
         return false;
-    struct evaluator evaluator = {expression, value->context, error};
+    struct evaluator evaluator = {expression, value->context, .error = error};
     struct value *source = evaluate_as(&evaluator, expression->root, value->shape);
     return source && store(value, source, error);
 }

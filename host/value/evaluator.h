@@ -9,6 +9,9 @@ struct evaluator {
     const struct expression *expression;
     struct value_context *context;
     GError **error;
+    // The value is for the program, as an argument is. Numbers and ids must then be written as
+    // their own type, so that an id that lost a digit is refused.
+    bool is_input;
 };
 
 #define evaluator_fail(evaluator, node, ...)                                                       \

@@ -3,6 +3,7 @@
 
 #include "common/literal.h"
 #include "common/text.h"
+#include "host/value/id_names.h"
 #include "host/value/internal.h"
 #include "host/value/number.h"
 
@@ -26,16 +27,23 @@ static void print_name(struct printer *printer, const char *name, int length)
     text_append_one_line(printer->out, name, length);
 }
 
-static bool print_hex(struct printer *printer, struct value *value, uint64_t size, GError **error)
+static bool print_id(struct printer *printer, struct value *value, GError **error)
 {
-    size_t shown = MIN(size, MAX(room_left(printer) / 2, (size_t)WIDE_SIZE));
-    g_autofree uint8_t *bytes = g_malloc(shown + 1);
-    if (shown > 0 && !value_read(value, 0, shown, bytes, error))
+    struct b256 id;
+    if (!value_read(value, 0, sizeof id, id.bytes, error))
         return false;
-    g_string_append(printer->out, "0x");
-    text_append_hex(printer->out, bytes, shown);
-    if (shown < size)
-        g_string_append_printf(printer->out, "... (%" PRIu64 " bytes)", size);
+    const struct shape *shape = value->shape;
+    bool is_named = shape->role == ROLE_ID;
+    if (is_named) {
+        print_name(printer, shape->name, shape_base_name_length(shape));
+        g_string_append_c(printer->out, '(');
+    }
+    if (printer->style.short_ids)
+        id_append_short(printer->style.names, shape_is_named(shape, "AssetId") ? ID_ASSET : ID_ANY,
+                        &id, printer->out);
+    else
+        text_append_hex(g_string_append(printer->out, "0x"), &id, sizeof id);
+    g_string_append(printer->out, is_named ? ")" : "");
     return true;
 }
 
@@ -65,19 +73,23 @@ static bool print_number(struct printer *printer, struct value *value, GError **
     return true;
 }
 
-static bool print_text(struct printer *printer, struct value *value, GError **error)
+// A text in quotes, or bytes of no known type as hex.
+static bool print_contents(struct printer *printer, struct value *value, GError **error)
 {
-    struct elements bytes;
-    if (!value_elements(value, &bytes, error))
+    bool is_text = shape_is_text(value->shape);
+    uint64_t count;
+    g_autoptr(GBytes) contents = value_read_contents(
+        value, MAX(room_left(printer) / (is_text ? 1 : 2), (size_t)WIDE_SIZE), &count, error);
+    if (!contents)
         return false;
-    size_t shown = MIN(bytes.count, MAX(room_left(printer), (size_t)WIDE_SIZE));
-    g_autofree char *text = g_malloc0(shown + 1);
-    bool is_inline = value->shape->kind == TYPE_STRING_ARRAY;
-    if (shown > 0 && !value_read(is_inline ? value : bytes.first, 0, shown, (uint8_t *)text, error))
-        return false;
-    literal_append_string(printer->out, text, shown);
-    if (shown < bytes.count)
-        g_string_append_printf(printer->out, "... (%" PRIu64 " bytes)", bytes.count);
+    size_t shown;
+    const char *bytes = g_bytes_get_data(contents, &shown);
+    if (is_text)
+        literal_append_string(printer->out, bytes, shown);
+    else
+        text_append_hex(g_string_append(printer->out, "0x"), bytes, shown);
+    if (shown < count)
+        g_string_append_printf(printer->out, "... (%" PRIu64 " bytes)", count);
     return true;
 }
 
@@ -90,7 +102,7 @@ static bool print_sequence(struct printer *printer, struct value *value, GError 
     for (uint64_t i = 0; i < elements.count; i++) {
         if (i > 0)
             g_string_append(printer->out, ", ");
-        if (room_left(printer) == 0) {
+        if (room_left(printer) == 0 || i == elements.kept) {
             g_string_append_printf(printer->out, "... %" PRIu64 " more", elements.count - i);
             break;
         }
@@ -126,12 +138,9 @@ static void print_struct(struct printer *printer, struct value *value)
         g_string_append(printer->out, " { ... }");
         return;
     }
-    bool is_id = shape->role == ROLE_ID && !printer->style.raw;
     print_name(printer, shape->name, shape_base_name_length(shape));
-    if (is_id) {
-        g_string_append_c(printer->out, '(');
-        print_value(printer, value_member(value, &shape->members[0]));
-        g_string_append_c(printer->out, ')');
+    if (!shape->name[0]) {
+        print_members(printer, value); // a call's arguments
     } else if (shape->member_count == 0) {
         g_string_append(printer->out, " {}");
     } else {
@@ -147,6 +156,10 @@ static bool print_enum(struct printer *printer, struct value *value, GError **er
     const struct shape_member *variant;
     if (!value_variant(value, &variant, error))
         return false;
+    if (shape->role == ROLE_IDENTITY && printer->style.short_ids) {
+        print_value(printer, value_member(value, variant));
+        return true;
+    }
     // The prelude brings the variants of these two into every scope.
     bool is_result = shape->role == ROLE_RESULT;
     if (!is_result && shape->role != ROLE_OPTION) {
@@ -154,7 +167,7 @@ static bool print_enum(struct printer *printer, struct value *value, GError **er
         g_string_append(printer->out, "::");
     }
     print_name(printer, variant->name, -1);
-    if (is_result || variant->shape->kind != TYPE_TUPLE || variant->shape->member_count > 0) {
+    if (is_result || !shape_is_unit(variant->shape)) {
         g_string_append_c(printer->out, '(');
         print_value(printer, value_member(value, variant));
         g_string_append_c(printer->out, ')');
@@ -162,27 +175,23 @@ static bool print_enum(struct printer *printer, struct value *value, GError **er
     return true;
 }
 
-// One `<unset>` says it better than one for each field.
-static bool check_readable(struct value *value, GError **error)
-{
-    uint8_t first;
-    return value_read(value, 0, MIN(value->shape->size, 1), &first, error);
-}
-
 static bool print_known(struct printer *printer, struct value *value, GError **error)
 {
     const struct shape *shape = value->shape;
     if (shape->kind == TYPE_BOOL || shape->kind == TYPE_UNSIGNED || shape->kind == TYPE_RAW_POINTER)
         return print_number(printer, value, error);
-    if (!check_readable(value, error))
+    if (!value_check_readable(value, error))
         return false;
     if (printer->style.scalars_only) {
         g_string_append(printer->out, "...");
         return true;
     }
-    bool as_struct = shape->kind == TYPE_STRUCT && shape->size > 0 && printer->style.raw;
+    bool as_struct = shape->kind == TYPE_STRUCT && shape->size > 0 && printer->style.raw &&
+                     value->place.kind != PLACE_TREE;
+    if ((shape->kind == TYPE_B256 || shape->role == ROLE_ID) && !as_struct)
+        return print_id(printer, value, error);
     if (shape_is_text(shape) && !as_struct)
-        return print_text(printer, value, error);
+        return print_contents(printer, value, error);
     if (shape_is_sequence(shape) && !as_struct)
         return print_sequence(printer, value, error);
 
@@ -202,7 +211,7 @@ static bool print_known(struct printer *printer, struct value *value, GError **e
         print_value(printer, value_referent(value));
         return true;
     default:
-        return print_hex(printer, value, shape->size, error);
+        return print_contents(printer, value, error);
     }
 }
 
@@ -222,6 +231,13 @@ void value_format(struct value *value, const struct value_style *style, GString 
     size_t length = printer.style.max_length;
     printer.limit = out->len + (length > 0 ? MIN(length, (size_t)MAX_LENGTH) : DEFAULT_LENGTH);
     print_value(&printer, value);
+}
+
+char *value_text(struct value *value, const struct value_style *style)
+{
+    GString *text = g_string_new(NULL);
+    value_format(value, style, text);
+    return g_string_free(text, false);
 }
 
 void value_append_declaration(const struct value *value, GString *out)

@@ -5,6 +5,7 @@
 #include "common/tx/b256.h"
 #include "common/vm_memory.h"
 #include "host/value/evaluator.h"
+#include "host/value/id_names.h"
 
 static struct value *in_memory(struct evaluator *evaluator, const struct shape *shape,
                                uint64_t address)
@@ -28,7 +29,11 @@ static struct value *this_contract(struct evaluator *evaluator,
 static struct value *base_asset(struct evaluator *evaluator,
                                 const struct node *arguments G_GNUC_UNUSED)
 {
-    return in_memory(evaluator, &shape_asset_id, BASE_ASSET_ADDRESS);
+    struct value_context *context = evaluator->context;
+    const struct b256 *named = id_names_id(context->frame.site.names, BASE_ASSET_NAME);
+    return named && !context->has_target
+               ? value_from_bytes(context, &shape_asset_id, named)
+               : in_memory(evaluator, &shape_asset_id, BASE_ASSET_ADDRESS);
 }
 
 // A test sees its contract's storage, but is in no call and so was sent nothing.

@@ -1,7 +1,6 @@
 // What the files of host/value share: where a value is, and how to reach its parts.
 #pragma once
 
-#include "host/value/shape.h"
 #include "host/value/value.h"
 
 // Put before a name, it means the parameter, even where a local has taken that name.
@@ -13,6 +12,14 @@ enum place_kind {
     PLACE_REGISTER,
     PLACE_HOST, // a constant or a computed value, in our own memory
     PLACE_STORAGE,
+    PLACE_TREE, // in our own memory too, as a value for each part: a literal, a copy, a decoded one
+};
+
+struct value_tree {
+    uint64_t count;        // of a list's elements; for an enum, the variant's number
+    uint64_t kept;         // how many of those elements are here: a copy may lack the last ones
+    struct value **parts;  // fields, elements, or just a variant's payload or a reference's target
+    const uint8_t *packed; // in place of `parts`, the bytes of the elements one after another
 };
 
 // As the standard library's StorageKey: bytes from the start of a slot, on through those after it.
@@ -30,6 +37,7 @@ struct place {
     const uint8_t *bytes;
     const char *reason; // why it is unknown
     const struct storage_place *storage;
+    struct value_tree *tree;
     bool in_frame;
 };
 
@@ -38,8 +46,7 @@ struct value {
     const struct shape *shape;
     struct place place;
     const char *name;
-    const char *path;    // "" where none is needed, and its parts then get none
-    struct value *found; // in the Option that a lookup gives, the element
+    const char *path; // "" where none is needed, and its parts then get none
 };
 
 struct value_context {
@@ -90,12 +97,26 @@ struct value *value_from_bytes(struct value_context *context, const struct shape
                                const void *bytes);
 struct value *value_from_word(struct value_context *context, const struct shape *shape,
                               uint64_t word);
+// With room for `count` parts, which the caller fills in.
+struct value *value_from_parts(struct value_context *context, const struct shape *shape,
+                               uint64_t count);
+// A list or a text, with a copy of the bytes of its `count` elements.
+struct value *value_from_packed(struct value_context *context, const struct shape *shape,
+                                const void *bytes, uint64_t count);
+struct value *value_from_variant(const struct shape *shape, const struct shape_member *variant,
+                                 struct value *payload);
+// The value with its own bytes read into our memory. What it points at stays where it is.
+struct value *value_load(struct value *value, GError **error);
+// Whether it lies in our memory, and so is no part of the program.
+bool value_is_computed(const struct value *value);
 // The part of `whole` that lies at `offset`.
 struct value *value_part(struct value *whole, const struct shape *shape, uint64_t offset);
 
 // Every failure to read is in value_unknown_domain().
 bool value_read(struct value *value, uint64_t offset, size_t size, uint8_t *bytes, GError **error);
 bool value_read_word(struct value *value, uint64_t offset, uint64_t *word, GError **error);
+// Fails if not even its first byte can be read: one `<unset>` says more than one for each field.
+bool value_check_readable(struct value *value, GError **error);
 // Writes shape->size bytes.
 bool value_write(struct value *value, const uint8_t *bytes, GError **error);
 
@@ -109,10 +130,23 @@ bool value_variant(struct value *value, const struct shape_member **variant, GEr
 
 // The elements of a sequence, or the bytes of a text.
 struct elements {
-    struct value *first;
+    struct value *first; // NULL if they are the parts of a tree
     uint64_t count;
     uint64_t stride;
+    uint64_t kept; // `count`, unless this is a copy that lacks the last ones
 };
 
 bool value_elements(struct value *value, struct elements *elements, GError **error);
 struct value *value_element(struct value *value, const struct elements *elements, uint64_t index);
+// Reads the first `limit` or fewer bytes of a text, of Bytes, or of a value with no parts.
+// `*count_ret` gets how many there are in all.
+GBytes *value_read_contents(struct value *value, size_t limit, uint64_t *count_ret, GError **error);
+
+// encoding.c
+
+// As value_encode, in the way that the program's library hashes a value. Sets `*is_guessed` if the
+// value holds a struct or an enum of the program's own, whose Hash may do something else.
+bool value_encode_for_hash(struct value *value, GByteArray *out, bool *is_guessed, GError **error);
+// The reverse. NULL unless the bytes are those of exactly one value of the type.
+struct value *value_decode_hashed(struct value_context *context, const struct shape *shape,
+                                  const uint8_t *data, size_t size);

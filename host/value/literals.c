@@ -1,9 +1,10 @@
 // Values that are spelled out, and the conversions that give a value the type that is wanted.
 #include <string.h>
 
-#include "common/bytes.h"
 #include "common/text.h"
+#include "host/value/encoding.h"
 #include "host/value/evaluator.h"
+#include "host/value/id_names.h"
 #include "host/value/number.h"
 
 bool node_needs_type(const struct evaluator *evaluator, const struct node *node)
@@ -12,12 +13,56 @@ bool node_needs_type(const struct evaluator *evaluator, const struct node *node)
     switch (node->kind) {
     case NODE_NAME:
         return (g_ascii_isupper(node->name[0]) || strchr(node->name, ':')) &&
-               !context_find(evaluator->context, node->name, &location);
+               !context_find(evaluator->context, node->name, &location) &&
+               !id_names_id(evaluator->context->frame.site.names, node->name);
     case NODE_CALL:
         return !is_function_call(node);
     default:
         return node->kind == NODE_STRUCT || node->kind == NODE_TUPLE || node->kind == NODE_ARRAY;
     }
+}
+
+// Whether a literal list or text can stand for a Vec, Bytes, String or slice.
+static bool fits_collection(const struct value *value, const struct shape *shape)
+{
+    const struct shape *given = value->shape;
+    return value->place.kind == PLACE_TREE && shape_has_elements(given) &&
+           shape_has_elements(shape) && shape->size > 0 &&
+           shape_is_text(given) == shape_is_text(shape) &&
+           g_str_equal(shape_element(given)->name, shape_element(shape)->name) &&
+           shape_element(given)->size == shape_element(shape)->size &&
+           (!shape_has_fixed_length(shape) || shape->count == value->place.tree->count);
+}
+
+// The variant of an Identity that the value is. For an input, a b256 is taken to be an address.
+static const struct shape_member *identity_variant(const struct evaluator *evaluator,
+                                                   const struct shape *given,
+                                                   const struct shape *shape)
+{
+    if (shape->role != ROLE_IDENTITY)
+        return NULL;
+    if (given->role == ROLE_ID)
+        return shape_find_member(shape, given->name);
+    return given->kind == TYPE_B256 && evaluator->is_input ? shape->members : NULL;
+}
+
+static bool is_written_as(const struct node *node, const struct shape *given,
+                          const struct shape *shape)
+{
+    if (shape->kind != TYPE_UNSIGNED)
+        return given->kind == TYPE_B256;
+    return node->kind == NODE_NUMBER ? !strchr(node->name, 'u') : given->kind == TYPE_UNSIGNED;
+}
+
+static struct value *convert_number(struct evaluator *evaluator, const struct node *node,
+                                    struct value *value, const struct shape *shape)
+{
+    NUMBER(number);
+    g_autoptr(GError) failure = NULL;
+    if (!number_read(value, number, &failure))
+        return value_unknown(evaluator->context, shape, failure->message);
+    return number_to_value(evaluator->context, shape, number)
+               ?: evaluator_fail(evaluator, node, "the value does not fit in %s", shape->name);
 }
 
 struct value *convert_value(struct evaluator *evaluator, const struct node *node,
@@ -30,19 +75,22 @@ struct value *convert_value(struct evaluator *evaluator, const struct node *node
         return value;
     if (given->kind == TYPE_OPAQUE && !value_is_known(value))
         return value_unknown(context, shape, value->place.reason);
-    if (given->kind == TYPE_STRING_ARRAY && shape->kind == TYPE_STRING_ARRAY &&
-        given->count == shape->count && shape->size <= given->size)
-        return value_part(value, shape, 0);
-    if (!shape_is_number(given) || !shape_is_number(shape))
-        return evaluator_fail(evaluator, node, "expected %s, not %s", shape->name, given->name);
-
-    NUMBER(number);
-    g_autoptr(GError) failure = NULL;
-    if (!number_read(value, number, &failure))
-        return value_unknown(context, shape, failure->message);
-    struct value *converted = number_to_value(context, shape, number);
-    return converted ? converted
-                     : evaluator_fail(evaluator, node, "the value does not fit in %s", shape->name);
+    if (fits_collection(value, shape))
+        return value_create(context, shape, value->place);
+    const struct shape_member *variant = identity_variant(evaluator, given, shape);
+    if (variant) {
+        struct value *id = convert_value(evaluator, node, value, variant->shape);
+        return id ? value_from_variant(shape, variant, id) : NULL;
+    }
+    if (shape_is_number(given) && shape_is_number(shape) &&
+        (!evaluator->is_input || is_written_as(node, given, shape)))
+        return convert_number(evaluator, node, value, shape);
+    if ((node->kind == NODE_NUMBER || node->kind == NODE_BYTES) &&
+        (shape->kind == TYPE_B256 || shape->role == ROLE_ID ||
+         (shape->role == ROLE_IDENTITY && evaluator->is_input)))
+        return evaluator_fail(evaluator, node, "expected %s, which has 64 hexadecimal digits",
+                              shape->name);
+    return evaluator_fail(evaluator, node, "expected %s, not %s", shape->name, given->name);
 }
 
 struct value *evaluate_as(struct evaluator *evaluator, const struct node *node,
@@ -52,99 +100,149 @@ struct value *evaluate_as(struct evaluator *evaluator, const struct node *node,
     return value ? convert_value(evaluator, node, value, shape) : NULL;
 }
 
-// Evaluates one part of a blank value. A part that is not known makes the whole unknown.
-static bool fill(struct evaluator *evaluator, struct value *whole, const struct node *item,
-                 const struct shape *shape, uint64_t offset)
+// Sets one part of a tree to the value as it is now. One that is not known makes the whole unknown.
+static void set_part(struct value *whole, uint64_t index, struct value *part)
+{
+    g_autoptr(GError) failure = NULL;
+    struct value *loaded = value_load(part, &failure);
+    if (value_is_known(whole) && !loaded)
+        whole->place = value_unknown(whole->context, whole->shape, failure->message)->place;
+    else if (value_is_known(whole))
+        whole->place.tree->parts[index] = loaded;
+}
+
+static bool fill(struct evaluator *evaluator, struct value *whole, uint64_t index,
+                 const struct node *item, const struct shape *shape)
 {
     struct value *part = evaluate_as(evaluator, item, shape);
-    g_autoptr(GError) failure = NULL;
-    if (part && value_is_known(whole) &&
-        !value_read(part, 0, shape->size, (uint8_t *)whole->place.bytes + offset, &failure))
-        whole->place = value_unknown(evaluator->context, shape, failure->message)->place;
+    if (part)
+        set_part(whole, index, part);
     return part != NULL;
+}
+
+static struct shape *new_shape(struct value_context *context, struct shape shape)
+{
+    return arena_copy(context->arena, &shape, sizeof shape);
 }
 
 static struct value *string_literal(struct value_context *context, const struct node *node)
 {
-    struct shape *shape = ARENA_NEW(context->arena, struct shape, 1);
-    *shape = (struct shape){
+    struct shape shape = {
         .kind = TYPE_STRING_ARRAY,
         .name = arena_printf(context->arena, "str[%u]", node->length),
-        .size = (node->length + WORD_SIZE - 1) / WORD_SIZE * WORD_SIZE,
+        .size = (uint32_t)padded_to_words(node->length),
         .count = node->length,
     };
-    struct value *value = value_blank(context, shape);
-    memcpy((uint8_t *)value->place.bytes, node->bytes, node->length);
-    return value;
+    return value_from_packed(context, new_shape(context, shape), node->bytes, node->length);
 }
 
-// The type of a tuple or an array that nothing else gives one. `element` may be NULL.
-static const struct shape *infer_list_shape(struct evaluator *evaluator, const struct node *node,
-                                            const struct shape *element)
+static struct value *bytes_literal(struct evaluator *evaluator, const struct node *node,
+                                   const struct shape *expected)
 {
-    struct arena *arena = evaluator->context->arena;
-    struct shape_member *members = ARENA_NEW(arena, struct shape_member, node->item_count);
-    struct shape *shape = ARENA_NEW(arena, struct shape, 1);
+    g_autoptr(GString) digits = g_string_new(node->name);
+    g_string_replace(digits, "_", "", 0);
+    g_autoptr(GByteArray) bytes = text_parse_hex(digits->str, digits->len);
+    if (!bytes)
+        return evaluator_fail(evaluator, node, "bytes need an even number of hexadecimal digits");
+    if (expected && expected->role == ROLE_B512 && bytes->len == expected->size)
+        return value_from_bytes(evaluator->context, expected, bytes->data);
+    return value_from_packed(evaluator->context, &shape_raw_slice,
+                             bytes->len > 0 ? bytes->data : (const void *)"", bytes->len);
+}
+
+static struct value *tuple_literal(struct evaluator *evaluator, const struct node *node,
+                                   const struct shape *expected)
+{
+    struct value_context *context = evaluator->context;
+    uint32_t count = node->item_count, i = 0;
+    bool has_type = expected && expected->kind == TYPE_TUPLE && expected->member_count == count;
+    struct shape_member *members = ARENA_NEW(context->arena, struct shape_member, count);
+    struct shape *own = new_shape(
+        context, (struct shape){.kind = TYPE_TUPLE, .members = members, .member_count = count});
+    struct value *tuple = value_from_parts(context, has_type ? expected : own, count);
     g_autoptr(GString) names = g_string_new(NULL);
-    uint64_t size = 0;
-    uint32_t i = 0;
-    for (const struct node *item = node->items; item && !element; item = item->next, i++) {
-        struct value *value = evaluate(evaluator, item, NULL);
-        if (!value)
+    for (const struct node *item = node->items; item; item = item->next, i++) {
+        struct value *part = has_type ? evaluate_as(evaluator, item, expected->members[i].shape)
+                                      : evaluate(evaluator, item, NULL);
+        if (!part)
             return NULL;
-        members[i] =
-            (struct shape_member){arena_printf(arena, "%u", i), value->shape, (uint32_t)size};
-        size += ((uint64_t)value->shape->size + WORD_SIZE - 1) / WORD_SIZE * WORD_SIZE;
-        g_string_append_printf(names, "%s%s", i > 0 ? ", " : "", value->shape->name);
-        element = node->kind == NODE_ARRAY ? value->shape : NULL;
+        set_part(tuple, i, part);
+        if (has_type)
+            continue;
+        members[i] = (struct shape_member){arena_printf(context->arena, "%u", i), part->shape,
+                                           .offset = own->size};
+        own->size += (uint32_t)padded_to_words(part->shape->size);
+        if (own->size > TYPE_MAX_SIZE)
+            return evaluator_fail(evaluator, node, "the value is too large");
+        g_string_append_printf(names, "%s%s", i > 0 ? ", " : "", part->shape->name);
     }
-    if (node->kind == NODE_ARRAY) {
-        element = element ? element : &shape_u64;
-        size = (uint64_t)element->size * node->item_count;
-        *shape = (struct shape){.kind = TYPE_ARRAY, .element = element, .count = node->item_count};
-        shape->name = arena_printf(arena, "[%s; %u]", element->name, node->item_count);
-    } else {
-        *shape = (struct shape){.kind = TYPE_TUPLE, .members = members, .member_count = i};
-        shape->name = arena_printf(arena, "(%s)", names->str);
-    }
-    shape->size = (uint32_t)size;
-    return size <= TYPE_MAX_SIZE ? shape
-                                 : evaluator_fail(evaluator, node, "the value is too large");
+    own->name = arena_printf(context->arena, "(%s%s)", names->str, count == 1 ? "," : "");
+    return tuple;
 }
 
-static struct value *list_literal(struct evaluator *evaluator, const struct node *node,
-                                  const struct shape *expected)
+// The number of elements, which `[value; count]` gives by an expression.
+static bool count_elements(struct evaluator *evaluator, const struct node *node,
+                           uint64_t *count_ret)
 {
-    bool is_array = node->kind == NODE_ARRAY;
-    const struct shape *shape = expected;
-    if (!shape || shape->kind != (is_array ? TYPE_ARRAY : TYPE_TUPLE) ||
-        (is_array ? shape->count : shape->member_count) != node->item_count)
-        shape = infer_list_shape(
-            evaluator, node, is_array && shape && shape_is_sequence(shape) ? shape->element : NULL);
-    if (!shape)
+    *count_ret = node->item_count;
+    struct value *count = node->right ? evaluate_as(evaluator, node->right, &shape_u64) : NULL;
+    if (node->right && !(count && value_to_word(count, count_ret, evaluator->error)))
+        return false;
+    return *count_ret <= ENCODING_MAX_PARTS ||
+           evaluator_fail(evaluator, node, "the array is longer than the limit of %d",
+                          ENCODING_MAX_PARTS);
+}
+
+// Its elements have the type of those of `expected`, or else that of the first.
+static struct value *array_literal(struct evaluator *evaluator, const struct node *node,
+                                   const struct shape *expected)
+{
+    struct value_context *context = evaluator->context;
+    const struct shape *element =
+        expected && shape_is_sequence(expected) ? shape_element(expected) : NULL;
+    uint64_t count, i = 0;
+    if (!count_elements(evaluator, node, &count))
         return NULL;
-    struct value *value = value_blank(evaluator->context, shape);
-    uint32_t i = 0;
+    struct shape *shape =
+        new_shape(context, (struct shape){.kind = TYPE_ARRAY, .count = (uint32_t)count});
+    struct value *array = value_from_parts(context, shape, count), *part = NULL;
     for (const struct node *item = node->items; item; item = item->next, i++) {
-        if (!(is_array ? fill(evaluator, value, item, shape->element, i * shape->element->size)
-                       : fill(evaluator, value, item, shape->members[i].shape,
-                              shape->members[i].offset)))
+        part = element ? evaluate_as(evaluator, item, element) : evaluate(evaluator, item, NULL);
+        if (!part)
             return NULL;
+        element = element ?: part->shape;
+        if (i < count)
+            set_part(array, i, part);
     }
-    return value;
+    for (; i < count && value_is_known(array); i++)
+        array->place.tree->parts[i] = array->place.tree->parts[0];
+    shape->element = element ?: &shape_u64;
+    if (count * shape->element->size > TYPE_MAX_SIZE)
+        return evaluator_fail(evaluator, node, "the value is too large");
+    shape->size = shape->count * shape->element->size;
+    shape->name = arena_printf(context->arena, "[%s; %u]", shape->element->name, shape->count);
+    return array;
 }
 
 static struct value *struct_literal(struct evaluator *evaluator, const struct node *node,
                                     const struct shape *shape)
 {
-    struct value *value = value_blank(evaluator->context, shape);
+    if (shape_has_elements(shape))
+        return evaluator_fail(evaluator, node, "write a %s as %s", shape->name,
+                              shape_is_text(shape) ? "a text in quotes" : "a list, as in `[1, 2]`");
+    struct value *value = value_from_parts(evaluator->context, shape, shape->member_count);
     g_autofree bool *is_given = g_new0(bool, shape->member_count + 1);
     for (const struct node *item = node->items; item; item = item->next) {
         const struct shape_member *field =
             evaluator_need_member(evaluator, item, shape, item->label);
-        if (!field || !fill(evaluator, value, item, field->shape, field->offset))
+        if (!field)
             return NULL;
-        is_given[field - shape->members] = true;
+        size_t index = (size_t)(field - shape->members);
+        if (is_given[index])
+            return evaluator_fail(evaluator, item, "the field `%s` is given twice", field->name);
+        if (!fill(evaluator, value, index, item, field->shape))
+            return NULL;
+        is_given[index] = true;
     }
     for (uint32_t i = 0; i < shape->member_count; i++) {
         if (!is_given[i])
@@ -160,14 +258,12 @@ static struct value *enum_literal(struct evaluator *evaluator, const struct node
     const struct shape_member *variant = evaluator_need_member(evaluator, node, shape, name);
     if (!variant)
         return NULL;
-    if (node->item_count > 1 || (node->item_count == 0 && variant->shape->size > 0))
+    if (node->item_count > 1 || (node->item_count == 0 && !shape_is_unit(variant->shape)))
         return evaluator_fail(evaluator, node, "%s takes one value, of type %s", variant->name,
                               variant->shape->name);
-    struct value *value = value_blank(evaluator->context, shape);
-    store_be64((uint8_t *)value->place.bytes, (uint64_t)(variant - shape->members));
-    return !node->items || fill(evaluator, value, node->items, variant->shape, variant->offset)
-               ? value
-               : NULL;
+    struct value *value =
+        value_from_variant(shape, variant, value_from_bytes(evaluator->context, &shape_unit, ""));
+    return !node->items || fill(evaluator, value, 0, node->items, variant->shape) ? value : NULL;
 }
 
 // `u64::max()`, `b256::zero()`, `u256::from(1)` and, as it prints, `Address(0x...)`.
@@ -178,8 +274,10 @@ static struct value *number_literal(struct evaluator *evaluator, const struct no
         return evaluate_as(evaluator, node->items, shape);
     if (node->items || !function ||
         !g_strv_contains((const char *[]){"zero", "min", "max", NULL}, function))
-        return evaluator_fail(evaluator, node,
-                              "of %s there are from(VALUE), zero(), min() and max()", shape->name);
+        return evaluator_fail(
+            evaluator, node,
+            "write a value of %s as from(VALUE), zero(), min() or max() after `%s::`", shape->name,
+            shape->name);
     struct value *value = value_blank(evaluator->context, shape);
     size_t size = number_bits(shape) / 8;
     if (strcmp(function, "max") == 0)
@@ -192,14 +290,15 @@ static struct value *named_literal(struct evaluator *evaluator, const struct nod
 {
     g_auto(GStrv) segments = g_strsplit(node->name, "::", -1);
     guint count = g_strv_length(segments);
-    const char *last = segments[count - 1];
+    const char *last = count > 0 ? segments[count - 1] : "";
     bool has_owner = count > 1 && node->kind != NODE_STRUCT;
     const char *type_name = has_owner ? segments[count - 2] : last;
     bool is_bare_variant = expected && expected->kind == TYPE_ENUM && count == 1 &&
                            node->kind != NODE_STRUCT && strcmp(last, CONTRACT_ID_NAME) != 0;
-    const struct shape *shape = is_bare_variant || (expected && shape_is_named(expected, type_name))
-                                    ? expected
-                                    : context_find_type(evaluator->context, type_name);
+    const struct shape *shape =
+        is_bare_variant || count == 0 || (expected && shape_is_named(expected, type_name))
+            ? expected
+            : context_find_type(evaluator->context, type_name);
     if (shape && node->kind == NODE_STRUCT && shape->kind == TYPE_STRUCT)
         return struct_literal(evaluator, node, shape);
     if (shape && shape->kind == TYPE_ENUM && (has_owner || is_bare_variant))
@@ -214,7 +313,8 @@ static struct value *named_literal(struct evaluator *evaluator, const struct nod
                               node->name);
     if (expected)
         return evaluator_fail(evaluator, node, "expected a value of type %s", expected->name);
-    return evaluator_fail(evaluator, node, "the type of `%s` is not known here", node->name);
+    return evaluator_fail(evaluator, node, "the type of `%s` is not known here",
+                          count > 0 ? node->name : "{ ... }");
 }
 
 struct value *evaluate_literal(struct evaluator *evaluator, const struct node *node,
@@ -223,14 +323,20 @@ struct value *evaluate_literal(struct evaluator *evaluator, const struct node *n
     struct value_context *context = evaluator->context;
     switch (node->kind) {
     case NODE_NUMBER:
+        if (expected && shape_is_sequence(expected) && g_str_has_prefix(node->name, "0x") &&
+            !strchr(node->name, 'u'))
+            return bytes_literal(evaluator, node, expected);
         return value_from_bytes(context, node->shape, node->bytes);
+    case NODE_BYTES:
+        return bytes_literal(evaluator, node, expected);
     case NODE_BOOL:
         return value_from_word(context, &shape_bool, node->name[0] == 't');
     case NODE_STRING:
         return string_literal(context, node);
     case NODE_TUPLE:
+        return tuple_literal(evaluator, node, expected);
     case NODE_ARRAY:
-        return list_literal(evaluator, node, expected);
+        return array_literal(evaluator, node, expected);
     default:
         return named_literal(evaluator, node, expected);
     }

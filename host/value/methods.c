@@ -53,8 +53,8 @@ static struct value *call_length(const struct call *call)
 static const struct shape *option_shape(struct arena *arena, const struct shape *payload)
 {
     struct shape_member *variants = ARENA_NEW(arena, struct shape_member, 2);
-    variants[0] = (struct shape_member){"None", &shape_unit, WORD_SIZE};
-    variants[1] = (struct shape_member){"Some", payload, WORD_SIZE};
+    variants[0] = (struct shape_member){"None", &shape_unit, .offset = WORD_SIZE};
+    variants[1] = (struct shape_member){"Some", payload, .offset = WORD_SIZE};
     struct shape *option = ARENA_NEW(arena, struct shape, 1);
     *option = (struct shape){
         .kind = TYPE_ENUM,
@@ -67,29 +67,14 @@ static const struct shape *option_shape(struct arena *arena, const struct shape 
     return option;
 }
 
-// `Some` of a copy of the payload, or `None` if that is NULL or is storage that is not set.
+// `None` if `payload` is NULL. Unwrapping gives the very payload, so an element that `get` has
+// found can still be changed or watched.
 static struct value *option_of(struct value_context *context, const struct shape *shape,
                                struct value *payload)
 {
     const struct shape *option = option_shape(context->arena, shape);
-    g_autofree uint8_t *bytes = g_malloc0(option->size);
-    g_autoptr(GError) failure = NULL;
-    bytes[WORD_SIZE - 1] =
-        payload && value_read(payload, 0, shape->size, bytes + WORD_SIZE, &failure);
-    if (failure && failure->code != VALUE_UNSET)
-        return value_unknown(context, option, failure->message);
-    return value_from_bytes(context, option, bytes);
-}
-
-// Stands for the Option that Sway's `get` and the like give. Unwrapping it gives the very element,
-// which can still be changed or watched.
-static struct value *lookup_result(struct value_context *context, const struct shape *shape,
-                                   struct value *found)
-{
-    struct value *option = value_blank(context, option_shape(context->arena, shape));
-    ((uint8_t *)option->place.bytes)[WORD_SIZE - 1] = found != NULL;
-    option->found = found;
-    return option;
+    return value_from_variant(option, &option->members[payload != NULL],
+                              payload ?: value_blank(context, &shape_unit));
 }
 
 // The element at `index` or, if that is NULL, at one of the ends.
@@ -115,7 +100,7 @@ static struct value *look_up(const struct call *call, const struct node *index, 
     at = is_last ? elements.count - 1 : at;
     struct value *found = at < elements.count ? value_element(list, &elements, at) : NULL;
     if (gives_option)
-        return lookup_result(context, shape, found);
+        return option_of(context, shape, found);
     return found ?: evaluator_fail(call->evaluator, call->node, "`%s` is empty", list->path);
 }
 
@@ -144,7 +129,7 @@ static struct value *call_read_slice(const struct call *call)
     if (!value_elements(stored, &bytes, &failure))
         return value_unknown(stored->context, option_shape(stored->context->arena, stored->shape),
                              failure->message);
-    return lookup_result(stored->context, stored->shape, bytes.count > 0 ? stored : NULL);
+    return option_of(stored->context, stored->shape, bytes.count > 0 ? stored : NULL);
 }
 
 static struct value *call_as_variant(const struct call *call)
@@ -188,7 +173,7 @@ static struct value *call_unwrap(const struct call *call)
     if (!value_variant(receiver, &variant, &failure))
         return value_unknown(call->evaluator->context, wanted->shape, failure->message);
     if (variant == wanted)
-        return receiver->found ?: value_member(receiver, variant);
+        return value_member(receiver, variant);
     if (call->node->items)
         return evaluate_as(call->evaluator, call->node->items, wanted->shape);
     return evaluator_fail(call->evaluator, call->node, "`%s` is %s", receiver->path, variant->name);
@@ -211,7 +196,15 @@ static struct value *call_read(const struct call *call)
 static struct value *call_try_read(const struct call *call)
 {
     struct value *stored = call_read(call);
-    return stored ? option_of(stored->context, stored->shape, stored) : NULL;
+    if (!stored)
+        return NULL;
+    struct value_context *context = stored->context;
+    g_autoptr(GError) failure = NULL;
+    struct value *loaded = value_load(stored, &failure);
+    if (failure && failure->code != VALUE_UNSET)
+        return value_unknown(context, option_shape(context->arena, stored->shape),
+                             failure->message);
+    return option_of(context, stored->shape, loaded);
 }
 
 static const struct method {

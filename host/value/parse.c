@@ -6,6 +6,8 @@
 #include "host/value/number.h"
 #include "host/value/syntax.h"
 
+enum { B256_DIGITS = 2 * WIDE_SIZE };
+
 struct parser {
     struct expression *expression;
     const char *at;
@@ -119,18 +121,29 @@ static const struct shape *shape_of_suffix(const char *suffix)
     return suffix[0] == 'u' ? shape_builtin(suffix) : NULL;
 }
 
-static bool is_b256(const char *word)
+// How many digits the word has if it is hex with no suffix, or else -1.
+static ptrdiff_t count_hex_digits(const char *word)
 {
-    size_t digits = 0;
-    for (const char *at = g_str_has_prefix(word, "0x") ? word + 2 : ""; *at; at++)
+    if (!g_str_has_prefix(word, "0x"))
+        return -1;
+    ptrdiff_t digits = 0;
+    for (const char *at = word + 2; *at; at++) {
+        if (*at != '_' && !g_ascii_isxdigit(*at))
+            return -1;
         digits += *at != '_';
-    return digits == 2 * (size_t)WIDE_SIZE;
+    }
+    return digits;
 }
 
 static struct node *parse_number(struct parser *parser)
 {
     struct node *node = begin(parser, NODE_NUMBER, NULL);
-    const char *word = take_word(parser);
+    const char *word = node->name = take_word(parser);
+    ptrdiff_t hex_digits = count_hex_digits(word);
+    if (hex_digits == 0 || hex_digits > B256_DIGITS) {
+        node->kind = NODE_BYTES;
+        return finish(parser, node);
+    }
     uint8_t bytes[WIDE_SIZE];
     const char *suffix = literal_read_integer(word, bytes, sizeof bytes);
     const struct shape *shape = suffix ? shape_of_suffix(suffix) : &shape_u256;
@@ -140,7 +153,9 @@ static struct node *parse_number(struct parser *parser)
     while (size > 0 && bytes[WIDE_SIZE - size] == 0)
         size--;
     if (!shape)
-        shape = is_b256(word) ? &shape_b256 : size > WORD_SIZE ? &shape_u256 : &shape_u64;
+        shape = hex_digits == B256_DIGITS ? &shape_b256
+                : size > WORD_SIZE        ? &shape_u256
+                                          : &shape_u64;
     if (!suffix || size * 8 > number_bits(shape))
         return expression_fail(parser->expression, node->start, parser->error,
                                "the number is too large for %s", shape->name);
@@ -186,6 +201,9 @@ static struct node *parse_items(struct parser *parser, struct node *node, const 
         node->item_count++;
         if (accept(parser, ","))
             continue;
+        if (node->kind == NODE_ARRAY && node->item_count == 1 && accept(parser, ";") &&
+            !(node->right = parse_binary(parser, 0)))
+            return NULL;
         if (!accept(parser, closing))
             return expression_fail(parser->expression, offset_of(parser), parser->error,
                                    "expected `%s`", closing);
@@ -233,6 +251,12 @@ static struct node *parse_primary(struct parser *parser)
         return parse_path(parser);
     if (first == '-')
         return fail(parser, "Sway has no negative numbers");
+    if (first == '{') {
+        struct node *unnamed = begin(parser, NODE_STRUCT, NULL);
+        unnamed->name = "";
+        parser->at++;
+        return parse_items(parser, unnamed, "}");
+    }
     if (!first || !strchr("$([", first))
         return fail(parser, "expected a value");
     struct node *node = begin(parser, first == '(' ? NODE_TUPLE : NODE_ARRAY, NULL);
@@ -345,6 +369,11 @@ struct expression *expression_parse(const char *text, GError **error)
 {
     if (strlen(text) > EXPRESSION_MAX_LENGTH)
         return error_null(error, "an expression may have at most %d bytes", EXPRESSION_MAX_LENGTH);
+    return expression_parse_unlimited(text, error);
+}
+
+struct expression *expression_parse_unlimited(const char *text, GError **error)
+{
     struct arena *arena = arena_create();
     g_autoptr(expression) expression = ARENA_NEW(arena, struct expression, 1);
     expression->arena = arena;

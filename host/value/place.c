@@ -45,11 +45,56 @@ struct value *value_from_word(struct value_context *context, const struct shape 
     return value_from_bytes(context, shape, bytes + WIDE_SIZE - shape->size);
 }
 
+static struct value *value_from_tree(struct value_context *context, const struct shape *shape,
+                                     struct value_tree tree)
+{
+    struct value_tree *copy = arena_copy(context->arena, &tree, sizeof tree);
+    return value_create(context, shape, (struct place){.kind = PLACE_TREE, .tree = copy});
+}
+
+struct value *value_from_parts(struct value_context *context, const struct shape *shape,
+                               uint64_t count)
+{
+    struct value **parts = ARENA_NEW(context->arena, struct value *, count);
+    return value_from_tree(context, shape, (struct value_tree){count, count, .parts = parts});
+}
+
+struct value *value_from_packed(struct value_context *context, const struct shape *shape,
+                                const void *bytes, uint64_t count)
+{
+    const uint8_t *copy = arena_copy(context->arena, bytes, count * shape_element(shape)->size);
+    return value_from_tree(context, shape, (struct value_tree){count, count, .packed = copy});
+}
+
+struct value *value_from_variant(const struct shape *shape, const struct shape_member *variant,
+                                 struct value *payload)
+{
+    struct value *value = value_from_parts(payload->context, shape, 1);
+    value->place.tree->count = (uint64_t)(variant - shape->members);
+    value->place.tree->parts[0] = payload;
+    return value;
+}
+
+bool value_is_computed(const struct value *value)
+{
+    return value->place.kind == PLACE_HOST || value->place.kind == PLACE_TREE;
+}
+
+struct value *value_load(struct value *value, GError **error)
+{
+    if (value_is_computed(value))
+        return value;
+    struct value *loaded = value_blank(value->context, value->shape);
+    return value_read(value, 0, value->shape->size, (uint8_t *)loaded->place.bytes, error) ? loaded
+                                                                                           : NULL;
+}
+
 struct value *value_part(struct value *whole, const struct shape *shape, uint64_t offset)
 {
     struct place place = whole->place;
-    if (place.kind == PLACE_REGISTER && shape->size != whole->shape->size) {
-        uint8_t bytes[WORD_SIZE];
+    if (place.kind == PLACE_TREE ||
+        (place.kind == PLACE_REGISTER && shape->size != whole->shape->size)) {
+        g_autofree uint8_t *bytes = g_malloc0(shape->size + 1);
         g_autoptr(GError) error = NULL;
         return value_read(whole, offset, shape->size, bytes, &error)
                    ? value_from_bytes(whole->context, shape, bytes)
@@ -73,6 +118,39 @@ static bool read_memory(struct value *value, uint64_t offset, size_t size, uint8
     return target->read_memory(target->data, address, size, bytes, error);
 }
 
+static bool lay_out_part(struct value *part, uint8_t *bytes, GError **error)
+{
+    return value_read(part, 0, part->shape->size, bytes, error);
+}
+
+// Writes a tree over zeroed bytes, as the program would have it in memory.
+static bool lay_out(struct value *value, uint8_t *bytes, GError **error)
+{
+    const struct shape *shape = value->shape;
+    const struct value_tree *tree = value->place.tree;
+    if (shape->kind == TYPE_ENUM) {
+        store_be64(bytes, tree->count);
+        return lay_out_part(tree->parts[0], bytes + shape->members[tree->count].offset, error);
+    }
+    if (shape_has_fixed_length(shape) && tree->kept == tree->count) {
+        uint64_t stride = shape_element(shape)->size;
+        if (tree->packed)
+            memcpy(bytes, tree->packed, tree->count * stride);
+        for (uint64_t i = 0; tree->parts && i < tree->count; i++) {
+            if (!lay_out_part(tree->parts[i], bytes + i * stride, error))
+                return false;
+        }
+        return true;
+    }
+    if (shape_has_elements(shape) || shape->kind == TYPE_REFERENCE)
+        return error_fail(error, "a %s for which the program has no memory", shape->name);
+    for (uint32_t i = 0; i < shape->member_count; i++) {
+        if (!lay_out_part(tree->parts[i], bytes + shape->members[i].offset, error))
+            return false;
+    }
+    return true;
+}
+
 static bool read_place(struct value *value, uint64_t offset, size_t size, uint8_t *bytes,
                        GError **error)
 {
@@ -83,6 +161,13 @@ static bool read_place(struct value *value, uint64_t offset, size_t size, uint8_
         return true;
     if (place->kind == PLACE_HOST) {
         memcpy(bytes, place->bytes + offset, size);
+        return true;
+    }
+    if (place->kind == PLACE_TREE) {
+        g_autofree uint8_t *whole = g_malloc0(value->shape->size);
+        if (!lay_out(value, whole, error))
+            return false;
+        memcpy(bytes, whole + offset, size);
         return true;
     }
     if (!value->context->has_target)
@@ -115,6 +200,13 @@ bool value_read_word(struct value *value, uint64_t offset, uint64_t *word, GErro
         return false;
     *word = load_be64(bytes);
     return true;
+}
+
+bool value_check_readable(struct value *value, GError **error)
+{
+    uint8_t first;
+    return value_is_computed(value) ||
+           value_read(value, 0, MIN(value->shape->size, 1), &first, error);
 }
 
 // Says why a value has no place that can be written or watched.
@@ -162,6 +254,14 @@ const char *value_type_name(const struct value *value)
     return value->shape->name;
 }
 
+const char *value_error_message(struct value *value)
+{
+    const struct shape_member *variant;
+    return value->shape->kind == TYPE_ENUM && value_variant(value, &variant, NULL)
+               ? variant->error_message
+               : NULL;
+}
+
 bool value_is_known(const struct value *value)
 {
     return value->place.kind != PLACE_UNKNOWN;
@@ -169,7 +269,7 @@ bool value_is_known(const struct value *value)
 
 bool value_is_assignable(const struct value *value)
 {
-    return value->place.kind != PLACE_UNKNOWN && value->place.kind != PLACE_HOST;
+    return value_is_known(value) && !value_is_computed(value);
 }
 
 bool value_address(const struct value *value, uint64_t *address)

@@ -3,7 +3,7 @@
 #include "common/bytes.h"
 #include "common/tx/b256.h"
 
-enum { SLOT_SIZE = 32, MAP_KEY_MAX_SIZE = 1 << 16 };
+enum { SLOT_SIZE = 32 };
 
 static void hash(const void *first, size_t first_size, const void *second, size_t second_size,
                  uint8_t *digest)
@@ -28,9 +28,8 @@ static struct storage_place *own_place(struct value *value)
     return place;
 }
 
-// A value at the start of `slot`, which is its field id too.
-static struct value *value_at_slot(struct value_context *context, const struct shape *shape,
-                                   const uint8_t *contract, const uint8_t *slot)
+struct value *value_at_slot(struct value_context *context, const struct shape *shape,
+                            const uint8_t *contract, const uint8_t *slot)
 {
     struct storage_place *place = ARENA_NEW(context->arena, struct storage_place, 1);
     memcpy(place->contract, contract, VALUE_ID_SIZE);
@@ -97,69 +96,6 @@ struct value *storage_follow_key(struct value *key)
     return value;
 }
 
-struct key_encoder {
-    enum key_style style;
-    GByteArray *bytes;
-    size_t parts;
-    bool met_user_type;
-};
-
-static void append_number(GByteArray *bytes, uint64_t number, size_t size)
-{
-    uint8_t word[WORD_SIZE];
-    store_be64(word, number);
-    g_byte_array_append(bytes, word + WORD_SIZE - size, (guint)size);
-}
-
-static bool encode_key(struct key_encoder *encoder, struct value *key, GError **error);
-
-static bool encode_elements(struct key_encoder *encoder, struct value *key, GError **error)
-{
-    struct elements elements;
-    if (!value_elements(key, &elements, error))
-        return false;
-    bool is_fixed = key->shape->kind == TYPE_ARRAY || key->shape->kind == TYPE_STRING_ARRAY;
-    if (encoder->style == KEYS_COUNTED || (encoder->style == KEYS_ENCODED && !is_fixed))
-        append_number(encoder->bytes, elements.count, WORD_SIZE);
-    for (uint64_t i = 0; i < elements.count; i++) {
-        if (!encode_key(encoder, value_element(key, &elements, i), error))
-            return false;
-    }
-    return true;
-}
-
-static bool encode_key(struct key_encoder *encoder, struct value *key, GError **error)
-{
-    const struct shape *shape = key->shape;
-    if (++encoder->parts > MAP_KEY_MAX_SIZE)
-        return error_fail(error, "the key is too large");
-    if (shape_has_elements(shape))
-        return encode_elements(encoder, key, error);
-    if (shape_is_number(shape) || shape->kind == TYPE_BOOL || shape->role == ROLE_B512) {
-        uint8_t bytes[2 * WIDE_SIZE];
-        uint32_t size = shape->kind == TYPE_UNSIGNED ? shape->count / 8 : shape->size;
-        if (!value_read(key, shape->size - size, size, bytes, error))
-            return false;
-        g_byte_array_append(encoder->bytes, bytes, size);
-        return true;
-    }
-    // A user's own Hash can do anything. Nearly all hash the tag and the fields in order.
-    encoder->met_user_type |= shape->kind != TYPE_TUPLE && shape->role == ROLE_NONE;
-    if (shape->kind == TYPE_ENUM) {
-        const struct shape_member *variant;
-        if (!value_variant(key, &variant, error))
-            return false;
-        append_number(encoder->bytes, (uint64_t)(variant - shape->members),
-                      encoder->style == KEYS_ENCODED ? WORD_SIZE : 1);
-        return encode_key(encoder, value_member(key, variant), error);
-    }
-    for (uint32_t i = 0; i < shape->member_count; i++) {
-        if (!encode_key(encoder, value_member(key, &shape->members[i]), error))
-            return false;
-    }
-    return true;
-}
-
 struct value *storage_map_entry(struct value *map, struct value *key)
 {
     if (map->place.kind != PLACE_STORAGE)
@@ -169,17 +105,17 @@ struct value *storage_map_entry(struct value *map, struct value *key)
     const struct storage_place *place = map->place.storage;
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     g_autoptr(GError) error = NULL;
-    struct key_encoder encoder = {.style = hashing.style, .bytes = bytes};
+    bool is_guessed = place->is_guessed;
     if (!hashing.no_domains)
-        append_number(bytes, STORAGE_MAP_DOMAIN, 1);
-    if (!encode_key(&encoder, key, &error))
+        g_byte_array_append(bytes, &(uint8_t){STORAGE_MAP_DOMAIN}, 1);
+    if (!value_encode_for_hash(key, bytes, &is_guessed, &error))
         return value_unknown(map->context, map->shape->element, error->message);
     g_byte_array_append(bytes, place->field_id, SLOT_SIZE);
 
     uint8_t slot[SLOT_SIZE];
     hash(bytes->data, bytes->len, "", 0, slot);
     struct value *entry = value_at_slot(map->context, map->shape->element, place->contract, slot);
-    own_place(entry)->is_guessed = place->is_guessed || encoder.met_user_type;
+    own_place(entry)->is_guessed = is_guessed;
     return entry;
 }
 
@@ -234,8 +170,9 @@ bool storage_elements(struct value *collection, struct elements *elements, GErro
     *elements = (struct elements){
         .first = value_at_slot(context, element, place->contract, slot),
         .count = header ? load_be64(g_bytes_get_data(header, NULL)) : 0,
-        .stride = is_vec ? (element->size + WORD_SIZE - 1) / WORD_SIZE * WORD_SIZE : 1,
+        .stride = is_vec ? padded_to_words(element->size) : 1,
     };
+    elements->kept = elements->count;
     return true;
 }
 

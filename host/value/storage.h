@@ -3,6 +3,9 @@
 
 #include "host/value/internal.h"
 
+// A value at the start of `slot`, which is its field id too.
+struct value *value_at_slot(struct value_context *context, const struct shape *shape,
+                            const uint8_t *contract, const uint8_t *slot);
 struct value *storage_field(struct value_context *context, const struct variable *field);
 // Gives a field of a stored struct its own field id.
 void storage_enter_field(struct value *member, const char *name);

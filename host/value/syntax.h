@@ -1,11 +1,12 @@
 // A parsed expression.
 #pragma once
 
+#include "host/model/shape.h"
 #include "host/value/expression.h"
-#include "host/value/shape.h"
 
 enum node_kind {
-    NODE_NUMBER,   // `bytes`, with the `shape` that its suffix or size gives
+    NODE_NUMBER,   // `name` as written; `bytes` in the `shape` that its suffix or size gives
+    NODE_BYTES,    // `name`, which is hex with no digits, or with more than a number can have
     NODE_BOOL,     // `name`
     NODE_STRING,   // `length` `bytes`
     NODE_NAME,     // `name`, which may be a path
@@ -14,9 +15,9 @@ enum node_kind {
     NODE_INDEX,    // `left`[`right`]
     NODE_METHOD,   // `left`.`name`(`items`)
     NODE_CALL,     // `name`(`items`)
-    NODE_STRUCT,   // `name` { `items` }, each with a `label`
+    NODE_STRUCT,   // `name` { `items` }, each with a `label`; the name may be ""
     NODE_TUPLE,
-    NODE_ARRAY,
+    NODE_ARRAY, // [`items`], or [`items`; `right`]
     NODE_NOT,
     NODE_DEREFERENCE,
     NODE_ADDRESS,
@@ -77,3 +78,6 @@ struct expression {
 // Sets an error that shows the expression with a caret at byte `offset`. Returns NULL.
 void *expression_fail(const struct expression *expression, uint32_t offset, GError **error,
                       const char *format, ...) G_GNUC_PRINTF(4, 5);
+
+// As expression_parse, for a text of any length.
+struct expression *expression_parse_unlimited(const char *text, GError **error);

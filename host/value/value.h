@@ -1,14 +1,16 @@
-// Values of a stopped program: variables, storage and the results of expressions.
+// The one tree of values: variables, storage, the results of expressions, and what the ABI encodes.
 //
-// A `value_context` is one frame at one stop. It owns every value and string that the calls here
-// return, so destroy it when the program moves. Values are lazy: they read the target when asked,
-// and so show what was assigned since. A value that cannot be known is no error: it prints as
-// `<optimized out>`, `<not yet set>` or the like.
+// A `value_context` owns every value and string that the calls here return. Most stand for one
+// frame at one stop, and are destroyed when the program moves. Their values are lazy: they read the
+// target when asked, and so show what was assigned since. To keep one, copy it to an empty context.
+// A value that cannot be known is no error: it prints as `<optimized out>` or the like.
 #pragma once
 
 #include "common/opcode.h"
-#include "host/model/library.h"
-#include "host/model/variables.h"
+#include "host/model/shape.h"
+
+struct id_names;
+struct json_writer;
 
 enum { VALUE_ID_SIZE = WIDE_SIZE };
 
@@ -39,6 +41,7 @@ struct value_site {
     struct key_hashing hashing;
     // For expression_compile: the contract whose storage this code uses, if that is known.
     const uint8_t *storage_contract;
+    const struct id_names *names; // which expressions may use; may be NULL
 };
 
 struct value_frame {
@@ -56,6 +59,8 @@ struct value_context;
 
 // Copies `frame`. The table and the target's data must outlive the context.
 struct value_context *value_context_create(const struct value_frame *frame);
+// One with no program, which only owns values: decoded ones, and copies.
+struct value_context *value_context_create_empty(void);
 void value_context_destroy(struct value_context *context);
 AUTOPTR(value_context, value_context_destroy)
 
@@ -76,6 +81,12 @@ struct value *value_returned(struct value_context *context, struct model_positio
 
 // A value that is not known, of the struct or enum with that name. NULL unless there is just one.
 struct value *value_of_type(struct value_context *context, const char *name);
+
+enum { VALUE_COPY_MAX_PARTS = 1024, VALUE_COPY_MAX_BYTES = 1 << 16 };
+
+// The value as it is now, with all that it points at. The copy belongs to `keeper` and depends on
+// nothing else. Past the limits above, a list or a text keeps its length and loses its end.
+struct value *value_copy(struct value_context *keeper, struct value *value);
 
 // The variable's or field's name, `[3]` for an element, the text of an expression.
 const char *value_name(const struct value *value);
@@ -100,11 +111,22 @@ struct value_style {
     size_t max_length; // about this many bytes, then `...`; 0 gives the default, for `print`
     bool raw;          // Vec, String and the like as the structs that they are
     bool scalars_only; // `...` for an aggregate, as in a backtrace
+    bool short_ids;    // a b256 as `0x1111…1111`, or by its name in `names`, which may be NULL
+    const struct id_names *names;
 };
 
 // Appends the value as one line of Sway, with control characters escaped. A part that cannot be
 // read appears as `<...>` with the reason. `style` may be NULL.
 void value_format(struct value *value, const struct value_style *style, GString *out);
+
+// The same as a string that the caller frees.
+char *value_text(struct value *value, const struct value_style *style);
+
+// Writes the value as JSON, in the form that docs/values.md gives. NULL gives null.
+void value_put_json(struct json_writer *writer, const char *key, struct value *value);
+
+// The #[error(m = "...")] of the variant that a decoded enum holds, or NULL.
+const char *value_error_message(struct value *value);
 
 // Fields, elements, a variant's payload, or what a reference points at.
 struct value_children {

@@ -71,7 +71,7 @@ def test_a_salt_moves_a_dependency(sway):
         (
             ["4242", "Claim { tier: 256 }"],
             1,
-            "too large for a u8\n    Claim { tier: 256 }\n" + " " * 18 + "^",
+            "does not fit in u8\n  Claim { tier: 256 }\n" + " " * 16 + "^",
         ),
     ],
 )

@@ -157,7 +157,7 @@ U64 = {"type": "u64"}
         (lambda: [*(holder("(_)", n + 1) for n in range(65)), U64], "1", "the limit of 64"),
         (lambda: [holder("(_)", *[1] * (1 << 18)), U64], "1", "used more than the limit"),
         (lambda: [{"type": "struct " + "A" * 4090}], "1", "the limit of 4096 bytes"),
-        (lambda: [holder("[_; 4194305]", 1), {"type": "u8"}], "[0; 4194305]", "limit of 16777216"),
+        (lambda: [holder("[_; 4194305]", 1), {"type": "u8"}], "[0; 4194305]", "limit of 4194304"),
         (lambda: [holder("[_; 2097153]", 1), U64], "[0; 2097153]", "limit of 16777216"),
     ],
     ids=["nesting", "uses", "name", "parts", "size"],

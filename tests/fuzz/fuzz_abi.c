@@ -1,22 +1,26 @@
 // An ABI file, then after a NUL some bytes to decode as each of its types, and to encode as text.
 #include <string.h>
 
-#include "common/json.h"
-#include "host/abi/abi.h"
+#include "common/json_writer.h"
+#include "host/value/encoding.h"
 #include "tests/fuzz/fuzz.h"
 
 static void try_function(const struct abi_function *function, const uint8_t *data, size_t size)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     abi_format_signature(function, text);
-    abi_format_arguments(function, data, size, text);
-    abi_format_or_hex(function->output, data, size, text);
+    g_autoptr(value_context) context = value_context_create_empty();
+    struct value *inputs = value_decode(context, function->inputs, data, size, &(size_t){0});
+    if (inputs)
+        value_format(value_copy(context, inputs), NULL, text);
+    g_autoptr(json_writer) json = json_writer_create(text);
+    value_put_json(json, NULL, value_decode_or_bytes(context, function->output, data, size));
 
     g_autofree char *typed = g_strndup((const char *)data, size);
     g_auto(GStrv) arguments = g_strsplit(typed, "\n", -1);
     g_autoptr(GError) error = NULL;
-    g_autoptr(GBytes) encoded = abi_encode_arguments(function, (const char *const *)arguments,
-                                                     g_strv_length(arguments), &error);
+    g_autoptr(GBytes) encoded = encode_arguments(function, (const char *const *)arguments,
+                                                 g_strv_length(arguments), NULL, &error);
     g_assert((encoded == NULL) == (error != NULL));
 }
 

@@ -1,6 +1,8 @@
 #include "common/file.h"
+#include "common/json_writer.h"
 #include "common/text.h"
-#include "host/abi/abi.h"
+#include "host/value/encoding.h"
+#include "host/value/id_names.h"
 #include "tests/unit/unit.h"
 
 // JSON with single quotes, which C reads more easily.
@@ -17,7 +19,7 @@ static const char *const scalar_types[] = {
 static struct abi *sample_abi(void)
 {
     static const char *const composite_ids[] = {"pair",  "maybe",  "result",  "vec", "units",
-                                                "bytes", "string", "address", "own"};
+                                                "bytes", "string", "address", "own", "who"};
     g_autoptr(GString) json = g_string_new(
         "{'encodingVersion': '1', 'metadataTypes': ["
         "{'metadataTypeId': 0, 'type': 'generic T'}, {'metadataTypeId': 1, 'type': 'generic E'},"
@@ -37,6 +39,10 @@ static struct abi *sample_abi(void)
         " {'name': 'Code', 'typeId': 'u8', 'errorMessage': 'It has a code.'}]},"
         "{'metadataTypeId': 9, 'type': 'struct std::address::Address', 'components': [{'name': "
         "'bits', 'typeId': 'b256'}]},"
+        "{'metadataTypeId': 11, 'type': 'enum std::identity::Identity', 'components': ["
+        " {'name': 'Address', 'typeId': 9}, {'name': 'ContractId', 'typeId': 12}]},"
+        "{'metadataTypeId': 12, 'type': 'struct std::contract_id::ContractId', 'components': ["
+        " {'name': 'bits', 'typeId': 'b256'}]},"
         "{'metadataTypeId': 10, 'type': 'struct Vec', 'components': [{'name': 'x', 'typeId': "
         "'u8'}]}],"
         "'loggedTypes': [{'logId': '18446744073709551615', 'concreteTypeId': 'fault'}],"
@@ -49,6 +55,7 @@ static struct abi *sample_abi(void)
         "{'concreteTypeId': 'vec', 'type': '', 'metadataTypeId': 4, 'typeArguments': ['maybe']},"
         "{'concreteTypeId': 'units', 'type': '', 'metadataTypeId': 4, 'typeArguments': ['()']},"
         "{'concreteTypeId': 'address', 'type': '', 'metadataTypeId': 9},"
+        "{'concreteTypeId': 'who', 'type': '', 'metadataTypeId': 11},"
         "{'concreteTypeId': 'own', 'type': '', 'metadataTypeId': 10},"
         "{'concreteTypeId': 'bytes', 'type': 'struct std::bytes::Bytes'},"
         "{'concreteTypeId': 'string', 'type': 'struct std::string::String'}");
@@ -72,21 +79,30 @@ static struct abi *sample_abi(void)
 
 static GBytes *encode(const struct abi *abi, const char *type, const char *text, GError **error)
 {
-    return abi_encode_arguments(abi_find_function(abi, type), &text, 1, error);
+    return encode_arguments(abi_find_function(abi, type), &text, 1, NULL, error);
+}
+
+static const struct shape *type_named(const struct abi *abi, const char *type)
+{
+    return abi_find_function(abi, type)->inputs->members[0].shape;
 }
 
 // NULL if the bytes are not a value of the type.
+static char *decode_as(const struct shape *shape, const void *bytes, size_t size, size_t *used)
+{
+    g_autoptr(value_context) context = value_context_create_empty();
+    struct value *value = value_decode(context, shape, bytes, size, used);
+    return value ? value_text(value, NULL) : NULL;
+}
+
 static char *decode(const struct abi *abi, const char *type, const void *bytes, size_t size)
 {
-    GString *text = g_string_new(NULL);
-    bool ok =
-        abi_format_value(abi_find_function(abi, type)->inputs[0].type, bytes, size, NULL, text);
-    assert_true(ok || text->len == 0);
-    return g_string_free(text, !ok);
+    return decode_as(type_named(abi, type), bytes, size, NULL);
 }
 
 #define WORD(digits) "00000000000000" digits
 #define ID "0102030405060708091011121314151617181920212223242526272829303132"
+#define EIGHT "255, 255, 255, 255, 255, 255, 255, 255, "
 #define ONES "ffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff"
 
 TEST(values_encode_and_decode)
@@ -107,8 +123,8 @@ TEST(values_encode_and_decode)
         {"str", WORD("04") "c3a9220a", "\"\xc3\xa9\\\"\\n\"", "\"\\u{e9}\\x22\\n\""},
         {"str[3]", "616263", "\"abc\"", "abc"},
         {"string", WORD("01") "1b", "\"\\x1b\"", NULL},
-        {"bytes", WORD("02") "0102", "0x0102", "[1, 2]"},
-        {"raw untyped slice", WORD("00"), "0x", "[]"},
+        {"bytes", WORD("02") "0102", "[1, 2]", "0x01_02"},
+        {"raw untyped slice", WORD("00"), "[]", "0x"},
         {"pair", "0007000700" WORD("01") "0009", "Pair { both: ([7, 7], false), more: Some(9) }",
          "{more:Option::Some(9),both:([7;2],false,),}"},
         {"result", WORD("00"), "Ok(())", "Ok"},
@@ -116,6 +132,14 @@ TEST(values_encode_and_decode)
         {"vec", WORD("02") WORD("00") WORD("00"), "[None, None]", "[None; 2]"},
         {"address", ID, "Address(0x" ID ")", "Address::from(0x" ID ")"},
         {"address", ID, "Address(0x" ID ")", "0x" ID},
+        {"address", ID, "Address(0x" ID ")", "Address { bits: 0x" ID " }"},
+        {"who", WORD("00") ID, "Identity::Address(Address(0x" ID "))", "0x" ID},
+        {"who", WORD("01") ID, "Identity::ContractId(ContractId(0x" ID "))",
+         "ContractId(0x" ID ")"},
+        {"who", WORD("01") ID, "Identity::ContractId(ContractId(0x" ID "))",
+         "ContractId::from(0x" ID ")"},
+        {"bytes", WORD("21") ONES "01", "[" EIGHT EIGHT EIGHT EIGHT "1]", "0x" ONES "01"},
+        {"u32", "000003e8", "1000", "10 ** 3"},
         {"own", "05", "Vec { x: 5 }", NULL},
     };
     g_autoptr(abi) abi = sample_abi();
@@ -138,20 +162,24 @@ TEST(values_encode_and_decode)
 TEST(mistakes_in_arguments_are_named)
 {
     static const char *const cases[][3] = {
-        {"u8", "256", "too large for a u8"},
-        {"u8", "1u16", "expected a u8"},
-        {"u8", "-1", "expected a u8"},
-        {"u8", "1 2", "expected the value to end\n    1 2\n      ^"},
-        {"bool", "yes", "expected `true` or `false`"},
-        {"b256", "0x01", "a b256 has 32 bytes, not 1"},
-        {"str[3]", "abcd", "a str[3] has 3 bytes, not 4"},
+        {"u8", "256", "does not fit in u8"},
+        {"u8", "1u16", "expected u8, not u16"},
+        {"u8", "-1", "no negative numbers"},
+        {"u8", "1 2", "expected an operator or the end\n  1 2\n    ^"},
+        {"bool", "yes", "`yes` is no value and no label"},
+        {"bool", "1", "expected bool, not u64"},
+        {"b256", "0x01", "expected b256, which has 64 hexadecimal digits"},
+        {"who", "0x0" ID, "hexadecimal digits"},
+        {"address", "ContractId(0x" ID ")", "expected Address, not ContractId"},
+        {"bytes", "0x123", "an even number"},
+        {"str[3]", "abcd", "expected str[3], not str[4]"},
         {"str", "\"open", "the string has no closing quote"},
         {"pair", "Pair { more: None }", "the field `both` is missing"},
         {"pair", "{ more: None, more: None }", "`more` is given twice"},
-        {"pair", "{ both: ([1], true) }", "expected 2 elements, not 1"},
+        {"pair", "{ both: ([1], true) }", "expected [u16; 2], not [u16; 1]"},
         {"vec", "[Sum(1)]",
-         "vec(x: Vec<Option<Pair<u16>>>): expected a variant of Option<Pair<u16>>: None, Some"},
-        {"vec", "[None; 4194305]", "larger than the limit"},
+         "vec(x: Vec<Option<Pair<u16>>>): Option<Pair<u16>> has no variant `Sum`"},
+        {"vec", "[None; 4194305]", "longer than the limit"},
     };
     g_autoptr(abi) abi = sample_abi();
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -177,14 +205,15 @@ TEST(whatever_decodes_encodes_to_the_same_bytes)
             bytes[g_rand_int_range(random, 0, 48)] =
                 (uint8_t)g_rand_int_range(random, 0, i % 2 ? 3 : 256);
         size_t used = 0;
-        g_autoptr(GString) text = g_string_new(NULL);
-        if (!abi_format_value(function->inputs[0].type, bytes, sizeof bytes, &used, text))
+        g_autofree char *text =
+            decode_as(function->inputs->members[0].shape, bytes, sizeof bytes, &used);
+        if (!text)
             continue;
         decoded++;
-        g_autoptr(GBytes) again = encode(abi, function->name, text->str, NULL);
+        g_autoptr(GBytes) again = encode(abi, function->name, text, NULL);
         g_autoptr(GBytes) original = g_bytes_new_static(bytes, used);
         if (!again || !g_bytes_equal(again, original))
-            fail_msg("%s", text->str);
+            fail_msg("%s", text);
     }
     assert_true(decoded > 5000);
 }
@@ -198,21 +227,76 @@ TEST(bytes_of_another_type_are_not_guessed_at)
     assert_null(decode(abi, "result", "\0\0\0\0\0\0\0\2", 8));
     assert_null(decode(abi, "str", "\xff\xff\xff\xff\xff\xff\xff\xff", 8));
     assert_null(decode(abi, "units", "\xff\xff\xff\xff\xff\xff\xff\xff", 8));
-    g_autofree char *many = decode(abi, "units", "\0\0\0\0\0\0\1\0", 8);
-    assert_contains(many, "(), ... 56 more]");
+    g_autofree char *many = decode(abi, "units", "\0\0\0\0\0\0\4\0", 8);
+    assert_contains(many, "(), ... 24 more]");
+}
+
+static struct value *value_of(struct value_context *context, const struct abi *abi,
+                              const char *type, const char *text)
+{
+    g_autoptr(GBytes) bytes = encode(abi, type, text, NULL);
+    REQUIRE(bytes);
+    return value_decode(context, type_named(abi, type), g_bytes_get_data(bytes, NULL),
+                        g_bytes_get_size(bytes), NULL);
+}
+
+TEST(json_keeps_wide_integers_as_strings)
+{
+    static const char *const cases[][3] = {
+        {"u32", "4294967295", "4294967295"},
+        {"u64", "9007199254740993", "'9007199254740993'"},
+        {"u256", "1u256 << 64", "'18446744073709551616'"},
+        {"bytes", "[1, 2]", "'0x0102'"},
+        {"string", "a\tb", "'a\\tb'"},
+        {"who", "0x" ID, "{'Address':'0x" ID "'}"},
+        {"result", "Ok(())", "{'Ok':null}"},
+        {"vec", "[None, Some({ both: ([1, 2], true), more: Some(3) })]",
+         "[{'None':null},{'Some':{'both':[[1,2],true],'more':{'Some':3}}}]"},
+    };
+    g_autoptr(abi) abi = sample_abi();
+    g_autoptr(value_context) context = value_context_create_empty();
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        g_autoptr(json_writer) writer = json_writer_create(text);
+        value_put_json(writer, NULL, value_of(context, abi, cases[i][0], cases[i][1]));
+        assert_string_equal(g_strdelimit(text->str, "\"", '\''), cases[i][2]);
+    }
+}
+
+TEST(ids_are_shortened_or_named)
+{
+    g_autoptr(abi) abi = sample_abi();
+    g_autoptr(value_context) context = value_context_create_empty();
+    g_autoptr(id_names) names = id_names_create();
+    struct value_style style = {.short_ids = true, .names = names};
+    struct value *who = value_of(context, abi, "who", "0x" ID);
+    struct b256 id;
+    REQUIRE(text_parse_hex_exact(ID, &id, sizeof id));
+    g_autofree char *unnamed = value_text(who, &style);
+    assert_string_equal(unnamed, "Address(0x0102…3132)");
+    assert_true(id_names_add(names, ID_ANY, &id, "alice"));
+    g_autofree char *named = value_text(who, &style);
+    assert_string_equal(named, "Address(alice)");
+    g_autoptr(GBytes) again = encode_literal(type_named(abi, "who"), named, names, NULL);
+    REQUIRE(again);
+    assert_memory_equal((const char *)g_bytes_get_data(again, NULL) + 8, &id, sizeof id);
 }
 
 TEST(logs)
 {
     static const uint8_t data[] = {0, 0, 0, 0, 0, 0, 0, 1, 9};
     g_autoptr(abi) abi = sample_abi();
+    g_autoptr(value_context) context = value_context_create_empty();
+    const struct shape *fault = abi_logged_type(abi, UINT64_MAX);
+    struct value *whole = value_decode_or_bytes(context, fault, data, sizeof data);
     g_autoptr(GString) text = g_string_new(NULL);
-    assert_true(abi_format_log(abi, UINT64_MAX, data, sizeof data, text));
-    assert_false(abi_format_log(abi, 1, data + 7, 2, g_string_append_c(text, ' ')));
-    assert_false(abi_format_log(NULL, UINT64_MAX, data + 8, 1, g_string_append_c(text, ' ')));
+    value_format(whole, NULL, text);
+    value_format(value_decode_or_bytes(context, fault, data + 7, 2), NULL,
+                 g_string_append_c(text, ' '));
+    value_format(value_decode_or_bytes(context, abi_logged_type(NULL, 1), data + 8, 1), NULL,
+                 g_string_append_c(text, ' '));
     assert_string_equal(text->str, "Fault::Code(9) 0x0109 0x09");
-    assert_string_equal(abi_log_error_message(abi, UINT64_MAX, data, sizeof data),
-                        "It has a code.");
+    assert_string_equal(value_error_message(whole), "It has a code.");
 }
 
 TEST(the_old_form_is_read_and_its_padded_types_are_left_alone)
@@ -228,10 +312,15 @@ TEST(the_old_form_is_read_and_its_padded_types_are_left_alone)
     REQUIRE(abi);
     g_autoptr(GString) text = g_string_new(NULL);
     abi_format_signature(abi_find_function(abi, "main"), text);
-    assert_true(abi_format_log(abi, 0, (const uint8_t *)"\0\0\0\0\0\0\0\7", 8,
-                               g_string_append_c(text, ' ')));
-    assert_string_equal(text->str, "main(n: u64) -> bool 7");
-    assert_false(abi_format_log(abi, 1, (const uint8_t *)"\1", 1, text));
+    assert_string_equal(text->str, "main(n: u64) -> bool");
+    g_autofree char *word = decode_as(abi_logged_type(abi, 0), "\0\0\0\0\0\0\0\7", 8, NULL);
+    assert_string_equal(word, "7");
+    assert_null(decode_as(abi_logged_type(abi, 1), "\1", 1, NULL));
+    size_t count;
+    const struct abi_configurable *configurable = abi_configurables(abi, &count);
+    assert_int_equal(count, 1);
+    assert_string_equal(configurable->shape->name, "u64");
+    assert_int_equal(configurable->offset, 16);
 }
 
 TEST(panics_and_their_calls)
@@ -293,6 +382,8 @@ int main(void)
         cmocka_unit_test(mistakes_in_arguments_are_named),
         cmocka_unit_test(whatever_decodes_encodes_to_the_same_bytes),
         cmocka_unit_test(bytes_of_another_type_are_not_guessed_at),
+        cmocka_unit_test(json_keeps_wide_integers_as_strings),
+        cmocka_unit_test(ids_are_shortened_or_named),
         cmocka_unit_test(logs),
         cmocka_unit_test(the_old_form_is_read_and_its_padded_types_are_left_alone),
         cmocka_unit_test(panics_and_their_calls),

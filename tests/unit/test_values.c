@@ -2,8 +2,10 @@
 
 #include <inttypes.h>
 
+#include "common/json_writer.h"
 #include "host/object/index.h"
 #include "host/object/variables_section.h"
+#include "host/value/slot_owner.h"
 #include "tests/unit/value_world.h"
 
 // The value's text, or `error: ` and the message.
@@ -49,7 +51,8 @@ TEST(values_print_wherever_they_are)
                    {"link", "&Point { count: 7, on: true }"}, {"link.count", "7"}, {"held", "200"},
                    {"fixed", "12"}, {"items[59]", "3481"}, {"$r20", "200"}, {"&point.on", "0x88"},
                    {"text", "\"a\\x1b[2J\\\"\""}, {"(1, [true, false])", "(1, [true, false])"},
-                   {"this_balance(5)", "1005"});
+                   {"this_balance(5)", "1005"}, {"raw", "[97, 27]"}, {"raw == 0x611b", "true"},
+                   {"raw == [97, 27]", "true"}, {"[held; 3]", "[200, 200, 200]"}, {"(1,)", "(1,)"});
 }
 
 TEST(what_cannot_be_known_says_why)
@@ -122,13 +125,16 @@ TEST(mistakes_are_pointed_at)
 
 TEST(assignments_change_only_their_place)
 {
-    ASSERT_SESSION({"point.on = false", "false"}, {"point.count += 3", "10"},
-                   {"*link", "Point { count: 10, on: false }"}, {"maybe = None", "None"},
-                   {"maybe = Some(held)", "Some(200)"}, {"held = 3", "3"}, {"$r20", "3"},
-                   {"held = 256", "error: the value does not fit in u8"},
-                   {"point = Point { count: 1 }", "error: the field `on` is missing"},
-                   {"point = gone", "error: the new value is <optimized out>"},
-                   {"fixed = 1", "error: cannot change `fixed`"}, {"point.count", "10"});
+    ASSERT_SESSION(
+        {"point.on = false", "false"}, {"point.count += 3", "10"},
+        {"*link", "Point { count: 10, on: false }"}, {"maybe = None", "None"},
+        {"maybe = Some(held)", "Some(200)"}, {"held = 3", "3"}, {"$r20", "3"},
+        {"held = 256", "error: the value does not fit in u8"},
+        {"point = Point { count: 1 }", "error: the field `on` is missing"},
+        {"point = gone", "error: the new value is <optimized out>"},
+        {"items = [1]", "error: the new value is <a Vec<u64> for which the program has no memory>"},
+        {"storage.list = [1]", "error: expected StorageVec<u8>"},
+        {"fixed = 1", "error: cannot change `fixed`"}, {"point.count", "10"});
 }
 
 static void set_slot(struct world *world, struct b256 key, const char *bytes, size_t size)
@@ -196,6 +202,81 @@ TEST(a_storage_vec_keeps_its_elements_a_word_apart)
     set_slot(world, field, "\0\0\0\0\0\0\0\2", 8);
     set_slot(world, b256_sha256(&field, 32), "\7\0\0\0\0\0\0\0\10", 9);
     assert_prints(world, "storage.list", "[7, 8]");
+}
+
+static void add_preimage(GHashTable *preimages, struct b256 *id, const char *key, size_t size)
+{
+    GByteArray *bytes = g_byte_array_append(g_byte_array_new(), (const uint8_t *)key, (guint)size);
+    g_byte_array_append(bytes, id->bytes, sizeof *id);
+    *id = b256_sha256(bytes->data, bytes->len);
+    g_hash_table_insert(preimages, g_memdup2(id, sizeof *id), g_byte_array_free_to_bytes(bytes));
+}
+
+static void assert_owner(struct world *world, GHashTable *preimages, struct b256 slot,
+                         const char *expected)
+{
+    g_autoptr(value_context) keeper = value_context_create_empty();
+    struct value_context *context = value_context_create(&world->frame);
+    struct slot_owner *owner = slot_owner_find(context, preimages, &slot);
+    owner = owner ? slot_owner_copy(keeper, owner) : NULL;
+    value_context_destroy(context);
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (owner) {
+        slot_owner_format(owner, NULL, text);
+        value_format(owner->value, NULL, g_string_append(text, " = "));
+    }
+    assert_string_equal(text->str, expected);
+}
+
+TEST(a_slot_is_traced_back_to_its_field_and_keys)
+{
+    static const struct {
+        enum key_style style;
+        const char *key; // ("ab", 7), as it is hashed
+        size_t key_size;
+    } cases[] = {{KEYS_COUNTED, "\1\0\0\0\0\0\0\0\2ab\7", 12}, {KEYS_PLAIN, "\1ab\7", 4}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(world) world = world_create();
+        world->frame.site.hashing.style = cases[i].style;
+        g_autoptr(GHashTable) preimages = g_hash_table_new_full(
+            b256_key_hash, b256_key_equal, g_free, (GDestroyNotify)g_bytes_unref);
+        struct b256 slot = b256_sha256("\0storage.nested", 15);
+        add_preimage(preimages, &slot, cases[i].key, cases[i].key_size);
+        add_preimage(preimages, &slot, "\1\1\4", 3);
+        assert_prints(world, "storage.nested[(\"ab\", 7)][Some(4)].count = 5", "5");
+        assert_owner(world, preimages, slot,
+                     "storage.nested[(\"ab\", 7)][Some(4)] = Point { count: 5, on: false }");
+        storage_slot_after(slot.bytes, 1, slot.bytes);
+        assert_owner(world, preimages, slot, "");
+
+        storage_slot_after(field_key(1).bytes, 1, slot.bytes);
+        assert_owner(world, preimages, slot, "storage.wide = <unset>");
+        slot = b256_sha256("\0storage.list", 13);
+        storage_slot_after(b256_sha256(&slot, sizeof slot).bytes, 1000, slot.bytes);
+        assert_owner(world, preimages, slot, "storage.list = []");
+    }
+}
+
+TEST(a_copy_keeps_what_the_value_was)
+{
+    g_autoptr(world) world = world_create();
+    g_autoptr(value_context) keeper = value_context_create_empty();
+    struct value_context *context = value_context_create(&world->frame);
+    struct value *kept = value_copy(keeper, value_evaluate(context, "(link, raw, dangling)", NULL));
+    struct value *cut = value_copy(keeper, value_evaluate(context, "[true; 1030]", NULL));
+    value_context_destroy(context);
+    assert_prints(world, "point.count = 8", "8");
+    g_autofree char *text = value_text(kept, NULL);
+    assert_string_equal(text, "(&Point { count: 7, on: true }, [97, 27], [<not allocated>])");
+
+    g_autoptr(GString) json = g_string_new(NULL);
+    g_autoptr(json_writer) writer = json_writer_create(json);
+    json_begin_array(writer, NULL);
+    value_put_json(writer, NULL, kept);
+    value_put_json(writer, NULL, cut);
+    assert_contains(json->str, "[{\"count\":\"7\",\"on\":true},\"0x611b\","
+                               "[{\"$unknown\":\"not allocated\"}]]");
+    assert_contains(json->str, "true,{\"$more\":\"7\"}]");
 }
 
 TEST(long_values_are_cut_and_paged)
@@ -334,6 +415,8 @@ int main(void)
         cmocka_unit_test(a_stored_value_runs_on_into_the_next_slot),
         cmocka_unit_test(a_map_entry_is_found_only_as_its_library_hashes_the_key),
         cmocka_unit_test(a_storage_vec_keeps_its_elements_a_word_apart),
+        cmocka_unit_test(a_slot_is_traced_back_to_its_field_and_keys),
+        cmocka_unit_test(a_copy_keeps_what_the_value_was),
         cmocka_unit_test(long_values_are_cut_and_paged),
         cmocka_unit_test(an_anchor_outlives_its_frame),
         cmocka_unit_test(names_complete),

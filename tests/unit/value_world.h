@@ -163,6 +163,14 @@ static void world_populate(struct world *world)
         world_type(world, "StorageVec<u8>", (struct type){TYPE_STRUCT, .argument_count = 1},
                    MEMBERS({"V", u8, 0}));
 
+    uint32_t bytes = world_type(world, "Bytes", (struct type){TYPE_STRUCT, .size = 24},
+                                MEMBERS({"buf", u64, 0}, {"len", u64, 16}));
+    uint32_t pair = world_type(world, "(str, u8)", (struct type){TYPE_TUPLE, .size = 24},
+                               MEMBERS({"0", text, 0}, {"1", u8, 16}));
+    uint32_t nested = world_type(world, "StorageMap<(str, u8), StorageMap<Option<u8>, Point>>",
+                                 (struct type){TYPE_STRUCT, .argument_count = 2},
+                                 MEMBERS({"K", pair, 0}, {"V", map, 0}));
+
     world_local(world, "point", point, 7, UINT64_C(0x01aaaaaaaaaaaaaa), 0);
     world_local(world, "maybe", option, 1, 9, 0);
     world_local(world, "broken", option, 5, 0, 0);
@@ -171,6 +179,7 @@ static void world_populate(struct world *world)
     world_local(world, "endless", vec, WORLD_HEAP, 0, UINT64_MAX);
     world_local(world, "text", text, 0, 6, 0);
     world_local(world, "link", link, WORLD_LOCALS, 0, 0);
+    world_local(world, "raw", bytes, 0, 2, 2);
     memcpy(world->memory, "a\x1b[2J\"", 7);
     for (size_t i = 0; i < 60; i++)
         store_be64(world->memory + WORLD_HEAP + 8 * i, i * i);
@@ -182,6 +191,7 @@ static void world_populate(struct world *world)
     world_field(world, "wide", five, 1);
     world_field(world, "map", map, 2);
     world_field(world, "list", list, 3);
+    world_field(world, "nested", nested, 4);
 }
 
 static struct world *world_create(void)

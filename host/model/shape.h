@@ -1,4 +1,5 @@
-// Types as values use them: linked by pointers, with the standard library's collections recognized.
+// Types as values use them, from a debug object or an ABI file: linked by pointers, with the
+// standard library's types recognized.
 #pragma once
 
 #include "common/opcode.h"
@@ -8,15 +9,16 @@
 struct shape_member {
     const char *name;
     const struct shape *shape;
-    uint32_t offset;
+    uint32_t offset;           // in memory; an ABI does not tell it
+    const char *error_message; // a variant's #[error(m = "...")], which only an ABI tells
 };
 
 struct shape {
     enum type_kind kind;
     enum library_role role;
     const char *name;
-    uint32_t size;
-    uint32_t count;
+    uint32_t size;               // in memory
+    uint32_t count;              // as in `struct type`
     const struct shape *element; // also of a collection, and the value of a map or a StorageKey
     const struct shape *key;     // of a map
     const struct shape_member *members;
@@ -24,7 +26,13 @@ struct shape {
 };
 
 extern const struct shape shape_bool, shape_u8, shape_u16, shape_u32, shape_u64, shape_u256,
-    shape_b256, shape_raw_pointer, shape_unit, shape_contract_id, shape_asset_id;
+    shape_b256, shape_raw_pointer, shape_raw_slice, shape_unit, shape_address, shape_contract_id,
+    shape_asset_id;
+
+static inline uint64_t padded_to_words(uint64_t size)
+{
+    return (size + WORD_SIZE - 1) / WORD_SIZE * WORD_SIZE;
+}
 
 // An integer type, b256, Address, ContractId or AssetId by its name. Otherwise NULL.
 const struct shape *shape_builtin(const char *name);
@@ -38,7 +46,7 @@ struct shape_cache {
 
 const struct shape *shape_of_type(struct shape_cache *cache, uint32_t type);
 
-// A copy that depends on nothing but `arena` and the table.
+// A copy that depends on nothing but `arena`.
 const struct shape *shape_copy(struct arena *arena, const struct shape *shape);
 
 const struct shape_member *shape_find_member(const struct shape *shape, const char *name);
@@ -47,13 +55,20 @@ const struct shape_member *shape_find_member(const struct shape *shape, const ch
 int shape_base_name_length(const struct shape *shape);
 bool shape_is_named(const struct shape *shape, const char *base_name);
 
-// Integers, b256 and pointers: what arithmetic takes.
+bool shape_is_unit(const struct shape *shape);
+// Integers, b256, ids and pointers: what arithmetic takes.
 bool shape_is_number(const struct shape *shape);
 // Arrays, slices, Vec, Bytes and their stored forms.
 bool shape_is_sequence(const struct shape *shape);
+// Those of them that JSON has as hex: Bytes, StorageBytes and raw_slice.
+bool shape_is_bytes(const struct shape *shape);
 bool shape_is_text(const struct shape *shape);
 // A sequence or a text.
 bool shape_has_elements(const struct shape *shape);
+// Whether the type gives their number, as that of an array or a str[N] does.
+bool shape_has_fixed_length(const struct shape *shape);
+// The type of those elements.
+const struct shape *shape_element(const struct shape *shape);
 // The `Some` of an Option or the `Ok` of a Result. NULL for any other type.
 const struct shape_member *shape_unwrapped(const struct shape *shape);
 bool shape_is_optional(const struct shape *shape);

@@ -1,4 +1,4 @@
-#include "host/value/shape.h"
+#include "host/model/shape.h"
 
 #include <string.h>
 
@@ -10,16 +10,18 @@ const struct shape shape_u64 = {.kind = TYPE_UNSIGNED, .name = "u64", .size = 8,
 const struct shape shape_u256 = {.kind = TYPE_UNSIGNED, .name = "u256", .size = 32, .count = 256};
 const struct shape shape_b256 = {.kind = TYPE_B256, .name = "b256", .size = 32};
 const struct shape shape_raw_pointer = {.kind = TYPE_RAW_POINTER, .name = "raw_ptr", .size = 8};
+const struct shape shape_raw_slice = {
+    .kind = TYPE_SLICE, .name = "raw_slice", .size = 16, .element = &shape_u8};
 const struct shape shape_unit = {.kind = TYPE_TUPLE, .name = "()"};
 
-static const struct shape_member id_bits = {"bits", &shape_b256, 0};
+static const struct shape_member id_bits = {.name = "bits", .shape = &shape_b256};
 
 #define ID_SHAPE(name)                                                                             \
     {                                                                                              \
         TYPE_STRUCT, ROLE_ID, name, WIDE_SIZE, .members = &id_bits, .member_count = 1              \
     }
 
-static const struct shape shape_address = ID_SHAPE("Address");
+const struct shape shape_address = ID_SHAPE("Address");
 const struct shape shape_contract_id = ID_SHAPE("ContractId");
 const struct shape shape_asset_id = ID_SHAPE("AssetId");
 
@@ -60,8 +62,9 @@ const struct shape *shape_of_type(struct shape_cache *cache, uint32_t type)
     struct shape_member *members = ARENA_NEW(cache->arena, struct shape_member, part_count);
     for (uint32_t i = 0; i < part_count; i++) {
         const struct type_member *member = type_member_at(cache->table, source, i);
-        members[i] = (struct shape_member){variable_table_name(cache->table, member->name),
-                                           shape_of_type(cache, member->type), member->offset};
+        members[i] =
+            (struct shape_member){variable_table_name(cache->table, member->name),
+                                  shape_of_type(cache, member->type), .offset = member->offset};
     }
     shape = ARENA_NEW(cache->arena, struct shape, 1);
     *shape = (struct shape){
@@ -87,8 +90,11 @@ static const struct shape *copy_once(struct arena *arena, const struct shape *sh
         return copy;
     struct shape_member *members = ARENA_NEW(arena, struct shape_member, shape->member_count);
     for (uint32_t i = 0; i < shape->member_count; i++) {
-        members[i] = shape->members[i];
-        members[i].shape = copy_once(arena, members[i].shape, copies);
+        const struct shape_member *member = &shape->members[i];
+        members[i] = (struct shape_member){
+            arena_strdup(arena, member->name), copy_once(arena, member->shape, copies),
+            member->offset,
+            member->error_message ? arena_strdup(arena, member->error_message) : NULL};
     }
     copy = arena_copy(arena, shape, sizeof *shape);
     copy->name = arena_strdup(arena, shape->name);
@@ -125,6 +131,11 @@ bool shape_is_named(const struct shape *shape, const char *base_name)
     return strncmp(shape->name, base_name, length) == 0 && base_name[length] == '\0';
 }
 
+bool shape_is_unit(const struct shape *shape)
+{
+    return shape->kind == TYPE_TUPLE && shape->member_count == 0;
+}
+
 bool shape_is_number(const struct shape *shape)
 {
     return shape->kind == TYPE_UNSIGNED || shape->kind == TYPE_B256 ||
@@ -138,6 +149,13 @@ bool shape_is_sequence(const struct shape *shape)
            shape->role == ROLE_STORAGE_BYTES;
 }
 
+bool shape_is_bytes(const struct shape *shape)
+{
+    return shape->role == ROLE_BYTES || shape->role == ROLE_STORAGE_BYTES ||
+           (shape->kind == TYPE_SLICE && g_str_equal(shape->name, shape_raw_slice.name) &&
+            shape_element(shape)->size == 1);
+}
+
 bool shape_is_text(const struct shape *shape)
 {
     return shape->kind == TYPE_STRING || shape->kind == TYPE_STRING_ARRAY ||
@@ -147,6 +165,16 @@ bool shape_is_text(const struct shape *shape)
 bool shape_has_elements(const struct shape *shape)
 {
     return shape_is_sequence(shape) || shape_is_text(shape);
+}
+
+bool shape_has_fixed_length(const struct shape *shape)
+{
+    return shape->kind == TYPE_ARRAY || shape->kind == TYPE_STRING_ARRAY;
+}
+
+const struct shape *shape_element(const struct shape *shape)
+{
+    return shape->element ? shape->element : &shape_u8;
 }
 
 const struct shape_member *shape_unwrapped(const struct shape *shape)

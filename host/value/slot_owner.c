@@ -1,0 +1,154 @@
+// A field has a slot that the object knows. A map's entry lies at the hash of its key and the map's
+// id, and the elements of a list start at the hash of its id.
+#include "host/value/slot_owner.h"
+
+#include "common/bytes.h"
+#include "host/value/encoding.h"
+#include "host/value/storage.h"
+
+enum {
+    MAX_NESTING = 8,       // of collections in collections, and of structs around one
+    MAX_ENTRY_SLOTS = 64,  // how far before a slot the start of its entry is looked for
+    MAX_FIELD_PARTS = 256, // of one field, that are searched for a collection
+};
+
+// Whether `slot` is one of the `count` that start at `first`. A count fits a word, so they differ
+// in their last word and at most by a carry.
+static bool is_among(const struct b256 *slot, const uint8_t *first, uint64_t count)
+{
+    enum { LAST_WORD = WIDE_SIZE - WORD_SIZE };
+    uint64_t distance = load_be64(slot->bytes + LAST_WORD) - load_be64(first + LAST_WORD);
+    struct b256 there;
+    storage_slot_after(first, distance, there.bytes);
+    return distance < count && b256_equal(&there, slot);
+}
+
+static uint64_t slots_taken(const struct shape *shape)
+{
+    return (shape->size + WIDE_SIZE - 1) / WIDE_SIZE;
+}
+
+// The part of a field that has the slot: the field itself, or a collection in it.
+static struct value *find_in_field(struct value *part, const struct b256 *slot, unsigned *budget)
+{
+    const struct shape *shape = part->shape;
+    if (part->place.kind != PLACE_STORAGE || *budget == 0)
+        return NULL;
+    --*budget;
+    const uint8_t *id = part->place.storage->field_id;
+    if (shape->size == 0 && is_among(slot, id, 1))
+        return part;
+    if (shape->size == 0 && shape_has_elements(shape) &&
+        is_among(slot, b256_sha256(id, WIDE_SIZE).bytes, UINT32_MAX))
+        return part;
+    struct value *found = NULL;
+    for (uint32_t i = 0; !found && shape->kind == TYPE_STRUCT && i < shape->member_count; i++) {
+        if (shape->members[i].shape->kind == TYPE_STRUCT)
+            found = find_in_field(value_member(part, &shape->members[i]), slot, budget);
+    }
+    return found;
+}
+
+static struct slot_owner *find_field(struct value_context *context, const struct b256 *slot)
+{
+    size_t count;
+    struct value *const *fields = value_list(context, VALUE_STORAGE, &count);
+    for (size_t i = 0; i < count && value_is_known(fields[i]); i++) {
+        struct value *field = fields[i];
+        struct value *found = is_among(slot, field->place.storage->slot, slots_taken(field->shape))
+                                  ? field
+                                  : find_in_field(field, slot, &(unsigned){MAX_FIELD_PARTS});
+        if (found) {
+            struct slot_owner owner = {.field = found->path, .value = found};
+            return arena_copy(context->arena, &owner, sizeof owner);
+        }
+    }
+    return NULL;
+}
+
+// Steps from a collection to its entry at `first`, whose key was hashed as these bytes.
+static void enter(struct slot_owner *owner, const struct b256 *first, const uint8_t *key,
+                  size_t size)
+{
+    static const struct shape unknown_type = {.kind = TYPE_OPAQUE, .name = "?"};
+    struct value_context *context = owner->value->context;
+    const struct shape *shape = owner->value->shape;
+    bool is_map = shape->role == ROLE_STORAGE_MAP, is_vec = shape->role == ROLE_STORAGE_VEC;
+    if (is_map && !context->frame.site.hashing.no_domains && key[0] == STORAGE_MAP_DOMAIN) {
+        key++;
+        size--;
+    }
+    struct value **keys = ARENA_NEW(context->arena, struct value *, owner->key_count + 1);
+    for (size_t i = 0; i < owner->key_count; i++)
+        keys[i] = owner->keys[i];
+    keys[owner->key_count++] =
+        (is_map ? value_decode_hashed(context, shape->key, key, size) : NULL)
+            ?: value_decode_or_bytes(context, is_vec ? &shape_u64 : NULL, key, size);
+    owner->keys = keys;
+    owner->value =
+        is_map || is_vec
+            ? value_at_slot(context, shape->element, context->frame.contract, first->bytes)
+            : value_unknown(context, &unknown_type, "in a collection of the program's own");
+}
+
+// The owner whose first slot, or whose id, is the result of a hash.
+static struct slot_owner *find_hashed(struct value_context *context, GHashTable *preimages,
+                                      const struct b256 *first, unsigned nesting)
+{
+    GBytes *preimage = g_hash_table_lookup(preimages, first);
+    size_t size = 0;
+    const uint8_t *bytes = preimage ? g_bytes_get_data(preimage, &size) : NULL;
+    if (size < WIDE_SIZE || nesting == MAX_NESTING)
+        return NULL;
+    size_t key_size = size - WIDE_SIZE;
+    struct b256 id = b256_load(bytes + key_size);
+    struct slot_owner *owner =
+        find_hashed(context, preimages, &id, nesting + 1) ?: find_field(context, &id);
+    if (owner && key_size > 0)
+        enter(owner, first, bytes, key_size);
+    return owner;
+}
+
+static void decrement(struct b256 *slot)
+{
+    for (size_t i = WIDE_SIZE; i-- > 0 && slot->bytes[i]-- == 0;) {
+    }
+}
+
+struct slot_owner *slot_owner_find(struct value_context *context, GHashTable *preimages,
+                                   const struct b256 *slot)
+{
+    struct slot_owner *owner =
+        find_hashed(context, preimages, slot, 0) ?: find_field(context, slot);
+    struct b256 first = *slot;
+    for (unsigned distance = 1; !owner && distance < MAX_ENTRY_SLOTS; distance++) {
+        decrement(&first);
+        owner = find_hashed(context, preimages, &first, 0);
+        if (owner && owner->value->shape->size > 0 && distance >= slots_taken(owner->value->shape))
+            return NULL;
+    }
+    return owner;
+}
+
+struct slot_owner *slot_owner_copy(struct value_context *keeper, const struct slot_owner *owner)
+{
+    struct slot_owner copy = {
+        .field = arena_strdup(keeper->arena, owner->field),
+        .keys = ARENA_NEW(keeper->arena, struct value *, owner->key_count),
+        .key_count = owner->key_count,
+        .value = value_copy(keeper, owner->value),
+    };
+    for (size_t i = 0; i < owner->key_count; i++)
+        copy.keys[i] = value_copy(keeper, owner->keys[i]);
+    return arena_copy(keeper->arena, &copy, sizeof copy);
+}
+
+void slot_owner_format(const struct slot_owner *owner, const struct value_style *style,
+                       GString *out)
+{
+    g_string_append(out, owner->field);
+    for (size_t i = 0; i < owner->key_count; i++) {
+        value_format(owner->keys[i], style, g_string_append_c(out, '['));
+        g_string_append_c(out, ']');
+    }
+}

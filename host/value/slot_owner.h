@@ -1,0 +1,26 @@
+// From the key of a storage slot back to the field or the map's entry that it holds.
+#pragma once
+
+#include "common/tx/b256.h"
+#include "host/value/value.h"
+
+// `storage.allowed[(alice, 5)]` has the field `storage.allowed` and one key. A nested collection
+// has more keys. The slots of a StorageVec, StorageBytes or StorageString belong to it as a whole.
+struct slot_owner {
+    const char *field;
+    struct value **keys; // each decoded by its map's key type, or else the bytes that were hashed
+    size_t key_count;
+    struct value *value; // reads the storage as it is when asked; value_copy keeps it
+};
+
+// `context` is that of a frame in the contract, and owns the result. `preimages` holds what the
+// program has hashed: struct b256 to GBytes. NULL if the slot is not known.
+struct slot_owner *slot_owner_find(struct value_context *context, GHashTable *preimages,
+                                   const struct b256 *slot);
+
+// As value_copy: with the keys, and the value as it is now.
+struct slot_owner *slot_owner_copy(struct value_context *keeper, const struct slot_owner *owner);
+
+// Appends `storage.allowed[(alice, 5)]`.
+void slot_owner_format(const struct slot_owner *owner, const struct value_style *style,
+                       GString *out);
