@@ -4,6 +4,7 @@ import functools
 import json
 import lzma
 import re
+from pathlib import Path
 
 import pytest
 from debugger import batch, debugging, frames, lines
@@ -153,3 +154,23 @@ def test_a_computed_constant_has_its_value_where_the_ir_has_no_globals(registry)
     source.write_text(source.read_text().replace(literal, computed))
     script = ["tbreak register", "continue", "print revert::REQUIRE_FAILED"]
     assert f" = {int(literal, 16)}\n" in batch("test", registry, *SELLS, run=script)
+
+
+@EACH_RELEASE
+@pytest.mark.parametrize("profile", ["debug", "release"])
+def test_no_call_is_taken_for_that_of_a_namesake(converted, release, profile):
+    """`Type::name(...)` spells its callee, and only `str` has `as_ptr`."""
+    path = converted(release, profile)
+    dump = fueldbg("dump", "inlines", "--yaml", "--library", path).stdout
+    sites = r"Callee: '(.*)', DebugLoc: \{ File: '(/.*)', Line: (\d+), Column: (\d+)"
+    checked = 0
+    for callee, file, line, column in re.findall(sites, dump):
+        text = Path(file).read_text().splitlines()[int(line) - 1]
+        spelled = r"\b(Bytes|StorageKey)(?:::<\w+>)?::new\b|\b(?:self|rhs)\.as_ptr\b"
+        for call in re.finditer(spelled, text):
+            # Up to 0.62 a call is at the start of its receiver, which may be another call.
+            if call.start() < int(column) <= call.end() and callee.endswith(("new", "ptr")):
+                expected = f"{call[1]}::new" if call[1] else "str::as_ptr"
+                assert re.sub("<.*>", "", callee) == expected, text
+                checked += 1
+    assert checked > 0

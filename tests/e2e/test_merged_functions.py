@@ -234,3 +234,19 @@ def test_types_tell_functions_of_one_name_apart(recorded, tmp_path, file):
     }
     assert len(expected) == 5
     assert {number: counts.get(number) for number in expected} == expected
+
+
+@pytest.mark.parametrize("profile", ["debug", "release"])
+def test_functions_that_left_no_span_are_found_by_their_types(debug_object, profile):
+    places = ["Gram::pair", "Cent::pair", "on_exit"]
+    with debugging("run", debug_object("wrappers", profile), 5) as debugger:
+        debugger(*(f"break {place}" for place in places), "echo")
+        stacks = []
+        while "returned" not in debugger("continue"):
+            stacks.append(debugger.stack())
+    via = "T::becomes convert.sw:16"
+    assert stacks == [
+        ["Gram::pair main.sw:28", "Pair::make main.sw:49", via, "main main.sw:94"],
+        ["Cent::pair main.sw:39", "Pair::make main.sw:55", via, "main main.sw:95"],
+        ["on_exit main.sw:73", "main main.sw:97"],
+    ]

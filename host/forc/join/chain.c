@@ -151,13 +151,17 @@ static struct definition unlisted_callee(const struct walk *walk)
     return placer_placeholder(walk->placer, is_spelled ? walk->open->callee : caller->name);
 }
 
+static struct written written_of(const struct placer *placer, const struct site *site)
+{
+    return written_at(placer, home_of(placer, site->call)->definition, site->name->end - 1,
+                      site->callee);
+}
+
 // The function that a call is to, if it leads to `callee` itself or through a few others.
 static struct definition caller_of(struct placer *placer, const struct site *site,
                                    struct definition callee)
 {
-    struct written call = written_at(placer, home_of(placer, site->call)->definition,
-                                     site->name->end - 1, site->callee);
-    return route_find(placer, call, callee, ROUTE_LONGEST)->via;
+    return route_find(placer, written_of(placer, site), callee, ROUTE_LONGEST)->via;
 }
 
 // A function with the name that the open call spells, of which no span tells. Among namesakes it
@@ -170,6 +174,9 @@ static struct definition callee_by_name(const struct walk *walk)
     const struct site *site = walk->open;
     const GArray *named = placer_definitions(placer, site->callee);
     struct definition found = {0};
+    const GPtrArray *typed = written_of(placer, site).callees;
+    if (typed && typed->len == 1 && walk->declaration)
+        return route_define(placer->join, typed->pdata[0]);
     if (!named)
         return found;
     // The true callee may be in a file that no span names, as operators often are.

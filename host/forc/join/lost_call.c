@@ -9,6 +9,7 @@
 enum cost {
     COST_HOLDS_CONSTANT = -40, // one of the call's constant arguments is written there
     COST_SAME_STATEMENT = -8,
+    COST_RUN_AGAIN = 2,
     COST_SURE_DETOUR = 7, // for the first function on the way, if the types tell which it is
     COST_PLACEHOLDER = 12,
     COST_DETOUR = 15, // for each function on the way that has left no trace yet
@@ -207,6 +208,21 @@ static void consider(struct search *search, struct choice choice)
         search->best = choice;
 }
 
+// The address of an `abi(...)` cast is worked out again before each call of the contract.
+static void search_address(struct search *search, uint32_t copy, const struct syntax *address)
+{
+    const struct sway_function *function = placer_copy(search->placer, copy)->function;
+    for (uint32_t i = sway_call_after(function, address->start);
+         i < function->call_count && function->calls[i].end <= address->end; i++) {
+        struct choice choice = {COST_RUN_AGAIN, copy, .call = &function->calls[i]};
+        struct written written = written_in(search, copy, choice.call);
+        choice.cost += name_cost(
+            search, written, written_identity(search->placer, written, search->callee), &choice);
+        if (choice.cost < COST_NAMESAKE)
+            consider(search, choice);
+    }
+}
+
 static void search_copy(struct search *search, uint32_t copy)
 {
     const struct join_copy *owner = placer_copy(search->placer, copy);
@@ -225,6 +241,8 @@ static void search_copy(struct search *search, uint32_t copy)
         const struct sway_call *call = order->calls[i].call;
         bool is_in_order = i >= next && run_order_position(order, call->name_start) <= highest;
         int cost = is_in_order ? 0 : COST_OUT_OF_ORDER;
+        if (is_in_order && order->calls[i].address)
+            search_address(search, copy, order->calls[i].address);
         struct written written = written_in(search, copy, call);
         bool is_remote =
             call->callee == search->name && search->name != search->callee.function->name;

@@ -25,10 +25,17 @@ bool merged_is_optimized(const struct ir_module *module)
     return true;
 }
 
+// A debug build merges functions only if their instructions have the same spans, or none.
+static bool is_next_to_empty(const struct item *function)
+{
+    enum { TOKENS_WITH_BRACES = 5 };
+    return function->body != SWAY_NO_TOKEN && function->end - function->body <= TOKENS_WITH_BRACES;
+}
+
 bool merged_may_be_gone(const struct join *join, const struct item *function)
 {
     // Of a function that was merged away no span is left, unless in its other instances.
-    return join->is_optimized && function->kind == ITEM_FUNCTION &&
+    return function->kind == ITEM_FUNCTION && (join->is_optimized || is_next_to_empty(function)) &&
            (function_is_generic(function) || !g_hash_table_contains(join->traced, function));
 }
 

@@ -3,15 +3,13 @@
 #include "host/forc/join/merged.h"
 #include "host/forc/syntax/likeness.h"
 
-// A function that has left no trace so far is still at one of its first calls.
-enum { FIRST_CALLS = 16, MOST_NAMESAKES = 64 };
+enum { MOST_NAMESAKES = 64 };
 
-// Types are asked for only where names mislead, which is where functions are merged.
 struct written written_at(const struct placer *placer, struct definition caller, uint32_t at,
                           const char *name)
 {
     const struct join *join = placer->join;
-    bool asks = join->is_optimized && caller.function && name;
+    bool asks = caller.function && name;
     return (struct written){
         name,
         asks ? join->resolver.find(join->resolver.user, caller.source, caller.function, at) : NULL};
@@ -34,7 +32,8 @@ static struct key key_of(struct written call, struct definition callee, unsigned
 static bool has_vanished_as(const struct join *join, struct item *function,
                             const struct sway_function *callee)
 {
-    return !g_hash_table_contains(join->traced, function) &&
+    return join->is_optimized && !g_hash_table_contains(join->traced, function) &&
+           !function_wraps(function, callee->name) &&
            item_signature(join->arena, function)->parameter_count ==
                callee->item->signature->parameter_count;
 }
@@ -71,7 +70,7 @@ enum identity written_identity(struct placer *placer, struct written call, struc
     bool is_generated = callee.source->file.origin == ORIGIN_GENERATED;
     if (call.name == callee.function->name && (!call.callees || is_generated))
         return IDENTITY_SAME;
-    if (!placer->join->is_optimized || is_generated)
+    if (is_generated)
         return IDENTITY_NONE;
     struct key key = key_of(call, callee, 0);
     void *known;
@@ -98,7 +97,7 @@ static void try_via(struct placer *placer, struct route *route, struct definitio
                                   !function_is_generic(via.function->item)
                               ? IDENTITY_SAME
                               : IDENTITY_TWIN;
-    for (uint32_t i = 0; i < MIN(via.function->call_count, FIRST_CALLS); i++) {
+    for (uint32_t i = 0; i < MIN(via.function->call_count, ROUTE_FIRST_CALLS); i++) {
         struct written inner = written_call(placer, via, &via.function->calls[i]);
         unsigned length = written_identity(placer, inner, callee) >= least;
         if (!length && longest > 1) {
@@ -112,18 +111,26 @@ static void try_via(struct placer *placer, struct route *route, struct definitio
     }
 }
 
+struct definition route_define(const struct join *join, struct item *function)
+{
+    const struct source *source = join->resolver.load(join->resolver.user, function);
+    const struct sway_function *found = sway_function_at(&source->outline, function->start);
+    return found && found->item == function ? (struct definition){source, found}
+                                            : (struct definition){0};
+}
+
 // A file that no span names is loaded only for a function that plainly leads to the callee.
 static struct definition define(const struct join *join, struct item *function,
                                 struct definition callee)
 {
     bool is_encoder = g_str_equal(callee.function->name, join->sources->log_encoder);
-    if (function->module->file == MODEL_NONE && !function_wraps(function, callee.function->name) &&
+    // Such as `into`, whose one call depends on its types.
+    bool hands_on = function_is_generic(function) && function_is_short(function);
+    if (function->module->file == MODEL_NONE && !hands_on &&
+        !function_wraps(function, callee.function->name) &&
         !(is_encoder && function_wraps(function, "__log")))
         return (struct definition){0};
-    const struct source *source = join->resolver.load(join->resolver.user, function);
-    const struct sway_function *found = sway_function_at(&source->outline, function->start);
-    return found && found->item == function ? (struct definition){source, found}
-                                            : (struct definition){0};
+    return route_define(join, function);
 }
 
 const struct route *route_find(struct placer *placer, struct written call, struct definition callee,

@@ -4,7 +4,8 @@
 
 #include "host/forc/join/placer.h"
 
-enum { ROUTE_LONGEST = 3 };
+// A function that has left no trace so far is still at one of its first calls.
+enum { ROUTE_LONGEST = 3, ROUTE_FIRST_CALLS = 16 };
 
 // A call as it is written.
 struct written {
@@ -30,6 +31,9 @@ enum identity {
 // Whether the call may be one of the callee itself.
 enum identity written_identity(struct placer *placer, struct written call,
                                struct definition callee);
+
+// Loads the function's file if no span has named it.
+struct definition route_define(const struct join *join, struct item *function);
 
 struct route {
     struct definition via;        // the function that is called

@@ -70,6 +70,30 @@ static void find_moves(const struct join *join, const struct item *function,
         find_moves(join, function, child, moves);
 }
 
+// Fills `addresses` by variable.
+static void find_casts(const struct syntax *node, const struct syntax **addresses)
+{
+    const struct syntax *value = node->kind == SYNTAX_LET ? node->child : NULL;
+    if (value && syntax_is_abi_cast(value) && value->child && value->next &&
+        value->next->kind == SYNTAX_BINDER)
+        addresses[value->next->variable->index] = value->child->next;
+    SYNTAX_FOR_EACH (child, node->child)
+        find_casts(child, addresses);
+}
+
+static void note_addresses(const struct sway_function *function, struct run_call *calls)
+{
+    const struct syntax_function *signature = function->item->signature;
+    g_autofree const struct syntax **addresses =
+        g_new0(const struct syntax *, signature->variables->len + 1);
+    find_casts(signature->body, addresses);
+    for (uint32_t i = 0; i < function->call_count; i++) {
+        const struct syntax *node = item_node_at(function->item, calls[i].call->name_start);
+        if (node && node->kind == SYNTAX_METHOD && node->child->kind == SYNTAX_LOCAL)
+            calls[i].address = addresses[node->child->variable->index];
+    }
+}
+
 uint32_t run_order_position(const struct run_order *order, uint32_t offset)
 {
     uint32_t position = offset;
@@ -100,8 +124,10 @@ const struct run_order *run_order_of(struct placer *placer, const struct sway_fu
     if (function->call_count > 1 && function->item->signature->body)
         find_moves(placer->join, function->item, function->item->signature->body, order->moves);
     for (uint32_t i = 0; i < function->call_count; i++)
-        order->calls[i] = (struct run_call){&function->calls[i],
-                                            run_order_position(order, function->calls[i].end - 1)};
+        order->calls[i] = (struct run_call){
+            &function->calls[i], .last = run_order_position(order, function->calls[i].end - 1)};
+    if (function->call_count > 1 && function->item->signature->body)
+        note_addresses(function, order->calls);
     if (order->moves->len > 0)
         qsort(order->calls, function->call_count, sizeof *order->calls, compare_calls);
     g_hash_table_insert(placer->run_orders, (void *)function, order);

@@ -7,6 +7,8 @@
 struct run_call {
     const struct sway_call *call;
     uint32_t last; // the position of its last byte
+    // For a method of `let x = abi(Name, address)`: the address, which runs again before it.
+    const struct syntax *address;
 };
 
 struct run_order {

@@ -81,6 +81,12 @@ bool function_wraps(const struct item *function, const char *name)
     return false;
 }
 
+bool function_is_short(const struct item *function)
+{
+    enum { FEW_TOKENS = 12 };
+    return function->body != SWAY_NO_TOKEN && function->end - function->body <= FEW_TOKENS;
+}
+
 bool functions_look_alike(struct arena *arena, struct item *left, struct item *right)
 {
     if (left->body == SWAY_NO_TOKEN || right->body == SWAY_NO_TOKEN ||

@@ -17,3 +17,6 @@ static inline bool function_is_generic(const struct item *function)
     return function->generics ||
            (function->owner && (function->owner->generics || function->owner->kind == ITEM_TRAIT));
 }
+
+// Whether the body has room for little more than one call.
+bool function_is_short(const struct item *function);

@@ -26,7 +26,7 @@ struct answer {
     const struct syntax *node;
     const struct sway_function *stated;
     uintptr_t is_in_twin;
-    struct monomorph *callee;
+    struct monomorph *callee; // NULL if the source rules out the stated function
 };
 
 static guint hash_answer(const void *data)
@@ -192,12 +192,14 @@ struct monomorph *monomorph_written(struct monomorphs *all, struct monomorph *ca
     return intern(all, callee);
 }
 
-// PRIMITIVE_COUNT unless it is a method of a primitive type. Three of those share a layout.
+// PRIMITIVE_COUNT unless it is a method of a primitive type. Some of those share a layout.
 static enum primitive layout_of_self(const struct item *function)
 {
     enum primitive kind = 0;
     while (kind < PRIMITIVE_COUNT && !is_for(function, primitive_names[kind]))
         kind++;
+    if (kind == PRIMITIVE_STR)
+        return PRIMITIVE_RAW_SLICE;
     return kind == PRIMITIVE_U16 || kind == PRIMITIVE_U32 ? PRIMITIVE_U64 : kind;
 }
 
@@ -331,7 +333,7 @@ static struct monomorph *find_callee(struct monomorphs *all, struct monomorph *c
                                      bool is_in_twin)
 {
     struct item *stated_item = stated->function->item;
-    struct monomorph as_stated = {stated->source, .function = stated->function}, callee = as_stated;
+    struct monomorph callee = {stated->source, .function = stated->function};
     struct instance *instance = node ? typed(all, caller) : NULL;
     bool is_written = node && node->callee && !g_str_equal(stated_item->name, STATED_CONTRACT_CALL);
     const char *written = is_written ? node->callee : NULL;
@@ -341,6 +343,11 @@ static struct monomorph *find_callee(struct monomorphs *all, struct monomorph *c
     g_autoptr(GPtrArray) suited =
         is_written ? find_suited(all, instance, node, written)
                    : find_inserted(all, instance, node, inserted_name(node, stated->function));
+    // What only the stated function tells must not be learned for the caller's other copies.
+    bool is_told_by_types = suited->len == 1;
+    // Generated code has no text to compare with that of the others.
+    if (suited->len > 1 && stated->source->file.origin == ORIGIN_GENERATED)
+        return NULL;
     if (suited->len > 1)
         keep_possible(all, suited, stated_item);
     for (guint i = 0; i < suited->len && has_plain_literal(instance, node); i++) {
@@ -350,13 +357,13 @@ static struct monomorph *find_callee(struct monomorphs *all, struct monomorph *c
         }
     }
     if (suited->len == 0)
-        return intern(all, as_stated);
+        return NULL;
     struct item *chosen = suited->pdata[0];
     if (chosen != stated_item && (!define(all, chosen, &callee) ||
                                   !may_stand_for(all, &callee, stated->function, is_in_twin)))
-        return intern(all, as_stated);
+        return NULL;
     callee.choice = name_choice(all, callee.function, suited);
-    if (node && !callee.choice)
+    if (node && is_told_by_types)
         callee.generics = infer_generics(&all->recovery, instance, node, chosen);
     return intern(all, callee);
 }
@@ -372,9 +379,9 @@ struct monomorph *monomorph_dispatched(struct monomorphs *all, uint32_t instruct
     return intern(all, callee);
 }
 
-struct monomorph *monomorph_called(struct monomorphs *all, struct monomorph *caller,
-                                   const struct syntax *node, const struct join_copy *stated,
-                                   bool is_in_twin)
+static struct monomorph *remembered_callee(struct monomorphs *all, struct monomorph *caller,
+                                           const struct syntax *node,
+                                           const struct join_copy *stated, bool is_in_twin)
 {
     struct answer asked = {caller, node, stated->function, is_in_twin, NULL};
     const struct answer *known = g_hash_table_lookup(all->answers, &asked);
@@ -383,6 +390,20 @@ struct monomorph *monomorph_called(struct monomorphs *all, struct monomorph *cal
     asked.callee = find_callee(all, caller, node, stated, is_in_twin);
     g_hash_table_add(all->answers, arena_copy(all->join->arena, &asked, sizeof asked));
     return asked.callee;
+}
+
+struct monomorph *monomorph_called(struct monomorphs *all, struct monomorph *caller,
+                                   const struct syntax *node, const struct join_copy *stated,
+                                   bool is_in_twin)
+{
+    return remembered_callee(all, caller, node, stated, is_in_twin)
+               ?: monomorph_of(all, stated->source, stated->function);
+}
+
+bool monomorph_may_call(struct monomorphs *all, struct monomorph *caller, const struct syntax *node,
+                        const struct join_copy *stated, bool is_in_twin)
+{
+    return remembered_callee(all, caller, node, stated, is_in_twin) != NULL;
 }
 
 static const GPtrArray *resolve(void *user, const struct source *source,
@@ -396,7 +417,13 @@ static const GPtrArray *resolve(void *user, const struct source *source,
     struct instance *instance = typed(all, monomorph_of(all, source, function));
     g_autoptr(GPtrArray) suited =
         meaning_of(instance, node)->type ? find_suited(all, instance, node, node->callee) : NULL;
-    // What only a trait declares, the compiler has generated, or it is another contract's method.
+    // Another contract's method is reached through the library, never by its namesake here.
+    if (suited && node->kind == SYNTAX_METHOD &&
+        term_is_abi(meaning_of(instance, node->child)->type)) {
+        g_ptr_array_unref(suited);
+        suited = find_suited(all, NULL, NULL, STATED_CONTRACT_CALL);
+    }
+    // What only a trait declares, the compiler has generated.
     if (suited && suited->len > 0 && ((struct item *)suited->pdata[0])->body != SWAY_NO_TOKEN)
         known = arena_adopt(all->join->arena, g_steal_pointer(&suited),
                             (GDestroyNotify)g_ptr_array_unref);

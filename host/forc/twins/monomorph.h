@@ -34,7 +34,12 @@ struct monomorph *monomorph_called(struct monomorphs *all, struct monomorph *cal
                                    const struct syntax *node, const struct join_copy *stated,
                                    bool is_in_twin);
 
-// The same for a call of a contract's method, at an instruction of an entry point that has no text.
+// Whether the names and types of that call allow for `stated` or a twin of it.
+bool monomorph_may_call(struct monomorphs *all, struct monomorph *caller, const struct syntax *node,
+                        const struct join_copy *stated, bool is_in_twin);
+
+// As monomorph_called, for a call of a contract's method, at an instruction of an entry point that
+// has no text.
 struct monomorph *monomorph_dispatched(struct monomorphs *all, uint32_t instruction,
                                        const struct join_copy *stated);
 

@@ -1,9 +1,11 @@
 #include "host/forc/twins/separate.h"
 
 #include "common/hash.h"
+#include "host/forc/join/route.h"
 #include "host/forc/listing/call_order.h"
 #include "host/forc/twins/pairing.h"
 #include "host/forc/twins/transfer.h"
+#include "host/forc/twins/untraced.h"
 
 // A compiled function as one function of the source has it. Its copies count from 0, and a call's
 // `callee` is the number of a view, until all views are known.
@@ -32,6 +34,7 @@ struct separator {
     struct monomorphs *monomorphs;
     struct stated_calls calls;
     uint32_t *next_copy;  // by copy: the next in its compiled function, or IR_NONE
+    bool *has_span;       // by copy
     uint32_t *first_loop; // by function, and one more
     struct image *images; // by copy, in the view that is being made
     bool is_in_twin;      // that view may be of another function or instance than the one kept
@@ -164,9 +167,48 @@ static struct join_place translate(const struct separator *separator, struct vie
     return place;
 }
 
-// The function that a stated call of `caller` is to in the view. NULL if the view has no such call.
-static struct monomorph *find_callee(const struct separator *separator, uint32_t caller,
-                                     const struct stated_call *call)
+// Several stated calls may come from one such function, and follow each other closely.
+static uint32_t copy_of_untraced(struct view *view, const struct monomorph *function,
+                                 struct join_place call)
+{
+    enum { FARTHEST = 64 };
+    for (uint32_t i = view->copies->len; i-- > call.copy && view->copies->len - i <= FARTHEST;) {
+        const struct join_copy *copy = copy_at(view, i);
+        if (copy->parent == call.copy && copy->name_start == call.at &&
+            copy->function == function->function)
+            return i;
+    }
+    return add_copy(view, function, call, true);
+}
+
+// Moves `place` from the call `node` down into any functions that lie between it and `stated`.
+static struct monomorph *follow_call(const struct separator *separator, struct view *view,
+                                     struct monomorph *caller, const struct syntax *node,
+                                     const struct join_copy *stated, struct join_place *place)
+{
+    struct monomorphs *all = separator->monomorphs;
+    // A copy that was found by its name alone gives way to the function that the types call for.
+    bool may_differ =
+        separator->is_in_twin ||
+        (stated->is_inferred && !separator->has_span[stated - separator->join->copies]);
+    for (unsigned depth = 0; depth < ROUTE_LONGEST; depth++) {
+        struct untraced via = untraced_find(all, caller, node, stated, may_differ);
+        if (!via.function)
+            break;
+        place->copy = copy_of_untraced(view, via.function, *place);
+        place->unstated_frames += place->unstated_frames > 0;
+        caller = via.function;
+        node = via.call;
+        transfer_to_node(caller->function, node, place);
+    }
+    return monomorph_called(all, caller, node, stated, may_differ);
+}
+
+// The function that a stated call of `caller` is to in the view, where it is made at `place`. NULL
+// if the view has no such call.
+static struct monomorph *find_callee(const struct separator *separator, struct view *view,
+                                     uint32_t caller, const struct stated_call *call,
+                                     struct join_place *place)
 {
     const struct image *image = &separator->images[caller];
     const struct join_copy *stated = &separator->join->copies[call->callee];
@@ -179,12 +221,11 @@ static struct monomorph *find_callee(const struct separator *separator, uint32_t
         item_is_contract_method(stated->function->item))
         return monomorph_dispatched(separator->monomorphs, call->instruction, stated);
     if (!image->pairing || !call->node)
-        return monomorph_called(separator->monomorphs, image->monomorph, call->node, stated,
-                                separator->is_in_twin);
+        return follow_call(separator, view, image->monomorph, call->node, stated, place);
     struct counterpart other = pairing_find(image->pairing, caller, call->node);
-    return other.is_exact ? monomorph_called(separator->monomorphs, other.frame->function,
-                                             other.node, stated, separator->is_in_twin)
-                          : NULL;
+    return other.is_exact
+               ? follow_call(separator, view, other.frame->function, other.node, stated, place)
+               : NULL;
 }
 
 // Makes the image of a stated copy, as one of `function`.
@@ -228,7 +269,7 @@ static void add_inlined(struct separator *separator, struct view *view, struct a
                   (struct join_place){original->parent, original->call, original->name_start,
                                       JOIN_CALL, .callee = IR_NONE});
     struct monomorph *callee =
-        find_callee(separator, original->parent, separator->calls.by_callee[stated]);
+        find_callee(separator, view, original->parent, separator->calls.by_callee[stated], &call);
     if (callee)
         add_image(separator, view, scratch, stated, callee, call);
     else
@@ -245,7 +286,7 @@ static struct join_place place_in_view(struct separator *separator, struct view 
     if (call) {
         const struct join_copy *root = &separator->join->copies[call->callee];
         struct monomorph *callee =
-            find_callee(separator, stated.copy, call)
+            find_callee(separator, view, stated.copy, call, &place)
                 ?: monomorph_called(separator->monomorphs, NULL, NULL, root, false);
         place.callee = find_view(separator, root->ir_function, callee)->number;
     } else {
@@ -265,7 +306,8 @@ static void make_view(struct separator *separator, struct view *view)
     view->places = ARENA_NEW(separator->arena, struct join_place, function->end - function->first);
     uint32_t copy = join->roots[view->function];
     separator->is_in_twin =
-        view->monomorph->generics || view->monomorph->function != join->copies[copy].function;
+        join->is_optimized &&
+        (view->monomorph->generics || view->monomorph->function != join->copies[copy].function);
     add_image(separator, view, scratch, copy, view->monomorph,
               (struct join_place){.copy = IR_NONE});
     while ((copy = separator->next_copy[copy]) != IR_NONE)
@@ -294,6 +336,10 @@ static void index_join(struct separator *separator)
     for (uint32_t i = join->copy_count; i-- > 0;) {
         separator->next_copy[i] = first[join->copies[i].ir_function];
         first[join->copies[i].ir_function] = i;
+    }
+    for (uint32_t i = 0; i < join->module->instruction_count; i++) {
+        if (join->places[i].evidence == JOIN_SPAN)
+            separator->has_span[join->places[i].copy] = true;
     }
     for (uint32_t i = 0; i < join->loop_count; i++)
         separator->first_loop[join->module->blocks[join->loops[i].header].function + 1]++;
@@ -445,8 +491,6 @@ static void store_views(const struct separator *separator)
 
 void twins_separate(struct join *join, struct monomorphs *monomorphs)
 {
-    if (!join->is_optimized)
-        return;
     g_autoptr(arena) arena = arena_create();
     uint32_t function_count = join->module->function_count;
     struct separator separator = {
@@ -455,6 +499,7 @@ void twins_separate(struct join *join, struct monomorphs *monomorphs)
         .monomorphs = monomorphs,
         .calls = stated_calls_find(join, arena),
         .next_copy = ARENA_NEW(arena, uint32_t, join->copy_count),
+        .has_span = ARENA_NEW(arena, bool, join->copy_count),
         .first_loop = ARENA_NEW(arena, uint32_t, function_count + 1),
         .images = ARENA_NEW(arena, struct image, join->copy_count),
         .views = arena_pointer_array(arena),

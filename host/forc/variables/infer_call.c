@@ -139,6 +139,27 @@ static struct term *find_methods(struct recovery *recovery, const struct call *c
     return common;
 }
 
+// For a receiver of a type that is not known: the result that a trait declares for the method, if
+// every function of that name is written with the same.
+static struct term *declared_result(struct recovery *recovery, const struct call *call,
+                                    const char *name)
+{
+    const struct syntax *result = NULL;
+    struct item *declared = NULL;
+    for (struct item *item = declarations_named(recovery->declarations, name); item;
+         item = item->namesake) {
+        if (item->kind != ITEM_FUNCTION || !item->owner)
+            continue;
+        const struct syntax *own = item_signature(recovery->arena, item)->result;
+        if (!own || own->kind != SYNTAX_NAMED_TYPE || own->child ||
+            (result && !syntax_is(own, result->name)))
+            return NULL;
+        result = own;
+        declared = item->owner->kind == ITEM_TRAIT ? item : declared;
+    }
+    return declared ? apply(recovery, call, declared, NULL) : NULL;
+}
+
 static struct term *apply_method(struct recovery *recovery, const struct call *call,
                                  const char *name, struct meaning *meaning)
 {
@@ -147,6 +168,8 @@ static struct term *apply_method(struct recovery *recovery, const struct call *c
     meaning->callee = suited->len == 1 ? suited->pdata[0] : NULL;
     if (meaning->callee)
         return apply(recovery, call, meaning->callee, &meaning->callee_generics);
+    if (term_resolve(call->self)->kind == TERM_HOLE)
+        common = declared_result(recovery, call, name);
     return common ? common : term_hole(recovery->arena);
 }
 
@@ -274,8 +297,12 @@ struct term *infer_call(struct recovery *recovery, struct instance *instance,
                                   : infer_variant(recovery, instance, node);
     if (call.self)
         return apply_method(recovery, &call, node->name, meaning);
-    if (syntax_is_abi_cast(node) && node->child)
+    if (syntax_is_abi_cast(node) && node->child) {
+        if (node->child->next)
+            term_unify(argument_type(&call, node->child->next),
+                       term_primitive(recovery->arena, PRIMITIVE_B256));
         return infer_abi(recovery, instance, node->child);
+    }
     struct item *function = resolve_value(instance, node);
     if (!function || function->kind != ITEM_FUNCTION)
         return term_hole(recovery->arena);
