@@ -97,6 +97,10 @@ enum fueldbg_status spaces_read(struct spaces *spaces, const struct fueldbg_acce
     case FUELDBG_SPACE_PROFILE:
         profile_records_append(g_byte_array_set_size(spaces->scratch, 0), spaces);
         return give(spaces->scratch->data, spaces->scratch->len, data_ret);
+    case FUELDBG_SPACE_BLOCK:
+        store_be64(spaces->words, vm_block(vm)->height);
+        store_be64(spaces->words + 8, vm_block(vm)->time);
+        return give(spaces->words, 16, data_ret);
     default:
         return read_ledger(spaces, access, data_ret);
     }

@@ -1,6 +1,11 @@
 // What a program can learn about its block.
 #include "firmware-sim/vm/ops.h"
 
+const struct block_context *vm_block(const struct vm *vm)
+{
+    return vm->inputs.block;
+}
+
 enum panic_reason op_bhei(struct vm *vm, const struct operands *in)
 {
     return vm_set_result(vm, in->instruction.a, vm->inputs.block->height);

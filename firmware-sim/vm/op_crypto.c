@@ -1,6 +1,6 @@
 // Hashes, signatures and operations on curves.
+#include "common/tx/keccak.h"
 #include "firmware-sim/crypto/bn254.h"
-#include "firmware-sim/crypto/keccak.h"
 #include "firmware-sim/crypto/signature.h"
 #include "firmware-sim/vm/ops.h"
 

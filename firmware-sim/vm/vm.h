@@ -128,6 +128,8 @@ const struct b256 *vm_short_of(const struct vm *vm);
 // The transaction with its final outputs.
 const struct tx *vm_transaction(const struct vm *vm);
 
+const struct block_context *vm_block(const struct vm *vm);
+
 // A new array of struct vm_slot_change, by contract and key. Empty unless the script succeeded.
 GArray *vm_slot_changes(const struct vm *vm);
 

@@ -115,7 +115,7 @@ static struct shape classify(const struct abi_resolver *resolver, const char *te
     if (g_str_equal(text, "raw untyped slice"))
         return shape_raw_slice;
     if (g_str_equal(text, "str"))
-        return (struct shape){TYPE_STRING, .size = shape_raw_slice.size};
+        return shape_str;
 
     struct shape shape = {.kind = TYPE_OPAQUE};
     if (read_length(text, "str[", &shape.count))
@@ -191,6 +191,7 @@ static bool resolve_members(struct abi_resolver *resolver, struct shape *type,
     struct shape_member *members =
         ARENA_NEW(resolver->arena, struct shape_member, json_count(list));
     type->members = members;
+    uint64_t offset = 0;
     JSON_FOR_EACH (member, list) {
         const char *name = type->kind == TYPE_TUPLE
                                ? arena_printf(resolver->arena, "%u", type->member_count)
@@ -201,8 +202,10 @@ static bool resolve_members(struct abi_resolver *resolver, struct shape *type,
         members[type->member_count++] = (struct shape_member){
             .name = name ? name : "",
             .shape = shape,
+            .offset = (uint32_t)MIN(offset, (uint64_t)TYPE_MAX_SIZE),
             .error_message = abi_copy_text(resolver->arena, json_get(member, "errorMessage")),
         };
+        offset += type->kind == TYPE_ENUM ? 0 : padded_to_words(shape->size);
     }
     return true;
 }

@@ -31,7 +31,8 @@ static bool find_owner(struct session *session, uint64_t script, struct sender *
         const struct tx_input *input = tx_input(transaction, i);
         if (input->kind == INPUT_CONTRACT)
             continue;
-        if (owner && !b256_equal(owner, &input->owner))
+        ret->is_ambiguous = owner && !b256_equal(owner, &input->owner);
+        if (ret->is_ambiguous)
             return error_fail(error, "the inputs have several owners");
         owner = &input->owner;
     }

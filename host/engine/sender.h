@@ -6,6 +6,7 @@
 struct sender {
     bool is_contract; // otherwise an address
     struct b256 id;
+    bool is_ambiguous; // set on the failure for which `msg_sender()` gives an Err
 };
 
 // Fails, with the reason, where `msg_sender()` has no answer.

@@ -32,6 +32,7 @@ const char *refusal_subject(const fueldbg_Request *request)
         [FUELDBG_SPACE_CODE] = {"read code", "write code"},
         [FUELDBG_SPACE_RECEIPT] = {"read a receipt", "write a receipt"},
         [FUELDBG_SPACE_PROFILE] = {"take a profile", "write a profile"},
+        [FUELDBG_SPACE_BLOCK] = {"read the block", "write the block"},
     };
     switch (request->which_body) {
     case fueldbg_Request_login_tag:

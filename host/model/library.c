@@ -20,6 +20,7 @@ static const struct library_type {
     {ROLE_ID, {"AssetId", "bits", 0, 32}},
     {ROLE_ID, {"EvmAddress", "bits", 0, 32}},
     {ROLE_B512, {"B512", "bits", 0, 64}},
+    {ROLE_U128, {"U128", "upper", 0, 16}},
     {ROLE_OPTION, {"Option", "None", ANY, ANY}},
     {ROLE_RESULT, {"Result", "Ok", ANY, ANY}},
     {ROLE_IDENTITY, {"Identity", "Address", 0, 40}},

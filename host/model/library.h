@@ -13,6 +13,7 @@ enum library_role {
     ROLE_STRING,
     ROLE_ID, // Address, ContractId and the like: a name around one b256
     ROLE_B512,
+    ROLE_U128, // two words, the upper one first, and so one big-endian number
     ROLE_OPTION,
     ROLE_RESULT,
     ROLE_IDENTITY,

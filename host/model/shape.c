@@ -10,6 +10,7 @@ const struct shape shape_u64 = {.kind = TYPE_UNSIGNED, .name = "u64", .size = 8,
 const struct shape shape_u256 = {.kind = TYPE_UNSIGNED, .name = "u256", .size = 32, .count = 256};
 const struct shape shape_b256 = {.kind = TYPE_B256, .name = "b256", .size = 32};
 const struct shape shape_raw_pointer = {.kind = TYPE_RAW_POINTER, .name = "raw_ptr", .size = 8};
+const struct shape shape_str = {.kind = TYPE_STRING, .name = "str", .size = 16};
 const struct shape shape_raw_slice = {
     .kind = TYPE_SLICE, .name = "raw_slice", .size = 16, .element = &shape_u8};
 const struct shape shape_unit = {.kind = TYPE_TUPLE, .name = "()"};
@@ -25,11 +26,18 @@ const struct shape shape_address = ID_SHAPE("Address");
 const struct shape shape_contract_id = ID_SHAPE("ContractId");
 const struct shape shape_asset_id = ID_SHAPE("AssetId");
 
+static const struct shape_member u128_words[] = {{"upper", &shape_u64, .offset = 0},
+                                                 {"lower", &shape_u64, .offset = WORD_SIZE}};
+static const struct shape shape_u128_struct = {
+    TYPE_STRUCT, ROLE_U128, "U128", 2 * WORD_SIZE, .members = u128_words, .member_count = 2};
+const struct shape shape_u128 = {
+    TYPE_UNSIGNED, ROLE_U128, "U128", 2 * WORD_SIZE, 128, .members = u128_words, .member_count = 2};
+
 const struct shape *shape_builtin(const char *name)
 {
     static const struct shape *const shapes[] = {
-        &shape_u8,   &shape_u16,     &shape_u32,         &shape_u64,     &shape_u256,
-        &shape_b256, &shape_address, &shape_contract_id, &shape_asset_id};
+        &shape_u8,   &shape_u16,     &shape_u32,         &shape_u64,      &shape_u256,
+        &shape_b256, &shape_address, &shape_contract_id, &shape_asset_id, &shape_u128_struct};
     for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
         if (strcmp(name, shapes[i]->name) == 0)
             return shapes[i];
@@ -136,10 +144,15 @@ bool shape_is_unit(const struct shape *shape)
     return shape->kind == TYPE_TUPLE && shape->member_count == 0;
 }
 
+bool shape_is_integer(const struct shape *shape)
+{
+    return shape->kind == TYPE_UNSIGNED || shape->role == ROLE_U128;
+}
+
 bool shape_is_number(const struct shape *shape)
 {
     return shape->kind == TYPE_UNSIGNED || shape->kind == TYPE_B256 ||
-           shape->kind == TYPE_RAW_POINTER || shape->role == ROLE_ID;
+           shape->kind == TYPE_RAW_POINTER || shape->role == ROLE_ID || shape->role == ROLE_U128;
 }
 
 bool shape_is_sequence(const struct shape *shape)

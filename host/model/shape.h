@@ -9,7 +9,7 @@
 struct shape_member {
     const char *name;
     const struct shape *shape;
-    uint32_t offset;           // in memory; an ABI does not tell it
+    uint32_t offset;           // in memory; 0 for a variant of an ABI's enum
     const char *error_message; // a variant's #[error(m = "...")], which only an ABI tells
 };
 
@@ -26,15 +26,18 @@ struct shape {
 };
 
 extern const struct shape shape_bool, shape_u8, shape_u16, shape_u32, shape_u64, shape_u256,
-    shape_b256, shape_raw_pointer, shape_raw_slice, shape_unit, shape_address, shape_contract_id,
-    shape_asset_id;
+    shape_b256, shape_raw_pointer, shape_str, shape_raw_slice, shape_unit, shape_address,
+    shape_contract_id, shape_asset_id;
+
+// What arithmetic on U128 gives: it has the fields of that struct, but prints as one number.
+extern const struct shape shape_u128;
 
 static inline uint64_t padded_to_words(uint64_t size)
 {
     return (size + WORD_SIZE - 1) / WORD_SIZE * WORD_SIZE;
 }
 
-// An integer type, b256, Address, ContractId or AssetId by its name. Otherwise NULL.
+// An integer type, U128, b256, Address, ContractId or AssetId by its name. Otherwise NULL.
 const struct shape *shape_builtin(const char *name);
 
 // Makes shapes of one table's types, each once.
@@ -56,6 +59,8 @@ int shape_base_name_length(const struct shape *shape);
 bool shape_is_named(const struct shape *shape, const char *base_name);
 
 bool shape_is_unit(const struct shape *shape);
+// u8 to u256, and U128.
+bool shape_is_integer(const struct shape *shape);
 // Integers, b256, ids and pointers: what arithmetic takes.
 bool shape_is_number(const struct shape *shape);
 // Arrays, slices, Vec, Bytes and their stored forms.

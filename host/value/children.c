@@ -152,6 +152,8 @@ struct value_children value_children(struct value *value)
     struct elements elements;
     if (!value_is_known(value) || shape_is_text(shape) || shape->role == ROLE_ID)
         return (struct value_children){0};
+    if (shape->role == ROLE_STORAGE_MAP)
+        return (struct value_children){.count = storage_map_entries(value).count};
     if (shape_is_sequence(shape))
         return (struct value_children){value_elements(value, &elements, NULL) ? elements.kept : 0,
                                        .indexed = true};
@@ -169,6 +171,8 @@ struct value *value_child(struct value *value, uint64_t index)
     struct elements elements;
     if (index >= value_children(value).count)
         return NULL;
+    if (shape->role == ROLE_STORAGE_MAP)
+        return storage_map_entries(value).items[index].value;
     if (shape_is_sequence(shape))
         return value_elements(value, &elements, NULL) && index < elements.count
                    ? value_element(value, &elements, index)

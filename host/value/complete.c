@@ -24,21 +24,15 @@ static size_t receiver_start(const char *text, size_t end)
 
 static void collect_members(struct value_context *context, const char *receiver, GPtrArray *names)
 {
-    if (strcmp(receiver, "storage") == 0) {
-        size_t count;
-        struct value *const *fields = value_list(context, VALUE_STORAGE, &count);
-        for (size_t i = 0; i < count; i++) {
-            if (!strchr(fields[i]->name, ':'))
-                g_ptr_array_add(names, (void *)fields[i]->name);
-        }
+    g_autoptr(expression) expression = expression_parse_query(receiver, NULL);
+    if (!expression)
+        return;
+    struct evaluator evaluator = {expression, .context = context};
+    if (names_storage(&evaluator, expression->root)) {
+        collect_storage_fields(&evaluator, expression->root, names);
         return;
     }
-    g_autoptr(expression) expression = expression_parse(receiver, NULL);
-    struct value *value =
-        expression && !expression_assigns(expression)
-            ? evaluate_receiver(&(struct evaluator){expression, .context = context},
-                                expression->root)
-            : NULL;
+    struct value *value = evaluate_receiver(&evaluator, expression->root);
     if (!value)
         return;
     for (uint32_t i = 0; i < value->shape->member_count; i++)

@@ -120,15 +120,12 @@ const struct variable *context_find(const struct value_context *context, const c
     return other ? other : declared;
 }
 
-const struct variable *context_find_storage(const struct value_context *context, const char *name)
+struct storage_home context_storage_home(const struct value_context *context)
 {
-    size_t count;
-    const struct variable *globals = variables_of(context, MODEL_NONE, &count);
-    for (size_t i = 0; i < count; i++) {
-        if (globals[i].kind == VARIABLE_STORAGE && strcmp(name_of(context, &globals[i]), name) == 0)
-            return &globals[i];
-    }
-    return NULL;
+    struct storage_home home = {.table = context->frame.site.table,
+                                .hashing = context->frame.site.hashing};
+    memcpy(home.contract, context->frame.contract, sizeof home.contract);
+    return home;
 }
 
 const struct shape *context_find_type(struct value_context *context, const char *name)
@@ -200,7 +197,7 @@ struct value *context_value_of(struct value_context *context, const struct varia
                                const struct location *location)
 {
     if (variable->kind == VARIABLE_STORAGE)
-        return storage_field(context, variable);
+        return storage_own_field(context, variable);
     const struct shape *shape = shape_of_type(&context->shapes, variable->type);
     const char *reason = is_behind(context, variable) ? "not in scope" : "not yet set";
     // After `finish`, a frame is shown that may have no instruction left.

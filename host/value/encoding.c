@@ -130,11 +130,11 @@ struct value *value_decode_or_bytes(struct value_context *context, const struct 
 // Where lists are hashed with no length, one of them takes what the other parts leave over. With
 // two, the bytes do not tell where the first ends.
 struct value *value_decode_hashed(struct value_context *context, const struct shape *shape,
-                                  const uint8_t *data, size_t size)
+                                  enum key_style style, const uint8_t *data, size_t size)
 {
     for (uint64_t length = 0; length <= size; length++) {
-        struct decoder decoder = {context, context->frame.site.hashing.style,
-                                  .bytes = {.data = data, .size = size}, .guessed_length = length};
+        struct decoder decoder = {context, style, .bytes = {.data = data, .size = size},
+                                  .guessed_length = length};
         struct value *value = decode(&decoder, shape);
         if (decoder.guesses > 1)
             break;
@@ -220,9 +220,10 @@ bool value_encode(struct value *value, GByteArray *out, GError **error)
 }
 
 // A user's own Hash can do anything. Nearly all hash the tag and the fields in order.
-bool value_encode_for_hash(struct value *value, GByteArray *out, bool *is_guessed, GError **error)
+bool value_encode_for_hash(struct value *value, enum key_style style, GByteArray *out,
+                           bool *is_guessed, GError **error)
 {
-    struct encoder encoder = {value->context->frame.site.hashing.style, out, .start = out->len};
+    struct encoder encoder = {style, out, .start = out->len};
     bool is_encoded = encode(&encoder, value, error);
     *is_guessed |= encoder.met_user_type;
     return is_encoded;

@@ -28,9 +28,11 @@ struct value *evaluate_name(struct evaluator *evaluator, const struct node *node
         return context_value_of(context, variable, location);
     if (strcmp(node->name, CONTRACT_ID_NAME) == 0)
         return value_of_this_contract(context, &shape_b256);
-    const struct b256 *id = id_names_id(context->frame.site.names, node->name);
-    if (id)
-        return value_from_bytes(context, &shape_b256, id);
+    static const struct shape *const id_shapes[] = {
+        [ID_ANY] = &shape_b256, [ID_CONTRACT] = &shape_contract_id, [ID_ASSET] = &shape_asset_id};
+    const struct named_id *named = id_names_find(context->frame.site.names, node->name);
+    if (named)
+        return value_from_bytes(context, id_shapes[named->kind], &named->id);
     if (evaluator->is_input)
         return evaluator_fail(evaluator, node, "`%s` is no value and no label", node->name);
     if (strcmp(node->name, "storage") == 0)
@@ -44,7 +46,7 @@ struct value *evaluate_name(struct evaluator *evaluator, const struct node *node
     const char *nearest = NULL;
     for (guint i = 0; i < names->len; i++)
         text_keep_nearest(node->name, names->pdata[i], &nearest);
-    if (context_find_storage(context, node->name))
+    if (storage_declares(context->frame.site.table, node->name))
         nearest = arena_printf(context->arena, "storage.%s", node->name);
     return evaluator_fail_suggesting(evaluator, node, nearest, "no variable `%s` here", node->name);
 }
@@ -71,36 +73,6 @@ static struct value *evaluate_register(struct evaluator *evaluator, const struct
         return value_unknown(context, &shape_u64, "not saved");
     return value_create(context, &shape_u64,
                         (struct place){.kind = PLACE_REGISTER, .address = (uint64_t)number});
-}
-
-// `storage.field` or `storage::namespace.field`, unless a variable has taken the name.
-static bool is_storage_field(const struct evaluator *evaluator, const struct node *node)
-{
-    const struct location *location;
-    const char *name = node->left->name;
-    return node->left->kind == NODE_NAME &&
-           (strcmp(name, "storage") == 0 || g_str_has_prefix(name, "storage::")) &&
-           !context_find(evaluator->context, name, &location);
-}
-
-static struct value *evaluate_storage_field(struct evaluator *evaluator, const struct node *node)
-{
-    struct value_context *context = evaluator->context;
-    const char *space = strchr(node->left->name, ':');
-    const char *name =
-        space ? arena_printf(context->arena, "%s::%s", space + 2, node->name) : node->name;
-    const struct variable *field = context_find_storage(context, name);
-    if (field)
-        return storage_field(context, field);
-
-    size_t count;
-    struct value *const *fields = value_list(context, VALUE_STORAGE, &count);
-    if (count == 0)
-        return evaluator_fail(evaluator, node, "this code has no storage fields");
-    const char *nearest = NULL;
-    for (size_t i = 0; i < count; i++)
-        text_keep_nearest(name, fields[i]->name, &nearest);
-    return evaluator_fail_suggesting(evaluator, node, nearest, "storage has no field `%s`", name);
 }
 
 struct value *evaluate_receiver(struct evaluator *evaluator, const struct node *node)
@@ -137,7 +109,7 @@ static struct value *evaluate_payload(struct evaluator *evaluator, const struct 
 
 static struct value *evaluate_field(struct evaluator *evaluator, const struct node *node)
 {
-    if (is_storage_field(evaluator, node))
+    if (names_storage(evaluator, node->left))
         return evaluate_storage_field(evaluator, node);
     struct value *base = evaluate_receiver(evaluator, node->left);
     if (!base)

@@ -40,6 +40,17 @@ struct value *evaluator_fail_suggesting(struct evaluator *evaluator, const struc
                                         const char *nearest, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
+// storage_names.c
+
+// Whether the node is `storage`, `storage::SPACE` or either after `CONTRACT::`, and no variable.
+bool names_storage(const struct evaluator *evaluator, const struct node *node);
+// `node` is a field of such a node.
+struct value *evaluate_storage_field(struct evaluator *evaluator, const struct node *node);
+// Adds the names of the fields that can follow such a node.
+void collect_storage_fields(struct evaluator *evaluator, const struct node *node, GPtrArray *names);
+// The field named `field` or `SPACE::field`, or NULL. `table` may be NULL.
+const struct variable *storage_declares(const struct variable_table *table, const char *name);
+
 // literals.c
 
 // Whether the node takes its type from its surroundings: `Some(1)`, `[1, 2]`, `Color::Red`.

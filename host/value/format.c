@@ -6,6 +6,7 @@
 #include "host/value/id_names.h"
 #include "host/value/internal.h"
 #include "host/value/number.h"
+#include "host/value/storage.h"
 
 enum { DEFAULT_LENGTH = 4000, MAX_LENGTH = 16 << 20 };
 
@@ -130,12 +131,30 @@ static void print_members(struct printer *printer, struct value *value)
     }
 }
 
+// The last `...` stands for the entries that the run has not touched, whose keys nothing tells.
+static void print_map(struct printer *printer, struct value *map)
+{
+    struct map_entries entries = storage_map_entries(map);
+    print_name(printer, map->shape->name, -1);
+    g_string_append(printer->out, " { ");
+    for (size_t i = 0; i < entries.count; i++) {
+        if (room_left(printer) == 0) {
+            g_string_append_printf(printer->out, "%zu more touched, ", entries.count - i);
+            break;
+        }
+        print_value(printer, entries.items[i].key);
+        g_string_append(printer->out, ": ");
+        print_value(printer, entries.items[i].value);
+        g_string_append(printer->out, ", ");
+    }
+    g_string_append(printer->out, "... }");
+}
+
 static void print_struct(struct printer *printer, struct value *value)
 {
     const struct shape *shape = value->shape;
     if (shape->role == ROLE_STORAGE_MAP) {
-        print_name(printer, shape->name, -1);
-        g_string_append(printer->out, " { ... }");
+        print_map(printer, value);
         return;
     }
     print_name(printer, shape->name, shape_base_name_length(shape));

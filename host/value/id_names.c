@@ -5,23 +5,19 @@
 
 enum { SHOWN_END_SIZE = 2 }; // bytes at each end of a short id
 
-struct named_id {
-    struct b256 id;
-    enum id_kind kind;
-    const char *name;
-};
-
 struct id_names {
     struct arena *arena;
     GHashTable *by_id, *by_name; // to struct named_id
+    GPtrArray *in_order;
 };
 
 struct id_names *id_names_create(void)
 {
     struct arena *arena = arena_create();
     struct id_names *names = ARENA_NEW(arena, struct id_names, 1);
-    *names = (struct id_names){arena, arena_table(arena, b256_key_hash, b256_key_equal),
-                               arena_table(arena, g_str_hash, g_str_equal)};
+    *names =
+        (struct id_names){arena, arena_table(arena, b256_key_hash, b256_key_equal),
+                          arena_table(arena, g_str_hash, g_str_equal), arena_pointer_array(arena)};
     return names;
 }
 
@@ -34,25 +30,36 @@ void id_names_destroy(struct id_names *names)
 bool id_names_add(struct id_names *names, enum id_kind kind, const struct b256 *id,
                   const char *name)
 {
-    if (g_hash_table_contains(names->by_name, name))
+    g_autofree char *spelled = g_strdelimit(g_strdup(name), "-", '_');
+    if (g_hash_table_contains(names->by_name, spelled))
         return false;
     struct named_id *entry = ARENA_NEW(names->arena, struct named_id, 1);
-    *entry = (struct named_id){*id, kind, arena_strdup(names->arena, name)};
+    *entry = (struct named_id){*id, kind, arena_strdup(names->arena, spelled)};
+    g_ptr_array_add(names->in_order, entry);
     g_hash_table_insert(names->by_name, (char *)entry->name, entry);
-    return !g_hash_table_contains(names->by_id, id) &&
-           g_hash_table_insert(names->by_id, &entry->id, entry);
+    if (!g_hash_table_contains(names->by_id, id))
+        g_hash_table_insert(names->by_id, &entry->id, entry);
+    return true;
+}
+
+void id_names_add_all(struct id_names *names, const struct id_names *others)
+{
+    for (guint i = 0; others && i < others->in_order->len; i++) {
+        const struct named_id *entry = others->in_order->pdata[i];
+        id_names_add(names, entry->kind, &entry->id, entry->name);
+    }
 }
 
 const char *id_names_name(const struct id_names *names, enum id_kind kind, const struct b256 *id)
 {
     const struct named_id *entry = names ? g_hash_table_lookup(names->by_id, id) : NULL;
-    return entry && (entry->kind == ID_ANY || entry->kind == kind) ? entry->name : NULL;
+    return entry && (entry->kind == kind || !b256_equal(id, &(struct b256){0})) ? entry->name
+                                                                                : NULL;
 }
 
-const struct b256 *id_names_id(const struct id_names *names, const char *name)
+const struct named_id *id_names_find(const struct id_names *names, const char *name)
 {
-    const struct named_id *entry = names ? g_hash_table_lookup(names->by_name, name) : NULL;
-    return entry ? &entry->id : NULL;
+    return names ? g_hash_table_lookup(names->by_name, name) : NULL;
 }
 
 void id_append_short(const struct id_names *names, enum id_kind kind, const struct b256 *id,

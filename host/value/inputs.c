@@ -1,6 +1,5 @@
 #include "host/value/inputs.h"
 
-#include "common/tx/b256.h"
 #include "host/value/evaluator.h"
 
 enum { PART_BUDGET = 4096 };
@@ -36,10 +35,15 @@ void context_note_memory(struct value_context *context, uint64_t address, uint64
         add_once(spans, &(struct memory_span){address, size});
 }
 
-void context_note_slot(struct value_context *context, const uint8_t *key)
+void context_note_slot(struct value_context *context, const uint8_t *contract, const uint8_t *key)
 {
-    if (context->inputs)
-        add_once(context->inputs->slots, key);
+    struct expression_inputs *inputs = context->inputs;
+    if (inputs && inputs->slots->len == 0)
+        inputs->contract = b256_load(contract);
+    if (inputs && memcmp(&inputs->contract, contract, sizeof inputs->contract) == 0)
+        add_once(inputs->slots, key);
+    else if (inputs && !inputs->unwatchable)
+        inputs->unwatchable = g_strdup("a second contract's storage");
 }
 
 static bool is_same_place(const struct location *a, const struct location *b)

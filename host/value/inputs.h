@@ -1,6 +1,7 @@
 // What an expression depends on, so that a watchpoint can follow it.
 #pragma once
 
+#include "common/tx/b256.h"
 #include "host/value/expression.h"
 
 struct memory_span {
@@ -8,8 +9,9 @@ struct memory_span {
 };
 
 struct expression_inputs {
-    GArray *spans;    // struct memory_span, each once
-    GArray *slots;    // struct b256, each once: keys in the storage of the frame's contract
+    GArray *spans; // struct memory_span, each once
+    GArray *slots; // struct b256, each once: keys in the storage of `contract`
+    struct b256 contract;
     bool uses_frame;  // it names a variable, which means nothing once its function returns
     bool may_move;    // a variable may get its next value in a register, or in other memory
     bool has_content; // the result has parts that lie elsewhere, as a Vec has

@@ -24,7 +24,7 @@ struct value_tree {
 
 // As the standard library's StorageKey: bytes from the start of a slot, on through those after it.
 struct storage_place {
-    uint8_t contract[VALUE_ID_SIZE];
+    struct storage_home home;
     uint8_t slot[VALUE_ID_SIZE];
     uint8_t field_id[VALUE_ID_SIZE]; // from which collections derive their slots
     const char *field;               // `storage.a.b`, while the value is a declared field
@@ -46,7 +46,8 @@ struct value {
     const struct shape *shape;
     struct place place;
     const char *name;
-    const char *path; // "" where none is needed, and its parts then get none
+    const char *path;                  // "" where none is needed, and its parts then get none
+    const struct map_entries *entries; // of a StorageMap, once they have been listed
 };
 
 struct value_context {
@@ -73,7 +74,8 @@ const struct variable *context_find(const struct value_context *context, const c
                                     const struct location **location);
 struct value *context_value_of(struct value_context *context, const struct variable *variable,
                                const struct location *location);
-const struct variable *context_find_storage(const struct value_context *context, const char *name);
+// The storage that the frame's own code uses.
+struct storage_home context_storage_home(const struct value_context *context);
 // The one struct or enum of that name, or a type that every program has. Otherwise NULL.
 const struct shape *context_find_type(struct value_context *context, const char *name);
 // Adds the names of the variables that are in scope.
@@ -82,7 +84,7 @@ void context_collect_names(struct value_context *context, GPtrArray *names);
 // inputs.c
 
 void context_note_memory(struct value_context *context, uint64_t address, uint64_t size);
-void context_note_slot(struct value_context *context, const uint8_t *key);
+void context_note_slot(struct value_context *context, const uint8_t *contract, const uint8_t *key);
 
 // place.c
 
@@ -144,9 +146,10 @@ GBytes *value_read_contents(struct value *value, size_t limit, uint64_t *count_r
 
 // encoding.c
 
-// As value_encode, in the way that the program's library hashes a value. Sets `*is_guessed` if the
+// As value_encode, in the way that the standard library hashes a value. Sets `*is_guessed` if the
 // value holds a struct or an enum of the program's own, whose Hash may do something else.
-bool value_encode_for_hash(struct value *value, GByteArray *out, bool *is_guessed, GError **error);
+bool value_encode_for_hash(struct value *value, enum key_style style, GByteArray *out,
+                           bool *is_guessed, GError **error);
 // The reverse. NULL unless the bytes are those of exactly one value of the type.
 struct value *value_decode_hashed(struct value_context *context, const struct shape *shape,
-                                  const uint8_t *data, size_t size);
+                                  enum key_style style, const uint8_t *data, size_t size);

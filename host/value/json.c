@@ -6,7 +6,7 @@
 #include "common/literal.h"
 #include "common/text.h"
 #include "host/value/encoding.h"
-#include "host/value/internal.h"
+#include "host/value/number.h"
 
 struct json_printer {
     struct json_writer *writer;
@@ -27,7 +27,7 @@ static bool put_scalar(struct json_writer *writer, const char *key, struct value
         return error_fail(error, "invalid bool %" PRIu64, word);
     if (shape->kind == TYPE_BOOL) {
         json_put_bool(writer, key, word);
-    } else if (shape->count < 64) {
+    } else if (number_bits(shape) < 64) {
         json_put_u64(writer, key, word);
     } else {
         g_autoptr(GString) digits = g_string_new(NULL);
@@ -101,7 +101,7 @@ static bool put_known(struct json_printer *printer, const char *key, struct valu
     printer->parts_left--;
     if (!value_check_readable(value, error))
         return false;
-    if (shape->kind == TYPE_BOOL || shape->kind == TYPE_UNSIGNED)
+    if (shape->kind == TYPE_BOOL || shape_is_integer(shape))
         return put_scalar(printer->writer, key, value, error);
     if (shape_is_number(shape) || shape_is_text(shape) || shape_is_bytes(shape) ||
         shape->kind == TYPE_OPAQUE)

@@ -14,7 +14,7 @@ bool node_needs_type(const struct evaluator *evaluator, const struct node *node)
     case NODE_NAME:
         return (g_ascii_isupper(node->name[0]) || strchr(node->name, ':')) &&
                !context_find(evaluator->context, node->name, &location) &&
-               !id_names_id(evaluator->context->frame.site.names, node->name);
+               !id_names_find(evaluator->context->frame.site.names, node->name);
     case NODE_CALL:
         return !is_function_call(node);
     default:
@@ -49,9 +49,9 @@ static const struct shape_member *identity_variant(const struct evaluator *evalu
 static bool is_written_as(const struct node *node, const struct shape *given,
                           const struct shape *shape)
 {
-    if (shape->kind != TYPE_UNSIGNED)
-        return given->kind == TYPE_B256;
-    return node->kind == NODE_NUMBER ? !strchr(node->name, 'u') : given->kind == TYPE_UNSIGNED;
+    if (!shape_is_integer(shape))
+        return given->kind == TYPE_B256 || node->kind == NODE_NAME;
+    return node->kind == NODE_NUMBER ? !strchr(node->name, 'u') : shape_is_integer(given);
 }
 
 static struct value *convert_number(struct evaluator *evaluator, const struct node *node,
@@ -90,6 +90,9 @@ struct value *convert_value(struct evaluator *evaluator, const struct node *node
          (shape->role == ROLE_IDENTITY && evaluator->is_input)))
         return evaluator_fail(evaluator, node, "expected %s, which has 64 hexadecimal digits",
                               shape->name);
+    if (node->kind == NODE_STRING && shape->kind == TYPE_STRING_ARRAY)
+        return evaluator_fail(evaluator, node, "expected %s, not str[%u]", shape->name,
+                              node->length);
     return evaluator_fail(evaluator, node, "expected %s, not %s", shape->name, given->name);
 }
 
@@ -123,17 +126,6 @@ static bool fill(struct evaluator *evaluator, struct value *whole, uint64_t inde
 static struct shape *new_shape(struct value_context *context, struct shape shape)
 {
     return arena_copy(context->arena, &shape, sizeof shape);
-}
-
-static struct value *string_literal(struct value_context *context, const struct node *node)
-{
-    struct shape shape = {
-        .kind = TYPE_STRING_ARRAY,
-        .name = arena_printf(context->arena, "str[%u]", node->length),
-        .size = (uint32_t)padded_to_words(node->length),
-        .count = node->length,
-    };
-    return value_from_packed(context, new_shape(context, shape), node->bytes, node->length);
 }
 
 static struct value *bytes_literal(struct evaluator *evaluator, const struct node *node,
@@ -266,10 +258,20 @@ static struct value *enum_literal(struct evaluator *evaluator, const struct node
     return !node->items || fill(evaluator, value, 0, node->items, variant->shape) ? value : NULL;
 }
 
-// `u64::max()`, `b256::zero()`, `u256::from(1)` and, as it prints, `Address(0x...)`.
+// `u64::max()`, `b256::zero()`, `u256::from(1)`, `U128::from((0, 1))` and, as it prints,
+// `Address(0x...)`.
 static struct value *number_literal(struct evaluator *evaluator, const struct node *node,
                                     const struct shape *shape, const char *function)
 {
+    if (shape->role == ROLE_U128 && shape->member_count == 2 && node->item_count == 1 &&
+        node->items->item_count == 2 && node->items->kind == NODE_TUPLE) {
+        struct value *words = value_from_parts(evaluator->context, shape, 2);
+        const struct node *upper = node->items->items;
+        return fill(evaluator, words, 0, upper, &shape_u64) &&
+                       fill(evaluator, words, 1, upper->next, &shape_u64)
+                   ? words
+                   : NULL;
+    }
     if (node->item_count == 1 && (!function || strcmp(function, "from") == 0))
         return evaluate_as(evaluator, node->items, shape);
     if (node->items || !function ||
@@ -299,6 +301,11 @@ static struct value *named_literal(struct evaluator *evaluator, const struct nod
         is_bare_variant || count == 0 || (expected && shape_is_named(expected, type_name))
             ? expected
             : context_find_type(evaluator->context, type_name);
+    if (!shape && expected && expected->kind == TYPE_OPAQUE && g_ascii_isupper(last[0]) &&
+        !evaluator->context->has_target)
+        return value_unknown(evaluator->context, expected, "not running");
+    if (shape == &shape_u128)
+        shape = shape_builtin(shape->name);
     if (shape && node->kind == NODE_STRUCT && shape->kind == TYPE_STRUCT)
         return struct_literal(evaluator, node, shape);
     if (shape && shape->kind == TYPE_ENUM && (has_owner || is_bare_variant))
@@ -332,7 +339,7 @@ struct value *evaluate_literal(struct evaluator *evaluator, const struct node *n
     case NODE_BOOL:
         return value_from_word(context, &shape_bool, node->name[0] == 't');
     case NODE_STRING:
-        return string_literal(context, node);
+        return value_from_packed(context, &shape_str, node->bytes, node->length);
     case NODE_TUPLE:
         return tuple_literal(evaluator, node, expected);
     case NODE_ARRAY:

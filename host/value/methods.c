@@ -24,6 +24,11 @@ static bool is_identity(const struct shape *shape)
     return shape->role == ROLE_IDENTITY;
 }
 
+static bool is_u128(const struct shape *shape)
+{
+    return shape->role == ROLE_U128;
+}
+
 static bool is_storage_vec(const struct shape *shape)
 {
     return shape->role == ROLE_STORAGE_VEC;
@@ -184,6 +189,24 @@ static struct value *call_convert(const struct call *call)
     return convert_value(call->evaluator, call->node, call->receiver, call->shape);
 }
 
+static struct value *call_field(const struct call *call)
+{
+    return value_member(call->receiver, shape_find_member(call->receiver->shape, call->variant));
+}
+
+// In Sway this one gives a Result.
+static struct value *call_u128_as_u64(const struct call *call)
+{
+    uint64_t upper;
+    struct value_context *context = call->evaluator->context;
+    g_autoptr(GError) failure = NULL;
+    if (!call->is_unwrapped)
+        return call_convert(call);
+    if (!value_read_word(call->receiver, 0, &upper, &failure))
+        return value_unknown(context, option_shape(context->arena, &shape_u64), failure->message);
+    return option_of(context, &shape_u64, upper == 0 ? call_convert(call) : NULL);
+}
+
 static struct value *call_read(const struct call *call)
 {
     struct value *receiver = call->receiver;
@@ -212,7 +235,7 @@ static const struct method {
     bool (*applies)(const struct shape *shape);
     struct value *(*run)(const struct call *call);
     uint32_t argument_count;
-    const char *variant;
+    const char *variant; // or the field
     const struct shape *shape;
 } methods[] = {
     {"len", shape_has_elements, call_length, .shape = &shape_u64},
@@ -234,6 +257,9 @@ static const struct method {
     {"is_err", shape_is_optional, call_is_variant, .variant = "Err"},
     {"unwrap", shape_is_optional, call_unwrap, .argument_count = 0},
     {"unwrap_or", shape_is_optional, call_unwrap, .argument_count = 1},
+    {"upper", is_u128, call_field, .variant = "upper"},
+    {"lower", is_u128, call_field, .variant = "lower"},
+    {"as_u64", is_u128, call_u128_as_u64, .shape = &shape_u64},
     {"as_u64", shape_is_number, call_convert, .shape = &shape_u64},
     {"as_u256", shape_is_number, call_convert, .shape = &shape_u256},
     {"as_b256", shape_is_number, call_convert, .shape = &shape_b256},

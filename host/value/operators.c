@@ -150,7 +150,8 @@ static const struct shape *result_shape(enum operator_kind kind, const struct sh
         return &shape_bool;
     if (left->kind == TYPE_B256 || left->kind == TYPE_RAW_POINTER)
         return left->size >= right->size ? left : &shape_u256;
-    return MAX(left->size, right->size) == WIDE_SIZE ? &shape_u256 : &shape_u64;
+    uint32_t size = MAX(left->size, right->size);
+    return size == WIDE_SIZE ? &shape_u256 : size == shape_u128.size ? &shape_u128 : &shape_u64;
 }
 
 static bool is_narrow(const struct shape *shape)
@@ -254,6 +255,8 @@ struct value *evaluate_not(struct evaluator *evaluator, const struct node *node)
     if (!operand)
         return NULL;
     const struct shape *shape = operand->shape;
+    if (shape->kind == TYPE_OPAQUE && !value_is_known(operand))
+        return operand;
     if (shape->kind != TYPE_BOOL && !shape_is_number(shape))
         return evaluator_fail(evaluator, node, "`!` takes a bool or a number, not %s", shape->name);
     NUMBER(number);

@@ -295,7 +295,7 @@ static bool storage_extent(const struct value *value, struct value_extent *exten
         .size = size,
         .slot_count = (uint32_t)((start % WIDE_SIZE + size + WIDE_SIZE - 1) / WIDE_SIZE),
     };
-    memcpy(extent->contract, place->contract, VALUE_ID_SIZE);
+    memcpy(extent->contract, place->home.contract, VALUE_ID_SIZE);
     storage_slot_after(is_collection ? place->field_id : place->slot, start / WIDE_SIZE,
                        extent->first_slot);
     return true;

@@ -74,20 +74,17 @@ static void enter(struct slot_owner *owner, const struct b256 *first, const uint
     struct value_context *context = owner->value->context;
     const struct shape *shape = owner->value->shape;
     bool is_map = shape->role == ROLE_STORAGE_MAP, is_vec = shape->role == ROLE_STORAGE_VEC;
-    if (is_map && !context->frame.site.hashing.no_domains && key[0] == STORAGE_MAP_DOMAIN) {
-        key++;
-        size--;
-    }
     struct value **keys = ARENA_NEW(context->arena, struct value *, owner->key_count + 1);
     for (size_t i = 0; i < owner->key_count; i++)
         keys[i] = owner->keys[i];
     keys[owner->key_count++] =
-        (is_map ? value_decode_hashed(context, shape->key, key, size) : NULL)
-            ?: value_decode_or_bytes(context, is_vec ? &shape_u64 : NULL, key, size);
+        is_map ? storage_map_key(owner->value, key, size)
+               : value_decode_or_bytes(context, is_vec ? &shape_u64 : NULL, key, size);
     owner->keys = keys;
     owner->value =
         is_map || is_vec
-            ? value_at_slot(context, shape->element, context->frame.contract, first->bytes)
+            ? value_at_slot(context, shape->element, &owner->value->place.storage->home,
+                            first->bytes)
             : value_unknown(context, &unknown_type, "in a collection of the program's own");
 }
 

@@ -2,6 +2,7 @@
 
 #include "common/bytes.h"
 #include "common/tx/b256.h"
+#include "host/value/encoding.h"
 
 enum { SLOT_SIZE = 32 };
 
@@ -29,38 +30,41 @@ static struct storage_place *own_place(struct value *value)
 }
 
 struct value *value_at_slot(struct value_context *context, const struct shape *shape,
-                            const uint8_t *contract, const uint8_t *slot)
+                            const struct storage_home *home, const uint8_t *slot)
 {
     struct storage_place *place = ARENA_NEW(context->arena, struct storage_place, 1);
-    memcpy(place->contract, contract, VALUE_ID_SIZE);
+    place->home = *home;
     memcpy(place->slot, slot, SLOT_SIZE);
     memcpy(place->field_id, slot, SLOT_SIZE);
     return value_create(context, shape, (struct place){.kind = PLACE_STORAGE, .storage = place});
 }
 
-static void name_field(struct storage_place *place, struct value_context *context, const char *path)
+static void name_field(struct storage_place *place, const char *path)
 {
     place->field = path;
-    library_field_id(context->frame.site.hashing, path, place->field_id);
+    library_field_id(place->home.hashing, path, place->field_id);
 }
 
-struct value *storage_field(struct value_context *context, const struct variable *field)
+struct value *storage_field(struct value_context *context, const struct storage_home *home,
+                            const struct variable *field)
 {
-    const struct variable_table *table = context->frame.site.table;
-    const struct shape *shape = shape_of_type(&context->shapes, field->type);
-    const char *name = variable_table_name(table, field->name);
-    g_autofree char *own_path = library_field_path(name);
-    const char *path = arena_strdup(context->arena, own_path);
-    struct value *value;
-    if (context->has_target && !context->frame.in_contract) {
-        value = value_unknown(context, shape, "not in the contract");
-    } else {
-        value =
-            value_at_slot(context, shape, context->frame.contract, table->pool->data + field->key);
-        name_field(own_place(value), context, path);
-    }
-    value->name = name;
-    value->path = path;
+    const struct variable_table *table = home->table;
+    struct shape_cache foreign = {.arena = context->arena, .table = table};
+    const struct shape *shape =
+        shape_of_type(table == context->shapes.table ? &context->shapes : &foreign, field->type);
+    struct value *value = value_at_slot(context, shape, home, table->pool->data + field->key);
+    value->name = variable_table_name(table, field->name);
+    value->path = arena_adopt(context->arena, library_field_path(value->name), g_free);
+    name_field(own_place(value), value->path);
+    return value;
+}
+
+struct value *storage_own_field(struct value_context *context, const struct variable *field)
+{
+    struct storage_home home = context_storage_home(context);
+    struct value *value = storage_field(context, &home, field);
+    if (context->has_target && !context->frame.in_contract)
+        value->place = (struct place){.reason = "not in the contract"};
     return value;
 }
 
@@ -69,7 +73,7 @@ void storage_enter_field(struct value *member, const char *name)
     struct storage_place *place = own_place(member);
     struct value_context *context = member->context;
     if (place->field)
-        name_field(place, context, arena_printf(context->arena, "%s.%s", place->field, name));
+        name_field(place, arena_printf(context->arena, "%s.%s", place->field, name));
 }
 
 void storage_enter_element(struct value *element, uint64_t index)
@@ -89,8 +93,8 @@ struct value *storage_follow_key(struct value *key)
         return value_unknown(context, key->shape->element, error->message);
     if (!context->frame.in_contract)
         return value_unknown(context, key->shape->element, "not in the contract");
-    struct value *value =
-        value_at_slot(context, key->shape->element, context->frame.contract, bytes);
+    struct storage_home home = context_storage_home(context);
+    struct value *value = value_at_slot(context, key->shape->element, &home, bytes);
     value->place.address = load_be64(bytes + STORAGE_KEY_WORD_OFFSET) * WORD_SIZE;
     memcpy(own_place(value)->field_id, bytes + STORAGE_KEY_FIELD_ID_OFFSET, SLOT_SIZE);
     return value;
@@ -101,22 +105,65 @@ struct value *storage_map_entry(struct value *map, struct value *key)
     if (map->place.kind != PLACE_STORAGE)
         return value_unknown(map->context, map->shape->element,
                              map->place.reason ? map->place.reason : "not in storage");
-    struct key_hashing hashing = map->context->frame.site.hashing;
     const struct storage_place *place = map->place.storage;
+    struct key_hashing hashing = place->home.hashing;
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     g_autoptr(GError) error = NULL;
     bool is_guessed = place->is_guessed;
     if (!hashing.no_domains)
         g_byte_array_append(bytes, &(uint8_t){STORAGE_MAP_DOMAIN}, 1);
-    if (!value_encode_for_hash(key, bytes, &is_guessed, &error))
+    if (!value_encode_for_hash(key, hashing.style, bytes, &is_guessed, &error))
         return value_unknown(map->context, map->shape->element, error->message);
     g_byte_array_append(bytes, place->field_id, SLOT_SIZE);
 
     uint8_t slot[SLOT_SIZE];
     hash(bytes->data, bytes->len, "", 0, slot);
-    struct value *entry = value_at_slot(map->context, map->shape->element, place->contract, slot);
+    struct value *entry = value_at_slot(map->context, map->shape->element, &place->home, slot);
     own_place(entry)->is_guessed = is_guessed;
     return entry;
+}
+
+struct value *storage_map_key(struct value *map, const uint8_t *hashed, size_t size)
+{
+    struct key_hashing hashing = map->place.storage->home.hashing;
+    size_t skipped = !hashing.no_domains && size > 0 && hashed[0] == STORAGE_MAP_DOMAIN;
+    return value_decode_hashed(map->context, map->shape->key, hashing.style, hashed + skipped,
+                               size - skipped)
+               ?: value_decode_or_bytes(map->context, NULL, hashed + skipped, size - skipped);
+}
+
+static struct map_entry touched_entry(struct value *map, GBytes *hashed)
+{
+    const struct storage_place *place = map->place.storage;
+    size_t size;
+    const uint8_t *bytes = g_bytes_get_data(hashed, &size);
+    uint8_t slot[SLOT_SIZE];
+    hash(bytes, size, place->field_id, SLOT_SIZE, slot);
+    struct map_entry entry = {storage_map_key(map, bytes, size),
+                              value_at_slot(map->context, map->shape->element, &place->home, slot)};
+    g_autofree char *key = value_text(entry.key, NULL);
+    entry.value->name = arena_printf(map->context->arena, "[%s]", key);
+    entry.value->path = arena_printf(map->context->arena, "%s[%s]", map->path, key);
+    return entry;
+}
+
+struct map_entries storage_map_entries(struct value *map)
+{
+    const struct value_frame *frame = &map->context->frame;
+    if (map->place.kind != PLACE_STORAGE || !frame->surroundings || map->context->inputs)
+        return (struct map_entries){0};
+    if (map->entries)
+        return *map->entries;
+    const struct storage_place *place = map->place.storage;
+    g_autoptr(GPtrArray) hashed =
+        frame->surroundings->list_hashed(frame->target.data, place->home.contract, place->field_id);
+    size_t count = hashed ? hashed->len : 0;
+    struct map_entry *items = ARENA_NEW(map->context->arena, struct map_entry, count);
+    for (size_t i = 0; i < count; i++)
+        items[i] = touched_entry(map, hashed->pdata[i]);
+    map->entries =
+        arena_copy(map->context->arena, &(struct map_entries){items, count}, sizeof *map->entries);
+    return *map->entries;
 }
 
 // Sets `*content` to NULL for a slot that is not set.
@@ -126,8 +173,8 @@ static bool read_slot(struct value *value, uint64_t index, GBytes **content, GEr
     const struct storage_place *place = value->place.storage;
     uint8_t key[SLOT_SIZE];
     storage_slot_after(place->slot, index, key);
-    context_note_slot(value->context, key);
-    return target->read_slot(target->data, place->contract, key, content, error);
+    context_note_slot(value->context, place->home.contract, key);
+    return target->read_slot(target->data, place->home.contract, key, content, error);
 }
 
 // With the compiler's dynamic storage a value has one slot of its own size.
@@ -153,7 +200,7 @@ bool storage_elements(struct value *collection, struct elements *elements, GErro
     const struct shape *element = collection->shape->element;
 
     // The length is in the slot of the field id, and the elements start at the hash of that.
-    struct value *length = value_at_slot(context, &shape_u64, place->contract, place->field_id);
+    struct value *length = value_at_slot(context, &shape_u64, &place->home, place->field_id);
     g_autoptr(GBytes) header = NULL;
     if (!context->has_target)
         return error_fail(error, "not running");
@@ -168,7 +215,7 @@ bool storage_elements(struct value *collection, struct elements *elements, GErro
     hash(place->field_id, SLOT_SIZE, "", 0, slot);
     bool is_vec = collection->shape->role == ROLE_STORAGE_VEC;
     *elements = (struct elements){
-        .first = value_at_slot(context, element, place->contract, slot),
+        .first = value_at_slot(context, element, &place->home, slot),
         .count = header ? load_be64(g_bytes_get_data(header, NULL)) : 0,
         .stride = is_vec ? padded_to_words(element->size) : 1,
     };
@@ -227,7 +274,8 @@ static bool patch_slot(struct value *value, uint64_t index, uint64_t offset, con
     const struct value_target *target = &value->context->frame.target;
     uint8_t key[SLOT_SIZE];
     storage_slot_after(value->place.storage->slot, index, key);
-    return target->write_slot(target->data, value->place.storage->contract, key, patched, error);
+    return target->write_slot(target->data, value->place.storage->home.contract, key, patched,
+                              error);
 }
 
 bool storage_write(struct value *value, const uint8_t *bytes, GError **error)

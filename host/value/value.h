@@ -11,8 +11,30 @@
 
 struct id_names;
 struct json_writer;
+struct named_id;
 
 enum { VALUE_ID_SIZE = WIDE_SIZE };
+
+// A contract's storage, with the object of the code that declares its fields.
+struct storage_home {
+    uint8_t contract[VALUE_ID_SIZE];
+    const struct variable_table *table;
+    struct key_hashing hashing;
+};
+
+enum sender_kind { SENDER_ADDRESS, SENDER_CONTRACT, SENDER_AMBIGUOUS };
+
+// What a program knows of beside its memory and its own storage.
+struct value_surroundings {
+    bool (*read_block)(void *data, uint64_t *height, uint64_t *time, GError **error);
+    bool (*read_sender)(void *data, enum sender_kind *kind, uint8_t *id, GError **error);
+    // Adds a struct storage_home for each piece of code that is known to use that contract's
+    // storage.
+    void (*find_homes)(void *data, const struct named_id *contract, GArray *homes);
+    // What the contract has hashed so far in front of a map's id: the keys of the entries that it
+    // has touched. The caller frees the array of GBytes. NULL if that is not known.
+    GPtrArray *(*list_hashed)(void *data, const uint8_t *contract, const uint8_t *map_id);
+};
 
 // What values need of the running program. Ids and keys are VALUE_ID_SIZE bytes.
 struct value_target {
@@ -52,6 +74,7 @@ struct value_frame {
     bool in_contract;
     uint8_t contract[VALUE_ID_SIZE];
     struct value_target target;
+    const struct value_surroundings *surroundings; // called with the target's data; may be NULL
 };
 
 struct value;

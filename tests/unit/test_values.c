@@ -106,6 +106,36 @@ TEST(ids_and_assets)
                    {"balance_of()", "error: `balance_of` takes a contract id"});
 }
 
+TEST(u128_is_a_number)
+{
+    ASSERT_SESSION(
+        {"U128::from(u64::max()) * 4", "73786976294838206460"},
+        {"U128::from((1, 2))", "U128 { upper: 1, lower: 2 }"},
+        {"U128 { upper: 1, lower: 0 } / U128::from(2) + held", "9223372036854776008"},
+        {"(U128::from(1) << 65).upper()", "2"}, {"U128::from((1, 0)) > u64::max()", "true"},
+        {"U128::from(6) / 2 == U128 { upper: 0, lower: 3 }", "true"},
+        {"U128::from(7).as_u64().unwrap()", "7"}, {"U128::max().as_u64().unwrap_or(1)", "1"},
+        {"U128::max().as_u256() + 1", "340282366920938463463374607431768211456"},
+        {"U128::max() + 1", "error: the result overflows U128"});
+}
+
+TEST(hashes_follow_the_library)
+{
+    // The published digests of "abc" and of no bytes.
+    g_autoptr(world) world = world_create();
+    world->frame.site.hashing.style = KEYS_PLAIN;
+    assert_prints(world, "sha256(\"abc\")",
+                  "0xba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+    assert_prints(world, "std::hash::keccak256(())",
+                  "0xc5d2460186f7233c927e7db2dcc703c0e500b653ca82273b7bfad8045d85a470");
+    assert_prints(world, "sha256(raw) == sha256(0x611bu16)", "true");
+    world->frame.site.hashing.style = KEYS_COUNTED;
+    assert_prints(world, "sha256(raw) == sha256((2, 0x611bu16))", "true");
+    assert_prints(world, "sha256(maybe) == sha256((true, 9u8))", "true");
+    assert_prints(world, "sha256(point)", "error: hashing this Point needs the program's own Hash");
+    assert_prints(world, "sha256(gone.count)", "<optimized out>");
+}
+
 TEST(mistakes_are_pointed_at)
 {
     ASSERT_SESSION(
@@ -410,6 +440,8 @@ int main(void)
         cmocka_unit_test(operators_follow_sway),
         cmocka_unit_test(lookups_unwrap_as_in_sway),
         cmocka_unit_test(ids_and_assets),
+        cmocka_unit_test(u128_is_a_number),
+        cmocka_unit_test(hashes_follow_the_library),
         cmocka_unit_test(mistakes_are_pointed_at),
         cmocka_unit_test(assignments_change_only_their_place),
         cmocka_unit_test(a_stored_value_runs_on_into_the_next_slot),

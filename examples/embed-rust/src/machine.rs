@@ -219,6 +219,11 @@ impl Machine {
                     Some(storage.storage_as_ref::<BlobData>().get(&id.into()).ok()??.0.to_vec())
                 }
             },
+            FUELDBG_SPACE_BLOCK => {
+                let height = storage.block_height().ok()?;
+                let time = storage.timestamp(height).ok()?;
+                Some([u64::from(*height).to_be_bytes(), time.to_be_bytes()].concat())
+            }
             _ => self.receipts().get(address).map(encode_receipt),
         }
     }

@@ -1,4 +1,4 @@
-#include "firmware-sim/crypto/keccak.h"
+#include "common/tx/keccak.h"
 
 #include <nettle/sha3.h>
 
