@@ -73,3 +73,20 @@ def test_a_plain_line_table_shows_every_instruction(debug_object):
     addresses = [int(address, 16) for address in INSTRUCTION.findall(shown)]
     assert addresses == list(range(0, 4 * len(addresses), 4))
     assert "main.sw:" in shown
+
+
+@pytest.mark.parametrize("profile", ["debug", "release"])
+@pytest.mark.parametrize(
+    "package, loop",
+    [("orders", "pricing.sw:90"), ("crunch", "main.sw:86"), ("router", "main.sw:55")],
+)
+def test_the_head_of_an_inlined_for_does_not_return_to_the_caller(
+    debug_object, package, loop, profile
+):
+    path = debug_object(package, profile)
+    addresses = "".join(f"{address:#x}\n" for address in range(0, 16000, 4))
+    found = fueldbg("addr2line", "-e", path, "-aips", input=addresses).stdout
+    chains = found.replace("\n (inlined by)", "").splitlines()
+    in_head = "".join("x" if loop in chain.split() else "." for chain in chains)
+    assert "x" * 20 in in_head
+    assert not re.search(r"x\.{1,3}x", in_head)

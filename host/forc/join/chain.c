@@ -339,6 +339,28 @@ static bool stores_parameter(const struct placer *placer, const struct ir_instru
             placer->join->places[destination].evidence == JOIN_PASS);
 }
 
+// The calls of a `for` all have its whole iterator for a name, so their chains look alike.
+static bool names_one_call(const struct site *site)
+{
+    return site->name->start != site->call->start || site->name->end != site->call->end;
+}
+
+// Whether the last instruction with a span of its own, before this one, lies in `copy` or below.
+static bool has_begun(const struct placer *placer, uint32_t copy,
+                      const struct ir_instruction *instruction)
+{
+    enum { FARTHEST = 256 };
+    const struct ir_module *module = placer->module;
+    uint32_t first = module->functions[module->blocks[instruction->block].function].first;
+    uint32_t index = (uint32_t)(instruction - module->instructions);
+    for (uint32_t i = index; i > first && index - i < FARTHEST; i--) {
+        const struct join_place *earlier = &placer->join->places[i - 1];
+        if (earlier->evidence == JOIN_SPAN)
+            return placer_holds(placer, copy, earlier->copy);
+    }
+    return false;
+}
+
 // Whether a call instruction is the one that its chain ends in, and not one that the compiler
 // inserted into that callee, or that lost its chain before the callee was inlined.
 static bool is_the_open_call(const struct walk *walk, struct definition callee)
@@ -368,11 +390,15 @@ static void finish_open_call(struct walk *walk)
     if (!callee.function && walk->declaration)
         callee = unlisted_callee(walk);
     struct join_place call = call_place(walk, JOIN_CALL);
+    bool is_written = names_one_call(walk->open);
     if (callee.function)
         enter(walk, callee);
     else
         claim_open_call(walk, walk->open->callee);
-    if (!walk->declaration && stores_parameter(placer, instruction)) {
+    // Parameters are stored before the body. One that is stored amid it belongs to a call that has
+    // no span, such as the `is_none` that the compiler adds to a `for`.
+    if (!walk->declaration && stores_parameter(placer, instruction) &&
+        !(callee.function && is_written && has_begun(placer, walk->place.copy, instruction))) {
         call.evidence = JOIN_PASS;
         call.callee = callee.function ? walk->place.copy : IR_NONE;
         walk->place = call;
