@@ -43,6 +43,13 @@ unsigned address_port(const struct sockaddr_storage *address)
                                                 : ((const struct sockaddr_in *)address)->sin_port);
 }
 
+bool address_host_is_loopback(const char *host)
+{
+    return g_ascii_strcasecmp(host, "localhost") == 0 || g_str_has_suffix(host, ".localhost") ||
+           g_str_equal(host, "::1") ||
+           (g_str_has_prefix(host, "127.") && g_hostname_is_ip_address(host));
+}
+
 bool address_peer_is_local(int socket)
 {
     struct sockaddr_storage ours, theirs;

@@ -13,6 +13,9 @@ struct addrinfo *address_resolve(const char *address, GError **error);
 char *address_format(const struct sockaddr_storage *address);
 unsigned address_port(const struct sockaddr_storage *address);
 
+// For a name or a number, with no brackets. It asks no name server.
+bool address_host_is_loopback(const char *host);
+
 // Whether both ends of a connected socket are on this machine.
 bool address_peer_is_local(int socket);
 

@@ -25,5 +25,10 @@ ssize_t os_receive_descriptors(int socket, struct msghdr *message);
 // Whether the other end of a Unix socket belongs to the user that we run as.
 bool os_peer_is_own_user(int socket);
 
+// Tells again those who wait on a TCP socket that it has bytes to read, as if they had just come.
+// A program that was refused them and waits only for changes needs that.
+bool os_can_renew_readiness(void);
+void os_renew_readiness(int socket);
+
 // An empty file with no name.
 int os_file_in_memory(void);

@@ -23,7 +23,13 @@
 
 // The replacement is a function of its own to the compiler, and has libc's name for the linker.
 #define OS_REPLACEMENT(name) replacement_of_##name
-#define OS_ORIGINAL(name) ((__typeof__(OS_REPLACEMENT(name)) *)dlsym(RTLD_NEXT, #name))
+#define OS_ORIGINAL(name)                                                                          \
+    ({                                                                                             \
+        static void *_Atomic original;                                                             \
+        if (!original)                                                                             \
+            original = dlsym(RTLD_NEXT, #name);                                                    \
+        (__typeof__(OS_REPLACEMENT(name)) *)original;                                              \
+    })
 #define OS_INTERPOSE(name)                                                                         \
     extern __typeof__(OS_REPLACEMENT(name)) exported_##name __asm__(#name)                         \
         __attribute__((alias("replacement_of_" #name), visibility("default")));

@@ -12,15 +12,29 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 int os_socket(int family, bool is_nonblocking)
 {
     return socket(family, SOCK_STREAM | SOCK_CLOEXEC | (is_nonblocking ? SOCK_NONBLOCK : 0), 0);
+}
+
+// Since Linux 4.18, setting the least amount to read wakes the readers that have as much.
+bool os_can_renew_readiness(void)
+{
+    struct utsname system;
+    return uname(&system) == 0 && strverscmp(system.release, "4.18") >= 0;
+}
+
+void os_renew_readiness(int socket)
+{
+    setsockopt(socket, SOL_SOCKET, SO_RCVLOWAT, &(int){1}, sizeof(int));
 }
 
 int os_accept(int listener)

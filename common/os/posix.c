@@ -38,6 +38,15 @@ int os_socket(int family, bool is_nonblocking)
     return prepare(socket(family, SOCK_STREAM, 0), is_nonblocking);
 }
 
+bool os_can_renew_readiness(void)
+{
+    return false;
+}
+
+void os_renew_readiness(__attribute__((unused)) int socket)
+{
+}
+
 int os_accept(int listener)
 {
     return prepare(accept(listener, NULL, NULL), false);

@@ -3,6 +3,7 @@
 #include <curl/curl.h>
 #include <dlfcn.h>
 
+#include "common/address.h"
 #include "common/os/program.h"
 #include "common/version.h"
 
@@ -151,6 +152,15 @@ static bool explain(const struct http *http, CURLcode code, GError **error)
     }
 }
 
+// To a proxy that the environment names, loopback would be its own machine.
+static void set_url(struct http *http, const char *url)
+{
+    g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_ENCODED, NULL);
+    bool is_local = uri && address_host_is_loopback(g_uri_get_host(uri) ?: "");
+    http->easy_setopt(http->handle, CURLOPT_PROXY, is_local ? "" : NULL);
+    http->easy_setopt(http->handle, CURLOPT_URL, url);
+}
+
 struct http_result http_post(struct http *http, const char *url, const char *json,
                              const struct http_receiver *receiver, GError **error)
 {
@@ -163,7 +173,7 @@ struct http_result http_post(struct http *http, const char *url, const char *jso
     http->easy_setopt(handle, CURLOPT_TIMEOUT, is_stream ? 0L : seconds);
     http->easy_setopt(handle, CURLOPT_LOW_SPEED_TIME, is_stream ? seconds : 0L);
     http->easy_setopt(handle, CURLOPT_MAXFILESIZE_LARGE, (curl_off_t)receiver->limit);
-    http->easy_setopt(handle, CURLOPT_URL, url);
+    set_url(http, url);
     http->easy_setopt(handle, CURLOPT_POSTFIELDS, json);
     CURLcode code = http->easy_perform(handle);
 
@@ -180,4 +190,41 @@ struct http_result http_post(struct http *http, const char *url, const char *jso
     if (!result.status)
         error_set(error, ERROR_FAILED, "sent a reply that is not HTTP");
     return result;
+}
+
+bool http_forward(struct http *http, const struct http_forwarded *request,
+                  const struct http_receiver *receiver, GError **error)
+{
+    // A header with no value is one that libcurl must not add.
+    static const char *const unasked[] = {"Expect:", "Accept:", "Content-Type:", "User-Agent:"};
+    http->slist_free_all(g_steal_pointer(&http->headers));
+    for (const char *const *header = request->headers; *header; header++)
+        http->headers = http->slist_append(http->headers, *header);
+    for (size_t i = 0; i < G_N_ELEMENTS(unasked); i++)
+        http->headers = http->slist_append(http->headers, unasked[i]);
+    http->receiver = receiver;
+    http->received = 0;
+
+    CURL *handle = http->handle;
+    size_t size;
+    const char *body = g_bytes_get_data(request->body, &size);
+    http->easy_setopt(handle, CURLOPT_NOBODY, (long)g_str_equal(request->method, "HEAD"));
+    if (size > 0) {
+        http->easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)size);
+        http->easy_setopt(handle, CURLOPT_POSTFIELDS, body);
+    } else if (!g_str_equal(request->method, "HEAD")) {
+        http->easy_setopt(handle, CURLOPT_HTTPGET, 1L);
+    }
+    set_url(http, request->url);
+    http->easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request->method);
+    http->easy_setopt(handle, CURLOPT_HTTPHEADER, http->headers);
+    http->easy_setopt(handle, CURLOPT_HTTP_VERSION,
+                      (long)(request->is_old ? CURL_HTTP_VERSION_1_0 : CURL_HTTP_VERSION_1_1));
+    http->easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, NULL);
+    http->easy_setopt(handle, CURLOPT_HTTP_TRANSFER_DECODING, 0L);
+    http->easy_setopt(handle, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+    http->easy_setopt(handle, CURLOPT_HEADERFUNCTION, receive);
+    http->easy_setopt(handle, CURLOPT_HEADERDATA, http);
+    CURLcode code = http->easy_perform(handle);
+    return code == CURLE_OK || explain(http, code, error);
 }

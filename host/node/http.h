@@ -34,3 +34,16 @@ struct http_result {
 // With no status, the message reads on from the server's name and holds no part of the URL.
 struct http_result http_post(struct http *http, const char *url, const char *json,
                              const struct http_receiver *receiver, GError **error);
+
+// Another program's request, to be passed on.
+struct http_forwarded {
+    const char *method, *url;
+    const char *const *headers; // `Name: value`, up to a NULL
+    GBytes *body;
+    bool is_old; // HTTP/1.0
+};
+
+// The receiver gets the reply as the server wrote it, head and chunks too, however long it takes.
+// Use the client for nothing else.
+bool http_forward(struct http *http, const struct http_forwarded *request,
+                  const struct http_receiver *receiver, GError **error);

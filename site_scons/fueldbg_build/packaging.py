@@ -8,7 +8,7 @@ from pathlib import Path
 
 from SCons.Script import Environment
 
-from .products import Nodes, Products, sources
+from .products import PRELOADED, VITEST_SCRIPT, Nodes, Products, sources
 
 SUMMARY = "Source-level debugger for Sway on the Fuel VM"
 COMPLETIONS = {
@@ -51,6 +51,8 @@ def install_into(prefix: Path, env: Environment) -> None:
     build = Path(env["BUILD"].abspath)
     for program in ("bin/fueldbg", *DYNAMIC_PROGRAMS):
         place(prefix / program, (build / program).read_bytes(), 0o755)
+    for helper in (PRELOADED, VITEST_SCRIPT):
+        place(prefix / helper, (build / helper).read_bytes())
     for name in LIBRARIES:
         place(prefix / f"lib/lib{name}.a", (build / f"lib/lib{name}.a").read_bytes())
         place(prefix / f"lib/pkgconfig/{name}.pc", pkg_config_file(name))
@@ -91,7 +93,7 @@ def build_package(target: Nodes, source: Nodes, env: Environment) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch, "root")
         install_into(root / "usr", env)
-        dynamic = [root / "usr" / program for program in DYNAMIC_PROGRAMS]
+        dynamic = [root / "usr" / program for program in (*DYNAMIC_PROGRAMS, PRELOADED)]
         output("strip", root / "usr/bin/fueldbg", *dynamic)
         fields = {
             "Package": "fueldbg",

@@ -10,6 +10,9 @@ from . import page, toolchain
 
 Nodes = list[Any]
 
+PRELOADED = "libexec/fueldbg/libfueldbg-record.so"
+VITEST_SCRIPT = "libexec/fueldbg/vitest.cjs"
+
 
 @dataclass
 class Products:
@@ -52,6 +55,19 @@ def generate_includes(env: Environment) -> None:
     env.Command("$BUILD/generated/page.inc", parts, env.Action(embed_page, None))
 
 
+def preloaded_library(env: Environment) -> Nodes:
+    """For `record`. It goes into other people's programs, so it has libc alone and no sanitizer."""
+    plain = env.Clone(LIBS=["pthread", "dl"])
+    for flags in ("CCFLAGS", "LINKFLAGS"):
+        plain[flags] = [flag for flag in plain[flags] if "sanitize" not in flag]
+    plain.Append(CCFLAGS=["-fPIC", "-fvisibility=hidden"], LINKFLAGS=["-shared"])
+    objects = [
+        plain.Object(f"$BUILD/obj/preloaded/{path.with_suffix('')}", str(path))
+        for path in sources("host/preload") + sources("common/os")
+    ]
+    return list(plain.Program(f"$BUILD/{PRELOADED}", objects))
+
+
 def define(env: Environment) -> Products:
     def library(name: str, folder: str, but: list[Path], extra: Nodes, flags: list[str]) -> Nodes:
         paths = [path for path in sources(folder) if path.name != "main.c" and path not in but]
@@ -65,7 +81,7 @@ def define(env: Environment) -> Products:
     common = library("common", "common", [], [], [])
     agent = library("fueldbg-agent", "agent", [], generate_protocol(env), ["-fPIC"])
     lookup = library("fueldbg-lookup", "host/lookup", [], [], ["-fPIC"])
-    host = library("host", "host", sources("host/lookup"), [], [])
+    host = library("host", "host", sources("host/lookup") + sources("host/preload"), [], [])
     sim = library("sim", "firmware-sim", [], [], toolchain.interpreter_flags(env))
 
     # Loading even libc takes longer than a lookup does. The sanitizers cannot link statically.
@@ -81,5 +97,7 @@ def define(env: Environment) -> Products:
         *program(env, "libexec/fueldbg/fueldbg-host", "host/cli/main.c", of_host),
         *program(env, "libexec/fueldbg/fueldbg-dwarf", "host/object/reader/main.c", of_host),
         *program(simulator, "bin/fuel-sim", "firmware-sim/main.c", sim + agent + common),
+        *preloaded_library(env),
+        *env.InstallAs(f"$BUILD/{VITEST_SCRIPT}", "host/preload/vitest.cjs"),
     ]
     return Products(programs, agent + lookup, host + lookup + sim + agent + common)

@@ -12,7 +12,7 @@ SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 # The linker drops those that a program does not use.
 SIMULATOR_PACKAGES = Split("glib-2.0 hogweed nettle gmp libsecp256k1 libsodium")
 PACKAGES = " ".join([*SIMULATOR_PACKAGES, "libuv libelf libedit yajl"])
-LIBRARIES_WITHOUT_PKG_CONFIG = ["dwarf", "protobuf-nanopb", "m", "pthread"]
+LIBRARIES_WITHOUT_PKG_CONFIG = ["dwarf", "http_parser", "protobuf-nanopb", "m", "pthread"]
 THEIR_HEADERS = ["-isystem/usr/include/libdwarf", "-isystem/usr/include/nanopb"]
 
 

@@ -1,0 +1,112 @@
+#include "host/preload/channel.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "common/os/descriptor.h"
+
+enum { PATIENCE_MS = NOTE_PATIENCE_SECONDS * 1000, GLANCE_MS = 50, SECONDS_LEFT_ALONE = 30 };
+
+static struct sockaddr_un address;
+// A fueldbg that has kept the program waiting is not asked again before this time.
+static _Atomic time_t left_alone_until;
+
+// The program may clear its environment later.
+__attribute__((constructor)) static void find_address(void)
+{
+    const char *folder = getenv(NOTE_FOLDER_VARIABLE);
+    if (folder && snprintf(address.sun_path, sizeof address.sun_path, "%s" NOTE_SOCKET, folder) <
+                      (int)sizeof address.sun_path)
+        address.sun_family = AF_UNIX;
+}
+
+bool channel_exists(void)
+{
+    return address.sun_family == AF_UNIX;
+}
+
+static time_t now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec;
+}
+
+// Whether a call that has failed should be made again.
+static bool becomes_ready(int socket, short events, int patience_ms)
+{
+    if (errno != EAGAIN)
+        return errno == EINTR;
+    time_t began = now();
+    int ready;
+    while ((ready = poll(&(struct pollfd){socket, events, 0}, 1, patience_ms)) < 0 &&
+           errno == EINTR && (patience_ms < 0 || (now() - began) * 1000 <= patience_ms))
+        continue;
+    if (ready <= 0)
+        errno = ETIMEDOUT;
+    return ready > 0;
+}
+
+bool channel_send_all(int socket, const void *data, size_t size, int patience_ms)
+{
+    for (size_t sent = 0; sent < size;) {
+        ssize_t count = send(socket, (const char *)data + sent, size - sent, MSG_NOSIGNAL);
+        if (count >= 0)
+            sent += (size_t)count;
+        else if (!becomes_ready(socket, POLLOUT, patience_ms))
+            return false;
+    }
+    return true;
+}
+
+static bool receive_answer(int socket, struct note_answer *answer_ret)
+{
+    ssize_t count;
+    while ((count = recv(socket, answer_ret, sizeof *answer_ret, 0)) < 0 &&
+           becomes_ready(socket, POLLIN, PATIENCE_MS))
+        continue;
+    return count == sizeof *answer_ret;
+}
+
+int channel_tell(const struct note *note, const struct note_caller *caller, const void *data,
+                 struct note_answer *answer_ret)
+{
+    int socket = now() < left_alone_until ? -1 : os_socket(AF_UNIX, true);
+    errno = 0;
+    // Once fueldbg has removed its folder, anyone could make one of that name.
+    bool is_answered =
+        socket >= 0 && connect(socket, (const struct sockaddr *)&address, sizeof address) == 0 &&
+        os_peer_is_own_user(socket) && channel_send_all(socket, note, sizeof *note, PATIENCE_MS) &&
+        channel_send_all(socket, caller, caller ? sizeof *caller : 0, PATIENCE_MS) &&
+        channel_send_all(socket, data, note->size, PATIENCE_MS) &&
+        receive_answer(socket, answer_ret);
+    if (!is_answered) {
+        *answer_ret = (struct note_answer){.verdict = NOTE_ENOUGH};
+        if (errno == ETIMEDOUT)
+            left_alone_until = now() + SECONDS_LEFT_ALONE;
+    }
+    if (answer_ret->verdict == NOTE_HOLD || answer_ret->verdict == NOTE_HOLD_LONG)
+        return socket;
+    if (socket >= 0)
+        close(socket);
+    return -1;
+}
+
+void channel_wait(int channel, bool is_long, const atomic_bool *is_urgent)
+{
+    time_t deadline = now() + NOTE_HOLD_PATIENCE_SECONDS;
+    while (!(is_urgent && *is_urgent) &&
+           poll(&(struct pollfd){channel, POLLIN, 0}, 1, GLANCE_MS) <= 0) {
+        if (!is_long && now() > deadline) {
+            left_alone_until = now() + SECONDS_LEFT_ALONE;
+            break;
+        }
+    }
+    close(channel);
+}
