@@ -135,7 +135,8 @@ static bool run_op(struct machine *machine, uint8_t op)
     return top <= UINT32_MAX && push_read(machine, space, (uint32_t)top, *operand);
 }
 
-enum verdict fueldbg__evaluate(const struct fueldbg_agent *agent, const struct fueldbg_bytes *code)
+enum condition_result fueldbg__evaluate(const struct fueldbg_agent *agent,
+                                        const struct fueldbg_bytes *code)
 {
     if (code->size == 0)
         return VERDICT_TRUE;

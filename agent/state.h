@@ -101,8 +101,9 @@ void fueldbg__report_stop(struct fueldbg_agent *agent, const struct fueldbg_mome
                           enum fueldbg_reason reason);
 
 // expression.c
-enum verdict { VERDICT_FALSE, VERDICT_TRUE, VERDICT_FAULT };
-enum verdict fueldbg__evaluate(const struct fueldbg_agent *agent, const struct fueldbg_bytes *code);
+enum condition_result { VERDICT_FALSE, VERDICT_TRUE, VERDICT_FAULT };
+enum condition_result fueldbg__evaluate(const struct fueldbg_agent *agent,
+                                        const struct fueldbg_bytes *code);
 
 static inline bool has_bit(uint32_t mask, uint32_t number)
 {

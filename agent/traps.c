@@ -179,7 +179,7 @@ static void weigh(struct fueldbg_agent *agent, const struct trap *trap)
         if (tick < agent->floor || tick >= agent->origin)
             return;
     }
-    enum verdict verdict = fueldbg__evaluate(agent, &trap->views.condition);
+    enum condition_result verdict = fueldbg__evaluate(agent, &trap->views.condition);
     if (verdict == VERDICT_FALSE)
         return;
     struct trap *first = first_with_id(agent, trap->id);

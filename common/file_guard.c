@@ -6,13 +6,13 @@
 #include "common/file_place.h"
 
 // These are sets of paths. An inode would not do: an editor that saves a source gives it a new one.
-struct ledger {
+struct guarded_paths {
     GHashTable *inputs, *outputs, *renewals;
 };
 
 static void ledger_destroy(void *pointer)
 {
-    struct ledger *ledger = pointer;
+    struct guarded_paths *ledger = pointer;
     g_hash_table_unref(ledger->inputs);
     g_hash_table_unref(ledger->outputs);
     g_hash_table_unref(ledger->renewals);
@@ -24,13 +24,13 @@ static GHashTable *path_set_create(void)
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 }
 
-static struct ledger *own_ledger(void)
+static struct guarded_paths *own_ledger(void)
 {
     static GPrivate key = G_PRIVATE_INIT(ledger_destroy);
-    struct ledger *ledger = g_private_get(&key);
+    struct guarded_paths *ledger = g_private_get(&key);
     if (!ledger) {
-        ledger = g_new(struct ledger, 1);
-        *ledger = (struct ledger){path_set_create(), path_set_create(), path_set_create()};
+        ledger = g_new(struct guarded_paths, 1);
+        *ledger = (struct guarded_paths){path_set_create(), path_set_create(), path_set_create()};
         g_private_set(&key, ledger);
     }
     return ledger;

@@ -41,7 +41,7 @@ bool json_stream(const char *text, size_t size, const yajl_callbacks *callbacks,
 }
 
 // Values wait in `pending` until their container closes; then they move to the arena in one piece.
-struct builder {
+struct json_builder {
     struct arena *arena;
     GArray *pending;
     guint open[JSON_DEPTH_LIMIT];
@@ -51,7 +51,7 @@ struct builder {
     GError **error;
 };
 
-static int add(struct builder *builder, struct json value)
+static int add(struct json_builder *builder, struct json value)
 {
     if (++builder->values > JSON_VALUE_LIMIT)
         return error_fail(builder->error, "the JSON has more than %d values", JSON_VALUE_LIMIT);
@@ -60,7 +60,8 @@ static int add(struct builder *builder, struct json value)
     return true;
 }
 
-static int add_text(struct builder *builder, enum json_type type, const void *text, size_t length)
+static int add_text(struct json_builder *builder, enum json_type type, const void *text,
+                    size_t length)
 {
     const char *copy = arena_copy(builder->arena, text, length);
     return add(builder, (struct json){.type = type, .length = (uint32_t)length, .text = copy});
@@ -88,12 +89,12 @@ static int on_string(void *builder, const unsigned char *text, size_t length)
 
 static int on_key(void *context, const unsigned char *text, size_t length)
 {
-    struct builder *builder = context;
+    struct json_builder *builder = context;
     builder->key = arena_copy(builder->arena, text, length);
     return true;
 }
 
-static int open_container(struct builder *builder, enum json_type type)
+static int open_container(struct json_builder *builder, enum json_type type)
 {
     if (builder->depth == JSON_DEPTH_LIMIT)
         return error_fail(builder->error, "the JSON nests deeper than %d", JSON_DEPTH_LIMIT);
@@ -113,7 +114,7 @@ static int on_array(void *builder)
 
 static int on_close(void *context)
 {
-    struct builder *builder = context;
+    struct json_builder *builder = context;
     guint index = builder->open[--builder->depth];
     struct json *container = &g_array_index(builder->pending, struct json, index);
     container->length = builder->pending->len - index - 1;
@@ -139,7 +140,7 @@ const struct json *json_parse(struct arena *arena, const char *text, size_t size
     if (size > JSON_SIZE_LIMIT)
         return error_null(error, "the JSON is larger than %d MiB", JSON_SIZE_LIMIT >> 20);
     g_autoptr(GArray) pending = g_array_new(false, false, sizeof(struct json));
-    struct builder builder = {.arena = arena, .pending = pending, .error = error};
+    struct json_builder builder = {.arena = arena, .pending = pending, .error = error};
     if (!json_stream(text, size, &callbacks, &builder, error))
         return NULL;
     return arena_copy(arena, pending->data, sizeof(struct json));

@@ -37,7 +37,7 @@ static const struct {
 
 #define LIMIT(member, type) FIELD(chain_config, member, type, #member)
 
-static const struct section {
+static const struct parameter_group {
     const char *name;
     struct field fields[6];
 } sections[] = {

@@ -35,14 +35,14 @@ bool recover_secp256k1(const uint8_t *signature, const struct b256 *digest, uint
 
 // No library recovers a key on secp256r1, y^2 = x^3 - 3x + b. The key is (s R - digest G) / r:
 // nettle does the two multiplications, but keeps its addition to itself.
-struct recovery {
+struct key_recovery {
     mpz_t p, n, b;
     mpz_t r, s, digest;
     mpz_t x, y, other_x, other_y;
     mpz_t slope, scratch;
 };
 
-static void set_constants(struct recovery *v)
+static void set_constants(struct key_recovery *v)
 {
     mpz_set_str(v->p, "ffffffff00000001000000000000000000000000ffffffffffffffffffffffff", 16);
     mpz_set_str(v->n, "ffffffff00000000ffffffffffffffffbce6faada7179e84f3b9cac2fc632551", 16);
@@ -50,7 +50,7 @@ static void set_constants(struct recovery *v)
 }
 
 // Sets (x, y) to R. If r is the x of no point, nettle refuses the result.
-static void lift(struct recovery *v, int parity)
+static void lift(struct key_recovery *v, int parity)
 {
     mpz_set(v->x, v->r);
     mpz_pow_ui(v->y, v->x, 3);
@@ -64,7 +64,7 @@ static void lift(struct recovery *v, int parity)
 
 // Multiplies the point (x, y), or the generator, by factor / r. False if the point is not on the
 // curve or the factor is 0.
-static bool scale(struct recovery *v, mpz_t x, mpz_t y, bool generator, const mpz_t factor)
+static bool scale(struct key_recovery *v, mpz_t x, mpz_t y, bool generator, const mpz_t factor)
 {
     struct ecc_point point;
     struct ecc_scalar scalar;
@@ -87,7 +87,7 @@ static bool scale(struct recovery *v, mpz_t x, mpz_t y, bool generator, const mp
 }
 
 // Adds the other point to (x, y). False if the sum is the point at infinity.
-static bool add_other(struct recovery *v)
+static bool add_other(struct key_recovery *v)
 {
     mpz_sub(v->slope, v->other_y, v->y);
     mpz_sub(v->scratch, v->other_x, v->x);
@@ -112,7 +112,7 @@ static bool add_other(struct recovery *v)
     return true;
 }
 
-static bool recover(struct recovery *v, int parity)
+static bool recover(struct key_recovery *v, int parity)
 {
     if (mpz_sgn(v->r) == 0 || mpz_cmp(v->r, v->n) >= 0)
         return false;
@@ -127,7 +127,7 @@ bool recover_secp256r1(const uint8_t *signature, const struct b256 *digest, uint
 {
     uint8_t plain[SIGNATURE_SIZE];
     int parity = split_parity(signature, plain);
-    struct recovery v;
+    struct key_recovery v;
     mpz_inits(v.p, v.n, v.b, v.r, v.s, v.digest, v.x, v.y, v.other_x, v.other_y, v.slope, v.scratch,
               NULL);
     set_constants(&v);

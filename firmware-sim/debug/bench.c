@@ -9,7 +9,7 @@ enum { BREAKPOINT_COUNT = 1000, FAR_OFFSET = FUEL_MEMORY_SIZE / 2 };
 
 static const char token[] = "bench";
 
-struct place {
+struct code_offset {
     struct b256 code;
     uint32_t offset;
 };
@@ -25,7 +25,7 @@ static void add_unreached(struct spaces *spaces, const struct vm_code *code, con
             reached[row->offset / 4] = true;
     }
     for (uint32_t i = 0; i < count; i++) {
-        struct place place = {b256_load(spaces_code_id(spaces, code)), 4 * i};
+        struct code_offset place = {b256_load(spaces_code_id(spaces, code)), 4 * i};
         if (!reached[i])
             g_array_append_val(places, place);
     }
@@ -53,7 +53,7 @@ static bool survey(const struct vm_inputs *inputs, GByteArray *ids, GArray *plac
         add_unreached(&spaces, vm_code(vm, number), rows, places);
     }
     if (places->len == 0)
-        g_array_append_vals(places, &(struct place){.offset = FAR_OFFSET}, 1);
+        g_array_append_vals(places, &(struct code_offset){.offset = FAR_OFFSET}, 1);
     spaces_deinit(&spaces);
     return true;
 }
@@ -93,8 +93,8 @@ static bool set_breakpoints(struct host *host, const GArray *places)
 {
     bool ok = true;
     for (uint32_t i = 0; ok && i < BREAKPOINT_COUNT; i++) {
-        const struct place *place =
-            &g_array_index(places, struct place, (size_t)i * places->len / BREAKPOINT_COUNT);
+        const struct code_offset *place =
+            &g_array_index(places, struct code_offset, (size_t)i * places->len / BREAKPOINT_COUNT);
         uint32_t range[] = {GUINT32_TO_LE(place->offset), GUINT32_TO_LE(place->offset + 4)};
         ok = set_trap(host, (fueldbg_Trap){.id = i + 1,
                                            .code = {place->code.bytes, FUELDBG_ID_SIZE},
@@ -140,7 +140,7 @@ static bool time_under_agent(struct vm *vm, const struct vm_inputs *inputs, bool
                              double *seconds_ret, GError **error)
 {
     g_autoptr(GByteArray) ids = g_byte_array_new();
-    g_autoptr(GArray) places = g_array_new(false, false, sizeof(struct place));
+    g_autoptr(GArray) places = g_array_new(false, false, sizeof(struct code_offset));
     struct target_options options = {token, on_send, TARGET_REQUEST_LIMIT, true};
     g_autoptr(target) target =
         survey(inputs, ids, places, error) ? target_create(vm, &options, error) : NULL;

@@ -1,6 +1,6 @@
 #include "firmware-sim/debug/watches.h"
 
-struct watch {
+struct target_watch {
     bool is_slot;
     uint32_t address, size;
     struct b256 contract, key;
@@ -8,20 +8,20 @@ struct watch {
     GBytes *seen;    // NULL for an unset slot, and for memory that is not wholly allocated
 };
 
-static struct watch *watch_at(const struct watches *watches, guint index)
+static struct target_watch *watch_at(const struct watches *watches, guint index)
 {
-    return &g_array_index(watches->list, struct watch, index);
+    return &g_array_index(watches->list, struct target_watch, index);
 }
 
 static void watch_clear(void *element)
 {
-    struct watch *watch = element;
+    struct target_watch *watch = element;
     g_bytes_unref(watch->seen);
 }
 
 void watches_init(struct watches *watches, struct vm *vm, struct fueldbg_agent *agent)
 {
-    *watches = (struct watches){vm, agent, g_array_new(false, false, sizeof(struct watch))};
+    *watches = (struct watches){vm, agent, g_array_new(false, false, sizeof(struct target_watch))};
     g_array_set_clear_func(watches->list, watch_clear);
 }
 
@@ -39,7 +39,7 @@ void watches_deinit(struct watches *watches)
 }
 
 // NULL if nothing is there.
-static const uint8_t *peek(const struct vm *vm, const struct watch *watch, size_t *size_ret)
+static const uint8_t *peek(const struct vm *vm, const struct target_watch *watch, size_t *size_ret)
 {
     if (!watch->is_slot) {
         *size_ret = watch->size;
@@ -50,7 +50,7 @@ static const uint8_t *peek(const struct vm *vm, const struct watch *watch, size_
     return value ? tx_bytes_data(value) : NULL;
 }
 
-static bool is_same(const struct watch *watch, const uint8_t *now, size_t size)
+static bool is_same(const struct target_watch *watch, const uint8_t *now, size_t size)
 {
     if (now && watch->seen)
         return size == tx_bytes_size(watch->seen) &&
@@ -62,7 +62,7 @@ static bool is_same(const struct watch *watch, const uint8_t *now, size_t size)
 }
 
 // Says whether the watch now sees something else.
-static bool look(const struct vm *vm, struct watch *watch)
+static bool look(const struct vm *vm, struct target_watch *watch)
 {
     bool was_unknown = watch->is_unknown;
     watch->is_unknown =
@@ -77,7 +77,7 @@ static bool look(const struct vm *vm, struct watch *watch)
     return true;
 }
 
-static void add(struct watches *watches, struct watch watch)
+static void add(struct watches *watches, struct target_watch watch)
 {
     guint number = watches->list->len;
     look(watches->vm, &watch);
@@ -96,14 +96,14 @@ void watches_arm(struct watches *watches)
         for (size_t i = 0; i < trap->ranges.size / 4; i += 2) {
             uint32_t start = fueldbg_trap_bound(trap, i), end = fueldbg_trap_bound(trap, i + 1);
             if (start < end)
-                add(watches, (struct watch){.address = start, .size = end - start});
+                add(watches, (struct target_watch){.address = start, .size = end - start});
         }
     }
     while ((trap = fueldbg_agent_next_trap(watches->agent, FUELDBG_ON_SLOT_CHANGE, trap))) {
         for (size_t at = 0; at < trap->keys.size; at += FUELDBG_ID_SIZE)
-            add(watches, (struct watch){.is_slot = true,
-                                        .contract = b256_load(trap->code.data),
-                                        .key = b256_load(trap->keys.data + at)});
+            add(watches, (struct target_watch){.is_slot = true,
+                                               .contract = b256_load(trap->code.data),
+                                               .key = b256_load(trap->keys.data + at)});
     }
 }
 
@@ -113,7 +113,7 @@ bool watches_check(struct watches *watches)
     uint32_t written = vm_watch_hits(watches->vm, &writer);
     bool must_decide = false;
     for (guint i = 0; i < watches->list->len; i++) {
-        struct watch *watch = watch_at(watches, i);
+        struct target_watch *watch = watch_at(watches, i);
         if (!(watches_overflow(watches) || written >> i & 1) || !look(watches->vm, watch))
             continue;
         must_decide |=

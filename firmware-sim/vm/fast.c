@@ -41,7 +41,7 @@ __attribute__((flatten)) uint64_t fast_run(struct vm *vm, const struct code *cod
     uint64_t *reg = vm->now.reg;
     const uint64_t allowance =
         MIN(reg[REG_CGAS], COST_LIMIT) << COST_GAS_SHIFT | MIN(limit, COST_LIMIT);
-    struct place at = {
+    struct fast_state at = {
         .budget = allowance,
         .code = code,
         .address = address,
@@ -49,7 +49,7 @@ __attribute__((flatten)) uint64_t fast_run(struct vm *vm, const struct code *cod
         .last_word = reg[REG_SP] - 8,
         .frame = reg[FRAME_REGISTER],
     };
-    enum outcome outcome = go_to(&at, code->ops + index, 0);
+    enum op_result outcome = go_to(&at, code->ops + index, 0);
     if (outcome == LEFT)
         return 0;
     goto *handlers[at.op->handler];

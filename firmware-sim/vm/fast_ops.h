@@ -10,7 +10,7 @@
 #define OVERDRAWN UINT64_C(0x8000000080000000)
 
 // Everything that takes this is inlined into fast_run(), where its members are CPU registers.
-struct place {
+struct fast_state {
     const struct fast_op *op;
     uint64_t budget; // what is left after the rest of the stretch
     const struct code *code;
@@ -32,11 +32,11 @@ struct place {
 #endif
 
 // An op that leaves has changed nothing. A plain one returns false for that.
-enum outcome { LEFT, WENT_ON, JUMPED };
+enum op_result { LEFT, WENT_ON, JUMPED };
 #define OP(name)                                                                                   \
-    INLINE bool run_##name(struct vm *vm G_GNUC_UNUSED, struct place *at G_GNUC_UNUSED,            \
+    INLINE bool run_##name(struct vm *vm G_GNUC_UNUSED, struct fast_state *at G_GNUC_UNUSED,       \
                            const struct fast_op *op G_GNUC_UNUSED)
-#define PLACED(name) INLINE_STEP enum outcome step_##name(struct vm *vm, struct place *at)
+#define PLACED(name) INLINE_STEP enum op_result step_##name(struct vm *vm, struct fast_state *at)
 #define REG(operand) vm->now.reg[op->operand]
 
 INLINE bool compute(struct vm *vm, const struct fast_op *op, uint8_t opcode, uint64_t b, uint64_t c)
@@ -58,12 +58,12 @@ INLINE bool set_and_keep(struct vm *vm, const struct fast_op *op, uint64_t base,
 }
 
 // For a size no greater than the smallest transaction, which lies below the stack.
-INLINE bool ends_in_stack(const struct place *at, uint64_t address, uint64_t size)
+INLINE bool ends_in_stack(const struct fast_state *at, uint64_t address, uint64_t size)
 {
     return LIKELY(address <= at->last_word + 8 - size);
 }
 
-INLINE bool is_free_stack(const struct place *at, uint64_t address, uint64_t size)
+INLINE bool is_free_stack(const struct fast_state *at, uint64_t address, uint64_t size)
 {
     return ends_in_stack(at, address, size) && LIKELY(address >= at->first_free);
 }
@@ -73,8 +73,8 @@ INLINE bool can_write(const struct vm *vm, uint64_t address, uint64_t size)
     return vm_owns(vm, address, size) && !vm_may_be_watched(vm, address, size);
 }
 
-INLINE bool load(struct vm *vm, const struct place *at, const struct fast_op *op, uint64_t base,
-                 unsigned size)
+INLINE bool load(struct vm *vm, const struct fast_state *at, const struct fast_op *op,
+                 uint64_t base, unsigned size)
 {
     uint64_t address;
     if (UNLIKELY(__builtin_add_overflow(base, op->imm, &address)) ||
@@ -84,8 +84,8 @@ INLINE bool load(struct vm *vm, const struct place *at, const struct fast_op *op
     return true;
 }
 
-INLINE bool store(struct vm *vm, const struct place *at, const struct fast_op *op, uint64_t base,
-                  unsigned size)
+INLINE bool store(struct vm *vm, const struct fast_state *at, const struct fast_op *op,
+                  uint64_t base, unsigned size)
 {
     uint64_t address;
     if (UNLIKELY(__builtin_add_overflow(base, op->imm, &address)) ||
@@ -105,8 +105,8 @@ INLINE bool copy(struct vm *vm, uint64_t to, uint64_t from, uint64_t size)
 
 // A short value moves word by word, as the program wrote it: a wider load would have to wait for
 // those stores. A long one has mostly been copied there.
-INLINE bool copy_words(struct vm *vm, const struct place *at, const struct fast_op *op, uint64_t to,
-                       size_t count)
+INLINE bool copy_words(struct vm *vm, const struct fast_state *at, const struct fast_op *op,
+                       uint64_t to, size_t count)
 {
     uint64_t from = REG(b), size = 8 * count;
     if ((!is_free_stack(at, to, size) && !can_write(vm, to, size)) ||
@@ -123,13 +123,13 @@ INLINE bool copy_words(struct vm *vm, const struct place *at, const struct fast_
     return true;
 }
 
-INLINE uint64_t stack_top(const struct place *at)
+INLINE uint64_t stack_top(const struct fast_state *at)
 {
     return at->last_word + 8;
 }
 
 // Storing $sp first spares the rule a load, which would wait for the last store of it.
-INLINE bool move_top(struct vm *vm, struct place *at, bool grows, uint64_t size)
+INLINE bool move_top(struct vm *vm, struct fast_state *at, bool grows, uint64_t size)
 {
     vm->now.reg[REG_SP] = stack_top(at);
     if ((grows ? vm_grow_stack(vm, size) : vm_shrink_stack(vm, size)) != PANIC_NONE)
@@ -139,7 +139,7 @@ INLINE bool move_top(struct vm *vm, struct place *at, bool grows, uint64_t size)
 }
 
 // The registers from `a` on, and then register `c`: `b` bytes in all.
-INLINE bool push_run(struct vm *vm, struct place *at, const struct fast_op *op, size_t size)
+INLINE bool push_run(struct vm *vm, struct fast_state *at, const struct fast_op *op, size_t size)
 {
     uint8_t *to = vm->memory + stack_top(at);
     const uint64_t *run = &REG(a), last = REG(c);
@@ -151,7 +151,7 @@ INLINE bool push_run(struct vm *vm, struct place *at, const struct fast_op *op, 
     return true;
 }
 
-INLINE bool pop_run(struct vm *vm, struct place *at, const struct fast_op *op, size_t size)
+INLINE bool pop_run(struct vm *vm, struct fast_state *at, const struct fast_op *op, size_t size)
 {
     if (!move_top(vm, at, false, size))
         return false;
@@ -232,7 +232,7 @@ INLINE bool compare(struct vm *vm, const struct fast_op *op)
     return true;
 }
 
-INLINE enum outcome go_on(struct place *at)
+INLINE enum op_result go_on(struct fast_state *at)
 {
     at->op++;
     return WENT_ON;
@@ -248,7 +248,7 @@ JOINED_OPS(PLAIN_STEP)
 
 // A stretch has paid only the base price of an op whose size is in a register. A profile counts no
 // more than that for it.
-INLINE bool can_pay(const struct vm *vm, const struct place *at, uint64_t gas)
+INLINE bool can_pay(const struct vm *vm, const struct fast_state *at, uint64_t gas)
 {
     return gas == 0 || (!vm->profile && gas <= at->budget >> COST_GAS_SHIFT);
 }
@@ -268,7 +268,7 @@ SIZED_STEP(MCL, REG(b), clear(vm, REG(a), REG(b)))
 SIZED_STEP(MEQ, REG(d), compare(vm, op))
 SIZED_STEP(ALOC, REG(a), vm_grow_heap(vm, REG(a)) == PANIC_NONE)
 
-INLINE uint64_t pc_of(const struct place *at)
+INLINE uint64_t pc_of(const struct fast_state *at)
 {
     return at->address + (uint64_t)(at->op - at->code->ops) * INSTRUCTION_SIZE;
 }
@@ -283,7 +283,7 @@ PLACED(OFFSET)
 }
 
 // `unused` is what has been paid for the ops that the jump skips.
-INLINE enum outcome go_to(struct place *at, const struct fast_op *target, uint64_t unused)
+INLINE enum op_result go_to(struct fast_state *at, const struct fast_op *target, uint64_t unused)
 {
     uint64_t budget = at->budget + unused - target->cost;
     if (UNLIKELY(budget & OVERDRAWN))
@@ -293,7 +293,7 @@ INLINE enum outcome go_to(struct place *at, const struct fast_op *target, uint64
     return JUMPED;
 }
 
-INLINE enum outcome go_to_address(struct place *at, uint64_t address, uint64_t unused)
+INLINE enum op_result go_to_address(struct fast_state *at, uint64_t address, uint64_t unused)
 {
     uint64_t offset = address - at->address;
     if (UNLIKELY(offset % INSTRUCTION_SIZE || offset / INSTRUCTION_SIZE >= at->code->length))
@@ -306,7 +306,7 @@ INLINE const struct fast_op *target_of(const struct fast_op *op)
     return (const struct fast_op *)((const char *)op + op->displacement);
 }
 
-INLINE enum outcome step_GOTO(struct vm *vm G_GNUC_UNUSED, struct place *at)
+INLINE enum op_result step_GOTO(struct vm *vm G_GNUC_UNUSED, struct fast_state *at)
 {
     return go_to(at, target_of(at->op), 0);
 }

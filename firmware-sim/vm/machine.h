@@ -71,22 +71,22 @@ struct vm_history {
     struct ledger *slots, *balances;
 };
 
-struct watch {
+struct vm_watch_range {
     uint64_t start, end;
     struct b256 contract, key;
 };
 
-struct watches {
+struct vm_watch_list {
     uint64_t start, end; // around all watched memory
     uint32_t memory_mask, slot_mask, hits;
     uint64_t hit_pc;
-    struct watch list[VM_WATCH_COUNT];
+    struct vm_watch_range list[VM_WATCH_COUNT];
 };
 
 struct vm {
     struct moment now;
     struct vm_history history;
-    struct watches watches;
+    struct vm_watch_list watches;
 
     // What an earlier VM has left between the stack and the heap. It is zeroed as they grow into
     // it.

@@ -34,7 +34,7 @@ enum subject {
     TRANSACTION = 1 << 11,
 };
 
-enum answer {
+enum field_reading {
     WORD,           // at the offset in the subject's canonical bytes
     ADDRESS,        // of that offset
     SCRIPT_DATA,    // the address of that

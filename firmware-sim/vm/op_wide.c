@@ -11,8 +11,8 @@ enum { MAX_LIMBS = 4 };
 // Bits of the immediate.
 enum { MODE_MASK = 7, RESERVED_BITS = 24, LEFT_INDIRECT = 16, RIGHT_INDIRECT = 32 };
 
-enum comparison { EQUAL, NOT_EQUAL, LESS, GREATER, LESS_EQUAL, GREATER_EQUAL, LEADING_ZEROS };
-enum operation { ADD, SUBTRACT, NOT, OR, XOR, AND, SHIFT_LEFT, SHIFT_RIGHT };
+enum wide_comparison { EQUAL, NOT_EQUAL, LESS, GREATER, LESS_EQUAL, GREATER_EQUAL, LEADING_ZEROS };
+enum wide_operation { ADD, SUBTRACT, NOT, OR, XOR, AND, SHIFT_LEFT, SHIFT_RIGHT };
 
 // The least significant limb is first. There is room for a product, and unused limbs are zero.
 struct wide {

@@ -4,7 +4,7 @@
 #include "firmware-sim/vm/jump.h"
 #include "firmware-sim/vm/ops.h"
 
-struct site {
+struct translated_instruction {
     const struct vm *vm;
     struct instruction instruction;
     const struct code *code;
@@ -33,7 +33,7 @@ static const struct {
 };
 
 // Points the op at the instruction that many further on. False if that is outside the code.
-static bool aim(struct fast_op *op, const struct site *site, int64_t instructions)
+static bool aim(struct fast_op *op, const struct translated_instruction *site, int64_t instructions)
 {
     if (site->index + (uint64_t)instructions >= site->code->length)
         return false;
@@ -41,7 +41,7 @@ static bool aim(struct fast_op *op, const struct site *site, int64_t instruction
     return true;
 }
 
-static enum fast_kind translate_jal(struct fast_op *op, const struct site *site)
+static enum fast_kind translate_jal(struct fast_op *op, const struct translated_instruction *site)
 {
     struct instruction jal = site->instruction;
     if (jal.a != REG_ZERO &&
@@ -56,7 +56,7 @@ static enum fast_kind translate_jal(struct fast_op *op, const struct site *site)
     return jal.a == REG_ZERO ? FAST_GOTO : FAST_LINK;
 }
 
-static enum fast_kind translate_jump(struct fast_op *op, const struct site *site)
+static enum fast_kind translate_jump(struct fast_op *op, const struct translated_instruction *site)
 {
     struct instruction jump = site->instruction;
     bool conditional = opcode_is_conditional_jump(jump.opcode);
@@ -109,7 +109,7 @@ static uint32_t word_at(const struct code *code, size_t index)
 
 // Older compilers have no MCPI, but a MOVI of the size before each MCP. 0 if this one has none, or
 // if that size costs gas.
-static uint32_t expected_size(const struct site *site)
+static uint32_t expected_size(const struct translated_instruction *site)
 {
     struct instruction before;
     bool is_told = site->index > 0 &&
@@ -119,7 +119,7 @@ static uint32_t expected_size(const struct site *site)
                                                                                     : 0;
 }
 
-static enum fast_kind translate_copy(const struct site *site)
+static enum fast_kind translate_copy(const struct translated_instruction *site)
 {
     static const uint8_t by_words[] = {
         [1] = FAST_COPY_1, FAST_COPY_2, FAST_COPY_3,      FAST_COPY_4,
@@ -131,7 +131,7 @@ static enum fast_kind translate_copy(const struct site *site)
     return by_words[size / 8];
 }
 
-static enum fast_kind translate_plain(struct fast_op *op, const struct site *site)
+static enum fast_kind translate_plain(struct fast_op *op, const struct translated_instruction *site)
 {
     struct instruction instruction = site->instruction;
     uint8_t opcode = instruction.opcode;
@@ -156,7 +156,7 @@ static enum fast_kind translate_plain(struct fast_op *op, const struct site *sit
 }
 
 // Returns the op's entry for `kinds`.
-static uint8_t translate_one(struct fast_op *op, const struct site *site)
+static uint8_t translate_one(struct fast_op *op, const struct translated_instruction *site)
 {
     struct instruction instruction = site->instruction;
     if (instruction_reads_gas(instruction))
@@ -184,7 +184,8 @@ static bool ends_stretch(uint8_t kind)
 // Leaves each op with its own cost, and returns the index after the last.
 static size_t translate_forward(const struct vm *vm, const struct code *code, size_t index)
 {
-    struct site site = {.vm = vm, .code = code, .index = index, .profiling = vm->profile != NULL};
+    struct translated_instruction site = {
+        .vm = vm, .code = code, .index = index, .profiling = vm->profile != NULL};
     for (bool goes_on = true; goes_on && code->kinds[site.index] == FAST_UNTRANSLATED;
          site.index++) {
         struct fast_op *op = &code->ops[site.index];

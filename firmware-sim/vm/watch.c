@@ -1,12 +1,12 @@
 // Watches on memory and on storage slots.
 #include "firmware-sim/vm/machine.h"
 
-static void update_bounds(struct watches *watches)
+static void update_bounds(struct vm_watch_list *watches)
 {
     watches->start = UINT64_MAX;
     watches->end = 0;
     for (uint32_t mask = watches->memory_mask; mask; mask &= mask - 1) {
-        const struct watch *watch = &watches->list[__builtin_ctz(mask)];
+        const struct vm_watch_range *watch = &watches->list[__builtin_ctz(mask)];
         watches->start = MIN(watches->start, watch->start);
         watches->end = MAX(watches->end, watch->end);
     }
@@ -23,7 +23,7 @@ void vm_watch_memory(struct vm *vm, unsigned number, uint64_t address, uint64_t 
 {
     vm_unwatch(vm, number);
     vm->watches.list[number] =
-        (struct watch){.start = address, .end = saturating_add(address, size)};
+        (struct vm_watch_range){.start = address, .end = saturating_add(address, size)};
     vm->watches.memory_mask |= 1U << number;
     update_bounds(&vm->watches);
 }
@@ -32,7 +32,7 @@ void vm_watch_slot(struct vm *vm, unsigned number, const struct b256 *contract,
                    const struct b256 *key)
 {
     vm_unwatch(vm, number);
-    vm->watches.list[number] = (struct watch){.contract = *contract, .key = *key};
+    vm->watches.list[number] = (struct vm_watch_range){.contract = *contract, .key = *key};
     vm->watches.slot_mask |= 1U << number;
 }
 
@@ -49,7 +49,7 @@ static void hit(struct vm *vm, int number)
 void vm_hit_memory_watches(struct vm *vm, uint64_t address, uint64_t size)
 {
     for (uint32_t mask = vm->watches.memory_mask; mask; mask &= mask - 1) {
-        const struct watch *watch = &vm->watches.list[__builtin_ctz(mask)];
+        const struct vm_watch_range *watch = &vm->watches.list[__builtin_ctz(mask)];
         if (MAX(address, watch->start) < MIN(address + size, watch->end))
             hit(vm, __builtin_ctz(mask));
     }
@@ -58,7 +58,7 @@ void vm_hit_memory_watches(struct vm *vm, uint64_t address, uint64_t size)
 void vm_hit_slot_watches(struct vm *vm, const struct b256 *contract, const struct b256 *key)
 {
     for (uint32_t mask = vm->watches.slot_mask; mask; mask &= mask - 1) {
-        const struct watch *watch = &vm->watches.list[__builtin_ctz(mask)];
+        const struct vm_watch_range *watch = &vm->watches.list[__builtin_ctz(mask)];
         if (b256_equal(&watch->key, key) && b256_equal(&watch->contract, contract))
             hit(vm, __builtin_ctz(mask));
     }

@@ -1,17 +1,18 @@
 #include "host/addr2line/answer.h"
 
-static struct symbol symbol_around(const struct printer *printer, struct fueldbg_frame frame)
+static struct outer_function symbol_around(const struct printer *printer,
+                                           struct fueldbg_frame frame)
 {
     while (fueldbg_lookup_caller(printer->lookup, &frame) == FUELDBG_LOOKUP_OK)
         continue;
     struct fueldbg_function function;
     if (!frame.function.length || frame.inlined ||
         fueldbg_lookup_function(printer->lookup, &frame, &function) != FUELDBG_LOOKUP_OK)
-        return (struct symbol){.name.data = ""};
-    return (struct symbol){frame.function, function.low, function.high - function.low};
+        return (struct outer_function){.name.data = ""};
+    return (struct outer_function){frame.function, function.low, function.high - function.low};
 }
 
-struct symbol answer_symbol(const struct printer *printer, const struct query *query)
+struct outer_function answer_symbol(const struct printer *printer, const struct query *query)
 {
     struct choice choice;
     answer_first_frames(printer, query, &choice);
@@ -75,7 +76,7 @@ struct frame_origin answer_origin(const struct printer *printer, const struct fu
     origin.address = function.low;
     if (answer_names_outermost(printer) ||
         (!frame->inlined && printer->options->names == NAMES_LINKAGE)) {
-        struct symbol symbol = symbol_around(printer, *frame);
+        struct outer_function symbol = symbol_around(printer, *frame);
         origin.name = symbol.name;
         origin.has_address = true;
         origin.address = symbol.address;

@@ -42,12 +42,12 @@ void answer_source_lines(struct printer *printer, const struct fueldbg_frame *fr
 void answer_underlined_source(struct printer *printer, const struct fueldbg_frame *frame);
 
 // The function that holds an address and was not inlined. All zeros if there is none.
-struct symbol {
+struct outer_function {
     struct fueldbg_text name;
     uint64_t address, size;
 };
 
-struct symbol answer_symbol(const struct printer *printer, const struct query *query);
+struct outer_function answer_symbol(const struct printer *printer, const struct query *query);
 
 // What LLVM says of a frame's function. All zeros if there is none.
 struct frame_origin {

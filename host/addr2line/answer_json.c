@@ -148,7 +148,7 @@ static bool put_code(struct printer *printer, const struct query *query)
 
 static void put_symbol(struct printer *printer, const struct query *query)
 {
-    struct symbol symbol = answer_symbol(printer, query);
+    struct outer_function symbol = answer_symbol(printer, query);
     begin(printer, "Data", '{');
     put_name(printer, "Name", symbol.name);
     put_address(printer, "Size", true, symbol.size);

@@ -154,7 +154,7 @@ static bool put_frames(struct printer *printer, const struct query *query)
 
 static void put_symbol(struct printer *printer, const struct query *query)
 {
-    struct symbol symbol = answer_symbol(printer, query);
+    struct outer_function symbol = answer_symbol(printer, query);
     put_known(printer->out, symbol.name);
     spool_string(printer->out, "\n");
     spool_decimal(printer->out, symbol.address);

@@ -41,15 +41,15 @@ static const struct option known_options[] = {
 };
 
 // What the command line left open is settled at its end, since the style decides the defaults.
-struct parser {
+struct option_parser {
     struct addr2line_options *options;
     char *message;
     bool names_given, inlines_given, has_index, has_pc, has_is;
     uint64_t index, pc, is;
 };
 
-__attribute__((format(printf, 2, 3))) static bool fail(struct parser *parser, const char *format,
-                                                       ...)
+__attribute__((format(printf, 2, 3))) static bool fail(struct option_parser *parser,
+                                                       const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -59,7 +59,7 @@ __attribute__((format(printf, 2, 3))) static bool fail(struct parser *parser, co
 }
 
 // LLVM has a few options with one dash, which getopt would take for letters.
-static bool add_word(struct parser *parser, const char *word)
+static bool add_word(struct option_parser *parser, const char *word)
 {
     static const char *const spellings[][2] = {
         {"-e=", "--exe="}, {"-f=", "--functions="}, {"-demangle=", "--demangle="}};
@@ -83,7 +83,7 @@ static bool add_word(struct parser *parser, const char *word)
 }
 
 // Blanks separate words, but not in quotes or after a backslash. Works in place.
-static bool add_words(struct parser *parser, char *text)
+static bool add_words(struct option_parser *parser, char *text)
 {
     while (*(text += strspn(text, " \t\r\n"))) {
         char *word = text, *end = text;
@@ -103,7 +103,7 @@ static bool add_words(struct parser *parser, char *text)
     return true;
 }
 
-static bool add_file(struct parser *parser, const char *path)
+static bool add_file(struct option_parser *parser, const char *path)
 {
     FILE *file = fopen(path, "re");
     if (!file)
@@ -129,7 +129,7 @@ static bool add_file(struct parser *parser, const char *path)
     return added;
 }
 
-static bool take_number(struct parser *parser, const char *name, uint64_t *value_ret)
+static bool take_number(struct option_parser *parser, const char *name, uint64_t *value_ret)
 {
     char *end = NULL;
     errno = 0;
@@ -138,7 +138,7 @@ static bool take_number(struct parser *parser, const char *name, uint64_t *value
            fail(parser, "--%s takes a whole number, not '%s'", name, optarg);
 }
 
-static bool take_count(struct parser *parser, const char *name, uint32_t *count_ret)
+static bool take_count(struct option_parser *parser, const char *name, uint32_t *count_ret)
 {
     uint64_t value = 0;
     bool taken = take_number(parser, name, &value);
@@ -147,7 +147,7 @@ static bool take_count(struct parser *parser, const char *name, uint32_t *count_
 }
 
 // The place of the value among the three choices, or -1.
-static int choose(struct parser *parser, const char *name, const char *const choices[3])
+static int choose(struct option_parser *parser, const char *name, const char *const choices[3])
 {
     for (int i = 0; i < 3; i++) {
         if (strcasecmp(optarg, choices[i]) == 0)
@@ -158,7 +158,7 @@ static int choose(struct parser *parser, const char *name, const char *const cho
     return -1;
 }
 
-static bool take_long(struct parser *parser, const char *name)
+static bool take_long(struct option_parser *parser, const char *name)
 {
     struct addr2line_options *options = parser->options;
     if (strcmp(name, "output-style") == 0) {
@@ -185,7 +185,7 @@ static bool take_long(struct parser *parser, const char *name)
     return true;
 }
 
-static bool take_names(struct parser *parser)
+static bool take_names(struct option_parser *parser)
 {
     int names = optarg ? choose(parser, "functions", (const char *[]){"none", "linkage", "short"})
                        : NAMES_LINKAGE;
@@ -194,7 +194,7 @@ static bool take_names(struct parser *parser)
     return names >= 0;
 }
 
-static bool take_letter(struct parser *parser, int letter)
+static bool take_letter(struct option_parser *parser, int letter)
 {
     struct addr2line_options *options = parser->options;
     switch (letter) {
@@ -222,7 +222,7 @@ static bool take_letter(struct parser *parser, int letter)
     return true;
 }
 
-static bool take_options(struct parser *parser)
+static bool take_options(struct option_parser *parser)
 {
     struct addr2line_options *options = parser->options;
     optind = 0;
@@ -249,7 +249,7 @@ static bool take_options(struct parser *parser)
 }
 
 // Someone with one instruction or one receipt in hand wants to read the answer.
-static bool settle_address(struct parser *parser)
+static bool settle_address(struct option_parser *parser)
 {
     struct addr2line_options *options = parser->options;
     if (parser->has_pc != parser->has_is)
@@ -277,7 +277,7 @@ static bool settle_address(struct parser *parser)
     return true;
 }
 
-static bool settle(struct parser *parser)
+static bool settle(struct option_parser *parser)
 {
     struct addr2line_options *options = parser->options;
     if (options->wants_help || options->wants_version)
@@ -297,7 +297,7 @@ bool addr2line_options_init(struct addr2line_options *options, int argc, char **
                             char message_ret[ADDR2LINE_MESSAGE_SIZE])
 {
     *options = (struct addr2line_options){0};
-    struct parser parser = {.options = options, .message = message_ret};
+    struct option_parser parser = {.options = options, .message = message_ret};
     for (int i = 0; i < argc; i++) {
         if (!(argv[i][0] == '@' ? add_file(&parser, argv[i] + 1) : add_word(&parser, argv[i])))
             return false;

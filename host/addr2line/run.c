@@ -13,7 +13,7 @@ enum {
     BATCH_SIZE = 32,
 };
 
-struct run {
+struct addr2line_state {
     struct printer printer;
     struct addr2line_objects objects;
     struct fueldbg_text object; // the one that is open
@@ -24,7 +24,7 @@ struct run {
     struct spool out;
 };
 
-static bool open_object(struct run *run, struct fueldbg_text path)
+static bool open_object(struct addr2line_state *run, struct fueldbg_text path)
 {
     if (run->printer.lookup && path.length == run->object.length &&
         memcmp(path.data, run->object.data, path.length) == 0)
@@ -36,7 +36,7 @@ static bool open_object(struct run *run, struct fueldbg_text path)
     return run->printer.lookup;
 }
 
-static bool answer(struct run *run, struct query query)
+static bool answer(struct addr2line_state *run, struct query query)
 {
     query.object = run->object;
     bool is_json = run->printer.options->style == STYLE_JSON;
@@ -47,7 +47,7 @@ static bool answer(struct run *run, struct query query)
     return false;
 }
 
-static void answer_junk(struct run *run, const struct query *query, const char *line)
+static void answer_junk(struct addr2line_state *run, const struct query *query, const char *line)
 {
     struct fueldbg_text text = {line, strcspn(line, "\r")};
     if (run->printer.options->style == STYLE_JSON) {
@@ -59,7 +59,7 @@ static void answer_junk(struct run *run, const struct query *query, const char *
 }
 
 // Other queries may name other objects, so the run goes on, and fails at its end.
-static void answer_missing_object(struct run *run, const struct query *query)
+static void answer_missing_object(struct addr2line_state *run, const struct query *query)
 {
     run->failed_before = true;
     if (run->printer.options->style == STYLE_JSON)
@@ -68,7 +68,7 @@ static void answer_missing_object(struct run *run, const struct query *query)
         answer_as_text(&run->printer, query);
 }
 
-static bool answer_llvm_line(struct run *run, const char *line)
+static bool answer_llvm_line(struct addr2line_state *run, const char *line)
 {
     bool names_object = !run->printer.options->object;
     struct query query = {.object = names_object ? (struct fueldbg_text){0} : run->object};
@@ -84,7 +84,7 @@ static bool answer_llvm_line(struct run *run, const char *line)
     return true;
 }
 
-static bool answer_line(struct run *run, const char *line)
+static bool answer_line(struct addr2line_state *run, const char *line)
 {
     line += query_mark_length(line);
     if (run->printer.options->style != STYLE_GNU)
@@ -92,7 +92,7 @@ static bool answer_line(struct run *run, const char *line)
     return answer(run, (struct query){.address = query_parse_gnu(run->printer.lookup, line)});
 }
 
-static bool answer_command_line(struct run *run)
+static bool answer_command_line(struct addr2line_state *run)
 {
     const struct addr2line_options *options = run->printer.options;
     if (options->style == STYLE_JSON)
@@ -115,7 +115,8 @@ struct partial_line {
 };
 
 // Cuts off the next few whole lines, and has their rows fetched while the first are answered.
-static size_t take_batch(struct run *run, char **line, char *end, char *batch_ret[BATCH_SIZE])
+static size_t take_batch(struct addr2line_state *run, char **line, char *end,
+                         char *batch_ret[BATCH_SIZE])
 {
     unsigned base = run->printer.options->style == STYLE_GNU ? 16 : 10;
     size_t count = 0;
@@ -129,7 +130,7 @@ static size_t take_batch(struct run *run, char **line, char *end, char *batch_re
     return count;
 }
 
-static bool answer_lines(struct run *run, size_t size, struct partial_line *partial)
+static bool answer_lines(struct addr2line_state *run, size_t size, struct partial_line *partial)
 {
     char *line = run->input, *end = line + size, *batch[BATCH_SIZE];
     for (size_t count; (count = take_batch(run, &line, end, batch)) > 0;
@@ -148,7 +149,7 @@ static bool answer_lines(struct run *run, size_t size, struct partial_line *part
     return answer_line(run, run->input);
 }
 
-static bool answer_stream(struct run *run, int input)
+static bool answer_stream(struct addr2line_state *run, int input)
 {
     for (struct partial_line partial = {0}; !run->out.cause; spool_flush(&run->out)) {
         ssize_t got = RETRY_IF_INTERRUPTED(
@@ -166,7 +167,7 @@ static bool answer_stream(struct run *run, int input)
     return true;
 }
 
-static bool answer_all(struct run *run, int input)
+static bool answer_all(struct addr2line_state *run, int input)
 {
     const struct addr2line_options *options = run->printer.options;
     if (options->object &&
@@ -187,7 +188,7 @@ static bool answer_all(struct run *run, int input)
 bool addr2line_run(const struct addr2line_options *options, struct addr2line_objects objects,
                    int input, int output, char message_ret[ADDR2LINE_MESSAGE_SIZE])
 {
-    struct run *run = calloc(1, sizeof *run);
+    struct addr2line_state *run = calloc(1, sizeof *run);
     if (!run) {
         snprintf(message_ret, ADDR2LINE_MESSAGE_SIZE, "out of memory");
         return false;

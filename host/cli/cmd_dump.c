@@ -5,7 +5,7 @@
 #include "host/object/object.h"
 #include "host/report/dump.h"
 
-static const struct view {
+static const struct dump_kind {
     const char *name;
     dump_view *print;
 } views[] = {{"inlines", dump_inlines}, {"lines", dump_lines}, {"callsites", dump_call_sites}};

@@ -13,7 +13,7 @@
 
 enum { ACCEPT_PAUSE_MS = 100, STOP_GRACE_SECONDS = 15 };
 
-struct call {
+struct loop_task {
     void (*function)(struct daemon *daemon, void *data); // NULL when a client leaves
     void *data;
     uv_sem_t done;
@@ -23,13 +23,13 @@ struct client {
     struct daemon *daemon;
     int socket;
     uv_thread_t thread;
-    struct call farewell;
+    struct loop_task farewell;
 };
 
 void daemon_call(struct daemon *daemon, void (*function)(struct daemon *daemon, void *data),
                  void *data)
 {
-    struct call call = {.function = function, .data = data};
+    struct loop_task call = {.function = function, .data = data};
     uv_sem_init(&call.done, 0);
     g_async_queue_push(daemon->calls, &call);
     uv_async_send(&daemon->wakeup);
@@ -55,7 +55,7 @@ static void see_off(struct daemon *daemon, struct client *client)
 static void on_wakeup(uv_async_t *wakeup)
 {
     struct daemon *daemon = wakeup->data;
-    for (struct call *call; (call = g_async_queue_try_pop(daemon->calls));) {
+    for (struct loop_task *call; (call = g_async_queue_try_pop(daemon->calls));) {
         if (call->function) {
             call->function(daemon, call->data);
             uv_sem_post(&call->done);

@@ -24,7 +24,7 @@ struct watcher {
 };
 
 // Counted: the tree, each open handle and a conversion hold a reference.
-struct package {
+struct watched_package {
     struct watcher *watcher;
     char *path;
     char *directory; // with the environment, that of whoever named it last
@@ -39,9 +39,9 @@ struct package {
 };
 
 // The worker has its own copy of all that it touches, but for `path` and `is_dropped`.
-struct conversion {
+struct conversion_task {
     uv_work_t work;
-    struct package *package;
+    struct watched_package *package;
     char *directory;
     char **environment;
     struct builds_seen seen;
@@ -50,14 +50,14 @@ struct conversion {
 
 static void package_clear(void *data)
 {
-    struct package *package = data;
+    struct watched_package *package = data;
     g_free(package->path);
     g_free(package->directory);
     g_strfreev(package->environment);
     g_free(package->failure);
 }
 
-static void package_release(struct package *package)
+static void package_release(struct watched_package *package)
 {
     g_rc_box_release_full(package, package_clear);
 }
@@ -69,7 +69,7 @@ static void on_closed(uv_handle_t *handle)
 
 static void package_drop(void *data)
 {
-    struct package *package = data;
+    struct watched_package *package = data;
     package->is_dropped = true;
     for (size_t i = 0; i < WATCH_COUNT; i++)
         uv_close((uv_handle_t *)&package->watches[i], on_closed);
@@ -82,7 +82,7 @@ static void on_quiet(uv_timer_t *timer);
 static void on_change(uv_fs_event_t *watch, const char *name, G_GNUC_UNUSED int events,
                       G_GNUC_UNUSED int status)
 {
-    struct package *package = watch->data;
+    struct watched_package *package = watch->data;
     bool is_relevant = watch != &package->watches[WATCH_PACKAGE] || !name ||
                        g_strv_contains((const char *[]){"out", MANIFEST_NAME, NULL}, name);
     if (is_relevant)
@@ -90,7 +90,7 @@ static void on_change(uv_fs_event_t *watch, const char *name, G_GNUC_UNUSED int 
 }
 
 // Folders come and go, as with `forc clean`, so the watches are set anew before each look.
-static int renew_watches(struct package *package)
+static int renew_watches(struct watched_package *package)
 {
     int failure = 0;
     for (size_t i = 0; i < WATCH_COUNT; i++) {
@@ -107,13 +107,13 @@ static int renew_watches(struct package *package)
 
 static bool is_dropped(void *package)
 {
-    return ((struct package *)package)->is_dropped;
+    return ((struct watched_package *)package)->is_dropped;
 }
 
 static void convert(uv_work_t *work)
 {
-    struct conversion *conversion = work->data;
-    struct package *package = conversion->package;
+    struct conversion_task *conversion = work->data;
+    struct watched_package *package = conversion->package;
     struct launch_context context = {
         .directory = conversion->directory,
         .environment = conversion->environment,
@@ -124,7 +124,7 @@ static void convert(uv_work_t *work)
         builds_convert_new(package->path, &conversion->seen, &context, &conversion->error);
 }
 
-static void record_result(struct package *package, const char *failure)
+static void record_result(struct watched_package *package, const char *failure)
 {
     g_free(package->failure);
     package->failure = g_strdup(failure);
@@ -132,13 +132,13 @@ static void record_result(struct package *package, const char *failure)
     package->watcher->log(failure ?: success);
 }
 
-static void look_at(struct package *package);
+static void look_at(struct watched_package *package);
 
 static void on_converted(uv_work_t *work, G_GNUC_UNUSED int status)
 {
-    g_autofree struct conversion *conversion = work->data;
+    g_autofree struct conversion_task *conversion = work->data;
     g_autoptr(GError) error = conversion->error;
-    struct package *package = conversion->package;
+    struct watched_package *package = conversion->package;
     g_free(conversion->directory);
     g_strfreev(conversion->environment);
     package->is_converting = false;
@@ -152,7 +152,7 @@ static void on_converted(uv_work_t *work, G_GNUC_UNUSED int status)
     package_release(package);
 }
 
-static void look_at(struct package *package)
+static void look_at(struct watched_package *package)
 {
     uv_timer_stop(&package->quiet);
     package->has_changed = package->is_converting;
@@ -164,8 +164,8 @@ static void look_at(struct package *package)
             g_strdup_printf("cannot watch %s: %s", package->path, uv_strerror(status));
         record_result(package, failure);
     }
-    struct conversion *conversion = g_new(struct conversion, 1);
-    *conversion = (struct conversion){
+    struct conversion_task *conversion = g_new(struct conversion_task, 1);
+    *conversion = (struct conversion_task){
         .work.data = conversion,
         .package = g_rc_box_acquire(package),
         .directory = g_strdup(package->directory),
@@ -178,16 +178,16 @@ static void look_at(struct package *package)
 
 static void on_quiet(uv_timer_t *timer)
 {
-    struct package *package = timer->data;
+    struct watched_package *package = timer->data;
     if (manifest_is_in(package->path))
         look_at(package);
     else
         g_tree_remove(package->watcher->packages, package->path);
 }
 
-static struct package *package_create(struct watcher *watcher, const char *path)
+static struct watched_package *package_create(struct watcher *watcher, const char *path)
 {
-    struct package *package = g_rc_box_new0(struct package);
+    struct watched_package *package = g_rc_box_new0(struct watched_package);
     package->watcher = watcher;
     package->path = g_strdup(path);
     for (size_t i = 0; i < WATCH_COUNT; i++) {
@@ -226,7 +226,7 @@ void watcher_destroy(struct watcher *watcher)
 bool watcher_add(struct watcher *watcher, const char *path, const struct launch_context *client,
                  GError **error)
 {
-    struct package *package = g_tree_lookup(watcher->packages, path);
+    struct watched_package *package = g_tree_lookup(watcher->packages, path);
     bool is_new = !package;
     if (is_new && g_tree_nnodes(watcher->packages) >= WATCHER_PACKAGE_LIMIT)
         return error_fail(error, "the daemon watches %d packages already, which is the limit",
@@ -265,7 +265,7 @@ size_t watcher_remove(struct watcher *watcher, const char *folder)
     return paths->len;
 }
 
-static bool is_waiting(const struct package *package)
+static bool is_waiting(const struct watched_package *package)
 {
     return uv_is_active((const uv_handle_t *)&package->quiet);
 }
@@ -279,7 +279,7 @@ void watcher_hurry(struct watcher *watcher)
     }
 }
 
-static bool is_busy(const struct package *package)
+static bool is_busy(const struct watched_package *package)
 {
     return package->is_converting || is_waiting(package);
 }
@@ -299,7 +299,7 @@ void watcher_describe(const struct watcher *watcher, struct json_writer *json)
     json_begin_array(json, "packages");
     FOR_EACH_NODE(node, watcher->packages)
     {
-        const struct package *package = g_tree_node_value(node);
+        const struct watched_package *package = g_tree_node_value(node);
         json_begin_object(json, NULL);
         json_put_string(json, "path", package->path);
         json_put_bool(json, "converting", is_busy(package));

@@ -11,7 +11,7 @@
 // Editors ask about a variable whenever its menu opens.
 enum { SLEEPING_WATCHPOINT_LIMIT = 16 };
 
-struct entry {
+struct editor_breakpoint {
     unsigned id; // the editor's
     struct dap_wish wish;
     char *key;          // equal for equal wishes
@@ -42,13 +42,14 @@ static char *wish_key(const struct dap_wish *wish)
     return g_string_free(key, false);
 }
 
-static struct entry *entry_create(struct dap_breakpoints *breakpoints, const struct dap_wish *wish)
+static struct editor_breakpoint *entry_create(struct dap_breakpoints *breakpoints,
+                                              const struct dap_wish *wish)
 {
-    struct entry *entry = g_new(struct entry, 1);
-    *entry = (struct entry){.id = ++breakpoints->last_id,
-                            .wish = *wish,
-                            .key = wish_key(wish),
-                            .text = g_string_chunk_new(128)};
+    struct editor_breakpoint *entry = g_new(struct editor_breakpoint, 1);
+    *entry = (struct editor_breakpoint){.id = ++breakpoints->last_id,
+                                        .wish = *wish,
+                                        .key = wish_key(wish),
+                                        .text = g_string_chunk_new(128)};
     struct dap_wish *own = &entry->wish;
     const char **texts[] = {&own->name, &own->condition, &own->hit_condition, &own->log_message,
                             &own->fault};
@@ -59,7 +60,7 @@ static struct entry *entry_create(struct dap_breakpoints *breakpoints, const str
 
 static void entry_destroy(void *data)
 {
-    struct entry *entry = data;
+    struct editor_breakpoint *entry = data;
     g_string_chunk_free(entry->text);
     g_free(entry->key);
     g_free(entry->refusal);
@@ -82,10 +83,11 @@ void dap_breakpoints_destroy(struct dap_breakpoints *breakpoints)
     g_free(breakpoints);
 }
 
-static const struct entry *find_armed(const struct dap_breakpoints *breakpoints, unsigned engine_id)
+static const struct editor_breakpoint *find_armed(const struct dap_breakpoints *breakpoints,
+                                                  unsigned engine_id)
 {
     for (guint i = 0; engine_id && i < breakpoints->entries->len; i++) {
-        const struct entry *entry = breakpoints->entries->pdata[i];
+        const struct editor_breakpoint *entry = breakpoints->entries->pdata[i];
         if (entry->engine_id == engine_id)
             return entry;
     }
@@ -98,7 +100,7 @@ struct dap_hit dap_find_hit(const struct dap_adapter *adapter, unsigned engine_i
         [GROUP_FUNCTION] = "function breakpoint",
         [GROUP_INSTRUCTION] = "instruction breakpoint",
     };
-    const struct entry *entry = find_armed(adapter->breakpoints, engine_id);
+    const struct editor_breakpoint *entry = find_armed(adapter->breakpoints, engine_id);
     if (!entry || entry->wish.group == GROUP_CONSOLE)
         return (struct dap_hit){0};
     return (struct dap_hit){entry->id, reasons[entry->wish.group]};
@@ -176,7 +178,7 @@ static unsigned add_breakpoint(struct dap_adapter *adapter, const struct dap_wis
     return added ? added->id : 0;
 }
 
-static void arm(struct dap_adapter *adapter, struct entry *entry)
+static void arm(struct dap_adapter *adapter, struct editor_breakpoint *entry)
 {
     // Of the refusals only an instruction's can pass, when its contract is called.
     bool is_hopeless = entry->refusal && entry->wish.group != GROUP_INSTRUCTION;
@@ -191,7 +193,7 @@ static void arm(struct dap_adapter *adapter, struct entry *entry)
     entry->refusal = error ? g_strndup(error->message, strcspn(error->message, "\n")) : NULL;
 }
 
-static void disarm(struct dap_adapter *adapter, const struct entry *entry)
+static void disarm(struct dap_adapter *adapter, const struct editor_breakpoint *entry)
 {
     if (entry->engine_id && entry->wish.group == GROUP_DATA)
         breakpoint_enable(adapter->session, entry->engine_id, false, NULL);
@@ -203,14 +205,15 @@ void dap_disarm_breakpoints(struct dap_adapter *adapter)
 {
     GPtrArray *entries = adapter->breakpoints->entries;
     for (guint i = 0; i < entries->len; i++) {
-        struct entry *entry = entries->pdata[i];
+        struct editor_breakpoint *entry = entries->pdata[i];
         entry->engine_id = 0;
         g_clear_pointer(&entry->refusal, g_free);
     }
     g_array_set_size(adapter->breakpoints->offers, 0);
 }
 
-static const char *explain_unarmed(const struct dap_adapter *adapter, const struct entry *entry)
+static const char *explain_unarmed(const struct dap_adapter *adapter,
+                                   const struct editor_breakpoint *entry)
 {
     if (entry->wish.fault || entry->refusal)
         return entry->wish.fault ?: entry->refusal;
@@ -221,7 +224,7 @@ static const char *explain_unarmed(const struct dap_adapter *adapter, const stru
 }
 
 static void put_breakpoint(struct dap_adapter *adapter, struct json_writer *json, const char *key,
-                           const struct entry *entry)
+                           const struct editor_breakpoint *entry)
 {
     const struct breakpoint *armed =
         entry->engine_id ? breakpoint_find(adapter->session, entry->engine_id) : NULL;
@@ -249,7 +252,7 @@ static void put_breakpoint(struct dap_adapter *adapter, struct json_writer *json
 }
 
 // Returns whether the editor had heard something else.
-static bool note_reported(struct dap_adapter *adapter, struct entry *entry)
+static bool note_reported(struct dap_adapter *adapter, struct editor_breakpoint *entry)
 {
     GString *text = g_string_new(NULL);
     g_autoptr(json_writer) writer = json_writer_create(text);
@@ -259,7 +262,7 @@ static bool note_reported(struct dap_adapter *adapter, struct entry *entry)
     return g_strcmp0(before, entry->reported) != 0;
 }
 
-static void report(struct dap_adapter *adapter, struct entry *entry, const char *reason)
+static void report(struct dap_adapter *adapter, struct editor_breakpoint *entry, const char *reason)
 {
     if (entry->wish.group == GROUP_CONSOLE || !note_reported(adapter, entry))
         return;
@@ -280,7 +283,7 @@ void dap_arm_breakpoints(struct dap_adapter *adapter)
 {
     GPtrArray *entries = adapter->breakpoints->entries;
     for (guint i = 0; i < entries->len; i++) {
-        struct entry *entry = entries->pdata[i];
+        struct editor_breakpoint *entry = entries->pdata[i];
         if (entry->engine_id && entry->wish.group != GROUP_DATA)
             continue;
         arm(adapter, entry);
@@ -300,7 +303,7 @@ static GHashTable *withdraw(struct dap_adapter *adapter, enum dap_group group, c
     GHashTable *kept = g_hash_table_new(g_str_hash, g_str_equal);
     GPtrArray *entries = adapter->breakpoints->entries;
     for (guint i = entries->len; i-- > 0;) {
-        struct entry *entry = entries->pdata[i];
+        struct editor_breakpoint *entry = entries->pdata[i];
         if (entry->wish.group != group || (path && strcmp(entry->wish.name, path) != 0))
             continue;
         g_ptr_array_steal_index(entries, i);
@@ -322,7 +325,7 @@ void dap_replace_breakpoints(struct dap_adapter *adapter, enum dap_group group, 
     for (guint i = 0; i < wishes->len; i++) {
         const struct dap_wish *wish = &g_array_index(wishes, struct dap_wish, i);
         g_autofree char *key = wish_key(wish);
-        struct entry *entry = g_hash_table_lookup(kept, key);
+        struct editor_breakpoint *entry = g_hash_table_lookup(kept, key);
         if (!g_hash_table_remove(kept, key))
             entry = entry_create(adapter->breakpoints, wish);
         g_ptr_array_add(adapter->breakpoints->entries, entry);
@@ -353,7 +356,7 @@ static void adopt(struct dap_adapter *adapter, const struct breakpoint *made)
         wish.name = path = dap_editor_path(adapter, made->file);
         wish.line = made->line;
     }
-    struct entry *entry = entry_create(adapter->breakpoints, &wish);
+    struct editor_breakpoint *entry = entry_create(adapter->breakpoints, &wish);
     entry->engine_id = made->id;
     g_ptr_array_add(adapter->breakpoints->entries, entry);
     report(adapter, entry, "new");
@@ -364,7 +367,7 @@ void dap_adopt_console_changes(struct dap_adapter *adapter)
     GPtrArray *entries = adapter->breakpoints->entries;
     g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
     for (guint i = entries->len; i-- > 0;) {
-        struct entry *entry = entries->pdata[i];
+        struct editor_breakpoint *entry = entries->pdata[i];
         g_hash_table_add(known, GUINT_TO_POINTER(entry->engine_id));
         if (entry->engine_id && !breakpoint_find(adapter->session, entry->engine_id)) {
             entry->wish.fault = "it was deleted";

@@ -10,7 +10,7 @@
 #include "host/engine/stack.h"
 
 // One version of a file. It outlives its model, as the editor's references do.
-struct source {
+struct source_version {
     guint reference;
     const char *path;
     const char *text;   // NULL if the object does not have it
@@ -19,22 +19,23 @@ struct source {
 };
 
 // Two names for one folder: a symbolic link, or a project that was built elsewhere.
-struct alias {
+struct folder_alias {
     char *compiled, *editor;
 };
 
 struct dap_sources {
     struct arena *arena;
-    GPtrArray *all;      // struct source, by reference less one
-    GHashTable *by_file; // struct model_file to struct source
+    GPtrArray *all;      // struct source_version, by reference less one
+    GHashTable *by_file; // struct model_file to struct source_version
     GArray *aliases;
 };
 
-static struct source *source_create(struct arena *arena, const struct model_file *file,
-                                    guint reference)
+static struct source_version *source_create(struct arena *arena, const struct model_file *file,
+                                            guint reference)
 {
-    struct source *source = ARENA_NEW(arena, struct source, 1);
-    *source = (struct source){.reference = reference, .path = arena_strdup(arena, file->path)};
+    struct source_version *source = ARENA_NEW(arena, struct source_version, 1);
+    *source =
+        (struct source_version){.reference = reference, .path = arena_strdup(arena, file->path)};
     if (file->text) {
         source->text = arena_copy(arena, file->text, file->size);
         source->lines = lines_find(arena, source->text, file->size);
@@ -44,7 +45,7 @@ static struct source *source_create(struct arena *arena, const struct model_file
 
 static void alias_clear(void *data)
 {
-    struct alias *alias = data;
+    struct folder_alias *alias = data;
     g_free(alias->compiled);
     g_free(alias->editor);
 }
@@ -55,7 +56,7 @@ struct dap_sources *dap_sources_create(void)
     sources->arena = arena_create();
     sources->all = g_ptr_array_new();
     sources->by_file = g_hash_table_new(NULL, NULL);
-    sources->aliases = g_array_new(false, false, sizeof(struct alias));
+    sources->aliases = g_array_new(false, false, sizeof(struct folder_alias));
     g_array_set_clear_func(sources->aliases, alias_clear);
     return sources;
 }
@@ -106,10 +107,11 @@ static void add_alias(struct dap_sources *sources, const char *compiled, const c
             editor_end = e;
         }
     }
-    struct alias alias = {g_strndup(compiled, compiled_end), g_strndup(editor, editor_end)};
+    struct folder_alias alias = {g_strndup(compiled, compiled_end), g_strndup(editor, editor_end)};
     bool is_new = strcmp(compiled, editor) != 0;
     for (guint i = 0; is_new && i < sources->aliases->len; i++)
-        is_new = strcmp(g_array_index(sources->aliases, struct alias, i).compiled, alias.compiled);
+        is_new = strcmp(g_array_index(sources->aliases, struct folder_alias, i).compiled,
+                        alias.compiled);
     if (!is_new) {
         alias_clear(&alias);
         return;
@@ -129,7 +131,7 @@ char *dap_editor_path(struct dap_adapter *adapter, const struct model_file *file
 {
     GArray *aliases = adapter->sources->aliases;
     for (guint i = 0; i < aliases->len; i++) {
-        const struct alias *alias = &g_array_index(aliases, struct alias, i);
+        const struct folder_alias *alias = &g_array_index(aliases, struct folder_alias, i);
         g_autofree char *path = replace_folder(file->path, alias->compiled, alias->editor);
         if (path && g_file_test(path, G_FILE_TEST_EXISTS))
             return g_steal_pointer(&path);
@@ -139,16 +141,17 @@ char *dap_editor_path(struct dap_adapter *adapter, const struct model_file *file
 
 static gboolean is_version_of(const void *element, const void *data)
 {
-    const struct source *source = element;
+    const struct source_version *source = element;
     const struct model_file *file = data;
     return strcmp(source->path, file->path) == 0 &&
            (source->text ? has_text(file, source->text, source->lines.text_size) : !file->text);
 }
 
-static const struct source *source_of(struct dap_adapter *adapter, const struct model_file *file)
+static const struct source_version *source_of(struct dap_adapter *adapter,
+                                              const struct model_file *file)
 {
     struct dap_sources *sources = adapter->sources;
-    struct source *source = g_hash_table_lookup(sources->by_file, file);
+    struct source_version *source = g_hash_table_lookup(sources->by_file, file);
     if (source)
         return source;
     guint index = 0;
@@ -214,7 +217,8 @@ char *dap_compiled_path(struct dap_adapter *adapter, const char *editor_path)
     return compiled;
 }
 
-static const struct source *referenced(const struct dap_adapter *adapter, const struct json *object)
+static const struct source_version *referenced(const struct dap_adapter *adapter,
+                                               const struct json *object)
 {
     GPtrArray *all = adapter->sources->all;
     int64_t reference = dap_integer(object, "sourceReference", 0);
@@ -223,7 +227,7 @@ static const struct source *referenced(const struct dap_adapter *adapter, const 
 
 char *dap_source_path(struct dap_adapter *adapter, const struct json *source, GError **error)
 {
-    const struct source *known = referenced(adapter, source);
+    const struct source_version *known = referenced(adapter, source);
     if (known)
         return g_strdup(known->path);
     const char *path = dap_text(source, "path");
@@ -252,27 +256,27 @@ uint32_t dap_read_column(const struct dap_adapter *adapter, const struct json *o
 }
 
 // From the start of a line to the end of its file.
-struct line {
+struct line_onwards {
     const char *text; // NULL if unknown
     size_t size;
     size_t hidden; // bytes before `text` that forc counts and editors do not
 };
 
-static struct line find_line(struct dap_adapter *adapter, const struct model_file *file,
-                             uint32_t number)
+static struct line_onwards find_line(struct dap_adapter *adapter, const struct model_file *file,
+                                     uint32_t number)
 {
-    const struct source *source = file ? source_of(adapter, file) : NULL;
+    const struct source_version *source = file ? source_of(adapter, file) : NULL;
     if (!source || number < 1 || number > source->lines.count)
-        return (struct line){0};
+        return (struct line_onwards){0};
     size_t hidden = number == 1 ? text_byte_order_mark(source->text, source->lines.text_size) : 0;
     size_t start = lines_start(&source->lines, number) + hidden;
-    return (struct line){source->text + start, source->lines.text_size - start, hidden};
+    return (struct line_onwards){source->text + start, source->lines.text_size - start, hidden};
 }
 
 uint32_t dap_byte_column(struct dap_adapter *adapter, const struct model_file *file, uint32_t line,
                          uint32_t column)
 {
-    struct line found = column ? find_line(adapter, file, line) : (struct line){0};
+    struct line_onwards found = column ? find_line(adapter, file, line) : (struct line_onwards){0};
     if (!found.text)
         return column;
     return (uint32_t)(found.hidden + dap_bytes_in(found.text, found.size, column - 1) + 1);
@@ -285,13 +289,14 @@ void dap_put_position(struct dap_adapter *adapter, struct json_writer *json,
     if (column == 0)
         return;
     size_t before = column - 1;
-    struct line found = find_line(adapter, file, line);
+    struct line_onwards found = find_line(adapter, file, line);
     if (found.text)
         before = dap_units_in(found.text, MIN(before - MIN(before, found.hidden), found.size));
     json_put_u64(json, "column", before + adapter->client.first_column);
 }
 
-static const char *describe_origin(const struct model_file *file, const struct source *source)
+static const char *describe_origin(const struct model_file *file,
+                                   const struct source_version *source)
 {
     if (file->origin == ORIGIN_GENERATED)
         return "generated by the compiler";
@@ -303,7 +308,7 @@ static const char *describe_origin(const struct model_file *file, const struct s
 void dap_put_source(struct dap_adapter *adapter, struct json_writer *json, const char *key,
                     const struct model_file *file, bool is_dimmed)
 {
-    const struct source *source = source_of(adapter, file);
+    const struct source_version *source = source_of(adapter, file);
     g_autofree char *path = dap_editor_path(adapter, file);
     g_autofree char *name = g_path_get_basename(path);
     g_autofree char *uri = adapter->client.uses_uris ? g_filename_to_uri(path, NULL, NULL) : NULL;
@@ -324,7 +329,7 @@ void dap_put_source(struct dap_adapter *adapter, struct json_writer *json, const
 DAP_HANDLER(dap_source)
 {
     const struct json *wanted = json_get(arguments, "source");
-    const struct source *source = referenced(adapter, wanted);
+    const struct source_version *source = referenced(adapter, wanted);
     if (!source)
         source = referenced(adapter, arguments);
     if (!source) {

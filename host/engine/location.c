@@ -117,7 +117,7 @@ static void add_site(GArray *sites, const struct model *model, uint32_t offset, 
 }
 
 // A row of code, in one of its scopes, that lies in the wanted file on or after the wanted line.
-struct candidate {
+struct candidate_row {
     struct site site;
     struct model_position position;
     bool is_statement;
@@ -138,13 +138,13 @@ static void find_candidates(const struct model *model, const struct break_locati
             continue;
         FOR_EACH_SCOPE (scope, model, row) {
             uint32_t best = candidates->len
-                                ? g_array_index(candidates, struct candidate, 0).position.line
+                                ? g_array_index(candidates, struct candidate_row, 0).position.line
                                 : UINT32_MAX;
             if (position.file != MODEL_NONE && is_named[position.file] &&
                 position.line >= location->line && position.line <= best) {
-                struct candidate found = {{model, model_row_address(model, i), scope},
-                                          position,
-                                          row_starts_statement_in(model, row, scope)};
+                struct candidate_row found = {{model, model_row_address(model, i), scope},
+                                              position,
+                                              row_starts_statement_in(model, row, scope)};
                 g_array_set_size(candidates, position.line < best ? 0 : candidates->len);
                 g_array_append_val(candidates, found);
             }
@@ -166,7 +166,7 @@ static int compare_by_copy(const void *left, const void *right)
 }
 
 // A statement of several lines starts at one instruction, which may belong to a later line.
-static struct site start_of_long_statement(const struct candidate *first)
+static struct site start_of_long_statement(const struct candidate_row *first)
 {
     struct site site = first->site;
     const struct model *model = site.model;
@@ -186,10 +186,10 @@ static struct site start_of_long_statement(const struct candidate *first)
 }
 
 // Picks among one copy's candidates, which are in order of address.
-static void choose_sites(const struct candidate *candidates, size_t count, uint32_t column,
+static void choose_sites(const struct candidate_row *candidates, size_t count, uint32_t column,
                          GArray *sites)
 {
-    const struct candidate *at_column = NULL;
+    const struct candidate_row *at_column = NULL;
     size_t before = sites->len;
     for (size_t i = 0; i < count && column; i++) {
         uint32_t own = candidates[i].position.column;
@@ -220,14 +220,14 @@ static bool resolve_line(const struct model *const *models, size_t model_count,
     const struct model_file *file = location_find_file(models, model_count, location->name, error);
     if (!file)
         return false;
-    g_autoptr(GArray) found = g_array_new(false, false, sizeof(struct candidate));
+    g_autoptr(GArray) found = g_array_new(false, false, sizeof(struct candidate_row));
     for (size_t m = 0; m < model_count; m++)
         find_candidates(models[m], location, file->origin, found);
     if (found->len == 0)
         return error_fail(error, "%s has no code on or after line %u", location->name,
                           location->line);
     g_array_sort(found, compare_by_copy);
-    const struct candidate *candidates = (const struct candidate *)found->data;
+    const struct candidate_row *candidates = (const struct candidate_row *)found->data;
     resolution->line = candidates->position.line;
     uint32_t column = resolution->line == location->line ? location->column : 0;
     for (size_t start = 0, end = 0; start < found->len; start = end) {

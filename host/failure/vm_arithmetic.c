@@ -2,12 +2,12 @@
 #include "host/failure/vm_operands.h"
 
 // An operation on B and C, and for some then on D.
-struct operation {
+struct arithmetic_operation {
     uint8_t opcode, twin; // the twin takes an immediate, or numbers of 256 bits in place of 128
     const char *sign, *second_sign;
 };
 
-static const struct operation operations[] = {
+static const struct arithmetic_operation operations[] = {
     {OP_ADD, OP_ADDI, "+", NULL},  {OP_SUB, OP_SUBI, "-", NULL},   {OP_MUL, OP_MULI, "*", NULL},
     {OP_DIV, OP_DIVI, "/", NULL},  {OP_MOD, OP_MODI, "%", NULL},   {OP_EXP, OP_EXPI, "**", NULL},
     {OP_MLDV, OP_MLDV, "*", "/"},  {OP_WDOP, OP_WQOP, NULL, NULL}, {OP_WDML, OP_WQML, "*", NULL},
@@ -41,7 +41,7 @@ static const char *number(const struct inquiry *inquiry, unsigned operand)
     return arena_printf(inquiry->arena, "%" PRIu64, word);
 }
 
-static bool explain_operation(struct inquiry *inquiry, const struct operation *operation)
+static bool explain_operation(struct inquiry *inquiry, const struct arithmetic_operation *operation)
 {
     const char *sign = operation->sign ?: sign_in_immediate(inquiry->instruction);
     const char *left = number(inquiry, OPERAND_B), *right = number(inquiry, OPERAND_C);

@@ -59,7 +59,7 @@ static int run_command(int argc, char **argv)
 }
 
 // Through a link with one of these names, fueldbg stands in for that tool.
-static const struct alias {
+static const struct tool_alias {
     const char *name;
     int word_count;
     char *words[3];
@@ -69,7 +69,7 @@ static const struct alias {
     {"llvm-symbolizer", 3, {"fueldbg", "addr2line", "--output-style=LLVM"}},
 };
 
-static int run_alias(const struct alias *alias, int argc, char **argv)
+static int run_alias(const struct tool_alias *alias, int argc, char **argv)
 {
     char **words = calloc((size_t)argc + (size_t)alias->word_count, sizeof *words);
     if (!words) {

@@ -9,7 +9,7 @@
 enum { COLUMN_PARAMETERS = 17, ENTRY_OVERHEAD = 128 };
 
 // The tables of fuel-core's database that a program can see.
-static const struct table {
+static const struct database_table {
     uint64_t column;
     enum state_kind kind;
     size_t key_size;
@@ -61,7 +61,7 @@ static bool collect(struct sieve *sieve, const struct json *read)
     uint64_t column = 0;
     if (!graphql_u64(read, "column", &column, &sieve->error))
         return false;
-    const struct table *table = NULL;
+    const struct database_table *table = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         table = tables[i].column == column ? &tables[i] : table;
     if (!table && column != COLUMN_PARAMETERS)

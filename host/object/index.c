@@ -23,13 +23,13 @@ _Static_assert(sizeof(struct index_twin) == sizeof(struct model_twin) &&
 enum { TABLE_ALIGNMENT = 32 }; // so that no row straddles two cache lines
 
 // The tables are laid out first, and the texts are then appended as the tables are filled.
-struct encoder {
+struct index_encoder {
     uint8_t *tables;
     size_t tables_size;
     GString *texts;
 };
 
-static struct index_table lay_out(struct encoder *encoder, uint32_t count, size_t size)
+static struct index_table lay_out(struct index_encoder *encoder, uint32_t count, size_t size)
 {
     size_t offset =
         (encoder->tables_size + TABLE_ALIGNMENT - 1) / TABLE_ALIGNMENT * TABLE_ALIGNMENT;
@@ -37,7 +37,7 @@ static struct index_table lay_out(struct encoder *encoder, uint32_t count, size_
     return (struct index_table){(uint32_t)offset, count};
 }
 
-static struct index_text add_text(struct encoder *encoder, const char *text, size_t length)
+static struct index_text add_text(struct index_encoder *encoder, const char *text, size_t length)
 {
     if (!text)
         return (struct index_text){0};
@@ -48,7 +48,7 @@ static struct index_text add_text(struct encoder *encoder, const char *text, siz
     return added;
 }
 
-static struct index_text add_string(struct encoder *encoder, const char *text)
+static struct index_text add_string(struct index_encoder *encoder, const char *text)
 {
     return add_text(encoder, text, text ? strlen(text) : 0);
 }
@@ -58,7 +58,7 @@ static struct index_position encode_position(struct model_position it)
     return (struct index_position){it.file, it.line, it.column, it.start, it.end};
 }
 
-static void encode_code(struct encoder *encoder, const struct index_header *header,
+static void encode_code(struct index_encoder *encoder, const struct index_header *header,
                         const struct model *model)
 {
     struct index_function *functions = (void *)(encoder->tables + header->functions.offset);
@@ -104,7 +104,7 @@ static void encode_code(struct encoder *encoder, const struct index_header *head
 }
 
 // The sources come last, apart from the names, so that a lookup touches few pages.
-static void encode_files(struct encoder *encoder, const struct index_header *header,
+static void encode_files(struct index_encoder *encoder, const struct index_header *header,
                          const struct model *model)
 {
     struct index_file *files = (void *)(encoder->tables + header->files.offset);
@@ -120,7 +120,7 @@ static void encode_files(struct encoder *encoder, const struct index_header *hea
 GBytes *index_encode(const struct model *model)
 {
     g_autoptr(GString) texts = g_string_new(NULL);
-    struct encoder encoder = {.tables_size = sizeof(struct index_header), .texts = texts};
+    struct index_encoder encoder = {.tables_size = sizeof(struct index_header), .texts = texts};
     struct index_header header = {.magic = INDEX_MAGIC,
                                   .version = INDEX_VERSION,
                                   .kind = model->kind,
@@ -148,12 +148,12 @@ GBytes *index_encode(const struct model *model)
 }
 
 // A text out of bounds reads as empty and clears `sound`, which is checked once.
-struct decoder {
+struct index_decoder {
     const struct index_view *index;
     bool sound;
 };
 
-static const char *decode_string(struct decoder *decoder, struct index_text text)
+static const char *decode_string(struct index_decoder *decoder, struct index_text text)
 {
     struct fueldbg_text found;
     if (index_read_text(decoder->index, text, &found))
@@ -162,7 +162,7 @@ static const char *decode_string(struct decoder *decoder, struct index_text text
     return "";
 }
 
-static const char *decode_optional(struct decoder *decoder, struct index_text text)
+static const char *decode_optional(struct index_decoder *decoder, struct index_text text)
 {
     return text.offset ? decode_string(decoder, text) : NULL;
 }
@@ -172,7 +172,7 @@ static struct model_position decode_position(struct index_position it)
     return (struct model_position){it.file, it.line, it.column, it.start, it.end};
 }
 
-static void decode_sources(struct decoder *decoder, struct model *model)
+static void decode_sources(struct index_decoder *decoder, struct model *model)
 {
     const struct index_view *index = decoder->index;
     model->file_count = index->header->files.count;
@@ -192,7 +192,7 @@ static void decode_sources(struct decoder *decoder, struct model *model)
     }
 }
 
-static void decode_code(struct decoder *decoder, struct model *model)
+static void decode_code(struct index_decoder *decoder, struct model *model)
 {
     const struct index_view *index = decoder->index;
     model->scope_count = index->header->scopes.count;
@@ -227,7 +227,7 @@ static void decode_code(struct decoder *decoder, struct model *model)
 
 bool index_decode(const struct index_view *index, struct model *model, GError **error)
 {
-    struct decoder decoder = {index, true};
+    struct index_decoder decoder = {index, true};
     model->name = decode_string(&decoder, index->header->name);
     model->abi = decode_optional(&decoder, index->header->abi);
     model->kind = index->header->kind;

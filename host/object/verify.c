@@ -9,7 +9,7 @@
 #include "host/object/verify_variables.h"
 
 // `dwarf` has its scopes in preorder, so its scope N is the index's order[N].
-struct comparison {
+struct model_comparison {
     const struct model *index, *dwarf;
     const uint32_t *order;
 };
@@ -36,12 +36,12 @@ static bool compare_positions(const struct model_position *index,
                                 compare_numbers("column", index->column, dwarf->column, error));
 }
 
-static uint32_t scope_in_index(const struct comparison *both, uint32_t dwarf_scope)
+static uint32_t scope_in_index(const struct model_comparison *both, uint32_t dwarf_scope)
 {
     return dwarf_scope == MODEL_NONE ? MODEL_NONE : both->order[dwarf_scope];
 }
 
-static bool compare_scopes(const struct comparison *both, uint32_t number, GError **error)
+static bool compare_scopes(const struct model_comparison *both, uint32_t number, GError **error)
 {
     const struct model_scope *index = &both->index->scopes[both->order[number]];
     const struct model_scope *dwarf = &both->dwarf->scopes[number];
@@ -59,7 +59,7 @@ static bool compare_scopes(const struct comparison *both, uint32_t number, GErro
 }
 
 // The DWARF may have more statements than the index.
-static bool compare_rows(const struct comparison *both, uint32_t number, GError **error)
+static bool compare_rows(const struct model_comparison *both, uint32_t number, GError **error)
 {
     const struct model_row *index = &both->index->rows[number], *dwarf = &both->dwarf->rows[number];
     if (!compare_numbers("scope", index->scope, scope_in_index(both, dwarf->scope), error) ||
@@ -76,7 +76,7 @@ static bool compare_rows(const struct comparison *both, uint32_t number, GError 
 static bool compare(const struct model *index, const struct model *dwarf, GError **error)
 {
     const struct model_tree *tree = model_tree(index);
-    struct comparison both = {index, dwarf, tree->order};
+    struct model_comparison both = {index, dwarf, tree->order};
     if (!compare_numbers("number of files", index->file_count, dwarf->file_count, error) ||
         !compare_numbers("number of scopes", tree->order_count, dwarf->scope_count, error))
         return false;

@@ -21,7 +21,7 @@ static const char *const debug_section_names[DEBUG_SECTION_COUNT] = {
     [DEBUG_ARANGES] = ".debug_aranges",   [DEBUG_FRAME] = ".debug_frame",
 };
 
-struct section {
+struct elf_section {
     const char *name;
     const void *data;
     size_t size;
@@ -31,7 +31,7 @@ struct section {
 static void add_section(GArray *sections, const char *name, const void *data, size_t size,
                         Elf64_Shdr header)
 {
-    struct section section = {name, data, size, header};
+    struct elf_section section = {name, data, size, header};
     g_array_append_val(sections, section);
 }
 
@@ -74,7 +74,7 @@ static void add_symbols(GArray *sections, const struct model *model, GArray *sym
     add_section(sections, ".symtab", symbols->data, symbols->len * sizeof(Elf64_Sym), table);
 }
 
-static bool give_section(Elf *elf, const struct section *section, size_t name)
+static bool give_section(Elf *elf, const struct elf_section *section, size_t name)
 {
     Elf_Scn *added = elf_newscn(elf);
     Elf64_Shdr *header = elf64_getshdr(added);
@@ -93,14 +93,15 @@ static bool give_sections(Elf *elf, const GArray *sections, GString *names)
 {
     put_string(names, "");
     for (guint i = 0; i < sections->len; i++) {
-        const struct section *section = &g_array_index(sections, struct section, i);
+        const struct elf_section *section = &g_array_index(sections, struct elf_section, i);
         if (!give_section(elf, section, names->len))
             return false;
         put_string(names, section->name);
     }
     size_t own_name = names->len;
     put_string(names, ".shstrtab");
-    struct section table = {.data = names->str, .size = names->len, .header.sh_type = SHT_STRTAB};
+    struct elf_section table = {
+        .data = names->str, .size = names->len, .header.sh_type = SHT_STRTAB};
     return give_section(elf, &table, own_name);
 }
 
@@ -163,7 +164,7 @@ static GBytes *encode_variables(const struct model *model)
 
 GBytes *object_encode(const struct model *model, GError **error)
 {
-    g_autoptr(GArray) sections = g_array_new(false, false, sizeof(struct section));
+    g_autoptr(GArray) sections = g_array_new(false, false, sizeof(struct elf_section));
     if (model->bytecode)
         add_bytecode(sections, model);
 

@@ -4,7 +4,7 @@
 #include "host/report/dump_context.h"
 
 // An inlined copy, or a call that stayed one.
-struct entry {
+struct dumped_call {
     uint32_t copy;    // MODEL_NONE for a call
     uint32_t address; // the lowest
     uint32_t depth;   // 1 in the function itself
@@ -42,14 +42,14 @@ static void collect(struct inlines *inlines, uint32_t scope, uint32_t depth)
     while (child != MODEL_NONE || call != MODEL_NONE) {
         uint32_t address = call == MODEL_NONE ? UINT32_MAX : model_row_address(model, call);
         if (child == MODEL_NONE || address < model->scopes[child].low) {
-            struct entry entry = {MODEL_NONE, address, depth, &model->rows[call].position,
-                                  &model->rows[call]};
+            struct dumped_call entry = {MODEL_NONE, address, depth, &model->rows[call].position,
+                                        &model->rows[call]};
             g_array_append_val(inlines->entries, entry);
             call = inlines->next_call[call];
             continue;
         }
-        struct entry entry = {child, model->scopes[child].low, depth, &model->scopes[child].call,
-                              NULL};
+        struct dumped_call entry = {child, model->scopes[child].low, depth,
+                                    &model->scopes[child].call, NULL};
         if (dump->shown[child])
             g_array_append_val(inlines->entries, entry);
         // The calls in a folded copy are still made, so they count as its caller's.
@@ -58,7 +58,7 @@ static void collect(struct inlines *inlines, uint32_t scope, uint32_t depth)
     }
 }
 
-static const char *entry_name(const struct dump *dump, const struct entry *entry)
+static const char *entry_name(const struct dump *dump, const struct dumped_call *entry)
 {
     if (entry->copy != MODEL_NONE)
         return dump_function_name(dump, entry->copy);
@@ -74,7 +74,7 @@ static const char *entry_name(const struct dump *dump, const struct entry *entry
     return is_contract ? "<contract>" : "??";
 }
 
-static void put_entry_start(struct dump *dump, const struct entry *entry)
+static void put_entry_start(struct dump *dump, const struct dumped_call *entry)
 {
     char label[INLINE_LABEL_SIZE] = "call";
     if (entry->copy != MODEL_NONE)
@@ -91,7 +91,7 @@ static void put_tree(struct dump *dump, uint32_t root, const GArray *entries)
                 scope->low, scope->high);
     dump_end_line(dump);
     for (guint i = 0; i < entries->len; i++) {
-        const struct entry *entry = &g_array_index(entries, struct entry, i);
+        const struct dumped_call *entry = &g_array_index(entries, struct dumped_call, i);
         put_entry_start(dump, entry);
         if (entry->copy != MODEL_NONE) {
             uint32_t count = dump->tree->nodes[entry->copy].instruction_count;
@@ -164,7 +164,7 @@ static void put_yaml(struct dump *dump, uint32_t root, const GArray *entries)
     dump_printf(dump, "  Calls:%s", entries->len ? "" : " []");
     dump_end_line(dump);
     for (guint i = 0; i < entries->len; i++) {
-        const struct entry *entry = &g_array_index(entries, struct entry, i);
+        const struct dumped_call *entry = &g_array_index(entries, struct dumped_call, i);
         char label[INLINE_LABEL_SIZE];
         dump_printf(dump, "    - { Depth: %u, Address: 0x%04x, ", entry->depth, entry->address);
         if (entry->copy != MODEL_NONE)
@@ -201,7 +201,7 @@ bool dump_inlines(const struct model *model, const struct dump_options *options,
         return false;
     g_autofree uint32_t *first_call = g_new(uint32_t, model->scope_count);
     g_autofree uint32_t *next_call = g_new(uint32_t, model_all_rows(model));
-    g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct entry));
+    g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct dumped_call));
     struct inlines inlines = {dump, first_call, next_call, entries};
     link_calls(&inlines);
     bool is_first = true;

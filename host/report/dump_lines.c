@@ -8,7 +8,7 @@
 
 enum { FLAGS_SIZE = 16 };
 
-struct table_row {
+struct dumped_row {
     uint32_t address;
     uint32_t scope; // the frame that the position is in
     const struct model_position *position;
@@ -17,7 +17,7 @@ struct table_row {
     bool is_statement, is_call;
 };
 
-struct lines {
+struct line_dump {
     struct dump *dump;
     uint32_t row_count;
     uint32_t *site_rows; // by scope: the number of its call's row, or 0 until that is printed
@@ -26,12 +26,12 @@ struct lines {
 
 static const char site_kind[] = "SITE";
 
-static uint32_t context_of(const struct lines *lines, uint32_t scope)
+static uint32_t context_of(const struct line_dump *lines, uint32_t scope)
 {
     return scope == MODEL_NONE ? 0 : lines->site_rows[scope];
 }
 
-static void put_text_header(struct lines *lines)
+static void put_text_header(struct line_dump *lines)
 {
     struct dump *dump = lines->dump;
     lines->file_width = strlen("file");
@@ -43,7 +43,7 @@ static void put_text_header(struct lines *lines)
     dump_end_line(dump);
 }
 
-static void put_text_row(struct lines *lines, const struct table_row *row, const char *flags)
+static void put_text_row(struct line_dump *lines, const struct dumped_row *row, const char *flags)
 {
     struct dump *dump = lines->dump;
     char label[INLINE_LABEL_SIZE] = "-", context[INLINE_LABEL_SIZE] = "-";
@@ -63,7 +63,7 @@ static void put_text_row(struct lines *lines, const struct table_row *row, const
                 dump_function_name(dump, row->scope));
 }
 
-static void put_yaml_row(struct lines *lines, const struct table_row *row, const char *flags)
+static void put_yaml_row(struct line_dump *lines, const struct dumped_row *row, const char *flags)
 {
     struct dump *dump = lines->dump;
     char label[INLINE_LABEL_SIZE];
@@ -89,7 +89,7 @@ static void put_loc_position(struct dump *dump, const struct model_position *pos
     dump_printf(dump, "%u %u %u", position->file + 1, position->line, position->column);
 }
 
-static void put_loc_row(struct dump *dump, const struct table_row *row, const char *flags)
+static void put_loc_row(struct dump *dump, const struct dumped_row *row, const char *flags)
 {
     const struct model *model = dump->model;
     char label[INLINE_LABEL_SIZE];
@@ -108,7 +108,7 @@ static void put_loc_row(struct dump *dump, const struct table_row *row, const ch
     dump_printf(dump, "  // %s %s", model_inline_label(model, row->scope, label), flags);
 }
 
-static void put_row(struct lines *lines, const struct table_row *row)
+static void put_row(struct line_dump *lines, const struct dumped_row *row)
 {
     char flags[FLAGS_SIZE];
     snprintf(flags, sizeof flags, "%c%c%s%s", row->is_statement ? 'S' : '-',
@@ -125,7 +125,8 @@ static void put_row(struct lines *lines, const struct table_row *row)
 
 // The table has a call's row once. An `inlined_at` means the latest `.loc` at that position, so
 // there it comes each time that the code enters the copy. Recurses no deeper than the model nests.
-static void put_sites(struct lines *lines, uint32_t address, uint32_t scope, uint32_t last_scope)
+static void put_sites(struct line_dump *lines, uint32_t address, uint32_t scope,
+                      uint32_t last_scope)
 {
     const struct model *model = lines->dump->model;
     if (scope == MODEL_NONE || model->scopes[scope].parent == MODEL_NONE)
@@ -137,8 +138,8 @@ static void put_sites(struct lines *lines, uint32_t address, uint32_t scope, uin
     put_sites(lines, address, copy->parent, last_scope);
     bool is_statement =
         dump_starts_statement(lines->dump, model_row_in(model, scope, address), copy->parent);
-    put_row(lines, &(struct table_row){address, copy->parent, &copy->call, copy->discriminator,
-                                       site_kind, is_statement, false});
+    put_row(lines, &(struct dumped_row){address, copy->parent, &copy->call, copy->discriminator,
+                                        site_kind, is_statement, false});
     lines->site_rows[scope] = lines->row_count;
 }
 
@@ -177,7 +178,7 @@ static void put_label(struct dump *dump, uint32_t address, uint32_t scope)
     }
 }
 
-static void put_rows(struct lines *lines)
+static void put_rows(struct line_dump *lines)
 {
     struct dump *dump = lines->dump;
     const struct model *model = dump->model;
@@ -194,9 +195,9 @@ static void put_rows(struct lines *lines)
         // Flags are of one instruction, so the next gets a row of its own.
         if (row.flags || last.flags || !model_rows_match(&row, &last)) {
             put_sites(lines, address, row.scope, last.scope);
-            put_row(lines, &(struct table_row){address, row.scope, &row.position, row.discriminator,
-                                               dump_row_kind(&row), row.flags & ROW_STATEMENT,
-                                               row.flags & ROW_CALL});
+            put_row(lines, &(struct dumped_row){address, row.scope, &row.position,
+                                                row.discriminator, dump_row_kind(&row),
+                                                row.flags & ROW_STATEMENT, row.flags & ROW_CALL});
         }
         last = row;
         if (dump->options->loc) {
@@ -216,7 +217,7 @@ bool dump_lines(const struct model *model, const struct dump_options *options, F
     if (!dump)
         return false;
     g_autofree uint32_t *site_rows = g_new0(uint32_t, model->scope_count);
-    struct lines lines = {.dump = dump, .site_rows = site_rows};
+    struct line_dump lines = {.dump = dump, .site_rows = site_rows};
     if (options->loc)
         put_loc_header(dump);
     else if (!options->yaml)

@@ -44,13 +44,13 @@ void folded_append(GString *out, const struct profile *profile)
     g_tree_foreach(sums, append_line, out);
 }
 
-struct change {
+struct function_change {
     const char *name;
     uint64_t self[SIDE_COUNT], total[SIDE_COUNT];
     size_t last_stack; // so that a function that is twice in one stack counts once
 };
 
-struct comparison {
+struct profile_comparison {
     struct arena *arena;
     GHashTable *by_name;
     GPtrArray *changes;
@@ -58,19 +58,19 @@ struct comparison {
     uint64_t whole[SIDE_COUNT];
 };
 
-static struct change *change_for(struct comparison *comparison, const char *name)
+static struct function_change *change_for(struct profile_comparison *comparison, const char *name)
 {
-    struct change *change = g_hash_table_lookup(comparison->by_name, name);
+    struct function_change *change = g_hash_table_lookup(comparison->by_name, name);
     if (change)
         return change;
-    change = ARENA_NEW(comparison->arena, struct change, 1);
+    change = ARENA_NEW(comparison->arena, struct function_change, 1);
     change->name = name;
     g_hash_table_insert(comparison->by_name, (void *)name, change);
     g_ptr_array_add(comparison->changes, change);
     return change;
 }
 
-static bool read_stack(struct comparison *comparison, enum side side, char *line)
+static bool read_stack(struct profile_comparison *comparison, enum side side, char *line)
 {
     char *weight = strrchr(line, ' ');
     uint64_t gas = 0;
@@ -81,7 +81,7 @@ static bool read_stack(struct comparison *comparison, enum side side, char *line
     comparison->whole[side] += gas;
     comparison->stacks++;
     while (line) {
-        struct change *change = change_for(comparison, strsep(&line, ";"));
+        struct function_change *change = change_for(comparison, strsep(&line, ";"));
         change->total[side] += change->last_stack == comparison->stacks ? 0 : gas;
         change->self[side] += line ? 0 : gas;
         change->last_stack = comparison->stacks;
@@ -89,7 +89,7 @@ static bool read_stack(struct comparison *comparison, enum side side, char *line
     return true;
 }
 
-static bool read_side(struct comparison *comparison, enum side side, const char *text,
+static bool read_side(struct profile_comparison *comparison, enum side side, const char *text,
                       GError **error)
 {
     char *rest = arena_strdup(comparison->arena, text + text_byte_order_mark(text, strlen(text)));
@@ -114,7 +114,8 @@ static int larger_first(int64_t a, int64_t b)
 
 static int most_changed_first(const void *left, const void *right)
 {
-    const struct change *a = *(struct change *const *)left, *b = *(struct change *const *)right;
+    const struct function_change *a = *(struct function_change *const *)left,
+                                 *b = *(struct function_change *const *)right;
     int order = larger_first(difference(a->self), difference(b->self));
     order = order ? order : larger_first(difference(a->total), difference(b->total));
     return order ? order : strcmp(a->name, b->name);
@@ -126,7 +127,7 @@ static void append_gas(GString *out, const uint64_t gas[SIDE_COUNT])
                            gas[AFTER], difference(gas));
 }
 
-static void append_changes(GString *out, struct comparison *comparison, size_t top)
+static void append_changes(GString *out, struct profile_comparison *comparison, size_t top)
 {
     const uint64_t *whole = comparison->whole;
     g_string_append_printf(out, "Before: %" PRIu64 " gas. Change: %+" PRId64 " gas (%+.1f%%)\n",
@@ -134,7 +135,7 @@ static void append_changes(GString *out, struct comparison *comparison, size_t t
                            100.0 * (double)difference(whole) / (double)MAX(whole[BEFORE], 1));
     g_ptr_array_sort(comparison->changes, most_changed_first);
     for (size_t i = 0; i < MIN(top, comparison->changes->len); i++) {
-        const struct change *change = comparison->changes->pdata[i];
+        const struct function_change *change = comparison->changes->pdata[i];
         if (!difference(change->self) && !difference(change->total))
             break;
         if (i == 0) {
@@ -155,7 +156,7 @@ bool folded_append_comparison(GString *out, const char *before, const char *afte
     g_autoptr(arena) arena = arena_create();
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) changes = g_ptr_array_new();
-    struct comparison comparison = {.arena = arena, .by_name = by_name, .changes = changes};
+    struct profile_comparison comparison = {.arena = arena, .by_name = by_name, .changes = changes};
     if (!read_side(&comparison, BEFORE, before, error) ||
         !read_side(&comparison, AFTER, after, error))
         return false;

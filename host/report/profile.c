@@ -6,7 +6,7 @@
 #include "host/model/twins.h"
 
 // A stack that also knows the line of each of its frames.
-struct place {
+struct lined_stack {
     uint32_t parent;
     uint32_t stack;
     uint32_t line; // an index into the lines, or MODEL_NONE
@@ -25,7 +25,7 @@ struct interned {
     GHashTable *indexes;
 };
 
-struct key {
+struct interning_key {
     uint64_t parts[3];
 };
 
@@ -38,7 +38,7 @@ struct recent {
     struct anchor result;
 };
 
-struct builder {
+struct profile_builder {
     bool library_depth;
     GStringChunk *names;
     struct interned functions, lines, stacks, places;
@@ -48,13 +48,13 @@ struct builder {
 
 static guint key_hash(const void *key)
 {
-    const uint64_t *parts = ((const struct key *)key)->parts;
+    const uint64_t *parts = ((const struct interning_key *)key)->parts;
     return (guint)((parts[0] * 1000003 + parts[1]) * 1000003 + parts[2]);
 }
 
 static gboolean key_equal(const void *a, const void *b)
 {
-    return memcmp(a, b, sizeof(struct key)) == 0;
+    return memcmp(a, b, sizeof(struct interning_key)) == 0;
 }
 
 static struct interned interned_create(guint element_size)
@@ -70,7 +70,7 @@ static void *interned_finish(struct interned *table, struct arena *arena, size_t
     return arena_adopt_array(arena, table->items);
 }
 
-static uint32_t intern(struct interned *table, struct key key, const void *item)
+static uint32_t intern(struct interned *table, struct interning_key key, const void *item)
 {
     void *known = NULL;
     if (g_hash_table_lookup_extended(table->indexes, &key, NULL, &known))
@@ -80,33 +80,35 @@ static uint32_t intern(struct interned *table, struct key key, const void *item)
     return g_array_append_vals(table->items, item, 1)->len - 1;
 }
 
-static struct place *place_at(const struct builder *builder, uint32_t place)
+static struct lined_stack *place_at(const struct profile_builder *builder, uint32_t place)
 {
-    return &g_array_index(builder->places.items, struct place, place);
+    return &g_array_index(builder->places.items, struct lined_stack, place);
 }
 
 // The place below `parent` that is at `line` of `file` in `function`.
-static uint32_t push(struct builder *builder, uint32_t parent, struct profile_entry function,
-                     uint32_t file, uint32_t line)
+static uint32_t push(struct profile_builder *builder, uint32_t parent,
+                     struct profile_entry function, uint32_t file, uint32_t line)
 {
     function.name = g_string_chunk_insert_const(builder->names, function.name);
-    struct key function_key = {{(uintptr_t)function.name, function.file, function.line}};
+    struct interning_key function_key = {{(uintptr_t)function.name, function.file, function.line}};
     struct profile_stack stack = {
         .parent = place_at(builder, parent)->stack,
         .function = intern(&builder->functions, function_key, &function),
     };
     struct profile_entry entry = {.name = function.name, .file = file, .line = line};
-    struct place place = {
+    struct lined_stack place = {
         .parent = parent,
-        .stack = intern(&builder->stacks, (struct key){{stack.parent, stack.function}}, &stack),
+        .stack = intern(&builder->stacks, (struct interning_key){{stack.parent, stack.function}},
+                        &stack),
         .line = file == MODEL_NONE || line == 0
                     ? MODEL_NONE
-                    : intern(&builder->lines, (struct key){{file, line}}, &entry),
+                    : intern(&builder->lines, (struct interning_key){{file, line}}, &entry),
     };
-    return intern(&builder->places, (struct key){{parent, place.stack, place.line}}, &place);
+    return intern(&builder->places, (struct interning_key){{parent, place.stack, place.line}},
+                  &place);
 }
 
-static struct anchor push_frame(struct builder *builder, struct anchor anchor,
+static struct anchor push_frame(struct profile_builder *builder, struct anchor anchor,
                                 const struct report_program *program, uint32_t scope,
                                 const struct model_position *position)
 {
@@ -121,7 +123,7 @@ static struct anchor push_frame(struct builder *builder, struct anchor anchor,
 }
 
 // The frames of the site's context, and then those from its compiled function down to `scope`.
-static struct anchor push_frames(struct builder *builder, const struct report_site *site,
+static struct anchor push_frames(struct profile_builder *builder, const struct report_site *site,
                                  uint32_t scope, const struct model_position *position)
 {
     if (scope == MODEL_NONE)
@@ -143,7 +145,7 @@ static struct anchor push_frames(struct builder *builder, const struct report_si
 }
 
 // Gives a frame to code that has none to show.
-static uint32_t place_of(struct builder *builder, struct anchor anchor,
+static uint32_t place_of(struct profile_builder *builder, struct anchor anchor,
                          const struct report_program *program, const struct model_row *row)
 {
     if (anchor.in_function)
@@ -158,7 +160,7 @@ static uint32_t place_of(struct builder *builder, struct anchor anchor,
 }
 
 // Shared code whose caller does not tell which function it is counts for none of them alone.
-static struct anchor enter_any_twin(struct builder *builder, const struct report_site *site)
+static struct anchor enter_any_twin(struct profile_builder *builder, const struct report_site *site)
 {
     const struct model *model = site->program->model;
     struct anchor outer = builder->anchors[site->context];
@@ -174,7 +176,7 @@ static struct anchor enter_any_twin(struct builder *builder, const struct report
     return (struct anchor){push(builder, outer.place, function, MODEL_NONE, 0), true};
 }
 
-static struct anchor enter(struct builder *builder, const struct report_site *site)
+static struct anchor enter(struct profile_builder *builder, const struct report_site *site)
 {
     if (site->row)
         return push_frames(builder, site, site->row->scope, &site->row->position);
@@ -198,7 +200,7 @@ static void add_cost(struct cost *sum, struct cost cost)
     sum->instructions += cost.instructions;
 }
 
-static void place_samples(struct builder *builder, const struct report *report)
+static void place_samples(struct profile_builder *builder, const struct report *report)
 {
     const struct report_site *calls = &g_array_index(report->contexts, struct report_site, 0);
     struct anchor *anchors = builder->anchors;
@@ -230,7 +232,7 @@ static void charge(struct profile_entry *entries, uint32_t *seen, uint32_t entry
         add_cost(&entries[entry].self, cost);
 }
 
-static void add_up(struct profile *profile, const struct place *places, size_t place_count)
+static void add_up(struct profile *profile, const struct lined_stack *places, size_t place_count)
 {
     g_autofree uint32_t *seen_functions = g_new0(uint32_t, profile->function_count);
     g_autofree uint32_t *seen_lines = g_new0(uint32_t, profile->line_count);
@@ -251,17 +253,17 @@ static void add_up(struct profile *profile, const struct place *places, size_t p
 struct profile *profile_create(const struct report *report, bool library_depth)
 {
     struct arena *arena = arena_create();
-    struct builder builder = {
+    struct profile_builder builder = {
         .library_depth = library_depth,
         .names = arena_adopt(arena, g_string_chunk_new(4096), (GDestroyNotify)g_string_chunk_free),
         .functions = interned_create(sizeof(struct profile_entry)),
         .lines = interned_create(sizeof(struct profile_entry)),
         .stacks = interned_create(sizeof(struct profile_stack)),
-        .places = interned_create(sizeof(struct place)),
+        .places = interned_create(sizeof(struct lined_stack)),
         .anchors = ARENA_NEW(arena, struct anchor, report->contexts->len),
     };
     struct profile_stack whole = {.parent = MODEL_NONE, .function = MODEL_NONE};
-    struct place outermost = {.parent = MODEL_NONE, .line = MODEL_NONE};
+    struct lined_stack outermost = {.parent = MODEL_NONE, .line = MODEL_NONE};
     g_array_append_val(builder.stacks.items, whole);
     g_array_append_val(builder.places.items, outermost);
     place_samples(&builder, report);
@@ -272,7 +274,7 @@ struct profile *profile_create(const struct report *report, bool library_depth)
     profile->lines = interned_finish(&builder.lines, arena, &profile->line_count);
     profile->stacks = interned_finish(&builder.stacks, arena, &profile->stack_count);
     size_t place_count = 0;
-    const struct place *places = interned_finish(&builder.places, arena, &place_count);
+    const struct lined_stack *places = interned_finish(&builder.places, arena, &place_count);
     add_up(profile, places, place_count);
     return profile;
 }

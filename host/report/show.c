@@ -16,7 +16,7 @@ enum { INDENT = 2, INSTRUCTION_WIDTH = 38 };
 #define SOURCE "\033[33m"
 #define FAINT "\033[2m"
 
-struct listing {
+struct show_printer {
     GString *out;
     const struct model *model;
     struct show_style style;
@@ -28,7 +28,7 @@ struct listing {
 
 // Only a line feed that ends the format ends a line.
 G_GNUC_PRINTF(3, 4)
-static void say(struct listing *listing, const char *colour, const char *format, ...)
+static void say(struct show_printer *listing, const char *colour, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -50,18 +50,18 @@ static const char *file_name(const struct model *model, uint32_t file)
     return model->files[file].origin == ORIGIN_GENERATED ? path : basename(path);
 }
 
-static uint32_t parent_of(const struct listing *listing, uint32_t scope)
+static uint32_t parent_of(const struct show_printer *listing, uint32_t scope)
 {
     return listing->model->scopes[scope].parent;
 }
 
-static bool is_shown(const struct listing *listing, uint32_t scope)
+static bool is_shown(const struct show_printer *listing, uint32_t scope)
 {
     return scope == listing->top || listing->style.library_depth ||
            !model_scope_is_library(listing->model, scope);
 }
 
-static int indent_of(const struct listing *listing, uint32_t scope)
+static int indent_of(const struct show_printer *listing, uint32_t scope)
 {
     int indent = INDENT;
     for (; scope != listing->top; scope = parent_of(listing, scope))
@@ -69,7 +69,7 @@ static int indent_of(const struct listing *listing, uint32_t scope)
     return indent;
 }
 
-static void show_line(struct listing *listing, uint32_t scope, const struct model_position *at)
+static void show_line(struct show_printer *listing, uint32_t scope, const struct model_position *at)
 {
     if (scope == listing->scope && at->file == listing->line.file && at->line == listing->line.line)
         return;
@@ -88,7 +88,7 @@ static void show_line(struct listing *listing, uint32_t scope, const struct mode
 }
 
 // Names the scopes from the last one shown down to `scope`, each under the line that calls it.
-static void open_scope(struct listing *listing, uint32_t scope)
+static void open_scope(struct show_printer *listing, uint32_t scope)
 {
     const struct model *model = listing->model;
     if (scope == listing->top ||
@@ -107,7 +107,7 @@ static void open_scope(struct listing *listing, uint32_t scope)
     listing->named[scope] = true;
 }
 
-static void show_instruction(struct listing *listing, uint32_t address)
+static void show_instruction(struct show_printer *listing, uint32_t address)
 {
     const struct model *model = listing->model;
     const struct model_row *row = model_row_in(model, listing->top, address);
@@ -132,7 +132,7 @@ static void show_instruction(struct listing *listing, uint32_t address)
     say(listing, "", "\n");
 }
 
-static void show_heading(struct listing *listing, const struct model_node *node)
+static void show_heading(struct show_printer *listing, const struct model_node *node)
 {
     const struct model *model = listing->model;
     const struct model_scope *scope = &model->scopes[listing->top];
@@ -159,7 +159,7 @@ void show_append_copies(GString *out, const struct model *model, const GArray *s
     g_autofree bool *named = g_new0(bool, model->scope_count);
     for (guint i = 0; i < scopes->len; i++) {
         uint32_t top = g_array_index(scopes, uint32_t, i);
-        struct listing listing = {out, model, style, top, named, .scope = MODEL_NONE};
+        struct show_printer listing = {out, model, style, top, named, .scope = MODEL_NONE};
         const struct model_node *node = &model_tree(model)->nodes[top];
         g_string_append(out, i ? "\n" : "");
         show_heading(&listing, node);
@@ -174,7 +174,7 @@ void show_append_copies(GString *out, const struct model *model, const GArray *s
 void show_append_everything(GString *out, const struct model *model, struct show_style style)
 {
     g_autofree bool *named = g_new0(bool, model->scope_count);
-    struct listing listing = {out, model, style, MODEL_NONE, named, .scope = MODEL_NONE};
+    struct show_printer listing = {out, model, style, MODEL_NONE, named, .scope = MODEL_NONE};
     for (uint32_t i = 0; i < model->row_count; i++)
         show_instruction(&listing, i * MODEL_INSTRUCTION_SIZE);
 }
@@ -228,7 +228,7 @@ static struct function_size *measure_functions(const struct model *model, struct
 
 void show_append_functions(GString *out, const struct model *model, struct show_style style)
 {
-    struct listing listing = {.out = out, .model = model, .style = style};
+    struct show_printer listing = {.out = out, .model = model, .style = style};
     g_autofree struct function_size *sizes = measure_functions(model, style);
     say(&listing, HEADING, "%26s %17s\n", "Instructions", "Copies");
     say(&listing, HEADING, "%8s %8s %8s %8s %8s  Function\n", "Bytes", "total", "own", "compiled",

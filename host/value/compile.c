@@ -16,8 +16,8 @@ struct compiler {
     const struct value_frame *pinned; // whose registers stand for the live ones, or NULL
 };
 
-static bool emit_word(struct compiler *compiler, const struct node *node);
-static bool emit_address(struct compiler *compiler, const struct node *node);
+static bool emit_word(struct compiler *compiler, const struct expression_node *node);
+static bool emit_address(struct compiler *compiler, const struct expression_node *node);
 
 static void emit_with(struct compiler *compiler, enum fueldbg_op op, uint64_t constant)
 {
@@ -33,13 +33,14 @@ static void emit_require(struct compiler *compiler)
     link_expression_binary(compiler->code, FUELDBG_OP_DIV);
 }
 
-static const struct shape *shape_of(struct compiler *compiler, const struct node *node)
+static const struct shape *shape_of(struct compiler *compiler, const struct expression_node *node)
 {
     struct value *value = evaluate(&compiler->evaluator, node, NULL);
     return value ? value->shape : NULL;
 }
 
-static const struct location *location_of(struct compiler *compiler, const struct node *node)
+static const struct location *location_of(struct compiler *compiler,
+                                          const struct expression_node *node)
 {
     const struct location *location = NULL;
     if (node->kind == NODE_NAME)
@@ -48,7 +49,8 @@ static const struct location *location_of(struct compiler *compiler, const struc
 }
 
 // Pushes the address of what the node is, or refers to, and returns the type there.
-static const struct shape *emit_receiver(struct compiler *compiler, const struct node *node)
+static const struct shape *emit_receiver(struct compiler *compiler,
+                                         const struct expression_node *node)
 {
     const struct shape *shape = shape_of(compiler, node);
     if (!shape || shape->kind != TYPE_REFERENCE)
@@ -68,7 +70,8 @@ static void emit_holds(struct compiler *compiler, const struct shape *shape,
     emit_with(compiler, FUELDBG_OP_EQ, (uint64_t)(variant - shape->members));
 }
 
-static bool emit_member(struct compiler *compiler, const struct node *base, const char *name)
+static bool emit_member(struct compiler *compiler, const struct expression_node *base,
+                        const char *name)
 {
     const struct shape *shape = emit_receiver(compiler, base);
     const struct shape_member *member = shape ? shape_find_member(shape, name) : NULL;
@@ -83,7 +86,7 @@ static bool emit_member(struct compiler *compiler, const struct node *base, cons
     return true;
 }
 
-static bool emit_unwrapped(struct compiler *compiler, const struct node *node)
+static bool emit_unwrapped(struct compiler *compiler, const struct expression_node *node)
 {
     const struct shape *shape = shape_of(compiler, node);
     if (!shape || shape->kind == TYPE_REFERENCE)
@@ -93,7 +96,7 @@ static bool emit_unwrapped(struct compiler *compiler, const struct node *node)
                                     : emit_address(compiler, node);
 }
 
-static bool emit_length(struct compiler *compiler, const struct node *node)
+static bool emit_length(struct compiler *compiler, const struct expression_node *node)
 {
     const struct shape *shape = emit_receiver(compiler, node);
     if (!shape || shape->size == 0 || shape->role == ROLE_STORAGE_KEY)
@@ -109,8 +112,8 @@ static bool emit_length(struct compiler *compiler, const struct node *node)
     return true;
 }
 
-static bool emit_element(struct compiler *compiler, const struct node *base,
-                         const struct node *index)
+static bool emit_element(struct compiler *compiler, const struct expression_node *base,
+                         const struct expression_node *index)
 {
     const struct shape *shape = emit_receiver(compiler, base);
     if (!shape || !shape_is_sequence(shape))
@@ -129,7 +132,7 @@ static bool emit_element(struct compiler *compiler, const struct node *base,
     return true;
 }
 
-static bool emit_address(struct compiler *compiler, const struct node *node)
+static bool emit_address(struct compiler *compiler, const struct expression_node *node)
 {
     const struct location *location = location_of(compiler, node);
     if (compiler->code->too_complex)
@@ -176,8 +179,8 @@ static void emit_contract_check(struct compiler *compiler, const uint8_t *contra
 }
 
 // Pushes `size` bytes at `offset` in the value, which the evaluator made of `node`.
-static bool emit_part(struct compiler *compiler, const struct node *node, struct value *value,
-                      uint64_t offset, unsigned size)
+static bool emit_part(struct compiler *compiler, const struct expression_node *node,
+                      struct value *value, uint64_t offset, unsigned size)
 {
     const uint8_t *contract = compiler->evaluator.context->frame.site.storage_contract;
     if (value_is_computed(value)) {
@@ -208,7 +211,7 @@ static bool emit_part(struct compiler *compiler, const struct node *node, struct
 }
 
 // Compares word by word, where that is what the host's comparison comes to.
-static bool emit_wide_equality(struct compiler *compiler, const struct node *node,
+static bool emit_wide_equality(struct compiler *compiler, const struct expression_node *node,
                                struct value *left, struct value *right)
 {
     const struct shape *shape = left->shape;
@@ -267,7 +270,7 @@ static void emit_overflow_check(struct compiler *compiler, enum operator_kind ki
 }
 
 // Operators look through references.
-static bool emit_operand(struct compiler *compiler, const struct node *node)
+static bool emit_operand(struct compiler *compiler, const struct expression_node *node)
 {
     const struct shape *shape = shape_of(compiler, node);
     if (!shape || shape->kind != TYPE_REFERENCE)
@@ -279,7 +282,7 @@ static bool emit_operand(struct compiler *compiler, const struct node *node)
     return true;
 }
 
-static bool emit_binary(struct compiler *compiler, const struct node *node)
+static bool emit_binary(struct compiler *compiler, const struct expression_node *node)
 {
     static const enum fueldbg_op ops[] = {
         [OPERATOR_OR_ELSE] = FUELDBG_OP_OR_ELSE, [OPERATOR_AND_THEN] = FUELDBG_OP_AND_THEN,
@@ -317,7 +320,7 @@ static bool emit_binary(struct compiler *compiler, const struct node *node)
     return true;
 }
 
-static bool emit_method(struct compiler *compiler, const struct node *node)
+static bool emit_method(struct compiler *compiler, const struct expression_node *node)
 {
     if (g_str_equal(node->name, "as_u64"))
         return emit_operand(compiler, node->left);
@@ -339,7 +342,7 @@ static bool emit_method(struct compiler *compiler, const struct node *node)
     return false;
 }
 
-static bool emit_word(struct compiler *compiler, const struct node *node)
+static bool emit_word(struct compiler *compiler, const struct expression_node *node)
 {
     struct value *value = evaluate(&compiler->evaluator, node, NULL);
     const struct shape *shape = value ? value->shape : NULL;

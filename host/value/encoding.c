@@ -27,7 +27,7 @@ static uint32_t scalar_size(const struct shape *shape)
                : 0;
 }
 
-struct decoder {
+struct value_decoder {
     struct value_context *context;
     enum key_style style;
     struct cursor bytes;
@@ -36,9 +36,9 @@ struct decoder {
     unsigned guesses;
 };
 
-static struct value *decode(struct decoder *decoder, const struct shape *shape);
+static struct value *decode(struct value_decoder *decoder, const struct shape *shape);
 
-static struct value *decode_scalar(struct decoder *decoder, const struct shape *shape)
+static struct value *decode_scalar(struct value_decoder *decoder, const struct shape *shape)
 {
     uint32_t size = scalar_size(shape);
     const uint8_t *bytes = cursor_take(&decoder->bytes, size);
@@ -49,7 +49,7 @@ static struct value *decode_scalar(struct decoder *decoder, const struct shape *
     return value;
 }
 
-static struct value *decode_elements(struct decoder *decoder, const struct shape *shape)
+static struct value *decode_elements(struct value_decoder *decoder, const struct shape *shape)
 {
     const struct shape *element = shape_element(shape);
     bool is_fixed = shape_has_fixed_length(shape);
@@ -75,7 +75,7 @@ static struct value *decode_elements(struct decoder *decoder, const struct shape
     return list;
 }
 
-static struct value *decode_variant(struct decoder *decoder, const struct shape *shape)
+static struct value *decode_variant(struct value_decoder *decoder, const struct shape *shape)
 {
     uint64_t tag = cursor_be(&decoder->bytes, tag_size(decoder->style));
     if (decoder->bytes.overrun || tag >= shape->member_count)
@@ -84,7 +84,7 @@ static struct value *decode_variant(struct decoder *decoder, const struct shape 
     return payload ? value_from_variant(shape, &shape->members[tag], payload) : NULL;
 }
 
-static struct value *decode(struct decoder *decoder, const struct shape *shape)
+static struct value *decode(struct value_decoder *decoder, const struct shape *shape)
 {
     if (++decoder->parts > ENCODING_MAX_PARTS)
         return NULL;
@@ -109,7 +109,8 @@ static struct value *decode(struct decoder *decoder, const struct shape *shape)
 struct value *value_decode(struct value_context *context, const struct shape *shape,
                            const void *data, size_t size, size_t *used_ret)
 {
-    struct decoder decoder = {context, KEYS_ENCODED, .bytes = {.data = data ?: "", .size = size}};
+    struct value_decoder decoder = {context, KEYS_ENCODED,
+                                    .bytes = {.data = data ?: "", .size = size}};
     struct value *value = shape ? decode(&decoder, shape) : NULL;
     if (value && used_ret)
         *used_ret = decoder.bytes.offset;
@@ -133,8 +134,8 @@ struct value *value_decode_hashed(struct value_context *context, const struct sh
                                   enum key_style style, const uint8_t *data, size_t size)
 {
     for (uint64_t length = 0; length <= size; length++) {
-        struct decoder decoder = {context, style, .bytes = {.data = data, .size = size},
-                                  .guessed_length = length};
+        struct value_decoder decoder = {context, style, .bytes = {.data = data, .size = size},
+                                        .guessed_length = length};
         struct value *value = decode(&decoder, shape);
         if (decoder.guesses > 1)
             break;
@@ -146,7 +147,7 @@ struct value *value_decode_hashed(struct value_context *context, const struct sh
     return NULL;
 }
 
-struct encoder {
+struct value_encoder {
     enum key_style style;
     GByteArray *out;
     size_t start, parts;
@@ -160,9 +161,9 @@ static void append_number(GByteArray *out, uint64_t number, size_t size)
     g_byte_array_append(out, word + WORD_SIZE - size, (guint)size);
 }
 
-static bool encode(struct encoder *encoder, struct value *value, GError **error);
+static bool encode(struct value_encoder *encoder, struct value *value, GError **error);
 
-static bool encode_elements(struct encoder *encoder, struct value *list, GError **error)
+static bool encode_elements(struct value_encoder *encoder, struct value *list, GError **error)
 {
     struct elements elements;
     if (!value_elements(list, &elements, error))
@@ -178,7 +179,7 @@ static bool encode_elements(struct encoder *encoder, struct value *list, GError 
     return true;
 }
 
-static bool encode(struct encoder *encoder, struct value *value, GError **error)
+static bool encode(struct value_encoder *encoder, struct value *value, GError **error)
 {
     const struct shape *shape = value->shape;
     uint32_t size = scalar_size(shape);
@@ -216,14 +217,14 @@ static bool encode(struct encoder *encoder, struct value *value, GError **error)
 
 bool value_encode(struct value *value, GByteArray *out, GError **error)
 {
-    return encode(&(struct encoder){KEYS_ENCODED, out, .start = out->len}, value, error);
+    return encode(&(struct value_encoder){KEYS_ENCODED, out, .start = out->len}, value, error);
 }
 
 // A user's own Hash can do anything. Nearly all hash the tag and the fields in order.
 bool value_encode_for_hash(struct value *value, enum key_style style, GByteArray *out,
                            bool *is_guessed, GError **error)
 {
-    struct encoder encoder = {style, out, .start = out->len};
+    struct value_encoder encoder = {style, out, .start = out->len};
     bool is_encoded = encode(&encoder, value, error);
     *is_guessed |= encoder.met_user_type;
     return is_encoded;

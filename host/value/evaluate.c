@@ -8,8 +8,9 @@
 #include "host/value/id_names.h"
 #include "host/value/storage.h"
 
-struct value *evaluator_fail_suggesting(struct evaluator *evaluator, const struct node *node,
-                                        const char *nearest, const char *format, ...)
+struct value *evaluator_fail_suggesting(struct evaluator *evaluator,
+                                        const struct expression_node *node, const char *nearest,
+                                        const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -19,7 +20,7 @@ struct value *evaluator_fail_suggesting(struct evaluator *evaluator, const struc
                    : evaluator_fail(evaluator, node, "%s", message);
 }
 
-struct value *evaluate_name(struct evaluator *evaluator, const struct node *node)
+struct value *evaluate_name(struct evaluator *evaluator, const struct expression_node *node)
 {
     struct value_context *context = evaluator->context;
     const struct location *location;
@@ -59,7 +60,8 @@ const char *nearest_register_name(const char *word)
     return nearest;
 }
 
-static struct value *evaluate_register(struct evaluator *evaluator, const struct node *node)
+static struct value *evaluate_register(struct evaluator *evaluator,
+                                       const struct expression_node *node)
 {
     struct value_context *context = evaluator->context;
     int number = register_from_name(node->name);
@@ -75,14 +77,14 @@ static struct value *evaluate_register(struct evaluator *evaluator, const struct
                         (struct place){.kind = PLACE_REGISTER, .address = (uint64_t)number});
 }
 
-struct value *evaluate_receiver(struct evaluator *evaluator, const struct node *node)
+struct value *evaluate_receiver(struct evaluator *evaluator, const struct expression_node *node)
 {
     return value_past_references(evaluate(evaluator, node, NULL));
 }
 
 const struct shape_member *evaluator_need_member(struct evaluator *evaluator,
-                                                 const struct node *node, const struct shape *shape,
-                                                 const char *name)
+                                                 const struct expression_node *node,
+                                                 const struct shape *shape, const char *name)
 {
     const struct shape_member *member = shape_find_member(shape, name);
     const char *nearest = NULL;
@@ -94,8 +96,9 @@ const struct shape_member *evaluator_need_member(struct evaluator *evaluator,
     return member;
 }
 
-static struct value *evaluate_payload(struct evaluator *evaluator, const struct node *node,
-                                      struct value *base, const struct shape_member *wanted)
+static struct value *evaluate_payload(struct evaluator *evaluator,
+                                      const struct expression_node *node, struct value *base,
+                                      const struct shape_member *wanted)
 {
     const struct shape_member *variant;
     g_autoptr(GError) failure = NULL;
@@ -107,7 +110,7 @@ static struct value *evaluate_payload(struct evaluator *evaluator, const struct 
     return value_member(base, variant);
 }
 
-static struct value *evaluate_field(struct evaluator *evaluator, const struct node *node)
+static struct value *evaluate_field(struct evaluator *evaluator, const struct expression_node *node)
 {
     if (names_storage(evaluator, node->left))
         return evaluate_storage_field(evaluator, node);
@@ -125,7 +128,7 @@ static struct value *evaluate_field(struct evaluator *evaluator, const struct no
 }
 
 struct value *evaluate_index(struct evaluator *evaluator, struct value *base,
-                             const struct node *index)
+                             const struct expression_node *index)
 {
     const struct shape *shape = base->shape;
     if (shape->role == ROLE_STORAGE_KEY)
@@ -154,7 +157,8 @@ struct value *evaluate_index(struct evaluator *evaluator, struct value *base,
     return value_element(base, &elements, at);
 }
 
-static struct value *evaluate_address(struct evaluator *evaluator, const struct node *node)
+static struct value *evaluate_address(struct evaluator *evaluator,
+                                      const struct expression_node *node)
 {
     struct value_context *context = evaluator->context;
     struct value *value = evaluate(evaluator, node->left, NULL);
@@ -168,7 +172,8 @@ static struct value *evaluate_address(struct evaluator *evaluator, const struct 
     return value_from_word(context, &shape_raw_pointer, address);
 }
 
-static struct value *evaluate_dereference(struct evaluator *evaluator, const struct node *node)
+static struct value *evaluate_dereference(struct evaluator *evaluator,
+                                          const struct expression_node *node)
 {
     static const struct shape word_reference = {
         .kind = TYPE_REFERENCE, .name = "&u64", .size = WORD_SIZE, .element = &shape_u64};
@@ -191,7 +196,8 @@ static bool store(struct value *place, struct value *source, GError **error)
     return value_write(place, bytes, error);
 }
 
-static struct value *evaluate_assignment(struct evaluator *evaluator, const struct node *node)
+static struct value *evaluate_assignment(struct evaluator *evaluator,
+                                         const struct expression_node *node)
 {
     struct value *place = evaluate(evaluator, node->left, NULL);
     if (!place)
@@ -205,7 +211,7 @@ static struct value *evaluate_assignment(struct evaluator *evaluator, const stru
     return !evaluator->context->has_target || store(place, source, evaluator->error) ? place : NULL;
 }
 
-static struct value *evaluate_node(struct evaluator *evaluator, const struct node *node,
+static struct value *evaluate_node(struct evaluator *evaluator, const struct expression_node *node,
                                    const struct shape *expected)
 {
     switch (node->kind) {
@@ -238,7 +244,7 @@ static struct value *evaluate_node(struct evaluator *evaluator, const struct nod
     }
 }
 
-struct value *evaluator_label(struct evaluator *evaluator, const struct node *node,
+struct value *evaluator_label(struct evaluator *evaluator, const struct expression_node *node,
                               struct value *value)
 {
     if (value)
@@ -248,7 +254,7 @@ struct value *evaluator_label(struct evaluator *evaluator, const struct node *no
     return value;
 }
 
-struct value *evaluate(struct evaluator *evaluator, const struct node *node,
+struct value *evaluate(struct evaluator *evaluator, const struct expression_node *node,
                        const struct shape *expected)
 {
     struct value *value = evaluate_node(evaluator, node, expected);

@@ -10,25 +10,25 @@
 
 enum { DEFAULT_LENGTH = 4000, MAX_LENGTH = 16 << 20 };
 
-struct printer {
+struct value_printer {
     GString *out;
     struct value_style style;
     size_t limit; // the length of `out` at which lists are cut short
 };
 
-static void print_value(struct printer *printer, struct value *value);
+static void print_value(struct value_printer *printer, struct value *value);
 
-static size_t room_left(const struct printer *printer)
+static size_t room_left(const struct value_printer *printer)
 {
     return printer->limit - MIN(printer->limit, printer->out->len);
 }
 
-static void print_name(struct printer *printer, const char *name, int length)
+static void print_name(struct value_printer *printer, const char *name, int length)
 {
     text_append_one_line(printer->out, name, length);
 }
 
-static bool print_id(struct printer *printer, struct value *value, GError **error)
+static bool print_id(struct value_printer *printer, struct value *value, GError **error)
 {
     struct b256 id;
     if (!value_read(value, 0, sizeof id, id.bytes, error))
@@ -48,7 +48,7 @@ static bool print_id(struct printer *printer, struct value *value, GError **erro
     return true;
 }
 
-static bool print_number(struct printer *printer, struct value *value, GError **error)
+static bool print_number(struct value_printer *printer, struct value *value, GError **error)
 {
     static const struct {
         int base;
@@ -75,7 +75,7 @@ static bool print_number(struct printer *printer, struct value *value, GError **
 }
 
 // A text in quotes, or bytes of no known type as hex.
-static bool print_contents(struct printer *printer, struct value *value, GError **error)
+static bool print_contents(struct value_printer *printer, struct value *value, GError **error)
 {
     bool is_text = shape_is_text(value->shape);
     uint64_t count;
@@ -94,7 +94,7 @@ static bool print_contents(struct printer *printer, struct value *value, GError 
     return true;
 }
 
-static bool print_sequence(struct printer *printer, struct value *value, GError **error)
+static bool print_sequence(struct value_printer *printer, struct value *value, GError **error)
 {
     struct elements elements;
     if (!value_elements(value, &elements, error))
@@ -113,7 +113,7 @@ static bool print_sequence(struct printer *printer, struct value *value, GError 
     return true;
 }
 
-static void print_members(struct printer *printer, struct value *value)
+static void print_members(struct value_printer *printer, struct value *value)
 {
     const struct shape *shape = value->shape;
     for (uint32_t i = 0; i < shape->member_count; i++) {
@@ -132,9 +132,9 @@ static void print_members(struct printer *printer, struct value *value)
 }
 
 // The last `...` stands for the entries that the run has not touched, whose keys nothing tells.
-static void print_map(struct printer *printer, struct value *map)
+static void print_map(struct value_printer *printer, struct value *map)
 {
-    struct map_entries entries = storage_map_entries(map);
+    struct touched_entries entries = storage_map_entries(map);
     print_name(printer, map->shape->name, -1);
     g_string_append(printer->out, " { ");
     for (size_t i = 0; i < entries.count; i++) {
@@ -150,7 +150,7 @@ static void print_map(struct printer *printer, struct value *map)
     g_string_append(printer->out, "... }");
 }
 
-static void print_struct(struct printer *printer, struct value *value)
+static void print_struct(struct value_printer *printer, struct value *value)
 {
     const struct shape *shape = value->shape;
     if (shape->role == ROLE_STORAGE_MAP) {
@@ -169,7 +169,7 @@ static void print_struct(struct printer *printer, struct value *value)
     }
 }
 
-static bool print_enum(struct printer *printer, struct value *value, GError **error)
+static bool print_enum(struct value_printer *printer, struct value *value, GError **error)
 {
     const struct shape *shape = value->shape;
     const struct shape_member *variant;
@@ -194,7 +194,7 @@ static bool print_enum(struct printer *printer, struct value *value, GError **er
     return true;
 }
 
-static bool print_known(struct printer *printer, struct value *value, GError **error)
+static bool print_known(struct value_printer *printer, struct value *value, GError **error)
 {
     const struct shape *shape = value->shape;
     if (shape->kind == TYPE_BOOL || shape->kind == TYPE_UNSIGNED || shape->kind == TYPE_RAW_POINTER)
@@ -234,7 +234,7 @@ static bool print_known(struct printer *printer, struct value *value, GError **e
     }
 }
 
-static void print_value(struct printer *printer, struct value *value)
+static void print_value(struct value_printer *printer, struct value *value)
 {
     g_autoptr(GError) error = NULL;
     if (print_known(printer, value, &error))
@@ -246,7 +246,7 @@ static void print_value(struct printer *printer, struct value *value)
 
 void value_format(struct value *value, const struct value_style *style, GString *out)
 {
-    struct printer printer = {.out = out, .style = style ? *style : (struct value_style){0}};
+    struct value_printer printer = {.out = out, .style = style ? *style : (struct value_style){0}};
     size_t length = printer.style.max_length;
     printer.limit = out->len + (length > 0 ? MIN(length, (size_t)MAX_LENGTH) : DEFAULT_LENGTH);
     print_value(&printer, value);

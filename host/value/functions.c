@@ -23,13 +23,13 @@ struct value *value_of_this_contract(struct value_context *context, const struct
 }
 
 static struct value *this_contract(struct evaluator *evaluator,
-                                   const struct node *arguments G_GNUC_UNUSED)
+                                   const struct expression_node *arguments G_GNUC_UNUSED)
 {
     return value_of_this_contract(evaluator->context, &shape_contract_id);
 }
 
 static struct value *base_asset(struct evaluator *evaluator,
-                                const struct node *arguments G_GNUC_UNUSED)
+                                const struct expression_node *arguments G_GNUC_UNUSED)
 {
     struct value_context *context = evaluator->context;
     const struct named_id *named = id_names_find(context->frame.site.names, BASE_ASSET_NAME);
@@ -45,7 +45,7 @@ static bool is_in_call(const struct value_frame *frame)
 }
 
 static struct value *forwarded_amount(struct evaluator *evaluator,
-                                      const struct node *arguments G_GNUC_UNUSED)
+                                      const struct expression_node *arguments G_GNUC_UNUSED)
 {
     struct value_context *context = evaluator->context;
     if (!is_in_call(&context->frame))
@@ -56,7 +56,7 @@ static struct value *forwarded_amount(struct evaluator *evaluator,
 }
 
 static struct value *forwarded_asset(struct evaluator *evaluator,
-                                     const struct node *arguments G_GNUC_UNUSED)
+                                     const struct expression_node *arguments G_GNUC_UNUSED)
 {
     const struct value_frame *frame = &evaluator->context->frame;
     return is_in_call(frame)
@@ -73,7 +73,7 @@ static bool read_ids(struct value *first, struct value *second, struct b256 ids_
 
 // With no `asset_node`, that of the base asset.
 static struct value *balance(struct evaluator *evaluator, struct value *contract,
-                             const struct node *asset_node)
+                             const struct expression_node *asset_node)
 {
     struct value_context *context = evaluator->context;
     struct value *asset = asset_node ? evaluate_as(evaluator, asset_node, &shape_asset_id)
@@ -92,12 +92,14 @@ static struct value *balance(struct evaluator *evaluator, struct value *contract
     return value_from_word(context, &shape_u64, amount);
 }
 
-static struct value *this_balance(struct evaluator *evaluator, const struct node *arguments)
+static struct value *this_balance(struct evaluator *evaluator,
+                                  const struct expression_node *arguments)
 {
     return balance(evaluator, this_contract(evaluator, NULL), arguments);
 }
 
-static struct value *balance_of(struct evaluator *evaluator, const struct node *arguments)
+static struct value *balance_of(struct evaluator *evaluator,
+                                const struct expression_node *arguments)
 {
     struct value *contract = evaluate_as(evaluator, arguments, &shape_contract_id);
     return contract ? balance(evaluator, contract, arguments->next) : NULL;
@@ -112,7 +114,7 @@ static struct value *minted_asset(struct value *contract, struct value *sub_id)
     return value_from_bytes(contract->context, &shape_asset_id, b256_sha256(ids, sizeof ids).bytes);
 }
 
-static struct value *new_asset(struct evaluator *evaluator, const struct node *arguments)
+static struct value *new_asset(struct evaluator *evaluator, const struct expression_node *arguments)
 {
     struct value *contract = evaluate_as(evaluator, arguments, &shape_contract_id);
     struct value *sub_id = contract ? evaluate_as(evaluator, arguments->next, &shape_b256) : NULL;
@@ -120,7 +122,7 @@ static struct value *new_asset(struct evaluator *evaluator, const struct node *a
 }
 
 static struct value *default_asset(struct evaluator *evaluator,
-                                   const struct node *arguments G_GNUC_UNUSED)
+                                   const struct expression_node *arguments G_GNUC_UNUSED)
 {
     return minted_asset(this_contract(evaluator, NULL),
                         value_from_word(evaluator->context, &shape_b256, 0));
@@ -147,7 +149,8 @@ static const struct shape_member sender_results[] = {{"Ok", &identity, .offset =
 static const struct shape sender_result = ENUM_SHAPE(ROLE_RESULT, "Result<Identity, AuthError>",
                                                      WORD_SIZE + IDENTITY_SIZE, sender_results);
 
-static struct value *sender(struct evaluator *evaluator, const struct node *arguments G_GNUC_UNUSED)
+static struct value *sender(struct evaluator *evaluator,
+                            const struct expression_node *arguments G_GNUC_UNUSED)
 {
     struct value_context *context = evaluator->context;
     const struct value_frame *frame = &context->frame;
@@ -181,13 +184,13 @@ static struct value *of_block(struct value_context *context, bool wants_time)
 }
 
 static struct value *block_height(struct evaluator *evaluator,
-                                  const struct node *arguments G_GNUC_UNUSED)
+                                  const struct expression_node *arguments G_GNUC_UNUSED)
 {
     return of_block(evaluator->context, false);
 }
 
 static struct value *block_time(struct evaluator *evaluator,
-                                const struct node *arguments G_GNUC_UNUSED)
+                                const struct expression_node *arguments G_GNUC_UNUSED)
 {
     return of_block(evaluator->context, true);
 }
@@ -200,7 +203,8 @@ static bool depends_on_library(struct value *value, const GByteArray *counted)
            plain->len != counted->len;
 }
 
-static struct value *hash(struct evaluator *evaluator, const struct node *argument, bool is_keccak)
+static struct value *hash(struct evaluator *evaluator, const struct expression_node *argument,
+                          bool is_keccak)
 {
     struct value_context *context = evaluator->context;
     const struct value_site *site = &context->frame.site;
@@ -226,19 +230,21 @@ static struct value *hash(struct evaluator *evaluator, const struct node *argume
     return value_from_bytes(context, &shape_b256, &digest);
 }
 
-static struct value *hash_sha256(struct evaluator *evaluator, const struct node *arguments)
+static struct value *hash_sha256(struct evaluator *evaluator,
+                                 const struct expression_node *arguments)
 {
     return hash(evaluator, arguments, false);
 }
 
-static struct value *hash_keccak256(struct evaluator *evaluator, const struct node *arguments)
+static struct value *hash_keccak256(struct evaluator *evaluator,
+                                    const struct expression_node *arguments)
 {
     return hash(evaluator, arguments, true);
 }
 
 static const struct function {
     const char *name;
-    struct value *(*run)(struct evaluator *evaluator, const struct node *arguments);
+    struct value *(*run)(struct evaluator *evaluator, const struct expression_node *arguments);
     uint32_t fewest, most;
     const char *takes;
 } functions[] = {
@@ -257,7 +263,7 @@ static const struct function {
     {"balance_of", balance_of, 1, 2, "a contract id and an asset id"},
 };
 
-static const struct function *find_function(const struct node *node)
+static const struct function *find_function(const struct expression_node *node)
 {
     if (node->kind != NODE_CALL)
         return NULL;
@@ -272,12 +278,13 @@ static const struct function *find_function(const struct node *node)
     return NULL;
 }
 
-bool is_function_call(const struct node *node)
+bool is_function_call(const struct expression_node *node)
 {
     return find_function(node);
 }
 
-struct value *evaluate_function_call(struct evaluator *evaluator, const struct node *node)
+struct value *evaluate_function_call(struct evaluator *evaluator,
+                                     const struct expression_node *node)
 {
     const struct function *function = find_function(node);
     if (node->item_count < function->fewest || node->item_count > function->most)

@@ -75,7 +75,7 @@ struct survey {
     char *unwatchable;
 };
 
-static void survey_nodes(struct survey *survey, const struct node *node)
+static void survey_nodes(struct survey *survey, const struct expression_node *node)
 {
     const struct variable_table *table = survey->context->frame.site.table;
     for (; node; node = node->next) {

@@ -46,8 +46,8 @@ struct value {
     const struct shape *shape;
     struct place place;
     const char *name;
-    const char *path;                  // "" where none is needed, and its parts then get none
-    const struct map_entries *entries; // of a StorageMap, once they have been listed
+    const char *path;                      // "" where none is needed, and its parts then get none
+    const struct touched_entries *entries; // of a StorageMap, once they have been listed
 };
 
 struct value_context {

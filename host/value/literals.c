@@ -7,7 +7,7 @@
 #include "host/value/id_names.h"
 #include "host/value/number.h"
 
-bool node_needs_type(const struct evaluator *evaluator, const struct node *node)
+bool node_needs_type(const struct evaluator *evaluator, const struct expression_node *node)
 {
     const struct location *location;
     switch (node->kind) {
@@ -46,7 +46,7 @@ static const struct shape_member *identity_variant(const struct evaluator *evalu
     return given->kind == TYPE_B256 && evaluator->is_input ? shape->members : NULL;
 }
 
-static bool is_written_as(const struct node *node, const struct shape *given,
+static bool is_written_as(const struct expression_node *node, const struct shape *given,
                           const struct shape *shape)
 {
     if (!shape_is_integer(shape))
@@ -54,7 +54,7 @@ static bool is_written_as(const struct node *node, const struct shape *given,
     return node->kind == NODE_NUMBER ? !strchr(node->name, 'u') : shape_is_integer(given);
 }
 
-static struct value *convert_number(struct evaluator *evaluator, const struct node *node,
+static struct value *convert_number(struct evaluator *evaluator, const struct expression_node *node,
                                     struct value *value, const struct shape *shape)
 {
     NUMBER(number);
@@ -65,7 +65,7 @@ static struct value *convert_number(struct evaluator *evaluator, const struct no
                ?: evaluator_fail(evaluator, node, "the value does not fit in %s", shape->name);
 }
 
-struct value *convert_value(struct evaluator *evaluator, const struct node *node,
+struct value *convert_value(struct evaluator *evaluator, const struct expression_node *node,
                             struct value *value, const struct shape *shape)
 {
     struct value_context *context = evaluator->context;
@@ -96,7 +96,7 @@ struct value *convert_value(struct evaluator *evaluator, const struct node *node
     return evaluator_fail(evaluator, node, "expected %s, not %s", shape->name, given->name);
 }
 
-struct value *evaluate_as(struct evaluator *evaluator, const struct node *node,
+struct value *evaluate_as(struct evaluator *evaluator, const struct expression_node *node,
                           const struct shape *shape)
 {
     struct value *value = evaluate(evaluator, node, shape);
@@ -115,7 +115,7 @@ static void set_part(struct value *whole, uint64_t index, struct value *part)
 }
 
 static bool fill(struct evaluator *evaluator, struct value *whole, uint64_t index,
-                 const struct node *item, const struct shape *shape)
+                 const struct expression_node *item, const struct shape *shape)
 {
     struct value *part = evaluate_as(evaluator, item, shape);
     if (part)
@@ -128,7 +128,7 @@ static struct shape *new_shape(struct value_context *context, struct shape shape
     return arena_copy(context->arena, &shape, sizeof shape);
 }
 
-static struct value *bytes_literal(struct evaluator *evaluator, const struct node *node,
+static struct value *bytes_literal(struct evaluator *evaluator, const struct expression_node *node,
                                    const struct shape *expected)
 {
     g_autoptr(GString) digits = g_string_new(node->name);
@@ -142,7 +142,7 @@ static struct value *bytes_literal(struct evaluator *evaluator, const struct nod
                              bytes->len > 0 ? bytes->data : (const void *)"", bytes->len);
 }
 
-static struct value *tuple_literal(struct evaluator *evaluator, const struct node *node,
+static struct value *tuple_literal(struct evaluator *evaluator, const struct expression_node *node,
                                    const struct shape *expected)
 {
     struct value_context *context = evaluator->context;
@@ -153,7 +153,7 @@ static struct value *tuple_literal(struct evaluator *evaluator, const struct nod
         context, (struct shape){.kind = TYPE_TUPLE, .members = members, .member_count = count});
     struct value *tuple = value_from_parts(context, has_type ? expected : own, count);
     g_autoptr(GString) names = g_string_new(NULL);
-    for (const struct node *item = node->items; item; item = item->next, i++) {
+    for (const struct expression_node *item = node->items; item; item = item->next, i++) {
         struct value *part = has_type ? evaluate_as(evaluator, item, expected->members[i].shape)
                                       : evaluate(evaluator, item, NULL);
         if (!part)
@@ -173,7 +173,7 @@ static struct value *tuple_literal(struct evaluator *evaluator, const struct nod
 }
 
 // The number of elements, which `[value; count]` gives by an expression.
-static bool count_elements(struct evaluator *evaluator, const struct node *node,
+static bool count_elements(struct evaluator *evaluator, const struct expression_node *node,
                            uint64_t *count_ret)
 {
     *count_ret = node->item_count;
@@ -186,7 +186,7 @@ static bool count_elements(struct evaluator *evaluator, const struct node *node,
 }
 
 // Its elements have the type of those of `expected`, or else that of the first.
-static struct value *array_literal(struct evaluator *evaluator, const struct node *node,
+static struct value *array_literal(struct evaluator *evaluator, const struct expression_node *node,
                                    const struct shape *expected)
 {
     struct value_context *context = evaluator->context;
@@ -198,7 +198,7 @@ static struct value *array_literal(struct evaluator *evaluator, const struct nod
     struct shape *shape =
         new_shape(context, (struct shape){.kind = TYPE_ARRAY, .count = (uint32_t)count});
     struct value *array = value_from_parts(context, shape, count), *part = NULL;
-    for (const struct node *item = node->items; item; item = item->next, i++) {
+    for (const struct expression_node *item = node->items; item; item = item->next, i++) {
         part = element ? evaluate_as(evaluator, item, element) : evaluate(evaluator, item, NULL);
         if (!part)
             return NULL;
@@ -216,7 +216,7 @@ static struct value *array_literal(struct evaluator *evaluator, const struct nod
     return array;
 }
 
-static struct value *struct_literal(struct evaluator *evaluator, const struct node *node,
+static struct value *struct_literal(struct evaluator *evaluator, const struct expression_node *node,
                                     const struct shape *shape)
 {
     if (shape_has_elements(shape))
@@ -224,7 +224,7 @@ static struct value *struct_literal(struct evaluator *evaluator, const struct no
                               shape_is_text(shape) ? "a text in quotes" : "a list, as in `[1, 2]`");
     struct value *value = value_from_parts(evaluator->context, shape, shape->member_count);
     g_autofree bool *is_given = g_new0(bool, shape->member_count + 1);
-    for (const struct node *item = node->items; item; item = item->next) {
+    for (const struct expression_node *item = node->items; item; item = item->next) {
         const struct shape_member *field =
             evaluator_need_member(evaluator, item, shape, item->label);
         if (!field)
@@ -244,7 +244,7 @@ static struct value *struct_literal(struct evaluator *evaluator, const struct no
     return value;
 }
 
-static struct value *enum_literal(struct evaluator *evaluator, const struct node *node,
+static struct value *enum_literal(struct evaluator *evaluator, const struct expression_node *node,
                                   const struct shape *shape, const char *name)
 {
     const struct shape_member *variant = evaluator_need_member(evaluator, node, shape, name);
@@ -260,13 +260,13 @@ static struct value *enum_literal(struct evaluator *evaluator, const struct node
 
 // `u64::max()`, `b256::zero()`, `u256::from(1)`, `U128::from((0, 1))` and, as it prints,
 // `Address(0x...)`.
-static struct value *number_literal(struct evaluator *evaluator, const struct node *node,
+static struct value *number_literal(struct evaluator *evaluator, const struct expression_node *node,
                                     const struct shape *shape, const char *function)
 {
     if (shape->role == ROLE_U128 && shape->member_count == 2 && node->item_count == 1 &&
         node->items->item_count == 2 && node->items->kind == NODE_TUPLE) {
         struct value *words = value_from_parts(evaluator->context, shape, 2);
-        const struct node *upper = node->items->items;
+        const struct expression_node *upper = node->items->items;
         return fill(evaluator, words, 0, upper, &shape_u64) &&
                        fill(evaluator, words, 1, upper->next, &shape_u64)
                    ? words
@@ -287,7 +287,7 @@ static struct value *number_literal(struct evaluator *evaluator, const struct no
     return value;
 }
 
-static struct value *named_literal(struct evaluator *evaluator, const struct node *node,
+static struct value *named_literal(struct evaluator *evaluator, const struct expression_node *node,
                                    const struct shape *expected)
 {
     g_auto(GStrv) segments = g_strsplit(node->name, "::", -1);
@@ -324,7 +324,7 @@ static struct value *named_literal(struct evaluator *evaluator, const struct nod
                           count > 0 ? node->name : "{ ... }");
 }
 
-struct value *evaluate_literal(struct evaluator *evaluator, const struct node *node,
+struct value *evaluate_literal(struct evaluator *evaluator, const struct expression_node *node,
                                const struct shape *expected)
 {
     struct value_context *context = evaluator->context;

@@ -5,9 +5,9 @@
 #include "host/value/evaluator.h"
 #include "host/value/storage.h"
 
-struct call {
+struct method_call {
     struct evaluator *evaluator;
-    const struct node *node;
+    const struct expression_node *node;
     struct value *receiver;
     const char *variant;
     const struct shape *shape;
@@ -44,7 +44,7 @@ static bool is_anything(const struct shape *shape G_GNUC_UNUSED)
     return true;
 }
 
-static struct value *call_length(const struct call *call)
+static struct value *call_length(const struct method_call *call)
 {
     struct value_context *context = call->evaluator->context;
     struct elements elements;
@@ -83,7 +83,8 @@ static struct value *option_of(struct value_context *context, const struct shape
 }
 
 // The element at `index` or, if that is NULL, at one of the ends.
-static struct value *look_up(const struct call *call, const struct node *index, bool is_last)
+static struct value *look_up(const struct method_call *call, const struct expression_node *index,
+                             bool is_last)
 {
     struct value_context *context = call->evaluator->context;
     struct value *list = call->receiver;
@@ -109,22 +110,22 @@ static struct value *look_up(const struct call *call, const struct node *index, 
     return found ?: evaluator_fail(call->evaluator, call->node, "`%s` is empty", list->path);
 }
 
-static struct value *call_get(const struct call *call)
+static struct value *call_get(const struct method_call *call)
 {
     return look_up(call, call->node->items, false);
 }
 
-static struct value *call_last(const struct call *call)
+static struct value *call_last(const struct method_call *call)
 {
     return look_up(call, NULL, true);
 }
 
-static struct value *call_itself(const struct call *call)
+static struct value *call_itself(const struct method_call *call)
 {
     return call->receiver;
 }
 
-static struct value *call_read_slice(const struct call *call)
+static struct value *call_read_slice(const struct method_call *call)
 {
     struct value *stored = call->receiver;
     struct elements bytes;
@@ -137,7 +138,7 @@ static struct value *call_read_slice(const struct call *call)
     return option_of(stored->context, stored->shape, bytes.count > 0 ? stored : NULL);
 }
 
-static struct value *call_as_variant(const struct call *call)
+static struct value *call_as_variant(const struct method_call *call)
 {
     struct value *receiver = call->receiver;
     const struct shape_member *variant, *wanted = shape_find_member(receiver->shape, call->variant);
@@ -150,7 +151,7 @@ static struct value *call_as_variant(const struct call *call)
                      variant == wanted ? value_member(receiver, variant) : NULL);
 }
 
-static struct value *call_identity_bits(const struct call *call)
+static struct value *call_identity_bits(const struct method_call *call)
 {
     const struct shape_member *variant;
     g_autoptr(GError) failure = NULL;
@@ -160,7 +161,7 @@ static struct value *call_identity_bits(const struct call *call)
                          &shape_b256);
 }
 
-static struct value *call_is_variant(const struct call *call)
+static struct value *call_is_variant(const struct method_call *call)
 {
     struct value_context *context = call->evaluator->context;
     const struct shape_member *variant;
@@ -170,7 +171,7 @@ static struct value *call_is_variant(const struct call *call)
     return value_from_word(context, &shape_bool, strcmp(variant->name, call->variant) == 0);
 }
 
-static struct value *call_unwrap(const struct call *call)
+static struct value *call_unwrap(const struct method_call *call)
 {
     struct value *receiver = call->receiver;
     const struct shape_member *variant, *wanted = shape_unwrapped(receiver->shape);
@@ -184,18 +185,18 @@ static struct value *call_unwrap(const struct call *call)
     return evaluator_fail(call->evaluator, call->node, "`%s` is %s", receiver->path, variant->name);
 }
 
-static struct value *call_convert(const struct call *call)
+static struct value *call_convert(const struct method_call *call)
 {
     return convert_value(call->evaluator, call->node, call->receiver, call->shape);
 }
 
-static struct value *call_field(const struct call *call)
+static struct value *call_field(const struct method_call *call)
 {
     return value_member(call->receiver, shape_find_member(call->receiver->shape, call->variant));
 }
 
 // In Sway this one gives a Result.
-static struct value *call_u128_as_u64(const struct call *call)
+static struct value *call_u128_as_u64(const struct method_call *call)
 {
     uint64_t upper;
     struct value_context *context = call->evaluator->context;
@@ -207,7 +208,7 @@ static struct value *call_u128_as_u64(const struct call *call)
     return option_of(context, &shape_u64, upper == 0 ? call_convert(call) : NULL);
 }
 
-static struct value *call_read(const struct call *call)
+static struct value *call_read(const struct method_call *call)
 {
     struct value *receiver = call->receiver;
     if (receiver->place.kind != PLACE_STORAGE && value_is_known(receiver))
@@ -216,7 +217,7 @@ static struct value *call_read(const struct call *call)
     return receiver;
 }
 
-static struct value *call_try_read(const struct call *call)
+static struct value *call_try_read(const struct method_call *call)
 {
     struct value *stored = call_read(call);
     if (!stored)
@@ -233,7 +234,7 @@ static struct value *call_try_read(const struct call *call)
 static const struct method {
     const char *name;
     bool (*applies)(const struct shape *shape);
-    struct value *(*run)(const struct call *call);
+    struct value *(*run)(const struct method_call *call);
     uint32_t argument_count;
     const char *variant; // or the field
     const struct shape *shape;
@@ -282,10 +283,11 @@ void collect_method_names(const struct shape *shape, GPtrArray *names)
     }
 }
 
-static struct value *run_method(struct evaluator *evaluator, const struct node *node,
+static struct value *run_method(struct evaluator *evaluator, const struct expression_node *node,
                                 bool is_unwrapped);
 
-static struct value *evaluate_method_receiver(struct evaluator *evaluator, const struct node *node)
+static struct value *evaluate_method_receiver(struct evaluator *evaluator,
+                                              const struct expression_node *node)
 {
     static const char *const of_option[] = {"unwrap", "unwrap_or", "is_some", "is_none", NULL};
     if (node->left->kind != NODE_METHOD || !g_strv_contains(of_option, node->name))
@@ -294,7 +296,7 @@ static struct value *evaluate_method_receiver(struct evaluator *evaluator, const
         evaluator_label(evaluator, node->left, run_method(evaluator, node->left, true)));
 }
 
-static struct value *run_method(struct evaluator *evaluator, const struct node *node,
+static struct value *run_method(struct evaluator *evaluator, const struct expression_node *node,
                                 bool is_unwrapped)
 {
     struct value *receiver = evaluate_method_receiver(evaluator, node);
@@ -314,15 +316,15 @@ static struct value *run_method(struct evaluator *evaluator, const struct node *
         if (node->item_count != method->argument_count)
             return evaluator_fail(evaluator, node, "`%s` takes %s", method->name,
                                   method->argument_count ? "one argument" : "no arguments");
-        return method->run(&(struct call){evaluator, node, receiver, method->variant, method->shape,
-                                          is_unwrapped});
+        return method->run(&(struct method_call){evaluator, node, receiver, method->variant,
+                                                 method->shape, is_unwrapped});
     }
     return evaluator_fail_suggesting(evaluator, node, nearest,
                                      "%s has no method `%s` that works without running the program",
                                      receiver->shape->name, node->name);
 }
 
-struct value *evaluate_method(struct evaluator *evaluator, const struct node *node)
+struct value *evaluate_method(struct evaluator *evaluator, const struct expression_node *node)
 {
     return run_method(evaluator, node, false);
 }

@@ -4,8 +4,8 @@
 
 enum { WIDE_BITS = 256, COMPARISON_MAX_PARTS = 1 << 18 };
 
-bool evaluate_operands(struct evaluator *evaluator, const struct node *node, struct value **left,
-                       struct value **right)
+bool evaluate_operands(struct evaluator *evaluator, const struct expression_node *node,
+                       struct value **left, struct value **right)
 {
     if (node_needs_type(evaluator, node->left) && !node_needs_type(evaluator, node->right)) {
         *right = evaluate_receiver(evaluator, node->right);
@@ -18,15 +18,16 @@ bool evaluate_operands(struct evaluator *evaluator, const struct node *node, str
 }
 
 // Padding and spare capacity hold anything, so values are compared part by part.
-struct comparison {
+struct value_comparison {
     bool differs;
     size_t parts;
     GError *failure;
 };
 
-static bool compare(struct comparison *comparison, struct value *left, struct value *right);
+static bool compare(struct value_comparison *comparison, struct value *left, struct value *right);
 
-static bool compare_elements(struct comparison *comparison, struct value *left, struct value *right)
+static bool compare_elements(struct value_comparison *comparison, struct value *left,
+                             struct value *right)
 {
     struct elements a, b;
     if (!value_elements(left, &a, &comparison->failure) ||
@@ -54,7 +55,7 @@ static bool are_comparable(const struct shape *left, const struct shape *right)
            (left->kind == TYPE_TUPLE || g_str_equal(left->name, right->name));
 }
 
-static bool compare(struct comparison *comparison, struct value *left, struct value *right)
+static bool compare(struct value_comparison *comparison, struct value *left, struct value *right)
 {
     const struct shape *shape = left->shape;
     GError **failure = &comparison->failure;
@@ -89,8 +90,9 @@ static bool compare(struct comparison *comparison, struct value *left, struct va
     return true;
 }
 
-static struct value *evaluate_equality(struct evaluator *evaluator, const struct node *node,
-                                       struct value *left, struct value *right)
+static struct value *evaluate_equality(struct evaluator *evaluator,
+                                       const struct expression_node *node, struct value *left,
+                                       struct value *right)
 {
     if (!are_comparable(left->shape, right->shape))
         return evaluator_fail(evaluator, node, "cannot compare %s with %s", left->shape->name,
@@ -99,7 +101,7 @@ static struct value *evaluate_equality(struct evaluator *evaluator, const struct
     g_autoptr(value_context) scratch = value_context_create(&evaluator->context->frame);
     scratch->has_target = evaluator->context->has_target;
     scratch->inputs = evaluator->context->inputs;
-    struct comparison comparison = {0};
+    struct value_comparison comparison = {0};
     if (compare(&comparison, value_create(scratch, left->shape, left->place),
                 value_create(scratch, right->shape, right->place)))
         return value_from_word(evaluator->context, &shape_bool,
@@ -159,7 +161,8 @@ static bool is_narrow(const struct shape *shape)
     return shape->kind == TYPE_UNSIGNED && number_bits(shape) < 64;
 }
 
-static bool goes_with(const struct shape *narrow, const struct node *node, struct value *value)
+static bool goes_with(const struct shape *narrow, const struct expression_node *node,
+                      struct value *value)
 {
     if (node->kind != NODE_NUMBER || value->shape != &shape_u64)
         return is_narrow(value->shape) && number_bits(value->shape) == number_bits(narrow);
@@ -168,7 +171,7 @@ static bool goes_with(const struct shape *narrow, const struct node *node, struc
 }
 
 // The type of under 64 bits that Sway gives the result, or NULL. `<<` and `!` depend on it.
-static const struct shape *narrow_shape(const struct node *node, struct value *left,
+static const struct shape *narrow_shape(const struct expression_node *node, struct value *left,
                                         struct value *right)
 {
     enum operator_kind kind = node->operator_kind;
@@ -182,8 +185,9 @@ static const struct shape *narrow_shape(const struct node *node, struct value *l
                                                                                 : NULL;
 }
 
-static struct value *evaluate_arithmetic(struct evaluator *evaluator, const struct node *node,
-                                         struct value *left, struct value *right)
+static struct value *evaluate_arithmetic(struct evaluator *evaluator,
+                                         const struct expression_node *node, struct value *left,
+                                         struct value *right)
 {
     enum operator_kind kind = node->operator_kind;
     bool on_bools = left->shape->kind == TYPE_BOOL && right->shape->kind == TYPE_BOOL &&
@@ -211,7 +215,7 @@ static struct value *evaluate_arithmetic(struct evaluator *evaluator, const stru
     return result;
 }
 
-static struct value *evaluate_logic(struct evaluator *evaluator, const struct node *node)
+static struct value *evaluate_logic(struct evaluator *evaluator, const struct expression_node *node)
 {
     struct value *left = evaluate_as(evaluator, node->left, &shape_bool);
     if (!left)
@@ -230,7 +234,7 @@ static struct value *evaluate_logic(struct evaluator *evaluator, const struct no
     return value_from_word(evaluator->context, &shape_bool, mpz_sgn(truth) != 0);
 }
 
-struct value *evaluate_binary(struct evaluator *evaluator, const struct node *node)
+struct value *evaluate_binary(struct evaluator *evaluator, const struct expression_node *node)
 {
     enum operator_kind kind = node->operator_kind;
     if (kind == OPERATOR_AND_THEN || kind == OPERATOR_OR_ELSE)
@@ -249,7 +253,7 @@ struct value *evaluate_binary(struct evaluator *evaluator, const struct node *no
     return evaluate_arithmetic(evaluator, node, left, right);
 }
 
-struct value *evaluate_not(struct evaluator *evaluator, const struct node *node)
+struct value *evaluate_not(struct evaluator *evaluator, const struct expression_node *node)
 {
     struct value *operand = evaluate_receiver(evaluator, node->left);
     if (!operand)

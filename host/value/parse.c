@@ -8,7 +8,7 @@
 
 enum { B256_DIGITS = 2 * WIDE_SIZE };
 
-struct parser {
+struct expression_parser {
     struct expression *expression;
     const char *at;
     unsigned depth;
@@ -54,19 +54,19 @@ void *expression_fail(const struct expression *expression, uint32_t offset, GErr
     return NULL;
 }
 
-static uint32_t offset_of(const struct parser *parser)
+static uint32_t offset_of(const struct expression_parser *parser)
 {
     return (uint32_t)(parser->at - parser->expression->text);
 }
 
-static char peek(struct parser *parser)
+static char peek(struct expression_parser *parser)
 {
     while (g_ascii_isspace(*parser->at))
         parser->at++;
     return *parser->at;
 }
 
-static bool accept(struct parser *parser, const char *text)
+static bool accept(struct expression_parser *parser, const char *text)
 {
     peek(parser);
     if (!g_str_has_prefix(parser->at, text))
@@ -75,37 +75,40 @@ static bool accept(struct parser *parser, const char *text)
     return true;
 }
 
-static struct node *fail(struct parser *parser, const char *message)
+static struct expression_node *fail(struct expression_parser *parser, const char *message)
 {
     expression_fail(parser->expression, offset_of(parser), parser->error, "%s", message);
     return NULL;
 }
 
-static struct node *begin(struct parser *parser, enum node_kind kind, struct node *left)
+static struct expression_node *begin(struct expression_parser *parser, enum node_kind kind,
+                                     struct expression_node *left)
 {
     peek(parser);
-    struct node *node = ARENA_NEW(parser->expression->arena, struct node, 1);
+    struct expression_node *node = ARENA_NEW(parser->expression->arena, struct expression_node, 1);
     uint32_t here = offset_of(parser);
-    *node = (struct node){.kind = kind, .start = left ? left->start : here, .focus = here};
+    *node =
+        (struct expression_node){.kind = kind, .start = left ? left->start : here, .focus = here};
     node->left = left;
     return node;
 }
 
 // A long chain such as `a + b + ...` is a tall tree too, and evaluation recurses.
-static struct node *finish(struct parser *parser, struct node *node)
+static struct expression_node *finish(struct expression_parser *parser,
+                                      struct expression_node *node)
 {
     node->end = offset_of(parser);
     while (node->end > node->start && g_ascii_isspace(parser->expression->text[node->end - 1]))
         node->end--;
     node->height = MAX(node->left ? node->left->height : 0, node->right ? node->right->height : 0);
-    for (const struct node *item = node->items; item; item = item->next)
+    for (const struct expression_node *item = node->items; item; item = item->next)
         node->height = MAX(node->height, item->height);
     if (++node->height > EXPRESSION_MAX_DEPTH)
         return fail(parser, "the expression is nested too deeply");
     return node;
 }
 
-static char *take_word(struct parser *parser)
+static char *take_word(struct expression_parser *parser)
 {
     peek(parser);
     if (g_str_has_prefix(parser->at, "r#"))
@@ -135,9 +138,9 @@ static ptrdiff_t count_hex_digits(const char *word)
     return digits;
 }
 
-static struct node *parse_number(struct parser *parser)
+static struct expression_node *parse_number(struct expression_parser *parser)
 {
-    struct node *node = begin(parser, NODE_NUMBER, NULL);
+    struct expression_node *node = begin(parser, NODE_NUMBER, NULL);
     const char *word = node->name = take_word(parser);
     ptrdiff_t hex_digits = count_hex_digits(word);
     if (hex_digits == 0 || hex_digits > B256_DIGITS) {
@@ -165,9 +168,9 @@ static struct node *parse_number(struct parser *parser)
     return finish(parser, node);
 }
 
-static struct node *parse_string(struct parser *parser)
+static struct expression_node *parse_string(struct expression_parser *parser)
 {
-    struct node *node = begin(parser, NODE_STRING, NULL);
+    struct expression_node *node = begin(parser, NODE_STRING, NULL);
     parser->at++;
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GError) mistake = NULL;
@@ -178,23 +181,26 @@ static struct node *parse_string(struct parser *parser)
     return finish(parser, node);
 }
 
-static struct node *parse_binary(struct parser *parser, unsigned least_precedence);
+static struct expression_node *parse_binary(struct expression_parser *parser,
+                                            unsigned least_precedence);
 
-static struct node *parse_labeled(struct parser *parser)
+static struct expression_node *parse_labeled(struct expression_parser *parser)
 {
     const char *label = take_word(parser);
     if (!*label || !accept(parser, ":"))
         return fail(parser, "expected a field's name and `:`");
-    struct node *item = parse_binary(parser, 0);
+    struct expression_node *item = parse_binary(parser, 0);
     if (item)
         item->label = label;
     return item;
 }
 
 // After the opening bracket. One item in parentheses, with no comma, is just that item.
-static struct node *parse_items(struct parser *parser, struct node *node, const char *closing)
+static struct expression_node *parse_items(struct expression_parser *parser,
+                                           struct expression_node *node, const char *closing)
 {
-    for (struct node **link = &node->items; !accept(parser, closing); link = &(*link)->next) {
+    for (struct expression_node **link = &node->items; !accept(parser, closing);
+         link = &(*link)->next) {
         *link = node->kind == NODE_STRUCT ? parse_labeled(parser) : parse_binary(parser, 0);
         if (!*link)
             return NULL;
@@ -216,9 +222,9 @@ static struct node *parse_items(struct parser *parser, struct node *node, const 
     return finish(parser, node);
 }
 
-static struct node *parse_path(struct parser *parser)
+static struct expression_node *parse_path(struct expression_parser *parser)
 {
-    struct node *node = begin(parser, NODE_NAME, NULL);
+    struct expression_node *node = begin(parser, NODE_NAME, NULL);
     accept(parser, "::");
     node->name = take_word(parser);
     while (*node->name && accept(parser, "::")) {
@@ -240,7 +246,7 @@ static struct node *parse_path(struct parser *parser)
     return finish(parser, node);
 }
 
-static struct node *parse_primary(struct parser *parser)
+static struct expression_node *parse_primary(struct expression_parser *parser)
 {
     char first = peek(parser);
     if (g_ascii_isdigit(first))
@@ -252,14 +258,14 @@ static struct node *parse_primary(struct parser *parser)
     if (first == '-')
         return fail(parser, "Sway has no negative numbers");
     if (first == '{') {
-        struct node *unnamed = begin(parser, NODE_STRUCT, NULL);
+        struct expression_node *unnamed = begin(parser, NODE_STRUCT, NULL);
         unnamed->name = "";
         parser->at++;
         return parse_items(parser, unnamed, "}");
     }
     if (!first || !strchr("$([", first))
         return fail(parser, "expected a value");
-    struct node *node = begin(parser, first == '(' ? NODE_TUPLE : NODE_ARRAY, NULL);
+    struct expression_node *node = begin(parser, first == '(' ? NODE_TUPLE : NODE_ARRAY, NULL);
     parser->at++;
     if (first != '$')
         return parse_items(parser, node, first == '(' ? ")" : "]");
@@ -268,9 +274,10 @@ static struct node *parse_primary(struct parser *parser)
     return finish(parser, node);
 }
 
-static struct node *parse_member(struct parser *parser, struct node *left)
+static struct expression_node *parse_member(struct expression_parser *parser,
+                                            struct expression_node *left)
 {
-    struct node *node = begin(parser, NODE_FIELD, left);
+    struct expression_node *node = begin(parser, NODE_FIELD, left);
     node->name = take_word(parser);
     if (!*node->name)
         return fail(parser, "expected a field's name");
@@ -280,44 +287,45 @@ static struct node *parse_member(struct parser *parser, struct node *left)
     return parse_items(parser, node, ")");
 }
 
-static struct node *parse_index(struct parser *parser, struct node *left)
+static struct expression_node *parse_index(struct expression_parser *parser,
+                                           struct expression_node *left)
 {
-    struct node *node = begin(parser, NODE_INDEX, left);
+    struct expression_node *node = begin(parser, NODE_INDEX, left);
     node->right = parse_binary(parser, 0);
     if (!node->right)
         return NULL;
     return accept(parser, "]") ? finish(parser, node) : fail(parser, "expected `]`");
 }
 
-static struct node *parse_unary(struct parser *parser);
+static struct expression_node *parse_unary(struct expression_parser *parser);
 
-static struct node *parse_prefixed(struct parser *parser)
+static struct expression_node *parse_prefixed(struct expression_parser *parser)
 {
     char first = peek(parser);
     if (first == '!' || first == '*' || first == '&') {
         enum node_kind kind = first == '!' ? NODE_NOT : NODE_DEREFERENCE;
-        struct node *node = begin(parser, first == '&' ? NODE_ADDRESS : kind, NULL);
+        struct expression_node *node = begin(parser, first == '&' ? NODE_ADDRESS : kind, NULL);
         parser->at++;
         node->left = parse_unary(parser);
         return node->left ? finish(parser, node) : NULL;
     }
-    struct node *node = parse_primary(parser);
+    struct expression_node *node = parse_primary(parser);
     while (node && (peek(parser) == '.' || peek(parser) == '['))
         node = *parser->at++ == '.' ? parse_member(parser, node) : parse_index(parser, node);
     return node;
 }
 
-static struct node *parse_unary(struct parser *parser)
+static struct expression_node *parse_unary(struct expression_parser *parser)
 {
     if (parser->depth == EXPRESSION_MAX_DEPTH)
         return fail(parser, "the expression is nested too deeply");
     parser->depth++;
-    struct node *node = parse_prefixed(parser);
+    struct expression_node *node = parse_prefixed(parser);
     parser->depth--;
     return node;
 }
 
-static const struct operator_spelling *peek_operator(struct parser *parser)
+static const struct operator_spelling *peek_operator(struct expression_parser *parser)
 {
     peek(parser);
     for (size_t i = 0; i < G_N_ELEMENTS(operators); i++) {
@@ -327,21 +335,22 @@ static const struct operator_spelling *peek_operator(struct parser *parser)
     return NULL;
 }
 
-static bool at_compound_assignment(const struct parser *parser,
+static bool at_compound_assignment(const struct expression_parser *parser,
                                    const struct operator_spelling *spelling)
 {
     return spelling->kind >= OPERATOR_OR && parser->at[strlen(spelling->text)] == '=';
 }
 
-static struct node *parse_binary(struct parser *parser, unsigned least_precedence)
+static struct expression_node *parse_binary(struct expression_parser *parser,
+                                            unsigned least_precedence)
 {
-    struct node *left = parse_unary(parser);
+    struct expression_node *left = parse_unary(parser);
     while (left) {
         const struct operator_spelling *spelling = peek_operator(parser);
         if (!spelling || spelling->precedence < least_precedence ||
             at_compound_assignment(parser, spelling))
             break;
-        struct node *node = begin(parser, NODE_BINARY, left);
+        struct expression_node *node = begin(parser, NODE_BINARY, left);
         node->operator_kind = spelling->kind;
         accept(parser, spelling->text);
         node->right = parse_binary(parser, spelling->precedence + 1);
@@ -350,9 +359,9 @@ static struct node *parse_binary(struct parser *parser, unsigned least_precedenc
     return left;
 }
 
-static struct node *parse_whole(struct parser *parser)
+static struct expression_node *parse_whole(struct expression_parser *parser)
 {
-    struct node *root = parse_binary(parser, 0);
+    struct expression_node *root = parse_binary(parser, 0);
     const struct operator_spelling *spelling = root ? peek_operator(parser) : NULL;
     if (root && (spelling || peek(parser) == '=')) {
         root = begin(parser, NODE_ASSIGN, root);
@@ -378,7 +387,8 @@ struct expression *expression_parse_unlimited(const char *text, GError **error)
     g_autoptr(expression) expression = ARENA_NEW(arena, struct expression, 1);
     expression->arena = arena;
     expression->text = arena_strdup(arena, text);
-    expression->root = parse_whole(&(struct parser){expression, expression->text, 0, error});
+    expression->root =
+        parse_whole(&(struct expression_parser){expression, expression->text, 0, error});
     return expression->root ? g_steal_pointer(&expression) : NULL;
 }
 

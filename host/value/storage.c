@@ -132,37 +132,38 @@ struct value *storage_map_key(struct value *map, const uint8_t *hashed, size_t s
                ?: value_decode_or_bytes(map->context, NULL, hashed + skipped, size - skipped);
 }
 
-static struct map_entry touched_entry(struct value *map, GBytes *hashed)
+static struct touched_entry touched_entry(struct value *map, GBytes *hashed)
 {
     const struct storage_place *place = map->place.storage;
     size_t size;
     const uint8_t *bytes = g_bytes_get_data(hashed, &size);
     uint8_t slot[SLOT_SIZE];
     hash(bytes, size, place->field_id, SLOT_SIZE, slot);
-    struct map_entry entry = {storage_map_key(map, bytes, size),
-                              value_at_slot(map->context, map->shape->element, &place->home, slot)};
+    struct touched_entry entry = {
+        storage_map_key(map, bytes, size),
+        value_at_slot(map->context, map->shape->element, &place->home, slot)};
     g_autofree char *key = value_text(entry.key, NULL);
     entry.value->name = arena_printf(map->context->arena, "[%s]", key);
     entry.value->path = arena_printf(map->context->arena, "%s[%s]", map->path, key);
     return entry;
 }
 
-struct map_entries storage_map_entries(struct value *map)
+struct touched_entries storage_map_entries(struct value *map)
 {
     const struct value_frame *frame = &map->context->frame;
     if (map->place.kind != PLACE_STORAGE || !frame->surroundings || map->context->inputs)
-        return (struct map_entries){0};
+        return (struct touched_entries){0};
     if (map->entries)
         return *map->entries;
     const struct storage_place *place = map->place.storage;
     g_autoptr(GPtrArray) hashed =
         frame->surroundings->list_hashed(frame->target.data, place->home.contract, place->field_id);
     size_t count = hashed ? hashed->len : 0;
-    struct map_entry *items = ARENA_NEW(map->context->arena, struct map_entry, count);
+    struct touched_entry *items = ARENA_NEW(map->context->arena, struct touched_entry, count);
     for (size_t i = 0; i < count; i++)
         items[i] = touched_entry(map, hashed->pdata[i]);
-    map->entries =
-        arena_copy(map->context->arena, &(struct map_entries){items, count}, sizeof *map->entries);
+    map->entries = arena_copy(map->context->arena, &(struct touched_entries){items, count},
+                              sizeof *map->entries);
     return *map->entries;
 }
 

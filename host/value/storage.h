@@ -19,17 +19,17 @@ struct value *storage_map_entry(struct value *map, struct value *key);
 // if they are no value of the map's key type.
 struct value *storage_map_key(struct value *map, const uint8_t *hashed, size_t size);
 
-struct map_entry {
+struct touched_entry {
     struct value *key, *value;
 };
 
 // The entries that the run has touched so far, in the order in which it first did.
-struct map_entries {
-    const struct map_entry *items;
+struct touched_entries {
+    const struct touched_entry *items;
     size_t count;
 };
 
-struct map_entries storage_map_entries(struct value *map);
+struct touched_entries storage_map_entries(struct value *map);
 bool storage_elements(struct value *collection, struct elements *elements, GError **error);
 // Gives an element of a StorageVec its own field id.
 void storage_enter_element(struct value *element, uint64_t index);

@@ -22,7 +22,7 @@ static const char *find_keyword(const char *path)
     return separator && starts_with_storage(separator + 2) ? separator + 2 : NULL;
 }
 
-bool names_storage(const struct evaluator *evaluator, const struct node *node)
+bool names_storage(const struct evaluator *evaluator, const struct expression_node *node)
 {
     const struct location *location;
     return node->kind == NODE_NAME && find_keyword(node->name) &&
@@ -48,7 +48,7 @@ const struct variable *storage_declares(const struct variable_table *table, cons
 }
 
 // An array of struct storage_home. A proxy has one for its own code and one for its target's.
-static GArray *find_homes(struct evaluator *evaluator, const struct node *node)
+static GArray *find_homes(struct evaluator *evaluator, const struct expression_node *node)
 {
     struct value_context *context = evaluator->context;
     const struct value_frame *frame = &context->frame;
@@ -70,7 +70,7 @@ static GArray *find_homes(struct evaluator *evaluator, const struct node *node)
 }
 
 // How the object starts the names of the fields after this node: "" or `space::`.
-static const char *space_prefix(struct evaluator *evaluator, const struct node *node)
+static const char *space_prefix(struct evaluator *evaluator, const struct expression_node *node)
 {
     const char *space = strchr(find_keyword(node->name), ':');
     return space ? arena_printf(evaluator->context->arena, "%s::", space + 2) : "";
@@ -89,7 +89,8 @@ static void collect_fields(const GArray *homes, GPtrArray *names)
     }
 }
 
-void collect_storage_fields(struct evaluator *evaluator, const struct node *node, GPtrArray *names)
+void collect_storage_fields(struct evaluator *evaluator, const struct expression_node *node,
+                            GPtrArray *names)
 {
     const char *prefix = space_prefix(evaluator, node);
     g_autoptr(GPtrArray) all = g_ptr_array_new();
@@ -101,7 +102,8 @@ void collect_storage_fields(struct evaluator *evaluator, const struct node *node
     }
 }
 
-struct value *evaluate_storage_field(struct evaluator *evaluator, const struct node *node)
+struct value *evaluate_storage_field(struct evaluator *evaluator,
+                                     const struct expression_node *node)
 {
     static const struct shape unknown_type = {.kind = TYPE_OPAQUE, .name = "?"};
     struct value_context *context = evaluator->context;

@@ -53,7 +53,7 @@ static inline bool operator_compares(enum operator_kind operator_kind)
     return operator_kind >= OPERATOR_EQUAL && operator_kind <= OPERATOR_GREATER;
 }
 
-struct node {
+struct expression_node {
     enum node_kind kind;
     enum operator_kind operator_kind;
     uint32_t start, end; // in the text
@@ -64,15 +64,15 @@ struct node {
     const uint8_t *bytes;
     uint32_t length;
     const struct shape *shape;
-    struct node *left, *right;
-    struct node *items, *next;
+    struct expression_node *left, *right;
+    struct expression_node *items, *next;
     uint32_t item_count;
 };
 
 struct expression {
     struct arena *arena;
     const char *text;
-    struct node *root;
+    struct expression_node *root;
 };
 
 // Sets an error that shows the expression with a caret at byte `offset`. Returns NULL.

@@ -9,7 +9,7 @@
 // 0.52 each end is {"line": 4, "col": 5}.
 enum depth { IN_DOCUMENT = 1, IN_MAP, IN_ENTRY, IN_RANGE, IN_POINT };
 
-enum key {
+enum map_member {
     KEY_OTHER,
     KEY_PATHS,
     KEY_MAP,
@@ -39,7 +39,7 @@ struct map_reader {
     struct map_entry entry;
     unsigned fields; // how many numbers the entry has had
     unsigned depth;
-    enum key keys[IN_POINT + 1]; // the last key at each depth
+    enum map_member keys[IN_POINT + 1]; // the last key at each depth
     bool has_map;
 };
 
@@ -79,14 +79,14 @@ static int on_key(void *context, const unsigned char *bytes, size_t length)
     for (size_t i = 1; i < G_N_ELEMENTS(names); i++)
         if (length > 0 && *names[i] == *text && strlen(names[i]) == length &&
             memcmp(names[i], text, length) == 0)
-            reader->keys[reader->depth] = (enum key)i;
+            reader->keys[reader->depth] = (enum map_member)i;
     return true;
 }
 
 // Where the number at the reader's place goes; NULL if it is of no interest.
 static uint32_t *field_of(struct map_reader *reader)
 {
-    const enum key *keys = reader->keys;
+    const enum map_member *keys = reader->keys;
     struct map_entry *entry = &reader->entry;
     if (reader->depth == IN_ENTRY)
         return keys[IN_ENTRY] == KEY_PATH ? &entry->path : NULL;

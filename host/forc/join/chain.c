@@ -5,7 +5,7 @@
 #include "host/forc/join/route.h"
 
 // A call that chains record, with the calls that lead to it.
-struct site {
+struct chain_site {
     const struct ir_span *call, *name;
     const char *callee;       // as the source spells it; NULL if it does not
     struct definition named;  // a function of that name that a following span lies in
@@ -19,11 +19,11 @@ struct walk {
     const struct ir_instruction *instruction;
     const struct surroundings *around;
     struct join_place place; // with a range if the last span was a position in that copy
-    struct site *open;       // the last call, if no span in the callee has followed yet
+    struct chain_site *open; // the last call, if no span in the callee has followed yet
     const struct ir_span *declaration;
 };
 
-enum step { STEP_ON, STEP_STOP, STEP_LATER };
+enum walk_decision { STEP_ON, STEP_STOP, STEP_LATER };
 
 static const struct span_home *home_of(const struct placer *placer, const struct ir_span *span)
 {
@@ -48,15 +48,15 @@ struct ir_chain chain_of(const struct ir_module *module, const struct ir_instruc
     return has_only_lines ? module->asm_lines[instruction->target].chain : instruction->chain;
 }
 
-static struct site *find_site(struct placer *placer, const struct site *outer,
-                              const struct ir_span *call, const struct ir_span *name)
+static struct chain_site *find_site(struct placer *placer, const struct chain_site *outer,
+                                    const struct ir_span *call, const struct ir_span *name)
 {
     struct key key = {
         {(uintptr_t)outer, call->file, (uint64_t)call->start << 32 | call->end, name->start}};
-    struct site *site = g_hash_table_lookup(placer->sites, &key);
+    struct chain_site *site = g_hash_table_lookup(placer->sites, &key);
     if (site)
         return site;
-    site = ARENA_NEW(placer->findings, struct site, 1);
+    site = ARENA_NEW(placer->findings, struct chain_site, 1);
     site->call = call;
     // A name that the compiler made up may lie anywhere.
     bool is_inside = name->file == call->file && home_of(placer, name)->definition.function ==
@@ -70,9 +70,9 @@ static struct site *find_site(struct placer *placer, const struct site *outer,
 }
 
 // Returns the call that the chain ends in, with at most a declaration after it.
-static struct site *survey_chain(struct placer *placer, struct ir_chain chain)
+static struct chain_site *survey_chain(struct placer *placer, struct ir_chain chain)
 {
-    struct site *outer = NULL, *open = NULL;
+    struct chain_site *outer = NULL, *open = NULL;
     for (uint32_t i = 0; i < chain.count; i++) {
         const struct ir_span *span = ir_chain_span(placer->module, chain, i);
         if (span->kind != IR_SPAN)
@@ -99,7 +99,7 @@ static struct site *survey_chain(struct placer *placer, struct ir_chain chain)
 void chain_survey(struct placer *placer, uint32_t function)
 {
     const struct ir_module *module = placer->module;
-    struct site *last = NULL;
+    struct chain_site *last = NULL;
     for (uint32_t i = module->functions[function].first; i < module->functions[function].end; i++) {
         const struct ir_instruction *instruction = &module->instructions[i];
         struct ir_chain chain = chain_of(module, instruction);
@@ -151,14 +151,14 @@ static struct definition unlisted_callee(const struct walk *walk)
     return placer_placeholder(walk->placer, is_spelled ? walk->open->callee : caller->name);
 }
 
-static struct written written_of(const struct placer *placer, const struct site *site)
+static struct written written_of(const struct placer *placer, const struct chain_site *site)
 {
     return written_at(placer, home_of(placer, site->call)->definition, site->name->end - 1,
                       site->callee);
 }
 
 // The function that a call is to, if it leads to `callee` itself or through a few others.
-static struct definition caller_of(struct placer *placer, const struct site *site,
+static struct definition caller_of(struct placer *placer, const struct chain_site *site,
                                    struct definition callee)
 {
     return route_find(placer, written_of(placer, site), callee, ROUTE_LONGEST)->via;
@@ -171,7 +171,7 @@ static struct definition callee_by_name(const struct walk *walk)
 {
     enum { MOST = 64 };
     struct placer *placer = walk->placer;
-    const struct site *site = walk->open;
+    const struct chain_site *site = walk->open;
     const GArray *named = placer_definitions(placer, site->callee);
     struct definition found = {0};
     const GPtrArray *typed = written_of(placer, site).callees;
@@ -208,7 +208,7 @@ static struct definition callee_by_name(const struct walk *walk)
 // The function that the open call is to, given what holds the next span, if there is one.
 static struct definition find_callee(const struct walk *walk, const struct span_home *next)
 {
-    struct site *site = walk->open;
+    struct chain_site *site = walk->open;
     struct definition found = next ? next->definition : (struct definition){0};
     if (site->leads_to_unlisted && (!site->named.function || is_generated(site->named)))
         return unlisted_callee(walk);
@@ -284,7 +284,7 @@ static uint32_t find_late_copy(const struct walk *walk, struct definition callee
 
 // Goes down to a function that the chain has reached with no call. If a span came before the gap,
 // that is the argument of a call that the compiler inserted.
-static enum step cross_gap(struct walk *walk, struct definition callee)
+static enum walk_decision cross_gap(struct walk *walk, struct definition callee)
 {
     bool is_inserted = place_has_range(&walk->place);
     if (!is_inserted && !walk->around)
@@ -296,7 +296,7 @@ static enum step cross_gap(struct walk *walk, struct definition callee)
 }
 
 // Makes the walk's copy one of the function that holds a span.
-static enum step reach(struct walk *walk, const struct span_home *home)
+static enum walk_decision reach(struct walk *walk, const struct span_home *home)
 {
     struct placer *placer = walk->placer;
     const struct sway_function *function = home->definition.function;
@@ -365,7 +365,7 @@ static bool has_begun(const struct placer *placer, uint32_t copy,
 // inserted into that callee, or that lost its chain before the callee was inlined.
 static bool is_the_open_call(const struct walk *walk, struct definition callee)
 {
-    struct site *site = walk->open;
+    struct chain_site *site = walk->open;
     if (!site->callee || site->callee == callee.function->name)
         return true;
     if (!site->latest.function && !site->named.function)
@@ -407,10 +407,10 @@ static void finish_open_call(struct walk *walk)
     }
 }
 
-static enum step walk_chain(struct walk *walk, struct ir_chain chain)
+static enum walk_decision walk_chain(struct walk *walk, struct ir_chain chain)
 {
     struct placer *placer = walk->placer;
-    const struct site *outer = NULL;
+    const struct chain_site *outer = NULL;
     for (uint32_t i = 0; i < chain.count; i++) {
         const struct ir_span *span = ir_chain_span(placer->module, chain, i);
         const struct span_home *home = home_of(placer, span);
@@ -420,7 +420,7 @@ static enum step walk_chain(struct walk *walk, struct ir_chain chain)
             walk->declaration = span;
             return STEP_STOP;
         }
-        enum step step = reach(walk, home);
+        enum walk_decision step = reach(walk, home);
         if (step != STEP_ON)
             return step;
         const struct ir_span *name = callee_span(placer, chain, i);

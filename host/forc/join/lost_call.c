@@ -6,7 +6,7 @@
 #include "host/forc/join/run_order.h"
 #include "host/forc/syntax/likeness.h"
 
-enum cost {
+enum choice_cost {
     COST_HOLDS_CONSTANT = -40, // one of the call's constant arguments is written there
     COST_SAME_STATEMENT = -8,
     COST_RUN_AGAIN = 2,
@@ -30,19 +30,19 @@ enum cost {
 
 enum { CALLS_BEHIND = 16, CALLS_AHEAD = 128 };
 
-struct choice {
+struct call_choice {
     int cost;
     uint32_t copy;
     const struct sway_call *call; // NULL in a placeholder
     bool is_detour;
 };
 
-struct search {
+struct call_search {
     struct placer *placer;
     const struct surroundings *around;
     struct definition callee;
     const char *name; // as the call spells it
-    struct choice best;
+    struct call_choice best;
     int rank; // copies are tried in the order in which the code passes through them
 };
 
@@ -63,7 +63,8 @@ static struct join_place claim(struct placer *placer, uint32_t copy, const struc
 }
 
 // Constants keep the spans where they are written.
-static bool holds_constant(const struct search *search, uint32_t copy, const struct sway_call *call)
+static bool holds_constant(const struct call_search *search, uint32_t copy,
+                           const struct sway_call *call)
 {
     enum { MOST = 8 };
     const struct ir_module *module = search->placer->module;
@@ -82,7 +83,7 @@ static bool holds_constant(const struct search *search, uint32_t copy, const str
     return false;
 }
 
-static struct written written_in(const struct search *search, uint32_t copy,
+static struct written written_in(const struct call_search *search, uint32_t copy,
                                  const struct sway_call *call)
 {
     const struct join_copy *caller = placer_copy(search->placer, copy);
@@ -97,8 +98,8 @@ static bool stays_a_call(const struct placer *placer, const struct sway_function
 }
 
 // The choice comes with the cost of its place. This also tells it whether it is a detour.
-static int name_cost(const struct search *search, struct written call, enum identity identity,
-                     struct choice *choice)
+static int name_cost(const struct call_search *search, struct written call, enum identity identity,
+                     struct call_choice *choice)
 {
     static const int costs[] = {[IDENTITY_NONE] = COST_OTHER_NAME,
                                 [IDENTITY_NAMESAKE] = COST_NAMESAKE,
@@ -127,7 +128,7 @@ struct window {
     struct join_range statement; // the one that was running before
 };
 
-static struct window window_of(const struct search *search, uint32_t copy)
+static struct window window_of(const struct call_search *search, uint32_t copy)
 {
     const struct join *join = search->placer->join;
     const struct join_copy *owner = &join->copies[copy];
@@ -201,7 +202,7 @@ static bool awaits_argument(const struct placer *placer, uint32_t copy,
     return false;
 }
 
-static void consider(struct search *search, struct choice choice)
+static void consider(struct call_search *search, struct call_choice choice)
 {
     choice.cost += search->rank;
     if (choice.cost < search->best.cost)
@@ -209,12 +210,12 @@ static void consider(struct search *search, struct choice choice)
 }
 
 // The address of an `abi(...)` cast is worked out again before each call of the contract.
-static void search_address(struct search *search, uint32_t copy, const struct syntax *address)
+static void search_address(struct call_search *search, uint32_t copy, const struct syntax *address)
 {
     const struct sway_function *function = placer_copy(search->placer, copy)->function;
     for (uint32_t i = sway_call_after(function, address->start);
          i < function->call_count && function->calls[i].end <= address->end; i++) {
-        struct choice choice = {COST_RUN_AGAIN, copy, .call = &function->calls[i]};
+        struct call_choice choice = {COST_RUN_AGAIN, copy, .call = &function->calls[i]};
         struct written written = written_in(search, copy, choice.call);
         choice.cost += name_cost(
             search, written, written_identity(search->placer, written, search->callee), &choice);
@@ -223,12 +224,12 @@ static void search_address(struct search *search, uint32_t copy, const struct sy
     }
 }
 
-static void search_copy(struct search *search, uint32_t copy)
+static void search_copy(struct call_search *search, uint32_t copy)
 {
     const struct join_copy *owner = placer_copy(search->placer, copy);
     search->rank++;
     if (placer_is_placeholder(search->placer, owner->function))
-        consider(search, (struct choice){.cost = COST_PLACEHOLDER, .copy = copy});
+        consider(search, (struct call_choice){.cost = COST_PLACEHOLDER, .copy = copy});
 
     struct window window = window_of(search, copy);
     const struct run_order *order = run_order_of(search->placer, owner->function);
@@ -252,7 +253,7 @@ static void search_copy(struct search *search, uint32_t copy)
             continue;
         bool is_near =
             call->name_start >= window.statement.start && call->end <= window.statement.end;
-        struct choice choice = {
+        struct call_choice choice = {
             .cost = is_near ? COST_SAME_STATEMENT : 0, .copy = copy, .call = call};
         cost += name_cost(search, written, identity, &choice);
         cost += is_claimed(search->placer, copy, call) ? COST_CLAIMED : 0;
@@ -270,7 +271,7 @@ static void search_copy(struct search *search, uint32_t copy)
 }
 
 // From `top`, without it, down to `copy`.
-static void search_downwards(struct search *search, uint32_t top, uint32_t copy)
+static void search_downwards(struct call_search *search, uint32_t top, uint32_t copy)
 {
     if (copy == top)
         return;
@@ -278,7 +279,7 @@ static void search_downwards(struct search *search, uint32_t top, uint32_t copy)
     search_copy(search, copy);
 }
 
-static struct join_place take_detour(struct search *search, struct join_place place,
+static struct join_place take_detour(struct call_search *search, struct join_place place,
                                      const struct sway_call *call)
 {
     for (unsigned longest = ROUTE_LONGEST;; longest--) {
@@ -317,7 +318,7 @@ static const char *spelled_name(const struct placer *placer, const struct ir_ins
 struct join_place lost_call_find(struct placer *placer, const struct surroundings *around,
                                  struct definition callee)
 {
-    struct search search = {
+    struct call_search search = {
         placer, around, callee, spelled_name(placer, around->call, callee), {.cost = COST_NONE}, 0};
     uint32_t within = around->within, before = within, after = within;
     if (placer_holds(placer, within, around->before.copy))
@@ -336,7 +337,7 @@ struct join_place lost_call_find(struct placer *placer, const struct surrounding
         search_copy(&search, copy);
     }
 
-    const struct choice *best = &search.best;
+    const struct call_choice *best = &search.best;
     if (best->call) {
         struct join_place place = claim(placer, best->copy, best->call);
         return best->is_detour ? take_detour(&search, place, best->call) : place;

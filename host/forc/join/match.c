@@ -2,7 +2,7 @@
 // nearly as cheap to reach as the best one.
 #include "host/forc/join/match.h"
 
-enum cost {
+enum match_cost {
     COST_SKIP_POSSIBLE = 1,
     COST_UNFORESEEN_CONSTANT = 1,
     COST_FOLDED = 2,
@@ -23,18 +23,18 @@ static const struct width {
 } widths[] = {{32, 24, 1024}, {256, 128, 2048}, {4096, 512, 8192}};
 
 // A match on the way to some place.
-struct step {
+struct match_step {
     uint32_t observation, expectation;
     uint32_t previous;
 };
 
-struct place {
+struct match_state {
     uint32_t next; // the first expectation that is still free
     uint32_t step; // the last match, or IR_NONE
     int64_t cost;
 };
 
-struct search {
+struct match_search {
     const struct expectation *expectations;
     uint32_t expectation_count;
     int64_t *skipped; // skipped[i]: the cost of passing over the first i expectations
@@ -79,15 +79,15 @@ static int match_cost(const struct expectation *expectation, const struct eviden
 
 // Fills `candidates` with the places that matching the observation leads to. Their `step` is still
 // that of the place that they came from. Returns the lowest cost.
-static int64_t find_candidates(struct search *search, const struct evidence *seen)
+static int64_t find_candidates(struct match_search *search, const struct evidence *seen)
 {
-    const struct place *places = (const struct place *)search->places->data;
+    const struct match_state *places = (const struct match_state *)search->places->data;
     uint32_t count = search->places->len, merged = 0, tried = 0;
     int64_t best = INT64_MAX / 2;
     for (uint32_t i = 0; i < count; i++)
         best = MIN(best, places[i].cost + COST_UNEXPLAINED);
 
-    const struct place *from = &places[0];
+    const struct match_state *from = &places[0];
     g_array_set_size(search->candidates, 0);
     for (uint32_t at = from->next; at < search->expectation_count; at++) {
         // Keep the place from which it is cheapest to skip up to here.
@@ -106,7 +106,7 @@ static int64_t find_candidates(struct search *search, const struct evidence *see
         }
         int matching = match_cost(&search->expectations[at], seen);
         if (matching < COST_IMPOSSIBLE) {
-            struct place candidate = {at + 1, from->step, cost + matching};
+            struct match_state candidate = {at + 1, from->step, cost + matching};
             g_array_append_val(search->candidates, candidate);
             best = MIN(best, candidate.cost);
         }
@@ -115,12 +115,13 @@ static int64_t find_candidates(struct search *search, const struct evidence *see
 }
 
 // A place is of no use if an earlier one gets there as cheaply by skipping.
-static bool is_worth_keeping(const struct search *search, const GArray *kept,
-                             const struct place *place, int64_t limit)
+static bool is_worth_keeping(const struct match_search *search, const GArray *kept,
+                             const struct match_state *place, int64_t limit)
 {
     if (place->cost > limit)
         return false;
-    const struct place *last = kept->len ? &g_array_index(kept, struct place, kept->len - 1) : NULL;
+    const struct match_state *last =
+        kept->len ? &g_array_index(kept, struct match_state, kept->len - 1) : NULL;
     return !last ||
            place->cost < last->cost + search->skipped[place->next] - search->skipped[last->next];
 }
@@ -129,29 +130,29 @@ static void drop_dearest(GArray *places)
 {
     uint32_t dearest = 0;
     for (uint32_t i = 1; i < places->len; i++)
-        if (g_array_index(places, struct place, i).cost >=
-            g_array_index(places, struct place, dearest).cost)
+        if (g_array_index(places, struct match_state, i).cost >=
+            g_array_index(places, struct match_state, dearest).cost)
             dearest = i;
     g_array_remove_index(places, dearest);
 }
 
 // Merges the candidates with the old places, which leave the observation unexplained.
-static void advance(struct search *search, uint32_t observation, int64_t best, GArray *kept)
+static void advance(struct match_search *search, uint32_t observation, int64_t best, GArray *kept)
 {
-    const struct place *old = (const struct place *)search->places->data;
-    const struct place *found = (const struct place *)search->candidates->data;
+    const struct match_state *old = (const struct match_state *)search->places->data;
+    const struct match_state *found = (const struct match_state *)search->candidates->data;
     uint32_t old_index = 0, found_index = 0;
     g_array_set_size(kept, 0);
     while (old_index < search->places->len || found_index < search->candidates->len) {
         bool is_match =
             old_index == search->places->len || (found_index < search->candidates->len &&
                                                  found[found_index].next <= old[old_index].next);
-        struct place place = is_match ? found[found_index++] : old[old_index++];
+        struct match_state place = is_match ? found[found_index++] : old[old_index++];
         place.cost += is_match ? 0 : COST_UNEXPLAINED;
         if (!is_worth_keeping(search, kept, &place, best + search->width.cost))
             continue;
         if (is_match) {
-            struct step step = {observation, place.next - 1, place.step};
+            struct match_step step = {observation, place.next - 1, place.step};
             place.step = search->steps->len;
             g_array_append_val(search->steps, step);
         }
@@ -161,10 +162,11 @@ static void advance(struct search *search, uint32_t observation, int64_t best, G
     }
 }
 
-static uint32_t run_search(struct search *search, const GArray *observations, uint32_t *matches_ret)
+static uint32_t run_search(struct match_search *search, const GArray *observations,
+                           uint32_t *matches_ret)
 {
-    g_autoptr(GArray) kept = g_array_new(false, false, sizeof(struct place));
-    struct place start = {0, IR_NONE, 0};
+    g_autoptr(GArray) kept = g_array_new(false, false, sizeof(struct match_state));
+    struct match_state start = {0, IR_NONE, 0};
     g_array_set_size(search->steps, 0);
     g_array_append_vals(g_array_set_size(search->places, 0), &start, 1);
     for (uint32_t i = 0; i < observations->len; i++) {
@@ -176,16 +178,16 @@ static uint32_t run_search(struct search *search, const GArray *observations, ui
 
     // Each kept place is cheaper than skipping from the one before, so the last ends cheapest.
     uint32_t unexplained = observations->len;
-    uint32_t at = g_array_index(search->places, struct place, search->places->len - 1).step;
+    uint32_t at = g_array_index(search->places, struct match_state, search->places->len - 1).step;
     for (; at != IR_NONE; unexplained--) {
-        const struct step *step = &g_array_index(search->steps, struct step, at);
+        const struct match_step *step = &g_array_index(search->steps, struct match_step, at);
         matches_ret[step->observation] = step->expectation;
         at = step->previous;
     }
     return unexplained;
 }
 
-static bool has_contradiction(const struct search *search, const GArray *observations,
+static bool has_contradiction(const struct match_search *search, const GArray *observations,
                               const uint32_t *matches)
 {
     for (uint32_t i = 0; i < observations->len; i++)
@@ -204,15 +206,15 @@ uint32_t match_evidence(const GArray *observations, const GArray *expectations,
         skipped[i + 1] =
             skipped[i] + skip_costs[g_array_index(expectations, struct expectation, i).likelihood];
 
-    g_autoptr(GArray) steps = g_array_new(false, false, sizeof(struct step));
-    g_autoptr(GArray) places = g_array_new(false, false, sizeof(struct place));
-    g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(struct place));
-    struct search search = {.expectations = (const struct expectation *)expectations->data,
-                            .expectation_count = expectations->len,
-                            .skipped = skipped,
-                            .steps = steps,
-                            .places = places,
-                            .candidates = candidates};
+    g_autoptr(GArray) steps = g_array_new(false, false, sizeof(struct match_step));
+    g_autoptr(GArray) places = g_array_new(false, false, sizeof(struct match_state));
+    g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(struct match_state));
+    struct match_search search = {.expectations = (const struct expectation *)expectations->data,
+                                  .expectation_count = expectations->len,
+                                  .skipped = skipped,
+                                  .steps = steps,
+                                  .places = places,
+                                  .candidates = candidates};
     uint32_t unexplained = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(widths); i++) {
         search.width = widths[i];

@@ -2,13 +2,13 @@
 #include "common/bytes.h"
 #include "host/forc/join/evidence.h"
 
-struct registers {
+struct known_registers {
     struct known at[REG_COUNT];
 };
 
 struct observer {
     const struct join *join;
-    struct registers registers;
+    struct known_registers registers;
     GHashTable *at_targets; // from the index of a jump's target to the registers at that jump
 };
 
@@ -134,7 +134,7 @@ static void follow_jumps(struct observer *observer, uint32_t index)
         g_hash_table_insert(observer->at_targets,
                             GUINT_TO_POINTER(index + 1 + far.number + decoded->imm),
                             g_memdup2(&observer->registers, sizeof observer->registers));
-    const struct registers *saved =
+    const struct known_registers *saved =
         g_hash_table_lookup(observer->at_targets, GUINT_TO_POINTER(index + 1));
     if (saved) {
         observer->registers = *saved;

@@ -2,7 +2,7 @@
 
 #include "common/opcode.h"
 
-static const struct operation {
+static const struct ir_operator {
     const char *mnemonic, *sign;
     uint8_t narrow, wide;
 } operations[] = {
@@ -34,18 +34,18 @@ static const struct operation {
     {"state_update_slot", NULL, 0, OP_SUPD},
 };
 
-static struct operation operation_of(const struct ir_instruction *instruction)
+static struct ir_operator operation_of(const struct ir_instruction *instruction)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(operations); i++)
         if (*operations[i].mnemonic == *instruction->mnemonic &&
             g_str_equal(operations[i].mnemonic, instruction->mnemonic))
             return operations[i];
-    return (struct operation){0};
+    return (struct ir_operator){0};
 }
 
 uint8_t ir_opcode(const struct ir_instruction *instruction)
 {
-    struct operation operation = operation_of(instruction);
+    struct ir_operator operation = operation_of(instruction);
     return instruction->op == IR_VM ? operation.wide : operation.narrow;
 }
 

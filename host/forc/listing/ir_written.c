@@ -7,7 +7,7 @@ struct handing {
     uint32_t parameter, next;
 };
 
-struct finder {
+struct write_search {
     struct ir_module *module;
     uint32_t *handed_to; // by the callee's parameter
     GArray *handings;
@@ -50,14 +50,15 @@ static bool only_reads(const struct ir_instruction *user, uint32_t operand)
     }
 }
 
-static void mark_written(struct finder *finder, uint32_t parameter)
+static void mark_written(struct write_search *finder, uint32_t parameter)
 {
     if (!finder->module->instructions[parameter].is_mutable)
         g_array_append_val(finder->pending, parameter);
     finder->module->instructions[parameter].is_mutable = true;
 }
 
-static void note_use(struct finder *finder, const struct ir_instruction *user, uint32_t operand)
+static void note_use(struct write_search *finder, const struct ir_instruction *user,
+                     uint32_t operand)
 {
     const struct ir_module *module = finder->module;
     uint32_t parameter = parameter_behind(module, ir_operand(module, user, operand));
@@ -79,9 +80,9 @@ void ir_find_written_parameters(struct ir_module *module)
         if (module->instructions[i].is_mutable)
             return;
     g_autoptr(arena) arena = arena_create();
-    struct finder finder = {module, ARENA_NEW(arena, uint32_t, module->instruction_count),
-                            arena_array(arena, sizeof(struct handing)),
-                            arena_array(arena, sizeof(uint32_t))};
+    struct write_search finder = {module, ARENA_NEW(arena, uint32_t, module->instruction_count),
+                                  arena_array(arena, sizeof(struct handing)),
+                                  arena_array(arena, sizeof(uint32_t))};
     for (uint32_t i = 0; i < module->instruction_count; i++)
         for (uint32_t operand = 0; operand < module->instructions[i].operand_count; operand++)
             note_use(&finder, &module->instructions[i], operand);

@@ -5,7 +5,7 @@ enum { LEAST_SHARED_PERCENT = 70, KINDS = 256 };
 // How often a body has each kind of token that it has at all, in order of kind.
 struct likeness {
     uint32_t total, length;
-    struct tally {
+    struct kind_count {
         uint32_t kind, count;
     } tallies[];
 };
@@ -60,10 +60,10 @@ static const struct likeness *likeness_of(struct arena *arena, struct item *func
     for (uint32_t i = function->body + 1; i < function->end; i++)
         length += counts[kind_of(&function->module->tokens, i)]++ == 0;
     struct likeness *likeness =
-        arena_alloc(arena, 1, sizeof *likeness + length * sizeof(struct tally));
+        arena_alloc(arena, 1, sizeof *likeness + length * sizeof(struct kind_count));
     for (uint32_t kind = 1; kind < KINDS; kind++) {
         if (counts[kind])
-            likeness->tallies[likeness->length++] = (struct tally){kind, counts[kind]};
+            likeness->tallies[likeness->length++] = (struct kind_count){kind, counts[kind]};
         likeness->total += counts[kind];
     }
     return function->likeness = likeness;
@@ -96,7 +96,7 @@ bool functions_look_alike(struct arena *arena, struct item *left, struct item *r
     const struct likeness *a = likeness_of(arena, left), *b = likeness_of(arena, right);
     uint64_t shared = 0;
     for (uint32_t i = 0, j = 0; i < a->length && j < b->length;) {
-        struct tally x = a->tallies[i], y = b->tallies[j];
+        struct kind_count x = a->tallies[i], y = b->tallies[j];
         shared += x.kind == y.kind ? 2 * (uint64_t)MIN(x.count, y.count) : 0;
         i += x.kind <= y.kind;
         j += y.kind <= x.kind;

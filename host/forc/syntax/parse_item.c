@@ -10,7 +10,7 @@ struct item_list {
     struct item *owner;
 };
 
-struct reader {
+struct item_reader {
     struct parser parser;
     struct module *module;
     struct item_list imports;
@@ -25,7 +25,8 @@ struct decorations {
     uint32_t start; // the byte after the attributes
 };
 
-static struct item *add_item(struct reader *reader, struct item_list *list, enum item_kind kind)
+static struct item *add_item(struct item_reader *reader, struct item_list *list,
+                             enum item_kind kind)
 {
     struct item *item = ARENA_NEW(reader->parser.arena, struct item, 1);
     *item = (struct item){kind,
@@ -40,7 +41,8 @@ static struct item *add_item(struct reader *reader, struct item_list *list, enum
     return item;
 }
 
-static struct item *add_named(struct reader *reader, struct item_list *list, enum item_kind kind)
+static struct item *add_named(struct item_reader *reader, struct item_list *list,
+                              enum item_kind kind)
 {
     struct item *item = add_item(reader, list, kind);
     item->name = parser_take(&reader->parser);
@@ -104,7 +106,7 @@ static void read_decorations(struct parser *parser, struct decorations *decorati
     parser_accept(parser, "pub");
 }
 
-static void read_generics(struct reader *reader, struct item *item)
+static void read_generics(struct item_reader *reader, struct item *item)
 {
     struct parser *parser = &reader->parser;
     struct item_list list = {&item->generics, item};
@@ -122,7 +124,7 @@ static void read_generics(struct reader *reader, struct item *item)
 }
 
 // `{ name: Type, ... }`. Storage and configurables add `= value`, and storage has namespaces.
-static void read_fields(struct reader *reader, struct item_list *list, enum item_kind kind,
+static void read_fields(struct item_reader *reader, struct item_list *list, enum item_kind kind,
                         const char *prefix)
 {
     struct parser *parser = &reader->parser;
@@ -154,7 +156,7 @@ static void read_fields(struct reader *reader, struct item_list *list, enum item
 }
 
 // One tree of a `use`. `path` holds the segments before it.
-static void read_import(struct reader *reader, struct syntax path)
+static void read_import(struct item_reader *reader, struct syntax path)
 {
     struct parser *parser = &reader->parser;
     parser_accept(parser, "::");
@@ -183,10 +185,10 @@ static void read_import(struct reader *reader, struct syntax path)
     parser_leave(parser, outer_limit);
 }
 
-static void read_items(struct reader *reader, struct item_list *list);
+static void read_items(struct item_reader *reader, struct item_list *list);
 
 // A trait or an ABI may have a second block, of methods with bodies.
-static void read_blocks(struct reader *reader, struct item *owner)
+static void read_blocks(struct item_reader *reader, struct item *owner)
 {
     struct parser *parser = &reader->parser;
     struct item_list children = {&owner->children, owner};
@@ -198,7 +200,7 @@ static void read_blocks(struct reader *reader, struct item *owner)
     }
 }
 
-static void read_type_declaration(struct reader *reader, struct item_list *list,
+static void read_type_declaration(struct item_reader *reader, struct item_list *list,
                                   enum item_kind kind)
 {
     struct item *item = add_named(reader, list, kind);
@@ -206,7 +208,7 @@ static void read_type_declaration(struct reader *reader, struct item_list *list,
     read_fields(reader, &(struct item_list){&item->children, item}, ITEM_MEMBER, "");
 }
 
-static void read_function(struct reader *reader, struct item_list *list,
+static void read_function(struct item_reader *reader, struct item_list *list,
                           const struct decorations *decorations)
 {
     struct parser *parser = &reader->parser;
@@ -224,7 +226,7 @@ static void read_function(struct reader *reader, struct item_list *list,
     function->end = parser->at;
 }
 
-static void read_definition(struct reader *reader, struct item_list *list, enum item_kind kind)
+static void read_definition(struct item_reader *reader, struct item_list *list, enum item_kind kind)
 {
     struct parser *parser = &reader->parser;
     struct item *item = add_named(reader, list, kind);
@@ -236,7 +238,7 @@ static void read_definition(struct reader *reader, struct item_list *list, enum 
     item->end = parser->at;
 }
 
-static void read_impl(struct reader *reader, struct item_list *list)
+static void read_impl(struct item_reader *reader, struct item_list *list)
 {
     struct parser *parser = &reader->parser;
     struct item *item = add_item(reader, list, ITEM_IMPL);
@@ -258,7 +260,7 @@ static void read_impl(struct reader *reader, struct item_list *list)
     read_blocks(reader, item);
 }
 
-static void read_trait(struct reader *reader, struct item_list *list)
+static void read_trait(struct item_reader *reader, struct item_list *list)
 {
     struct item *item = add_named(reader, list, ITEM_TRAIT);
     item->end = reader->parser.at;
@@ -279,7 +281,7 @@ static bool accept_before_block(struct parser *parser, const char *keyword)
 }
 
 // What no impl or trait holds.
-static bool read_outer_item(struct reader *reader, struct item_list *list)
+static bool read_outer_item(struct item_reader *reader, struct item_list *list)
 {
     struct parser *parser = &reader->parser;
     if (accept_before_name(parser, "struct"))
@@ -302,7 +304,7 @@ static bool read_outer_item(struct reader *reader, struct item_list *list)
 }
 
 // False if no item follows the decorations.
-static bool read_item(struct reader *reader, struct item_list *list,
+static bool read_item(struct item_reader *reader, struct item_list *list,
                       const struct decorations *decorations)
 {
     struct parser *parser = &reader->parser;
@@ -324,7 +326,7 @@ static bool read_item(struct reader *reader, struct item_list *list,
 }
 
 // Attributes hold across words that are not known, up to a `;`.
-static void read_items(struct reader *reader, struct item_list *list)
+static void read_items(struct item_reader *reader, struct item_list *list)
 {
     struct parser *parser = &reader->parser;
     for (struct decorations decorations = {0}; parser->at < parser->limit;) {
@@ -340,9 +342,10 @@ static void read_items(struct reader *reader, struct item_list *list)
 bool parse_inner_item(struct parser *parser)
 {
     struct item *import = NULL;
-    struct reader reader = {{parser->arena, parser->tokens, parser->at, .limit = parser->limit},
-                            parser->module,
-                            {&import, NULL}};
+    struct item_reader reader = {
+        {parser->arena, parser->tokens, parser->at, .limit = parser->limit},
+        parser->module,
+        {&import, NULL}};
     struct item_list list = {parser->inner_items, NULL};
     struct decorations decorations = {0};
     read_decorations(&reader.parser, &decorations);
@@ -358,7 +361,7 @@ struct module *module_read(struct arena *arena, const char *text, size_t size)
 {
     struct module *module = ARENA_NEW(arena, struct module, 1);
     module->tokens = sway_tokenize(arena, text, size);
-    struct reader reader = {
+    struct item_reader reader = {
         {arena, &module->tokens, .limit = module->tokens.count}, module, {&module->imports, NULL}};
     read_items(&reader, &(struct item_list){&module->items, NULL});
     return module;

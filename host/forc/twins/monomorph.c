@@ -18,10 +18,11 @@ struct monomorphs {
     GHashTable *by_key;
     GHashTable *resolved;     // remembers the resolver's answers, by node
     GHashTable *unused_types; // remembers is_for_unused_type
-    GHashTable *answers; // struct answer, for the same call is met in each copy of its function
+    GHashTable
+        *answers; // struct resolved_callee, for the same call is met in each copy of its function
 };
 
-struct answer {
+struct resolved_callee {
     const struct monomorph *caller;
     const struct syntax *node;
     const struct sway_function *stated;
@@ -31,14 +32,14 @@ struct answer {
 
 static guint hash_answer(const void *data)
 {
-    const struct answer *it = data;
+    const struct resolved_callee *it = data;
     return hash_u64(
         &(uint64_t){(uintptr_t)it->caller * 31 + (uintptr_t)it->node * 7 + (uintptr_t)it->stated});
 }
 
 static gboolean is_same_question(const void *left, const void *right)
 {
-    return memcmp(left, right, offsetof(struct answer, callee)) == 0;
+    return memcmp(left, right, offsetof(struct resolved_callee, callee)) == 0;
 }
 
 static void append_term(GString *key, struct term *term, int *budget)
@@ -383,8 +384,8 @@ static struct monomorph *remembered_callee(struct monomorphs *all, struct monomo
                                            const struct syntax *node,
                                            const struct join_copy *stated, bool is_in_twin)
 {
-    struct answer asked = {caller, node, stated->function, is_in_twin, NULL};
-    const struct answer *known = g_hash_table_lookup(all->answers, &asked);
+    struct resolved_callee asked = {caller, node, stated->function, is_in_twin, NULL};
+    const struct resolved_callee *known = g_hash_table_lookup(all->answers, &asked);
     if (known)
         return known->callee;
     asked.callee = find_callee(all, caller, node, stated, is_in_twin);

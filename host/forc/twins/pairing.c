@@ -12,7 +12,7 @@ enum {
 enum weight { WEIGHT_NONE, WEIGHT_KIND, WEIGHT_SPELLING, WEIGHT_OPERATION = 10 };
 
 // A node, in the order in which nodes are evaluated.
-struct step {
+struct evaluated_node {
     const struct syntax *node;
     uint32_t copy;               // on the side of the kept function
     struct pairing_frame *frame; // on the side of the twin
@@ -26,32 +26,32 @@ struct pairing {
     const struct join *join;
     const struct stated_calls *calls;
     struct monomorphs *monomorphs;
-    GArray *kept, *twin;      // struct step
+    GArray *kept, *twin;      // struct evaluated_node
     GHashTable *counterparts; // from a copy to an array by node
 };
 
-static struct step *step_at(const GArray *steps, uint32_t index)
+static struct evaluated_node *step_at(const GArray *steps, uint32_t index)
 {
-    return &g_array_index(steps, struct step, index);
+    return &g_array_index(steps, struct evaluated_node, index);
 }
 
-static void add_steps(GArray *steps, struct step step)
+static void add_steps(GArray *steps, struct evaluated_node step)
 {
     SYNTAX_FOR_EACH (child, step.node->child)
-        add_steps(steps, (struct step){child, step.copy, step.frame, .partner = IR_NONE});
+        add_steps(steps, (struct evaluated_node){child, step.copy, step.frame, .partner = IR_NONE});
     g_array_append_val(steps, step);
 }
 
 static void add_copy(const struct pairing *pairing, GArray *steps, uint32_t copy)
 {
     const struct syntax *body = pairing->join->copies[copy].function->item->signature->body;
-    add_steps(steps, (struct step){body, copy, .partner = IR_NONE});
+    add_steps(steps, (struct evaluated_node){body, copy, .partner = IR_NONE});
 }
 
 static void add_frame(GArray *steps, struct pairing_frame *frame)
 {
     const struct syntax *body = frame->function->function->item->signature->body;
-    add_steps(steps, (struct step){body, .frame = frame, .partner = IR_NONE});
+    add_steps(steps, (struct evaluated_node){body, .frame = frame, .partner = IR_NONE});
 }
 
 static bool is_named_call(const struct syntax *node)
@@ -94,7 +94,8 @@ static bool pair_one_to_one(struct pairing *pairing)
     return true;
 }
 
-static const struct stated_call *stated_at(const struct pairing *pairing, const struct step *step)
+static const struct stated_call *stated_at(const struct pairing *pairing,
+                                           const struct evaluated_node *step)
 {
     const struct stated_call *call = pairing->calls->by_caller[step->copy];
     while (call && call->node != step->node)
@@ -102,7 +103,8 @@ static const struct stated_call *stated_at(const struct pairing *pairing, const 
     return call;
 }
 
-static struct monomorph *written_at(const struct pairing *pairing, const struct step *step)
+static struct monomorph *written_at(const struct pairing *pairing,
+                                    const struct evaluated_node *step)
 {
     return monomorph_written(pairing->monomorphs, step->frame->function, step->node);
 }
@@ -110,19 +112,20 @@ static struct monomorph *written_at(const struct pairing *pairing, const struct 
 static void find_callees(const struct pairing *pairing)
 {
     for (uint32_t i = 0; i < pairing->kept->len; i++) {
-        struct step *step = step_at(pairing->kept, i);
+        struct evaluated_node *step = step_at(pairing->kept, i);
         const struct stated_call *call = step->node->callee ? stated_at(pairing, step) : NULL;
         step->callee = call ? pairing->join->copies[call->callee].function->item : NULL;
     }
     for (uint32_t i = 0; i < pairing->twin->len; i++) {
-        struct step *step = step_at(pairing->twin, i);
+        struct evaluated_node *step = step_at(pairing->twin, i);
         const struct monomorph *callee =
             is_named_call(step->node) ? written_at(pairing, step) : NULL;
         step->callee = callee ? callee->function->item : NULL;
     }
 }
 
-static enum weight weigh(struct arena *arena, const struct step *kept, const struct step *twin)
+static enum weight weigh(struct arena *arena, const struct evaluated_node *kept,
+                         const struct evaluated_node *twin)
 {
     const struct syntax *a = kept->node, *b = twin->node;
     if (kept->is_opened || twin->is_opened)
@@ -173,7 +176,8 @@ static bool align(struct pairing *pairing)
     return true;
 }
 
-static bool open_call(const struct pairing *pairing, const struct step *step, GArray *steps)
+static bool open_call(const struct pairing *pairing, const struct evaluated_node *step,
+                      GArray *steps)
 {
     if (step->frame) {
         struct pairing_frame helper = {written_at(pairing, step), step->frame, step->node, IR_NONE};
@@ -190,9 +194,9 @@ static bool open_call(const struct pairing *pairing, const struct step *step, GA
 // Puts the callee's steps before each call that has no partner. False if there is none.
 static bool open_helpers(const struct pairing *pairing, GArray **side)
 {
-    GArray *steps = arena_array(pairing->arena, sizeof(struct step));
+    GArray *steps = arena_array(pairing->arena, sizeof(struct evaluated_node));
     for (uint32_t i = 0; i < (*side)->len; i++) {
-        struct step step = *step_at(*side, i);
+        struct evaluated_node step = *step_at(*side, i);
         if (step.partner == IR_NONE && !step.is_opened && is_named_call(step.node))
             step.is_opened = open_call(pairing, &step, steps);
         g_array_append_val(steps, step);
@@ -206,7 +210,7 @@ static bool is_mostly_paired(const GArray *steps)
 {
     uint64_t all = 0, paired = 0;
     for (uint32_t i = 0; i < steps->len; i++) {
-        const struct step *step = step_at(steps, i);
+        const struct evaluated_node *step = step_at(steps, i);
         bool counts = is_operation(step->node) && !step->is_opened;
         all += counts;
         paired += counts && step->partner != IR_NONE;
@@ -229,9 +233,9 @@ static bool pair_loosely(struct pairing *pairing)
 // an assignment stores the value of the one before it.
 static void note_counterparts(struct pairing *pairing)
 {
-    const struct step *next = step_at(pairing->twin, pairing->twin->len - 1);
+    const struct evaluated_node *next = step_at(pairing->twin, pairing->twin->len - 1);
     for (uint32_t i = pairing->kept->len; i-- > 0;) {
-        const struct step *step = step_at(pairing->kept, i), *other = next;
+        const struct evaluated_node *step = step_at(pairing->kept, i), *other = next;
         bool stores = step->node->kind == SYNTAX_LET || step->node->kind == SYNTAX_ASSIGN;
         uint32_t paired = i;
         while (stores && paired > 0 && step_at(pairing->kept, paired)->partner == IR_NONE)
@@ -260,8 +264,8 @@ struct pairing *pairing_create(struct arena *arena, const struct join *join,
         .join = join,
         .calls = calls,
         .monomorphs = monomorphs,
-        .kept = arena_array(arena, sizeof(struct step)),
-        .twin = arena_array(arena, sizeof(struct step)),
+        .kept = arena_array(arena, sizeof(struct evaluated_node)),
+        .twin = arena_array(arena, sizeof(struct evaluated_node)),
         .counterparts = arena_table(arena, NULL, NULL),
     };
     add_copy(pairing, pairing->kept, copy);

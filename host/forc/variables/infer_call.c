@@ -3,21 +3,21 @@
 #include "host/forc/variables/recovery.h"
 
 // A call as a signature sees it.
-struct call {
+struct inferred_call {
     const struct syntax *node; // NULL for one that only the compiler makes
     const struct instance *caller;
     struct term *self;
 };
 
-static struct term *argument_type(const struct call *call, const struct syntax *argument)
+static struct term *argument_type(const struct inferred_call *call, const struct syntax *argument)
 {
     return meaning_of(call->caller, argument)->type;
 }
 
 // Returns the result's type, or NULL if the arguments cannot be those of this function. With
 // `generics_ret` it also takes the arguments to have the parameters' types.
-static struct term *apply(struct recovery *recovery, const struct call *call, struct item *function,
-                          const struct environment **generics_ret)
+static struct term *apply(struct recovery *recovery, const struct inferred_call *call,
+                          struct item *function, const struct environment **generics_ret)
 {
     const struct syntax_function *signature = item_signature(recovery->arena, function);
     struct type_scope scope = type_scope_enter(recovery->declarations, function, call->self);
@@ -107,7 +107,7 @@ static enum access_fit fit_access(const struct recovery *recovery, const struct 
 
 // Looks in impls, then in traits. Returns what the results of those that suit have in common, or
 // NULL if none does.
-static struct term *find_methods(struct recovery *recovery, const struct call *call,
+static struct term *find_methods(struct recovery *recovery, const struct inferred_call *call,
                                  const char *name, GPtrArray *suited)
 {
     static const enum item_kind owners[] = {ITEM_IMPL, ITEM_TRAIT};
@@ -141,7 +141,7 @@ static struct term *find_methods(struct recovery *recovery, const struct call *c
 
 // For a receiver of a type that is not known: the result that a trait declares for the method, if
 // every function of that name is written with the same.
-static struct term *declared_result(struct recovery *recovery, const struct call *call,
+static struct term *declared_result(struct recovery *recovery, const struct inferred_call *call,
                                     const char *name)
 {
     const struct syntax *result = NULL;
@@ -160,7 +160,7 @@ static struct term *declared_result(struct recovery *recovery, const struct call
     return declared ? apply(recovery, call, declared, NULL) : NULL;
 }
 
-static struct term *apply_method(struct recovery *recovery, const struct call *call,
+static struct term *apply_method(struct recovery *recovery, const struct inferred_call *call,
                                  const char *name, struct meaning *meaning)
 {
     g_autoptr(GPtrArray) suited = g_ptr_array_new();
@@ -173,7 +173,7 @@ static struct term *apply_method(struct recovery *recovery, const struct call *c
     return common ? common : term_hole(recovery->arena);
 }
 
-static struct term *infer_intrinsic(struct recovery *recovery, const struct call *call)
+static struct term *infer_intrinsic(struct recovery *recovery, const struct inferred_call *call)
 {
     static const struct {
         const char *name;
@@ -263,7 +263,8 @@ static struct term *infer_abi(struct recovery *recovery, const struct instance *
     return term_is_hole(declared) && own ? term_named(recovery->arena, own) : declared;
 }
 
-static bool has_own_method(struct recovery *recovery, const struct call *call, const char *name)
+static bool has_own_method(struct recovery *recovery, const struct inferred_call *call,
+                           const char *name)
 {
     g_autoptr(GPtrArray) suited = g_ptr_array_new();
     return name && find_methods(recovery, call, name, suited) &&
@@ -271,10 +272,11 @@ static bool has_own_method(struct recovery *recovery, const struct call *call, c
 }
 
 // A method is that of what a reference leads to, unless the reference has it itself.
-static struct call describe_call(struct recovery *recovery, const struct instance *instance,
-                                 const struct syntax *node, const char *name)
+static struct inferred_call describe_call(struct recovery *recovery,
+                                          const struct instance *instance,
+                                          const struct syntax *node, const char *name)
 {
-    struct call call = {node->kind == SYNTAX_FOR ? NULL : node, instance, NULL};
+    struct inferred_call call = {node->kind == SYNTAX_FOR ? NULL : node, instance, NULL};
     if (node->kind == SYNTAX_CALL) {
         call.self = owner_of(instance, node);
     } else {
@@ -289,7 +291,7 @@ struct term *infer_call(struct recovery *recovery, struct instance *instance,
                         const struct syntax *node)
 {
     struct meaning *meaning = meaning_of(instance, node);
-    struct call call = describe_call(recovery, instance, node, node->callee);
+    struct inferred_call call = describe_call(recovery, instance, node, node->callee);
     if (meaning->callee)
         return apply(recovery, &call, meaning->callee, &meaning->callee_generics);
     if (syntax_names_no_function(node))
@@ -314,7 +316,8 @@ GPtrArray *infer_callees(struct recovery *recovery, const struct instance *insta
                          const struct syntax *node, const char *name)
 {
     GPtrArray *suited = g_ptr_array_new();
-    struct call call = node ? describe_call(recovery, instance, node, name) : (struct call){0};
+    struct inferred_call call =
+        node ? describe_call(recovery, instance, node, name) : (struct inferred_call){0};
     if (call.self && term_resolve(call.self)->kind != TERM_HOLE) {
         find_methods(recovery, &call, name, suited);
         return suited;
@@ -339,7 +342,8 @@ GPtrArray *infer_callees(struct recovery *recovery, const struct instance *insta
 }
 
 // The library's function for contract calls takes the method's result and its arguments.
-static const struct environment *remote_generics(struct recovery *recovery, const struct call *call,
+static const struct environment *remote_generics(struct recovery *recovery,
+                                                 const struct inferred_call *call,
                                                  const struct item *function)
 {
     struct type_scope scope = type_scope_enter(recovery->declarations, function, NULL);
@@ -359,7 +363,7 @@ static const struct environment *remote_generics(struct recovery *recovery, cons
 const struct environment *infer_generics(struct recovery *recovery, const struct instance *instance,
                                          const struct syntax *node, struct item *function)
 {
-    struct call call = describe_call(recovery, instance, node, function->name);
+    struct inferred_call call = describe_call(recovery, instance, node, function->name);
     if (node->kind == SYNTAX_METHOD && term_is_abi(call.self))
         return remote_generics(recovery, &call, function);
     const struct environment *generics = NULL;
@@ -371,8 +375,8 @@ const struct environment *infer_generics(struct recovery *recovery, const struct
 
 struct term *infer_iterator_item(struct recovery *recovery, struct term *iterator)
 {
-    struct term *option = term_resolve(
-        apply_method(recovery, &(struct call){.self = iterator}, "next", &(struct meaning){0}));
+    struct term *option = term_resolve(apply_method(
+        recovery, &(struct inferred_call){.self = iterator}, "next", &(struct meaning){0}));
     return option->kind == TERM_NAMED && option->count == 1 ? option->arguments[0]
                                                             : term_hole(recovery->arena);
 }

@@ -21,7 +21,7 @@ struct layouts {
 };
 
 // A type that is being put together.
-struct draft {
+struct type_draft {
     struct type type;
     GString *name;
     GArray *members;
@@ -67,15 +67,15 @@ static const char *name_of(const struct layouts *layouts, uint32_t type)
                               : variable_table_name(layouts->table, type_at(layouts, type)->name);
 }
 
-static struct draft begin_draft(enum type_kind kind)
+static struct type_draft begin_draft(enum type_kind kind)
 {
-    return (struct draft){{.kind = kind, .element = MODEL_NONE},
-                          g_string_new(NULL),
-                          g_array_new(false, false, sizeof(struct type_member))};
+    return (struct type_draft){{.kind = kind, .element = MODEL_NONE},
+                               g_string_new(NULL),
+                               g_array_new(false, false, sizeof(struct type_member))};
 }
 
 // Frees the draft. Gives MODEL_NONE for one that has a hole or passes a limit.
-static uint32_t finish_draft(struct layouts *layouts, struct draft *draft, uint64_t size)
+static uint32_t finish_draft(struct layouts *layouts, struct type_draft *draft, uint64_t size)
 {
     g_autoptr(GString) name = draft->name;
     g_autoptr(GArray) members = draft->members;
@@ -103,7 +103,7 @@ static uint32_t finish_draft(struct layouts *layouts, struct draft *draft, uint6
 }
 
 // A NULL name gives the member's number.
-static void add_member(struct layouts *layouts, struct draft *draft, const char *name,
+static void add_member(struct layouts *layouts, struct type_draft *draft, const char *name,
                        uint32_t type)
 {
     char number[12];
@@ -118,7 +118,7 @@ static bool is_unit(const struct type *type)
 }
 
 // Fields start at words. A payload lies at the end of the room for the largest, after the tag.
-static uint64_t place_members(const struct layouts *layouts, struct draft *draft)
+static uint64_t place_members(const struct layouts *layouts, struct type_draft *draft)
 {
     struct type_member *members = (struct type_member *)(void *)draft->members->data;
     bool is_enum = draft->type.kind == TYPE_ENUM;
@@ -154,7 +154,7 @@ static uint32_t make_primitive(struct layouts *layouts, enum primitive primitive
         [PRIMITIVE_RAW_SLICE] = {TYPE_SLICE, .size = 16},
         [PRIMITIVE_STR] = {TYPE_STRING, .size = 16},
     };
-    struct draft draft = begin_draft(primitives[primitive].kind);
+    struct type_draft draft = begin_draft(primitives[primitive].kind);
     draft.type.count = primitives[primitive].count;
     if (primitive == PRIMITIVE_RAW_SLICE)
         draft.type.element = layout_type(layouts, term_primitive(layouts->arena, PRIMITIVE_U8));
@@ -184,7 +184,7 @@ static void append_arguments(struct layouts *layouts, GString *name, struct term
 // What `abi(Name, id)` gives.
 static uint32_t make_caller(struct layouts *layouts, const struct item *abi)
 {
-    struct draft draft = begin_draft(TYPE_STRUCT);
+    struct type_draft draft = begin_draft(TYPE_STRUCT);
     g_string_printf(draft.name, "ContractCaller<%s>",
                     g_str_equal(abi->name, ITEM_INHERENT_ABI) ? "_" : abi->name);
     add_member(layouts, &draft, "id",
@@ -197,7 +197,7 @@ static uint32_t make_named(struct layouts *layouts, struct term *term, const uin
     const struct item *item = term->item;
     if (item->kind == ITEM_TRAIT)
         return make_caller(layouts, item);
-    struct draft draft = begin_draft(item->kind == ITEM_ENUM ? TYPE_ENUM : TYPE_STRUCT);
+    struct type_draft draft = begin_draft(item->kind == ITEM_ENUM ? TYPE_ENUM : TYPE_STRUCT);
     ITEM_FOR_EACH (member, item->children)
         add_member(layouts, &draft, member->name,
                    layout_type(layouts, term_of_member(layouts->declarations, term, member)));
@@ -220,7 +220,7 @@ static uint32_t make_named(struct layouts *layouts, struct term *term, const uin
 
 static uint32_t make_tuple(struct layouts *layouts, struct term *term, const uint32_t *arguments)
 {
-    struct draft draft = begin_draft(TYPE_TUPLE);
+    struct type_draft draft = begin_draft(TYPE_TUPLE);
     for (uint32_t i = 0; i < term->count; i++)
         add_member(layouts, &draft, NULL, arguments[i]);
     append_arguments(layouts, g_string_append_c(draft.name, '('), term, arguments);
@@ -234,7 +234,7 @@ static uint32_t make_sequence(struct layouts *layouts, struct term *term, uint32
     uint64_t length = has_length ? length_of(term->arguments[term->count - 1]) : 0;
     if (length == UINT64_MAX || (term->kind != TERM_STRING && element == MODEL_NONE))
         return MODEL_NONE;
-    struct draft draft = begin_draft(TYPE_STRING_ARRAY);
+    struct type_draft draft = begin_draft(TYPE_STRING_ARRAY);
     const char *name = name_of(layouts, element);
     uint64_t size = ir_word_aligned(length);
     draft.type.count = (uint32_t)length;
@@ -320,7 +320,7 @@ uint32_t layout_bare_type(struct layouts *layouts, const struct ir_type *layout)
     const struct ir_type *variants = ir_type_variants(layout);
     uint32_t type = MODEL_NONE;
     if (variants) {
-        struct draft draft = begin_draft(TYPE_ENUM);
+        struct type_draft draft = begin_draft(TYPE_ENUM);
         g_string_append(draft.name, "enum");
         for (uint32_t i = 0; i < variants->member_count; i++)
             add_member(layouts, &draft, NULL, layout_bare_type(layouts, variants->members[i].type));
@@ -329,7 +329,7 @@ uint32_t layout_bare_type(struct layouts *layouts, const struct ir_type *layout)
         type = layout_type(layouts, term_of_layout(layouts->arena, layout));
     }
     if (type == MODEL_NONE || type_at(layouts, type)->size != ir_type_value_size(layout)) {
-        struct draft draft = begin_draft(TYPE_OPAQUE);
+        struct type_draft draft = begin_draft(TYPE_OPAQUE);
         g_string_printf(draft.name, "%" PRIu64 " bytes", layout->size);
         type = finish_draft(layouts, &draft, layout->size);
     }
@@ -340,7 +340,7 @@ uint32_t layout_bare_type(struct layouts *layouts, const struct ir_type *layout)
 uint32_t layout_unknown_type(struct layouts *layouts)
 {
     if (!layouts->unknown) {
-        struct draft draft = begin_draft(TYPE_OPAQUE);
+        struct type_draft draft = begin_draft(TYPE_OPAQUE);
         g_string_append_c(draft.name, '_');
         layouts->unknown = finish_draft(layouts, &draft, 0) + 1;
     }

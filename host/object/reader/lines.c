@@ -8,7 +8,7 @@
 #include "host/object/dwarf_writer.h"
 #include "host/object/reader/reader.h"
 
-struct table_row {
+struct dwarf_line_row {
     Dwarf_Addr address;
     struct model_row row;
     bool ends_sequence, ends_prologue;
@@ -50,7 +50,7 @@ static void read_file(Dwarf_Line_Context table, uint32_t index, bool with_source
         read_source(model, file, digest);
 }
 
-static struct table_row read_row(Dwarf_Line line)
+static struct dwarf_line_row read_row(Dwarf_Line line)
 {
     Dwarf_Addr address = 0;
     Dwarf_Unsigned file = 0, number = 0, column = 0, isa, discriminator = 0;
@@ -72,7 +72,7 @@ static struct table_row read_row(Dwarf_Line line)
                             .discriminator = (uint16_t)discriminator,
                             .kind = epilogue ? ROW_EPILOGUE : ROW_CODE,
                             .flags = is_statement ? ROW_STATEMENT : 0};
-    return (struct table_row){address, row, ends_sequence, ends_prologue};
+    return (struct dwarf_line_row){address, row, ends_sequence, ends_prologue};
 }
 
 static void make_rows(struct model *model, uint32_t count)
@@ -87,7 +87,7 @@ static void make_rows(struct model *model, uint32_t count)
 }
 
 // Of a prologue this marks only the last instruction, since the table does not say where it starts.
-static bool spread_row(struct model *model, const struct table_row *from, Dwarf_Addr end,
+static bool spread_row(struct model *model, const struct dwarf_line_row *from, Dwarf_Addr end,
                        GError **error)
 {
     if ((from->address | end) % MODEL_INSTRUCTION_SIZE != 0 || from->address > end ||
@@ -110,9 +110,9 @@ static bool spread_row(struct model *model, const struct table_row *from, Dwarf_
 
 static bool read_rows(Dwarf_Line *lines, Dwarf_Signed count, struct model *model, GError **error)
 {
-    struct table_row last = {.ends_sequence = true};
+    struct dwarf_line_row last = {.ends_sequence = true};
     for (Dwarf_Signed i = 0; i < count; i++) {
-        struct table_row next = read_row(lines[i]);
+        struct dwarf_line_row next = read_row(lines[i]);
         if (!last.ends_sequence && !spread_row(model, &last, next.address, error))
             return false;
         last = next;
@@ -131,7 +131,7 @@ static bool read_forc_rows(Dwarf_Line *lines, Dwarf_Signed count, struct model *
                           MODEL_INSTRUCTION_LIMIT);
     make_rows(model, (uint32_t)last + 1);
     for (Dwarf_Signed i = 1; i < count; i++) {
-        struct table_row it = read_row(lines[i]);
+        struct dwarf_line_row it = read_row(lines[i]);
         if (it.address > last)
             return error_fail(error, "the rows of its line table are out of order");
         if (!it.ends_sequence)

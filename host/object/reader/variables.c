@@ -7,7 +7,7 @@
 enum { MAX_OPERATIONS = 3 };
 
 // Checks little, since whoever started us validates the table.
-struct reader {
+struct variable_reader {
     Dwarf_Debug debug;
     struct variable_table *table;
     GHashTable *types; // from an entry's offset to its index plus 1
@@ -15,7 +15,7 @@ struct reader {
     uint32_t scopes_seen;
 };
 
-static uint32_t read_name(struct reader *reader, Dwarf_Die die)
+static uint32_t read_name(struct variable_reader *reader, Dwarf_Die die)
 {
     const char *name = die_string(die, DW_AT_name);
     uint32_t offset = GPOINTER_TO_UINT(g_hash_table_lookup(reader->names, name));
@@ -26,20 +26,20 @@ static uint32_t read_name(struct reader *reader, Dwarf_Die die)
     return offset;
 }
 
-static uint32_t read_type_reference(struct reader *reader, Dwarf_Die die)
+static uint32_t read_type_reference(struct variable_reader *reader, Dwarf_Die die)
 {
     void *key = GSIZE_TO_POINTER(die_reference(die, DW_AT_type));
     return GPOINTER_TO_UINT(g_hash_table_lookup(reader->types, key)) - 1;
 }
 
-static void add_member(struct reader *reader, Dwarf_Die die)
+static void add_member(struct variable_reader *reader, Dwarf_Die die)
 {
     struct type_member member = {read_name(reader, die), read_type_reference(reader, die),
                                  (uint32_t)die_number(die, DW_AT_data_member_location, 0)};
     g_array_append_val(reader->table->members, member);
 }
 
-static void read_variants(struct reader *reader, Dwarf_Die part, struct type *type)
+static void read_variants(struct variable_reader *reader, Dwarf_Die part, struct type *type)
 {
     for (Dwarf_Die die = die_first_child(part); die; die = die_next_sibling(reader->debug, die)) {
         Dwarf_Die payload = die_tag(die) == DW_TAG_variant ? die_first_child(die) : NULL;
@@ -50,7 +50,7 @@ static void read_variants(struct reader *reader, Dwarf_Die part, struct type *ty
     }
 }
 
-static void read_type(struct reader *reader, Dwarf_Die entry)
+static void read_type(struct variable_reader *reader, Dwarf_Die entry)
 {
     struct type type = {
         .kind = (enum type_kind)die_number(entry, SWAY_AT_KIND, 0),
@@ -78,16 +78,16 @@ static void read_type(struct reader *reader, Dwarf_Die entry)
                         GUINT_TO_POINTER(reader->table->types->len));
 }
 
-struct operation {
+struct dwarf_operation {
     Dwarf_Small code;
     Dwarf_Unsigned first, second;
 };
 
 // An expression of any other form than those that we write leaves the value unknown.
-static void decode_location(struct reader *reader, Dwarf_Locdesc_c description, uint64_t count,
-                            uint32_t size, struct location *location)
+static void decode_location(struct variable_reader *reader, Dwarf_Locdesc_c description,
+                            uint64_t count, uint32_t size, struct location *location)
 {
-    struct operation ops[MAX_OPERATIONS] = {0};
+    struct dwarf_operation ops[MAX_OPERATIONS] = {0};
     for (uint64_t i = 0; i < count && count <= MAX_OPERATIONS; i++) {
         Dwarf_Unsigned third, branch;
         dwarf_get_location_op_value_c(description, i, &ops[i].code, &ops[i].first, &ops[i].second,
@@ -120,7 +120,7 @@ static void decode_location(struct reader *reader, Dwarf_Locdesc_c description, 
     }
 }
 
-static void read_locations(struct reader *reader, Dwarf_Attribute attribute,
+static void read_locations(struct variable_reader *reader, Dwarf_Attribute attribute,
                            struct variable *variable)
 {
     struct variable_table *table = reader->table;
@@ -153,7 +153,7 @@ static void read_locations(struct reader *reader, Dwarf_Attribute attribute,
 #endif
 }
 
-static void read_variable(struct reader *reader, Dwarf_Die die, uint32_t scope)
+static void read_variable(struct variable_reader *reader, Dwarf_Die die, uint32_t scope)
 {
     struct variable variable = {
         .kind = (enum variable_kind)die_number(die, SWAY_AT_KIND, 0),
@@ -176,7 +176,8 @@ static void read_variable(struct reader *reader, Dwarf_Die die, uint32_t scope)
     g_array_append_val(reader->table->variables, variable);
 }
 
-static bool read_children(struct reader *reader, Dwarf_Die parent, uint32_t scope, unsigned depth)
+static bool read_children(struct variable_reader *reader, Dwarf_Die parent, uint32_t scope,
+                          unsigned depth)
 {
     if (depth > MODEL_DEPTH_LIMIT + 1)
         return false;
@@ -196,7 +197,7 @@ static bool read_children(struct reader *reader, Dwarf_Die parent, uint32_t scop
 
 struct variable_table *read_variables(Dwarf_Debug debug, Dwarf_Die unit, GError **error)
 {
-    struct reader reader = {
+    struct variable_reader reader = {
         .debug = debug,
         .table = variable_table_create(),
         .types = g_hash_table_new(NULL, NULL),

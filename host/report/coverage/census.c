@@ -279,7 +279,7 @@ static void count_scope(struct taker *taker, const struct traffic *traffic, uint
 {
     struct copy *copy = &taker->copies[scope];
     struct counted_function *counted = census_function(taker->census, copy->function);
-    struct evidence evidence = {taker->program, traffic, scope, copy->sightings};
+    struct coverage_evidence evidence = {taker->program, traffic, scope, copy->sightings};
     g_autofree uint64_t *counts = evidence_count(counted->routes, &evidence, copy->calls);
     g_autofree uint8_t *traces = find_traces(taker, copy, counted->routes, counts);
     add_counts(counted, counts);

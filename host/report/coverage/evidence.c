@@ -3,7 +3,7 @@
 
 struct counter {
     const struct routes *routes;
-    const struct evidence *evidence;
+    const struct coverage_evidence *evidence;
     const struct model *model;
     uint64_t *counts, *lost;
     const struct sighting **openers; // by region: its first instruction, or NULL
@@ -127,7 +127,7 @@ static void solve(const struct counter *counter)
 static void weigh(struct counter *counter, uint64_t calls)
 {
     const struct routes *routes = counter->routes;
-    const struct evidence *evidence = counter->evidence;
+    const struct coverage_evidence *evidence = counter->evidence;
     const struct sighting *sightings = (const void *)evidence->sightings->data;
     for (guint i = 0; i < evidence->sightings->len; i++)
         note_sighting(counter, &sightings[i]);
@@ -149,7 +149,7 @@ static void weigh(struct counter *counter, uint64_t calls)
     tell(counter, ROUTE_ENTRY, entries);
 }
 
-uint64_t *evidence_count(const struct routes *routes, const struct evidence *evidence,
+uint64_t *evidence_count(const struct routes *routes, const struct coverage_evidence *evidence,
                          uint64_t calls)
 {
     uint64_t *counts = g_new(uint64_t, routes->network.edge_count);

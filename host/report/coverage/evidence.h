@@ -10,7 +10,7 @@ struct sighting {
     uint32_t inner; // the inlined copy, right below that frame, that it lies in; or MODEL_NONE
 };
 
-struct evidence {
+struct coverage_evidence {
     const struct report_program *program;
     const struct traffic *traffic;
     uint32_t scope;
@@ -27,5 +27,5 @@ static inline const struct model_position *sighting_position(const struct model 
 // The count of each edge of the routes, or COUNT_UNKNOWN. `calls` is how often the copy's caller
 // called it, if that is known. With no `evidence` it is a copy that has no instructions. The caller
 // frees the counts.
-uint64_t *evidence_count(const struct routes *routes, const struct evidence *evidence,
+uint64_t *evidence_count(const struct routes *routes, const struct coverage_evidence *evidence,
                          uint64_t calls);

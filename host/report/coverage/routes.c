@@ -2,7 +2,7 @@
 
 #include "common/search.h"
 
-struct builder {
+struct routes_builder {
     struct routes *routes;
     const struct sway_tokens *tokens;
     GArray *edges;
@@ -11,27 +11,27 @@ struct builder {
     uint32_t exit, loop_head, loop_exit; // points
 };
 
-static void walk(struct builder *builder, const struct syntax *node);
+static void walk(struct routes_builder *builder, const struct syntax *node);
 
-static uint32_t add_point(struct builder *builder)
+static uint32_t add_point(struct routes_builder *builder)
 {
     return builder->routes->network.point_count++;
 }
 
-static uint32_t add_edge(struct builder *builder, uint32_t from, uint32_t to)
+static uint32_t add_edge(struct routes_builder *builder, uint32_t from, uint32_t to)
 {
     return g_array_append_vals(builder->edges, &(struct network_edge){from, to}, 1)->len - 1;
 }
 
 // Takes the walk to a new point, by a new edge from `from`.
-static uint32_t step_from(struct builder *builder, uint32_t from)
+static uint32_t step_from(struct routes_builder *builder, uint32_t from)
 {
     builder->at = add_point(builder);
     return add_edge(builder, from, builder->at);
 }
 
 // What is written after a jump is reached by nothing.
-static void jump_to(struct builder *builder, uint32_t to)
+static void jump_to(struct routes_builder *builder, uint32_t to)
 {
     add_edge(builder, builder->at, to);
     builder->at = add_point(builder);
@@ -56,13 +56,13 @@ static void trim(const struct sway_tokens *tokens, uint32_t *start, uint32_t *en
     *end = tokens->at[last].end;
 }
 
-static struct route_place *last_place(const struct builder *builder)
+static struct route_place *last_place(const struct routes_builder *builder)
 {
     GArray *places = builder->routes->places;
     return &g_array_index(places, struct route_place, places->len - 1);
 }
 
-static struct route_place *add_place_from(struct builder *builder, uint32_t start,
+static struct route_place *add_place_from(struct routes_builder *builder, uint32_t start,
                                           const struct syntax *node)
 {
     struct route_place place = {start,       node->end,  node,       builder->region,
@@ -72,13 +72,14 @@ static struct route_place *add_place_from(struct builder *builder, uint32_t star
     return last_place(builder);
 }
 
-static struct route_place *add_place(struct builder *builder, const struct syntax *node)
+static struct route_place *add_place(struct routes_builder *builder, const struct syntax *node)
 {
     return add_place_from(builder, node->start, node);
 }
 
 // The jump has the place that was added at index `place`.
-static void add_test(struct builder *builder, uint32_t place, uint32_t taken, uint32_t not_taken)
+static void add_test(struct routes_builder *builder, uint32_t place, uint32_t taken,
+                     uint32_t not_taken)
 {
     GArray *tests = builder->routes->tests;
     uint32_t *link = &g_array_index(builder->routes->places, struct route_place, place).test;
@@ -88,20 +89,20 @@ static void add_test(struct builder *builder, uint32_t place, uint32_t taken, ui
     g_array_append_vals(tests, &(struct route_test){taken, not_taken, ROUTE_NONE}, 1);
 }
 
-static uint32_t last_place_index(const struct builder *builder)
+static uint32_t last_place_index(const struct routes_builder *builder)
 {
     return builder->routes->places->len - 1;
 }
 
 // Takes the walk to a point where ways part. Its line counts each time that a run gets there.
-static uint32_t begin_choice(struct builder *builder, uint32_t offset)
+static uint32_t begin_choice(struct routes_builder *builder, uint32_t offset)
 {
     mark(builder->routes->lines, offset, step_from(builder, builder->at));
     return builder->at;
 }
 
 // Returns the edge.
-static uint32_t add_way(struct builder *builder, uint32_t offset, uint32_t edge,
+static uint32_t add_way(struct routes_builder *builder, uint32_t offset, uint32_t edge,
                         const struct syntax *subject, const char *outcome)
 {
     struct route_way way = {offset, edge, {subject->start, subject->end, outcome}};
@@ -111,7 +112,7 @@ static uint32_t add_way(struct builder *builder, uint32_t offset, uint32_t edge,
 
 // The way that is taken when the condition, or the test of an arm's pattern, has this value. A
 // literal offers no choice: no run passes a point that nothing leads to.
-static uint32_t take_outcome(struct builder *builder, uint32_t choice, uint32_t offset,
+static uint32_t take_outcome(struct routes_builder *builder, uint32_t choice, uint32_t offset,
                              const struct syntax *condition, bool value)
 {
     if (condition->kind == SYNTAX_ARM)
@@ -123,7 +124,7 @@ static uint32_t take_outcome(struct builder *builder, uint32_t choice, uint32_t 
     return step_from(builder, syntax_is(condition, "true") == value ? choice : add_point(builder));
 }
 
-static void walk_region(struct builder *builder, const struct syntax *node, uint32_t edge)
+static void walk_region(struct routes_builder *builder, const struct syntax *node, uint32_t edge)
 {
     struct route_region region = {edge, builder->region};
     builder->region = g_array_append_val(builder->routes->regions, region)->len - 1;
@@ -131,12 +132,13 @@ static void walk_region(struct builder *builder, const struct syntax *node, uint
     builder->region = region.parent;
 }
 
-static bool opens_with(const struct builder *builder, const struct syntax *node, const char *word)
+static bool opens_with(const struct routes_builder *builder, const struct syntax *node,
+                       const char *word)
 {
     return sway_token_is(builder->tokens, sway_token_at(builder->tokens, node->start), word);
 }
 
-static void walk_statement(struct builder *builder, const struct syntax *node)
+static void walk_statement(struct routes_builder *builder, const struct syntax *node)
 {
     // The compiler works out a constant itself.
     if (node->kind == SYNTAX_LET && opens_with(builder, node, "const"))
@@ -150,13 +152,13 @@ static void walk_statement(struct builder *builder, const struct syntax *node)
 }
 
 // What follows an `else` or an arm's `=>`.
-static void walk_body(struct builder *builder, const struct syntax *node)
+static void walk_body(struct routes_builder *builder, const struct syntax *node)
 {
     (node->kind == SYNTAX_BLOCK ? walk : walk_statement)(builder, node);
 }
 
 // Also `if let`, whose bodies lie in arms, and whose test begins with its pattern.
-static void walk_if(struct builder *builder, const struct syntax *node)
+static void walk_if(struct routes_builder *builder, const struct syntax *node)
 {
     const struct syntax *then = node->child->next, *otherwise = then->next;
     bool has_arms = node->kind == SYNTAX_MATCH;
@@ -177,7 +179,7 @@ static void walk_if(struct builder *builder, const struct syntax *node)
 }
 
 // Each arm is one way. The compiler tests the last one too, though it cannot fail.
-static void walk_match(struct builder *builder, const struct syntax *node)
+static void walk_match(struct routes_builder *builder, const struct syntax *node)
 {
     walk(builder, node->child);
     const struct syntax *arms = node->child->next;
@@ -200,7 +202,7 @@ static void walk_match(struct builder *builder, const struct syntax *node)
 }
 
 // The jump of a `while` is taken into the body, and that of a `for` out of the loop.
-static void walk_loop(struct builder *builder, const struct syntax *node)
+static void walk_loop(struct routes_builder *builder, const struct syntax *node)
 {
     bool is_for = node->kind == SYNTAX_FOR;
     uint32_t outer_head = builder->loop_head, outer_exit = builder->loop_exit;
@@ -227,7 +229,7 @@ static void walk_loop(struct builder *builder, const struct syntax *node)
 }
 
 // `&&` and `||`, which may skip their right operand.
-static void walk_lazy(struct builder *builder, const struct syntax *node)
+static void walk_lazy(struct routes_builder *builder, const struct syntax *node)
 {
     walk(builder, node->child);
     uint32_t sign = sway_token_at(builder->tokens, node->child->end);
@@ -255,7 +257,7 @@ static bool is_check(const struct syntax *call)
     return syntax_is(call, "assert_eq") || syntax_is(call, "assert_ne");
 }
 
-static void walk_call(struct builder *builder, const struct syntax *node)
+static void walk_call(struct routes_builder *builder, const struct syntax *node)
 {
     SYNTAX_FOR_EACH (argument, node->child)
         walk(builder, argument);
@@ -272,7 +274,7 @@ static void walk_call(struct builder *builder, const struct syntax *node)
 
 // The parser keeps the statements of what it does not understand, but not how they follow each
 // other. An edge from a point to itself has no count, unless nothing reaches that point.
-static void walk_unknown(struct builder *builder, const struct syntax *node)
+static void walk_unknown(struct routes_builder *builder, const struct syntax *node)
 {
     const struct sway_function *function = builder->routes->function;
     const struct sway_statement *inner = sway_statement_after(function, node->start);
@@ -282,7 +284,7 @@ static void walk_unknown(struct builder *builder, const struct syntax *node)
         mark(builder->routes->lines, inner->start, add_edge(builder, builder->at, builder->at));
 }
 
-static void walk_leave(struct builder *builder, const struct syntax *node)
+static void walk_leave(struct routes_builder *builder, const struct syntax *node)
 {
     if (node->child)
         walk(builder, node->child);
@@ -296,7 +298,7 @@ static void walk_leave(struct builder *builder, const struct syntax *node)
                 opens_with(builder, node, "break") ? builder->loop_exit : builder->loop_head);
 }
 
-static void walk(struct builder *builder, const struct syntax *node)
+static void walk(struct routes_builder *builder, const struct syntax *node)
 {
     if (node->kind == SYNTAX_BINARY && (syntax_is(node, "&&") || syntax_is(node, "||"))) {
         walk_lazy(builder, node);
@@ -349,9 +351,9 @@ const struct routes *routes_create(struct arena *arena, const struct sway_functi
         .lines = arena_array(arena, sizeof(struct route_mark)),
         .ways = arena_array(arena, sizeof(struct route_way)),
     };
-    struct builder builder = {routes, &function->item->module->tokens,
-                              arena_array(arena, sizeof(struct network_edge)),
-                              .region = ROUTE_NONE};
+    struct routes_builder builder = {routes, &function->item->module->tokens,
+                                     arena_array(arena, sizeof(struct network_edge)),
+                                     .region = ROUTE_NONE};
     builder.exit = builder.loop_head = builder.loop_exit = add_point(&builder);
     step_from(&builder, NETWORK_OUTSIDE);
     walk(&builder, function->item->signature->body);
