@@ -32,7 +32,7 @@ static bool read_id(const struct json *value, uint64_t *id)
     return json_string(value) ? text_parse_u64(value->text, id) : json_u64(value, id);
 }
 
-// The old form has the reference under a key of its own, and the new one in the entry itself.
+// Before forc 0.63 an entry has its type under `old_key`. Later it has the type's id itself.
 static const struct json *reference_in(const struct json *entry, const char *old_key)
 {
     const struct json *reference = json_get(entry, old_key);
@@ -210,7 +210,7 @@ const struct abi_signal *abi_find_signal(uint64_t code)
         {0xffffffffffff0005, "FAILED_ASSERT_NE_SIGNAL", "assert_ne failed", 2, " == "},
         {0xffffffffffff0006, "REVERT_WITH_LOG_SIGNAL", "reverted with a log", .log_count = 1},
         {0xffffffffffff0007, "REVERT_WITH_RAW_SLICE_LEN_ZST",
-         .meaning = "took the length of a raw slice of a type with no size"},
+         .meaning = "asked for the length of a raw slice whose elements have no size"},
         {0xffffffffffff0008, "REVERT_WITH_TRIVIAL_BOOL_UNWRAP",
          .meaning = "unwrapped an invalid TrivialBool"},
         {0xffffffffffff0009, "REVERT_WITH_TRIVIAL_ENUM_UNWRAP",

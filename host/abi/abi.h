@@ -73,7 +73,7 @@ struct abi_signal {
     const char *name;     // `FAILED_ASSERT_EQ_SIGNAL`
     const char *meaning;  // `assert_eq failed`
     unsigned log_count;   // how many logs, right before the revert, hold its values
-    const char *relation; // what stands between two
+    const char *relation; // printed between two values: ` != `
 };
 
 // NULL for any other code.

@@ -254,7 +254,8 @@ static uint32_t size_in_memory(const struct shape *type)
     return (uint32_t)MIN(size, (uint64_t)TYPE_MAX_SIZE);
 }
 
-// `classify` has found the library's collections by their paths, so these are the user's own.
+// A type that only looks like a collection is the user's own: `classify` has found the library's
+// by their paths.
 static enum library_role role_of(const struct shape *type)
 {
     enum library_role role =
@@ -301,7 +302,8 @@ static const struct json *find_declaration(const struct abi_resolver *resolver, 
     if (!text)
         return error_null(error, "a type is used but not declared");
     if (strlen(text) > ABI_MAX_TYPE_TEXT)
-        return error_null(error, "a type's name is past the limit of %d bytes", ABI_MAX_TYPE_TEXT);
+        return error_null(error, "a type's name is longer than the limit of %d bytes",
+                          ABI_MAX_TYPE_TEXT);
     return declaration;
 }
 
@@ -326,7 +328,7 @@ static const struct shape *resolve_declared(struct abi_resolver *resolver,
     if (!declaration)
         return NULL;
 
-    // A concrete type holds the arguments, and names the generic one that they are for.
+    // `Vec<u64>` is declared with its type arguments and the id of the generic `Vec`.
     const char *generic = id_text(json_get(declaration, "metadataTypeId"));
     if (generic && json_get(declaration, "concreteTypeId")) {
         reference = declaration;
@@ -334,7 +336,7 @@ static const struct shape *resolve_declared(struct abi_resolver *resolver,
         if (!declaration)
             return NULL;
     }
-    // Tuples and arrays use the parameters of the type that they are in.
+    // A tuple or an array has no generic parameters, and uses those of the type that contains it.
     if (!is_named(json_get(declaration, "type")->text))
         return instantiate(resolver, declaration, outer, error);
 

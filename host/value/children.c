@@ -92,7 +92,7 @@ bool value_elements(struct value *value, struct elements *elements, GError **err
         return value->place.kind == PLACE_STORAGE ? storage_elements(value, elements, error)
                                                   : error_fail(error, "not in storage");
     if (value->place.kind == PLACE_STORAGE)
-        return error_fail(error, "a pointer into the memory of an earlier run");
+        return error_fail(error, "stored as a pointer, whose memory is gone");
 
     uint64_t address, count;
     uint64_t length_offset = shape->kind == TYPE_STRUCT ? VEC_LENGTH_OFFSET : SLICE_LENGTH_OFFSET;

@@ -91,7 +91,7 @@ static bool emit_unwrapped(struct compiler *compiler, const struct expression_no
     const struct shape *shape = shape_of(compiler, node);
     if (!shape || shape->kind == TYPE_REFERENCE)
         return false;
-    // Anything else that can be unwrapped is an element from `get`.
+    // In `list.get(i).unwrap()`, the receiver is already the element and not an Option.
     return shape_is_optional(shape) ? emit_member(compiler, node, shape_unwrapped(shape)->name)
                                     : emit_address(compiler, node);
 }
@@ -210,7 +210,8 @@ static bool emit_part(struct compiler *compiler, const struct expression_node *n
     return true;
 }
 
-// Compares word by word, where that is what the host's comparison comes to.
+// Compares a b256, a u256 or a simple enum word by word. False for other types, where padding or
+// pointers would make that differ from the host's comparison.
 static bool emit_wide_equality(struct compiler *compiler, const struct expression_node *node,
                                struct value *left, struct value *right)
 {

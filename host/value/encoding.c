@@ -16,8 +16,8 @@ static bool follows_length(enum key_style style, const struct shape *list)
     return style == KEYS_COUNTED || (style == KEYS_ENCODED && !shape_has_fixed_length(list));
 }
 
-// How many bytes a value with no parts to speak of takes, or 0 for any other. They are the last
-// bytes that it has in memory.
+// The encoded size of a number, a bool, an id or a B512, or 0 for any other type. In memory a u16
+// or a u32 takes a whole word, and these are its last bytes.
 static uint32_t scalar_size(const struct shape *shape)
 {
     if (shape->kind == TYPE_UNSIGNED)

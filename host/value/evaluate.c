@@ -35,11 +35,12 @@ struct value *evaluate_name(struct evaluator *evaluator, const struct expression
     if (named)
         return value_from_bytes(context, id_shapes[named->kind], &named->id);
     if (evaluator->is_input)
-        return evaluator_fail(evaluator, node, "`%s` is no value and no label", node->name);
+        return evaluator_fail(evaluator, node, "`%s` is not a value or a known label", node->name);
     if (strcmp(node->name, "storage") == 0)
         return evaluator_fail(evaluator, node, "name a field of storage, as in `storage.NAME`");
     if (!context->frame.site.table)
-        return evaluator_fail(evaluator, node, "no variable `%s`: this code has no variables known",
+        return evaluator_fail(evaluator, node,
+                              "no variable `%s`: this code has no debug information on variables",
                               node->name);
 
     g_autoptr(GPtrArray) names = g_ptr_array_new();
@@ -181,7 +182,8 @@ static struct value *evaluate_dereference(struct evaluator *evaluator,
     if (!value || value->shape->kind == TYPE_REFERENCE)
         return value ? value_referent(value) : NULL;
     if (!shape_is_number(value->shape) || value->shape->size != WORD_SIZE)
-        return evaluator_fail(evaluator, node, "%s is no reference or address", value->shape->name);
+        return evaluator_fail(evaluator, node, "`*` needs a reference or an address, not %s",
+                              value->shape->name);
     return value_referent(value_part(value, &word_reference, 0));
 }
 
@@ -278,7 +280,7 @@ struct expression *expression_parse_query(const char *text, GError **error)
     g_autoptr(expression) expression = expression_parse(text, error);
     if (expression && expression_assigns(expression))
         return expression_fail(expression, expression->root->focus, error,
-                               "this cannot assign, as `set` and `print` can; did you mean `==`?");
+                               "only `set` and `print` can assign; did you mean `==`?");
     return g_steal_pointer(&expression);
 }
 

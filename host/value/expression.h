@@ -14,7 +14,7 @@ enum {
 
 struct expression;
 
-// That of the errors which have those two more lines.
+// The domain of the errors that end with the expression and a caret.
 GQuark expression_error_domain(void);
 
 // Checks the syntax alone; names are looked up at each use.
@@ -25,7 +25,8 @@ AUTOPTR(expression, expression_destroy)
 // Whether it is `place = value` or `place += value` and the like, and so changes the program.
 bool expression_assigns(const struct expression *expression);
 
-// Like expression_parse, but refuses an assignment: for all that only looks.
+// Like expression_parse, but refuses an assignment. For conditions, displays and other uses that
+// must not change the program.
 struct expression *expression_parse_query(const char *text, GError **error);
 
 struct value *expression_evaluate(const struct expression *expression,
@@ -46,8 +47,8 @@ bool expression_check(const struct expression *expression, const struct value_si
 GBytes *expression_compile(const struct expression *expression, const struct value_site *site,
                            GError **error);
 
-// The same for any later instruction, as a watchpoint needs: variables stay where they are in
-// `frame`. Fails for one that is in a register.
+// Compiles a watchpoint's condition, which may run at any later instruction. It reads variables at
+// the addresses that they have in `frame`, and so fails for one that is in a register.
 GBytes *expression_compile_pinned(const struct expression *expression,
                                   const struct value_frame *frame, GError **error);
 

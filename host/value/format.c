@@ -131,7 +131,7 @@ static void print_members(struct value_printer *printer, struct value *value)
     }
 }
 
-// The last `...` stands for the entries that the run has not touched, whose keys nothing tells.
+// The last `...` stands for the entries that the run has not touched. Their keys cannot be known.
 static void print_map(struct value_printer *printer, struct value *map)
 {
     struct touched_entries entries = storage_map_entries(map);

@@ -38,7 +38,7 @@ static struct value *base_asset(struct evaluator *evaluator,
                : in_memory(evaluator, &shape_asset_id, BASE_ASSET_ADDRESS);
 }
 
-// A test sees its contract's storage, but is in no call and so was sent nothing.
+// A test's own frame can see its contract's storage, but has no caller and no coins.
 static bool is_in_call(const struct value_frame *frame)
 {
     return frame->known_registers >> REG_FP & 1 && frame->registers[REG_FP] != 0;

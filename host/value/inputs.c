@@ -119,7 +119,8 @@ struct value *expression_evaluate_inputs(const struct expression *expression,
     return value;
 }
 
-// Types can share their parts many times over, so past a budget the answer is yes.
+// Whether the type holds a pointer to more of its value, as a Vec does. Nested types can have
+// exponentially many parts, so the search gives up after `budget` of them and assumes so.
 static bool reaches_elsewhere(const struct shape *shape, unsigned *budget)
 {
     if ((*budget)-- == 0)

@@ -21,16 +21,16 @@ struct expression_inputs {
 
 void expression_inputs_clear(struct expression_inputs *inputs);
 
-// Evaluates, and tells what was read for that, also when it fails. That leaves out the bytes of the
-// result itself, unless the result is computed.
+// Evaluates the expression and lists what that read, also if it fails. For `list[i]` that is `i`
+// and the list's address and length, but not the element; for `a + b` it is both operands.
 struct value *expression_evaluate_inputs(const struct expression *expression,
                                          struct value_context *context,
                                          struct expression_inputs *inputs_ret, GError **error);
 
-// Prints the result, and adds its parts to the inputs if they lie elsewhere.
+// Prints the result. What it points at, such as the elements of a Vec, is added to the inputs.
 void value_format_inputs(struct value *value, const struct value_style *style,
                          struct expression_inputs *inputs, GString *out);
 
-// Whether the memory that holds its variables at `site` holds them at that instruction too.
+// Whether the expression's variables lie in the same memory at `address` as they do at `site`.
 bool expression_holds_at(const struct expression *expression, const struct value_site *site,
                          uint32_t address);

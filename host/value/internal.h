@@ -22,7 +22,8 @@ struct value_tree {
     const uint8_t *packed; // in place of `parts`, the bytes of the elements one after another
 };
 
-// As the standard library's StorageKey: bytes from the start of a slot, on through those after it.
+// Where a stored value lies, as in the standard library's StorageKey. A value that is too large for
+// its slot goes on in the next ones.
 struct storage_place {
     struct storage_home home;
     uint8_t slot[VALUE_ID_SIZE];
@@ -58,13 +59,14 @@ struct value_context {
     struct expression_inputs *inputs; // takes note of what is read, or is NULL
 };
 
-// Errors that say why a value is not known. Their messages are fit to stand between < and >.
+// Errors that say why a value is not known. Their messages are printed between < and >.
 GQuark value_unknown_domain(void);
 enum { VALUE_UNAVAILABLE, VALUE_UNSET };
 
 // context.c
 
-// forc declares it in each contract's package. Alone, it means the frame's own contract.
+// forc declares this constant in each contract's package. With no package in front of it, it means
+// the frame's own contract.
 #define CONTRACT_ID_NAME "CONTRACT_ID"
 
 // A context in which only constants have values.

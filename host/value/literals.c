@@ -276,10 +276,9 @@ static struct value *number_literal(struct evaluator *evaluator, const struct ex
         return evaluate_as(evaluator, node->items, shape);
     if (node->items || !function ||
         !g_strv_contains((const char *[]){"zero", "min", "max", NULL}, function))
-        return evaluator_fail(
-            evaluator, node,
-            "write a value of %s as from(VALUE), zero(), min() or max() after `%s::`", shape->name,
-            shape->name);
+        return evaluator_fail(evaluator, node,
+                              "`%s` is not known; %s has from(VALUE), zero(), min() and max()",
+                              node->name, shape->name);
     struct value *value = value_blank(evaluator->context, shape);
     size_t size = number_bits(shape) / 8;
     if (strcmp(function, "max") == 0)
@@ -316,7 +315,7 @@ static struct value *named_literal(struct evaluator *evaluator, const struct exp
         return evaluate_name(evaluator, node);
     if (node->kind == NODE_CALL && !g_ascii_isupper(last[0]))
         return evaluator_fail(evaluator, node,
-                              "`%s` cannot be called, since no code of the program runs",
+                              "`%s` cannot be called: expressions do not run the program's code",
                               node->name);
     if (expected)
         return evaluator_fail(evaluator, node, "expected a value of type %s", expected->name);

@@ -33,7 +33,7 @@ static bool read_scalar(struct value *value, mpz_ptr number, GError **error)
 {
     const struct shape *shape = value->shape;
     if (!shape_is_number(shape) && shape->kind != TYPE_BOOL && shape->kind != TYPE_REFERENCE)
-        return error_fail(error, "`%s` has type %s, which is no number or bool", value->path,
+        return error_fail(error, "`%s` has type %s, but a number or a bool is needed", value->path,
                           shape->name);
     g_autoptr(GError) failure = NULL;
     return number_read(value, number, &failure) ||

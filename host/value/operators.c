@@ -97,7 +97,7 @@ static struct value *evaluate_equality(struct evaluator *evaluator,
     if (!are_comparable(left->shape, right->shape))
         return evaluator_fail(evaluator, node, "cannot compare %s with %s", left->shape->name,
                               right->shape->name);
-    // The parts are many, so they get no paths and do not outlive the comparison.
+    // A comparison may visit many parts. A context of their own frees them right after it.
     g_autoptr(value_context) scratch = value_context_create(&evaluator->context->frame);
     scratch->has_target = evaluator->context->has_target;
     scratch->inputs = evaluator->context->inputs;
@@ -123,7 +123,7 @@ static bool holds(enum operator_kind kind, int order)
 // Leaves the result in `a`. Shifts drop the bits that leave the type, as the VM's do.
 static void calculate(enum operator_kind kind, mpz_ptr a, mpz_srcptr b, unsigned bits)
 {
-    // Past this many, every shift gives 0 and every power 0, 1 or an overflow.
+    // A count above 256 changes nothing more: a shift gives 0, and a power 0, 1 or an overflow.
     unsigned long times = mpz_cmp_ui(b, WIDE_BITS) > 0 ? WIDE_BITS + 1 : mpz_get_ui(b);
     static void (*const functions[])(mpz_ptr, mpz_srcptr, mpz_srcptr) = {
         [OPERATOR_OR] = mpz_ior,        [OPERATOR_XOR] = mpz_xor,
@@ -170,7 +170,8 @@ static bool goes_with(const struct shape *narrow, const struct expression_node *
     return number_read(value, literal, NULL) && mpz_sizeinbase(literal, 2) <= number_bits(narrow);
 }
 
-// The type of under 64 bits that Sway gives the result, or NULL. `<<` and `!` depend on it.
+// The type of the result in Sway if that is u8, u16 or u32, or else NULL. It decides which bits
+// `<<` drops and `!` flips.
 static const struct shape *narrow_shape(const struct expression_node *node, struct value *left,
                                         struct value *right)
 {
@@ -193,7 +194,7 @@ static struct value *evaluate_arithmetic(struct evaluator *evaluator,
     bool on_bools = left->shape->kind == TYPE_BOOL && right->shape->kind == TYPE_BOOL &&
                     kind >= OPERATOR_OR && kind <= OPERATOR_AND;
     if (!on_bools && (!shape_is_number(left->shape) || !shape_is_number(right->shape)))
-        return evaluator_fail(evaluator, node, "this takes numbers, not %s and %s",
+        return evaluator_fail(evaluator, node, "this operator takes numbers, not %s and %s",
                               left->shape->name, right->shape->name);
     const struct shape *shape = result_shape(kind, left->shape, right->shape);
     const struct shape *narrow = narrow_shape(node, left, right);
@@ -205,12 +206,12 @@ static struct value *evaluate_arithmetic(struct evaluator *evaluator,
     if ((kind == OPERATOR_DIVIDE || kind == OPERATOR_REMAINDER) && mpz_sgn(b) == 0)
         return evaluator_fail(evaluator, node, "division by zero");
     calculate(kind, a, b, number_bits(narrow ?: shape));
-    // A sum that the program could not hold is still worth seeing.
+    // A result that overflows u8, u16 or u32 is given as a u64, since it is still worth seeing.
     struct value *result = narrow ? number_to_value(evaluator->context, narrow, a) : NULL;
     result = result ?: number_to_value(evaluator->context, shape, a);
     if (!result)
         return evaluator_fail(evaluator, node, "the result %s %s",
-                              mpz_sgn(a) < 0 ? "is negative, so it is no" : "overflows",
+                              mpz_sgn(a) < 0 ? "is negative, which does not fit in" : "overflows",
                               shape->name);
     return result;
 }

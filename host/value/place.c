@@ -143,7 +143,7 @@ static bool lay_out(struct value *value, uint8_t *bytes, GError **error)
         return true;
     }
     if (shape_has_elements(shape) || shape->kind == TYPE_REFERENCE)
-        return error_fail(error, "a %s for which the program has no memory", shape->name);
+        return error_fail(error, "a new %s, which would need memory of its own", shape->name);
     for (uint32_t i = 0; i < shape->member_count; i++) {
         if (!lay_out_part(tree->parts[i], bytes + shape->members[i].offset, error))
             return false;

@@ -85,7 +85,7 @@ static void enter(struct slot_owner *owner, const struct b256 *first, const uint
         is_map || is_vec
             ? value_at_slot(context, shape->element, &owner->value->place.storage->home,
                             first->bytes)
-            : value_unknown(context, &unknown_type, "in a collection of the program's own");
+            : value_unknown(context, &unknown_type, "part of a custom storage collection");
 }
 
 // The owner whose first slot, or whose id, is the result of a hash.

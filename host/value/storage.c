@@ -208,7 +208,7 @@ bool storage_elements(struct value *collection, struct elements *elements, GErro
     if (!read_slot(length, 0, &header, error))
         return false;
     if (is_dynamic(header))
-        return error_fail(error, "a collection in dynamic storage");
+        return error_fail(error, "collections in dynamic storage are not supported");
     if (!header && place->is_guessed)
         return fail_unset(collection, error);
 
@@ -263,7 +263,9 @@ static bool patch_slot(struct value *value, uint64_t index, uint64_t offset, con
     if (!read_slot(value, index, &old, error))
         return false;
     if (!old && value->place.storage->is_guessed)
-        return error_fail(error, "cannot add an entry whose key has a Hash of the program's own");
+        return error_fail(
+            error,
+            "cannot add this entry: its key type has its own Hash, so its slot is not certain");
     size_t slot_size = old ? g_bytes_get_size(old) : SLOT_SIZE;
     if (offset > slot_size || size > slot_size - offset)
         return error_fail(error, "the value lies past the end of its slot");
@@ -283,7 +285,7 @@ bool storage_write(struct value *value, const uint8_t *bytes, GError **error)
 {
     g_autoptr(GBytes) first = NULL;
     if (!read_slot(value, 0, &first, error))
-        return error_prefix(error, "a change starts from what the slot holds: ");
+        return error_prefix(error, "the slot must be read before a part of it can be changed: ");
     uint64_t at = value->place.address;
     size_t size = value->shape->size;
     if (is_dynamic(first))

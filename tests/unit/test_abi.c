@@ -166,7 +166,7 @@ TEST(mistakes_in_arguments_are_named)
         {"u8", "1u16", "expected u8, not u16"},
         {"u8", "-1", "no negative numbers"},
         {"u8", "1 2", "expected an operator or the end\n  1 2\n    ^"},
-        {"bool", "yes", "`yes` is no value and no label"},
+        {"bool", "yes", "`yes` is not a value or a known label"},
         {"bool", "1", "expected bool, not u64"},
         {"b256", "0x01", "expected b256, which has 64 hexadecimal digits"},
         {"who", "0x0" ID, "hexadecimal digits"},

@@ -155,16 +155,16 @@ TEST(mistakes_are_pointed_at)
 
 TEST(assignments_change_only_their_place)
 {
-    ASSERT_SESSION(
-        {"point.on = false", "false"}, {"point.count += 3", "10"},
-        {"*link", "Point { count: 10, on: false }"}, {"maybe = None", "None"},
-        {"maybe = Some(held)", "Some(200)"}, {"held = 3", "3"}, {"$r20", "3"},
-        {"held = 256", "error: the value does not fit in u8"},
-        {"point = Point { count: 1 }", "error: the field `on` is missing"},
-        {"point = gone", "error: the new value is <optimized out>"},
-        {"items = [1]", "error: the new value is <a Vec<u64> for which the program has no memory>"},
-        {"storage.list = [1]", "error: expected StorageVec<u8>"},
-        {"fixed = 1", "error: cannot change `fixed`"}, {"point.count", "10"});
+    ASSERT_SESSION({"point.on = false", "false"}, {"point.count += 3", "10"},
+                   {"*link", "Point { count: 10, on: false }"}, {"maybe = None", "None"},
+                   {"maybe = Some(held)", "Some(200)"}, {"held = 3", "3"}, {"$r20", "3"},
+                   {"held = 256", "error: the value does not fit in u8"},
+                   {"point = Point { count: 1 }", "error: the field `on` is missing"},
+                   {"point = gone", "error: the new value is <optimized out>"},
+                   {"items = [1]",
+                    "error: the new value is <a new Vec<u64>, which would need memory of its own>"},
+                   {"storage.list = [1]", "error: expected StorageVec<u8>"},
+                   {"fixed = 1", "error: cannot change `fixed`"}, {"point.count", "10"});
 }
 
 static void set_slot(struct world *world, struct b256 key, const char *bytes, size_t size)
