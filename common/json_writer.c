@@ -136,6 +136,12 @@ void json_put_printf(struct json_writer *writer, const char *key, const char *fo
     json_put_string(writer, key, text);
 }
 
+// yajl takes the text of a number as it is.
+void json_put_json(struct json_writer *writer, const char *key, const char *json)
+{
+    yajl_gen_number(after_key(writer, key), json, strlen(json));
+}
+
 void json_put_hex(struct json_writer *writer, const char *key, const void *bytes, size_t size)
 {
     g_autofree char *hex = text_hex(bytes, size);

@@ -33,5 +33,8 @@ void json_put_printf(struct json_writer *writer, const char *key, const char *fo
 // Bare hex, in a string.
 void json_put_hex(struct json_writer *writer, const char *key, const void *bytes, size_t size);
 
+// Text that another writer has made.
+void json_put_json(struct json_writer *writer, const char *key, const char *json);
+
 // A parsed value, written again.
 void json_put_value(struct json_writer *writer, const char *key, const struct json *value);

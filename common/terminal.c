@@ -11,6 +11,20 @@ bool terminal_takes_colour(void)
            g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }
 
+void terminal_paint(GString *out, bool is_wanted, enum colour colour, const char *text)
+{
+    static const char *const codes[] = {[COLOUR_FUNCTION] = "33",
+                                        [COLOUR_FILE] = "32",
+                                        [COLOUR_FAINT] = "2",
+                                        [COLOUR_FAILURE] = "1;31"};
+    bool paints = is_wanted && colour != COLOUR_PLAIN;
+    if (paints)
+        g_string_append_printf(out, "\033[%sm", codes[colour]);
+    text_append_one_line(out, text, -1);
+    if (paints)
+        g_string_append(out, "\033[m");
+}
+
 char *terminal_vformat(const char *format, va_list arguments)
 {
     g_autofree char *text = g_strdup_vprintf(format, arguments);

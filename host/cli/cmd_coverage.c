@@ -3,11 +3,12 @@
 #include "common/file.h"
 #include "host/build/package.h"
 #include "host/cli/launch_options.h"
+#include "host/cli/results.h"
 #include "host/forc/files/modules.h"
 #include "host/report/coverage/lcov.h"
 #include "host/report/coverage/text.h"
 #include "host/report/html.h"
-#include "host/report/record.h"
+#include "host/report/json.h"
 
 static bool write_lcov(const struct report *report, const struct coverage *coverage,
                        const char *path, GError **error)
@@ -62,7 +63,8 @@ static bool present(const struct cli_args *args, const struct launch_plan *plan,
                     const struct report *report, const struct coverage *coverage, GError **error)
 {
     g_autoptr(GString) out = g_string_new(NULL);
-    coverage_append_summary(out, report, coverage);
+    (cli_flag(args, "json") ? coverage_append_json : coverage_append_summary)(out, report,
+                                                                              coverage);
     fputs(out->str, stdout);
     fflush(stdout);
     note_gaps(coverage);
@@ -121,8 +123,10 @@ static int run(const struct cli_args *args, GError **error)
         return EXIT_FAILURE;
     enum launch_goal goal = cli_flag(args, "main") ? LAUNCH_PROGRAM : LAUNCH_TESTS_OR_TRANSACTION;
     g_autoptr(launch_plan) plan = launch_prepare_from_args(args, goal, error);
-    g_autoptr(report) report = plan ? report_record(plan, &launch_terminal_context, error) : NULL;
-    if (!report || !add_members(report, plan, cli_value(args, "package"), error))
+    g_autoptr(report) report = report_create();
+    if (!plan ||
+        !report_add_plan(report, plan, result_listener(args), &launch_terminal_context, error) ||
+        !add_members(report, plan, cli_value(args, "package"), error))
         return EXIT_FAILURE;
     g_autoptr(coverage) coverage = cover(args, plan, report, error);
     bool is_enough = coverage && present(args, plan, report, coverage, error) &&
@@ -138,6 +142,7 @@ static const struct cli_option options[] = {
     {"include", 0, "PATTERN", "cover only these packages, folders or files; may be repeated"},
     {"exclude", 0, "PATTERN", "leave these out; may be repeated"},
     {"fail-under", 0, "PERCENT", "exit with 1 if fewer of the lines ran"},
+    JSON_OPTION,
     {0},
 };
 

@@ -4,10 +4,11 @@
 #include "common/file.h"
 #include "common/text.h"
 #include "host/cli/launch_options.h"
+#include "host/cli/results.h"
 #include "host/report/folded.h"
 #include "host/report/html.h"
+#include "host/report/json.h"
 #include "host/report/profile_text.h"
-#include "host/report/record.h"
 
 enum { DEFAULT_TOP = 15, FOLDED_SIZE_LIMIT = 256 << 20 };
 
@@ -37,7 +38,9 @@ static bool present(const struct cli_args *args, const struct report *report, co
     g_autoptr(GString) out = g_string_new(NULL);
     text_append_one_line(out, title, -1);
     g_string_append_printf(out, ": %s\n", summary);
-    if (!before)
+    if (cli_flag(args, "json"))
+        profile_append_json(g_string_truncate(out, 0), report, profile);
+    else if (!before)
         profile_append_tables(out, report, profile, top);
     else if (!append_comparison(out, before, folded->str, top, error))
         return false;
@@ -59,9 +62,12 @@ static int run(const struct cli_args *args, GError **error)
     uint64_t top = DEFAULT_TOP;
     if (!cli_number(args, "top", &top, error))
         return EXIT_FAILURE;
+    if (cli_flag(args, "json") && cli_value(args, "compare"))
+        return error_usage(error, "--compare prints a table, and cannot be used with --json");
     g_autoptr(launch_plan) plan = launch_prepare_from_args(args, LAUNCH_ANY, error);
-    g_autoptr(report) report = plan ? report_record(plan, &launch_terminal_context, error) : NULL;
-    if (!report)
+    g_autoptr(report) report = report_create();
+    if (!plan ||
+        !report_add_plan(report, plan, result_listener(args), &launch_terminal_context, error))
         return EXIT_FAILURE;
     g_autofree char *title = report_title(plan);
     return !present(args, report, title, top ? top : SIZE_MAX, error);
@@ -73,6 +79,7 @@ static const struct cli_option options[] = {
     {"compare", 0, "FILE", "show what changed since the run that wrote these folded stacks"},
     {"library", 0, NULL, "unfold the standard library and generated code"},
     {"top", 0, "N", "rows in each table; 0 for all (default 15)"},
+    JSON_OPTION,
     {0},
 };
 

@@ -1,9 +1,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "host/calls/calls.h"
 #include "host/cli/debug.h"
 #include "host/cli/launch_options.h"
+#include "host/cli/results.h"
 #include "host/launch/replay_file.h"
 
 static void print_summary(const struct launch_run *run, const struct replay *replay)
@@ -22,17 +22,47 @@ static void print_summary(const struct launch_run *run, const struct replay *rep
     printf("%s\n", replay->remarks->str);
 }
 
-static bool save(const struct launch_plan *plan, const struct call_tree *tree, const char *path,
+static void print_summary_json(const struct launch_run *run, const struct replay *replay)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_autoptr(json_writer) writer = json_writer_create(line);
+    json_begin_object(writer, NULL);
+    json_put_string(writer, "type", "replay");
+    json_put_string(writer, "transaction", run->name);
+    json_put_u64(writer, "block", replay->block.height);
+    json_put_u64(writer, "earlier", replay->earlier->len);
+    json_put_bool(writer, "sent", !replay->is_dry_run);
+    json_put_string(writer, "vm", replay->release->name);
+    json_put_u64(writer, "receipts", replay->receipt_count);
+    json_put_string(writer, "difference", replay->difference);
+    json_put_string(writer, "remarks", replay->remarks->str);
+    json_end_object(writer);
+    puts(line->str);
+}
+
+static bool save(const struct launch_plan *plan, const struct run_record *record, const char *path,
                  GError **error)
 {
-    if (!replay_save(plan, tree->models, path, error))
+    g_autoptr(GPtrArray) models = run_record_models(record);
+    if (!replay_save(plan, models, path, error))
         return false;
     g_autoptr(GString) names = g_string_new(NULL);
-    for (guint i = 0; i < tree->models->len; i++) {
-        const struct model *model = tree->models->pdata[i];
+    for (guint i = 0; i < models->len; i++) {
+        const struct model *model = models->pdata[i];
         g_string_append_printf(names, "%s%s", i ? ", " : ", with the sources of ", model->name);
     }
     launch_report(&launch_terminal_context, LAUNCH_PROGRESS, "Saved %s%s", path, names->str);
+    return true;
+}
+
+static bool on_record(const struct cli_args *args, const struct launch_plan *plan,
+                      const struct run_record *record, GError **error)
+{
+    const char *path = cli_value(args, "save");
+    if (path && !save(plan, record, path, error))
+        return false;
+    if (plan->replay)
+        (cli_flag(args, "json") ? print_summary_json : print_summary)(record->run, plan->replay);
     return true;
 }
 
@@ -46,28 +76,21 @@ static bool wants_debugger(const struct cli_args *args)
 
 static int run(const struct cli_args *args, GError **error)
 {
-    g_autoptr(launch_plan) plan = launch_prepare_from_args(args, LAUNCH_TRANSACTION, error);
+    g_autoptr(launch_plan) plan = debug_check_options(args, error)
+                                      ? launch_prepare_from_args(args, LAUNCH_TRANSACTION, error)
+                                      : NULL;
     if (!plan)
         return 1;
-    const char *path = cli_value(args, "save");
-    if (path && !plan->replay)
+    if (cli_value(args, "save") && !plan->replay)
         return error_usage(error, "--save needs a transaction that a node has run: give --node");
-    g_autoptr(call_tree) tree = call_tree_record(plan, plan->runs, &launch_terminal_context, error);
-    if (!tree || (path && !save(plan, tree, path, error)))
+    struct debug_request request = {.start = wants_debugger(args) ? DEBUG_AS_ASKED : DEBUG_NEVER,
+                                    .prints_trace = true,
+                                    .on_record = on_record};
+    g_auto(debug_result) result = {0};
+    if (!debug_launch(args, plan, plan->runs, &request, &result, error) ||
+        (plan->replay && plan->replay->difference))
         return 1;
-    if (plan->replay)
-        print_summary(plan->runs, plan->replay);
-    fputs(tree->text, stdout);
-
-    bool differs = plan->replay && plan->replay->difference;
-    if (!wants_debugger(args))
-        return differs;
-    putchar('\n');
-    struct debug_result result;
-    if (!debug_launch(args, plan, plan->runs, &(struct debug_request){.start = DEBUG_AS_ASKED},
-                      &result, error))
-        return 1;
-    return differs ? 1 : debug_exit_status(&result);
+    return request.start == DEBUG_NEVER ? 0 : debug_exit_status(&result);
 }
 
 static const struct cli_option options[] = {
@@ -93,7 +116,7 @@ const struct cli_command cmd_replay = {
     .example = "fueldbg replay 0x7d1c...9e02 --node http://127.0.0.1:4000\n"
                "fueldbg replay 0x7d1c...9e02 --node http://127.0.0.1:4000 --save bug.replay\n"
                "fueldbg replay bug.replay -ex 'break withdraw' -ex continue",
-    .options = {launch_node_options, options, launch_chain_options, debug_options},
+    .options = {launch_node_options, options, launch_chain_options, result_options, debug_options},
     .min_operands = 1,
     .max_operands = 1,
     .outputs = {{.option = "save"}},

@@ -4,16 +4,18 @@
 
 #include "host/cli/debug.h"
 #include "host/cli/launch_options.h"
+#include "host/cli/results.h"
 
 static int run(const struct cli_args *args, GError **error)
 {
-    struct launch_plan *plan = launch_prepare_from_args(args, LAUNCH_PROGRAM, error);
+    g_autoptr(launch_plan) plan = debug_check_options(args, error)
+                                      ? launch_prepare_from_args(args, LAUNCH_PROGRAM, error)
+                                      : NULL;
     if (!plan)
         return 1;
-    struct debug_result result;
+    g_auto(debug_result) result = {0};
     bool succeeded = debug_launch(args, plan, plan->runs,
                                   &(struct debug_request){.start = DEBUG_AS_ASKED}, &result, error);
-    launch_plan_destroy(plan);
     if (succeeded && result.detached)
         printf("The program %s (%" PRIu64 " gas).\n",
                result.end_alone.reverted ? "failed" : "succeeded", result.end_alone.gas_used);
@@ -31,7 +33,8 @@ const struct cli_command cmd_run = {
     .example = "fueldbg run\n"
                "fueldbg run gate 4242 'Claim { tier: 2, amount: 500 }'\n"
                "fueldbg run --batch -ex 'break pricing.sw:57' -ex continue -ex 'info locals'",
-    .options = {launch_build_options, launch_chain_options, launch_node_options, debug_options},
+    .options = {launch_build_options, launch_chain_options, launch_node_options, result_options,
+                debug_options},
     .max_operands = CLI_ANY_NUMBER,
     .run = run,
 };

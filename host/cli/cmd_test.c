@@ -1,111 +1,117 @@
 // fueldbg test: runs a project's tests, and explains each failure.
 #include <stdio.h>
 
+#include "common/json_writer.h"
 #include "common/text.h"
 #include "host/cli/debug.h"
 #include "host/cli/launch_options.h"
-#include "host/cli/rehearsal.h"
+#include "host/cli/results.h"
+#include "host/run/junit.h"
+#include "host/run/suite.h"
 
-struct tally {
-    struct verdict_tally verdicts;
-    char *first_failed; // its name
+struct testing {
+    const struct cli_args *args;
+    struct suite *suite;
+    struct junit *junit; // or NULL
     bool command_failed;
     bool user_quit;
 };
 
-static char *name_of(const struct launch_plan *plan, const struct launch_run *test)
+static bool run_current(struct testing *testing, GError **error)
 {
-    bool has_packages =
-        g_strcmp0(plan->runs[0].package, plan->runs[plan->run_count - 1].package) != 0;
-    g_autofree char *name =
-        has_packages ? g_strconcat(test->package, "::", test->name, NULL) : g_strdup(test->name);
-    return text_one_line(name);
-}
-
-// A failure at which the user wants to stop has to run again.
-static bool is_enough(const struct rehearsal *rehearsal, const struct cli_args *args,
-                      const struct debug_request *request)
-{
-    return rehearsal && (rehearsal->verdict.kind == VERDICT_PASSED ||
-                         !debug_is_attended(args, request->never_prompts));
-}
-
-static struct debug_result show_rehearsal(const struct rehearsal *rehearsal, const char *heading)
-{
-    GArray *output = rehearsal->output;
-    if (output->len > 0)
-        puts(heading);
-    for (guint i = 0; i < output->len; i++) {
-        const struct debug_line *line = &g_array_index(output, struct debug_line, i);
-        debug_print(line->is_message, line->text);
-    }
-    return (struct debug_result){.verdict = rehearsal->verdict, .used_heading = output->len > 0};
-}
-
-static bool run_test(const struct cli_args *args, const struct launch_plan *plan,
-                     const struct launch_run *test, const struct rehearsal *rehearsal,
-                     struct tally *tally, GError **error)
-{
-    g_autofree char *name = name_of(plan, test);
-    g_autofree char *heading = g_strdup_printf("---- %s ----", name);
+    const struct cli_args *args = testing->args;
+    struct suite *suite = testing->suite;
+    const char *name = suite_current_name(suite);
+    g_autofree char *shown = text_one_line(name);
+    g_autofree char *heading = g_strdup_printf("---- %s ----", shown);
     bool is_named = cli_value(args, "name");
     struct debug_request request = {.start = is_named ? DEBUG_AS_ASKED : DEBUG_AT_FAILURE,
-                                    .test = test,
+                                    .name = name,
                                     .heading = is_named ? NULL : heading,
-                                    .never_prompts = tally->user_quit};
-    struct debug_result result;
-    if (is_enough(rehearsal, args, &request))
-        result = show_rehearsal(rehearsal, heading);
-    else if (!debug_launch(args, plan, test, &request, &result, error))
-        return error_prefix(error, "test %s: ", name);
-    tally->verdicts.of[result.verdict.kind]++;
-    tally->command_failed |= result.command_failed;
-    tally->user_quit |= result.quit;
-    g_autofree char *verdict = verdict_text(test, name, &result.verdict);
-    puts(verdict);
-    if (result.used_heading)
-        puts("");
-    if (result.verdict.kind == VERDICT_FAILED && !tally->first_failed)
-        tally->first_failed = g_steal_pointer(&name);
+                                    .never_prompts = testing->user_quit,
+                                    .needs_record = testing->junit,
+                                    .record = suite_take_record(suite)};
+    g_auto(debug_result) result = {0};
+    if (!debug_launch(args, suite_current_plan(suite), suite_current(suite), &request, &result,
+                      error))
+        return error_prefix(error, "test %s: ", shown);
+    testing->command_failed |= result.command_failed;
+    testing->user_quit |= result.quit;
+    if (testing->junit)
+        junit_add(testing->junit, result.record);
+    g_autofree char *verdict = verdict_text(suite_current(suite), name, &result.verdict);
+    if (!cli_flag(args, "json"))
+        printf("%s\n%s", verdict, result.used_heading ? "\n" : "");
+    suite_conclude(suite, &result.verdict);
     return true;
 }
 
-static void print_summary(const struct launch_plan *plan, const struct tally *tally)
+// Those that the suite has so far.
+static bool run_tests(struct testing *testing, GError **error)
 {
-    g_autofree char *summary = verdict_summary(&tally->verdicts);
-    fputs(summary, stdout);
-    if (plan->filtered_count)
-        printf("; %zu filtered out", plan->filtered_count);
-    puts("");
-    if (plan->run_count > 1 && tally->first_failed)
-        printf("To step through one: fueldbg test --name %s\n", tally->first_failed);
-}
-
-static bool run_tests(const struct cli_args *args, const struct launch_plan *plan,
-                      struct tally *tally, GError **error)
-{
-    g_autoptr(rehearsals) ahead = cli_value(args, "name") ? NULL : rehearsals_start(args, plan);
-    for (size_t i = 0; i < plan->run_count; i++) {
-        const struct rehearsal *rehearsal = ahead ? rehearsals_take(ahead, i) : NULL;
-        if (!run_test(args, plan, &plan->runs[i], rehearsal, tally, error))
+    while (suite_current(testing->suite)) {
+        if (!run_current(testing, error))
             return false;
     }
     return true;
 }
 
+static void print_summary(const struct suite *suite)
+{
+    struct suite_tally tally = suite_tally(suite);
+    g_autofree char *summary = suite_summary(suite);
+    puts(summary);
+    g_autofree char *name = text_one_line(tally.first_failed ?: "");
+    if (tally.passed + tally.failed + tally.unfinished > 1 && tally.first_failed)
+        printf("To step through one: fueldbg test --name %s\n", name);
+}
+
+static void print_summary_json(const struct suite *suite)
+{
+    struct suite_tally tally = suite_tally(suite);
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_autoptr(json_writer) writer = json_writer_create(line);
+    json_begin_object(writer, NULL);
+    json_put_string(writer, "type", "summary");
+    json_begin_object(writer, "tests");
+    json_put_u64(writer, "passed", tally.passed);
+    json_put_u64(writer, "failed", tally.failed);
+    json_put_u64(writer, "filtered", tally.filtered);
+    json_end_object(writer);
+    json_end_object(writer);
+    puts(line->str);
+}
+
+// Gives the exit status.
+static int conclude(const struct testing *testing, GError **error)
+{
+    (cli_flag(testing->args, "json") ? print_summary_json : print_summary)(testing->suite);
+    fflush(stdout);
+    if (testing->junit && !junit_write(testing->junit, cli_value(testing->args, "junit"), error))
+        return 1;
+    return suite_exit_status(testing->suite) ?: testing->command_failed;
+}
+
 static int run(const struct cli_args *args, GError **error)
 {
-    struct launch_plan *plan = launch_prepare_from_args(args, LAUNCH_TESTS, error);
+    g_autoptr(launch_plan) plan = debug_check_options(args, error)
+                                      ? launch_prepare_from_args(args, LAUNCH_TESTS, error)
+                                      : NULL;
     if (!plan)
         return 1;
-    struct tally tally = {0};
-    bool succeeded = run_tests(args, plan, &tally, error);
-    if (succeeded)
-        print_summary(plan, &tally);
-    launch_plan_destroy(plan);
-    g_free(tally.first_failed);
-    return verdict_exit_status(&tally.verdicts) ?: tally.command_failed;
+    g_autoptr(suite) suite = suite_create(&launch_terminal_context);
+    g_autoptr(junit) junit = cli_value(args, "junit") ? junit_create() : NULL;
+    struct testing testing = {.args = args, .suite = suite, .junit = junit};
+    if (!cli_value(args, "name"))
+        suite_run_ahead(suite, result_details(args));
+    suite_add(suite, plan);
+    return run_tests(&testing, error) ? conclude(&testing, error) : 1;
 }
+
+static const struct cli_option options[] = {
+    {"junit", 0, "FILE", "write the results as JUnit XML, for a CI service"},
+    {0},
+};
 
 const struct cli_command cmd_test = {
     .name = "test",
@@ -121,7 +127,9 @@ const struct cli_command cmd_test = {
         "seen to fail, and 1 if one was left before its end.",
     .example = "fueldbg test\n"
                "fueldbg test --name deposits_then_withdraws -ex 'break credit' -ex continue",
-    .options = {launch_build_options, launch_test_options, launch_chain_options, debug_options},
+    .options = {launch_build_options, launch_test_options, launch_chain_options, result_options,
+                options, debug_options},
     .max_operands = 1,
+    .outputs = {{.option = "junit"}},
     .run = run,
 };

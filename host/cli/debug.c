@@ -9,10 +9,10 @@
 #include "common/text.h"
 #include "host/cli/launch_options.h"
 #include "host/cli/prompt.h"
-#include "host/failure/failure.h"
+#include "host/cli/results.h"
 #include "host/link/loop.h"
-#include "host/start/start.h"
-#include "host/start/verdict.h"
+#include "host/run/run.h"
+#include "host/run/text.h"
 
 enum { PIPE_PATIENCE_MS = 250 };
 
@@ -25,35 +25,31 @@ const struct cli_option debug_options[] = {
 
 struct terminal {
     const struct cli_args *args;
+    const struct launch_plan *plan; // these two are NULL if attached
+    const struct launch_run *run;
     struct debug_request request;
-    struct debug_result result;
+    struct debug_result *result;
+    bool starts_stopped;
     struct session *session;
     struct console *console;
 };
 
-void debug_print(bool is_message, const char *text)
+static void write_text(void *user, bool is_message, const char *text)
 {
+    struct terminal *terminal = user;
+    if (terminal->request.heading && !terminal->result->used_heading) {
+        puts(terminal->request.heading);
+        terminal->result->used_heading = true;
+    }
     // Flushing first keeps the two streams in order where they share a file.
     if (is_message)
         fflush(stdout);
     fputs(text, is_message ? stderr : stdout);
 }
 
-static void write_text(void *user, bool is_message, const char *text)
-{
-    struct debug_request *request = &((struct terminal *)user)->request;
-    if (request->heading)
-        puts(g_steal_pointer(&request->heading));
-    if (request->output)
-        g_array_append_vals(request->output, &(struct debug_line){is_message, g_strdup(text)}, 1);
-    else
-        debug_print(is_message, text);
-}
-
 static bool expects_failure(void *user, const struct failure *failure)
 {
-    const struct launch_run *test = ((struct terminal *)user)->request.test;
-    return test && verdict_expects(test, failure);
+    return verdict_expects(((struct terminal *)user)->run, failure);
 }
 
 static void print_error(struct terminal *terminal, const GError *error)
@@ -76,7 +72,7 @@ static bool execute(struct terminal *terminal, bool is_file, const char *text, G
         return false;
     if (!succeeded)
         print_error(terminal, failure);
-    terminal->result.command_failed |= !succeeded;
+    terminal->result->command_failed |= !succeeded;
     return true;
 }
 
@@ -100,7 +96,7 @@ static bool execute_options(struct terminal *terminal, GError **error)
 static bool execute_typed(struct terminal *terminal, GError **error)
 {
     g_autoptr(prompt) prompt = prompt_create(terminal->console);
-    bool failed_before = terminal->result.command_failed;
+    bool failed_before = terminal->result->command_failed;
     // Other tests are waiting, unless the user asked for this one.
     bool leaves_at_end = terminal->request.start == DEBUG_AT_FAILURE;
     while (!console_is_done(terminal->console) &&
@@ -110,7 +106,7 @@ static bool execute_typed(struct terminal *terminal, GError **error)
         if (!execute(terminal, false, line[0] ? line : console_repeat_line(terminal->console) ?: "", error))
             return false;
     }
-    terminal->result.command_failed = failed_before; // a typing mistake is no failure
+    terminal->result->command_failed = failed_before; // a typing mistake is no failure
     return true;
 }
 
@@ -153,15 +149,9 @@ static bool can_prompt(const struct cli_args *args)
     return !cli_flag(args, "batch") && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
 }
 
-bool debug_is_attended(const struct cli_args *args, bool never_prompts)
-{
-    return has_commands(args) || (!never_prompts && can_prompt(args));
-}
-
 static bool has_prompt(const struct terminal *terminal)
 {
-    return can_prompt(terminal->args) && !terminal->request.never_prompts &&
-           !terminal->request.output;
+    return can_prompt(terminal->args) && !terminal->request.never_prompts;
 }
 
 // CI jobs and programs often leave a pipe open that they never write to, so the wait has an end.
@@ -178,19 +168,25 @@ static bool has_piped_commands(struct terminal *terminal)
     return false;
 }
 
+// Whether anyone will give commands to a run with this verdict.
+static bool is_attended(struct terminal *terminal, enum verdict_kind verdict)
+{
+    bool has_user = has_prompt(terminal) || has_commands(terminal->args);
+    if (terminal->request.start == DEBUG_AT_FAILURE)
+        return has_user && verdict != VERDICT_PASSED;
+    terminal->starts_stopped = has_user || has_piped_commands(terminal);
+    return terminal->starts_stopped;
+}
+
 static bool converse(struct terminal *terminal, GError **error)
 {
-    enum debug_start start = terminal->request.start;
-    bool prompts = has_prompt(terminal);
-    bool starts_stopped = start == DEBUG_STOPPED ||
-                          (start == DEBUG_AS_ASKED && (prompts || has_commands(terminal->args) ||
-                                                       has_piped_commands(terminal)));
+    bool prompts = has_prompt(terminal), starts_stopped = terminal->starts_stopped;
     if (!(starts_stopped ? console_report_events : console_run_to_failure)(terminal->console,
                                                                            error))
         return false;
     if (!starts_stopped && session_state(terminal->session) == SESSION_ENDED)
         return true;
-    if (!terminal->request.output && !execute_options(terminal, error))
+    if (!execute_options(terminal, error))
         return false;
     if (prompts && !starts_stopped)
         write_text(terminal, true,
@@ -205,11 +201,11 @@ static bool converse(struct terminal *terminal, GError **error)
 static void record_result(struct terminal *terminal)
 {
     struct session *session = terminal->session;
-    struct debug_result *result = &terminal->result;
+    struct debug_result *result = terminal->result;
     result->detached = session_state(session) == SESSION_CLOSED;
     result->quit = console_is_done(terminal->console) && session_state(session) == SESSION_STOPPED;
     // One who leaves at a failure has seen the outcome, but for its gas.
-    if (terminal->request.test && session_failure(session))
+    if (run_is_test(terminal->run) && session_failure(session))
         console_run_to_end(terminal->console, NULL);
 }
 
@@ -218,53 +214,131 @@ static void on_interrupt(uv_signal_t *handle, int number G_GNUC_UNUSED)
     session_interrupt(handle->data);
 }
 
-static bool debug_session(uv_loop_t *loop, struct session *session, const struct cli_args *args,
-                          const struct debug_request *request, struct debug_result *result_ret,
+static bool debug_session(struct terminal *terminal, uv_loop_t *loop, struct session *session,
                           GError **error)
 {
-    struct terminal terminal = {.args = args, .request = *request, .session = session};
-    bool prompts = has_prompt(&terminal);
+    bool prompts = has_prompt(terminal),
+         is_one_of_many = terminal->request.start == DEBUG_AT_FAILURE;
     struct console_options options = {
         .write = write_text,
         .expects = expects_failure,
-        .user = &terminal,
+        .user = terminal,
+        .plan = terminal->plan,
         .colour = terminal_takes_colour(),
         .has_prompt = prompts,
-        .hides_end = request->test && (!prompts || request->start == DEBUG_AT_FAILURE),
+        .hides_end = run_is_test(terminal->run) && (!prompts || is_one_of_many),
     };
     g_autoptr(console) console = console_create(session, &options);
-    terminal.console = console;
+    terminal->session = session;
+    terminal->console = console;
 
     uv_signal_t interrupt = {.data = session};
     uv_signal_init(loop, &interrupt);
-    if (!request->output) {
-        uv_signal_start(&interrupt, on_interrupt, SIGINT);
-        // Logs are to be seen as they happen, also through a pipe.
-        setvbuf(stdout, NULL, _IOLBF, 0);
-    }
-    bool succeeded = converse(&terminal, error);
+    uv_signal_start(&interrupt, on_interrupt, SIGINT);
+    // Logs are to be seen as they happen, also through a pipe.
+    fflush(stdout);
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    bool succeeded = converse(terminal, error);
     if (succeeded)
-        record_result(&terminal);
+        record_result(terminal);
     // A test may end before it can be paused, and the next must not start then.
     uv_run(loop, UV_RUN_NOWAIT);
-    if (succeeded && request->start == DEBUG_AT_FAILURE && session_take_interrupt(session))
+    if (succeeded && is_one_of_many && session_take_interrupt(session))
         succeeded = error_fail(error, "interrupted");
-    terminal.result.verdict = verdict_of_session(request->test, session);
+    terminal->result->verdict = verdict_of_session(terminal->run, session);
     uv_close((uv_handle_t *)&interrupt, NULL);
     uv_run(loop, UV_RUN_NOWAIT);
-    terminal.result.used_heading = request->heading && !terminal.request.heading;
-    *result_ret = terminal.result;
     return succeeded;
 }
 
 bool debug_attach(const struct cli_args *args, const struct session_options *target,
                   struct debug_result *result_ret, GError **error)
 {
+    *result_ret = (struct debug_result){0};
+    struct terminal terminal = {.args = args, .result = result_ret, .starts_stopped = true};
     g_autoptr(uv_loop_t) loop = loop_create(error);
-    g_autoptr(session) session = loop ? session_attach(loop, target, failure_explain, error) : NULL;
-    return session &&
-           debug_session(loop, session, args, &(struct debug_request){.start = DEBUG_STOPPED},
-                         result_ret, error);
+    g_autoptr(live_run) live = loop ? run_attach(loop, target, error) : NULL;
+    return live && debug_session(&terminal, loop, live->session, error);
+}
+
+static bool debug_live(struct terminal *terminal, uv_loop_t *loop, struct live_run *live,
+                       GError **error)
+{
+    struct debug_result *result = terminal->result;
+    if (!debug_session(terminal, loop, live->session, error))
+        return false;
+    if (result->detached) {
+        if (!launch_process_outcome(live->process, &launch_terminal_context, &result->end_alone,
+                                    error))
+            return false;
+        verdict_add(&result->verdict, terminal->run, &result->end_alone);
+    }
+    if (!run_is_test(terminal->run) && result->verdict.passed_later)
+        write_text(terminal, true, "note: the program succeeded only after a value was changed\n");
+    return true;
+}
+
+// `kinds` has a bit for each enum output_kind.
+static void print_output(struct terminal *terminal, unsigned kinds)
+{
+    const GArray *lines = terminal->result->record->output;
+    bool colour = terminal_takes_colour();
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < lines->len; i++) {
+        const struct run_output *output = &g_array_index(lines, struct run_output, i);
+        if (!(kinds >> output->kind & 1))
+            continue;
+        run_append_output(g_string_truncate(text, 0), output, colour);
+        write_text(terminal, output->kind == OUTPUT_NOTE, text->str);
+    }
+}
+
+// What the console would have printed of a run with no commands.
+static void print_outcome(struct terminal *terminal, unsigned kinds)
+{
+    const struct run_record *record = terminal->result->record;
+    print_output(terminal, kinds);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < record->failures->len; i++) {
+        const struct run_failure *failure = record->failures->pdata[i];
+        if (!verdict_expects(terminal->run, &failure->reason))
+            run_append_failure(text, failure, terminal_takes_colour());
+    }
+    if (!run_is_test(terminal->run))
+        run_append_end(text, record->outcome, record->verdict.outcome.gas_used);
+    if (text->len > 0)
+        write_text(terminal, false, text->str);
+}
+
+// Tells whether the run is still to be debugged. A session that goes on from the record will not
+// repeat its notes.
+static bool present(struct terminal *terminal, bool has_session)
+{
+    const struct cli_args *args = terminal->args;
+    const struct debug_request *request = &terminal->request;
+    const struct run_record *record = terminal->result->record;
+    bool is_json = cli_flag(args, "json"),
+         traces = request->prints_trace || cli_flag(args, "trace");
+    unsigned notes = has_session || traces || is_json ? 1 << OUTPUT_NOTE : 0;
+    if (is_json)
+        terminal->request.heading = NULL;
+    print_output(terminal, notes);
+    if (is_json) {
+        print_json(record, request->name ?: terminal->run->name);
+        return false;
+    }
+    if (traces) {
+        g_autoptr(GString) tree = g_string_new(NULL);
+        run_append_trace(tree, record);
+        bool goes_on = request->start != DEBUG_NEVER && !run_is_test(terminal->run);
+        write_text(terminal, false, g_string_append(tree, goes_on ? "\n" : "")->str);
+    }
+    if (request->start == DEBUG_NEVER)
+        return false;
+    if (is_attended(terminal, record->verdict.kind))
+        return true;
+    print_outcome(terminal, ~(notes | (cli_flag(args, "trace") ? 1 << OUTPUT_LOG : 0)));
+    return false;
 }
 
 bool debug_launch(const struct cli_args *args, const struct launch_plan *plan,
@@ -272,18 +346,45 @@ bool debug_launch(const struct cli_args *args, const struct launch_plan *plan,
                   struct debug_result *result_ret, GError **error)
 {
     const struct launch_context *context = &launch_terminal_context;
-    g_autoptr(uv_loop_t) loop = loop_create(error);
-    g_autoptr(started) started = loop ? start_run(loop, plan, run, context, error) : NULL;
-    if (!started || !debug_session(loop, started->session, args, request, result_ret, error))
-        return false;
-    if (result_ret->detached) {
-        if (!launch_process_outcome(started->process, context, &result_ret->end_alone, error))
-            return false;
-        verdict_add(&result_ret->verdict, request->test, &result_ret->end_alone);
+    struct terminal terminal = {
+        .args = args, .plan = plan, .run = run, .request = *request, .result = result_ret};
+    unsigned details =
+        request->details | result_details(args) | (request->prints_trace ? RUN_TRACE : 0);
+    result_ret->record = request->record;
+    if (request->record) {
+        result_ret->verdict = request->record->verdict;
+        if (!present(&terminal, false))
+            return true;
     }
-    if (!request->test && result_ret->verdict.passed_later)
-        debug_print(true, "note: the program succeeded only after a value was changed\n");
-    return true;
+    g_autoptr(uv_loop_t) loop = loop_create(error);
+    g_autoptr(live_run) live = loop ? run_start(loop, plan, run, context, error) : NULL;
+    if (!live)
+        return false;
+    if (!request->record && (details || request->needs_record)) {
+        struct run_record *record = run_finish(live->session, plan, run, details, error);
+        result_ret->record = record;
+        if (!record || (request->on_record && !request->on_record(args, plan, record, error)))
+            return false;
+        result_ret->verdict = record->verdict;
+        if (!present(&terminal, true))
+            return true;
+        if (!session_begin_again(live->session, error))
+            return false;
+    } else if (request->start == DEBUG_AS_ASKED && !request->record) {
+        terminal.starts_stopped = is_attended(&terminal, VERDICT_UNFINISHED);
+    }
+    return debug_live(&terminal, loop, live, error);
+}
+
+bool debug_check_options(const struct cli_args *args, GError **error)
+{
+    return !cli_flag(args, "json") || !has_commands(args) ||
+           error_usage(error, "--json prints data alone, and cannot be used with -ex or -x");
+}
+
+void debug_result_clear(struct debug_result *result)
+{
+    g_clear_pointer(&result->record, run_record_destroy);
 }
 
 int debug_exit_status(const struct debug_result *result)

@@ -1,5 +1,6 @@
 #include "host/dap/console.h"
 
+#include "host/dap/target.h"
 #include "host/engine/commands/console.h"
 
 static void collect(void *output, G_GNUC_UNUSED bool is_message, const char *text)
@@ -7,12 +8,13 @@ static void collect(void *output, G_GNUC_UNUSED bool is_message, const char *tex
     g_string_append(output, text);
 }
 
-void dap_open_console(struct dap_adapter *adapter, const char *directory)
+void dap_open_console(struct dap_adapter *adapter)
 {
     struct console_options options = {
         .write = collect,
         .user = adapter->console_output,
-        .directory = directory,
+        .plan = adapter->target->plan,
+        .directory = adapter->target->context.directory,
         .asynchronous = true,
     };
     adapter->console = console_create(adapter->session, &options);

@@ -12,7 +12,6 @@
 #include "host/dap/target.h"
 #include "host/dap/variables.h"
 #include "host/engine/inspect.h"
-#include "host/start/verdict.h"
 
 // A program that logs without end must not keep `pause` from being read.
 enum { EVENTS_PER_TURN = 64 };
@@ -48,11 +47,6 @@ static void move_on(struct dap_adapter *adapter, enum motion_kind kind)
         session_interrupt(adapter->session);
 }
 
-static bool is_test(const struct launch_run *run)
-{
-    return run && run->kind == LAUNCH_RUN_TEST;
-}
-
 static void print_at(struct dap_adapter *adapter, const char *category, const char *text,
                      const struct model_file *file, uint32_t line)
 {
@@ -77,14 +71,15 @@ static void conclude_run(struct dap_adapter *adapter)
 {
     struct dap_target *target = adapter->target;
     const struct launch_run *run = dap_target_run(target);
-    struct verdict verdict = verdict_of_session(is_test(run) ? run : NULL, adapter->session);
-    if (is_test(run)) {
-        g_autofree char *text = verdict_text(run, run->name, &verdict);
+    struct verdict verdict = verdict_of_session(run, adapter->session);
+    if (run_is_test(run)) {
+        g_autofree char *text = verdict_text(run, suite_current_name(target->suite), &verdict);
         print_at(adapter, verdict.kind == VERDICT_PASSED ? "stdout" : "stderr", text,
                  dap_find_file(adapter, run->file), run->line);
     }
-    target->verdicts.of[verdict.kind]++;
-    target->run_index++;
+    if (run)
+        suite_conclude(target->suite, &verdict);
+    target->last_verdict = verdict.kind;
     dap_close_session(adapter);
 }
 
@@ -92,14 +87,12 @@ static void report_exit(struct dap_adapter *adapter)
 {
     const struct dap_target *target = adapter->target;
     const struct launch_plan *plan = target->plan;
-    struct verdict_tally tally = target->verdicts;
-    int code = tally.of[VERDICT_FAILED] > 0;
-    if (plan && plan->run_count > 0 && is_test(plan->runs)) {
-        tally.of[VERDICT_UNFINISHED] += plan->run_count - target->run_index;
-        g_autofree char *summary = verdict_summary(&tally);
+    int code = target->last_verdict == VERDICT_FAILED;
+    if (plan && plan->run_count > 0 && run_is_test(plan->runs)) {
+        g_autofree char *summary = suite_summary(target->suite);
         dap_print(adapter, "stdout", "%s", summary);
-        code = verdict_exit_status(&tally);
-    } else if (tally.of[VERDICT_UNFINISHED] > 0) {
+        code = suite_exit_status(target->suite);
+    } else if (target->last_verdict == VERDICT_UNFINISHED && (!plan || plan->run_count > 0)) {
         return; // a program that was left has no exit code
     }
     struct dap_message *event = dap_event_create("exited");
@@ -126,7 +119,7 @@ static void on_end(struct dap_adapter *adapter)
 {
     const struct launch_run *run = dap_target_run(adapter->target);
     const struct outcome *outcome = session_outcome(adapter->session);
-    if (!is_test(run)) {
+    if (!run_is_test(run)) {
         g_autofree char *name = text_one_line(run ? run->name : "the program");
         dap_print(adapter, outcome->failed ? "stderr" : "stdout", "%s %s (%" PRIu64 " gas)", name,
                   outcome->text, outcome->gas_used);
@@ -157,7 +150,7 @@ static void explain_failure(struct dap_adapter *adapter, const struct failure *f
 static bool on_failure(struct dap_adapter *adapter, const struct failure *failure)
 {
     const struct launch_run *run = dap_target_run(adapter->target);
-    if (is_test(run) && verdict_expects(run, failure))
+    if (verdict_expects(run, failure))
         return dap_filter_is_on(adapter, FILTER_EXPECTED);
     explain_failure(adapter, failure);
     return dap_filter_is_on(adapter, failure->is_vm_panic ? FILTER_PANIC : FILTER_REVERT);
@@ -237,7 +230,8 @@ static bool can_seek_entry(struct session *session)
 static void begin(struct dap_adapter *adapter)
 {
     struct dap_target *target = adapter->target;
-    bool stops = target->stop_on_entry && target->run_index == 0;
+    bool stops =
+        target->stop_on_entry && (!target->plan || dap_target_run(target) == target->plan->runs);
     target->phase = PHASE_DEBUGGING;
     if (!target->is_attached && !adapter->session) {
         dap_print(adapter, "console", "there are no tests to run");

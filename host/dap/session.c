@@ -7,30 +7,20 @@
 #include "host/dap/target.h"
 #include "host/dap/variables.h"
 #include "host/engine/commands/console.h"
-#include "host/failure/failure.h"
-
-static struct started *start(struct dap_adapter *adapter, GError **error)
-{
-    const struct dap_target *target = adapter->target;
-    if (!target->is_attached)
-        return start_run(adapter->loop, target->plan, dap_target_run(target), &target->context,
-                         error);
-    struct session *session = session_attach(adapter->loop, &target->agent, failure_explain, error);
-    return session ? g_memdup2(&(struct started){.session = session}, sizeof(struct started))
-                   : NULL;
-}
 
 bool dap_open_session(struct dap_adapter *adapter, GError **error)
 {
     struct dap_target *target = adapter->target;
-    target->started = start(adapter, error);
-    if (!target->started)
+    target->live = target->is_attached ? run_attach(adapter->loop, &target->agent, error)
+                                       : run_start(adapter->loop, target->plan,
+                                                   dap_target_run(target), &target->context, error);
+    if (!target->live)
         return false;
-    adapter->session = target->started->session;
+    adapter->session = target->live->session;
     target->phase = PHASE_OPENING;
     session_settings(adapter->session)->library_depth =
         json_is_true(json_get(target->configuration, "libraryDepth"));
-    dap_open_console(adapter, target->context.directory);
+    dap_open_console(adapter);
     dap_apply_filters(adapter);
     dap_arm_breakpoints(adapter);
     return true;
@@ -44,5 +34,5 @@ void dap_close_session(struct dap_adapter *adapter)
     dap_disarm_breakpoints(adapter);
     dap_sources_forget_models(adapter->sources);
     console_destroy(g_steal_pointer(&adapter->console));
-    started_destroy(g_steal_pointer(&adapter->target->started));
+    live_run_destroy(g_steal_pointer(&adapter->target->live));
 }

@@ -22,6 +22,8 @@ static bool prepare_launch(struct dap_adapter *adapter, struct dap_target *targe
     struct launch_plan *plan = target->plan = launch_prepare(&request, context, error);
     if (!plan)
         return false;
+    target->suite = suite_create(&target->context);
+    suite_add(target->suite, plan);
     note_project(adapter, plan->root);
     return true;
 }
@@ -87,6 +89,7 @@ void dap_target_destroy(struct dap_target *target)
     if (!target)
         return;
     finder_destroy(target->finder);
+    suite_destroy(target->suite);
     launch_plan_destroy(target->plan);
     g_ptr_array_unref(target->models);
     arena_destroy(target->arena);
@@ -95,8 +98,7 @@ void dap_target_destroy(struct dap_target *target)
 
 const struct launch_run *dap_target_run(const struct dap_target *target)
 {
-    const struct launch_plan *plan = target->plan;
-    return plan && target->run_index < plan->run_count ? &plan->runs[target->run_index] : NULL;
+    return target->suite ? suite_current(target->suite) : NULL;
 }
 
 struct session *dap_need_session(const struct dap_adapter *adapter, GError **error)

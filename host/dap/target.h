@@ -4,8 +4,7 @@
 #include "host/dap/adapter.h"
 #include "host/dap/progress.h"
 #include "host/find/finder.h"
-#include "host/start/start.h"
-#include "host/start/verdict.h"
+#include "host/run/suite.h"
 
 enum dap_phase {
     PHASE_OPENING,       // the next stop is the one before the first instruction
@@ -25,15 +24,15 @@ struct dap_target {
     struct dap_progress progress;  // the finder may build while the program runs
 
     struct launch_plan *plan;     // of `launch`
+    struct suite *suite;          // of its runs
     struct session_options agent; // of `attach`
     GPtrArray *models;            // those that `agent` names
     struct finder *finder;        // and its source
 
-    struct started *started; // the present run; with no process if attached
+    struct live_run *live; // the present run
     enum dap_phase phase;
     bool wants_pause; // until a stop is reported, which may be in a later run
-    size_t run_index;
-    struct verdict_tally verdicts; // of the runs before `run_index`
+    enum verdict_kind last_verdict;
 };
 
 // Builds or loads what the configuration names. The editor sees the progress, and may cancel.

@@ -19,7 +19,7 @@ enum trap_id {
     TRAP_WATCH_FRAME = 0x50000000, // plus the id of a watchpoint on a variable
     TRAP_WATCH_INPUT = 0x60000000, // the same, for what its expression reads on the way
     // These two come last, since runs that heed only them set the others aside by their ids.
-    TRAP_FOLLOW = 0x70000000, // plus the number of a bit of enum happening
+    TRAP_FOLLOW = 0x70000000, // plus a bit of enum happening
     TRAP_PAST = 0x7f000000,
 };
 
@@ -30,6 +30,7 @@ struct catalog {
     GArray *abis;                 // struct given_abi
     struct object_source *source; // or NULL
     const uint8_t *tested_contract;
+    struct arena **parsed_abis; // counted by references, as records outlive the session
 };
 
 // What has been read since the program last moved.
@@ -87,6 +88,14 @@ struct refusal {
     bool is_here;                  // the session stands at that statement
 };
 
+// See follow.h.
+struct following {
+    struct follower *follower; // or NULL
+    unsigned armed;            // the happenings that the agent has traps for
+    guint codes;               // so many of the catalog's have the traps on their instructions
+    uint64_t moment;           // the latest that the follower was told of
+};
+
 struct session {
     struct link *link;
     struct arena *arena;
@@ -116,6 +125,7 @@ struct session {
     struct event *taken; // the one that the front end holds
     GString *printed;    // an unfinished line from `__dbg`
     struct logs logs;
+    struct following following;
 
     failure_explainer *explain;
     const struct failure *failure; // the latest, kept to describe the end
@@ -240,6 +250,11 @@ void logs_note_stop(struct session *session);
 void logs_add_receipt(struct session *session, const struct receipt *receipt);
 void logs_add_printed(struct session *session, GBytes *text);
 void logs_flush(struct session *session);
+
+// follow.c
+
+bool follow_note_stop(struct session *session, GError **error);
+void follow_add_receipt(struct session *session, const struct receipt *receipt);
 
 // facts.c
 

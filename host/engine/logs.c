@@ -1,10 +1,12 @@
 // Logs and `__dbg` output, decoded as they happen.
 #include "common/bytes.h"
+#include "common/tx/tx.h"
 #include "host/engine/internal.h"
 #include "host/engine/scope.h"
 #include "host/link/expression.h"
 #include "host/model/library.h"
 #include "host/model/twins.h"
+#include "host/value/encoding.h"
 
 enum {
     PRINTED_LINE_LIMIT = 65536,
@@ -25,17 +27,42 @@ static const struct code *logging_code(const struct session *session, const stru
     return NULL;
 }
 
+// One that was given for a proxy serves the code that it loads.
+static const struct abi *logging_abi(const struct session *session, const struct receipt *receipt)
+{
+    const struct code *code =
+        logging_code(session, receipt) ?: session_find_code(session, receipt->id.bytes);
+    return code ? code->abi : NULL;
+}
+
+struct value *receipt_log(const struct session *session, const struct receipt *receipt,
+                          struct value_context *keeper, bool *is_raw_ret)
+{
+    static const struct shape_member words[] = {{"0", .shape = &shape_u64},
+                                                {"1", .shape = &shape_u64},
+                                                {"2", .shape = &shape_u64},
+                                                {"3", .shape = &shape_u64}};
+    static const struct shape registers = {TYPE_TUPLE, .name = "(u64, u64, u64, u64)",
+                                           .size = 4 * WORD_SIZE, .members = words,
+                                           .member_count = G_N_ELEMENTS(words)};
+    *is_raw_ret = false;
+    if (receipt->kind == RECEIPT_LOG) {
+        uint64_t bytes[] = {GUINT64_TO_BE(receipt->ra), GUINT64_TO_BE(receipt->rb),
+                            GUINT64_TO_BE(receipt->rc), GUINT64_TO_BE(receipt->rd)};
+        return value_decode(keeper, &registers, bytes, sizeof bytes, NULL);
+    }
+    const uint8_t *data = tx_bytes_data(receipt->data);
+    size_t size = tx_bytes_size(receipt->data);
+    struct value *value = value_decode(
+        keeper, abi_logged_type(logging_abi(session, receipt), receipt->rb), data, size, NULL);
+    *is_raw_ret = !value;
+    return value ?: value_decode_or_bytes(keeper, NULL, data, size);
+}
+
 void receipt_append_log(const struct session *session, const struct receipt *receipt, GString *out)
 {
-    if (receipt->kind == RECEIPT_LOG) {
-        g_string_append_printf(out, "(%" PRIu64 ", %" PRIu64 ", %" PRIu64 ", %" PRIu64 ")",
-                               receipt->ra, receipt->rb, receipt->rc, receipt->rd);
-        return;
-    }
-    const struct code *code = logging_code(session, receipt);
-    size_t size = 0;
-    const uint8_t *data = receipt->data ? g_bytes_get_data(receipt->data, &size) : NULL;
-    abi_format_log(code ? code->abi : NULL, receipt->rb, data, size, out);
+    g_autoptr(value_context) keeper = value_context_create_empty();
+    value_format(receipt_log(session, receipt, keeper, &(bool){0}), NULL, out);
 }
 
 // The user's line that the log was inlined into, if it was.

@@ -1,12 +1,61 @@
 // Receipts in words, and from the last of them how the program ended.
 #include "common/text.h"
 #include "common/tx/release.h"
+#include "common/tx/tx.h"
 #include "host/engine/internal.h"
+#include "host/value/encoding.h"
 
-static void append_id(GString *out, const char *before, const struct b256 *id)
+enum { SHORT_ID_SIZE = 4 };
+
+void append_id(GString *out, const struct b256 *id)
 {
-    g_string_append_printf(out, "%s0x", before);
-    text_append_hex(out, id->bytes, sizeof *id);
+    text_append_hex(g_string_append(out, "0x"), id->bytes, sizeof *id);
+}
+
+void append_short_id(GString *out, const struct b256 *id)
+{
+    text_append_hex(g_string_append(out, "0x"), id->bytes, SHORT_ID_SIZE);
+    text_append_hex(g_string_append(out, ".."), id->bytes + sizeof *id - SHORT_ID_SIZE / 2,
+                    SHORT_ID_SIZE / 2);
+}
+
+struct b256 receipt_asset(const struct receipt *receipt)
+{
+    if (receipt->kind != RECEIPT_MINT && receipt->kind != RECEIPT_BURN)
+        return receipt->asset_id;
+    return b256_sha256_pair(&receipt->id, sizeof receipt->id, &receipt->asset_id,
+                            sizeof receipt->asset_id);
+}
+
+void receipt_append_coins(const struct receipt *receipt, GString *out)
+{
+    bool is_transfer = receipt->kind == RECEIPT_TRANSFER || receipt->kind == RECEIPT_TRANSFER_OUT;
+    if (receipt->kind == RECEIPT_MESSAGE_OUT) {
+        g_string_append_printf(out, "a message of %" PRIu64 " bytes and %" PRIu64 " coins to ",
+                               receipt->len, receipt->val);
+        append_id(out, &receipt->to);
+        return;
+    }
+    g_string_append_printf(out, "%" PRIu64 " coins of %s", receipt->val,
+                           is_transfer ? "" : "sub id ");
+    append_short_id(out, &receipt->asset_id);
+    if (is_transfer)
+        append_id(g_string_append(out, receipt->kind == RECEIPT_TRANSFER ? " to contract "
+                                                                         : " to address "),
+                  &receipt->to);
+}
+
+struct value *receipt_result(const struct receipt *receipt, const struct abi_function *function,
+                             struct value_context *keeper)
+{
+    if (function ? shape_is_unit(function->output)
+                 : receipt->kind == RECEIPT_RETURN_DATA && receipt->len == 0)
+        return NULL;
+    uint64_t word = GUINT64_TO_BE(receipt->val);
+    if (receipt->kind == RECEIPT_RETURN)
+        return value_decode(keeper, &shape_u64, &word, sizeof word, NULL);
+    return value_decode_or_bytes(keeper, function ? function->output : NULL,
+                                 tx_bytes_data(receipt->data), tx_bytes_size(receipt->data));
 }
 
 // Only a script's result has a known type: a contract's receipt does not name the method.
@@ -14,18 +63,14 @@ static void append_returned(const struct session *session, const struct receipt 
                             GString *out)
 {
     const struct code *code = session_find_code(session, receipt->id.bytes);
-    const struct abi_function *main =
-        code && code->kind == FUELDBG_CODE_SCRIPT ? abi_find_function(code->abi, "main") : NULL;
-    size_t size = 0;
-    const uint8_t *data = receipt->data ? g_bytes_get_data(receipt->data, &size) : NULL;
-    if (receipt->kind == RECEIPT_RETURN) {
-        g_string_append_printf(out, "%" PRIu64, receipt->val);
-    } else if (size == 0) {
+    bool is_main = code && code->kind == FUELDBG_CODE_SCRIPT && receipt->kind != RECEIPT_RETURN;
+    g_autoptr(value_context) keeper = value_context_create_empty();
+    struct value *result =
+        receipt_result(receipt, is_main ? abi_find_function(code->abi, "main") : NULL, keeper);
+    if (result)
+        value_format(result, NULL, out);
+    else
         g_string_append(out, "()");
-    } else if (!main || !abi_format_value(main->output, data, size, NULL, out)) {
-        g_string_append(out, "0x");
-        text_append_hex(out, data, size);
-    }
 }
 
 static void append_receipt(const struct session *session, const struct receipt *receipt,
@@ -54,16 +99,8 @@ static void append_receipt(const struct session *session, const struct receipt *
     case RECEIPT_SCRIPT_RESULT:
         g_string_append_printf(out, "%" PRIu64 " gas", receipt->gas);
         break;
-    case RECEIPT_MINT:
-    case RECEIPT_BURN:
-        g_string_append_printf(out, "%" PRIu64, receipt->val);
-        append_id(out, " of sub id ", &receipt->asset_id);
-        break;
     default:
-        g_string_append_printf(out, "%" PRIu64, receipt->val);
-        if (receipt->kind != RECEIPT_MESSAGE_OUT)
-            append_id(out, " of ", &receipt->asset_id);
-        append_id(out, " to ", &receipt->to);
+        receipt_append_coins(receipt, out);
     }
 }
 
@@ -118,6 +155,7 @@ const struct outcome *outcome_describe(struct session *session)
 {
     struct outcome *outcome = ARENA_NEW(session->arena, struct outcome, 1);
     outcome->failed = session_stop(session)->phase != FUELDBG_SUCCEEDED;
+    outcome->failure = outcome->failed ? session->failure : NULL;
     g_autoptr(GArray) receipts = session_last_receipts(session, 2);
     struct receipt last = {.kind = RECEIPT_RETURN_DATA};
     if (receipts->len == 2) {

@@ -38,8 +38,9 @@ static bool proceed(struct session *session, GError **error)
 {
     const struct step *step = &session->step;
     bool profile = session->settings.profile;
+    uint32_t mute = session->following.armed ? 1 << FUELDBG_ON_ENTER : MUTED_REPORTS;
     struct link_resume resume = {.count = step->count,
-                                 .mute = MUTED_REPORTS | (profile ? 1 << FUELDBG_ON_LOG : 0),
+                                 .mute = mute | (profile ? 1 << FUELDBG_ON_LOG : 0),
                                  .profile = profile};
     if (step->motion.kind == MOTION_RESTART)
         resume.motion = FUELDBG_SEEK;
@@ -87,7 +88,8 @@ static void note_failure(struct session *session)
                                 .revert_code = failure->revert_code,
                                 .is_unsupported = failure->is_unsupported,
                                 .is_foreseen = true,
-                                .text = failure->summary};
+                                .text = failure->summary,
+                                .failure = failure};
     g_ptr_array_add(session->seen_outcomes, outcome);
 }
 
@@ -208,7 +210,7 @@ bool run_handle_stop(struct session *session, struct link_event *event, GError *
     session->top_scope = session->finished = MODEL_NONE;
     g_array_set_size(session->deferred, 0);
     snapshot_reset(&session->snapshot);
-    if (!catalog_learn(session, &learned_code, error))
+    if (!catalog_learn(session, &learned_code, error) || !follow_note_stop(session, error))
         return false;
 
     if (event->stop.phase >= FUELDBG_SUCCEEDED) {
@@ -304,6 +306,13 @@ bool session_resume(struct session *session, const struct motion *motion, GError
     arm_settings(session);
     watches_remember(session);
     return proceed(session, error);
+}
+
+bool session_begin_again(struct session *session, GError **error)
+{
+    session->outcome = NULL;
+    g_ptr_array_set_size(session->seen_outcomes, 0);
+    return session_resume(session, &(struct motion){.kind = MOTION_RESTART}, error);
 }
 
 void session_interrupt(struct session *session)

@@ -90,6 +90,7 @@ static void handle(struct session *session, struct link_event *event)
         break;
     case LINK_RECEIPT:
         logs_add_receipt(session, &event->receipt);
+        follow_add_receipt(session, &event->receipt);
         break;
     case LINK_PRINTED:
         logs_add_printed(session, event->text);

@@ -90,6 +90,9 @@ struct motion {
 // Starts the program moving. A stop, the end or the loss of the connection follows as an event.
 bool session_resume(struct session *session, const struct motion *motion, GError **error);
 
+// Goes back to the start, and forgets how the program has ended. Its code stays known.
+bool session_begin_again(struct session *session, GError **error);
+
 // Asks the program to stop: now, or as soon as it is resumed. Safe in a callback on the loop.
 void session_interrupt(struct session *session);
 // Takes back an interrupt that has led to no pause, and tells whether there was one. It leaves that
@@ -147,9 +150,10 @@ struct outcome {
     bool failed;          // it reverted or panicked, or a predicate refused
     uint64_t revert_code; // 0 after a VM panic, as for `forc test`
     uint64_t gas_used;
-    bool is_unsupported; // as for a failure
-    bool is_foreseen;    // at the failing instruction, where the gas is not known yet
-    const char *text;    // `returned 17366`, `failed: assert failed`
+    bool is_unsupported;           // as for a failure
+    bool is_foreseen;              // at the failing instruction, where the gas is not known yet
+    const char *text;              // `returned 17366`, `failed: assert failed`
+    const struct failure *failure; // NULL if it did not fail, or the target does not stop there
 };
 
 // How often the session has waited for the agent.

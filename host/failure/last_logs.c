@@ -2,6 +2,7 @@
 
 #include "host/failure/in_library.h"
 #include "host/failure/operands.h"
+#include "host/value/value.h"
 
 // The last `count` receipts, if all are logs of the failing contract. Otherwise none.
 static GArray *last_logs(const struct inquiry *inquiry, unsigned count)
@@ -49,12 +50,9 @@ void say_last_log(struct inquiry *inquiry)
     const struct receipt *log = (const struct receipt *)logs->data;
     inquiry_say(inquiry, ": ");
     say_log(inquiry, logs, 0);
-    const struct code *code = inquiry->stack->frames->code;
+    g_autoptr(value_context) keeper = value_context_create_empty();
     const char *message =
-        code && log->data
-            ? abi_log_error_message(code->abi, log->rb, g_bytes_get_data(log->data, NULL),
-                                    g_bytes_get_size(log->data))
-            : NULL;
+        value_error_message(receipt_log(inquiry->session, log, keeper, &(bool){0}));
     if (message)
         inquiry_say(inquiry, ": %s", message);
 }

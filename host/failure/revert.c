@@ -6,8 +6,6 @@
 #include "host/failure/source.h"
 #include "host/failure/unwrap.h"
 
-enum { METHOD_NAME_LIMIT = 256 };
-
 static void say_code(struct inquiry *inquiry, uint64_t code)
 {
     inquiry_say(inquiry,
@@ -19,21 +17,6 @@ static void say_library_entry(struct inquiry *inquiry, const struct frame *calle
     const struct frame *entry = stack_library_entry(inquiry->stack);
     if (caller->is_library && entry)
         inquiry_say(inquiry, " in %s", entry->function);
-}
-
-// The first parameter of a contract call points to the method's name, after its length.
-static const char *called_method(const struct inquiry *inquiry)
-{
-    struct session *session = inquiry->session;
-    uint64_t address, length;
-    char name[METHOD_NAME_LIMIT] = "";
-    bool is_read = session_read_word(session, inquiry->stop->registers[REG_FP] + CALL_FRAME_PARAM1,
-                                     &address) &&
-                   session_read_word(session, address, &length) && length < sizeof name &&
-                   inquiry_read(inquiry, address + WORD_SIZE, name, length);
-    return is_read && strlen(name) == length && source_is_path(name)
-               ? arena_strdup(inquiry->arena, name)
-               : NULL;
 }
 
 // A method may revert with the same code. Without source, the ABI tells whether the contract has
@@ -52,7 +35,7 @@ static bool lacks_method(const struct frame *top, const char *method)
 static void explain_missing_method(struct inquiry *inquiry, const struct abi_signal *signal)
 {
     const struct frame *top = inquiry->stack->frames;
-    const char *method = top->in_contract ? called_method(inquiry) : NULL;
+    const char *method = session_called_method(inquiry->session, inquiry->arena);
     if (!top->in_contract || !lacks_method(top, method)) {
         say_code(inquiry, signal->code);
         if (top->in_contract && !top->file && !(top->code && top->code->abi))

@@ -25,6 +25,8 @@ static bool is_object(const char *path)
 static bool plan_runs(struct planner *planner, GError **error)
 {
     const struct launch_request *request = planner->request;
+    if (request->goal == LAUNCH_SOURCES)
+        return true;
     const char *program = request->program ? request->program : ".";
     g_autofree char *path = launch_absolute_path(planner->context, program);
     struct b256 id;
@@ -51,7 +53,8 @@ static bool add_objects(struct planner *planner, GError **error)
 {
     const struct launch_request *request = planner->request;
     const struct launch_run *runs = (const struct launch_run *)planner->runs->data;
-    bool has_tests = planner->runs->len == 0 || runs[0].kind == LAUNCH_RUN_TEST;
+    bool has_tests =
+        planner->runs->len ? runs[0].kind == LAUNCH_RUN_TEST : request->goal != LAUNCH_SOURCES;
     struct finder *finder = finder_create(planner->context, planner->plan.root, !has_tests);
     planner->plan.finder = finder;
     struct build_request how = {.release = request->release, .profile = request->profile};
@@ -151,10 +154,4 @@ struct tx *launch_run_transaction(const struct launch_run *run, GError **error)
 {
     g_autoptr(GBytes) bytes = plan_transaction_bytes(run);
     return tx_decode(tx_bytes_data(bytes), tx_bytes_size(bytes), error);
-}
-
-bool launch_test_passed(const struct launch_run *run, const struct launch_outcome *outcome)
-{
-    return outcome->reverted == run->should_revert && !outcome->is_unsupported &&
-           (!run->has_revert_code || outcome->revert_code == run->revert_code);
 }

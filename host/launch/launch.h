@@ -18,9 +18,10 @@
 struct finder;
 struct given_abi;
 struct model;
-struct launch_inputs;
+struct informant;
 struct replay;
 struct tx;
+struct vm_release;
 
 enum launch_goal {
     LAUNCH_PROGRAM,     // a script's or predicate's `main`, or a transaction
@@ -29,6 +30,7 @@ enum launch_goal {
     LAUNCH_TESTS_OR_TRANSACTION,
     // Tests if one is named, the .sw file has some or there is no `main`; else the program.
     LAUNCH_ANY,
+    LAUNCH_SOURCES, // no run: only the objects, the ABIs and the finder
 };
 
 // Zero means the default. Lists end with NULL, and may be NULL.
@@ -65,7 +67,33 @@ enum launch_run_kind {
     LAUNCH_RUN_REPLAY, // a transaction for which a node gave receipts; see replay.h
 };
 
-// One execution.
+enum launch_predicates {
+    LAUNCH_PREDICATES_DECIDE, // whether the script runs
+    LAUNCH_PREDICATES_ADVISE, // they run, and then the script does in any case
+    LAUNCH_PREDICATES_SKIP,
+};
+
+// The files for `fuel-sim run`. All but `tx` may be NULL.
+struct launch_inputs {
+    GBytes *tx;
+    GBytes *state;
+    GBytes *chain;
+    GBytes *block;
+    GBytes *earlier; // the transactions to apply first, in hex, one a line
+    bool estimate_predicates;
+    const struct vm_release *release; // NULL leaves it to the chain
+    uint64_t script_offset;           // in `tx`; only for a run with a `jump`
+
+    // How a node ran it.
+    enum launch_predicates predicates;
+    uint64_t forced; // so many transactions, from the first on, pay no gas
+    bool any_contract;
+    uint64_t ecal_error_pc;
+    struct informant *informant; // tells what the state lacks
+};
+
+// One execution. That of a transaction needs only a kind, a name and inputs, and can be made by
+// anyone, to run with the objects of any plan.
 struct launch_run {
     enum launch_run_kind kind;
     const char *name;          // of the test; else of the package, or the transaction's id
@@ -84,7 +112,7 @@ struct launch_run {
     bool has_revert_code;
     uint64_t revert_code;
 
-    const struct launch_inputs *inputs; // private
+    const struct launch_inputs *inputs;
 };
 
 // It owns all that it points to, the models too: free it after the sessions that use them.
@@ -121,13 +149,8 @@ struct launch_outcome {
     bool reverted;        // or panicked, or a predicate refused
     uint64_t revert_code; // 0 after a panic
     uint64_t gas_used;    // the script's; the first predicate's in a LAUNCH_RUN_PREDICATE
-    size_t log_count;
-    bool is_unsupported; // the chain lacks the instruction that panicked, or its price
+    bool is_unsupported;  // the chain lacks the instruction that panicked, or its price
 };
-
-// The verdict of `forc test`, to which a VM panic is a revert with code 0. A test that the chain
-// could not run has not passed.
-bool launch_test_passed(const struct launch_run *run, const struct launch_outcome *outcome);
 
 // A fuel-sim, stopped before its first instruction. It never outlives this process, and Ctrl-C does
 // not reach it.

@@ -7,33 +7,6 @@
 #include "host/model/model.h"
 #include "host/object/identify.h"
 
-struct informant;
-
-enum launch_predicates {
-    LAUNCH_PREDICATES_DECIDE, // whether the script runs
-    LAUNCH_PREDICATES_ADVISE, // they run, and then the script does in any case
-    LAUNCH_PREDICATES_SKIP,
-};
-
-// The files for `fuel-sim run`. All but `tx` may be NULL.
-struct launch_inputs {
-    GBytes *tx;
-    GBytes *state;
-    GBytes *chain;
-    GBytes *block;
-    GBytes *earlier; // the transactions to apply first, in hex, one a line
-    bool estimate_predicates;
-    const struct vm_release *release; // NULL leaves it to the chain
-    uint64_t script_offset;           // in `tx`; only for a run with a `jump`
-
-    // How a node ran it.
-    enum launch_predicates predicates;
-    uint64_t forced; // so many transactions, from the first on, pay no gas
-    bool any_contract;
-    uint64_t ecal_error_pc;
-    struct informant *informant; // tells what the state lacks
-};
-
 struct planner {
     struct launch_plan plan;
     struct arena *arena; // owns all that the plan points to

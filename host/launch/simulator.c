@@ -199,8 +199,6 @@ const struct json *simulator_apply(const struct launch_inputs *inputs,
 
 static void read_receipt(const struct json *receipt, struct launch_outcome *outcome)
 {
-    if (json_get(receipt, "Log") || json_get(receipt, "LogData"))
-        outcome->log_count++;
     if (json_get(receipt, "Revert") || json_get(receipt, "Panic"))
         outcome->reverted = true;
     struct receipt panic;

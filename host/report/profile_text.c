@@ -22,6 +22,14 @@ static int dearest_first(const void *left, const void *right)
     return order ? order : descending(b->line, a->line);
 }
 
+struct profile_entry *profile_sort_entries(const struct profile_entry *entries, size_t count)
+{
+    struct profile_entry *sorted = g_memdup2(entries, count * sizeof *sorted);
+    if (sorted)
+        qsort(sorted, count, sizeof *sorted, dearest_first);
+    return sorted;
+}
+
 static void append_figures(GString *out, const struct profile_entry *entry, struct cost whole)
 {
     double percent = 100.0 / (double)MAX(whole.gas, 1);
@@ -78,9 +86,7 @@ static void append_table(GString *out, const struct report *report, struct table
 {
     if (table.count == 0)
         return;
-    g_autofree struct profile_entry *sorted =
-        g_memdup2(table.entries, table.count * sizeof *sorted);
-    qsort(sorted, table.count, sizeof *sorted, dearest_first);
+    g_autofree struct profile_entry *sorted = profile_sort_entries(table.entries, table.count);
     g_string_append_printf(out, "\n%17s %17s %21s\n", "Self", "Total", "Instructions");
     g_string_append_printf(out, "%10s %6s %10s %6s %10s %10s  %s\n", "gas", "%", "gas", "%", "self",
                            "total", table.subject);

@@ -20,7 +20,7 @@ def call_tree(folder, script, data, callee, *options):
 def test_the_depth_of_calls(tmp_path):
     tree = fueldbg("replay", *asm.calling(asm.CALL, tmp_path), "--calls").stdout
     assert tree.count(" call ") == 257
-    assert "deeper than the limit of 256" in tree.splitlines()[-1]
+    assert "deeper than the limit of 256" in tree.splitlines()[-2]
 
 
 def test_the_slots_of_one_write(tmp_path):

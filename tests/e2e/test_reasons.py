@@ -200,7 +200,7 @@ def test_a_revert_is_put_in_the_users_terms(call, profile, method, argument, wor
     output = call(method, argument, profile=profile)
     assert [line for line in reason(output) if not line.startswith("slot 0x")] == words
     tree, _, _ = output.partition("\n\n")
-    assert words[0] in tree.splitlines()[-1]
+    assert words[0] in tree.splitlines()[-2]
 
 
 def test_code_123_is_a_missing_method_only_if_the_code_lacks_it(call, tmp_path):

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "common/terminal.h"
 #include "host/engine/breakpoint.h"
 #include "host/engine/commands/console.h"
 #include "host/engine/inspect.h"
@@ -96,13 +97,13 @@ size_t command_name_length(const char *line);
 
 // output.c
 
-enum colour { COLOUR_PLAIN, COLOUR_FUNCTION, COLOUR_FILE, COLOUR_FAINT, COLOUR_FAILURE };
-
 // Appends text from outside, made safe for a terminal, in colour if the console has it.
 void console_paint(const struct console *console, GString *out, enum colour colour,
                    const char *text);
 // Writes a line that console_paint or the like has made safe.
 void console_write(const struct console *console, const GString *line);
+// The same for any number of lines, each with its line feed.
+void console_write_lines(const struct console *console, const GString *lines);
 // These make their text safe, and one line: a line feed in a name must not start another.
 void console_print(const struct console *console, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void console_note(const struct console *console, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -2,41 +2,14 @@
 #include "host/engine/commands/command.h"
 #include "host/model/call_site.h"
 #include "host/model/tree.h"
-
-enum { PARAMETER_TEXT_LIMIT = 70 };
-
-static void append_parameters(struct console *console, size_t index, GString *out)
-{
-    struct value_context *context = session_values(console->session, index, NULL);
-    size_t count = 0;
-    struct value *const *values = context ? value_list(context, VALUE_PARAMETERS, &count) : NULL;
-    g_string_append(out, " (");
-    for (size_t i = 0; i < count; i++) {
-        g_string_append(out, i ? ", " : "");
-        console_paint(console, out, COLOUR_PLAIN, value_name(values[i]));
-        g_string_append_c(out, '=');
-        value_format(
-            values[i],
-            &(struct value_style){.max_length = PARAMETER_TEXT_LIMIT, .scalars_only = true}, out);
-    }
-    g_string_append_c(out, ')');
-}
+#include "host/run/describe.h"
+#include "host/run/text.h"
 
 void append_frame(struct console *console, size_t index, GString *out)
 {
-    const struct frame *frame = &session_stack(console->session, NULL)->frames[index];
-    console_paint(console, out, COLOUR_FUNCTION, frame->function ?: "??");
-    append_parameters(console, index, out);
-    g_string_append(out, " at ");
-    if (frame->file) {
-        console_paint(console, out, COLOUR_FILE, session_file_label(console->session, frame->file));
-        g_string_append_printf(out, ":%u:%u", frame->position.line, frame->position.column);
-    } else if (frame->code) {
-        console_paint(console, out, COLOUR_FILE, frame->code->name);
-        g_string_append_printf(out, "+0x%x", frame->offset);
-    } else {
-        g_string_append(out, "??");
-    }
+    g_autoptr(arena) scratch = arena_create();
+    struct run_frame frame = run_describe_frame(console->session, index, scratch, NULL);
+    run_append_frame(out, &frame, console->options.colour);
 }
 
 void print_frame_place(struct console *console, const struct frame *frame)

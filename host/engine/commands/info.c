@@ -2,6 +2,8 @@
 #include "common/text.h"
 #include "host/engine/commands/command.h"
 #include "host/engine/scope.h"
+#include "host/run/run.h"
+#include "host/run/text.h"
 
 static void print_facts(const struct console *console, const GArray *facts)
 {
@@ -30,6 +32,17 @@ static COMMAND(info_receipts)
     if (facts->len == 0)
         console_print(console, "No receipts yet.");
     return true;
+}
+
+static COMMAND(info_calls)
+{
+    g_autoptr(run_record) record =
+        run_record_so_far(console->session, console->options.plan, error);
+    g_autoptr(GString) lines = g_string_new(NULL);
+    if (record)
+        run_append_trace(lines, record);
+    console_write_lines(console, lines);
+    return record;
 }
 
 static COMMAND(info_session)
@@ -127,6 +140,8 @@ const struct command info_commands[] = {
      .variant = VALUE_CONSTANTS},
     {"context", "gas balances", NULL, "Gas, contract, caller, coins and balances",
      .run = info_context},
+    {"calls", "trace", NULL, "The call tree so far, with logs and changes to storage and balances",
+     .run = info_calls},
     {"receipts", "logs", NULL, "The receipts so far, with logs decoded", .run = info_receipts},
     {"failure", NULL, NULL, "Why the program fails here", .run = info_failure},
     {"frame", "f line", NULL, "The frame's code, address and call site", .run = info_frame},

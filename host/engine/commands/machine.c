@@ -5,6 +5,7 @@
 #include "host/engine/scope.h"
 #include "host/model/disassembly.h"
 #include "host/model/twins.h"
+#include "host/run/describe.h"
 
 enum {
     NEARBY_INSTRUCTIONS = 8, // on each side of $pc, in code with no functions
@@ -16,16 +17,8 @@ static void print_instruction(const struct console *console, const struct code *
                               uint32_t offset, uint32_t scope, bool is_current)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    if (scope != MODEL_NONE && model_row_at(code->model, offset)) {
-        model_append_row(text, code->model, model_row_in(code->model, scope, offset));
-    } else if (code->model && model_row_at(code->model, offset)) {
-        model_append_instruction(text, code->model, offset);
-    } else {
-        char plain[INSTRUCTION_TEXT_SIZE];
-        instruction_format(load_be32(code->bytes + offset), plain);
-        g_string_append(text, plain);
-    }
-    console_print(console, "%s 0x%04x  %s", is_current ? "=>" : "  ", offset, text->str);
+    run_append_instruction(text, code, offset, scope);
+    console_print(console, "%s %s", is_current ? "=>" : "  ", text->str);
 }
 
 void print_current_instruction(struct console *console, const struct frame *frame)

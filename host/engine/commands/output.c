@@ -5,22 +5,19 @@
 void console_paint(const struct console *console, GString *out, enum colour colour,
                    const char *text)
 {
-    static const char *const codes[] = {[COLOUR_FUNCTION] = "33",
-                                        [COLOUR_FILE] = "32",
-                                        [COLOUR_FAINT] = "2",
-                                        [COLOUR_FAILURE] = "1;31"};
-    bool paints = console->options.colour && colour != COLOUR_PLAIN;
-    if (paints)
-        g_string_append_printf(out, "\033[%sm", codes[colour]);
-    text_append_one_line(out, text, -1);
-    if (paints)
-        g_string_append(out, "\033[m");
+    terminal_paint(out, console->options.colour, colour, text);
 }
 
 void console_write(const struct console *console, const GString *line)
 {
     g_autofree char *ended = g_strconcat(line->str, "\n", NULL);
     console->options.write(console->options.user, false, ended);
+}
+
+void console_write_lines(const struct console *console, const GString *lines)
+{
+    if (lines->len > 0)
+        console->options.write(console->options.user, false, lines->str);
 }
 
 G_GNUC_PRINTF(3, 0)

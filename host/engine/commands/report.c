@@ -1,41 +1,24 @@
 // Prints a session's events: output as it comes, and where and why the program stopped.
 #include "host/engine/commands/command.h"
+#include "host/run/describe.h"
+#include "host/run/text.h"
 
 static void print_output(const struct console *console, const struct event *event)
 {
-    if (event->output == OUTPUT_NOTE) {
-        console_note(console, "note: %s", event->text);
-        return;
-    }
+    g_autoptr(arena) scratch = arena_create();
+    struct run_output output = run_describe_output(console->session, event, scratch);
     g_autoptr(GString) line = g_string_new(NULL);
-    if (event->output == OUTPUT_LOG) {
-        g_autofree char *label =
-            event->file
-                ? g_strdup_printf("log at %s:%u: ",
-                                  session_file_label(console->session, event->file), event->line)
-                : g_strdup("log: ");
-        console_paint(console, line, COLOUR_FAINT, label);
-    }
-    console_paint(console, line, COLOUR_PLAIN, event->text);
-    console_write(console, line);
+    run_append_output(line, &output, console->options.colour);
+    console->options.write(console->options.user, output.kind == OUTPUT_NOTE, line->str);
 }
 
 void print_failure(struct console *console)
 {
-    const struct failure *failure = session_failure(console->session);
-    const struct stack *stack = session_stack(console->session, NULL);
-    g_autoptr(GString) line = g_string_new(NULL);
-    console_paint(console, line, COLOUR_FAILURE, "Failure: ");
-    console_paint(console, line, COLOUR_PLAIN, failure->summary);
-    console_write(console, line);
-    console_print_lines(console, "  ", failure->detail ?: "");
-
-    size_t own = stack->user_frame;
-    print_frame_place(console, &stack->frames[own]);
-    print_backtrace(console);
-    g_autofree char *title =
-        g_strdup_printf("Variables of %s:", stack->frames[own].function ?: "??");
-    print_frame_variables(console, own, title, "  ");
+    g_autoptr(arena) scratch = arena_create();
+    g_autoptr(GString) lines = g_string_new(NULL);
+    run_append_failure(lines, run_describe_failure(console->session, false, scratch, NULL),
+                       console->options.colour);
+    console_write_lines(console, lines);
 }
 
 static void append_reason(const struct console *console, const struct event *event, GString *out)
@@ -111,13 +94,10 @@ static void print_stop(struct console *console, const struct event *event)
 static void print_end(const struct console *console)
 {
     const struct outcome *outcome = session_outcome(console->session);
-    if (console->options.hides_end)
-        return;
-    if (outcome->gas_used > 0)
-        console_print(console, "The program %s (%" PRIu64 " gas).", outcome->text,
-                      outcome->gas_used);
-    else
-        console_print(console, "The program %s.", outcome->text);
+    g_autoptr(GString) line = g_string_new(NULL);
+    if (!console->options.hides_end)
+        run_append_end(line, outcome->text, outcome->gas_used);
+    console_write_lines(console, line);
 }
 
 static void print_changed(const struct console *console, const struct event *event)

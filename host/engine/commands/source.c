@@ -3,23 +3,17 @@
 #include "host/engine/commands/command.h"
 #include "host/engine/location.h"
 #include "host/model/twins.h"
+#include "host/run/text.h"
 
 enum { LISTED_LINES = 10 };
 
 bool print_source_line(const struct console *console, const struct model *model, uint32_t file,
                        uint32_t line)
 {
-    size_t length;
-    const char *text = model_line_text(model, file, line, &length);
-    if (!text)
-        return false;
     g_autoptr(GString) out = g_string_new(NULL);
-    g_autofree char *number = g_strdup_printf("%u", line);
-    console_paint(console, out, COLOUR_FAINT, number);
-    g_string_append_c(out, '\t');
-    text_append_visible(out, text, (gssize)length);
-    console_write(console, out);
-    return true;
+    bool is_there = run_append_source_line(out, model, file, line, console->options.colour);
+    console_write_lines(console, out);
+    return is_there;
 }
 
 // A line need have no code to be listed.

@@ -1,0 +1,45 @@
+// What the stopped machine holds, beyond single words.
+#include "host/engine/internal.h"
+
+enum { METHOD_NAME_LIMIT = 256 };
+
+GBytes *session_read_from(struct session *session, uint64_t address, uint64_t limit)
+{
+    const uint64_t *registers = session_stop(session)->registers;
+    uint64_t end = address >= registers[REG_HP] ? FUEL_MEMORY_SIZE : registers[REG_SP];
+    if (address >= end)
+        return NULL;
+    struct fueldbg_access access = {.space = FUELDBG_SPACE_MEMORY,
+                                    .address = (uint32_t)address,
+                                    .length = (uint32_t)MIN(limit, end - address)};
+    return link_read(session->link, &access, NULL);
+}
+
+bool session_next_instruction(struct session *session, struct instruction *ret)
+{
+    uint64_t base = 0, pc = session_stop(session)->registers[REG_PC];
+    const struct code *code = session_code_at(session, pc, &base);
+    return code_instruction(code, (uint32_t)(pc - base), ret);
+}
+
+// The first parameter of a call points at the method's name, which follows its length.
+const char *session_called_method(struct session *session, struct arena *arena)
+{
+    uint64_t fp = session_stop(session)->registers[REG_FP], address, length;
+    char name[METHOD_NAME_LIMIT];
+    if (!fp || !session_read_word(session, fp + CALL_FRAME_PARAM1, &address) ||
+        !session_read_word(session, address, &length) || length == 0 || length > sizeof name ||
+        session_read_memory(session, address + WORD_SIZE, name, length) != length ||
+        !g_utf8_validate_len(name, length, NULL))
+        return NULL;
+    for (const char *c = name; c < name + length; c = g_utf8_next_char(c)) {
+        if (*c != '_' && !g_unichar_isalnum(g_utf8_get_char(c)))
+            return NULL;
+    }
+    return arena_copy(arena, name, length);
+}
+
+const struct code *session_nth_code(const struct session *session, size_t index)
+{
+    return index < session->catalog.codes->len ? session->catalog.codes->pdata[index] : NULL;
+}

@@ -1,0 +1,70 @@
+#include "host/run/record.h"
+
+struct run_record *run_record_create(const struct launch_run *run, unsigned details)
+{
+    struct arena *arena = arena_create();
+    struct run_record *record = ARENA_NEW(arena, struct run_record, 1);
+    *record = (struct run_record){
+        .arena = arena,
+        .values =
+            arena_adopt(arena, value_context_create_empty(), (GDestroyNotify)value_context_destroy),
+        .run = run,
+        .details = details,
+        .output = arena_array(arena, sizeof(struct run_output)),
+        .failures = arena_pointer_array(arena),
+        .codes = arena_pointer_array(arena),
+        .roots = arena_pointer_array(arena),
+        .storage = arena_array(arena, sizeof(struct run_storage_change)),
+        .balances = arena_array(arena, sizeof(struct run_balance_change)),
+    };
+    return record;
+}
+
+void run_record_destroy(struct run_record *record)
+{
+    if (record)
+        arena_destroy(record->arena);
+}
+
+const struct run_failure *run_record_failure(const struct run_record *record)
+{
+    return record->failures->len ? record->failures->pdata[record->failures->len - 1] : NULL;
+}
+
+const struct run_code *run_record_code(const struct run_record *record, const void *id)
+{
+    for (guint i = 0; i < record->codes->len; i++) {
+        const struct run_code *code = record->codes->pdata[i];
+        if (memcmp(&code->id, id, sizeof code->id) == 0)
+            return code;
+    }
+    return NULL;
+}
+
+GPtrArray *run_record_models(const struct run_record *record)
+{
+    GPtrArray *models = g_ptr_array_new();
+    for (guint i = 0; i < record->codes->len; i++) {
+        const struct model *model = ((const struct run_code *)record->codes->pdata[i])->model;
+        if (model && !g_ptr_array_find(models, model, NULL))
+            g_ptr_array_add(models, (void *)model);
+    }
+    return models;
+}
+
+static void visit_under(const struct run_call *caller, run_call_visitor *visit, void *user)
+{
+    for (guint i = 0; i < caller->events->len; i++) {
+        const struct run_call *call = run_call_event(caller, i)->call;
+        if (call) {
+            visit(call, user);
+            visit_under(call, visit, user);
+        }
+    }
+}
+
+void run_record_each_call(const struct run_record *record, run_call_visitor *visit, void *user)
+{
+    for (guint i = 0; i < record->roots->len; i++)
+        visit_under(record->roots->pdata[i], visit, user);
+}
