@@ -340,7 +340,7 @@ static bool stores_parameter(const struct placer *placer, const struct ir_instru
 }
 
 // The calls of a `for` all have its whole iterator for a name, so their chains look alike.
-static bool names_one_call(const struct site *site)
+static bool names_one_call(const struct chain_site *site)
 {
     return site->name->start != site->call->start || site->name->end != site->call->end;
 }
