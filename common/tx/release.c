@@ -59,7 +59,7 @@ const struct vm_release *vm_release_named(const char *name, GError **error)
             minor == its_minor && patch <= its_patch)
             return release;
     }
-    error_set(error, ERROR_USAGE, "\"%s\" is no release of fuel-vm from %.4s to %s", name,
+    error_set(error, ERROR_USAGE, "\"%s\" is not a release of fuel-vm from %.4s to %s", name,
               vm_release_oldest()->name, vm_release_latest()->name);
     return NULL;
 }

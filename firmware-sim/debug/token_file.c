@@ -33,8 +33,8 @@ static void *remove_at_signal(void *port)
 bool token_file_publish(unsigned port, const char *token, GError **error)
 {
     if (!token_save(port, token, error))
-        return error_prefix(error,
-                            "cannot store the token (%s would do instead): ", TOKEN_VARIABLE);
+        return error_prefix(
+            error, "cannot store the token (you can set one in %s instead): ", TOKEN_VARIABLE);
     sigset_t signals = ending_signals();
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
     pthread_t remover;

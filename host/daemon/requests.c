@@ -239,8 +239,10 @@ static bool answer(struct visit *visit, struct arena *arena, GError **error)
         if (g_strcmp0(it->name, name) != 0)
             continue;
         if (!it->is_for_any_version && g_strcmp0(version, FUELDBG_VERSION) != 0)
-            return error_fail(error, "the daemon is version %s: stop it, and start this one's",
-                              FUELDBG_VERSION);
+            return error_fail(
+                error,
+                "the daemon is version %s: stop it with `fueldbg daemon stop`, and start it again",
+                FUELDBG_VERSION);
         return it->answer(visit, error);
     }
     return error_fail(error, "there is no such request");

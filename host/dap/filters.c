@@ -9,8 +9,8 @@ static const struct {
 } filters[] = {
     [FILTER_REVERT] = {"revert", "Reverts", "A failed assert, require, unwrap or panic", true},
     [FILTER_PANIC] = {"panic", "VM panics", "An overflow, running out of gas and the like", true},
-    [FILTER_EXPECTED] = {"expected", "Expected failures", "Those that should_revert asks for",
-                         false},
+    [FILTER_EXPECTED] = {"expected", "Expected failures",
+                         "A revert in a test that is marked should_revert", false},
     [FILTER_CALL] = {"call", "Contract calls", "Each call of a contract", false},
     [FILTER_LOG] = {"log", "Logs", "Each value that is logged", false},
 };

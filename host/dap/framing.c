@@ -12,7 +12,8 @@ static bool read_content_length(const char *header, size_t size, size_t *length_
             continue;
         char *digits = g_strstrip(*field + strlen(name));
         if (!*digits || digits[strspn(digits, "0123456789")])
-            return error_fail(error, "Content-Length is '%s', which is no size", digits);
+            return error_fail(error, "Content-Length is '%s', which is not a number of bytes",
+                              digits);
         guint64 length = g_ascii_strtoull(digits, NULL, 10);
         if (length > DAP_MESSAGE_LIMIT)
             return error_fail(error, "a message of %s bytes is over the limit of %d", digits,

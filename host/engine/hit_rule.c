@@ -13,7 +13,7 @@ bool hit_rule_parse(const char *text, struct hit_rule *rule_ret, GError **error)
         if (!g_strv_contains(signs, sign) ||
             !text_parse_u64(g_strchug(copy + length), &rule.number) || rule.number == UINT64_MAX ||
             (sign[0] == '%' && rule.number == 0))
-            return error_fail(error, "`%s` is no hit condition; write 5, >5, >=5 or %%5", text);
+            return error_fail(error, "`%s` is not a hit condition; write 5, >5, >=5 or %%5", text);
         rule.kind = sign[0] == '%' ? HITS_MULTIPLE : sign[0] == '>' ? HITS_FROM : HITS_EXACTLY;
         rule.number += strcmp(sign, ">") == 0;
     }

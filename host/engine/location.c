@@ -324,8 +324,8 @@ static bool resolve_function(const struct model *const *models, size_t model_cou
     if (location->line == 0 || declaration.file == MODEL_NONE)
         return true;
     if ((uint64_t)declaration.line + location->line > function->last_line)
-        return error_fail(error, "%s ends %u lines after its `fn`", function->name,
-                          function->last_line - declaration.line);
+        return error_fail(error, "that is past the end of %s, which ends %u lines after its `fn`",
+                          function->name, function->last_line - declaration.line);
     g_array_set_size(sites, 0);
     struct break_location line = {.kind = BREAK_AT_LINE,
                                   .name = first.model->files[declaration.file].path,

@@ -48,8 +48,10 @@ static bool find_watched(struct session *session, size_t index, const char *text
     if (is_computed && inputs->unwatchable)
         return error_fail(error, "cannot watch `%s`: it depends on %s", text, inputs->unwatchable);
     if (!fixed && inputs->unwatchable)
-        session_note(session, "watchpoint %u keeps to the present value of %s",
-                     trigger->breakpoint.id, inputs->unwatchable);
+        session_note(
+            session,
+            "watchpoint %u uses the present value of %s, and does not follow it when it changes",
+            trigger->breakpoint.id, inputs->unwatchable);
     watch->followed = follows ? g_steal_pointer(&expression) : NULL;
 
     const struct stack *stack = session->snapshot.stack;

@@ -95,7 +95,7 @@ static const struct library_fault faults[] = {
     {FAULT_RETURNS, "Identity", "as_contract_id", NULL,
      "the Identity is an Address, not a ContractId"},
 
-    {FAULT_REVERTS, "bool", "abi_decode", NULL, "the encoded byte {match} is no bool"},
+    {FAULT_REVERTS, "bool", "abi_decode", NULL, "the encoded byte {match} is not a bool"},
     // forc generates these for each enum.
     {FAULT_REVERTS, "", "abi_decode", NULL, "an encoded enum has no variant {match}"},
     {FAULT_REVERTS, NULL, "abi_decode", NULL, "the enum {Self} has no variant {match}"},

@@ -143,9 +143,10 @@ static const struct model *find(struct object_source *source, GBytes *code, enum
     }
     if (model && !identify_constants(model, code)) {
         g_free(*note_ret);
-        *note_ret = g_strdup_printf("the code that runs has the instructions of %s but other "
-                                    "constants, so some in the source shown are not those in use",
-                                    model->name);
+        *note_ret =
+            g_strdup_printf("the code that runs has the instructions of %s but other "
+                            "constants, so the source shown may have the wrong values for them",
+                            model->name);
     }
     return model;
 }

@@ -201,7 +201,9 @@ bool plan_transaction_file(struct planner *planner, const char *path, GError **e
     if (!planner_check_script(parsed, error))
         return error_prefix(error, "%s: ", path);
     if (request->sender && !draft_is_incomplete(parsed))
-        return error_usage(error, "%s has its coins, whose owner is its sender: leave out --from",
-                           path);
+        return error_usage(
+            error,
+            "%s is already funded, and the owner of its coins is the sender: leave out --from",
+            path);
     return request->node ? plan_unsent(planner, parsed, error) : plan_local(planner, parsed, error);
 }

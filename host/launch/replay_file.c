@@ -86,7 +86,7 @@ struct replay *replay_from_file(const struct json *document, GError **error)
     if (version > REPLAY_FORMAT_VERSION)
         return error_null(error,
                           "the replay has format version %" G_GUINT64_FORMAT
-                          ", which takes a newer fueldbg",
+                          ", which needs a newer fueldbg",
                           version);
     g_autoptr(replay) loaded = replay_create();
     loaded->is_dry_run = json_is_true(json_get(document, "dry_run"));

@@ -102,7 +102,7 @@ def test_a_replay_that_the_first_release_saved_still_opens(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 3}, "format version 3, which takes a newer fueldbg"),
+        ({"version": 3}, "format version 3, which needs a newer fueldbg"),
         ({"vm": "0.99"}, "fuel-vm 0.99, whose rules this fueldbg lacks"),
         ({"failed": [1, 1]}, "`failed`"),
         ({"state": {"contracts": []}}, "`absent` is missing"),

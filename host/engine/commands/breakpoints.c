@@ -314,7 +314,7 @@ static COMMAND(save_breakpoints)
 }
 
 static const struct command catch_commands[] = {
-    {"failure", "revert panic throw", "[on|off]", "At a revert or a VM panic; on at first",
+    {"failure", "revert panic throw", "[on|off]", "At a revert or a VM panic; on by default",
      .run = run_catch, .variant = CATCH_FAILURE},
     {"call", NULL, "[on|off]", "At each contract call", .run = run_catch, .variant = CATCH_CALL},
     {"log", NULL, "[on|off]", "After each log", .run = run_catch, .variant = CATCH_LOG},

@@ -52,8 +52,9 @@ static COMMAND(run_continue)
     if (!parse_number(argument, "a count", &count, error))
         return false;
     if (count > 1 && !breakpoint_find(console->session, console->last_hit))
-        return error_fail(error,
-                          "a count passes over hits of the breakpoint here, and there is none");
+        return error_fail(
+            error,
+            "`continue N` skips hits of the breakpoint here, but there is no breakpoint here");
     if (count > 1 && !breakpoint_ignore(console->session, console->last_hit, count - 1, error))
         return false;
     return move_once(console, self->variant, error);

@@ -72,7 +72,7 @@ static int on_key(void *context, const unsigned char *bytes, size_t length)
         reader->entry = (struct map_entry){0};
         reader->fields = 0;
         return read_u32(text, length, &reader->entry.instruction) ||
-               error_fail(reader->error, "the key \"%.*s\" is no instruction's index",
+               error_fail(reader->error, "the key \"%.*s\" is not the index of an instruction",
                           (int)MIN(length, 40), text);
     }
     reader->keys[reader->depth] = KEY_OTHER;

@@ -162,7 +162,8 @@ static void fill_instruction(const struct filler *filler, uint32_t index, struct
     struct join_place *place = &filler->places[index];
     if (op == IR_RETURN && place->copy == IR_NONE)
         place->copy = filler->root;
-    // A load for the very next landmark starts that one's statement, in the frame that both share.
+    // A load whose result the next landmark uses belongs to that landmark's statement, in the
+    // innermost frame that they share.
     if (op == IR_LOAD && place->copy == IR_NONE && before.copy != IR_NONE &&
         after.copy != IR_NONE && feeds_landmark(filler, index)) {
         place->copy = placer_common_copy(filler->placer, before.copy, after.copy);

@@ -91,13 +91,14 @@ static struct written written_in(const struct call_search *search, uint32_t copy
                         call);
 }
 
-// The compiler inlines a function at all of its calls or at none, but each instance apart.
+// The compiler inlines a function at all of its calls or at none. It decides that for each instance
+// of a generic function separately.
 static bool stays_a_call(const struct placer *placer, const struct sway_function *function)
 {
     return !function_is_generic(function->item) && g_hash_table_contains(placer->rooted, function);
 }
 
-// The choice comes with the cost of its place. This also tells it whether it is a detour.
+// What the call's name adds to the cost that the choice already has. Also sets `is_detour`.
 static int name_cost(const struct call_search *search, struct written call, enum identity identity,
                      struct call_choice *choice)
 {

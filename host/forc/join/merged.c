@@ -34,7 +34,7 @@ static bool is_next_to_empty(const struct item *function)
 
 bool merged_may_be_gone(const struct join *join, const struct item *function)
 {
-    // Of a function that was merged away no span is left, unless in its other instances.
+    // A function that was merged away leaves no span, unless it is generic and has other instances.
     return function->kind == ITEM_FUNCTION && (join->is_optimized || is_next_to_empty(function)) &&
            (function_is_generic(function) || !g_hash_table_contains(join->traced, function));
 }

@@ -63,8 +63,9 @@ static bool add_root(struct placer *placer, uint32_t index, GError **error)
     return true;
 }
 
-// Moves `before` on to a place. One that tells only its copy says less than a place in that copy.
-// Nor does it end a copy below that was inferred, since its instructions have just such chains.
+// Moves `before` on to a place. A place with no range tells only its copy, so a more exact `before`
+// in that copy is kept. So is one in an inferred copy below it, whose instructions have just such
+// places.
 static void pass_place(const struct placer *placer, struct join_place *before,
                        struct join_place place)
 {
@@ -125,9 +126,8 @@ static void infer_instruction(struct placer *placer, uint32_t index, struct surr
             placer_copy(placer, place->copy)->depth - placer_copy(placer, stated)->depth;
 }
 
-// Before forc 0.63 a callee's instruction with no span has only that of its call. With no text,
-// that passes for a place in the caller, which must not be taken to mean that the callee has
-// returned.
+// Before forc 0.63 a callee's instruction with no span has only that of its call. In generated code
+// with no text this looks like a place in the caller, though the callee has not returned.
 static bool may_be_in_callee(const struct placer *placer, struct ir_chain chain,
                              struct ir_chain previous)
 {

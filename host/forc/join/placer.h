@@ -109,8 +109,7 @@ uint32_t placer_common_copy(const struct placer *placer, uint32_t left, uint32_t
 uint32_t placer_find_on_stack(const struct placer *placer, uint32_t copy, uint32_t stop,
                               const struct sway_function *function);
 
-// Whether an instruction is sure of its place, or at least of the call that it is the first to lie
-// in.
+// A landmark is an instruction whose place is sure, or that is the first of an inlined call.
 static inline bool placer_is_landmark(const struct placer *placer, uint32_t index)
 {
     return placer->join->places[index].range.end != 0 || placer->opens_copy[index];
@@ -127,8 +126,9 @@ bool placer_goes_back(const struct placer *placer, struct join_place before,
 // The function's first statement, for want of anything better.
 struct join_place placer_opening(const struct placer *placer, uint32_t copy);
 
-// A call is known by its copy and a byte of its name. Those that are implied share their bytes, so
-// they give their `callee` too; the others give NULL.
+// Marks a call in the source as taken by some instruction or copy. The call is given by its copy
+// and a byte of its name. Calls that the source only implies, such as those of a `for`, share that
+// byte, so they give their `callee` too; the others give NULL.
 void placer_claim(struct placer *placer, uint32_t copy, uint32_t offset, const char *callee);
 bool placer_is_claimed(const struct placer *placer, uint32_t copy, uint32_t offset,
                        const char *callee);

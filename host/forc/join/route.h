@@ -4,7 +4,8 @@
 
 #include "host/forc/join/placer.h"
 
-// A function that has left no trace so far is still at one of its first calls.
+// The search for a route looks only at a function's first calls: one that had got further would
+// have left a span by then.
 enum { ROUTE_LONGEST = 3, ROUTE_FIRST_CALLS = 16 };
 
 // A call as it is written.

@@ -24,7 +24,7 @@ static int register_number(const struct conventions *conventions, const char *na
                                            "$$arg3",    "$$arg4", "$$arg5"};
     uint64_t allocated;
     const char *at = name;
-    // The release that brought names to the comments also began to count these downwards.
+    // From the release that names functions in its comments, these registers count downwards.
     if (scan_literal(&at, "$r") && scan_number(&at, &allocated) && allocated < REG_COUNT)
         return conventions->comments == COMMENTS_NAMED
                    ? conventions->registers->last_saved - (int)allocated
