@@ -1,101 +1,19 @@
-// Decides what to build, and runs a forc for each product that is out of date.
-//
-// Each product takes a run of its own, because forc writes one source map however many programs it
-// compiles. The runs go side by side.
-#include "host/build/build.h"
+// Takes each product from the cache, or else has it compiled and converted.
+#include <unistd.h>
 
 #include "common/file.h"
 #include "common/file_guard.h"
-#include "host/build/cache.h"
+#include "host/build/builder.h"
 #include "host/build/inputs.h"
-#include "host/build/product.h"
 #include "host/build/profile.h"
 #include "host/build/recipe.h"
 #include "host/build/toolchain.h"
 
-// A forc on the standard library takes about half a gigabyte.
-enum { MAX_RUNS_AT_ONCE = 4 };
-
-struct job {
-    struct product_site site;
-    bool is_dependency;
-    struct cache_lock *lock;
-    struct forc_run *run;
-    struct timespec started;
-    struct build_product *product; // once it is done
-};
-
-struct builder {
-    struct arena *arena;
-    struct forc_tool tool;
-    const char *workspace; // the root's, or the root itself
-    const char *profile;   // its definition there
-    char *recipe;
-    bool knows_version;
-    bool has_planned; // a forc has written the lock file, which two at once would race to do
-    bool is_waiting;
-    GPtrArray *jobs;
-};
-
-static void job_destroy(void *pointer)
-{
-    struct job *job = pointer;
-    forc_run_destroy(job->run);
-    cache_unlock(job->lock);
-    product_destroy(job->product);
-    g_free(job);
-}
+enum { PATIENCE_US = 100 * G_TIME_SPAN_MILLISECOND };
 
 static char *keep(struct builder *builder, char *text)
 {
-    return text ? arena_adopt(builder->arena, text, g_free) : NULL;
-}
-
-// forc takes the newest commit of a branch at each build, and notes it in the lock file. NULL
-// unless the root's has such a dependency.
-static const char *find_moving_lock(struct builder *builder)
-{
-    char *path = keep(builder, g_build_filename(builder->workspace, LOCK_NAME, NULL));
-    g_autofree char *text = file_read(path, TOML_MAX_SIZE, &(size_t){0}, NULL);
-    return text && (strstr(text, "?branch=") || strstr(text, "?default-branch")) ? path : NULL;
-}
-
-// forc compiles a dependency with the compiler, profile and commits of the root, which may not be
-// those that it would have by itself. Such a build has a folder of its own.
-static void add_job(struct builder *builder, const struct package *package, bool tests,
-                    bool is_dependency)
-{
-    const struct forc_tool *tool = &builder->tool;
-    g_autofree char *workspace = is_dependency ? package_find_workspace(package->directory) : NULL;
-    bool is_outside = workspace && !g_str_equal(workspace, builder->workspace);
-    g_autofree char *own_profile = is_outside ? profile_definition(workspace, tool->profile) : NULL;
-    const char *profile =
-        is_outside && !g_str_equal(own_profile, builder->profile) ? builder->profile : NULL;
-    const char *lock = is_outside ? find_moving_lock(builder) : NULL;
-    g_autofree char *toolchain = toolchain_find_file(tool->directory);
-    g_autofree char *variant =
-        g_strconcat(toolchain ?: "", lock ?: "", profile ? "\n" : "", profile, NULL);
-    struct job *job = g_new0(struct job, 1);
-    job->site = (struct product_site){
-        .package = package,
-        .tests = tests,
-        .profile = profile,
-        .root_lock = lock,
-        .folder =
-            keep(builder, cache_folder(tool->context, package, tool->profile, variant, tests)),
-    };
-    job->is_dependency = is_dependency;
-    g_ptr_array_add(builder->jobs, job);
-}
-
-static bool has_plain_job(const struct builder *builder, const char *directory)
-{
-    for (guint i = 0; i < builder->jobs->len; i++) {
-        const struct job *job = builder->jobs->pdata[i];
-        if (!job->site.tests && g_str_equal(job->site.package->directory, directory))
-            return true;
-    }
-    return false;
+    return arena_adopt(builder->arena, text, g_free);
 }
 
 static void note_inputs(const GPtrArray *paths)
@@ -104,30 +22,31 @@ static void note_inputs(const GPtrArray *paths)
         file_note_input(paths->pdata[i]);
 }
 
-static bool complete(struct builder *builder, struct job *job, struct build_product *product,
-                     GError **error)
+static bool complete(struct builder *builder, struct job *job, GError **error)
 {
-    job->product = product;
+    struct build_product *product = job->product;
+    job->stage = JOB_DONE;
     note_inputs(product->inputs);
     if (product->notice)
         forc_tool_report_once(&builder->tool, LAUNCH_NOTE, product->notice);
     product->is_dependency = job->is_dependency;
-    g_clear_pointer(&job->run, forc_run_destroy);
-    g_clear_pointer(&job->lock, cache_unlock);
+    g_ptr_array_set_size(job->callees, 0);
     for (guint i = 0; i < product->calls->len; i++) {
         struct build_dependency *call = &g_array_index(product->calls, struct build_dependency, i);
-        if (has_plain_job(builder, call->directory))
-            continue;
-        struct package *callee = package_load(call->directory, error);
+        const struct job *callee = jobs_add_callee(builder, job, call->directory, error);
         if (!callee)
             return false;
-        arena_adopt(builder->arena, callee, (GDestroyNotify)package_destroy);
-        // Since the product was built, a link may have come to stand where the package was.
-        call->directory = arena_strdup(product->arena, callee->directory);
-        if (!has_plain_job(builder, call->directory))
-            add_job(builder, callee, false, true);
+        call->directory = arena_strdup(product->arena, callee->site.package->directory);
     }
     return true;
+}
+
+static void reopen(struct job *job)
+{
+    g_clear_pointer(&job->product, product_destroy);
+    g_clear_error(&job->failure);
+    job->is_converted = false;
+    job->stage = JOB_OPEN;
 }
 
 static bool learn_version(struct builder *builder, GError **error)
@@ -140,117 +59,179 @@ static bool learn_version(struct builder *builder, GError **error)
         return false;
     builder->knows_version = true;
     // fuelup may have installed the toolchain just now.
-    g_free(builder->recipe);
-    builder->recipe = recipe_make(tool, builder->profile);
+    builder->recipe = keep(builder, recipe_make(tool, builder->profile));
     return true;
 }
 
-static bool start_run(struct builder *builder, struct job *job, GError **error)
+// Runs on a thread of the pool.
+static void convert(void *pointer, void *user)
 {
-    struct forc_tool *tool = &builder->tool;
+    struct job *job = pointer;
+    struct builder *builder = user;
+    job->product = product_make(&job->site, &job->materials, &job->failure);
+    g_clear_pointer(&job->lock, cache_unlock);
+    g_mutex_lock(&builder->mutex);
+    job->is_converted = true;
+    g_cond_broadcast(&builder->news);
+    g_mutex_unlock(&builder->mutex);
+}
+
+static bool start_conversion(struct builder *builder, struct job *job, GError **error)
+{
+    const GPtrArray *dependencies = job->materials.dependencies;
+    for (guint i = 0; i < dependencies->len; i++) {
+        const struct package *package = dependencies->pdata[i];
+        if (package->kind == PROGRAM_CONTRACT &&
+            !jobs_add_callee(builder, job, package->directory, error))
+            return false;
+    }
+    if (!builder->converters)
+        builder->converters =
+            g_thread_pool_new(convert, builder, (int)g_get_num_processors(), true, error);
+    if (!builder->converters)
+        return false;
+    job->site.recipe = builder->recipe;
+    job->stage = JOB_CONVERTING;
+    return g_thread_pool_push(builder->converters, job, error);
+}
+
+static bool compile(struct builder *builder, const GPtrArray *stale, GError **error)
+{
     g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func(g_free);
-    inputs_add_package(inputs, job->site.package);
-    inputs_add_surroundings(inputs, job->site.package);
+    for (guint i = 0; i < stale->len; i++) {
+        const struct job *job = stale->pdata[i];
+        inputs_add_package(inputs, job->site.package);
+        inputs_add_surroundings(inputs, job->site.package);
+    }
     note_inputs(inputs);
-    if (!file_check_outputs(error) || (!builder->knows_version && !learn_version(builder, error)))
+    g_autoptr(GPtrArray) compiled = g_ptr_array_new();
+    if (!file_check_outputs(error) || (!builder->knows_version && !learn_version(builder, error)) ||
+        !batch_compile(builder, stale, compiled, error))
         return false;
-    job->site.recipe = builder->recipe;
-    clock_gettime(CLOCK_REALTIME, &job->started);
-    job->run = forc_run_start(tool, job->site.package, job->site.tests, job->site.profile,
-                              job->lock->outputs, error);
-    return job->run != NULL;
-}
-
-// Takes the product from the cache, or starts forc, or leaves the job to wait for another build.
-static bool begin(struct builder *builder, struct job *job, GError **error)
-{
-    job->site.recipe = builder->recipe;
-    struct build_product *cached = product_load(&job->site);
-    if (!cached && !cache_try_lock(job->site.folder, job->site.package, &job->lock, error))
-        return false;
-    if (job->lock)
-        cached = product_load(&job->site);
-    if (cached)
-        return complete(builder, job, cached, error);
-    if (job->lock)
-        return start_run(builder, job, error);
-    if (!builder->is_waiting)
-        launch_report(builder->tool.context, LAUNCH_PROGRESS, "Waiting for another build of %s",
-                      job->site.package->name);
-    builder->is_waiting = true;
+    // In the order in which they will be awaited, not in forc's.
+    for (guint i = 0; i < stale->len; i++)
+        if (g_ptr_array_find(compiled, stale->pdata[i], NULL) &&
+            !start_conversion(builder, stale->pdata[i], error))
+            return false;
+    // What was up to date may not be so now.
+    for (guint i = 0; builder->follows_branch && i < builder->jobs->len; i++) {
+        struct job *job = builder->jobs->pdata[i];
+        if (job->stage == JOB_DONE && !job->product->rebuilt && !builder->has_started)
+            reopen(job);
+    }
     return true;
 }
 
-static bool follow(struct builder *builder, struct job *job, GError **error)
+// Takes what is up to date from the cache, and locks the rest and adds it to `stale`. Stops at a
+// job that another build holds, and sets `*busy_ret` to it.
+static bool take_stock(struct builder *builder, GPtrArray *stale, const struct job **busy_ret,
+                       GError **error)
 {
-    forc_run_follow(job->run);
-    builder->has_planned |= job->run->units->len > 0 || job->run->child->ended;
-    if (!job->run->child->ended)
-        return true;
-    if (forc_run_was_refused(job->run)) {
-        // The job then begins again.
-        builder->tool.refuses_listing = true;
-        builder->has_planned = false;
-        g_clear_pointer(&job->run, forc_run_destroy);
-        g_clear_pointer(&job->lock, cache_unlock);
-        return true;
-    }
-    if (!forc_run_finish(job->run, error))
-        return false;
-    struct build_product *product =
-        product_make(&job->site, job->run, job->lock->outputs, &job->started, error);
-    return product && complete(builder, job, product, error);
-}
-
-// Whether a forc of this build has yet to get past fuelup.
-static bool holds_turn(const struct builder *builder)
-{
-    for (guint i = 0; i < builder->jobs->len; i++) {
-        const struct job *job = builder->jobs->pdata[i];
-        if (job->run && job->run->turn >= 0)
-            return true;
-    }
-    return false;
-}
-
-// Moves each job on as far as it goes without waiting, and lists the children to wait for.
-static bool advance(struct builder *builder, GPtrArray *running, bool *done, GError **error)
-{
-    for (guint i = 0; i < builder->jobs->len; i++) {
+    // A lock is an open file.
+    size_t most = (size_t)sysconf(_SC_OPEN_MAX) / 2;
+    for (guint i = 0; i < builder->jobs->len && stale->len < most && !*busy_ret; i++) {
         struct job *job = builder->jobs->pdata[i];
-        if (job->run && !follow(builder, job, error))
+        if (job->stage != JOB_OPEN)
+            continue;
+        job_find_site(builder, job);
+        job->product = product_load(&job->site);
+        if (!job->product &&
+            !cache_try_lock(job->site.folder, job->site.package, &job->lock, error))
             return false;
-        if (job->run)
-            g_ptr_array_add(running, job->run->child);
+        if (job->lock)
+            job->product = product_load(&job->site);
+        if (job->product && !complete(builder, job, error))
+            return false;
+        if (!job->product && job->lock)
+            g_ptr_array_add(stale, job);
+        else if (!job->product)
+            *busy_ret = job;
     }
-    guint room = builder->has_planned ? MIN(g_get_num_processors(), MAX_RUNS_AT_ONCE) : 1;
-    *done = true;
+    return true;
+}
+
+static void unlock_idle_jobs(const struct builder *builder)
+{
     for (guint i = 0; i < builder->jobs->len; i++) {
         struct job *job = builder->jobs->pdata[i];
-        if (!job->product && !job->run && running->len < room && !holds_turn(builder)) {
-            if (!begin(builder, job, error))
-                return false;
-            if (job->run)
-                g_ptr_array_add(running, job->run->child);
+        if (job->stage != JOB_CONVERTING)
+            g_clear_pointer(&job->lock, cache_unlock);
+    }
+}
+
+// Goes on until no job is open. It holds no lock while it waits for another.
+static bool compile_all(struct builder *builder, GError **error)
+{
+    for (bool has_told = false;;) {
+        g_autoptr(GPtrArray) stale = g_ptr_array_new();
+        const struct job *busy = NULL;
+        bool ok = take_stock(builder, stale, &busy, error) &&
+                  (busy || stale->len == 0 || compile(builder, stale, error));
+        unlock_idle_jobs(builder);
+        if (!ok || (!busy && stale->len == 0))
+            return ok;
+        if (launch_is_cancelled(builder->tool.context))
+            return error_fail(error, "cancelled");
+        if (busy && !has_told)
+            launch_report(builder->tool.context, LAUNCH_PROGRESS, "Waiting for another build of %s",
+                          busy->site.package->name);
+        has_told |= busy != NULL;
+        if (busy)
+            g_usleep(PATIENCE_US);
+    }
+}
+
+static bool wait_for_conversion(struct builder *builder, const struct job *job, GError **error)
+{
+    for (bool is_converted = false; !is_converted;) {
+        if (launch_is_cancelled(builder->tool.context))
+            return error_fail(error, "cancelled");
+        g_mutex_lock(&builder->mutex);
+        if (!job->is_converted)
+            g_cond_wait_until(&builder->news, &builder->mutex,
+                              g_get_monotonic_time() + PATIENCE_US);
+        is_converted = job->is_converted;
+        g_mutex_unlock(&builder->mutex);
+    }
+    return true;
+}
+
+static bool await_job(struct builder *builder, struct job *job, GError **error)
+{
+    if (job->stage == JOB_OPEN && !compile_all(builder, error))
+        return false;
+    if (job->stage == JOB_CONVERTING) {
+        if (!wait_for_conversion(builder, job, error))
+            return false;
+        // With forc's own map, a listing that is not understood still gives lines.
+        if (!job->product && job->materials.is_restored) {
+            reopen(job);
+            job->needs_own_run = true;
+            return await_job(builder, job, error);
         }
-        *done = *done && job->product;
+        if (!job->product)
+            return error_fail(error, "%s", job->failure->message);
+        if (!complete(builder, job, error))
+            return false;
     }
+    builder->build.products->pdata[job->index] = job->product;
     return true;
 }
 
-static bool run_jobs(struct builder *builder, GError **error)
+bool build_await(struct build *build, const char *directory, GError **error)
 {
-    for (;;) {
-        g_autoptr(GPtrArray) running = g_ptr_array_new();
-        bool done = false;
-        if (!advance(builder, running, &done, error))
+    struct builder *builder = (struct builder *)build;
+    for (guint i = 0; i < builder->jobs->len; i++) {
+        struct job *job = builder->jobs->pdata[i];
+        if (!g_str_equal(job->site.package->directory, directory))
+            continue;
+        if (!await_job(builder, job, error))
             return false;
-        if (done)
-            return true;
-        if (!child_poll((struct child **)running->pdata, running->len, builder->tool.context,
-                        error))
-            return false;
+        for (guint k = 0; k < job->callees->len; k++)
+            if (!await_job(builder, job->callees->pdata[k], error))
+                return false;
     }
+    return true;
 }
 
 static const char *choose_profile(const struct build_request *request, const char *root,
@@ -272,32 +253,8 @@ static const char *choose_profile(const struct build_request *request, const cha
                             request->profile, list);
 }
 
-static bool add_members(struct builder *builder, const GPtrArray *members, bool tests,
-                        GError **error)
-{
-    for (guint i = 0; i < members->len; i++) {
-        const struct package *member = members->pdata[i];
-        if (tests)
-            add_job(builder, member, true, false);
-        if (tests ? member->kind == PROGRAM_CONTRACT : member->kind != PROGRAM_LIBRARY)
-            add_job(builder, member, false, false);
-    }
-    return builder->jobs->len > 0 ||
-           error_fail(error, "%s is a library, which has no code of its own: try --tests",
-                      ((struct package *)members->pdata[0])->name);
-}
-
-static void builder_clear(struct builder *builder)
-{
-    g_ptr_array_unref(builder->jobs);
-    g_hash_table_unref(builder->tool.reported);
-    g_free(builder->tool.path);
-    g_free(builder->recipe);
-    arena_destroy(builder->arena);
-}
-
-struct build *build_project(const struct build_request *request,
-                            const struct launch_context *context, GError **error)
+struct build *build_start(const struct build_request *request, const struct launch_context *context,
+                          GError **error)
 {
     g_autofree char *path = launch_absolute_path(context, request->path ? request->path : ".");
     g_autofree char *root = package_find_root(path, error);
@@ -308,39 +265,62 @@ struct build *build_project(const struct build_request *request,
     if (!forc)
         return NULL;
 
-    __attribute__((cleanup(builder_clear))) struct builder builder = {
-        .arena = arena_create(),
+    struct arena *arena = arena_create();
+    struct builder *builder = ARENA_NEW(arena, struct builder, 1);
+    *builder = (struct builder){
+        .build = {arena_strdup(arena, root), g_ptr_array_ref(members), arena_pointer_array(arena)},
+        .arena = arena,
         .tool = {.context = context,
-                 .path = forc,
-                 .directory = root,
-                 .profile = profile,
-                 .tests = request->tests},
-        .jobs = g_ptr_array_new_with_free_func(job_destroy),
+                 .path = arena_adopt(arena, forc, g_free),
+                 .profile = arena_strdup(arena, profile),
+                 .tests = request->tests,
+                 .reported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)},
+        .jobs = arena_pointer_array(arena),
+        .plain_jobs = arena_table(arena, g_str_hash, g_str_equal),
     };
-    builder.tool.reported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    builder.workspace = keep(&builder, package_find_workspace(root));
-    builder.profile = keep(&builder, profile_definition(root, profile));
-    builder.recipe = recipe_make(&builder.tool, builder.profile);
-    if (!add_members(&builder, members, request->tests, error) || !run_jobs(&builder, error))
+    g_mutex_init(&builder->mutex);
+    g_cond_init(&builder->news);
+    g_autoptr(build) started = &builder->build;
+    builder->tool.directory = started->root;
+    builder->workspace = keep(builder, package_find_workspace(root));
+    builder->wants_workspace = !request->package && g_str_equal(root, builder->workspace);
+    builder->follows_branch = lock_follows_branch(builder->workspace);
+    builder->profile = keep(builder, profile_definition(root, profile));
+    builder->recipe = keep(builder, recipe_make(&builder->tool, builder->profile));
+    if (!jobs_add_members(builder, members, error) || !compile_all(builder, error))
         return NULL;
+    builder->has_started = true;
+    return g_steal_pointer(&started);
+}
 
-    struct build *build = g_new(struct build, 1);
-    build->root = g_steal_pointer(&root);
-    build->products = g_ptr_array_new_with_free_func((GDestroyNotify)product_destroy);
-    for (guint i = 0; i < builder.jobs->len; i++) {
-        struct job *job = builder.jobs->pdata[i];
-        g_ptr_array_add(build->products, g_steal_pointer(&job->product));
-    }
-    return build;
+struct build *build_project(const struct build_request *request,
+                            const struct launch_context *context, GError **error)
+{
+    g_autoptr(build) started = build_start(request, context, error);
+    struct builder *builder = (struct builder *)started;
+    for (guint i = 0; builder && i < builder->jobs->len; i++)
+        if (!await_job(builder, builder->jobs->pdata[i], error))
+            return NULL;
+    return g_steal_pointer(&started);
 }
 
 void build_destroy(struct build *build)
 {
-    if (!build)
+    struct builder *builder = (struct builder *)build;
+    if (!builder)
         return;
-    g_free(build->root);
-    g_ptr_array_unref(build->products);
-    g_free(build);
+    if (builder->converters)
+        g_thread_pool_free(builder->converters, launch_is_cancelled(builder->tool.context), true);
+    for (guint i = 0; i < builder->jobs->len; i++) {
+        struct job *job = builder->jobs->pdata[i];
+        cache_unlock(job->lock);
+        reopen(job);
+    }
+    g_mutex_clear(&builder->mutex);
+    g_cond_clear(&builder->news);
+    g_hash_table_unref(builder->tool.reported);
+    g_ptr_array_unref(build->members);
+    arena_destroy(builder->arena);
 }
 
 const struct build_product *build_find(const struct build *build, const char *directory,
@@ -348,7 +328,8 @@ const struct build_product *build_find(const struct build *build, const char *di
 {
     for (guint i = 0; i < build->products->len; i++) {
         const struct build_product *product = build->products->pdata[i];
-        if (product->has_tests == has_tests && g_str_equal(product->directory, directory))
+        if (product && product->has_tests == has_tests &&
+            g_str_equal(product->directory, directory))
             return product;
     }
     return NULL;

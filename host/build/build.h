@@ -38,15 +38,26 @@ struct build_product {
 };
 
 struct build {
-    char *root;          // the folder of the package or workspace
-    GPtrArray *products; // struct build_product: the wanted ones first, in the order of the members
+    char *root;         // the folder of the package or workspace
+    GPtrArray *members; // struct package: the wanted ones
+    // struct build_product: the wanted ones first, in the order of the members. After build_start,
+    // one that has not been awaited may be NULL.
+    GPtrArray *products;
 };
 
 // Safe to run from many threads and processes at once. When forc fails, its diagnostics go to
 // `report` as LAUNCH_COMPILER, and the error is one line that has the first of them and its
-// `file:line:column`.
+// `file:line:column`. The context must outlive the build.
 struct build *build_project(const struct build_request *request,
                             const struct launch_context *context, GError **error);
+
+// The same in steps. This returns once forc has run, and the conversions go on behind it.
+struct build *build_start(const struct build_request *request, const struct launch_context *context,
+                          GError **error);
+// Waits for the products of the package in `directory`, and of the contracts that it calls.
+bool build_await(struct build *build, const char *directory, GError **error);
+
+// Lets the conversions end first, unless the work is cancelled.
 void build_destroy(struct build *build);
 AUTOPTR(build, build_destroy)
 

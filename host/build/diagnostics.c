@@ -2,19 +2,40 @@
 
 #include <string.h>
 
-GStrv diagnostics_split(const char *text)
+// Each ends with a rule, and those of a package with `Compiled contract "vault" with 2 warnings.`
+GPtrArray *diagnostics_split(struct arena *arena, const char *text)
 {
-    GStrv diagnostics = g_regex_split_simple("^____$|^ *Compiled .* with \\d+ warnings?\\.$", text,
-                                             G_REGEX_MULTILINE | G_REGEX_RAW, 0);
-    for (char **diagnostic = diagnostics; *diagnostic; diagnostic++)
-        g_strstrip(*diagnostic);
+    GPtrArray *diagnostics = arena_pointer_array(arena);
+    // A package's text is followed by the two groups.
+    g_auto(GStrv) parts =
+        g_regex_split_simple("^ *Compiled (\\w+) \"(.*)\" with \\d+ warnings?\\.$", text,
+                             G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+    for (guint i = 0, count = g_strv_length(parts); i < count; i += 3) {
+        bool is_counted = i + 2 < count;
+        g_auto(GStrv) texts =
+            g_regex_split_simple("^____$", parts[i], G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+        for (char **one = texts; *one; one++) {
+            struct diagnostic diagnostic = {
+                .text = arena_strdup(arena, g_strstrip(*one)),
+                .package = is_counted ? arena_strdup(arena, parts[i + 2]) : NULL,
+                .is_of_contract = is_counted && g_str_equal(parts[i + 1], "contract"),
+            };
+            g_ptr_array_add(diagnostics, arena_copy(arena, &diagnostic, sizeof diagnostic));
+        }
+    }
     return diagnostics;
 }
 
-bool diagnostic_is_unused_item(const char *diagnostic)
+bool diagnostic_is_warning(const char *text)
+{
+    return (g_str_has_prefix(text, "warning") || g_str_has_prefix(text, "info")) &&
+           !strstr(text, "\nerror");
+}
+
+bool diagnostic_is_unused_item(const char *text)
 {
     return g_regex_match_simple(
-        "^ *\\|.*(is never (called|constructed|accessed)|(struct|enum) is never used)", diagnostic,
+        "^ *\\|.*(is never (called|constructed|accessed)|(struct|enum) is never used)", text,
         G_REGEX_MULTILINE | G_REGEX_RAW, 0);
 }
 
@@ -41,10 +62,11 @@ static char *summarize_error(char *const *lines)
     return arrow ? g_strdup_printf("%s: %s", arrow + strlen("--> "), message) : g_strdup(message);
 }
 
-char *diagnostics_summarize(char *const *diagnostics)
+char *diagnostics_summarize(const GPtrArray *diagnostics)
 {
-    for (; *diagnostics; diagnostics++) {
-        g_auto(GStrv) lines = g_strsplit(*diagnostics, "\n", -1);
+    for (guint i = 0; i < diagnostics->len; i++) {
+        const struct diagnostic *diagnostic = diagnostics->pdata[i];
+        g_auto(GStrv) lines = g_strsplit(diagnostic->text, "\n", -1);
         for (char **line = lines; *line; line++)
             if (g_str_equal(*line, "error") || g_str_has_prefix(*line, "error:"))
                 return summarize_error(line);

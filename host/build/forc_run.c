@@ -1,85 +1,38 @@
 #include "host/build/forc_run.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 #include "common/file.h"
+#include "common/json.h"
 #include "host/build/diagnostics.h"
 #include "host/build/profile.h"
-#include "host/build/stand_in.h"
 #include "host/build/toolchain.h"
 
-static void clear_unit(void *pointer)
-{
-    struct forc_unit *unit = pointer;
-    g_free(unit->name);
-    g_free(unit->directory);
-}
+// A run while forc is at work.
+struct follower {
+    struct forc_tool *tool;
+    const struct forc_order *order;
+    struct forc_run *run;
+    const char *map; // the path that forc is to write it to
+    int turn;        // from toolchain_take_turn, until the compiler itself runs; then -1
+    struct child *child;
+    struct forc_unit *unit; // the one that the child's collected output belongs to, or NULL
+    size_t scanned;         // bytes of that output that have been read as lines
+    size_t searched;        // bytes that have been searched for the end of a line
+};
 
-static GStrv command_line(const struct forc_run *run, bool tests, const char *folder)
+static void follower_clear(struct follower *follower)
 {
-    const struct forc_tool *tool = run->tool;
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, tool->path, "build", "--path", run->directory,
-                            "--output-directory", folder, "-g", run->map, NULL);
-    if (g_str_equal(tool->profile, PROFILE_RELEASE))
-        g_strv_builder_add(words, "--release");
-    else if (!g_str_equal(tool->profile, PROFILE_DEBUG))
-        g_strv_builder_add_many(words, "--build-profile", tool->profile, NULL);
-    if (tests)
-        g_strv_builder_add(words, "--tests");
-    if (run->has_listing) {
-        g_strv_builder_add_many(words, "--asm", "final", "--ir", "final", NULL);
-        // Earlier ones print the metadata unasked, and do not know the word.
-        if (compiler_is_at_least(tool->version, 72))
-            g_strv_builder_add(words, "print-md");
-    }
-    return g_strv_builder_end(words);
-}
-
-static bool spawn(struct forc_run *run, bool tests, const char *folder, GError **error)
-{
-    const struct forc_tool *tool = run->tool;
-    g_auto(GStrv) arguments = command_line(run, tests, folder);
-    // RUST_LOG can hide the lines that name the packages, or bury the listing.
-    g_auto(GStrv) environment = g_environ_unsetenv(launch_environment(tool->context), "RUST_LOG");
-    struct child_command command = {
-        .arguments = (const char *const *)arguments,
-        .directory = tool->directory,
-        .environment = environment,
-    };
-    if (toolchain_take_turn(tool->path, tool->directory, tool->context, &run->turn, error))
-        run->child = child_start(&command, error);
-    return run->child != NULL;
-}
-
-struct forc_run *forc_run_start(struct forc_tool *tool, const struct package *package, bool tests,
-                                const char *profile, const char *folder, GError **error)
-{
-    struct forc_run *run = g_new(struct forc_run, 1);
-    *run = (struct forc_run){
-        .tool = tool,
-        .is_contract = package->kind == PROGRAM_CONTRACT,
-        .has_listing = compiler_has_listing(tool->version) && !tool->refuses_listing,
-        .directory = profile ? stand_in_write(package, profile, folder, error)
-                             : g_strdup(package->directory),
-        .map = g_build_filename(folder, "map.json", NULL),
-        .turn = -1,
-        .units = g_array_new(false, false, sizeof(struct forc_unit)),
-    };
-    g_array_set_clear_func(run->units, clear_unit);
-    if (!run->directory || !spawn(run, tests, folder, error))
-        g_clear_pointer(&run, forc_run_destroy);
-    return run;
+    child_destroy(follower->child);
+    file_close(&follower->turn);
+    forc_run_destroy(follower->run);
 }
 
 void forc_run_destroy(struct forc_run *run)
 {
-    if (!run)
-        return;
-    child_destroy(run->child);
-    file_close(&run->turn);
-    g_array_unref(run->units);
-    g_free(run->directory);
-    g_free(run->map);
-    g_free(run);
+    if (run)
+        arena_destroy(run->arena);
 }
 
 void forc_tool_report_once(struct forc_tool *tool, enum launch_message kind, const char *text)
@@ -88,100 +41,242 @@ void forc_tool_report_once(struct forc_tool *tool, enum launch_message kind, con
         launch_report(tool->context, kind, "%s", text);
 }
 
-// `contract vault (/path/to/vault)`; the kind is left out when the package does not parse.
-static void add_unit(struct forc_run *run, const char *description)
+static GStrv command_line(const struct follower *follower)
 {
-    const char *source = strstr(description, " (");
+    const struct forc_tool *tool = follower->tool;
+    const struct forc_order *order = follower->order;
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, tool->path, "build", "--path", order->directory,
+                            "--output-directory", order->folder, "-g", follower->map, NULL);
+    if (g_str_equal(tool->profile, PROFILE_RELEASE))
+        g_strv_builder_add(words, "--release");
+    else if (!g_str_equal(tool->profile, PROFILE_DEBUG))
+        g_strv_builder_add_many(words, "--build-profile", tool->profile, NULL);
+    if (order->tests)
+        g_strv_builder_add(words, "--tests");
+    if (order->prints_bytecode && follower->run->has_listing)
+        g_strv_builder_add(words, "--bytecode");
+    if (follower->run->has_listing) {
+        g_strv_builder_add_many(words, "--asm", "final", "--ir", "final", NULL);
+        // Earlier ones print the metadata unasked, and do not know the word.
+        if (compiler_is_at_least(tool->version, 72))
+            g_strv_builder_add(words, "print-md");
+    }
+    return g_strv_builder_end(words);
+}
+
+static bool spawn(struct follower *follower, GError **error)
+{
+    const struct forc_tool *tool = follower->tool;
+    // forc writes each member's map over the one before. Through this link they follow the listing.
+    if (follower->order->is_workspace && symlink("/dev/stdout", follower->map) != 0)
+        return error_fail(error, "cannot create %s: %s", follower->map, g_strerror(errno));
+    g_auto(GStrv) arguments = command_line(follower);
+    // RUST_LOG can hide the lines that name the packages, or bury the listing.
+    g_auto(GStrv) environment = g_environ_unsetenv(launch_environment(tool->context), "RUST_LOG");
+    struct child_command command = {
+        .arguments = (const char *const *)arguments,
+        .directory = tool->directory,
+        .environment = environment,
+    };
+    if (toolchain_take_turn(tool->path, tool->directory, tool->context, &follower->turn, error))
+        follower->child = child_start(&command, error);
+    return follower->child != NULL;
+}
+
+// Moves the first `size` bytes of the output to the unit's file, so that memory and the limit on a
+// child's output need to suffice for one package only.
+static bool close_unit(struct follower *follower, size_t size, GError **error)
+{
+    const struct forc_unit *unit = g_steal_pointer(&follower->unit);
+    GString *output = follower->child->output.text;
+    if (unit && !file_write_cache(unit->listing, output->str, size, error))
+        return false;
+    g_string_erase(output, 0, (gssize)size);
+    follower->searched = follower->scanned -= size;
+    return true;
+}
+
+// `Compiling contract vault (/path/to/vault)`; the kind is left out when the package does not
+// parse.
+static void open_unit(struct follower *follower, const char *status)
+{
+    struct forc_run *run = follower->run;
+    const char *source = strstr(status, " (");
     if (!source || !g_str_has_suffix(source, ")"))
         return;
     const char *name = source;
-    while (name > description && name[-1] != ' ')
+    while (name > status && name[-1] != ' ')
         name--;
     const char *location = source + strlen(" (");
-    struct forc_unit unit = {
-        .name = g_strndup(name, (size_t)(source - name)),
-        .directory = *location == '/' ? g_strndup(location, strlen(location) - 1) : NULL,
-        .is_contract = g_str_has_prefix(description, "contract ") && name != description,
-        .listing_offset = run->scanned,
+    follower->unit = ARENA_NEW(run->arena, struct forc_unit, 1);
+    *follower->unit = (struct forc_unit){
+        .status = arena_strdup(run->arena, status),
+        .name = arena_copy(run->arena, name, (size_t)(source - name)),
+        .directory =
+            *location == '/' ? arena_copy(run->arena, location, strlen(location) - 1) : NULL,
+        .is_contract =
+            g_str_has_prefix(status, "Compiling contract ") && name != strchr(status, ' ') + 1,
+        .listing = arena_printf(run->arena, "%s/%u.txt", follower->order->folder, run->units->len),
     };
-    g_array_append_val(run->units, unit);
+    g_ptr_array_add(run->units, follower->unit);
 }
 
-static void read_line(struct forc_run *run, const char *line, size_t length)
+// The line ends where the scan has come to.
+static bool read_line(struct follower *follower, size_t start, GError **error)
 {
+    const char *line = follower->child->output.text->str + start;
     // Status lines start with a capital or a colour, as next to none of the listing's do.
     char first = line[strspn(line, " ")];
     if (first != '\033' && first != '\\' && !g_ascii_isupper(first))
-        return;
-    g_autofree char *status = g_strstrip(compiler_strip_colour(line, length));
-    if (g_str_has_prefix(status, "Building ") || g_str_has_prefix(status, "Compiling "))
-        file_close(&run->turn);
-    if (g_str_has_prefix(status, "Compiling "))
-        add_unit(run, status + strlen("Compiling "));
-    else if (!g_str_has_prefix(status, "Fetching "))
-        return;
-    forc_tool_report_once(run->tool, LAUNCH_PROGRESS, status);
+        return true;
+    g_autofree char *status = g_strstrip(compiler_strip_colour(line, follower->scanned - start));
+    bool starts_unit = g_str_has_prefix(status, "Compiling ");
+    if (starts_unit || g_str_has_prefix(status, "Building "))
+        file_close(&follower->turn);
+    if (starts_unit || g_str_has_prefix(status, "Fetching "))
+        forc_tool_report_once(follower->tool, LAUNCH_PROGRESS, status);
+    if (!starts_unit && !g_str_has_prefix(status, "Finished "))
+        return true;
+    if (!close_unit(follower, start, error))
+        return false;
+    if (starts_unit)
+        open_unit(follower, status);
+    return true;
 }
 
-void forc_run_follow(struct forc_run *run)
+static bool follow(struct follower *follower, GError **error)
 {
-    const GString *listing = run->child->output.text;
-    const char *end = NULL;
-    while ((end = memchr(listing->str + run->searched, '\n', listing->len - run->searched))) {
-        size_t length = (size_t)(end - listing->str) - run->scanned;
-        read_line(run, listing->str + run->scanned, length);
-        run->searched = run->scanned += length + 1;
+    const GString *output = follower->child->output.text;
+    while (!follower->child->ended) {
+        if (!child_poll(&follower->child, 1, follower->tool->context, error))
+            return false;
+        for (const char *end; (end = memchr(output->str + follower->searched, '\n',
+                                            output->len - follower->searched));) {
+            size_t start = follower->scanned;
+            follower->searched = follower->scanned = (size_t)(end + 1 - output->str);
+            if (!read_line(follower, start, error))
+                return false;
+        }
+        follower->searched = output->len;
     }
-    run->searched = listing->len;
-    if (run->child->ended)
-        file_close(&run->turn);
+    return !child_succeeded(follower->child) || !follower->unit ||
+           close_unit(follower, follower->scanned, error);
 }
 
 // forc compiles a contract without its tests and then with them, and warns each time. What only one
 // of the two leaves unused is in use.
-static bool is_false_alarm(const struct forc_run *run, char *const *all, const char *diagnostic)
+static bool is_false_alarm(const GPtrArray *all, const struct diagnostic *diagnostic)
 {
-    if (!run->tool->tests || !run->is_contract || !diagnostic_is_unused_item(diagnostic))
+    if (!diagnostic->is_of_contract || !diagnostic_is_unused_item(diagnostic->text))
         return false;
     unsigned count = 0;
-    for (; *all; all++)
-        count += g_str_equal(*all, diagnostic);
+    for (guint i = 0; i < all->len; i++)
+        count += g_str_equal(((const struct diagnostic *)all->pdata[i])->text, diagnostic->text);
     return count < 2;
 }
 
-bool forc_run_was_refused(const struct forc_run *run)
+static void report_diagnostics(const struct follower *follower, const GPtrArray *diagnostics)
 {
-    return run->has_listing && compiler_is_unknown(run->tool->version) &&
-           !child_succeeded(run->child) && run->units->len == 0;
+    for (guint i = 0; i < diagnostics->len; i++) {
+        const struct diagnostic *diagnostic = diagnostics->pdata[i];
+        bool is_old = diagnostic->package &&
+                      g_hash_table_contains(follower->order->settled, diagnostic->package);
+        if (!is_old && !(follower->tool->tests && is_false_alarm(diagnostics, diagnostic)))
+            forc_tool_report_once(follower->tool, LAUNCH_COMPILER, diagnostic->text);
+    }
 }
 
-bool forc_run_finish(struct forc_run *run, GError **error)
+// The maps are JSON objects, with nothing or a line of forc's between them.
+static void split_maps(struct forc_run *run, const char *text)
 {
-    const GString *errors = run->child->errors.text;
-    g_autofree char *text = compiler_strip_colour(errors->str, errors->len);
-    g_auto(GStrv) diagnostics = diagnostics_split(text);
-    for (char **diagnostic = diagnostics; *diagnostic; diagnostic++) {
-        if (!is_false_alarm(run, diagnostics, *diagnostic))
-            forc_tool_report_once(run->tool, LAUNCH_COMPILER, *diagnostic);
+    for (const char *start; (start = strstr(text, "{\""));) {
+        unsigned depth = 1;
+        bool is_quoted = false;
+        for (text = start + 1; *text && depth > 0; text++) {
+            if (*text == '\\' && text[1])
+                text++;
+            else if (*text == '"')
+                is_quoted = !is_quoted;
+            else if (!is_quoted)
+                depth += (*text == '{') - (*text == '}');
+        }
+        g_ptr_array_add(run->maps, arena_copy(run->arena, start, (size_t)(text - start)));
     }
-    bool claims_success = child_succeeded(run->child);
-    if (claims_success && g_file_test(run->map, G_FILE_TEST_EXISTS))
+}
+
+static bool read_maps(const struct follower *follower)
+{
+    struct forc_run *run = follower->run;
+    if (follower->order->is_workspace) {
+        split_maps(run, follower->child->output.text->str);
+        return run->units->len > 0;
+    }
+    char *map = file_read(follower->map, JSON_SIZE_LIMIT, &(size_t){0}, NULL);
+    if (map)
+        g_ptr_array_add(run->maps, arena_adopt(run->arena, map, g_free));
+    return map != NULL;
+}
+
+static bool finish(const struct follower *follower, GError **error)
+{
+    const struct child *child = follower->child;
+    g_autofree char *text = compiler_strip_colour(child->errors.text->str, child->errors.text->len);
+    const GPtrArray *diagnostics = diagnostics_split(follower->run->arena, text);
+    bool claims_success = child_succeeded(child);
+    g_autofree char *first_error = diagnostics_summarize(diagnostics);
+    if (!claims_success && follower->order->is_attempt && !g_str_has_prefix(first_error ?: "", "/"))
         return true;
-    g_autofree char *summary =
-        claims_success ? compiler_last_words(run->child) : diagnostics_summarize(diagnostics);
-    g_autofree char *end = child_describe_end(run->child);
+    report_diagnostics(follower, diagnostics);
+    if (claims_success && read_maps(follower))
+        return true;
+    g_autofree char *summary = claims_success ? compiler_last_words(child) : g_strdup(first_error);
+    g_autofree char *end = child_describe_end(child);
     return summary ? error_fail(error, "forc failed: %s", summary)
                    : error_fail(error, "forc %s", end);
 }
 
-struct package *forc_run_load_unit(const struct forc_run *run, const struct forc_unit *unit,
-                                   GError **error)
+// Whether it may have failed only because it was asked for a listing.
+static bool was_refused(const struct follower *follower)
+{
+    return follower->run->has_listing && compiler_is_unknown(follower->tool->version) &&
+           !child_succeeded(follower->child) && follower->run->units->len == 0;
+}
+
+struct forc_run *forc_run_build(struct forc_tool *tool, const struct forc_order *order,
+                                GError **error)
+{
+    struct arena *arena = arena_create();
+    __attribute__((cleanup(follower_clear))) struct follower follower = {
+        .tool = tool,
+        .order = order,
+        .run = ARENA_NEW(arena, struct forc_run, 1),
+        .map = arena_printf(arena, "%s/map.json", order->folder),
+        .turn = -1,
+    };
+    *follower.run = (struct forc_run){
+        .arena = arena,
+        .has_listing = compiler_has_listing(tool->version) && !tool->refuses_listing,
+        .units = arena_pointer_array(arena),
+        .maps = arena_pointer_array(arena),
+    };
+    if (!spawn(&follower, error) || !follow(&follower, error))
+        return NULL;
+    file_close(&follower.turn);
+    if (!was_refused(&follower))
+        return finish(&follower, error) ? g_steal_pointer(&follower.run) : NULL;
+    tool->refuses_listing = true;
+    unlink(follower.map);
+    return forc_run_build(tool, order, error);
+}
+
+struct package *forc_unit_load(const struct forc_unit *unit, GError **error)
 {
     if (unit->directory)
         return package_load(unit->directory, error);
     static const char path_mark[] = " = \"/";
-    const char *at = run->child->output.text->str + unit->listing_offset;
-    while ((at = strstr(at, path_mark))) {
+    g_autofree char *listing = file_read(unit->listing, CHILD_MAX_OUTPUT, &(size_t){0}, NULL);
+    for (const char *at = listing; at && (at = strstr(at, path_mark));) {
         at += strlen(path_mark) - 1;
         g_autofree char *source = g_strndup(at, strcspn(at, "\"\n"));
         g_autofree char *root = package_find_root(source, NULL);

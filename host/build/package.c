@@ -158,6 +158,41 @@ GPtrArray *package_load_members(const char *root, const char *only, GError **err
     return g_steal_pointer(&members);
 }
 
+GArray *package_dependencies(struct arena *arena, const struct package *package)
+{
+    GArray *dependencies = arena_array(arena, sizeof(struct package_dependency));
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < package->manifest->len; i++) {
+        const struct toml_entry *entry = &g_array_index(package->manifest, struct toml_entry, i);
+        g_auto(GStrv) key = g_strsplit(entry->key, ".", 3);
+        bool is_contract = g_strcmp0(key[0], "contract-dependencies") == 0;
+        if ((!is_contract && g_strcmp0(key[0], "dependencies") != 0) || !key[1] ||
+            !g_hash_table_add(seen, g_strjoin(".", key[0], key[1], NULL)))
+            continue;
+        const char *renamed =
+            toml_get(package->manifest, arena_printf(arena, "%s.%s.package", key[0], key[1]));
+        const char *path =
+            toml_get(package->manifest, arena_printf(arena, "%s.%s.path", key[0], key[1]));
+        g_autofree char *joined =
+            path ? g_build_filename(*path == '/' ? "/" : package->directory, path, NULL) : NULL;
+        g_autofree char *real = joined ? realpath(joined, NULL) : NULL;
+        struct package_dependency dependency = {
+            .name = arena_strdup(arena, renamed ?: key[1]),
+            .directory = real ? arena_strdup(arena, real) : NULL,
+            .is_contract = is_contract,
+        };
+        g_array_append_val(dependencies, dependency);
+    }
+    return dependencies;
+}
+
+bool package_file_has_tests(const char *path)
+{
+    g_autofree char *text = file_read(path, SOURCE_SIZE_LIMIT, &(size_t){0}, NULL);
+    return text && g_regex_match_simple("^\\s*#\\[([^]]*,)?\\s*test\\b", text,
+                                        G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+}
+
 bool package_read_salt(const struct package *package, const char *name, struct b256 *salt,
                        GError **error)
 {

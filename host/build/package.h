@@ -1,6 +1,7 @@
 // Packages and workspaces, as their Forc.toml files describe them.
 #pragma once
 
+#include "common/arena.h"
 #include "common/tx/b256.h"
 #include "host/build/toml.h"
 #include "host/forc/files/manifest.h"
@@ -38,6 +39,18 @@ bool package_entry_is_path(const struct toml_entry *entry);
 // The package in `root`, or the members of the workspace there, as an array of struct package.
 // With `only`, just the one of that name.
 GPtrArray *package_load_members(const char *root, const char *only, GError **error);
+
+struct package_dependency {
+    const char *name;      // of its package
+    const char *directory; // without symbolic links; NULL unless the manifest gives one that exists
+    bool is_contract;
+};
+
+// Those that its manifest names, as an array of struct package_dependency.
+GArray *package_dependencies(struct arena *arena, const struct package *package);
+
+// Whether a source file has a line that starts a test.
+bool package_file_has_tests(const char *path);
 
 // Sets `*salt` if the package gives one for its contract dependency on the package `name`.
 bool package_read_salt(const struct package *package, const char *name, struct b256 *salt,

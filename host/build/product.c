@@ -7,9 +7,11 @@
 #include "common/tx/tx_fields.h"
 #include "host/build/cache.h"
 #include "host/build/inputs.h"
+#include "host/build/profile.h"
 #include "host/forc/plain_tests.h"
 #include "host/forc/untried.h"
 #include "host/model/code.h"
+#include "host/object/ledger.h"
 #include "host/object/object.h"
 #include "host/object/store.h"
 
@@ -76,6 +78,21 @@ void product_destroy(struct build_product *product)
     arena_destroy(product->arena);
 }
 
+static char *put_in_store(const struct product_site *site, GError **error)
+{
+    const struct forc_tool *tool = site->tool;
+    g_autofree char *object = object_path(site);
+    g_autofree char *store = store_folder(tool->context->environment);
+    g_autofree char *slot = g_path_get_basename(site->folder);
+    struct ledger_entry entry = {
+        .profile = tool->profile,
+        .tests = site->tests,
+        .slot = site->tests || g_str_equal(tool->profile, PROFILE_DEBUG) ? slot : NULL,
+    };
+    g_autoptr(model) loaded = object_load(object, error);
+    return loaded ? ledger_store(store, loaded, entry, error) : NULL;
+}
+
 // The store can lose an object, or have it damaged or replaced, while the build stays fresh.
 static void store_again(const struct product_site *site, const char *stored)
 {
@@ -83,11 +100,8 @@ static void store_again(const struct product_site *site, const char *stored)
     size_t our_size = 0, their_size = 0;
     g_autofree char *ours = file_read(object, OBJECT_SIZE_LIMIT, &our_size, NULL);
     g_autofree char *theirs = file_read(stored, our_size, &their_size, NULL);
-    if (!ours || (theirs && our_size == their_size && memcmp(ours, theirs, our_size) == 0))
-        return;
-    g_autofree char *store = g_path_get_dirname(stored);
-    g_autoptr(model) loaded = object_load(object, NULL);
-    g_free(loaded ? store_add(store, loaded, NULL) : NULL);
+    if (ours && !(theirs && our_size == their_size && memcmp(ours, theirs, our_size) == 0))
+        g_free(put_in_store(site, NULL));
 }
 
 struct build_product *product_load(const struct product_site *site)
@@ -96,6 +110,7 @@ struct build_product *product_load(const struct product_site *site)
     g_autofree char *path = g_build_filename(site->folder, CACHE_STAMP, NULL);
     const struct json *stamp = json_read_file(memory, path, NULL);
     if (g_strcmp0(json_string(json_get(stamp, "recipe")), site->recipe) != 0 ||
+        (json_is_true(json_get(stamp, "is_restored")) && !site->tool->tests) ||
         !inputs_are_unchanged(json_get(stamp, "own")) ||
         !inputs_are_unchanged(json_get(stamp, "inputs")))
         return NULL;
@@ -105,9 +120,9 @@ struct build_product *product_load(const struct product_site *site)
     return product_from_stamp(site, g_steal_pointer(&memory), stamp);
 }
 
-static char *output_path(const struct product_site *site, const char *outputs, const char *suffix)
+static char *material_path(const struct product_materials *materials, const char *name)
 {
-    return g_strconcat(outputs, "/", site->package->name, suffix, NULL);
+    return g_build_filename(materials->outputs, name, NULL);
 }
 
 // A listing that we misread is no reason to keep the user from running tests. Sets `*fault` to what
@@ -117,7 +132,7 @@ static struct model *convert_or_make_do(struct forc_outputs files, struct compil
 {
     if (compiler_is_unknown(version))
         return forc_convert_untried(&files, error);
-    if (!files.listing)
+    if (!files.listing || !files.map)
         return forc_convert(&files, error);
     struct model *model = forc_convert(&files, fault);
     files.listing = NULL;
@@ -141,28 +156,25 @@ static char *explain_lines(struct compiler_version version, const char *version_
 }
 
 static bool convert(struct json_writer *stamp, const struct product_site *site,
-                    const struct forc_run *run, const char *outputs, const char *bytecode,
-                    GError **error)
+                    const struct product_materials *materials, const char *bytecode, GError **error)
 {
-    const struct forc_tool *tool = run->tool;
-    g_autofree char *moved = g_strconcat(run->directory, "=", site->package->directory, NULL);
-    g_autofree char *listing = g_build_filename(outputs, "listing.txt", NULL);
-    g_autofree char *abi = output_path(site, outputs, "-abi.json");
+    const struct forc_tool *tool = site->tool;
+    g_autofree char *moved = g_strconcat(materials->stand_in, "=", site->package->directory, NULL);
+    g_autofree char *listing = material_path(materials, MATERIAL_LISTING);
+    g_autofree char *map = material_path(materials, MATERIAL_MAP);
+    g_autofree char *abi = material_path(materials, MATERIAL_ABI);
     g_autofree char *version =
         g_strdup_printf("%u.%u.%u", tool->version.major, tool->version.minor, tool->version.patch);
     struct forc_outputs files = {
         .bytecode = bytecode,
-        .map = run->map,
-        .listing = run->has_listing ? listing : NULL,
+        .map = materials->is_restored ? NULL : map,
+        .listing = materials->has_listing ? listing : NULL,
         .abi = g_file_test(abi, G_FILE_TEST_EXISTS) ? abi : NULL,
-        .prefix_maps = (const char *[]){site->profile ? moved : NULL, NULL},
+        .prefix_maps = (const char *[]){moved, NULL},
         .name = site->package->name,
         .directory = site->package->directory,
         .forc_version = version,
     };
-    const GString *printed = run->child->output.text;
-    if (files.listing && !file_write_cache(listing, printed->str, printed->len, error))
-        return false;
     g_autoptr(GError) fault = NULL;
     g_autoptr(model) converted = convert_or_make_do(files, tool->version, &fault, error);
     if (!converted)
@@ -177,9 +189,8 @@ static bool convert(struct json_writer *stamp, const struct product_site *site,
                                       !plain_add_tests(converted, site->package->directory)));
     }
     g_autofree char *object = object_path(site);
-    g_autofree char *store = store_folder(tool->context->environment);
     g_autofree char *stored =
-        object_write(converted, object, error) ? store_add(store, converted, error) : NULL;
+        object_write(converted, object, error) ? put_in_store(site, error) : NULL;
     if (!stored)
         return false;
     json_put_string(stamp, "stored", stored);
@@ -190,33 +201,16 @@ static bool convert(struct json_writer *stamp, const struct product_site *site,
 }
 
 static bool write_slots(struct json_writer *stamp, const struct product_site *site,
-                        const char *outputs, GError **error)
+                        const struct product_materials *materials, GError **error)
 {
     if (site->package->kind != PROGRAM_CONTRACT)
         return true;
     g_autoptr(arena) scratch = arena_create();
-    g_autofree char *path = output_path(site, outputs, "-storage_slots.json");
+    g_autofree char *path = material_path(materials, MATERIAL_SLOTS);
     const struct json *slots = json_read_file(scratch, path, error);
     if (slots)
         json_put_value(stamp, "slots", slots);
     return slots != NULL;
-}
-
-// The packages of the run whose sources may change, and the contracts among the others.
-static GPtrArray *load_packages(const struct forc_run *run, GError **error)
-{
-    g_autoptr(GPtrArray) packages = g_ptr_array_new_with_free_func((GDestroyNotify)package_destroy);
-    for (guint i = 0; i < run->units->len; i++) {
-        const struct forc_unit *unit = &g_array_index(run->units, struct forc_unit, i);
-        if (g_strcmp0(unit->directory, run->directory) == 0 ||
-            (!unit->directory && !unit->is_contract))
-            continue;
-        struct package *loaded = forc_run_load_unit(run, unit, error);
-        if (!loaded)
-            return NULL;
-        g_ptr_array_add(packages, loaded);
-    }
-    return g_steal_pointer(&packages);
 }
 
 static bool write_calls(struct json_writer *stamp, const struct product_site *site,
@@ -252,9 +246,11 @@ static char *fetched_folder(const struct launch_context *context)
 }
 
 static void write_inputs(struct json_writer *stamp, const struct product_site *site,
-                         const struct forc_tool *tool, const GPtrArray *dependencies,
-                         const struct timespec *started)
+                         const struct product_materials *materials)
 {
+    const struct forc_tool *tool = site->tool;
+    const GPtrArray *dependencies = materials->dependencies;
+    const struct timespec *started = &materials->started;
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i <= dependencies->len; i++) {
         const struct package *package = i ? dependencies->pdata[i - 1] : site->package;
@@ -287,25 +283,22 @@ static bool is_empty(const char *path)
     return !code || size < CODE_PRELUDE_SIZE || size == code_signs(code, size).prelude_size;
 }
 
-struct build_product *product_make(const struct product_site *site, const struct forc_run *run,
-                                   const char *outputs, const struct timespec *started,
-                                   GError **error)
+struct build_product *product_make(const struct product_site *site,
+                                   const struct product_materials *materials, GError **error)
 {
-    g_autofree char *bytecode = output_path(site, outputs, ".bin");
+    g_autofree char *bytecode = material_path(materials, MATERIAL_BYTECODE);
     bool has_code = site->package->kind != PROGRAM_LIBRARY || !is_empty(bytecode);
-    g_autoptr(GPtrArray) dependencies = load_packages(run, error);
-    if (!dependencies)
-        return NULL;
 
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(json_writer) writer = json_writer_create(text);
     json_begin_object(writer, NULL);
     json_put_string(writer, "recipe", site->recipe);
-    if ((has_code && !convert(writer, site, run, outputs, bytecode, error)) ||
-        !write_slots(writer, site, outputs, error) ||
-        !write_calls(writer, site, dependencies, error))
+    json_put_bool(writer, "is_restored", materials->is_restored);
+    if ((has_code && !convert(writer, site, materials, bytecode, error)) ||
+        !write_slots(writer, site, materials, error) ||
+        !write_calls(writer, site, materials->dependencies, error))
         return NULL;
-    write_inputs(writer, site, run->tool, dependencies, started);
+    write_inputs(writer, site, materials);
     json_end_object(writer);
 
     g_autoptr(arena) memory = arena_create();

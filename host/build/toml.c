@@ -109,7 +109,7 @@ static bool read_string(struct reader *reader, GString *out)
     return true;
 }
 
-static void append_quoted(GString *out, const char *text)
+void toml_append_string(GString *out, const char *text)
 {
     g_string_append_c(out, '"');
     for (; *text; text++) {
@@ -137,7 +137,7 @@ static bool read_key_part(struct reader *reader, GString *key)
     if (part->len > 0 && bare_key_length(part->str) == part->len)
         g_string_append(key, part->str);
     else
-        append_quoted(key, part->str);
+        toml_append_string(key, part->str);
     return true;
 }
 
@@ -288,7 +288,7 @@ void toml_append(GString *out, const struct toml_entry *entry)
 {
     g_string_append_printf(out, "%s = ", entry->key);
     if (entry->is_string)
-        append_quoted(out, entry->value);
+        toml_append_string(out, entry->value);
     else
         g_string_append(out, entry->value);
     g_string_append_c(out, '\n');

@@ -23,5 +23,8 @@ const char *toml_get(const GArray *entries, const char *key);
 // Reads and parses a file. The error names it.
 GArray *toml_read(const char *path, GError **error);
 
+// Appends the text in quotes.
+void toml_append_string(GString *out, const char *text);
+
 // Appends `key = value` as a line of TOML. The entry must have a value.
 void toml_append(GString *out, const struct toml_entry *entry);

@@ -39,7 +39,7 @@ static int run(const struct cli_args *args, GError **error)
         .profile = cli_value(args, "build-profile"),
         .tests = cli_flag(args, "tests"),
     };
-    g_autoptr(build) built = build_project(&request, &launch_terminal_context, error);
+    g_autoptr(build) built = build_project(&request, launch_context_from_args(args), error);
     if (!built)
         return 1;
     const char *output = cli_value(args, "output");

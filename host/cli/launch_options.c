@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "host/build/diagnostics.h"
 #include "host/build/package.h"
 
 enum { MAX_TIMEOUT_SECONDS = 3600 };
@@ -10,6 +11,7 @@ const struct cli_option launch_build_options[] = {
     {"release", 'r', NULL, "use forc's release profile"},
     LAUNCH_PROFILE_OPTION,
     {"package", 'p', "NAME", "take only this member of the workspace"},
+    LAUNCH_QUIET_OPTION,
     {0},
 };
 
@@ -46,6 +48,18 @@ static void report(G_GNUC_UNUSED void *user, enum launch_message kind, const cha
 }
 
 const struct launch_context launch_terminal_context = {.report = report};
+
+static void report_quietly(void *user, enum launch_message kind, const char *text)
+{
+    if (kind == LAUNCH_NOTE || (kind == LAUNCH_COMPILER && !diagnostic_is_warning(text)))
+        report(user, kind, text);
+}
+
+const struct launch_context *launch_context_from_args(const struct cli_args *args)
+{
+    static const struct launch_context quiet = {.report = report_quietly};
+    return cli_flag(args, "quiet") ? &quiet : &launch_terminal_context;
+}
 
 // A word that is neither a file nor like the name of one is an argument or a filter, as in
 // `fueldbg run 42` and `fueldbg test deposit`.
@@ -88,7 +102,7 @@ struct launch_plan *launch_prepare_from_args(const struct cli_args *args, enum l
         .objects = objects,
         .abis = abis,
     };
-    g_autoptr(launch_plan) plan = launch_prepare(&request, &launch_terminal_context, error);
+    g_autoptr(launch_plan) plan = launch_prepare(&request, launch_context_from_args(args), error);
     // It may be a mistyped folder, and running nothing must not pass for success.
     if (plan && filter && plan->run_count == 0)
         return error_null(error, "%s is no file or folder, and no test has it in its name", filter);

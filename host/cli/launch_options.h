@@ -8,14 +8,21 @@
     {                                                                                              \
         "build-profile", 0, "NAME", "build with this profile of Forc.toml"                         \
     }
+#define LAUNCH_QUIET_OPTION                                                                        \
+    {                                                                                              \
+        "quiet", 'q', NULL, "hide progress and forc's warnings"                                    \
+    }
 
-extern const struct cli_option launch_build_options[]; // --release, --build-profile, --package
+extern const struct cli_option launch_build_options[]; // --release, --build-profile, -p, -q
 extern const struct cli_option launch_test_options[];  // --name, --filter
 extern const struct cli_option launch_chain_options[]; // --state, --chain, -e, --abi
 extern const struct cli_option launch_node_options[];  // --node, --timeout
 
 // Prints progress, notes and forc's messages on standard error.
 extern const struct launch_context launch_terminal_context;
+
+// That one, or with --quiet one that prints only notes and errors.
+const struct launch_context *launch_context_from_args(const struct cli_args *args);
 
 // launch_prepare for whichever of those options the command has. The first operand is the program
 // and the others are the arguments of its `main`; inside a project, the program may be left out.

@@ -58,7 +58,7 @@ static struct model *load(const char *path, const uint8_t hash[MODEL_HASH_SIZE],
     return g_steal_pointer(&model);
 }
 
-static char *choose_path(const char *folder, const struct model *model)
+char *store_path_for(const char *folder, const struct model *model)
 {
     g_autofree char *name = text_hex(model->code_hash, MODEL_HASH_SIZE);
     g_autofree char *key = key_of(model);
@@ -80,7 +80,7 @@ char *store_add(const char *folder, const struct model *model, GError **error)
     AUTO_CLOSE int lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (lock >= 0)
         flock(lock, LOCK_EX);
-    g_autofree char *path = choose_path(folder, model);
+    g_autofree char *path = store_path_for(folder, model);
     g_autoptr(model) stored = model->has_frames ? NULL : load(path, model->code_hash, NULL);
     return (stored && stored->has_frames) || object_write(model, path, error)
                ? g_steal_pointer(&path)

@@ -10,6 +10,9 @@
 // fueldbg/objects in the user's cache. `environment` is NULL for that of this process.
 char *store_folder(char **environment);
 
+// Where store_add would put it now.
+char *store_path_for(const char *folder, const struct model *model);
+
 // Replaces the same package's object for the same code, unless that one has frames and this one
 // does not. Returns the path of the file.
 char *store_add(const char *folder, const struct model *model, GError **error);

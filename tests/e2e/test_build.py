@@ -39,9 +39,9 @@ def test_output_is_what_convert_makes(sway, tmp_path, debug_object):
 @pytest.mark.parametrize(
     ("arguments", "names", "runs"),
     [
-        (["vault", "--tests"], ["vault-tests"], ["vault debug", "vault tests"]),
-        (["router"], ["router", "vault"], ["router debug", "vault debug"]),
-        (["router/router"], ["router"], ["router debug", "vault debug"]),
+        (["vault", "--tests"], ["vault-tests"], ["vault tests"]),
+        (["router"], ["router", "vault"], ["router vault debug"]),
+        (["router/router"], ["router"], ["router vault debug"]),
         (["router", "--package", "vault", "--release"], ["vault"], ["vault release"]),
         (["awkward/src/odd dir/tabs.sw"], ["awkward"], ["awkward debug"]),
     ],
@@ -224,7 +224,6 @@ def test_warnings_of_a_contracts_two_builds_come_once_and_only_if_true(sway, tmp
 
     uncalled, unused = "This function is never called.", "This declaration is never used."
     plain = warnings(dead=uncalled, test_helper=uncalled)
-    (tmp_path / "debug").write_text(plain)
     (tmp_path / "tests").write_text(plain + warnings(dead=uncalled, method=uncalled, local=unused))
     monkeypatch.setenv("FAKE_FORC_HOOK", f"cat {tmp_path}/$FAKE_FORC_PROFILE >&2")
     errors = fueldbg("build", "--tests", sway / "vault").stderr

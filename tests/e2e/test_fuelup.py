@@ -24,7 +24,7 @@ def forc(sway, tmp_path, monkeypatch):
     monkeypatch.setenv("FUELDBG_FORC", str(program))
     log = os.environ["FAKE_FORC_LOG"]
     monkeypatch.delenv("FAKE_FORC_LOG")
-    monkeypatch.setenv("FAKE_FORC_HOOK", f'echo "${{PWD##*/}} $FAKE_FORC_VERSION" >> {log}')
+    monkeypatch.setenv("FAKE_FORC_HOOK", f'echo "$FAKE_FORC_PACKAGES $FAKE_FORC_VERSION" >> {log}')
     run(program, "add", "0.72.0", DEFAULT)
     return program
 
@@ -94,11 +94,11 @@ def test_a_contract_dependency_gets_the_compiler_of_the_root(sway, forc):
     pin(sway / "router/vault", "0.72.2")
     for package in ("vault", "router") * 2:
         fueldbg("build", sway / "router" / package)
-    assert take_forc_runs(sway) == ["router 0.72.1", "vault 0.72.1", "vault 0.72.2"]
+    assert take_forc_runs(sway) == ["router vault 0.72.1", "vault 0.72.2"]
 
 
 def test_builds_at_once_each_get_their_own_compiler(sway, forc):
-    versions = {"gate": "0.72.1", "orders": "0.72.2", "router": "0.72.3"}
+    versions = {"gate": "0.72.3", "orders": "0.72.2", "router": "0.72.1"}
     for package, version in versions.items():
         pin(sway / package, version)
     builds = [
@@ -106,8 +106,7 @@ def test_builds_at_once_each_get_their_own_compiler(sway, forc):
         for package in versions
     ]
     assert [build.wait(TIMEOUT) for build in builds] == [0, 0, 0]
-    expected = {f"{package} {version}" for package, version in versions.items()}
-    assert set(take_forc_runs(sway)) == expected | {"vault 0.72.3"}
+    assert take_forc_runs(sway) == ["gate 0.72.3", "orders 0.72.2", "router vault 0.72.1"]
 
 
 def add_profile(package, name, level=1):

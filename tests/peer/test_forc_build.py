@@ -151,6 +151,28 @@ def test_members_with_the_same_code_show_their_own_sources(sway):
     assert re.findall("// (.*)", fueldbg("test", sway, status=101).stdout) == ["one", "two"]
 
 
+def test_one_run_serves_the_members_that_changed(sway, tmp_path, monkeypatch):
+    """A test reaches its contract only if every byte of that was restored."""
+    names = ["dial", "second", "third"]
+    source = (sway / "dial/src/main.sw").read_text()
+    for number, name in enumerate(names[1:]):
+        write_package(sway, name, source.replace("900_000_000", f"90000{number}000"))
+    (sway / "Forc.toml").write_text(f"[workspace]\nmembers = {names}\n")
+    counted = tmp_path / "forc"
+    counted.write_text(f'#!/bin/sh\necho "$1" >> {tmp_path}/runs\nexec forc "$@"\n')
+    counted.chmod(0o755)
+    monkeypatch.setenv("FUELDBG_FORC", str(counted))
+    for edited in (names, names[1:]):
+        for name in edited:
+            with (sway / name / "src/main.sw").open("a") as file:
+                file.write("\n")
+        done = fueldbg("test", sway)
+        assert "3 passed" in done.stdout
+        assert sorted(re.findall("Compiling contract (\\w+)", done.stderr)) == edited
+    assert (tmp_path / "runs").read_text().count("build") == 2
+    assert not list(sway.rglob("out"))
+
+
 def test_a_release_that_we_cannot_read_still_runs_tests(sway, tmp_path, monkeypatch):
     """Some of these have no entry in the source map, and are found by their order."""
     failing = "fn stop() { revert(3) }\n#[test(should_revert)]\nfn %s() { stop(); }\n"

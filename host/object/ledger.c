@@ -1,0 +1,192 @@
+#include "host/object/ledger.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "common/file.h"
+#include "common/json_writer.h"
+#include "common/retry.h"
+#include "host/object/object.h"
+#include "host/object/store.h"
+
+// The file of one package.
+struct page {
+    struct arena *arena;
+    const char *store;
+    const char *path;
+    GArray *entries; // struct ledger_entry
+};
+
+static struct ledger_entry *entry_at(const struct page *page, guint index)
+{
+    return &g_array_index(page->entries, struct ledger_entry, index);
+}
+
+static const char *folder_of(struct arena *arena, const char *store)
+{
+    g_autofree char *cache = g_path_get_dirname(store);
+    return arena_printf(arena, "%s/ledger", cache);
+}
+
+// Gives a descriptor that holds the right to change the store, or -1.
+static int take_lock(struct arena *arena, const char *store, GError **error)
+{
+    const char *folder = folder_of(arena, store);
+    int fd = g_mkdir_with_parents(folder, 0700) == 0
+                 ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC)
+                 : -1;
+    if (fd < 0)
+        error_set(error, ERROR_FAILED, "cannot create %s: %s", folder, g_strerror(errno));
+    else
+        RETRY_IF_INTERRUPTED(flock(fd, LOCK_EX));
+    return fd;
+}
+
+static const char *package_of(struct arena *arena, const struct model *model)
+{
+    g_autofree char *folder = store_package_of(model);
+    return arena_strdup(arena, folder ?: model->name ?: "");
+}
+
+// A damaged page is an empty one, and so its objects are kept.
+static struct page read_page(struct arena *arena, const char *store, const char *package)
+{
+    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, package, -1);
+    struct page page = {arena, store,
+                        arena_printf(arena, "%s/%.16s.json", folder_of(arena, store), hash),
+                        arena_array(arena, sizeof(struct ledger_entry))};
+    JSON_FOR_EACH (item, json_read_file(arena, page.path, NULL)) {
+        const char *name = json_string(json_get(item, "object"));
+        if (!name || strchr(name, '/'))
+            continue;
+        struct ledger_entry entry = {
+            .object = arena_printf(arena, "%s/%s", store, name),
+            .package = package,
+            .profile = json_string(json_get(item, "profile")),
+            .tests = json_is_true(json_get(item, "tests")),
+            .slot = json_string(json_get(item, "slot")),
+        };
+        g_array_append_val(page.entries, entry);
+    }
+    return page;
+}
+
+static bool write_page(const struct page *page, GError **error)
+{
+    if (page->entries->len == 0) {
+        unlink(page->path);
+        return true;
+    }
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(json_writer) writer = json_writer_create(text);
+    json_begin_array(writer, NULL);
+    for (guint i = 0; i < page->entries->len; i++) {
+        const struct ledger_entry *entry = entry_at(page, i);
+        json_begin_object(writer, NULL);
+        json_put_string(writer, "object", strrchr(entry->object, '/') + 1);
+        json_put_string(writer, "profile", entry->profile);
+        json_put_bool(writer, "tests", entry->tests);
+        json_put_string(writer, "slot", entry->slot);
+        json_end_object(writer);
+    }
+    json_end_array(writer);
+    return file_write_cache(page->path, text->str, text->len, error);
+}
+
+// The latest entry for the object; one that is to be kept goes before any other.
+static const struct ledger_entry *find(const struct page *page, const char *object)
+{
+    const struct ledger_entry *found = NULL;
+    for (guint i = 0; i < page->entries->len; i++) {
+        const struct ledger_entry *entry = entry_at(page, i);
+        if (g_str_equal(entry->object, object) && (!found || found->slot || !entry->slot))
+            found = entry;
+    }
+    return found;
+}
+
+static bool is_superseded(const struct ledger_entry *old, const struct ledger_entry *new)
+{
+    if (g_strcmp0(old->slot, new->slot) != 0)
+        return false;
+    return new->slot || g_str_equal(old->object, new->object);
+}
+
+// Its name may have gone to another package's object, after the user had deleted it.
+static void drop(const struct page *page, const struct ledger_entry *entry)
+{
+    g_autoptr(model) model = find(page, entry->object) ? NULL : object_load(entry->object, NULL);
+    if (model && g_str_equal(package_of(page->arena, model), entry->package))
+        unlink(entry->object);
+}
+
+// The page is written first, so that a kill leaves an object too many and never loses one.
+char *ledger_store(const char *store, const struct model *model, struct ledger_entry entry,
+                   GError **error)
+{
+    g_autoptr(arena) scratch = arena_create();
+    AUTO_CLOSE int lock = take_lock(scratch, store, error);
+    if (lock < 0)
+        return NULL;
+    struct page page = read_page(scratch, store, package_of(scratch, model));
+    entry.object = arena_adopt(scratch, store_path_for(store, model), g_free);
+    if (!find(&page, entry.object) && g_file_test(entry.object, G_FILE_TEST_EXISTS))
+        g_array_append_vals(page.entries, &(struct ledger_entry){.object = entry.object}, 1);
+    struct ledger_entry superseded = {0};
+    for (guint i = 0; !superseded.object && i < page.entries->len; i++) {
+        if (is_superseded(entry_at(&page, i), &entry)) {
+            superseded = *entry_at(&page, i);
+            g_array_remove_index(page.entries, i);
+        }
+    }
+    g_array_append_val(page.entries, entry);
+    char *stored = write_page(&page, error) ? store_add(store, model, error) : NULL;
+    if (stored && superseded.object && superseded.slot)
+        drop(&page, &superseded);
+    return stored;
+}
+
+GArray *ledger_list(const char *store, struct arena *arena)
+{
+    GArray *entries = arena_array(arena, sizeof(struct ledger_entry));
+    GHashTable *pages = arena_table(arena, g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) paths = store_list(store);
+    for (guint i = 0; i < paths->len; i++) {
+        struct ledger_entry entry = {.object = arena_strdup(arena, paths->pdata[i])};
+        g_autoptr(model) model = object_load(entry.object, NULL);
+        if (model) {
+            const char *package = package_of(arena, model);
+            struct page *page = g_hash_table_lookup(pages, package);
+            if (!page) {
+                page = ARENA_NEW(arena, struct page, 1);
+                *page = read_page(arena, store, package);
+                g_hash_table_insert(pages, (void *)package, page);
+            }
+            entry = *(find(page, entry.object) ?: &entry);
+            entry.package = package;
+            entry.name = arena_strdup(arena, model->name ?: "");
+        }
+        g_array_append_val(entries, entry);
+    }
+    return entries;
+}
+
+bool ledger_remove(const char *store, const struct ledger_entry *entry, GError **error)
+{
+    g_autoptr(arena) scratch = arena_create();
+    AUTO_CLOSE int lock = take_lock(scratch, store, error);
+    if (lock < 0)
+        return false;
+    struct page page = read_page(scratch, store, entry->package ?: "");
+    const struct ledger_entry *now = find(&page, entry->object);
+    if (entry->slot && !(now && now->slot))
+        return true;
+    if (unlink(entry->object) != 0 && errno != ENOENT)
+        return error_fail(error, "cannot delete %s: %s", entry->object, g_strerror(errno));
+    for (guint i = page.entries->len; i-- > 0;)
+        if (g_str_equal(entry_at(&page, i)->object, entry->object))
+            g_array_remove_index(page.entries, i);
+    return write_page(&page, error);
+}
