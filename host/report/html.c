@@ -15,6 +15,8 @@ static void put_page(struct json_writer *json, const struct html_page *page)
     json_begin_object(json, NULL);
     json_put_string(json, "title", page->title);
     json_put_bool(json, "libraryDepth", page->library_depth);
+    json_put_u64(json, "runCount", page->report->run_count);
+    json_put_u64(json, "failedRuns", page->report->failed_count);
     if (page->focus.name) {
         json_begin_object(json, "focus");
         json_put_string(json, "name", page->focus.name);

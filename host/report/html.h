@@ -8,7 +8,6 @@
 struct html_page {
     const struct report *report;
     const char *title;
-    const char *summary;
     bool library_depth;              // where the page's switch starts
     bool with_profile;               // a flame graph, and heat on lines and instructions
     const struct coverage *coverage; // or NULL

@@ -38,6 +38,18 @@ static void put_entries(struct json_writer *writer, const char *key, char *const
     json_end_array(writer);
 }
 
+static void put_methods(struct json_writer *writer, const struct report *report)
+{
+    g_autoptr(GArray) costs = method_table_costs(report->methods);
+    json_begin_array(writer, "methods");
+    for (guint i = 0; i < costs->len; i++) {
+        json_begin_object(writer, NULL);
+        method_put_members(writer, &g_array_index(costs, struct method_cost, i));
+        json_end_object(writer);
+    }
+    json_end_array(writer);
+}
+
 void profile_append_json(GString *out, const struct report *report, const struct profile *profile)
 {
     g_auto(GStrv) titles = make_titles(report);
@@ -45,6 +57,7 @@ void profile_append_json(GString *out, const struct report *report, const struct
     json_begin_object(writer, NULL);
     json_put_string(writer, "type", "profile");
     put_cost(writer, "total", profile->whole);
+    put_methods(writer, report);
     put_entries(writer, "functions", titles, profile->functions, profile->function_count);
     put_entries(writer, "lines", titles, profile->lines, profile->line_count);
     json_end_object(writer);

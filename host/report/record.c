@@ -15,6 +15,16 @@ static void count_jump_as_prelude(struct link_profile *profile, const struct lau
     }
 }
 
+static void add_call(const struct run_call *call, void *user)
+{
+    struct report *report = user;
+    if (call->end == CALL_OPEN)
+        return;
+    method_table_add(report->methods,
+                     call->model ? report_add_model(report, call->model)->model : NULL,
+                     &call->contract, call->method, call->gas, call->end == CALL_RETURNED);
+}
+
 void report_add_record(struct report *report, const struct run_record *record)
 {
     struct link_profile *profile = record->profile;
@@ -29,16 +39,17 @@ void report_add_record(struct report *report, const struct run_record *record)
                           : report_add_unknown_code(report, code ? code->name : "unknown code");
     }
     report_add_run(report, profile, programs);
+    run_record_each_call(record, add_call, report);
+    report->run_count++;
+    report->failed_count += record->verdict.kind == VERDICT_FAILED;
+    report->failed_tests += record->verdict.kind == VERDICT_FAILED && run_is_test(record->run);
 }
 
 bool report_add_plan(struct report *report, const struct launch_plan *plan,
                      struct report_listener listener, const struct launch_context *context,
                      GError **error)
 {
-    if (plan->run_count == 0)
-        return error_fail(error,
-                          plan->filtered_count ? "no test matches" : "there are no tests to run");
-    if (plan->runs[0].model)
+    if (plan->run_count > 0 && plan->runs[0].model)
         report_add_model(report, plan->runs[0].model);
     for (size_t i = 0; i < plan->model_count; i++)
         report_add_model(report, plan->models[i]);
@@ -55,6 +66,10 @@ bool report_add_plan(struct report *report, const struct launch_plan *plan,
         if (record->verdict.kind == VERDICT_FAILED)
             launch_report(context, LAUNCH_NOTE, "%s %s%s", run->name, record->outcome,
                           run->should_revert ? ", which is not the revert that it expects" : "");
+        if (record->is_cut)
+            launch_report(context, LAUNCH_NOTE,
+                          "the calls of %s nest too deep for the table of methods to have them all",
+                          run->name);
         suite_conclude(suite, &record->verdict);
     }
     return true;

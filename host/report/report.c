@@ -17,6 +17,7 @@ struct report *report_create(void)
         .file_indexes = g_hash_table_new(g_str_hash, g_str_equal),
         .contexts = g_array_new(false, true, sizeof(struct report_site)),
         .samples = g_array_new(false, false, sizeof(struct report_site)),
+        .methods = arena_adopt(arena, method_table_create(), (GDestroyNotify)method_table_destroy),
     };
     g_array_set_size(report->contexts, 1);
     return report;
@@ -51,12 +52,31 @@ static uint32_t add_file(struct report *report, const struct model *model, uint3
     return report->files->len - 1;
 }
 
+static bool is_same_file(const struct model_file *a, const struct model_file *b)
+{
+    return g_str_equal(a->path, b->path) && a->size == b->size && !a->text == !b->text &&
+           (!a->text || memcmp(a->text, b->text, a->size) == 0);
+}
+
+// Each input of a report loads its objects for itself.
+static bool is_same_program(const struct model *a, const struct model *b)
+{
+    if (a == b || !a || !b)
+        return a == b;
+    bool is_same = memcmp(a->code_hash, b->code_hash, sizeof a->code_hash) == 0 &&
+                   g_strcmp0(a->name, b->name) == 0 && a->scope_count == b->scope_count &&
+                   a->file_count == b->file_count;
+    for (uint32_t i = 0; is_same && i < a->file_count; i++)
+        is_same = is_same_file(&a->files[i], &b->files[i]);
+    return is_same;
+}
+
 static struct report_program *program_for(struct report *report, const struct model *model,
                                           const char *name)
 {
     for (guint i = 0; i < report->programs->len; i++) {
         struct report_program *known = report->programs->pdata[i];
-        if (known->model == model && (model || strcmp(known->name, name) == 0))
+        if (is_same_program(known->model, model) && (model || strcmp(known->name, name) == 0))
             return known;
     }
     struct report_program *program = ARENA_NEW(report->arena, struct report_program, 1);

@@ -2,7 +2,7 @@
 // without repeats, and what ran in them.
 #pragma once
 
-#include "host/model/model.h"
+#include "host/report/methods.h"
 
 struct link_profile;
 
@@ -42,13 +42,15 @@ struct report {
     GHashTable *file_indexes;
     GArray *contexts; // struct report_site: the call that made each. The first is the outermost
     GArray *samples;  // struct report_site
+    struct method_table *methods;
+    size_t run_count, failed_count, failed_tests;
 };
 
 struct report *report_create(void);
 void report_destroy(struct report *report);
 AUTOPTR(report, report_destroy)
 
-// Both give the same program for the same model or name.
+// Both give the same program for the same name, or the same code and sources.
 struct report_program *report_add_model(struct report *report, const struct model *model);
 struct report_program *report_add_unknown_code(struct report *report, const char *name);
 

@@ -15,6 +15,14 @@ static const char *below(const char *folder, const char *path)
                : NULL;
 }
 
+// The same, for the first of the folders that holds it.
+static const char *below_any(const char *const *folders, const char *path)
+{
+    while (*folders && !below(*folders, path))
+        folders++;
+    return below(*folders, path);
+}
+
 // Whether the pattern fits some whole parts of the path that follow each other.
 static bool fits_parts(const char *pattern, const char *path)
 {
@@ -25,7 +33,8 @@ static bool fits_parts(const char *pattern, const char *path)
     return false;
 }
 
-bool coverage_pattern_matches(const char *pattern, const char *root, const struct model_file *file)
+bool coverage_pattern_matches(const char *pattern, const char *const *roots,
+                              const struct model_file *file)
 {
     g_autofree char *bare = g_strdup(pattern);
     for (size_t length = strlen(bare); length > 1 && bare[length - 1] == '/';)
@@ -43,15 +52,15 @@ bool coverage_pattern_matches(const char *pattern, const char *root, const struc
     g_autofree char *directory = sources_package_directory(file->path);
     g_autofree char *outer = g_path_get_dirname(directory);
     g_autoptr(package) package = manifest_is_in(directory) ? package_load(directory, NULL) : NULL;
-    return fits_parts(bare, below(root, file->path)) ||
+    return fits_parts(bare, below_any(roots, file->path)) ||
            fits_parts(bare, below(outer, file->path)) ||
            (package && fnmatch(bare, package->name, 0) == 0);
 }
 
-static bool matches_any(const char *const *patterns, const char *root,
+static bool matches_any(const char *const *patterns, const char *const *roots,
                         const struct model_file *file)
 {
-    while (*patterns && !coverage_pattern_matches(*patterns, root, file))
+    while (*patterns && !coverage_pattern_matches(*patterns, roots, file))
         patterns++;
     return *patterns;
 }
@@ -59,12 +68,13 @@ static bool matches_any(const char *const *patterns, const char *root,
 bool coverage_choice_has(const struct coverage_choice *choice, const struct model_file *file,
                          bool is_exercised)
 {
-    if (file->origin == ORIGIN_GENERATED || matches_any(choice->exclude, choice->root, file))
+    if (file->origin == ORIGIN_GENERATED || matches_any(choice->exclude, choice->roots, file))
         return false;
     if (*choice->include)
-        return matches_any(choice->include, choice->root, file);
-    if (choice->library_depth || (file->origin == ORIGIN_USER && below(choice->root, file->path)))
+        return matches_any(choice->include, choice->roots, file);
+    if (choice->library_depth ||
+        (file->origin == ORIGIN_USER && below_any(choice->roots, file->path)))
         return true;
     return file->origin == ORIGIN_USER && !modules_is_fetched(file->path) &&
-           (is_exercised || !choice->root);
+           (is_exercised || !*choice->roots);
 }

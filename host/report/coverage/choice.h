@@ -5,8 +5,8 @@
 
 // The lists of patterns end with NULL.
 struct coverage_choice {
-    const char *root;   // the project's folder, or NULL
-    bool library_depth; // with the standard library and fetched dependencies
+    const char *const *roots; // the folders of the projects; none for transactions and objects
+    bool library_depth;       // with the standard library and fetched dependencies
     const char *const *include;
     const char *const *exclude;
 };
@@ -16,4 +16,5 @@ bool coverage_choice_has(const struct coverage_choice *choice, const struct mode
                          bool is_exercised);
 
 // Whether a pattern names the file, a folder that holds it, or its package.
-bool coverage_pattern_matches(const char *pattern, const char *root, const struct model_file *file);
+bool coverage_pattern_matches(const char *pattern, const char *const *roots,
+                              const struct model_file *file);

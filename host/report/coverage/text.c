@@ -12,18 +12,12 @@ static char *describe_fraction(struct fraction fraction)
                            tenths % 10);
 }
 
-static char *format_totals(const struct coverage_totals *totals, bool as_columns)
+static char *format_totals(const struct coverage_totals *totals)
 {
     g_autofree char *lines = describe_fraction(totals->lines);
     g_autofree char *functions = describe_fraction(totals->functions);
     g_autofree char *branches = describe_fraction(totals->branches);
-    return g_strdup_printf(as_columns ? "%17s %17s %17s  " : "lines %s, functions %s, branches %s",
-                           lines, functions, branches);
-}
-
-char *coverage_describe(const struct coverage_totals *totals)
-{
-    return format_totals(totals, false);
+    return g_strdup_printf("%17s %17s %17s  ", lines, functions, branches);
 }
 
 static bool is_missed(const struct covered_line *line)
@@ -75,7 +69,7 @@ void coverage_append_summary(GString *out, const struct report *report,
     g_string_append_printf(out, "%17s %17s %17s  File\n", "Lines", "Functions", "Branches");
     for (guint i = 0; i < coverage->files->len; i++) {
         const struct covered_file *file = coverage->files->pdata[i];
-        g_autofree char *figures = format_totals(&file->totals, true);
+        g_autofree char *figures = format_totals(&file->totals);
         g_autofree char *title = report_file_title(report, file->file);
         g_string_append(out, figures);
         text_append_one_line(out, title, -1);
@@ -85,6 +79,6 @@ void coverage_append_summary(GString *out, const struct report *report,
         append_lines(out, file, "  a way not known: ", has_way_in_doubt);
         g_string_append_c(out, '\n');
     }
-    g_autofree char *figures = format_totals(&coverage->totals, true);
+    g_autofree char *figures = format_totals(&coverage->totals);
     g_string_append_printf(out, "%sTotal\n", figures);
 }

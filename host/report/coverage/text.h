@@ -5,6 +5,3 @@
 
 void coverage_append_summary(GString *out, const struct report *report,
                              const struct coverage *coverage);
-
-// "lines 41/45  91.1%, functions ..."
-char *coverage_describe(const struct coverage_totals *totals);

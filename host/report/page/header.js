@@ -6,6 +6,7 @@ import { data } from "./data.js";
 import { button, byId } from "./dom.js";
 import { counted, figure } from "./format.js";
 import { atDepth } from "./places.js";
+import { runsNoun } from "./run-list.js";
 import { goToMatch, hasResults } from "./search.js";
 import { go, hasSummary, view } from "./view.js";
 
@@ -16,11 +17,17 @@ function summaryText() {
     return ["lines", "functions", "branches"]
       .map((kind) => `${kind} ${coveredShare(data.coverage.totals[kind])}`)
       .join(", ");
+  if (data.runs)
+    return data.runs.length > 1
+      ? `${figure(data.failedRuns)} of ${figure(data.runs.length)} failed`
+      : "";
   return counted(data.programs[0]?.instructions.length ?? 0, "instruction");
 }
 
 export const tabs = [
   hasSummary && { tab: "summary", title: "Summary" },
+  data.runs?.length > 1 && { tab: "runs", title: runsNoun },
+  data.runs && { tab: "run", title: "Calls and changes" },
   data.files.length && { tab: "source", title: data.profile ? "Flame graph and source" : "Source" },
 ].filter(Boolean);
 

@@ -8,6 +8,7 @@ import { toggleFlame, zoomOut } from "./flame.js";
 import { setDepth, tabs, toggleTheme } from "./header.js";
 import { goToMiss } from "./misses.js";
 import { atInstruction, atLine } from "./places.js";
+import { stepToRun } from "./run.js";
 import { goToMatch } from "./search.js";
 import { sourceList } from "./source.js";
 import { adjust, view } from "./view.js";
@@ -48,6 +49,8 @@ function actionOf(event, open) {
     m: () => goToMiss(shiftKey),
     ...Object.fromEntries(tabs.map(({ tab }, index) => [index + 1, () => open(tab)])),
   };
+  const inRun = { ArrowLeft: () => stepToRun(-1), ArrowRight: () => stepToRun(1) };
+  if (view.tab === "run" && inRun[key]) return inRun[key];
   return anywhere[letter] ?? (view.tab === "source" && sourceAction(event, letter));
 }
 

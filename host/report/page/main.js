@@ -6,15 +6,18 @@ import { costsAt, dearestFirst } from "./costs.js";
 import { misses } from "./counts.js";
 import { coverageSummary } from "./coverage-summary.js";
 import { data, NONE } from "./data.js";
-import { byId } from "./dom.js";
+import { byId, element } from "./dom.js";
 import { drawFlame } from "./flame.js";
+import { counted, figure } from "./format.js";
 import { followFragment } from "./fragment.js";
 import { drawHeader, startHeader } from "./header.js";
 import { focusTab, startKeys } from "./keys.js";
 import { drawMisses } from "./misses.js";
 import { drawPickers } from "./pickers.js";
-import { atFunction, atLine, atProgram } from "./places.js";
+import { atFrame, atFunction, atLine, atProgram } from "./places.js";
 import { profileSummary } from "./profile-summary.js";
+import { runReport } from "./run.js";
+import { runList } from "./run-list.js";
 import { drawSearch } from "./search.js";
 import { drawSource } from "./source.js";
 import { go, onChange, view } from "./view.js";
@@ -22,6 +25,8 @@ import { go, onChange, view } from "./view.js";
 // Where the source opens if nothing has led there: on what the page was made to show.
 function firstPlace() {
   if (data.focus) return atFunction(data.focus);
+  const frame = data.runs?.[view.run].failures.at(-1)?.frames[0];
+  if (frame?.place) return atFrame(frame);
   const [line] = data.profile ? dearestFirst(costsAt().lines) : misses;
   return line ? atLine(line) : atProgram(0);
 }
@@ -32,6 +37,13 @@ function withPlace(wanted) {
 
 const openTab = (tab) => go(withPlace({ tab, file: view.file }));
 
+function summary() {
+  const parts = data.profile ? profileSummary() : coverageSummary();
+  const failed = `${figure(data.failedRuns)} of ${counted(data.runCount, "run")} failed`;
+  const note = element("p", "notice", `${failed}. A run counts up to its failure.`);
+  return data.failedRuns ? [note, ...parts] : parts;
+}
+
 // The report stays as it was, scrolled and sorted, while the source is in front.
 let reported = { key: null };
 
@@ -39,7 +51,10 @@ function drawReport() {
   const key = JSON.stringify([view.tab, view.run, view.library, view.query]);
   if (reported.key === key) return;
   reported = { key };
-  byId("report").replaceChildren(...(data.profile ? profileSummary() : coverageSummary()));
+  const parts = { runs: runList, run: runReport, summary }[view.tab]();
+  byId("report").replaceChildren(...parts);
+  byId("report").scrollTop = 0;
+  byId("report").querySelector("mark.match")?.scrollIntoView({ block: "center" });
 }
 
 function drawSides(before) {

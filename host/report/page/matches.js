@@ -12,6 +12,13 @@ export function queryPattern() {
 // The number that the query spells, with any count of leading zeros, or else NaN.
 export const queryAddress = () => (/^\s*0x[\da-f]+\s*$/i.test(view.query) ? +view.query : NaN);
 
+// Whether any text in the data, however deep, matches.
+export function holdsMatch(part, pattern = queryPattern()) {
+  if (!pattern || !part) return false;
+  if (typeof part === "string") return part.search(pattern) >= 0;
+  return Object.values(part).some((inner) => holdsMatch(inner, pattern));
+}
+
 export function withMatches(container) {
   const pattern = queryPattern();
   for (const { 0: found, index } of pattern ? container.textContent.matchAll(pattern) : [])

@@ -4,7 +4,7 @@ import { costsAt, dearestFirst, SELF_HINT, TOTAL_HINT } from "./costs.js";
 import { data, lineText, NONE, placeName } from "./data.js";
 import { element, withHeat } from "./dom.js";
 import { figure, percent } from "./format.js";
-import { atFunction, atLine } from "./places.js";
+import { atEntry, atFunction, atLine } from "./places.js";
 import { coloured } from "./syntax.js";
 import { figureColumn, link, section, table, textColumn } from "./table.js";
 import { go } from "./view.js";
@@ -24,13 +24,13 @@ function gasColumns() {
   return [column("Self gas", SELF_HINT, "self"), column("Total gas", TOTAL_HINT, "total")];
 }
 
-function functionLink(entry, text = entry.name) {
-  if (entry.file === NONE) return text;
+function functionLink(entry) {
+  if (entry.file === NONE) return entry.name;
   const place = element("span", "where", ` ${placeName(entry)}`);
   return element(
     "span",
     "",
-    link(() => go(atFunction(entry)), text),
+    link(() => go(atFunction(entry)), entry.name),
     place,
   );
 }
@@ -40,30 +40,27 @@ function lineLink(entry) {
   return element("span", "", place, element("code", "", coloured(lineText(entry))));
 }
 
+function methodLink({ name, method, program }) {
+  return program === NONE ? name : link(() => go(atEntry(program, method)), name);
+}
+
 function methodTable(methods) {
   const gas = (title, hint, key) => figureColumn(title, hint, (method) => method[key]);
   const columns = [
     gas("Total gas", "Of all its calls, with the calls that it makes", "total"),
     gas("Calls", "", "calls"),
+    gas("Failed", "Of those calls. Their gas counts too", "failed"),
     gas("Least", "Gas of its cheapest call", "least"),
     gas("Median", "Gas of its middle call", "median"),
     gas("Most", "Gas of its dearest call", "most"),
-    textColumn(
-      "Method",
-      ({ name }) => name,
-      (method) => functionLink(method),
-    ),
+    textColumn("Method", ({ name }) => name, methodLink),
   ];
-  return table(
-    columns,
-    methods.toSorted((a, b) => b.total - a.total),
-    FIRST_METHODS,
-  );
+  return table(columns, methods, FIRST_METHODS);
 }
 
 export function profileSummary() {
   const { functions, lines } = costsAt();
-  const { methods = [] } = data.profile;
+  const { methods } = data.profile;
   const byFunction = textColumn(
     "Function",
     ({ name }) => name,

@@ -1,11 +1,11 @@
-// Finds what the page prints: functions, addresses, files, source and instructions.
+// Finds what the page prints: runs, functions, addresses, files, source and instructions.
 
 import { originOf } from "./code.js";
 import { coveredFunctions } from "./counts.js";
 import { data, linesOf, NONE } from "./data.js";
 import { byId } from "./dom.js";
 import { figure } from "./format.js";
-import { queryAddress, queryPattern } from "./matches.js";
+import { holdsMatch, queryAddress, queryPattern } from "./matches.js";
 import { functionsOf } from "./pickers.js";
 import { atFunction, atInstruction, atLine } from "./places.js";
 import { programAt } from "./program.js";
@@ -49,6 +49,11 @@ function findRows(matches) {
   );
 }
 
+const findRuns = (pattern) =>
+  (data.runs ?? []).flatMap((whole, run) =>
+    holdsMatch(whole, pattern) ? [() => ({ tab: "run", run })] : [],
+  );
+
 function findAll(library) {
   const pattern = queryPattern();
   if (!pattern) return [];
@@ -57,6 +62,7 @@ function findAll(library) {
   const byLabel = /^\s*inl\d/i.test(view.query);
   const hasLabel = (row) => has(originOf(row, library).inlined);
   return [
+    ...findRuns(pattern),
     ...findRows((row) => row.address === address),
     ...findFunctions(has),
     ...findPlaces(),

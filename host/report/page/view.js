@@ -13,7 +13,12 @@ function firstTab() {
 
 export const FIRST_VIEW = {
   tab: firstTab(),
-  run: data.runs?.length === 1 ? 0 : NONE,
+  run: data.runs
+    ? Math.max(
+        0,
+        data.runs.findIndex(({ passed }) => !passed),
+      )
+    : NONE,
   library: data.libraryDepth,
   file: NONE,
   line: 0,

@@ -126,12 +126,28 @@ static void put_calls(struct json_writer *json, const struct model *model)
     json_end_array(json);
 }
 
+static bool has_code(const struct report_program *program)
+{
+    return program->model && program->model->row_count;
+}
+
+uint32_t page_program_index(const struct report *report, const struct model *model)
+{
+    for (guint i = 0, index = 0; i < report->programs->len; i++) {
+        const struct report_program *program = report->programs->pdata[i];
+        if (has_code(program) && program->model == model)
+            return index;
+        index += has_code(program);
+    }
+    return MODEL_NONE;
+}
+
 void page_put_programs(struct json_writer *json, const struct report *report)
 {
     json_begin_array(json, "programs");
     for (guint i = 0; i < report->programs->len; i++) {
         const struct report_program *program = report->programs->pdata[i];
-        if (!program->model || !program->model->row_count)
+        if (!has_code(program))
             continue;
         json_begin_object(json, NULL);
         json_put_printf(json, "name", "%s%s", program->name,

@@ -37,12 +37,28 @@ static void put_depth(struct json_writer *json, const char *key, const struct pr
     json_end_object(json);
 }
 
+static void put_methods(struct json_writer *json, const struct report *report)
+{
+    g_autoptr(GArray) costs = method_table_costs(report->methods);
+    json_begin_array(json, "methods");
+    for (guint i = 0; i < costs->len; i++) {
+        const struct method_cost *cost = &g_array_index(costs, struct method_cost, i);
+        json_begin_object(json, NULL);
+        json_put_string(json, "name", cost->name);
+        page_put_index(json, "program", page_program_index(report, cost->model));
+        method_put_members(json, cost);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
 void page_put_profile(struct json_writer *json, const struct html_page *page)
 {
     g_autoptr(profile) application = profile_create(page->report, false);
     g_autoptr(profile) library = profile_create(page->report, true);
     json_begin_object(json, "profile");
     json_put_u64(json, "instructions", application->whole.instructions);
+    put_methods(json, page->report);
     put_depth(json, "application", application);
     put_depth(json, "library", library);
     json_end_object(json);

@@ -11,6 +11,10 @@ static inline void page_put_index(struct json_writer *json, const char *key, uin
     json_put_i64(json, key, index == MODEL_NONE ? -1 : (int64_t)index);
 }
 
+// The place of the model's program among the page's, which are those with instructions. MODEL_NONE
+// for NULL.
+uint32_t page_program_index(const struct report *report, const struct model *model);
+
 // Each writes members of the object that is open.
 void page_put_files(struct json_writer *json, const struct html_page *page);
 void page_put_programs(struct json_writer *json, const struct report *report);

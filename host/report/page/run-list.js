@@ -1,0 +1,66 @@
+// The tests or transactions of a page that has several, the failed ones first.
+
+import { data } from "./data.js";
+import { element } from "./dom.js";
+import { figure } from "./format.js";
+import { figureColumn, link, section, table, textColumn } from "./table.js";
+import { go } from "./view.js";
+
+const FIRST_FAILED = 8;
+const FIRST_RUNS = 100;
+
+export const runsNoun = data.runs?.every(({ isTest }) => isTest) ? "Tests" : "Transactions";
+
+function verdictOf({ isTest, passed }) {
+  if (!passed) return "failed";
+  return isTest ? "passed" : "succeeded";
+}
+
+export const verdictBadge = (run) =>
+  element("span", `badge ${run.passed ? "good" : "bad"}`, verdictOf(run));
+
+function methodsOf({ calls = [] }) {
+  const called = calls.flatMap(({ events }) => events.filter(({ call }) => call));
+  return [...new Set(called.map(({ call }) => call.title))].join(", ");
+}
+
+function runTable(numbers, firstCount) {
+  const of = (read) => (number) => read(data.runs[number]);
+  const open = (run) => link(() => go({ tab: "run", run }), data.runs[run].name);
+  const columns = [
+    figureColumn(
+      "Number",
+      "",
+      (number) => -number,
+      (number) => figure(number + 1),
+    ),
+    { ...textColumn("Result", of(verdictOf), of(verdictBadge)), kind: "whole" },
+    figureColumn(
+      "Gas",
+      "",
+      of(({ gas }) => gas),
+    ),
+    textColumn(
+      "Name",
+      of(({ name }) => name),
+      open,
+    ),
+    textColumn("Calls", of(methodsOf)),
+    textColumn(
+      "How it ended",
+      of(({ outcome }) => outcome),
+    ),
+  ];
+  return table(columns, numbers, firstCount);
+}
+
+export function runList() {
+  const all = [...data.runs.keys()];
+  const failed = all.filter((number) => !data.runs[number].passed);
+  const whole = section(
+    `All ${runsNoun.toLowerCase()}: ${figure(all.length)}`,
+    runTable(all, FIRST_RUNS),
+  );
+  if (!failed.length || failed.length === all.length) return [whole];
+  return [section(`Failed: ${figure(failed.length)}`, runTable(failed, FIRST_FAILED)), whole];
+}
