@@ -37,6 +37,19 @@ void os_renew_readiness(int socket)
     setsockopt(socket, SOL_SOCKET, SO_RCVLOWAT, &(int){1}, sizeof(int));
 }
 
+pid_t os_parent_of(pid_t process)
+{
+    char path[32], text[128] = "";
+    snprintf(path, sizeof path, "/proc/%d/stat", process);
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return 0;
+    // `PID (NAME) STATE PARENT`, where the name may hold anything.
+    const char *name_end = read(file, text, sizeof text - 1) > 0 ? strrchr(text, ')') : NULL;
+    close(file);
+    return name_end ? (pid_t)strtol(name_end + strlen(") S"), NULL, 10) : 0;
+}
+
 int os_accept(int listener)
 {
     return accept4(listener, NULL, NULL, SOCK_CLOEXEC);

@@ -47,6 +47,11 @@ void os_renew_readiness(__attribute__((unused)) int socket)
 {
 }
 
+pid_t os_parent_of(pid_t process)
+{
+    return process == getpid() ? getppid() : 0;
+}
+
 int os_accept(int listener)
 {
     return prepare(accept(listener, NULL, NULL), false);

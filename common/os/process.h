@@ -28,3 +28,6 @@ int os_spawn(const struct os_command *command, struct os_process *process_ret);
 // Closes all descriptors but the standard three. Where it can, it has this process end with its
 // parent, and take no more than `memory` bytes beyond what it has.
 void os_confine(size_t memory);
+
+// The parent of a process, or 0 if that cannot be told.
+pid_t os_parent_of(pid_t process);

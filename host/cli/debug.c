@@ -30,6 +30,7 @@ struct terminal {
     struct debug_request request;
     struct debug_result *result;
     bool starts_stopped;
+    bool is_held; // a test waits for its end
     struct session *session;
     struct console *console;
 };
@@ -76,6 +77,15 @@ static bool execute(struct terminal *terminal, bool is_file, const char *text, G
     return true;
 }
 
+// Commands end with the run if others are waiting: more tests, unless the user asked for this one.
+static bool is_done(const struct terminal *terminal, bool is_typed)
+{
+    bool is_awaited =
+        terminal->is_held || (is_typed && terminal->request.start == DEBUG_AT_FAILURE);
+    return console_is_done(terminal->console) ||
+           (is_awaited && session_state(terminal->session) == SESSION_ENDED);
+}
+
 static bool is_command_option(const struct cli_given *given)
 {
     return given->option == &debug_options[0] || given->option == &debug_options[1];
@@ -84,7 +94,7 @@ static bool is_command_option(const struct cli_given *given)
 static bool execute_options(struct terminal *terminal, GError **error)
 {
     const struct cli_args *args = terminal->args;
-    for (size_t i = 0; i < args->given_count && !console_is_done(terminal->console); i++) {
+    for (size_t i = 0; i < args->given_count && !is_done(terminal, false); i++) {
         const struct cli_given *given = &args->given[i];
         if (is_command_option(given) &&
             !execute(terminal, given->option->letter == 'x', given->value, error))
@@ -97,10 +107,7 @@ static bool execute_typed(struct terminal *terminal, GError **error)
 {
     g_autoptr(prompt) prompt = prompt_create(terminal->console);
     bool failed_before = terminal->result->command_failed;
-    // Other tests are waiting, unless the user asked for this one.
-    bool leaves_at_end = terminal->request.start == DEBUG_AT_FAILURE;
-    while (!console_is_done(terminal->console) &&
-           !(leaves_at_end && session_state(terminal->session) == SESSION_ENDED)) {
+    while (!is_done(terminal, true)) {
         fflush(stdout);
         g_autofree char *line = prompt_read(prompt) ?: g_strdup("quit");
         if (!execute(terminal, false, line[0] ? line : console_repeat_line(terminal->console) ?: "", error))
@@ -130,7 +137,7 @@ static bool execute_piped(struct terminal *terminal, GError **error)
     g_autoptr(GString) line = g_string_new(NULL);
     file_note_input("/dev/stdin");
     // Whoever writes the commands may be waiting for each answer.
-    while (!console_is_done(terminal->console) && fflush(stdout) == 0 && read_piped_line(line)) {
+    while (!is_done(terminal, false) && fflush(stdout) == 0 && read_piped_line(line)) {
         if (strlen(line->str) != line->len)
             return error_fail(error, "the input holds a NUL byte, so it is not UTF-8 text");
         if (!execute(terminal, false, line->str, error))
@@ -259,6 +266,14 @@ bool debug_attach(const struct cli_args *args, const struct session_options *tar
     g_autoptr(uv_loop_t) loop = loop_create(error);
     g_autoptr(live_run) live = loop ? run_attach(loop, target, error) : NULL;
     return live && debug_session(&terminal, loop, live->session, error);
+}
+
+bool debug_held(const struct cli_args *args, const struct launch_plan *plan, uv_loop_t *loop,
+                struct session *session, struct debug_result *result_ret, GError **error)
+{
+    struct terminal terminal = {
+        args, plan, plan->runs, .result = result_ret, .starts_stopped = true, .is_held = true};
+    return debug_session(&terminal, loop, session, error);
 }
 
 static bool debug_live(struct terminal *terminal, uv_loop_t *loop, struct live_run *live,

@@ -48,6 +48,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(debug_result, debug_result_clear)
 bool debug_attach(const struct cli_args *args, const struct session_options *target,
                   struct debug_result *result_ret, GError **error);
 
+// Debugs a session that has stopped in the plan's one run, up to the end of that run.
+bool debug_held(const struct cli_args *args, const struct launch_plan *plan, uv_loop_t *loop,
+                struct session *session, struct debug_result *result_ret, GError **error);
+
 // Runs one run of a plan, prints what `args` ask for, and debugs it. After `detach` it waits for
 // the outcome. The command must have result_options. The result must be zero at first, and is to be
 // cleared also after an error.

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "common/os/program.h"
+#include "host/preload/channel.h"
 
 enum { DEEPEST_STACK = 1024 };
 
@@ -65,7 +66,7 @@ void caller_describe(struct note_caller *caller, const struct note_thread *conne
 // That takes the option out again. Other programs that read NODE_OPTIONS never see it.
 __attribute__((constructor)) static void enter_vitest(void)
 {
-    const char *folder = getenv(NOTE_FOLDER_VARIABLE), *before = getenv("NODE_OPTIONS");
+    const char *folder = channel_folder(), *before = getenv("NODE_OPTIONS");
     char path[PATH_MAX], *options;
     if (!folder || !getenv("VITEST") || !os_own_program(path) ||
         strcmp(strrchr(path, '/'), "/node") != 0)

@@ -2,33 +2,62 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "common/os/descriptor.h"
+#include "common/os/process.h"
 
 enum { PATIENCE_MS = NOTE_PATIENCE_SECONDS * 1000, GLANCE_MS = 50, SECONDS_LEFT_ALONE = 30 };
 
 static struct sockaddr_un address;
+static char folder[sizeof address.sun_path - sizeof NOTE_SOCKET];
 // A fueldbg that has kept the program waiting is not asked again before this time.
 static _Atomic time_t left_alone_until;
 
-// The program may clear its environment later.
-__attribute__((constructor)) static void find_address(void)
+static bool is_own(const char *path)
 {
-    const char *folder = getenv(NOTE_FOLDER_VARIABLE);
-    if (folder && snprintf(address.sun_path, sizeof address.sun_path, "%s" NOTE_SOCKET, folder) <
-                      (int)sizeof address.sun_path)
-        address.sun_family = AF_UNIX;
+    struct stat status;
+    return lstat(path, &status) == 0 && status.st_uid == geteuid();
 }
 
-bool channel_exists(void)
+static void find_folder(void)
 {
-    return address.sun_family == AF_UNIX;
+    const char *named = getenv(NOTE_FOLDER_VARIABLE);
+    if (named)
+        snprintf(folder, sizeof folder, "%s", named);
+    for (pid_t process = getpid(); !folder[0] && (process = os_parent_of(process)) > 0;) {
+        char link[sizeof folder];
+        snprintf(link, sizeof link, NOTE_FOLDER_LINK, process);
+        if (is_own(link) && readlink(link, folder, sizeof folder - 1) < 0)
+            break;
+    }
+    // Once fueldbg has removed its folder, anyone could make one of that name.
+    if (!is_own(folder))
+        folder[0] = '\0';
+    address.sun_family = AF_UNIX;
+    snprintf(address.sun_path, sizeof address.sun_path, "%s" NOTE_SOCKET, folder);
+}
+
+const char *channel_folder(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_folder);
+    return folder[0] ? folder : NULL;
+}
+
+// The program may clear its environment later.
+__attribute__((constructor)) static void look_early(void)
+{
+    int before = errno;
+    channel_folder();
+    errno = before;
 }
 
 static time_t now(void)
@@ -79,7 +108,6 @@ int channel_tell(const struct note *note, const struct note_caller *caller, cons
 {
     int socket = now() < left_alone_until ? -1 : os_socket(AF_UNIX, true);
     errno = 0;
-    // Once fueldbg has removed its folder, anyone could make one of that name.
     bool is_answered =
         socket >= 0 && connect(socket, (const struct sockaddr *)&address, sizeof address) == 0 &&
         os_peer_is_own_user(socket) && channel_send_all(socket, note, sizeof *note, PATIENCE_MS) &&

@@ -7,8 +7,8 @@
 
 #include "host/preload/note.h"
 
-// Whether this program runs under `fueldbg record`.
-bool channel_exists(void);
+// The folder of the `fueldbg record` that this program runs under, or NULL.
+const char *channel_folder(void);
 
 // `caller` may be NULL. Returns the note's connection if the verdict is to hold, and otherwise -1.
 int channel_tell(const struct note *note, const struct note_caller *caller, const void *data,

@@ -10,6 +10,9 @@
 #define NOTE_FOLDER_VARIABLE "FUELDBG_RECORD"
 #define NOTE_SOCKET "/socket"
 #define NOTE_VITEST_SCRIPT "/vitest.cjs"
+// Task runners such as Turborepo pass the library on, but not the variable. Their tasks find the
+// folder by this link, which has the id of one of their ancestors.
+#define NOTE_FOLDER_LINK "/tmp/fueldbg-record-%d"
 
 enum {
     NOTE_PATIENCE_SECONDS = 2,       // for an answer

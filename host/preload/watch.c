@@ -65,10 +65,11 @@ static void reset(struct watch *watch, in_port_t port)
         (struct watch){.own_port = port, .process = watch->process, .exchange = watch->exchange};
 }
 
+// It frees nothing: what the descriptor has become may be used by many threads, or signal handlers.
 static bool is_still_there(struct watch *watch, int fd)
 {
     if (own_port(fd) != watch->own_port)
-        reset(watch, 0);
+        watch->own_port = 0;
     return watch->own_port != 0;
 }
 
@@ -76,7 +77,7 @@ void watch_connected(int fd, const struct sockaddr *address, socklen_t size)
 {
     KEEP_ERRNO;
     union note_address peer = {0};
-    if (!channel_exists() || fd < 0 || fd >= DESCRIPTOR_LIMIT || !address)
+    if (!channel_folder() || fd < 0 || fd >= DESCRIPTOR_LIMIT || !address)
         return;
     memcpy(&peer, address, size < sizeof peer ? size : sizeof peer);
     int type = 0;

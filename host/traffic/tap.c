@@ -22,6 +22,7 @@ enum { LONGEST_TEMPORARY_PATH = 60 }; // the name of a socket is short
 struct tap {
     char *folder;
     char *library;
+    char *link;   // to the folder, or NULL
     int listener; // -1 once the server has it
     struct server *server;
     struct traffic *traffic;
@@ -58,22 +59,37 @@ static void followed_destroy(void *user)
     g_free(followed);
 }
 
-// Returns the path of an installed file, after linking to it from the folder.
-static char *link_installed(const struct tap *tap, const char *name, GError **error)
+static char *find_installed(const char *name, GError **error)
 {
     g_autofree char *relative = g_strconcat("libexec/fueldbg", name, NULL);
     g_autofree char *installed = file_installed_path(relative);
-    g_autofree char *link = g_strconcat(tap->folder, name, NULL);
-    if (access(installed, R_OK) != 0 || symlink(installed, link) != 0)
+    if (access(installed, R_OK) != 0)
         return error_null(error, "cannot use %s: %s", installed, g_strerror(errno));
-    // What the command leaves running would miss the link later, so that is the second choice.
-    return g_strdup(strpbrk(installed, AWKWARD_CHARACTERS) ? link : installed);
+    return g_steal_pointer(&installed);
+}
+
+// Returns the path of the new link.
+static char *link_into(const char *folder, const char *name, const char *target, GError **error)
+{
+    g_autofree char *link = g_strconcat(folder, name, NULL);
+    if (symlink(target, link) != 0)
+        return error_null(error, "cannot make a link in %s: %s", folder, g_strerror(errno));
+    return g_steal_pointer(&link);
 }
 
 static bool fill_folder(struct tap *tap, GError **error)
 {
-    g_autofree char *script = link_installed(tap, NOTE_VITEST_SCRIPT, error);
-    if (!script || !(tap->library = link_installed(tap, LIBRARY, error)))
+    g_autofree char *script = find_installed(NOTE_VITEST_SCRIPT, error);
+    g_autofree char *library = script ? find_installed(LIBRARY, error) : NULL;
+    g_autofree char *link =
+        library ? link_into(tap->folder, NOTE_VITEST_SCRIPT, script, error) : NULL;
+    if (!link)
+        return false;
+    // This link stays, and so does its folder: what the command leaves running loads it still.
+    tap->library = strpbrk(library, AWKWARD_CHARACTERS)
+                       ? link_into(tap->folder, LIBRARY, library, error)
+                       : g_steal_pointer(&library);
+    if (!tap->library)
         return false;
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     g_snprintf(address.sun_path, sizeof address.sun_path, "%s" NOTE_SOCKET, tap->folder);
@@ -103,6 +119,14 @@ struct tap *tap_create(GError **error)
     return fill_folder(tap, error) ? g_steal_pointer(&tap) : NULL;
 }
 
+void tap_serve_descendants(struct tap *tap)
+{
+    tap->link = g_strdup_printf(NOTE_FOLDER_LINK, getpid());
+    unlink(tap->link); // of an earlier process with this id
+    if (symlink(tap->folder, tap->link) != 0)
+        g_clear_pointer(&tap->link, g_free);
+}
+
 void tap_stop_listening(struct tap *tap)
 {
     file_close(&tap->listener);
@@ -110,7 +134,7 @@ void tap_stop_listening(struct tap *tap)
 
 void tap_destroy(struct tap *tap)
 {
-    static const char *const files[] = {NOTE_SOCKET, NOTE_VITEST_SCRIPT, LIBRARY};
+    static const char *const files[] = {NOTE_SOCKET, NOTE_VITEST_SCRIPT};
     if (!tap)
         return;
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
@@ -118,6 +142,9 @@ void tap_destroy(struct tap *tap)
         unlink(path);
     }
     rmdir(tap->folder);
+    if (tap->link)
+        unlink(tap->link);
+    g_free(tap->link);
     tap_stop_listening(tap);
     server_stop(tap->server);
     g_hash_table_unref(tap->followed);

@@ -14,6 +14,9 @@ AUTOPTR(tap, tap_destroy)
 // Takes an environment, and returns that in which programs report to the tap.
 char **tap_add_to_environment(const struct tap *tap, char **environment);
 
+// Lets this process's descendants find the tap even if they have kept only the library.
+void tap_serve_descendants(struct tap *tap);
+
 // `traffic` must outlive the tap. With `holds_long`, a program waits for as long as the listener
 // holds it.
 bool tap_start(struct tap *tap, struct traffic *traffic, bool holds_long, GError **error);
