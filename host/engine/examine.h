@@ -4,6 +4,7 @@
 #include "host/engine/inspect.h"
 #include "host/link/link.h"
 
+struct id_names;
 struct value;
 
 // The latest. There is one from session_attach on.
@@ -39,14 +40,14 @@ struct value *receipt_result(const struct receipt *receipt, const struct abi_fun
 void session_share_abis(struct session *session, struct arena *arena);
 
 void receipt_append_log(const struct session *session, const struct receipt *receipt, GString *out);
-// Of a transfer, mint, burn or message: `5 coins of 0xf8f8..ad07 to address 0x...`.
-void receipt_append_coins(const struct receipt *receipt, GString *out);
+// Of a transfer, mint, burn or message: `5 coins of base to address 0x1111…1111`. With NULL for
+// `names`, the ids are whole.
+void receipt_append_coins(const struct receipt *receipt, const struct id_names *names,
+                          GString *out);
 // The asset that a call, transfer, mint or burn moves.
 struct b256 receipt_asset(const struct receipt *receipt);
 
 void append_id(GString *out, const struct b256 *id);
-// Enough of it to tell it from others.
-void append_short_id(GString *out, const struct b256 *id);
 
 // Instructions for a trap, as an array of struct link_range.
 static inline GArray *ranges_create(void)

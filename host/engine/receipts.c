@@ -4,19 +4,20 @@
 #include "common/tx/tx.h"
 #include "host/engine/internal.h"
 #include "host/value/encoding.h"
-
-enum { SHORT_ID_SIZE = 4 };
+#include "host/value/id_names.h"
 
 void append_id(GString *out, const struct b256 *id)
 {
     text_append_hex(g_string_append(out, "0x"), id->bytes, sizeof *id);
 }
 
-void append_short_id(GString *out, const struct b256 *id)
+static void append_id_as(GString *out, const struct id_names *names, enum id_kind kind,
+                         const struct b256 *id)
 {
-    text_append_hex(g_string_append(out, "0x"), id->bytes, SHORT_ID_SIZE);
-    text_append_hex(g_string_append(out, ".."), id->bytes + sizeof *id - SHORT_ID_SIZE / 2,
-                    SHORT_ID_SIZE / 2);
+    if (names)
+        id_append_short(names, kind, id, out);
+    else
+        append_id(out, id);
 }
 
 struct b256 receipt_asset(const struct receipt *receipt)
@@ -27,22 +28,24 @@ struct b256 receipt_asset(const struct receipt *receipt)
                             sizeof receipt->asset_id);
 }
 
-void receipt_append_coins(const struct receipt *receipt, GString *out)
+void receipt_append_coins(const struct receipt *receipt, const struct id_names *names, GString *out)
 {
-    bool is_transfer = receipt->kind == RECEIPT_TRANSFER || receipt->kind == RECEIPT_TRANSFER_OUT;
     if (receipt->kind == RECEIPT_MESSAGE_OUT) {
         g_string_append_printf(out, "a message of %" PRIu64 " bytes and %" PRIu64 " coins to ",
                                receipt->len, receipt->val);
-        append_id(out, &receipt->to);
+        append_id_as(out, names, ID_ANY, &receipt->to);
         return;
     }
-    g_string_append_printf(out, "%" PRIu64 " coins of %s", receipt->val,
-                           is_transfer ? "" : "sub id ");
-    append_short_id(out, &receipt->asset_id);
-    if (is_transfer)
-        append_id(g_string_append(out, receipt->kind == RECEIPT_TRANSFER ? " to contract "
-                                                                         : " to address "),
-                  &receipt->to);
+    bool is_transfer = receipt->kind == RECEIPT_TRANSFER || receipt->kind == RECEIPT_TRANSFER_OUT;
+    struct b256 asset = receipt_asset(receipt);
+    g_string_append_printf(out, "%" PRIu64 " coins of ", receipt->val);
+    append_id_as(out, names, ID_ASSET, &asset);
+    if (is_transfer) {
+        g_string_append(out, receipt->kind == RECEIPT_TRANSFER ? " to contract " : " to address ");
+        append_id_as(out, names, ID_ANY, &receipt->to);
+    } else {
+        append_id_as(g_string_append(out, ", sub id "), names, ID_ANY, &receipt->asset_id);
+    }
 }
 
 struct value *receipt_result(const struct receipt *receipt, const struct abi_function *function,
@@ -100,7 +103,7 @@ static void append_receipt(const struct session *session, const struct receipt *
         g_string_append_printf(out, "%" PRIu64 " gas", receipt->gas);
         break;
     default:
-        receipt_append_coins(receipt, out);
+        receipt_append_coins(receipt, NULL, out);
     }
 }
 

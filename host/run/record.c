@@ -1,13 +1,19 @@
 #include "host/run/record.h"
 
+#include "host/value/id_names.h"
+
 struct run_record *run_record_create(const struct launch_run *run, unsigned details)
 {
     struct arena *arena = arena_create();
     struct run_record *record = ARENA_NEW(arena, struct run_record, 1);
+    struct id_names *names =
+        arena_adopt(arena, id_names_create(), (GDestroyNotify)id_names_destroy);
+    struct value_frame no_frame = {.site.names = names};
     *record = (struct run_record){
         .arena = arena,
-        .values =
-            arena_adopt(arena, value_context_create_empty(), (GDestroyNotify)value_context_destroy),
+        .values = arena_adopt(arena, value_context_create(&no_frame),
+                              (GDestroyNotify)value_context_destroy),
+        .names = names,
         .run = run,
         .details = details,
         .output = arena_array(arena, sizeof(struct run_output)),

@@ -149,7 +149,7 @@ static inline const struct run_event *run_call_event(const struct run_call *call
 struct run_record {
     struct arena *arena;
     struct value_context *values;
-    const struct id_names *names; // or NULL
+    struct id_names *names;       // which its values print with, too
     const struct launch_run *run; // NULL if attached, or from run_record_so_far
     unsigned details;
     double seconds;

@@ -5,8 +5,9 @@
 #include "common/terminal.h"
 #include "common/text.h"
 #include "host/engine/examine.h"
+#include "host/value/id_names.h"
 
-enum { INDENT = 2, MAX_INDENTED_DEPTH = 40, PARAMETER_TEXT_LIMIT = 70 };
+enum { INDENT = 2, MAX_INDENTED_DEPTH = 40, PARAMETER_TEXT_LIMIT = 40 };
 
 static void append_name(GString *out, const char *before, const char *name)
 {
@@ -15,7 +16,7 @@ static void append_name(GString *out, const char *before, const char *name)
 
 static struct value_style tree_style(const struct run_record *record)
 {
-    return (struct value_style){.names = record->names};
+    return (struct value_style){.short_ids = true, .names = record->names};
 }
 
 static void append_value(GString *out, const struct run_record *record, struct value *value)
@@ -37,6 +38,20 @@ static GString *begin_line(GString *out, unsigned depth)
     return out;
 }
 
+// Left out if it would only repeat the package's name. With no name and no object it is whole, for
+// `--abi` and for a label.
+static void append_callee(GString *out, const struct run_record *record,
+                          const struct run_call *call)
+{
+    const char *name = id_names_name(record->names, ID_CONTRACT, &call->contract);
+    g_autofree char *package =
+        call->model ? g_strdelimit(g_strdup(call->model->name), "-", '_') : NULL;
+    if (!name && !package)
+        append_id(g_string_append(out, " on "), &call->contract);
+    else if (g_strcmp0(name, package) != 0)
+        id_append_short(record->names, ID_CONTRACT, &call->contract, g_string_append(out, " on "));
+}
+
 static void append_heading(GString *out, const struct run_record *record,
                            const struct run_call *call)
 {
@@ -54,10 +69,10 @@ static void append_heading(GString *out, const struct run_record *record,
         g_string_append(out, call->arguments ? ")" : "...)");
     }
     if (call->kind == CALL_CONTRACT)
-        append_id(g_string_append(out, " on "), &call->contract);
+        append_callee(out, record, call);
     if (call->coins) {
         g_string_append_printf(out, ", %" PRIu64 " coins of ", call->coins);
-        append_short_id(out, &call->asset);
+        id_append_short(record->names, ID_ASSET, &call->asset, out);
     }
     if (call->kind != CALL_PREDICATE)
         g_string_append_printf(out, ", gas %" PRIu64, call->gas);
@@ -79,8 +94,7 @@ void run_append_storage_change(GString *out, const struct run_record *record,
     }
 }
 
-static void append_event(GString *out, const struct run_record *record,
-                         const struct run_event *event)
+void run_append_event(GString *out, const struct run_record *record, const struct run_event *event)
 {
     static const char *const verbs[] = {[RECEIPT_TRANSFER] = "transferred ",
                                         [RECEIPT_TRANSFER_OUT] = "transferred ",
@@ -95,15 +109,21 @@ static void append_event(GString *out, const struct run_record *record,
         if (message)
             append_name(out, ": ", message);
     } else if (event->kind == RUN_EVENT_COINS) {
-        receipt_append_coins(event->receipt, g_string_append(out, verbs[event->receipt->kind]));
+        receipt_append_coins(event->receipt, record->names,
+                             g_string_append(out, verbs[event->receipt->kind]));
     } else if (event->kind == RUN_EVENT_STORAGE) {
         run_append_storage_change(out, record, event->storage);
     } else if (event->kind == RUN_EVENT_LOAD) {
         const struct run_code *code = event->code;
         append_name(out, "loaded ", code->model ? code->model->name : "code");
         bool is_blob = code->kind == FUELDBG_CODE_LOADED_BLOB;
-        if (code->kind != FUELDBG_CODE_LOADED_MEMORY)
-            append_id(g_string_append(out, is_blob ? " from blob " : " from contract "), &code->id);
+        if (code->kind == FUELDBG_CODE_LOADED_MEMORY)
+            return;
+        g_string_append(out, is_blob ? " from blob " : " from contract ");
+        if (code->model)
+            id_append_short(NULL, ID_ANY, &code->id, out);
+        else
+            append_id(out, &code->id);
     } else {
         g_string_append(out, event->text);
     }
@@ -119,7 +139,7 @@ static void append_call(GString *out, const struct run_record *record, const str
         if (event->call) {
             append_call(out, record, event->call, depth + 1);
         } else {
-            append_event(begin_line(out, depth + 1), record, event);
+            run_append_event(begin_line(out, depth + 1), record, event);
             g_string_append_c(out, '\n');
         }
     }
@@ -134,8 +154,11 @@ static void append_call(GString *out, const struct run_record *record, const str
 static void append_contract(GString *out, const struct run_record *record, const struct b256 *id)
 {
     const struct run_code *code = run_record_code(record, id);
-    append_name(out, "", code && code->model ? code->model->name : "contract");
-    append_short_id(g_string_append_c(out, ' '), id);
+    if (!id_names_name(record->names, ID_CONTRACT, id)) {
+        append_name(out, "", code && code->model ? code->model->name : "contract");
+        g_string_append_c(out, ' ');
+    }
+    id_append_short(record->names, ID_CONTRACT, id, out);
 }
 
 void run_append_balance_change(GString *out, const struct run_record *record,
@@ -144,12 +167,12 @@ void run_append_balance_change(GString *out, const struct run_record *record,
     if (change->holder == HOLDER_CONTRACT)
         append_contract(out, record, &change->id);
     else if (change->holder == HOLDER_ADDRESS)
-        append_short_id(g_string_append(out, "address "), &change->id);
+        id_append_short(record->names, ID_ANY, &change->id, g_string_append(out, "address "));
     else
         g_string_append(out, "the transaction's inputs");
     g_string_append_printf(out, ": %s%s coins of ", change->gain[0] == '-' ? "" : "+",
                            change->gain);
-    append_short_id(out, &change->asset);
+    id_append_short(record->names, ID_ASSET, &change->asset, out);
     if (change->has_balance)
         g_string_append_printf(out, " (%" PRIu64 " -> %" PRIu64 ")", change->before, change->after);
 }
@@ -208,7 +231,7 @@ void run_append_frame(GString *out, const struct run_frame *frame, bool colour)
     for (size_t i = 0; i < frame->parameters.count; i++)
         append_variable(
             out, i ? ", " : "", frame->parameters.items[i], "=",
-            (struct value_style){.max_length = PARAMETER_TEXT_LIMIT, .scalars_only = true});
+            (struct value_style){.max_length = PARAMETER_TEXT_LIMIT, .short_ids = true});
     g_string_append(out, ") at ");
     terminal_paint(out, colour && frame->code, COLOUR_FILE, at->label ?: frame->code ?: "??");
     if (at->file)

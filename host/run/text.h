@@ -6,6 +6,9 @@
 // The call tree, and then the net changes: whole lines.
 void run_append_trace(GString *out, const struct run_record *record);
 
+// One line of the tree, for any event but a call. It has no indent and no line feed.
+void run_append_event(GString *out, const struct run_record *record, const struct run_event *event);
+
 // `storage.volume: 0 -> 900`
 void run_append_storage_change(GString *out, const struct run_record *record,
                                const struct run_storage_change *change);

@@ -40,8 +40,8 @@ static bool print_id(struct value_printer *printer, struct value *value, GError 
         g_string_append_c(printer->out, '(');
     }
     if (printer->style.short_ids)
-        id_append_short(printer->style.names, shape_is_named(shape, "AssetId") ? ID_ASSET : ID_ANY,
-                        &id, printer->out);
+        id_append_short(printer->style.names ?: value->context->frame.site.names,
+                        shape_is_named(shape, "AssetId") ? ID_ASSET : ID_ANY, &id, printer->out);
     else
         text_append_hex(g_string_append(printer->out, "0x"), &id, sizeof id);
     g_string_append(printer->out, is_named ? ")" : "");
@@ -201,10 +201,6 @@ static bool print_known(struct value_printer *printer, struct value *value, GErr
         return print_number(printer, value, error);
     if (!value_check_readable(value, error))
         return false;
-    if (printer->style.scalars_only) {
-        g_string_append(printer->out, "...");
-        return true;
-    }
     bool as_struct = shape->kind == TYPE_STRUCT && shape->size > 0 && printer->style.raw &&
                      value->place.kind != PLACE_TREE;
     if ((shape->kind == TYPE_B256 || shape->role == ROLE_ID) && !as_struct)

@@ -9,8 +9,8 @@ SHORT = "log VaultError::InsufficientFunds(Shortfall {{ available: {}, needed: {
 CALL_TREES = {
     "just_deployed": [
         "in block 1, after 6 others",
-        "\n  call vault::deposit(account: 7, amount: 1000) on 0x18eaf88a",
-        ", 55 coins of 0x2c79e7b3",
+        "\n  call vault::deposit(account: 7, amount: 1000)",
+        ", 55 coins of 0x2c79…",
         "storage.balances[7]: <unset> -> 1000",
     ],
     "first": ["in block 2\n", "log Deposited { account: 1, amount: 500, balance: 500 }"],

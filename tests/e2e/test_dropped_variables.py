@@ -82,4 +82,4 @@ def test_a_method_keeps_its_arguments_to_its_end(registry):
         assert debugger.value("index") == "1"
         assert debugger.value("wallet") == f"Address(0x{0xA11CE:064x})"
         debugger("delete", "break main.sw:60", "run", "set library on", "step 3", "set library off")
-        assert "book (buyer=..., price=120)" in debugger("backtrace")
+        assert "book (buyer=Address(0x0000…11ce), price=120)" in debugger("backtrace")
