@@ -29,7 +29,7 @@ struct connection {
     struct fueldbg_peer peer;
 };
 
-struct server {
+struct agent_server {
     int listener;
     const struct vm *vm;
     struct target *target;
@@ -70,7 +70,7 @@ static void on_send(void *context, const uint8_t *data, size_t size)
     connection->questions = vm_questions(connection->vm);
 }
 
-static void hang_up(struct server *server, size_t index)
+static void hang_up(struct agent_server *server, size_t index)
 {
     struct connection *connection = server->connections[index];
     flush(connection);
@@ -83,7 +83,7 @@ static void hang_up(struct server *server, size_t index)
             (server->count - index) * sizeof(server->connections[0]));
 }
 
-static void welcome(struct server *server)
+static void welcome(struct agent_server *server)
 {
     int socket = os_accept(server->listener);
     if (socket < 0)
@@ -100,7 +100,7 @@ static void welcome(struct server *server)
 }
 
 // Says whether the connection lives on.
-static bool receive(struct server *server, struct connection *connection)
+static bool receive(struct agent_server *server, struct connection *connection)
 {
     uint8_t input[INPUT_BUFFER_SIZE];
     ssize_t size = recv(connection->socket, input, sizeof input, MSG_DONTWAIT);
@@ -110,7 +110,7 @@ static bool receive(struct server *server, struct connection *connection)
                                  (size_t)size);
 }
 
-static void exchange(struct server *server, bool wait)
+static void exchange(struct agent_server *server, bool wait)
 {
     struct pollfd polled[CONNECTION_LIMIT + 1];
     size_t count = server->count;
@@ -147,7 +147,7 @@ static int listen_on(const char *address, struct sockaddr_storage *bound_ret, GE
     return -1;
 }
 
-static bool announce_and_run(struct server *server, const struct sockaddr_storage *bound,
+static bool announce_and_run(struct agent_server *server, const struct sockaddr_storage *bound,
                              const char *token, GError **error)
 {
     bool uses_file = !token_from_environment();
@@ -175,6 +175,6 @@ bool debug_serve(struct vm *vm, const char *address, bool wait_for_host, GError 
         return false;
     struct sockaddr_storage bound = {0};
     AUTO_CLOSE int listener = listen_on(address, &bound, error);
-    struct server server = {.vm = vm, .listener = listener, .target = target};
+    struct agent_server server = {.vm = vm, .listener = listener, .target = target};
     return listener >= 0 && announce_and_run(&server, &bound, token, error);
 }

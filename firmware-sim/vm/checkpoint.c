@@ -83,7 +83,7 @@ static size_t size_of_copy(const struct moment *moment, const struct vm_history 
     size_t entries = ledger_size(history->slots) + ledger_size(history->balances);
     return sizeof(struct vm_checkpoint) + moment->stack_high + heap_size(moment) +
            history->frames->len * sizeof(struct call_frame) +
-           history->receipts->len * sizeof(struct receipt) + entries * sizeof(struct ledger_entry);
+           history->receipts->len * sizeof(struct receipt) + entries * sizeof(struct ledger_cell);
 }
 
 size_t vm_checkpoint_size(const struct vm_checkpoint *checkpoint)

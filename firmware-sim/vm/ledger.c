@@ -3,25 +3,25 @@
 enum { RECENT_COUNT = 64 };
 
 struct ledger {
-    GHashTable *entries;                       // a set, which owns them
-    struct ledger_entry *recent[RECENT_COUNT]; // by the last byte of the key; saves most lookups
+    GHashTable *entries;                      // a set, which owns them
+    struct ledger_cell *recent[RECENT_COUNT]; // by the last byte of the key; saves most lookups
 };
 
 static guint entry_hash(gconstpointer pointer)
 {
-    const struct ledger_entry *entry = pointer;
+    const struct ledger_cell *entry = pointer;
     return b256_key_hash(&entry->key) + entry->contract.bytes[0];
 }
 
 static gboolean entry_equal(gconstpointer first, gconstpointer second)
 {
-    const struct ledger_entry *a = first, *b = second;
+    const struct ledger_cell *a = first, *b = second;
     return b256_equal(&a->key, &b->key) && b256_equal(&a->contract, &b->contract);
 }
 
 static void entry_destroy(gpointer pointer)
 {
-    struct ledger_entry *entry = pointer;
+    struct ledger_cell *entry = pointer;
     g_bytes_unref(entry->value);
     g_free(entry);
 }
@@ -44,9 +44,9 @@ size_t ledger_size(const struct ledger *ledger)
     return g_hash_table_size(ledger->entries);
 }
 
-static struct ledger_entry *ledger_add(struct ledger *ledger, const struct ledger_entry *model)
+static struct ledger_cell *ledger_add(struct ledger *ledger, const struct ledger_cell *model)
 {
-    struct ledger_entry *entry = g_memdup2(model, sizeof(*model));
+    struct ledger_cell *entry = g_memdup2(model, sizeof(*model));
     if (entry->value)
         g_bytes_ref(entry->value);
     g_hash_table_add(ledger->entries, entry);
@@ -64,13 +64,13 @@ struct ledger *ledger_copy(const struct ledger *ledger)
     return copy;
 }
 
-static struct ledger_entry *ledger_find(struct ledger *ledger, const struct b256 *contract,
-                                        const struct b256 *key)
+static struct ledger_cell *ledger_find(struct ledger *ledger, const struct b256 *contract,
+                                       const struct b256 *key)
 {
-    struct ledger_entry **recent = &ledger->recent[key->bytes[sizeof(*key) - 1] % RECENT_COUNT];
+    struct ledger_cell **recent = &ledger->recent[key->bytes[sizeof(*key) - 1] % RECENT_COUNT];
     if (!*recent || !b256_equal(&(*recent)->key, key) ||
         !b256_equal(&(*recent)->contract, contract)) {
-        struct ledger_entry wanted; // the rest is not looked at
+        struct ledger_cell wanted; // the rest is not looked at
         wanted.contract = *contract;
         wanted.key = *key;
         *recent = g_hash_table_lookup(ledger->entries, &wanted);
@@ -84,35 +84,34 @@ bool ledger_holds(const struct vm *vm, const struct state_key *key)
     return key->kind <= STATE_BALANCE && ledger_find(ledger, &key->id, &key->key);
 }
 
-struct ledger_entry *vm_slot(struct vm *vm, const struct b256 *contract, const struct b256 *key)
+struct ledger_cell *vm_slot(struct vm *vm, const struct b256 *contract, const struct b256 *key)
 {
-    struct ledger_entry *slot = ledger_find(vm->history.slots, contract, key);
+    struct ledger_cell *slot = ledger_find(vm->history.slots, contract, key);
     if (slot)
         return slot;
     GBytes *value = chain_state_slot(vm->inputs.state, contract, key);
-    struct ledger_entry stored = {.contract = *contract,
-                                  .key = *key,
-                                  .exists = value,
-                                  .size = tx_bytes_size(value),
-                                  .value = value};
+    struct ledger_cell stored = {.contract = *contract,
+                                 .key = *key,
+                                 .exists = value,
+                                 .size = tx_bytes_size(value),
+                                 .value = value};
     if (stored.size == QUAD_SIZE)
         memcpy(stored.quad, tx_bytes_data(value), QUAD_SIZE);
     return ledger_add(vm->history.slots, &stored);
 }
 
-struct ledger_entry *vm_balance(struct vm *vm, const struct b256 *contract,
-                                const struct b256 *asset)
+struct ledger_cell *vm_balance(struct vm *vm, const struct b256 *contract, const struct b256 *asset)
 {
-    struct ledger_entry *balance = ledger_find(vm->history.balances, contract, asset);
+    struct ledger_cell *balance = ledger_find(vm->history.balances, contract, asset);
     if (balance)
         return balance;
     const uint64_t *amount = chain_state_balance(vm->inputs.state, contract, asset);
-    struct ledger_entry stored = {
+    struct ledger_cell stored = {
         .contract = *contract, .key = *asset, .amount = amount ? *amount : 0, .exists = amount};
     return ledger_add(vm->history.balances, &stored);
 }
 
-void slot_assign(struct vm *vm, struct ledger_entry *slot, const uint8_t *bytes, size_t size)
+void slot_assign(struct vm *vm, struct ledger_cell *slot, const uint8_t *bytes, size_t size)
 {
     vm->now.slots_gained += (bytes != NULL) - slot->exists;
     GBytes *old = slot->value;
@@ -126,7 +125,7 @@ void slot_assign(struct vm *vm, struct ledger_entry *slot, const uint8_t *bytes,
 }
 
 // NULL if it is unset.
-static GBytes *slot_value(struct ledger_entry *slot)
+static GBytes *slot_value(struct ledger_cell *slot)
 {
     if (slot->exists && !slot->value)
         slot->value = g_bytes_new(slot->quad, QUAD_SIZE);
@@ -135,13 +134,13 @@ static GBytes *slot_value(struct ledger_entry *slot)
 
 GBytes *vm_read_slot(const struct vm *vm, const struct b256 *contract, const struct b256 *key)
 {
-    struct ledger_entry *slot = ledger_find(vm->history.slots, contract, key);
+    struct ledger_cell *slot = ledger_find(vm->history.slots, contract, key);
     return slot ? slot_value(slot) : chain_state_slot(vm->inputs.state, contract, key);
 }
 
 uint64_t vm_read_balance(const struct vm *vm, const struct b256 *contract, const struct b256 *asset)
 {
-    const struct ledger_entry *balance = ledger_find(vm->history.balances, contract, asset);
+    const struct ledger_cell *balance = ledger_find(vm->history.balances, contract, asset);
     const uint64_t *amount =
         balance ? &balance->amount : chain_state_balance(vm->inputs.state, contract, asset);
     return amount ? *amount : 0;
@@ -167,7 +166,7 @@ GArray *vm_slot_changes(const struct vm *vm)
     gpointer pointer;
     g_hash_table_iter_init(&iter, vm->history.slots->entries);
     while (vm->now.succeeded && g_hash_table_iter_next(&iter, &pointer, NULL)) {
-        struct ledger_entry *slot = pointer;
+        struct ledger_cell *slot = pointer;
         GBytes *after = slot_value(slot);
         GBytes *before = chain_state_slot(vm->inputs.state, &slot->contract, &slot->key);
         struct vm_slot_change change = {slot->contract, slot->key, before, after};
@@ -185,7 +184,7 @@ GArray *vm_balance_changes(const struct vm *vm)
     gpointer pointer;
     g_hash_table_iter_init(&iter, vm->history.balances->entries);
     while (vm->now.succeeded && g_hash_table_iter_next(&iter, &pointer, NULL)) {
-        const struct ledger_entry *now = pointer;
+        const struct ledger_cell *now = pointer;
         const uint64_t *before = chain_state_balance(vm->inputs.state, &now->contract, &now->key);
         struct vm_balance_change change = {now->contract, now->key, now->exists, now->amount};
         if (before ? !now->exists || *before != now->amount : now->exists)
@@ -197,13 +196,13 @@ GArray *vm_balance_changes(const struct vm *vm)
 
 static void commit_slot(gpointer entry, gpointer same G_GNUC_UNUSED, gpointer state)
 {
-    struct ledger_entry *slot = entry;
+    struct ledger_cell *slot = entry;
     chain_state_set_slot(state, &slot->contract, &slot->key, slot_value(slot));
 }
 
 static void commit_balance(gpointer entry, gpointer same G_GNUC_UNUSED, gpointer state)
 {
-    const struct ledger_entry *balance = entry;
+    const struct ledger_cell *balance = entry;
     chain_state_set_balance(state, &balance->contract, &balance->key,
                             balance->exists ? &balance->amount : NULL);
 }

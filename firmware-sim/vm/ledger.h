@@ -6,7 +6,7 @@
 // The length that the instructions on words and on runs of slots assume.
 enum { QUAD_SIZE = 32 };
 
-struct ledger_entry {
+struct ledger_cell {
     struct b256 contract, key; // a balance's key is its asset
     bool exists;
     uint64_t amount; // of a balance
@@ -24,18 +24,18 @@ void ledger_destroy(struct ledger *ledger);
 size_t ledger_size(const struct ledger *ledger);
 
 // Each makes the entry from the chain's state on first use.
-struct ledger_entry *vm_slot(struct vm *vm, const struct b256 *contract, const struct b256 *key);
-struct ledger_entry *vm_balance(struct vm *vm, const struct b256 *contract,
-                                const struct b256 *asset);
+struct ledger_cell *vm_slot(struct vm *vm, const struct b256 *contract, const struct b256 *key);
+struct ledger_cell *vm_balance(struct vm *vm, const struct b256 *contract,
+                               const struct b256 *asset);
 
 // Whether the transaction has touched that slot or balance.
 bool ledger_holds(const struct vm *vm, const struct state_key *key);
 
 // The `size` bytes of a slot, which are none if it is unset.
-static inline const uint8_t *slot_bytes(const struct ledger_entry *slot)
+static inline const uint8_t *slot_bytes(const struct ledger_cell *slot)
 {
     return slot->size == QUAD_SIZE || slot->size == 0 ? slot->quad : tx_bytes_data(slot->value);
 }
 
 // Copies the bytes. NULL unsets the slot.
-void slot_assign(struct vm *vm, struct ledger_entry *slot, const uint8_t *bytes, size_t size);
+void slot_assign(struct vm *vm, struct ledger_cell *slot, const uint8_t *bytes, size_t size);

@@ -13,7 +13,7 @@ enum { OUTPUT_TO = 8, OUTPUT_AMOUNT = 40, OUTPUT_ASSET = 48, OUTPUT_SIZE = 80 };
 static enum panic_reason decrease(struct vm *vm, const struct b256 *asset, uint64_t amount)
 {
     TRY(vm_need(vm, STATE_BALANCE, &vm_frame(vm)->contract, asset));
-    struct ledger_entry *balance = vm_balance(vm, &vm_frame(vm)->contract, asset);
+    struct ledger_cell *balance = vm_balance(vm, &vm_frame(vm)->contract, asset);
     if (balance->amount < amount)
         return PANIC_NOT_ENOUGH_BALANCE;
     balance->amount -= amount;
@@ -25,7 +25,7 @@ static enum panic_reason increase(struct vm *vm, const struct b256 *contract,
                                   const struct b256 *asset, uint64_t amount)
 {
     TRY(vm_need(vm, STATE_BALANCE, contract, asset));
-    struct ledger_entry *balance = vm_balance(vm, contract, asset);
+    struct ledger_cell *balance = vm_balance(vm, contract, asset);
     if (amount > UINT64_MAX - balance->amount)
         return PANIC_BALANCE_OVERFLOW;
     if (!balance->exists)
@@ -108,7 +108,7 @@ enum panic_reason op_burn(struct vm *vm, const struct operands *in)
     bool drops_zero = vm_follows(vm, RULE_SUPPLY_DROPS_ZERO);
     if (in->a > 0 || !drops_zero) {
         TRY(decrease(vm, &asset, in->a));
-        struct ledger_entry *balance = vm_balance(vm, &receipt.id, &asset);
+        struct ledger_cell *balance = vm_balance(vm, &receipt.id, &asset);
         balance->exists = balance->amount > 0 || !drops_zero;
     }
     return vm_add_receipt(vm, &receipt);

@@ -63,7 +63,7 @@ static enum panic_reason write_slots(struct vm *vm, struct b256 key, const uint8
     uint64_t created = 0;
     count = reach(vm, &key, count);
     for (uint64_t i = 0; i < count; i++) {
-        struct ledger_entry *slot;
+        struct ledger_cell *slot;
         TRY(advance_key(&key, i > 0));
         TRY(find_known_slot(vm, &key, &slot));
         created += !slot->exists;
@@ -76,7 +76,7 @@ static enum panic_reason write_slots(struct vm *vm, struct b256 key, const uint8
 enum panic_reason op_fixed_srw(struct vm *vm, const struct operands *in)
 {
     struct b256 key;
-    struct ledger_entry *slot;
+    struct ledger_cell *slot;
     TRY(check_destination(in->instruction.a));
     TRY(check_destination(in->instruction.b));
     if (in->instruction.a == in->instruction.b)
@@ -93,7 +93,7 @@ enum panic_reason op_fixed_srw(struct vm *vm, const struct operands *in)
 
 enum panic_reason op_fixed_srwq(struct vm *vm, const struct operands *in)
 {
-    static const struct ledger_entry unset;
+    static const struct ledger_cell unset;
     struct b256 key;
     TRY(check_destination(in->instruction.b));
     TRY(check_context(vm));
@@ -102,10 +102,10 @@ enum panic_reason op_fixed_srwq(struct vm *vm, const struct operands *in)
     TRY(vm_check_write(vm, in->a, QUAD_SIZE * in->d));
     bool all_set = true;
     for (uint64_t i = 0; i < in->d; i++) {
-        struct ledger_entry *slot;
+        struct ledger_cell *slot;
         TRY(advance_key(&key, i > 0));
         TRY(find_known_slot(vm, &key, &slot));
-        const struct ledger_entry *seen = is_last_key(key) && uses_test_store(vm) ? &unset : slot;
+        const struct ledger_cell *seen = is_last_key(key) && uses_test_store(vm) ? &unset : slot;
         load_quad(vm, in->a + QUAD_SIZE * i, seen);
         all_set &= seen->exists;
     }

@@ -17,17 +17,16 @@ static enum panic_reason begin_run(const struct vm *vm, uint64_t key_address, ui
     return count > UINT32_MAX ? PANIC_TOO_MANY_SLOTS : check_context(vm);
 }
 
-static enum panic_reason read_slot(struct vm *vm, const struct b256 *key, struct ledger_entry **ret)
+static enum panic_reason read_slot(struct vm *vm, const struct b256 *key, struct ledger_cell **ret)
 {
     TRY(find_known_slot(vm, key, ret));
-    struct ledger_entry *slot = *ret;
+    struct ledger_cell *slot = *ret;
     enum gas_item price = slot->warm ? GAS_STORAGE_READ_HOT : GAS_STORAGE_READ_COLD;
     slot->warm = true;
     return vm_charge_item(vm, price, slot->size);
 }
 
-static enum panic_reason pay_for_write(struct vm *vm, const struct ledger_entry *slot,
-                                       uint64_t size)
+static enum panic_reason pay_for_write(struct vm *vm, const struct ledger_cell *slot, uint64_t size)
 {
     if (size > vm->chain.max_storage_slot_length)
         return PANIC_STORAGE_OUT_OF_BOUNDS;
@@ -36,7 +35,7 @@ static enum panic_reason pay_for_write(struct vm *vm, const struct ledger_entry 
     return vm_charge_new_bytes(vm, growth);
 }
 
-static enum panic_reason write_slot(struct vm *vm, struct ledger_entry *slot, const uint8_t *bytes,
+static enum panic_reason write_slot(struct vm *vm, struct ledger_cell *slot, const uint8_t *bytes,
                                     uint64_t size)
 {
     TRY(pay_for_write(vm, slot, size));
@@ -59,7 +58,7 @@ static enum panic_reason clear_slots(struct vm *vm, struct b256 key, uint64_t co
 enum panic_reason op_srw(struct vm *vm, const struct operands *in)
 {
     struct b256 key;
-    struct ledger_entry *slot;
+    struct ledger_cell *slot;
     TRY(vm_read_b256(vm, in->c, &key));
     if (in->instruction.a == in->instruction.b)
         return PANIC_RESERVED_REGISTER_NOT_WRITABLE;
@@ -81,7 +80,7 @@ enum panic_reason op_srwq(struct vm *vm, const struct operands *in)
     TRY(begin_run(vm, in->c, in->d, &key));
     bool all_set = true;
     for (uint64_t i = 0; i < in->d; i++) {
-        struct ledger_entry *slot;
+        struct ledger_cell *slot;
         uint64_t address = saturating_add(in->a, QUAD_SIZE * i);
         TRY(advance_key(&key, i > 0));
         TRY(read_slot(vm, &key, &slot));
@@ -97,7 +96,7 @@ enum panic_reason op_srwq(struct vm *vm, const struct operands *in)
 enum panic_reason op_sww(struct vm *vm, const struct operands *in)
 {
     struct b256 key;
-    struct ledger_entry *slot;
+    struct ledger_cell *slot;
     uint8_t value[QUAD_SIZE] = {0};
     store_big_endian(value, in->c, 8);
     TRY(begin_run(vm, in->a, 1, &key));
@@ -113,7 +112,7 @@ enum panic_reason op_swwq(struct vm *vm, const struct operands *in)
     TRY(begin_run(vm, in->a, in->d, &key));
     uint64_t created = 0;
     for (uint64_t i = 0; i < in->d; i++) {
-        struct ledger_entry *slot;
+        struct ledger_cell *slot;
         uint64_t address = saturating_add(in->c, QUAD_SIZE * i);
         TRY(advance_key(&key, i > 0));
         TRY(read_slot(vm, &key, &slot));
@@ -131,7 +130,7 @@ enum panic_reason op_scwq(struct vm *vm, const struct operands *in)
     struct b256 key = first;
     bool all_set = true;
     for (uint64_t i = 0; i < in->c; i++) {
-        struct ledger_entry *slot;
+        struct ledger_cell *slot;
         TRY(advance_key(&key, i > 0));
         TRY(read_slot(vm, &key, &slot));
         all_set &= slot->exists;
@@ -150,7 +149,7 @@ enum panic_reason op_sclr(struct vm *vm, const struct operands *in)
 enum panic_reason op_srdd(struct vm *vm, const struct operands *in)
 {
     struct b256 key;
-    struct ledger_entry *slot;
+    struct ledger_cell *slot;
     TRY(begin_one(vm, in->b, &key));
     if (in->c > UINT32_MAX || in->d > UINT32_MAX)
         return PANIC_MEMORY_OVERFLOW;
@@ -169,7 +168,7 @@ enum panic_reason op_swrd(struct vm *vm, const struct operands *in)
     struct b256 key;
     TRY(begin_one(vm, in->a, &key));
     TRY(vm_check_read(vm, in->b, in->c));
-    struct ledger_entry *slot;
+    struct ledger_cell *slot;
     TRY(find_known_slot(vm, &key, &slot)); // the price follows the old size
     return write_slot(vm, slot, vm->memory + in->b, in->c);
 }
@@ -177,7 +176,7 @@ enum panic_reason op_swrd(struct vm *vm, const struct operands *in)
 enum panic_reason op_supd(struct vm *vm, const struct operands *in)
 {
     struct b256 key;
-    struct ledger_entry *slot;
+    struct ledger_cell *slot;
     TRY(begin_one(vm, in->a, &key));
     TRY(read_slot(vm, &key, &slot));
     uint64_t old_size = slot->size;
@@ -204,7 +203,7 @@ enum panic_reason op_supd(struct vm *vm, const struct operands *in)
 enum panic_reason op_spld(struct vm *vm, const struct operands *in)
 {
     struct b256 key;
-    struct ledger_entry *slot;
+    struct ledger_cell *slot;
     TRY(begin_run(vm, in->b, 1, &key));
     TRY(read_slot(vm, &key, &slot));
     vm->now.reg[REG_ERROR] = !slot->exists;

@@ -21,13 +21,13 @@ static inline enum panic_reason advance_key(struct b256 *key, uint64_t distance)
 }
 
 // For an instruction that does not depend on what the slot holds.
-static inline struct ledger_entry *find_slot(struct vm *vm, const struct b256 *key)
+static inline struct ledger_cell *find_slot(struct vm *vm, const struct b256 *key)
 {
     return vm_slot(vm, &vm_frame(vm)->contract, key);
 }
 
 static inline enum panic_reason find_known_slot(struct vm *vm, const struct b256 *key,
-                                                struct ledger_entry **ret)
+                                                struct ledger_cell **ret)
 {
     TRY(vm_need(vm, STATE_SLOT, &vm_frame(vm)->contract, key));
     *ret = find_slot(vm, key);
@@ -35,7 +35,7 @@ static inline enum panic_reason find_known_slot(struct vm *vm, const struct b256
 }
 
 // NULL unsets it.
-static inline void replace_slot(struct vm *vm, struct ledger_entry *slot, const uint8_t *bytes,
+static inline void replace_slot(struct vm *vm, struct ledger_cell *slot, const uint8_t *bytes,
                                 size_t size)
 {
     slot->warm = true;
@@ -45,7 +45,7 @@ static inline void replace_slot(struct vm *vm, struct ledger_entry *slot, const 
 }
 
 // Writes the slot into memory that has been checked: 32 bytes, with zeros for those that it lacks.
-static inline void load_quad(struct vm *vm, uint64_t address, const struct ledger_entry *slot)
+static inline void load_quad(struct vm *vm, uint64_t address, const struct ledger_cell *slot)
 {
     if (slot->size == QUAD_SIZE)
         memcpy(vm_modify(vm, address, QUAD_SIZE), slot->quad, QUAD_SIZE);

@@ -7,14 +7,14 @@
 #include "common/file.h"
 #include "common/text.h"
 
-struct reader {
+struct toml_reader {
     const char *start; // ends with a NUL, and has no other
     const char *at;
     GArray *entries;
     GError **error;
 };
 
-static bool refuse(const struct reader *reader, const char *reason)
+static bool refuse(const struct toml_reader *reader, const char *reason)
 {
     unsigned line = 1;
     for (const char *c = reader->start; c < reader->at; c++)
@@ -22,7 +22,7 @@ static bool refuse(const struct reader *reader, const char *reason)
     return error_fail(reader->error, "line %u: %s", line, reason);
 }
 
-static bool accept(struct reader *reader, const char *text)
+static bool accept(struct toml_reader *reader, const char *text)
 {
     size_t length = strlen(text);
     if (strncmp(reader->at, text, length) != 0)
@@ -32,21 +32,21 @@ static bool accept(struct reader *reader, const char *text)
 }
 
 // Skips blanks and a comment, but stays on the line.
-static void skip_blanks(struct reader *reader)
+static void skip_blanks(struct toml_reader *reader)
 {
     reader->at += strspn(reader->at, " \t\r");
     if (*reader->at == '#')
         reader->at += strcspn(reader->at, "\n");
 }
 
-static void skip_lines(struct reader *reader)
+static void skip_lines(struct toml_reader *reader)
 {
     do {
         skip_blanks(reader);
     } while (accept(reader, "\n"));
 }
 
-static bool read_unicode_escape(struct reader *reader, int digits, GString *out)
+static bool read_unicode_escape(struct toml_reader *reader, int digits, GString *out)
 {
     gunichar character = 0;
     for (int i = 0; i < digits; i++, reader->at++) {
@@ -60,7 +60,7 @@ static bool read_unicode_escape(struct reader *reader, int digits, GString *out)
     return true;
 }
 
-static bool read_escape(struct reader *reader, GString *out)
+static bool read_escape(struct toml_reader *reader, GString *out)
 {
     static const char letters[] = "btnfre\"\\";
     static const char meanings[] = "\b\t\n\f\r\033\"\\";
@@ -80,12 +80,12 @@ static bool read_escape(struct reader *reader, GString *out)
                                : refuse(reader, "unknown escape");
 }
 
-static bool at_string(const struct reader *reader)
+static bool at_string(const struct toml_reader *reader)
 {
     return *reader->at == '"' || *reader->at == '\'';
 }
 
-static bool read_string(struct reader *reader, GString *out)
+static bool read_string(struct toml_reader *reader, GString *out)
 {
     char quote = *reader->at;
     const char *triple = quote == '"' ? "\"\"\"" : "'''";
@@ -126,7 +126,7 @@ static size_t bare_key_length(const char *text)
     return strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-");
 }
 
-static bool read_key_part(struct reader *reader, GString *key)
+static bool read_key_part(struct toml_reader *reader, GString *key)
 {
     size_t length = bare_key_length(reader->at);
     g_autoptr(GString) part = g_string_new_len(reader->at, (gssize)length);
@@ -142,7 +142,7 @@ static bool read_key_part(struct reader *reader, GString *key)
 }
 
 // Extends `key` by a dotted key.
-static bool read_key(struct reader *reader, GString *key)
+static bool read_key(struct toml_reader *reader, GString *key)
 {
     do {
         skip_blanks(reader);
@@ -156,7 +156,8 @@ static bool read_key(struct reader *reader, GString *key)
 }
 
 // The elements of an array share one copy of their key.
-static void add_entry(struct reader *reader, const char *key, const char *value, bool is_string)
+static void add_entry(struct toml_reader *reader, const char *key, const char *value,
+                      bool is_string)
 {
     guint count = reader->entries->len;
     char *last = count ? g_array_index(reader->entries, struct toml_entry, count - 1).key : NULL;
@@ -166,9 +167,9 @@ static void add_entry(struct reader *reader, const char *key, const char *value,
     g_array_append_val(reader->entries, entry);
 }
 
-static bool read_value(struct reader *reader, const char *key, unsigned depth);
+static bool read_value(struct toml_reader *reader, const char *key, unsigned depth);
 
-static bool read_pair(struct reader *reader, const char *table, unsigned depth)
+static bool read_pair(struct toml_reader *reader, const char *table, unsigned depth)
 {
     g_autoptr(GString) key = g_string_new(table);
     if (!read_key(reader, key))
@@ -180,8 +181,9 @@ static bool read_pair(struct reader *reader, const char *table, unsigned depth)
 }
 
 // The rest of an array or an inline table.
-static bool read_list(struct reader *reader, const char *key, const char *closer, unsigned depth,
-                      bool (*read_item)(struct reader *, const char *, unsigned))
+static bool read_list(struct toml_reader *reader, const char *key, const char *closer,
+                      unsigned depth,
+                      bool (*read_item)(struct toml_reader *, const char *, unsigned))
 {
     if (depth >= TOML_MAX_DEPTH)
         return refuse(reader, "values are nested too deeply");
@@ -195,7 +197,7 @@ static bool read_list(struct reader *reader, const char *key, const char *closer
     return true;
 }
 
-static bool read_value(struct reader *reader, const char *key, unsigned depth)
+static bool read_value(struct toml_reader *reader, const char *key, unsigned depth)
 {
     if (accept(reader, "["))
         return read_list(reader, key, "]", depth, read_value);
@@ -219,7 +221,7 @@ static bool read_value(struct reader *reader, const char *key, unsigned depth)
 }
 
 // The rest of `[table]` or `[[table]]`.
-static bool read_header(struct reader *reader, GString *table)
+static bool read_header(struct toml_reader *reader, GString *table)
 {
     const char *closer = accept(reader, "[") ? "]]" : "]";
     if (!read_key(reader, g_string_truncate(table, 0)))
@@ -228,7 +230,7 @@ static bool read_header(struct reader *reader, GString *table)
     return accept(reader, closer) || refuse(reader, "expected `]`");
 }
 
-static bool read_document(struct reader *reader)
+static bool read_document(struct toml_reader *reader)
 {
     g_autoptr(GString) table = g_string_new(NULL);
     reader->at += text_byte_order_mark(reader->at, strlen(reader->at));
@@ -258,7 +260,7 @@ GArray *toml_parse(const char *text, size_t size, GError **error)
     g_autofree char *copy = g_strndup(size ? text : "", size);
     g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct toml_entry));
     g_array_set_clear_func(entries, clear_entry);
-    struct reader reader = {.start = copy, .at = copy, .entries = entries, .error = error};
+    struct toml_reader reader = {.start = copy, .at = copy, .entries = entries, .error = error};
     return read_document(&reader) ? g_steal_pointer(&entries) : NULL;
 }
 

@@ -82,25 +82,25 @@ static void add_run(void *snapshot, const struct run_record *record,
                      record->verdict.kind == VERDICT_FAILED);
 }
 
-static struct snapshot *read_snapshot(const char *path, GError **error)
+static struct gas_snapshot *read_snapshot(const char *path, GError **error)
 {
     size_t size = 0;
     g_autofree char *text = file_read(path, SNAPSHOT_SIZE_LIMIT, &size, error);
-    struct snapshot *snapshot = text ? snapshot_parse(text, size, error) : NULL;
+    struct gas_snapshot *snapshot = text ? snapshot_parse(text, size, error) : NULL;
     if (text && !snapshot)
         error_prefix(error, "%s: ", path);
     return snapshot;
 }
 
-static bool write_snapshot(const struct snapshot *snapshot, const char *path, GError **error)
+static bool write_snapshot(const struct gas_snapshot *snapshot, const char *path, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     snapshot_append_lines(text, snapshot);
     return file_write(path, text->str, text->len, error);
 }
 
-static bool check(const struct cli_args *args, const struct snapshot *before,
-                  const struct snapshot *now, double tolerance, GError **error)
+static bool check(const struct cli_args *args, const struct gas_snapshot *before,
+                  const struct gas_snapshot *now, double tolerance, GError **error)
 {
     g_autoptr(GString) out = g_string_new(NULL);
     bool holds = snapshot_check(before, now, tolerance, out, error);
@@ -128,11 +128,11 @@ static int run(const struct cli_args *args, GError **error)
         !survey_read_percent(args, "tolerance", MOST_TOLERANCE, &tolerance, error))
         return EXIT_FAILURE;
     const char *checked = cli_value(args, "check"), *written = cli_value(args, "snapshot");
-    g_autoptr(snapshot) before = checked ? read_snapshot(checked, error) : NULL;
+    g_autoptr(gas_snapshot) before = checked ? read_snapshot(checked, error) : NULL;
     if (checked && !before)
         return EXIT_FAILURE;
 
-    g_autoptr(snapshot) now = snapshot_create();
+    g_autoptr(gas_snapshot) now = snapshot_create();
     g_autoptr(survey) survey =
         survey_create(args, LAUNCH_ANY, (struct report_listener){RUN_CALLS, add_run, now}, error);
     if (!survey)

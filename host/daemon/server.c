@@ -19,7 +19,7 @@ struct loop_task {
     uv_sem_t done;
 };
 
-struct client {
+struct served_client {
     struct daemon *daemon;
     int socket;
     uv_thread_t thread;
@@ -44,7 +44,7 @@ static void end_if_alone(struct daemon *daemon)
         uv_close(wakeup, NULL);
 }
 
-static void see_off(struct daemon *daemon, struct client *client)
+static void see_off(struct daemon *daemon, struct served_client *client)
 {
     uv_thread_join(&client->thread);
     close(client->socket);
@@ -67,7 +67,7 @@ static void on_wakeup(uv_async_t *wakeup)
 
 static void run_client(void *data)
 {
-    struct client *client = data;
+    struct served_client *client = data;
     daemon_serve_client(client->daemon, client->socket);
     client->farewell.data = client;
     g_async_queue_push(client->daemon->calls, &client->farewell);
@@ -77,8 +77,8 @@ static void run_client(void *data)
 // An editor that is turned away does its work itself.
 static void welcome(struct daemon *daemon, int socket)
 {
-    g_autofree struct client *client = g_new(struct client, 1);
-    *client = (struct client){.daemon = daemon, .socket = socket};
+    g_autofree struct served_client *client = g_new(struct served_client, 1);
+    *client = (struct served_client){.daemon = daemon, .socket = socket};
     if (!os_peer_is_own_user(socket)) {
         close(socket);
     } else if (g_hash_table_size(daemon->clients) < DAEMON_CLIENT_LIMIT &&
@@ -132,7 +132,7 @@ void daemon_begin_stop(struct daemon *daemon)
     GHashTableIter clients;
     g_hash_table_iter_init(&clients, daemon->clients);
     for (void *client; g_hash_table_iter_next(&clients, &client, NULL);)
-        shutdown(((struct client *)client)->socket, SHUT_RD);
+        shutdown(((struct served_client *)client)->socket, SHUT_RD);
     end_if_alone(daemon);
 }
 

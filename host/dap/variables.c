@@ -210,24 +210,24 @@ static void put_variable(struct dap_adapter *adapter, struct json_writer *json, 
 }
 
 // The part of a list that a request asks for, counted from the start of the whole list.
-struct page {
+struct requested_page {
     uint64_t start, end;
 };
 
-static struct page read_page(const struct json *arguments, struct container container)
+static struct requested_page read_page(const struct json *arguments, struct container container)
 {
     const char *filter = dap_text(arguments, "filter");
     if (filter && (strcmp(filter, "indexed") == 0) != is_indexed(container))
-        return (struct page){0};
+        return (struct requested_page){0};
     uint64_t total = container.count;
     int64_t start = dap_integer(arguments, "start", 0), count = dap_integer(arguments, "count", 0);
     uint64_t first = MIN((uint64_t)MAX(start, 0), total);
     uint64_t end = count > 0 ? MIN(first + (uint64_t)count, total) : total;
-    return (struct page){container.first + first, container.first + end};
+    return (struct requested_page){container.first + first, container.first + end};
 }
 
 static void put_ranges(struct dap_adapter *adapter, struct json_writer *json,
-                       struct container parent, struct page page)
+                       struct container parent, struct requested_page page)
 {
     enum { RANGES_PER_LEVEL = 1000 };
     uint64_t step = RANGES_PER_LEVEL;
@@ -247,7 +247,8 @@ static void put_ranges(struct dap_adapter *adapter, struct json_writer *json,
 }
 
 static void put_parts(struct dap_adapter *adapter, struct json_writer *json,
-                      struct container parent, struct page page, const struct json *arguments)
+                      struct container parent, struct requested_page page,
+                      const struct json *arguments)
 {
     for (uint64_t i = page.start; i < page.end; i++) {
         struct value *child = value_child(parent.value, i);
@@ -264,7 +265,7 @@ static void begin_fact(struct json_writer *json, const char *name, const char *v
     put_read_only(json);
 }
 
-static void put_facts(struct json_writer *json, const GArray *facts, struct page page)
+static void put_facts(struct json_writer *json, const GArray *facts, struct requested_page page)
 {
     for (uint64_t i = page.start; i < MIN(page.end, facts->len); i++) {
         const struct fact *fact = &g_array_index(facts, struct fact, i);
@@ -276,7 +277,7 @@ static void put_facts(struct json_writer *json, const GArray *facts, struct page
 
 // The receipts follow the facts.
 static void put_transaction(struct dap_adapter *adapter, struct json_writer *json, size_t frame,
-                            const GArray *facts, struct page page)
+                            const GArray *facts, struct requested_page page)
 {
     put_facts(json, facts, page);
     if (page.start > facts->len || page.end <= facts->len)
@@ -289,11 +290,12 @@ static void put_transaction(struct dap_adapter *adapter, struct json_writer *jso
     json_end_object(json);
 }
 
-static void put_receipts(struct session *session, struct json_writer *json, struct page page)
+static void put_receipts(struct session *session, struct json_writer *json,
+                         struct requested_page page)
 {
     g_autoptr(GArray) receipts =
         session_receipt_facts(session, (uint32_t)page.start, (uint32_t)page.end);
-    put_facts(json, receipts, (struct page){0, receipts->len});
+    put_facts(json, receipts, (struct requested_page){0, receipts->len});
 }
 
 // Requests name a variable by what the editor shows, so no two of a scope may look alike. The
@@ -316,7 +318,8 @@ static GPtrArray *name_apart(const GPtrArray *values)
 }
 
 static void put_scope(struct dap_adapter *adapter, struct json_writer *json, size_t frame,
-                      const GPtrArray *values, struct page page, const struct json *arguments)
+                      const GPtrArray *values, struct requested_page page,
+                      const struct json *arguments)
 {
     g_autoptr(GPtrArray) names = name_apart(values);
     for (uint64_t i = page.start; i < MIN(page.end, values->len); i++)
@@ -340,7 +343,7 @@ DAP_HANDLER(dap_variables)
         container.count = MIN(container.count, values->len);
     }
 
-    struct page page = read_page(arguments, container);
+    struct requested_page page = read_page(arguments, container);
     json_begin_array(body, "variables");
     if (page.end - page.start > DAP_PAGE_LIMIT)
         put_ranges(adapter, body, container, page);

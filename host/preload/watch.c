@@ -15,7 +15,7 @@ enum { DESCRIPTOR_LIMIT = 1 << 16, LONGEST_REQUEST_LINE = 256 };
 
 // Closing is not seen, since some programs make that system call themselves. So a descriptor here
 // may have become something else, which its port shows.
-static struct watch {
+static struct watched_connection {
     in_port_t own_port; // 0 unless it was connected to loopback
     bool is_following;
     pid_t process; // that began the exchange
@@ -32,7 +32,7 @@ static void restore_errno(const int *saved)
 
 #define KEEP_ERRNO __attribute__((cleanup(restore_errno), unused)) const int saved_errno = errno
 
-static struct watch *find(int fd)
+static struct watched_connection *find(int fd)
 {
     return fd >= 0 && fd < DESCRIPTOR_LIMIT && watches[fd].own_port ? &watches[fd] : NULL;
 }
@@ -56,17 +56,17 @@ static in_port_t own_port(int fd)
     return own.any.sa_family == AF_INET ? own.v4.sin_port : own.v6.sin6_port;
 }
 
-static void reset(struct watch *watch, in_port_t port)
+static void reset(struct watched_connection *watch, in_port_t port)
 {
     hold_forget(watch->request_hold);
     hold_forget(watch->reply_hold);
     free(watch->connector);
-    *watch =
-        (struct watch){.own_port = port, .process = watch->process, .exchange = watch->exchange};
+    *watch = (struct watched_connection){
+        .own_port = port, .process = watch->process, .exchange = watch->exchange};
 }
 
 // It frees nothing: what the descriptor has become may be used by many threads, or signal handlers.
-static bool is_still_there(struct watch *watch, int fd)
+static bool is_still_there(struct watched_connection *watch, int fd)
 {
     if (own_port(fd) != watch->own_port)
         watch->own_port = 0;
@@ -112,13 +112,13 @@ static bool begins_graphql_request(const struct iovec *parts, size_t count)
     return strncmp(line, start, strlen(start)) == 0 && strstr(line, "/v1/graphql");
 }
 
-static void take_answer(struct watch *watch, const struct note_answer *answer)
+static void take_answer(struct watched_connection *watch, const struct note_answer *answer)
 {
     watch->is_following = answer->verdict != NOTE_ENOUGH;
     watch->exchange = watch->is_following ? answer->exchange : 0;
 }
 
-static int tell_beginning(struct watch *watch, int fd, const char *data, size_t size,
+static int tell_beginning(struct watched_connection *watch, int fd, const char *data, size_t size,
                           struct note_answer *answer_ret)
 {
     struct note note = {.kind = NOTE_BEGINNING, .size = size};
@@ -138,7 +138,8 @@ static int tell_beginning(struct watch *watch, int fd, const char *data, size_t 
 }
 
 // Returns whether the bytes are held.
-static bool tell_sending(struct watch *watch, int fd, const char *data, size_t size, bool begins)
+static bool tell_sending(struct watched_connection *watch, int fd, const char *data, size_t size,
+                         bool begins)
 {
     struct note_answer answer = {.verdict = NOTE_ENOUGH};
     struct note more = {NOTE_SENDING, watch->exchange, .size = size - watch->unsent};
@@ -151,7 +152,7 @@ static bool tell_sending(struct watch *watch, int fd, const char *data, size_t s
     return watch->request_hold != NULL;
 }
 
-static void finish_hold(struct watch *watch)
+static void finish_hold(struct watched_connection *watch)
 {
     hold_hurry(watch->request_hold);
     hold_forget(watch->request_hold);
@@ -160,7 +161,7 @@ static void finish_hold(struct watch *watch)
 
 size_t watch_sending(int fd, const struct iovec *parts, size_t count)
 {
-    struct watch *watch = find(fd);
+    struct watched_connection *watch = find(fd);
     if (!watch)
         return 0;
     KEEP_ERRNO;
@@ -201,7 +202,8 @@ bool watch_awaits_reply(int fd)
 }
 
 // Returns whether the read must fail for now.
-static bool tell_receiving(struct watch *watch, int fd, const char *data, size_t size, int flags)
+static bool tell_receiving(struct watched_connection *watch, int fd, const char *data, size_t size,
+                           int flags)
 {
     struct note_answer answer;
     struct note note = {NOTE_RECEIVING, watch->exchange, .size = size - watch->unread};
@@ -223,7 +225,7 @@ static bool tell_receiving(struct watch *watch, int fd, const char *data, size_t
 // The bytes are only peeked at. So those that are held stay in the socket, which stays ready.
 ssize_t watch_receiving(int fd, size_t size, int flags)
 {
-    struct watch *watch = find(fd);
+    struct watched_connection *watch = find(fd);
     int before = errno;
     bool is_ours = watch_awaits_reply(fd) && size > 0 && !(flags & (MSG_PEEK | MSG_OOB)) &&
                    is_still_there(watch, fd);
@@ -254,7 +256,7 @@ ssize_t watch_received(int fd, ssize_t result)
 void watch_ending(int fd)
 {
     KEEP_ERRNO;
-    struct watch *watch = find(fd);
+    struct watched_connection *watch = find(fd);
     if (watch && is_still_there(watch, fd))
         finish_hold(watch);
 }

@@ -6,14 +6,14 @@
 
 enum { SHOWN_ID_BYTES = 4 };
 
-struct method {
+struct measured_method {
     struct method_cost cost;
     GArray *gas; // uint64_t, of each call
 };
 
 struct method_table {
     struct arena *arena;
-    GHashTable *methods; // struct method, by its name
+    GHashTable *methods; // struct measured_method, by its name
 };
 
 struct method_table *method_table_create(void)
@@ -38,10 +38,10 @@ void method_table_add(struct method_table *table, const struct model *model,
         text_append_hex(g_string_append(name, "0x"), contract->bytes, SHOWN_ID_BYTES);
     size_t method_start = g_string_append(name, "::")->len;
     g_string_append(name, method ?: "??");
-    struct method *known = g_hash_table_lookup(table->methods, name->str);
+    struct measured_method *known = g_hash_table_lookup(table->methods, name->str);
     if (!known) {
         char *key = arena_strdup(table->arena, name->str);
-        known = ARENA_NEW(table->arena, struct method, 1);
+        known = ARENA_NEW(table->arena, struct measured_method, 1);
         known->cost =
             (struct method_cost){.name = key, .method = key + method_start, .model = model};
         known->gas = arena_array(table->arena, sizeof gas);
@@ -67,7 +67,7 @@ static int by_total(const void *left, const void *right)
 
 static void add_cost(G_GNUC_UNUSED void *name, void *value, void *costs)
 {
-    struct method *method = value;
+    struct measured_method *method = value;
     g_array_sort(method->gas, by_gas);
     const uint64_t *gas = (const void *)method->gas->data;
     struct method_cost cost = method->cost;

@@ -74,14 +74,14 @@ static void append_line(GString *out, const struct report *report,
     g_string_append(out, is_long ? "..." : "");
 }
 
-struct table {
+struct cost_table {
     const char *subject;
     const struct profile_entry *entries;
     size_t count;
     void (*append_subject)(GString *, const struct report *, const struct profile_entry *);
 };
 
-static void append_table(GString *out, const struct report *report, struct table table,
+static void append_table(GString *out, const struct report *report, struct cost_table table,
                          struct cost whole, size_t top)
 {
     if (table.count == 0)
@@ -103,9 +103,9 @@ static void append_table(GString *out, const struct report *report, struct table
 void profile_append_tables(GString *out, const struct report *report, const struct profile *profile,
                            size_t top)
 {
-    struct table functions = {"Function", profile->functions, profile->function_count,
-                              append_function};
-    struct table lines = {"Line", profile->lines, profile->line_count, append_line};
+    struct cost_table functions = {"Function", profile->functions, profile->function_count,
+                                   append_function};
+    struct cost_table lines = {"Line", profile->lines, profile->line_count, append_line};
     append_table(out, report, functions, profile->whole, top);
     append_table(out, report, lines, profile->whole, top);
 }

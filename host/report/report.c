@@ -112,7 +112,7 @@ struct run_context {
     uint32_t number_in_loaded; // 0 until it is needed
 };
 
-struct run {
+struct counted_run {
     struct report *report;
     struct report_program *const *programs;
     struct run_context *contexts;
@@ -123,7 +123,8 @@ static uint32_t add_context(struct report *report, struct report_site call)
     return g_array_append_val(report->contexts, call)->len - 1;
 }
 
-static struct report_site site_from(const struct run *run, const struct link_profile_site *site)
+static struct report_site site_from(const struct counted_run *run,
+                                    const struct link_profile_site *site)
 {
     struct run_context *context = &run->contexts[site->context];
     bool is_loaded = context->load && context->load->code != site->code;
@@ -144,7 +145,7 @@ static struct report_site site_from(const struct run *run, const struct link_pro
     return own;
 }
 
-static void find_loads(const struct run *run, const struct link_profile *profile)
+static void find_loads(const struct counted_run *run, const struct link_profile *profile)
 {
     for (guint i = 0; i < profile->samples->len; i++) {
         const struct link_profile_site *site =
@@ -162,7 +163,7 @@ void report_add_run(struct report *report, const struct link_profile *profile,
                     struct report_program *const *programs)
 {
     g_autofree struct run_context *contexts = g_new0(struct run_context, profile->contexts->len);
-    struct run run = {report, programs, contexts};
+    struct counted_run run = {report, programs, contexts};
     find_loads(&run, profile);
     for (guint i = 1; i < profile->contexts->len; i++)
         contexts[i].number = add_context(

@@ -16,7 +16,7 @@ struct measure {
     unsigned namesakes;
 };
 
-struct snapshot {
+struct gas_snapshot {
     GTree *measures; // struct measure, by its subject: `test vault::withdraws`
 };
 
@@ -25,14 +25,14 @@ static int by_subject(const void *left, const void *right, G_GNUC_UNUSED void *u
     return strcmp(left, right);
 }
 
-struct snapshot *snapshot_create(void)
+struct gas_snapshot *snapshot_create(void)
 {
-    struct snapshot *snapshot = g_new(struct snapshot, 1);
+    struct gas_snapshot *snapshot = g_new(struct gas_snapshot, 1);
     snapshot->measures = g_tree_new_full(by_subject, NULL, g_free, g_free);
     return snapshot;
 }
 
-void snapshot_destroy(struct snapshot *snapshot)
+void snapshot_destroy(struct gas_snapshot *snapshot)
 {
     if (snapshot)
         g_tree_unref(snapshot->measures);
@@ -44,7 +44,7 @@ static bool has_figure(const char *subject, enum figure figure)
     return g_str_has_prefix(subject, METHOD) == (figure != GAS);
 }
 
-static void add_measure(struct snapshot *snapshot, const char *kind, const char *name,
+static void add_measure(struct gas_snapshot *snapshot, const char *kind, const char *name,
                         struct measure measure)
 {
     GString *subject = g_string_append_c(g_string_new(kind), ' ');
@@ -56,13 +56,13 @@ static void add_measure(struct snapshot *snapshot, const char *kind, const char 
                   g_memdup2(&measure, sizeof measure));
 }
 
-void snapshot_add_run(struct snapshot *snapshot, const char *kind, const char *name, uint64_t gas,
-                      bool failed)
+void snapshot_add_run(struct gas_snapshot *snapshot, const char *kind, const char *name,
+                      uint64_t gas, bool failed)
 {
     add_measure(snapshot, kind, name, (struct measure){.figures[GAS] = gas, .failed = failed});
 }
 
-void snapshot_add_method(struct snapshot *snapshot, const struct method_cost *cost)
+void snapshot_add_method(struct gas_snapshot *snapshot, const struct method_cost *cost)
 {
     add_measure(snapshot, "method", cost->name,
                 (struct measure){.figures = {cost->calls, cost->least, cost->median, cost->most}});
@@ -72,7 +72,7 @@ void snapshot_add_method(struct snapshot *snapshot, const struct method_cost *co
     for (GTreeNode *node = g_tree_node_first((snapshot)->measures); (node);                        \
          (node) = g_tree_node_next(node))
 
-void snapshot_append_lines(GString *out, const struct snapshot *snapshot)
+void snapshot_append_lines(GString *out, const struct gas_snapshot *snapshot)
 {
     FOR_EACH_MEASURE (node, snapshot) {
         const char *subject = g_tree_node_key(node);
@@ -98,7 +98,7 @@ static bool take_figure(char *line, const char *name, uint64_t *value_ret)
     return true;
 }
 
-static bool parse_line(struct snapshot *snapshot, char *line, GError **error)
+static bool parse_line(struct gas_snapshot *snapshot, char *line, GError **error)
 {
     struct measure measure = {.failed = g_str_has_suffix(line, FAILED)};
     if (measure.failed)
@@ -115,11 +115,11 @@ static bool parse_line(struct snapshot *snapshot, char *line, GError **error)
     return is_new;
 }
 
-struct snapshot *snapshot_parse(const char *text, size_t size, GError **error)
+struct gas_snapshot *snapshot_parse(const char *text, size_t size, GError **error)
 {
     if (!g_utf8_validate_len(text, size, NULL))
         return error_null(error, "it is not UTF-8 text");
-    g_autoptr(snapshot) snapshot = snapshot_create();
+    g_autoptr(gas_snapshot) snapshot = snapshot_create();
     size_t start = text_byte_order_mark(text, size), number = 1;
     g_autofree char *lines = g_strndup(text + start, size - start);
     for (char *rest = lines; rest; number++) {
@@ -133,7 +133,7 @@ struct snapshot *snapshot_parse(const char *text, size_t size, GError **error)
 }
 
 // The first five go from the least to the most serious.
-enum change { SAME, SHRANK, TOLERATED, GREW, FAILS, NEW, GONE, CHANGE_COUNT };
+enum gas_change { SAME, SHRANK, TOLERATED, GREW, FAILS, NEW, GONE, CHANGE_COUNT };
 static const char *const CHANGE_HEADINGS[] = {
     [SHRANK] = "Shrank",
     [TOLERATED] = "Grew within the tolerance",
@@ -144,12 +144,12 @@ static const char *const CHANGE_HEADINGS[] = {
 };
 
 // Appends the figures that differ.
-static enum change compare(const struct measure *before, const struct measure *now,
-                           double tolerance, GString *out)
+static enum gas_change compare(const struct measure *before, const struct measure *now,
+                               double tolerance, GString *out)
 {
     if (now->failed && !before->failed)
         return FAILS;
-    enum change worst = SAME;
+    enum gas_change worst = SAME;
     for (enum figure i = LEAST; i < FIGURE_COUNT; i++) {
         uint64_t old = before->figures[i], new = now->figures[i];
         if (old == new)
@@ -157,7 +157,7 @@ static enum change compare(const struct measure *before, const struct measure *n
         double percent = 100 * ((double)new - (double)old) / (double)MAX(old, 1);
         g_string_append_printf(out, "%s %s %" PRIu64 " -> %" PRIu64 " (%+.2f%%)",
                                worst == SAME ? ":" : ",", FIGURE_NAMES[i], old, new, percent);
-        enum change change = percent > tolerance || tolerance == 0 ? GREW : TOLERATED;
+        enum gas_change change = percent > tolerance || tolerance == 0 ? GREW : TOLERATED;
         worst = MAX(worst, new < old ? SHRANK : change);
     }
     if (worst != SAME && before->figures[CALLS] != now->figures[CALLS])
@@ -172,7 +172,7 @@ struct comparison {
     GString *culprits; // the first few that grew or fail
 };
 
-static void add_change(struct comparison *comparison, enum change change, const char *subject,
+static void add_change(struct comparison *comparison, enum gas_change change, const char *subject,
                        const char *figures)
 {
     enum { MOST_CULPRITS = 3 };
@@ -187,7 +187,7 @@ static void add_change(struct comparison *comparison, enum change change, const 
 static bool conclude(const struct comparison *comparison, size_t compared, GString *out,
                      GError **error)
 {
-    static const enum change order[] = {GONE, NEW, SHRANK, TOLERATED, FAILS, GREW};
+    static const enum gas_change order[] = {GONE, NEW, SHRANK, TOLERATED, FAILS, GREW};
     const size_t *counts = comparison->counts;
     for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
         if (counts[order[i]])
@@ -205,16 +205,17 @@ static bool conclude(const struct comparison *comparison, size_t compared, GStri
     return true;
 }
 
-bool snapshot_check(const struct snapshot *before, const struct snapshot *now, double tolerance,
-                    GString *out, GError **error)
+bool snapshot_check(const struct gas_snapshot *before, const struct gas_snapshot *now,
+                    double tolerance, GString *out, GError **error)
 {
     struct comparison comparison = {.culprits = g_string_new(NULL)};
-    for (enum change i = 0; i < CHANGE_COUNT; i++)
+    for (enum gas_change i = 0; i < CHANGE_COUNT; i++)
         comparison.lines[i] = g_string_new(NULL);
     FOR_EACH_MEASURE (node, now) {
         g_autoptr(GString) figures = g_string_new(NULL);
         const struct measure *old = g_tree_lookup(before->measures, g_tree_node_key(node));
-        enum change change = old ? compare(old, g_tree_node_value(node), tolerance, figures) : NEW;
+        enum gas_change change =
+            old ? compare(old, g_tree_node_value(node), tolerance, figures) : NEW;
         add_change(&comparison, change, g_tree_node_key(node), figures->str);
     }
     FOR_EACH_MEASURE (node, before) {
@@ -223,7 +224,7 @@ bool snapshot_check(const struct snapshot *before, const struct snapshot *now, d
     }
     size_t compared = (size_t)g_tree_nnodes(now->measures) - comparison.counts[NEW];
     bool holds = conclude(&comparison, compared, out, error);
-    for (enum change i = 0; i < CHANGE_COUNT; i++)
+    for (enum gas_change i = 0; i < CHANGE_COUNT; i++)
         g_string_free(comparison.lines[i], true);
     g_string_free(comparison.culprits, true);
     return holds;

@@ -27,7 +27,7 @@ struct proxy {
 };
 
 // One connection of a program.
-struct client {
+struct proxy_client {
     struct proxy *proxy;
     int socket;
     struct launch_context context;
@@ -110,7 +110,7 @@ void proxy_destroy(struct proxy *proxy)
 }
 
 // In the form of a node's own errors, which the SDKs show. The connection ends with it.
-static bool refuse(const struct client *client, enum http_status status, const char *why)
+static bool refuse(const struct proxy_client *client, enum http_status status, const char *why)
 {
     g_autofree char *message = g_strconcat("fueldbg: ", why, NULL);
     g_autoptr(GString) body = g_string_new(NULL);
@@ -129,7 +129,7 @@ static bool refuse(const struct client *client, enum http_status status, const c
     return false;
 }
 
-static bool receive_more(struct client *client)
+static bool receive_more(struct proxy_client *client)
 {
     g_byte_array_set_size(client->unparsed, READ_SIZE);
     ssize_t count =
@@ -138,7 +138,7 @@ static bool receive_more(struct client *client)
     return count > 0;
 }
 
-static bool read_request(struct client *client, struct message *request)
+static bool read_request(struct proxy_client *client, struct message *request)
 {
     static const char go_on[] = "HTTP/1.1 100 Continue\r\n\r\n";
     while (!request->is_complete) {
@@ -155,7 +155,7 @@ static bool read_request(struct client *client, struct message *request)
     return true;
 }
 
-static void tell(struct client *client, const char *data, size_t size)
+static void tell(struct proxy_client *client, const char *data, size_t size)
 {
     if (client->exchange && exchange_take(client->exchange, data, size) == EXCHANGE_NEEDS_HOLD)
         exchange_hold(client->exchange, NULL);
@@ -163,7 +163,7 @@ static void tell(struct client *client, const char *data, size_t size)
 
 static bool pass_back(void *user, const char *data, size_t size)
 {
-    struct client *client = user;
+    struct proxy_client *client = user;
     if (size == 0)
         return true;
     if (!client->reply->has_head)
@@ -176,12 +176,13 @@ static bool pass_back(void *user, const char *data, size_t size)
 static bool has_hung_up(void *user)
 {
     char byte;
-    ssize_t count = recv(((struct client *)user)->socket, &byte, 1, MSG_PEEK | MSG_DONTWAIT);
+    ssize_t count = recv(((struct proxy_client *)user)->socket, &byte, 1, MSG_PEEK | MSG_DONTWAIT);
     return count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR);
 }
 
 // Returns whether the connection can take another request.
-static bool forward(struct client *client, struct message *request, const struct gate_verdict *way)
+static bool forward(struct proxy_client *client, struct message *request,
+                    const struct gate_verdict *way)
 {
     struct proxy *proxy = client->proxy;
     g_autoptr(GBytes) body = message_take_body(request);
@@ -219,7 +220,7 @@ static bool forward(struct client *client, struct message *request, const struct
            http_should_keep_alive(&reply->parser);
 }
 
-static bool serve_request(struct client *client)
+static bool serve_request(struct proxy_client *client)
 {
     g_autoptr(message) request = message_create(HTTP_REQUEST);
     if (!read_request(client, request))
@@ -234,7 +235,7 @@ static bool serve_request(struct client *client)
 static void serve_client(void *user, int socket)
 {
     struct proxy *proxy = user;
-    struct client client = {.proxy = proxy, .socket = socket, .unparsed = g_byte_array_new()};
+    struct proxy_client client = {.proxy = proxy, .socket = socket, .unparsed = g_byte_array_new()};
     client.context = (struct launch_context){.directory = proxy->context->directory,
                                              .environment = proxy->context->environment,
                                              .cancelled = has_hung_up,

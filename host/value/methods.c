@@ -231,7 +231,7 @@ static struct value *call_try_read(const struct method_call *call)
     return option_of(context, stored->shape, loaded);
 }
 
-static const struct method {
+static const struct known_method {
     const char *name;
     bool (*applies)(const struct shape *shape);
     struct value *(*run)(const struct method_call *call);
@@ -269,7 +269,7 @@ static const struct method {
     {"try_read", is_anything, call_try_read, .argument_count = 0},
 };
 
-static bool has_method(const struct shape *shape, const struct method *method)
+static bool has_method(const struct shape *shape, const struct known_method *method)
 {
     return method->applies(shape) &&
            (!method->variant || shape_find_member(shape, method->variant));
@@ -307,7 +307,7 @@ static struct value *run_method(struct evaluator *evaluator, const struct expres
 
     const char *nearest = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(methods); i++) {
-        const struct method *method = &methods[i];
+        const struct known_method *method = &methods[i];
         if (!has_method(receiver->shape, method))
             continue;
         text_keep_nearest(node->name, method->name, &nearest);

@@ -18,7 +18,7 @@ struct display {
 };
 
 // Where `list` goes on.
-struct listing {
+struct listed_lines {
     const struct model *model; // NULL if nothing was listed since the last stop
     uint32_t file;
     uint32_t first, last;
@@ -35,7 +35,7 @@ struct console {
     bool shows_instruction;
     bool is_quiet; // of the stops, only a failure is reported
     enum stop_reason last_reason;
-    struct listing listing;
+    struct listed_lines listing;
     GArray *displays; // struct display
     unsigned last_display;
     char *repeat_line;

@@ -60,7 +60,7 @@ bool find_source(struct console *console, char *text, struct source_place *place
     return place_ret->position.file != MODEL_NONE || error_fail(error, "that code has no source");
 }
 
-static bool list_lines(struct console *console, struct listing wanted, GError **error)
+static bool list_lines(struct console *console, struct listed_lines wanted, GError **error)
 {
     const struct model_file *file = &wanted.model->files[wanted.file];
     uint32_t count = model_line_count(wanted.model, wanted.file);
@@ -82,19 +82,20 @@ static uint32_t lines_before(uint32_t line, uint32_t count)
 
 static COMMAND(run_list)
 {
-    struct listing last = console->listing;
+    struct listed_lines last = console->listing;
     bool goes_back = strcmp(argument, "-") == 0;
     if (last.model && goes_back && last.first == 1)
         return error_fail(error, "that was the start of the file");
     if (last.model && goes_back)
         return list_lines(console,
-                          (struct listing){last.model, last.file,
-                                           lines_before(last.first, LISTED_LINES), last.first - 1},
+                          (struct listed_lines){last.model, last.file,
+                                                lines_before(last.first, LISTED_LINES),
+                                                last.first - 1},
                           error);
     if (last.model && !argument[0])
         return list_lines(
             console,
-            (struct listing){last.model, last.file, last.last + 1, last.last + LISTED_LINES},
+            (struct listed_lines){last.model, last.file, last.last + 1, last.last + LISTED_LINES},
             error);
 
     uint64_t end = 0;
@@ -111,8 +112,8 @@ static COMMAND(run_list)
     uint32_t first = lines_before(place.position.line, is_range ? 0 : LISTED_LINES / 2);
     return list_lines(
         console,
-        (struct listing){place.model, place.position.file, first,
-                         (uint32_t)MIN(end ?: (uint64_t)first + LISTED_LINES - 1, UINT32_MAX)},
+        (struct listed_lines){place.model, place.position.file, first,
+                              (uint32_t)MIN(end ?: (uint64_t)first + LISTED_LINES - 1, UINT32_MAX)},
         error);
 }
 

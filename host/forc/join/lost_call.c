@@ -187,7 +187,7 @@ static bool is_in_dead_end(const struct join_copy *copy, const struct sway_call 
 
 // Whether a call that has yet to be met gives the last one of `calls` a receiver or an argument.
 static bool awaits_argument(const struct placer *placer, uint32_t copy,
-                            const struct run_call *calls, uint32_t count)
+                            const struct ordered_call *calls, uint32_t count)
 {
     const struct syntax *node =
         item_node_at(placer_copy(placer, copy)->function->item, calls[count - 1].call->name_start);

@@ -81,7 +81,7 @@ static void find_casts(const struct syntax *node, const struct syntax **addresse
         find_casts(child, addresses);
 }
 
-static void note_addresses(const struct sway_function *function, struct run_call *calls)
+static void note_addresses(const struct sway_function *function, struct ordered_call *calls)
 {
     const struct syntax_function *signature = function->item->signature;
     g_autofree const struct syntax **addresses =
@@ -107,7 +107,7 @@ uint32_t run_order_position(const struct run_order *order, uint32_t offset)
 
 static int compare_calls(const void *left, const void *right)
 {
-    const struct run_call *a = left, *b = right;
+    const struct ordered_call *a = left, *b = right;
     return a->last != b->last ? (a->last > b->last) - (a->last < b->last)
                               : (a->call > b->call) - (a->call < b->call);
 }
@@ -120,11 +120,11 @@ const struct run_order *run_order_of(struct placer *placer, const struct sway_fu
     struct arena *arena = placer->join->arena;
     order = ARENA_NEW(arena, struct run_order, 1);
     order->moves = arena_array(arena, sizeof(struct move));
-    order->calls = ARENA_NEW(arena, struct run_call, function->call_count);
+    order->calls = ARENA_NEW(arena, struct ordered_call, function->call_count);
     if (function->call_count > 1 && function->item->signature->body)
         find_moves(placer->join, function->item, function->item->signature->body, order->moves);
     for (uint32_t i = 0; i < function->call_count; i++)
-        order->calls[i] = (struct run_call){
+        order->calls[i] = (struct ordered_call){
             &function->calls[i], .last = run_order_position(order, function->calls[i].end - 1)};
     if (function->call_count > 1 && function->item->signature->body)
         note_addresses(function, order->calls);

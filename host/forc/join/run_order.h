@@ -4,7 +4,7 @@
 
 #include "host/forc/join/placer.h"
 
-struct run_call {
+struct ordered_call {
     const struct sway_call *call;
     uint32_t last; // the position of its last byte
     // For a method of `let x = abi(Name, address)`: the address, which runs again before it.
@@ -12,7 +12,7 @@ struct run_call {
 };
 
 struct run_order {
-    struct run_call *calls; // all of the function's
+    struct ordered_call *calls; // all of the function's
     GArray *moves;
 };
 
