@@ -231,6 +231,7 @@ static bool debug_session(struct terminal *terminal, uv_loop_t *loop, struct ses
         .expects = expects_failure,
         .user = terminal,
         .plan = terminal->plan,
+        .run = terminal->run,
         .colour = terminal_takes_colour(),
         .has_prompt = prompts,
         .hides_end = run_is_test(terminal->run) && (!prompts || is_one_of_many),
@@ -378,7 +379,8 @@ bool debug_launch(const struct cli_args *args, const struct launch_plan *plan,
     if (!request->record && (details || request->needs_record)) {
         struct run_record *record = run_finish(live->session, plan, run, details, error);
         result_ret->record = record;
-        if (!record || (request->on_record && !request->on_record(args, plan, record, error)))
+        if (!record || (cli_flag(args, "json") && !run_let_go(live, record, context, error)) ||
+            (request->on_record && !request->on_record(args, plan, record, error)))
             return false;
         result_ret->verdict = record->verdict;
         if (!present(&terminal, true))

@@ -14,6 +14,7 @@ void dap_open_console(struct dap_adapter *adapter)
         .write = collect,
         .user = adapter->console_output,
         .plan = adapter->target->plan,
+        .run = dap_target_run(adapter->target),
         .directory = adapter->target->context.directory,
         .asynchronous = true,
     };

@@ -1,4 +1,4 @@
-// A profile and a coverage as JSON, in the form of docs/run.schema.json. Each gives one line.
+// A profile and a coverage as JSON, in the form of docs/results.schema.json. Each gives one line.
 #pragma once
 
 #include "host/report/coverage/coverage.h"

@@ -66,7 +66,10 @@ static void put_stored(struct json_writer *writer, const char *key, const struct
 static void put_position(struct json_writer *writer, const struct run_position *at)
 {
     json_put_string(writer, "file", at->label);
-    json_put_u64(writer, "line", at->line);
+    if (at->file)
+        json_put_u64(writer, "line", at->line);
+    else
+        json_put_null(writer, "line");
     if (at->column)
         json_put_u64(writer, "column", at->column);
     put_any(writer, "path", at->file ? at->file->path : NULL);

@@ -1,4 +1,4 @@
-// A record as JSON, in the form of docs/run.schema.json.
+// A record as JSON, in the form of docs/results.schema.json.
 #pragma once
 
 #include "common/json_writer.h"

@@ -99,19 +99,34 @@ struct run_record *run_finish(struct session *session, const struct launch_plan 
     return g_steal_pointer(&record);
 }
 
+bool run_let_go(struct live_run *live, struct run_record *record,
+                const struct launch_context *context, GError **error)
+{
+    struct launch_outcome outcome;
+    if (record->run->kind != LAUNCH_RUN_PREDICATE)
+        return true;
+    if (!session_detach(live->session, error) ||
+        !launch_process_outcome(live->process, context, &outcome, error))
+        return false;
+    record->verdict.outcome.gas_used = outcome.gas_used;
+    return true;
+}
+
 struct run_record *run_execute(const struct launch_plan *plan, const struct launch_run *run,
                                unsigned details, const struct launch_context *context,
                                GError **error)
 {
     g_autoptr(uv_loop_t) loop = loop_create(error);
     g_autoptr(live_run) live = loop ? run_start(loop, plan, run, context, error) : NULL;
-    return live ? run_finish(live->session, plan, run, details, error) : NULL;
+    g_autoptr(run_record) record =
+        live ? run_finish(live->session, plan, run, details, error) : NULL;
+    return record && run_let_go(live, record, context, error) ? g_steal_pointer(&record) : NULL;
 }
 
 struct run_record *run_record_so_far(struct session *session, const struct launch_plan *plan,
-                                     GError **error)
+                                     const struct launch_run *run, GError **error)
 {
-    g_autoptr(run_record) record = run_record_create(NULL, RUN_TRACE);
+    g_autoptr(run_record) record = run_record_create(run, RUN_TRACE);
     g_autoptr(tracer) tracer = tracer_create(record, session, plan);
     if (!session_retrace(session, tracer_follower(tracer), error))
         return NULL;

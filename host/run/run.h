@@ -4,7 +4,7 @@
 //
 //     live = run_start(loop, plan, &plan->runs[0], context, error);               or with one
 //     ...debug live->session...
-//     record = run_record_so_far(live->session, plan, error);
+//     record = run_record_so_far(live->session, plan, &plan->runs[0], error);
 //
 // The run need not be one of the plan's: see launch_run.inputs for a transaction given as bytes.
 // The plan gives the objects and ABIs, and must outlive all results. Threads may share it.
@@ -30,12 +30,17 @@ AUTOPTR(live_run, live_run_destroy)
 struct run_record *run_finish(struct session *session, const struct launch_plan *plan,
                               const struct launch_run *run, unsigned details, GError **error);
 
-// run_start and run_finish in one.
+// For a finished run that will not be debugged. It completes the record with what only fuel-sim's
+// last words tell: the gas of a predicate that ran alone.
+bool run_let_go(struct live_run *live, struct run_record *record,
+                const struct launch_context *context, GError **error);
+
+// The last three in one.
 struct run_record *run_execute(const struct launch_plan *plan, const struct launch_run *run,
                                unsigned details, const struct launch_context *context,
                                GError **error);
 
 // The calls up to where the session stands, with RUN_TRACE and no output. It goes over the run
-// again from the start, and leaves the session as it was. `plan` may be NULL.
+// again from the start, and leaves the session as it was. `plan` and `run` may be NULL.
 struct run_record *run_record_so_far(struct session *session, const struct launch_plan *plan,
-                                     GError **error);
+                                     const struct launch_run *run, GError **error);

@@ -124,12 +124,8 @@ static bool read_slot(const struct storage_log *log, const struct run_storage_ch
     return true;
 }
 
-// What the field holds now.
-static struct run_stored keep(const struct storage_log *log, const struct slot_owner *owner)
+static struct run_stored stored(const struct storage_log *log, struct value *value)
 {
-    if (!owner)
-        return (struct run_stored){0};
-    struct value *value = value_copy(log->record->values, owner->value);
     return (struct run_stored){value,
                                arena_adopt(log->record->arena, value_text(value, NULL), g_free)};
 }
@@ -158,8 +154,7 @@ static void find_field(const struct storage_log *log, struct value_context *valu
     change->bytes.owner = copy;
     change->value = arena_copy(arena, &change->bytes, sizeof change->bytes);
     change->value->is_raw = false;
-    change->value->before =
-        (struct run_stored){copy->value, arena_adopt(arena, value_text(copy->value, NULL), g_free)};
+    change->value->before = stored(log, copy->value);
 }
 
 static void note_limit(struct storage_log *log, uint64_t count)
@@ -212,6 +207,13 @@ static const struct run_storage_change *telling_change(const struct slot_change 
     return differs(change->value) ? change->value : &change->bytes;
 }
 
+// The value of a long list does not tell all that its slots do.
+static bool is_cut_short(const struct run_storage_change *change)
+{
+    return g_str_has_suffix(change->before.text, " more]") ||
+           g_str_has_suffix(change->after.text, " more]");
+}
+
 static void add_event(struct storage_log *log, const struct run_storage_change *change)
 {
     GArray *events = log->call->events;
@@ -220,7 +222,7 @@ static void add_event(struct storage_log *log, const struct run_storage_change *
         log->unfinished.start = events->len;
     if (change->is_raw)
         change = arena_copy(log->record->arena, change, sizeof *change);
-    else
+    else if (!is_cut_short(change))
         g_array_set_size(events, log->unfinished.start);
     g_array_append_vals(events, &(struct run_event){RUN_EVENT_STORAGE, .storage = change}, 1);
     log->unfinished.call = log->call;
@@ -257,9 +259,12 @@ bool storage_log_after_write(struct storage_log *log, GError **error)
         struct slot_change *change = &g_array_index(log->pending, struct slot_change, i);
         if (!read_slot(log, &change->bytes, &change->bytes.after, error))
             return false;
-        if (change->value && !change->value->after.text)
-            change->value->after =
-                keep(log, slot_owner_find(values, log->preimages, &change->bytes.slot));
+        const struct slot_owner *owner =
+            change->value && !change->value->after.text
+                ? slot_owner_find(values, log->preimages, &change->bytes.slot)
+                : NULL;
+        if (owner)
+            change->value->after = stored(log, slot_owner_copy(log->record->values, owner)->value);
         const struct run_storage_change *telling = telling_change(change);
         if (!telling)
             continue;
@@ -276,8 +281,11 @@ void storage_log_sum(const struct storage_log *log)
 {
     g_autoptr(GHashTable) added = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < log->net->len; i++) {
-        const struct run_storage_change *change = telling_change(log->net->pdata[i]);
+        const struct slot_change *net = log->net->pdata[i];
+        const struct run_storage_change *change = telling_change(net);
         if (change && g_hash_table_add(added, (void *)change))
             g_array_append_vals(log->record->storage, change, 1);
+        if (change && !change->is_raw && is_cut_short(change))
+            g_array_append_val(log->record->storage, net->bytes);
     }
 }

@@ -80,6 +80,11 @@ static const struct abi_function *find_function(const struct open_call *open)
     return function;
 }
 
+static bool is_test(const struct tracer *tracer, const struct run_call *call)
+{
+    return call->kind == CALL_SCRIPT && run_is_test(tracer->record->run);
+}
+
 // Only now is it known what code the call loaded, which may explain its arguments.
 static struct run_call *close_call(struct tracer *tracer, enum run_call_end end)
 {
@@ -89,9 +94,15 @@ static struct run_call *close_call(struct tracer *tracer, enum run_call_end end)
     struct run_call *call = open->call;
     call->end = call->end ?: end;
     call->model = code ? code->model : NULL;
-    if (function && tracer->record->details & RUN_VALUES)
+    static const struct shape no_inputs = {TYPE_STRUCT, .name = ""};
+    const struct shape *inputs = function ? function->inputs : NULL;
+    if (is_test(tracer, call)) {
+        call->method = tracer->record->run->name;
+        inputs = &no_inputs;
+    }
+    if (tracer->record->details & RUN_VALUES)
         call->arguments =
-            value_decode(tracer->record->values, function->inputs, tx_bytes_data(open->arguments),
+            value_decode(tracer->record->values, inputs, tx_bytes_data(open->arguments),
                          tx_bytes_size(open->arguments), &(size_t){0});
     if (!function && !code && call->kind != CALL_CONTRACT)
         call->method = NULL;
@@ -119,7 +130,7 @@ static void begin_root(struct tracer *tracer, enum run_call_kind kind)
 static void add_result(struct tracer *tracer, const struct receipt *receipt)
 {
     struct open_call *open = innermost(tracer);
-    if (tracer->record->details & RUN_VALUES)
+    if (tracer->record->details & RUN_VALUES && !is_test(tracer, open->call))
         open->call->result = receipt_result(receipt, find_function(open), tracer->record->values);
     open->call->end = CALL_RETURNED;
     if (open->call->kind == CALL_CONTRACT) {

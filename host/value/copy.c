@@ -4,6 +4,7 @@
 struct copier {
     struct value_context *keeper;
     size_t parts_left, bytes_left;
+    size_t max_elements; // of each list
 };
 
 static struct value *copy(struct copier *copier, struct value *value, const struct shape *shape);
@@ -34,7 +35,7 @@ static struct value *copy_elements(struct copier *copier, struct value *value,
     struct elements elements;
     if (!value_elements(value, &elements, error))
         return NULL;
-    uint64_t room = MIN(elements.kept, copier->parts_left);
+    uint64_t room = MIN(elements.kept, MIN(copier->parts_left, copier->max_elements));
     struct value *list = value_from_parts(copier->keeper, shape, room);
     struct value_tree *tree = list->place.tree;
     tree->count = elements.count;
@@ -84,12 +85,18 @@ static struct value *copy(struct copier *copier, struct value *value, const stru
                ?: value_unknown(copier->keeper, shape, failure->message);
 }
 
-struct value *value_copy(struct value_context *keeper, struct value *value)
+struct value *value_copy_start(struct value_context *keeper, struct value *value,
+                               size_t max_elements)
 {
-    struct copier copier = {keeper, VALUE_COPY_MAX_PARTS, VALUE_COPY_MAX_BYTES};
+    struct copier copier = {keeper, VALUE_COPY_MAX_PARTS, VALUE_COPY_MAX_BYTES, max_elements};
     // With no path, the parts get none either.
     struct value *kept = copy(&copier, value_create(value->context, value->shape, value->place),
                               shape_copy(keeper->arena, value->shape));
     kept->name = arena_strdup(keeper->arena, value->name);
     return kept;
+}
+
+struct value *value_copy(struct value_context *keeper, struct value *value)
+{
+    return value_copy_start(keeper, value, VALUE_COPY_MAX_PARTS);
 }

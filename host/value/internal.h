@@ -155,3 +155,9 @@ bool value_encode_for_hash(struct value *value, enum key_style style, GByteArray
 // The reverse. NULL unless the bytes are those of exactly one value of the type.
 struct value *value_decode_hashed(struct value_context *context, const struct shape *shape,
                                   enum key_style style, const uint8_t *data, size_t size);
+
+// copy.c
+
+// As value_copy, but each list loses its end after so many elements.
+struct value *value_copy_start(struct value_context *keeper, struct value *value,
+                               size_t max_elements);

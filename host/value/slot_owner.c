@@ -133,7 +133,7 @@ struct slot_owner *slot_owner_copy(struct value_context *keeper, const struct sl
         .field = arena_strdup(keeper->arena, owner->field),
         .keys = ARENA_NEW(keeper->arena, struct value *, owner->key_count),
         .key_count = owner->key_count,
-        .value = value_copy(keeper, owner->value),
+        .value = value_copy_start(keeper, owner->value, SLOT_OWNER_MAX_ELEMENTS),
     };
     for (size_t i = 0; i < owner->key_count; i++)
         copy.keys[i] = value_copy(keeper, owner->keys[i]);

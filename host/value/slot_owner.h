@@ -18,6 +18,9 @@ struct slot_owner {
 struct slot_owner *slot_owner_find(struct value_context *context, GHashTable *preimages,
                                    const struct b256 *slot);
 
+// A vector is copied at each of its writes, which must not cost more as it grows.
+enum { SLOT_OWNER_MAX_ELEMENTS = 32 };
+
 // As value_copy: with the keys, and the value as it is now.
 struct slot_owner *slot_owner_copy(struct value_context *keeper, const struct slot_owner *owner);
 

@@ -7,6 +7,7 @@ enum { CONSOLE_LINE_LIMIT = 65536, CONSOLE_SOURCE_DEPTH_LIMIT = 16 };
 
 struct console;
 struct launch_plan;
+struct launch_run;
 
 struct console_options {
     // Gets whole lines, safe for a terminal. Messages are notes and warnings, not results.
@@ -14,8 +15,9 @@ struct console_options {
     // Whether a failure is what should happen, so that running to the end need not explain it.
     bool (*expects)(void *user, const struct failure *failure); // may be NULL
     void *user;
-    const struct launch_plan *plan; // NULL if attached
-    const char *directory;          // what relative paths start from; NULL for the process's own
+    const struct launch_plan *plan; // these two are NULL if attached
+    const struct launch_run *run;
+    const char *directory; // what relative paths start from; NULL for the process's own
     bool colour;
     bool has_prompt; // where the user can go on from an interruption
     bool hides_end;  // the front end says how the program ended
