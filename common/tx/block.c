@@ -3,7 +3,6 @@
 #include "common/tx/record.h"
 
 // In the made-up chain, blocks are ten seconds apart from the Unix epoch on.
-#define TAI64_UNIX_EPOCH ((UINT64_C(1) << 62) + 10)
 enum { BLOCK_SECONDS = 10 };
 
 static const struct field context_fields[] = {

@@ -4,6 +4,8 @@
 #include "common/json_writer.h"
 #include "common/tx/b256.h"
 
+#define TAI64_UNIX_EPOCH ((UINT64_C(1) << 62) + 10)
+
 struct block_header {
     uint64_t height;
     struct b256 id;

@@ -35,7 +35,7 @@ static struct b256 subtree_root(const struct leaf *leaves, size_t count, unsigne
                      subtree_root(leaves + left, count - left, depth + 1));
 }
 
-static struct b256 state_root(const GArray *slots)
+struct b256 state_root_of(const GArray *slots)
 {
     g_autoptr(GArray) leaves = g_array_sized_new(false, false, sizeof(struct leaf), slots->len);
     for (guint i = 0; i < slots->len; i++) {
@@ -52,6 +52,6 @@ static struct b256 state_root(const GArray *slots)
 
 struct b256 contract_id_of(GBytes *code, const GArray *slots, const struct b256 *salt)
 {
-    struct b256 parts[] = {*salt, code_root(code), state_root(slots)};
+    struct b256 parts[] = {*salt, code_root(code), state_root_of(slots)};
     return b256_sha256_pair("FUEL", strlen("FUEL"), parts, sizeof parts);
 }

@@ -97,6 +97,35 @@ void draft_complete(const struct draft *draft)
         give_gas(draft);
 }
 
+static bool has_room(const struct draft *draft)
+{
+    return draft->tx->inputs->len < draft->chain->max_inputs &&
+           draft->tx->outputs->len < draft->chain->max_outputs;
+}
+
+void draft_add_contract(const struct draft *draft, const struct b256 *id)
+{
+    for (guint i = 0; i < draft->tx->inputs->len; i++) {
+        const struct tx_input *input = tx_input(draft->tx, i);
+        if (input->kind == INPUT_CONTRACT && b256_equal(&input->contract_id, id))
+            return;
+    }
+    if (has_room(draft))
+        add_contract(draft->tx, id);
+}
+
+void draft_add_coins(const struct draft *draft, const struct b256 *asset, uint64_t amount)
+{
+    struct tx *tx = draft->tx;
+    if (has_room(draft))
+        add_coin(draft, asset);
+    for (guint i = 0; i < tx->inputs->len; i++) {
+        struct tx_input *coin = tx_input(tx, i);
+        if (coin->kind == INPUT_COIN && b256_equal(&coin->asset_id, asset))
+            coin->amount = MAX(coin->amount, saturating_add(amount, tx->policies[POLICY_MAX_FEE]));
+    }
+}
+
 static bool lacks_output(const struct receipt *failure)
 {
     const struct abi_signal *signal =
@@ -108,16 +137,14 @@ static bool lacks_output(const struct receipt *failure)
 bool draft_amend(const struct draft *draft, const struct json *outcome)
 {
     struct tx *tx = draft->tx;
-    bool has_room =
-        tx->inputs->len < draft->chain->max_inputs && tx->outputs->len < draft->chain->max_outputs;
     struct b256 asset;
     if (record_read_b256(outcome, "short_of", &asset, NULL))
-        return has_room && add_coin(draft, &asset);
+        return has_room(draft) && add_coin(draft, &asset);
 
     // The last receipt is the script's result.
     const struct json *receipts = json_get(outcome, "receipts");
     struct receipt failure;
-    if (!has_room ||
+    if (!has_room(draft) ||
         !receipt_from_json(json_at(receipts, json_count(receipts) - 2), &failure, NULL))
         return false;
     receipt_clear(&failure);

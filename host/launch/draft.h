@@ -23,5 +23,9 @@ bool draft_find_sender(const struct tx *tx, struct b256 *ret);
 // Makes the transaction valid.
 void draft_complete(const struct draft *draft);
 
+// These come after draft_complete, and add nothing that it has or that it has no room for.
+void draft_add_contract(const struct draft *draft, const struct b256 *id);
+void draft_add_coins(const struct draft *draft, const struct b256 *asset, uint64_t amount);
+
 // Adds the contract, coin or output for want of which fuel-sim's outcome is a failure, if any.
 bool draft_amend(const struct draft *draft, const struct json *outcome);

@@ -5,8 +5,10 @@
 #include "common/file_guard.h"
 #include "common/text.h"
 #include "host/build/build.h"
+#include "host/build/package.h"
 #include "host/find/finder.h"
 #include "host/forc/files/manifest.h"
+#include "host/launch/changes.h"
 #include "host/launch/planner.h"
 #include "host/object/object.h"
 
@@ -22,6 +24,29 @@ static bool is_object(const char *path)
     return is_elf;
 }
 
+static bool has_calls(const struct launch_request *request)
+{
+    return request->calls && request->calls->len > 0;
+}
+
+// The calls themselves are planned once the finder is there. They need no package if they name a
+// contract of a chain.
+static bool find_root_of_calls(struct planner *planner, const char *path, GError **error)
+{
+    if (!g_file_test(path, G_FILE_TEST_EXISTS) || !manifest_names_project(path))
+        return error_fail(error, "%s is no package, which a call needs", planner->request->program);
+    g_autofree char *root = package_find_root(path, NULL);
+    planner->plan.root = root ? arena_strdup(planner->arena, root) : NULL;
+    return true;
+}
+
+static bool choose_node(struct planner *planner, GError **error)
+{
+    const struct launch_request *request = planner->request;
+    planner->node = request->node ? arena_strdup(planner->arena, request->node) : NULL;
+    return planner->node || !request->block || error_usage(error, "--block needs --node URL");
+}
+
 static bool plan_runs(struct planner *planner, GError **error)
 {
     const struct launch_request *request = planner->request;
@@ -29,6 +54,8 @@ static bool plan_runs(struct planner *planner, GError **error)
         return true;
     const char *program = request->program ? request->program : ".";
     g_autofree char *path = launch_absolute_path(planner->context, program);
+    if (has_calls(request))
+        return choose_node(planner, error) && find_root_of_calls(planner, path, error);
     struct b256 id;
     if (!g_file_test(path, G_FILE_TEST_EXISTS) &&
         text_parse_hex_exact(program, id.bytes, sizeof id.bytes))
@@ -42,25 +69,52 @@ static bool plan_runs(struct planner *planner, GError **error)
         return error_usage(
             error, "%s is not a transaction: `fueldbg run` and `fueldbg test` take programs",
             program);
-    if (request->node)
-        return error_usage(error, "--node needs a transaction: its id, or a file that holds it");
+    if (!choose_node(planner, error))
+        return false;
     return manifest_names_project(path) ? plan_project(planner, path, error)
                                         : plan_object(planner, path, error);
 }
 
-// Other code may run than the plan's own, but a test meets none that is not the project's or given.
+// Other code may run than the plan's own, but a test meets none that is not the project's, given,
+// or a node's.
 static bool add_objects(struct planner *planner, GError **error)
 {
     const struct launch_request *request = planner->request;
     const struct launch_run *runs = (const struct launch_run *)planner->runs->data;
     bool has_tests =
         planner->runs->len ? runs[0].kind == LAUNCH_RUN_TEST : request->goal != LAUNCH_SOURCES;
-    struct finder *finder = finder_create(planner->context, planner->plan.root, !has_tests);
+    bool searches = !has_tests || has_calls(request) || planner->node;
+    struct finder *finder = finder_create(planner->context, planner->plan.root, searches);
     planner->plan.finder = finder;
     struct build_request how = {.release = request->release, .profile = request->profile};
     for (const char *const *name = request->objects; name && *name; name++)
         if (!finder_load_given(finder, *name, &how, planner->models, error))
             return false;
+    return true;
+}
+
+// What takes a trial, and so the objects of all code that may run.
+static bool finish_runs(struct planner *planner, GError **error)
+{
+    const struct launch_request *request = planner->request;
+    if (has_calls(request))
+        return plan_calls(planner, error);
+    for (guint i = 0; i < planner->runs->len; i++) {
+        struct launch_run *run = &g_array_index(planner->runs, struct launch_run, i);
+        bool is_program = run->kind == LAUNCH_RUN_TEST || run->kind == LAUNCH_RUN_SCRIPT;
+        bool has_coins = run->kind == LAUNCH_RUN_TRANSACTION || run->kind == LAUNCH_RUN_REPLAY;
+        const char *sender =
+            has_coins && request->changes && !planner->has_drafted ? request->sender : NULL;
+        if (is_program && (planner->node || request->sender) && !plan_draft(planner, run, error))
+            return false;
+        if (!sender && changes_are_empty(request->changes))
+            continue;
+        if (run->kind == LAUNCH_RUN_TEST)
+            return error_usage(error, "tests set up their own state: changes to code, storage, "
+                                      "time and height are for a call, a script or a transaction");
+        if (!plan_changed(planner, run, sender, error))
+            return false;
+    }
     return true;
 }
 
@@ -92,25 +146,29 @@ struct launch_plan *launch_prepare(const struct launch_request *request,
                                    const struct launch_context *context, GError **error)
 {
     struct planner *planner = g_new(struct planner, 1);
+    struct arena *arena = arena_create();
     *planner = (struct planner){
-        .arena = arena_create(),
+        .arena = arena,
         .runs = g_array_new(false, false, sizeof(struct launch_run)),
         .models = g_ptr_array_new_with_free_func((GDestroyNotify)model_destroy),
         .abis = g_array_new(false, false, sizeof(struct given_abi)),
         .loaded = g_hash_table_new(g_str_hash, g_str_equal),
+        .how = {.package = request->package ? arena_strdup(arena, request->package) : NULL,
+                .release = request->release,
+                .profile = request->profile ? arena_strdup(arena, request->profile) : NULL},
+        .names = arena_adopt(arena, id_names_create(), (GDestroyNotify)id_names_destroy),
+        .code_models = arena_table(arena, g_bytes_hash, g_bytes_equal),
+        .model_abis = arena_table(arena, NULL, NULL),
         .request = request,
         .context = context,
     };
     g_autoptr(launch_plan) plan = &planner->plan;
     if (!add_abis(planner, error) || !plan_runs(planner, error) || !add_objects(planner, error) ||
-        !file_check_outputs(error))
+        !finish_runs(planner, error) || !file_check_outputs(error))
         return NULL;
     plan->runs = (const struct launch_run *)planner->runs->data;
     plan->run_count = planner->runs->len;
-    plan->models = (const struct model *const *)planner->models->pdata;
-    plan->model_count = planner->models->len;
-    plan->abis = (const struct given_abi *)planner->abis->data;
-    plan->abi_count = planner->abis->len;
+    planner_publish(planner, plan);
     return g_steal_pointer(&plan);
 }
 

@@ -15,8 +15,12 @@
 #include "common/error.h"
 #include "host/system/context.h"
 
+struct changes;
 struct finder;
+struct fork_hint;
 struct given_abi;
+struct id_names;
+struct launch_call;
 struct model;
 struct informant;
 struct replay;
@@ -54,9 +58,15 @@ struct launch_request {
 
     const char *node;           // a node's URL, which supplies state, chain and block
     unsigned node_timeout;      // seconds allowed for each request to it
-    const char *sender;         // the address that pays for a transaction that has no coins yet
+    const char *block;          // the height of its block that a program or a call is to follow
+    const char *sender;         // the address that owns the coins
     const char *const *objects; // more debug objects, or projects to build for theirs
     const char *const *abis;    // `CONTRACT_ID:FILE`, or `FILE` for the script
+
+    const struct changes *changes; // to a transaction or a script; see changes.h
+    // struct call_request. With any, these are the runs, and `program` is only the package.
+    // They must last as long as the plan.
+    const GPtrArray *calls;
 };
 
 enum launch_run_kind {
@@ -65,6 +75,7 @@ enum launch_run_kind {
     LAUNCH_RUN_PREDICATE, // as the one input of a transaction with an empty script
     LAUNCH_RUN_TRANSACTION,
     LAUNCH_RUN_REPLAY, // a transaction for which a node gave receipts; see replay.h
+    LAUNCH_RUN_CALL,   // of one method, by a script of our own
 };
 
 enum launch_predicates {
@@ -90,6 +101,11 @@ struct launch_inputs {
     bool any_contract;
     uint64_t ecal_error_pc;
     struct informant *informant; // tells what the state lacks
+
+    const struct fork_hint *hint; // for the informant
+    uint64_t gas;                 // in place of the script's limit, or 0
+    bool any_size;                // the chain's limits on the size of code are lifted
+    bool lists_code;              // in the outcome
 };
 
 // One execution. That of a transaction needs only a kind, a name and inputs, and can be made by
@@ -104,7 +120,7 @@ struct launch_run {
     // Tests only.
     const char *file; // where it is written
     uint32_t line;
-    const uint8_t *contract; // the id of the contract under test, or NULL
+    const uint8_t *contract; // the id of the contract under test, or NULL; of a call, its callee
     uint32_t entry;          // the address of the test's first instruction
     // Where a jump to there replaces an instruction, as in the tests of older compilers; or 0.
     uint32_t jump;
@@ -113,6 +129,10 @@ struct launch_run {
     uint64_t revert_code;
 
     const struct launch_inputs *inputs;
+
+    const char *changes; // what the user has made different, a line for each; or NULL
+    const struct launch_run *unchanged; // the run that this one is to be compared with, or NULL
+    const struct launch_call *call;     // private
 };
 
 // It owns all that it points to, the models too: free it after the sessions that use them.
@@ -126,7 +146,8 @@ struct launch_plan {
     size_t model_count;
     const struct given_abi *abis;
     size_t abi_count;
-    struct finder *finder; // for other code
+    struct finder *finder;        // for other code
+    const struct id_names *names; // of the contracts that it deploys, and of the base asset
 
     const char *root;            // the folder of the package or workspace, or NULL
     const struct replay *replay; // for a LAUNCH_RUN_REPLAY, else NULL
@@ -137,6 +158,10 @@ struct launch_plan *launch_prepare(const struct launch_request *request,
                                    const struct launch_context *context, GError **error);
 void launch_plan_destroy(struct launch_plan *plan);
 AUTOPTR(launch_plan, launch_plan_destroy)
+
+// The models, ABIs and names for a run: the plan's own, or those that a call has added to.
+const struct launch_plan *launch_run_sources(const struct launch_plan *plan,
+                                             const struct launch_run *run);
 
 // The plan's models, less those that have the same code as one of the run's own, from another
 // package. The caller frees the array.
@@ -165,6 +190,21 @@ struct launch_process *launch_start(const struct launch_run *run,
 // Waits for the program to end, as it does once its host has detached.
 bool launch_process_outcome(struct launch_process *process, const struct launch_context *context,
                             struct launch_outcome *outcome, GError **error);
+
+// A call, in the words of call_request_read, on the state that `previous` leaves if the user
+// changes nothing in it. It is not among the plan's runs, but lives as long. Only one thread may
+// add calls.
+const struct launch_run *launch_add_call(const struct launch_plan *plan,
+                                         const struct launch_run *previous, const char *line,
+                                         const struct launch_context *context, GError **error);
+
+// The call `next`, on the state that `previous` has really left in a process that has been
+// detached.
+const struct launch_run *launch_follow(const struct launch_plan *plan,
+                                       const struct launch_run *next,
+                                       const struct launch_run *previous,
+                                       struct launch_process *process,
+                                       const struct launch_context *context, GError **error);
 
 // Kills it if it still runs, and reaps it.
 void launch_process_destroy(struct launch_process *process);

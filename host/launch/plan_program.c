@@ -5,94 +5,37 @@
 #include "common/bytes.h"
 #include "common/text.h"
 #include "host/abi/abi.h"
-#include "host/launch/contract_id.h"
 #include "host/launch/test_rules.h"
-
-struct world *world_create(struct planner *planner, GError **error)
-{
-    g_autoptr(world) created = g_new0(struct world, 1);
-    if (!planner_read_world(planner, &created->given, &created->chain, error))
-        return NULL;
-    GBytes *state = created->given.state;
-    created->state =
-        state ? chain_state_parse((const char *)tx_bytes_data(state), tx_bytes_size(state), error)
-              : chain_state_create();
-    if (!created->state) {
-        g_prefix_error(error, "%s: ", planner->request->state);
-        return NULL;
-    }
-    created->models = arena_pointer_array(planner->arena);
-    created->contracts = chain_state_deployed(created->state);
-    return g_steal_pointer(&created);
-}
-
-void world_destroy(struct world *world)
-{
-    if (!world)
-        return;
-    g_clear_pointer(&world->state, chain_state_destroy);
-    g_clear_pointer(&world->contracts, g_array_unref);
-    g_free(world);
-}
+#include "host/launch/what_if.h"
+#include "host/model/conventions.h"
 
 static GBytes *code_of(const struct model *model)
 {
     return g_bytes_new_static(model->bytecode, model->bytecode_size);
 }
 
-struct b256 world_deploy(struct world *world, const struct model *contract, const GArray *slots,
-                         const struct b256 *salt)
+static struct tx *create_transaction(const struct stage *stage, GBytes *script, GBytes *data)
 {
-    g_autoptr(GBytes) code = code_of(contract);
-    struct b256 id = contract_id_of(code, slots, salt);
-    g_ptr_array_add(world->models, (void *)contract);
-    if (chain_state_code(world->state, &id))
-        return id;
-    chain_state_deploy(world->state, &id, code, slots);
-    g_array_append_val(world->contracts, id);
-    return id;
-}
-
-static const struct model *const *deployed_models(struct planner *planner,
-                                                  const struct world *world)
-{
-    const struct model **models =
-        ARENA_NEW(planner->arena, const struct model *, world->models->len + 1);
-    for (guint i = 0; i < world->models->len; i++)
-        models[i] = world->models->pdata[i];
-    return models;
-}
-
-// A chain that the user gave keeps its prices.
-static void choose_vm(struct world *world, const struct vm_release *release)
-{
-    if (world->given.chain)
-        chain_config_suit_compiler(&world->chain, release);
-    else
-        chain_config_init_for(&world->chain, release);
-}
-
-static struct tx *create_transaction(const struct world *world, GBytes *script, GBytes *data)
-{
-    return tx_create_for_test(script, data, (const struct b256 *)world->contracts->data,
-                              world->contracts->len, &world->chain);
+    return tx_create_for_test(script, data, (const struct b256 *)stage->contracts->data,
+                              stage->contracts->len, &stage->chain);
 }
 
 // Takes the transaction.
-static struct launch_inputs *make_inputs(struct planner *planner, const struct world *world,
-                                         struct tx *tx)
+static struct launch_inputs *make_inputs(const struct stage *stage, struct tx *tx)
 {
-    struct launch_inputs *inputs = ARENA_NEW(planner->arena, struct launch_inputs, 1);
-    char *state = chain_state_to_json(world->state);
-    struct tx_layout layout = {0};
-    inputs->tx = planner_keep(planner, tx_encode(tx, &layout));
-    inputs->script_offset = layout.script;
-    tx_layout_clear(&layout);
-    inputs->release = world->chain.release;
-    inputs->state = planner_keep(planner, g_bytes_new_take(state, strlen(state)));
-    inputs->chain = world->given.chain;
+    struct launch_inputs *inputs = stage_inputs(stage, tx, stage->planner->arena);
+    inputs->hint = trial_hint(stage, NULL);
     tx_destroy(tx);
     return inputs;
+}
+
+static GBytes *with_jump(GBytes *original, uint64_t at, uint32_t entry)
+{
+    size_t size = tx_bytes_size(original);
+    uint8_t *bytes = g_memdup2(tx_bytes_data(original), size);
+    struct instruction jump = {.opcode = OP_JI, .imm = entry / INSTRUCTION_SIZE};
+    store_be32(bytes + at, instruction_encode(jump));
+    return g_bytes_new_take(bytes, size);
 }
 
 GBytes *plan_transaction_bytes(const struct launch_run *run)
@@ -100,11 +43,48 @@ GBytes *plan_transaction_bytes(const struct launch_run *run)
     // A test that starts where the jump would be needs none.
     if (!run->jump || run->jump == run->entry)
         return g_bytes_ref(run->inputs->tx);
-    size_t size = tx_bytes_size(run->inputs->tx);
-    uint8_t *bytes = g_memdup2(tx_bytes_data(run->inputs->tx), size);
-    struct instruction jump = {.opcode = OP_JI, .imm = run->entry / INSTRUCTION_SIZE};
-    store_be32(bytes + run->inputs->script_offset + run->jump, instruction_encode(jump));
-    return g_bytes_new_take(bytes, size);
+    return with_jump(run->inputs->tx, run->inputs->script_offset + run->jump, run->entry);
+}
+
+// A script that comes to the test by itself, as it must in a node's dry run.
+static GBytes *script_of_test(const struct launch_run *test)
+{
+    const struct model *model = test->model;
+    g_autoptr(GBytes) code = code_of(model);
+    // Where no jump is written, forc test leaves the program as its first function begins a frame.
+    struct instruction first_frame = {OP_MOVE, model->conventions->registers->locals, .b = REG_SP};
+    uint32_t at = test->jump;
+    while (!test->jump && at < test->entry &&
+           load_be32(model->bytecode + at) != instruction_encode(first_frame))
+        at += INSTRUCTION_SIZE;
+    return at == test->entry ? g_steal_pointer(&code) : with_jump(code, at, test->entry);
+}
+
+bool plan_draft(struct planner *planner, struct launch_run *run, GError **error)
+{
+    const char *given = planner->request->sender;
+    struct b256 sender = trial_usual_sender();
+    if (given && !what_if_read_sender(planner, given, &sender, error))
+        return false;
+    g_autoptr(stage) drafted = stage_of_run(planner, run, NULL, error);
+    g_autoptr(tx) plain =
+        drafted ? tx_decode(tx_bytes_data(run->inputs->tx), tx_bytes_size(run->inputs->tx), error)
+                : NULL;
+    if (!plain)
+        return false;
+    g_autoptr(GBytes) script =
+        run->kind == LAUNCH_RUN_TEST ? script_of_test(run) : g_bytes_ref(plain->script);
+    struct draft draft = trial_draft(drafted, script, plain->script_data, &sender);
+    g_autoptr(tx) transaction = draft.tx;
+    GArray *met = NULL; // so that their objects are known from the start
+    struct launch_inputs *inputs = trial_complete(drafted, &draft, &met, error);
+    if (!inputs)
+        return false;
+    g_bytes_unref(transaction->script);
+    transaction->script = g_bytes_ref(plain->script);
+    stage_replace_transaction(inputs, transaction, planner->arena);
+    run->inputs = inputs;
+    return true;
 }
 
 static struct model_position position_of_test(const struct model *model,
@@ -123,18 +103,17 @@ static void doubt_gas(struct planner *planner, const struct model *model)
     planner->has_doubted_gas |= doubt != NULL;
 }
 
-void plan_tests(struct planner *planner, const struct model *model, struct world *world,
+void plan_tests(struct planner *planner, const struct model *model, struct stage *stage,
                 const struct b256 *contract)
 {
     const uint8_t *kept_id =
         contract ? arena_copy(planner->arena, contract, sizeof *contract) : NULL;
-    const struct model *const *contracts = deployed_models(planner, world);
-    choose_vm(world, test_rules_vm(model));
-    if (!world->given.chain && model->test_count > 0)
+    const struct model *const *contracts = stage_models(stage);
+    stage_suit_compiler(stage, test_rules_vm(model));
+    if (!stage->inputs.chain && model->test_count > 0)
         doubt_gas(planner, model);
     g_autoptr(GBytes) code = code_of(model);
-    struct launch_inputs *inputs =
-        make_inputs(planner, world, create_transaction(world, code, NULL));
+    struct launch_inputs *inputs = make_inputs(stage, create_transaction(stage, code, NULL));
     for (uint32_t i = 0; i < model->test_count; i++) {
         const struct model_test *test = &model->tests[i];
         struct model_position position = position_of_test(model, test);
@@ -178,11 +157,11 @@ static GBytes *encode_arguments(const struct model *model, const char *const *ar
 }
 
 // The test transaction's one coin comes to belong to the predicate.
-static struct tx *create_predicate_transaction(const struct world *world, GBytes *code,
+static struct tx *create_predicate_transaction(const struct stage *stage, GBytes *code,
                                                GBytes *data)
 {
     g_autoptr(GBytes) script = g_bytes_new(NULL, 0);
-    struct tx *tx = tx_create_for_test(script, NULL, NULL, 0, &world->chain);
+    struct tx *tx = tx_create_for_test(script, NULL, NULL, 0, &stage->chain);
     struct tx_input *coin = tx_input(tx, 0);
     coin->owner = predicate_owner(code);
     coin->predicate = g_bytes_ref(code);
@@ -191,26 +170,25 @@ static struct tx *create_predicate_transaction(const struct world *world, GBytes
     return tx;
 }
 
-bool plan_main(struct planner *planner, const struct model *model, struct world *world,
+bool plan_main(struct planner *planner, const struct model *model, struct stage *stage,
                GError **error)
 {
     g_autoptr(GBytes) data = encode_arguments(model, planner->request->arguments, error);
     if (!data)
         return false;
     g_autoptr(GBytes) code = code_of(model);
-    choose_vm(world, vm_release_latest());
+    stage_suit_compiler(stage, vm_release_latest());
     bool is_predicate = model->kind == PROGRAM_PREDICATE;
     struct launch_inputs *inputs =
-        make_inputs(planner, world,
-                    is_predicate ? create_predicate_transaction(world, code, data)
-                                 : create_transaction(world, code, data));
+        make_inputs(stage, is_predicate ? create_predicate_transaction(stage, code, data)
+                                        : create_transaction(stage, code, data));
     inputs->estimate_predicates = is_predicate;
     struct launch_run run = {
         .kind = is_predicate ? LAUNCH_RUN_PREDICATE : LAUNCH_RUN_SCRIPT,
         .name = model->name,
         .package = model->name,
         .model = model,
-        .contracts = deployed_models(planner, world),
+        .contracts = stage_models(stage),
         .inputs = inputs,
     };
     g_array_append_val(planner->runs, run);

@@ -13,18 +13,57 @@ static bool has_main(enum program_kind kind)
 static bool refuse_to_run(const char *name, enum program_kind kind, GError **error)
 {
     return error_fail(error,
-                      "%s is a %s, which has no main function: `fueldbg test` runs its tests", name,
-                      kind == PROGRAM_CONTRACT ? "contract" : "library");
+                      "%s is a %s, which has no main function: `fueldbg test` runs its tests%s",
+                      name, kind == PROGRAM_CONTRACT ? "contract" : "library",
+                      kind == PROGRAM_CONTRACT ? ", and `fueldbg call` a method" : "");
 }
 
-static bool deploy(struct planner *planner, struct world *world, const struct build *build,
-                   const char *directory, const struct b256 *salt, struct b256 *id, GError **error)
+static bool deploy(struct stage *stage, const struct build *build, const char *directory,
+                   const struct b256 *salt, struct b256 *id, GError **error)
 {
     const struct build_product *product = build_find(build, directory, false);
-    const struct model *model = planner_load_model(planner, product->object, error);
-    if (model)
-        *id = world_deploy(world, model, product->slots, salt);
-    return model != NULL;
+    const struct model *model = planner_load_model(stage->planner, product->object, error);
+    return model && stage_deploy(stage, model, product->slots, salt, id, error);
+}
+
+static bool deploy_dependencies(struct stage *stage, const struct build *build,
+                                const struct build_product *product, GError **error)
+{
+    for (guint i = 0; i < product->calls->len; i++) {
+        const struct build_dependency *callee =
+            &g_array_index(product->calls, struct build_dependency, i);
+        if (!deploy(stage, build, callee->directory, &callee->salt, &(struct b256){0}, error))
+            return false;
+    }
+    return true;
+}
+
+static struct build *build_contract(const struct planner *planner, const char *directory,
+                                    GError **error)
+{
+    struct build_request request = {directory, .release = planner->how.release,
+                                    .profile = planner->how.profile};
+    g_autoptr(build) built = build_project(&request, planner->context, error);
+    const struct build_product *product = built ? build_find(built, directory, false) : NULL;
+    if (built && (!product || product->kind != PROGRAM_CONTRACT))
+        return error_null(error, "%s is not a contract", directory);
+    return g_steal_pointer(&built);
+}
+
+const struct model *plan_build_contract(struct planner *planner, const char *directory,
+                                        GError **error)
+{
+    g_autoptr(build) built = build_contract(planner, directory, error);
+    return built ? planner_load_model(planner, build_find(built, directory, false)->object, error)
+                 : NULL;
+}
+
+bool plan_deploy_package(struct stage *stage, const char *directory, struct b256 *id_ret,
+                         GError **error)
+{
+    g_autoptr(build) built = build_contract(stage->planner, directory, error);
+    return built && deploy_dependencies(stage, built, build_find(built, directory, false), error) &&
+           deploy(stage, built, directory, &(struct b256){0}, id_ret, error);
 }
 
 // The dependencies come first, and then the contract under test, as built without its tests.
@@ -32,24 +71,17 @@ static bool plan_product(struct planner *planner, const struct build *build,
                          const struct build_product *product, GError **error)
 {
     const struct model *model = planner_load_model(planner, product->object, error);
-    g_autoptr(world) chain = model ? world_create(planner, error) : NULL;
-    if (!chain)
+    g_autoptr(stage) chain = model ? stage_create(planner, error) : NULL;
+    if (!chain || !deploy_dependencies(chain, build, product, error))
         return false;
     struct b256 id;
-    for (guint i = 0; i < product->calls->len; i++) {
-        const struct build_dependency *callee =
-            &g_array_index(product->calls, struct build_dependency, i);
-        if (!deploy(planner, chain, build, callee->directory, &callee->salt, &id, error))
-            return false;
-    }
     if (!product->has_tests)
         return plan_main(planner, model, chain, error);
     bool is_contract = product->kind == PROGRAM_CONTRACT;
     if (product->hides_tests)
         return error_fail(error, "%s has lines only, which do not tell where its tests start",
                           model->name);
-    if (is_contract &&
-        !deploy(planner, chain, build, product->directory, &(struct b256){0}, &id, error))
+    if (is_contract && !deploy(chain, build, product->directory, &(struct b256){0}, &id, error))
         return false;
     plan_tests(planner, model, chain, is_contract ? &id : NULL);
     return true;
@@ -128,7 +160,7 @@ bool plan_project(struct planner *planner, const char *path, GError **error)
 bool plan_object(struct planner *planner, const char *path, GError **error)
 {
     const struct model *model = planner_load_model(planner, path, error);
-    g_autoptr(world) chain = model ? world_create(planner, error) : NULL;
+    g_autoptr(stage) chain = model ? stage_create(planner, error) : NULL;
     if (!chain)
         return false;
     if (!wants_tests(planner->request, model->test_count > 0))
@@ -138,7 +170,7 @@ bool plan_object(struct planner *planner, const char *path, GError **error)
         return error_fail(error, "%s has %s", model->name, FORC_PLAIN_NOTICE);
     if (model->test_count == 0)
         return error_fail(error, "%s holds no tests: make it with `fueldbg build --tests`", path);
-    if (model->kind == PROGRAM_CONTRACT && !planner->request->state)
+    if (model->kind == PROGRAM_CONTRACT && !planner->request->state && !planner->node)
         launch_report(planner->context, LAUNCH_NOTE,
                       "the object does not hold the contract that its tests call: name the "
                       "package's folder in its place, or give --state");

@@ -3,14 +3,12 @@
 #include "host/launch/draft.h"
 #include "host/launch/planner.h"
 #include "host/launch/replay_file.h"
+#include "host/launch/what_if.h"
 #include "host/node/block_cache.h"
 #include "host/node/dry_run.h"
 #include "host/node/fetch.h"
 
-enum {
-    PATIENCE_SECONDS = 75,        // with a busy node: enough for it to time out on a query twice
-    STANDING_TIMEOUT_SECONDS = 3, // for a node that only has to confirm what is at hand
-};
+enum { STANDING_TIMEOUT_SECONDS = 3 }; // for a node that only has to confirm what is at hand
 
 // A transaction that has not been sent may not know its predicates' gas yet.
 static bool lacks_predicate_gas(const struct tx *tx)
@@ -30,17 +28,14 @@ static bool check_replay_options(const struct launch_request *request, GError **
                        "a replay brings its own state and chain: leave out --state and --chain");
 }
 
-static struct node *connect_to(const struct planner *planner, const char *url, GError **error)
-{
-    struct node_options options = {url, planner->request->node_timeout, PATIENCE_SECONDS};
-    return node_create(&options, planner->context, error);
-}
-
 static bool check_request(const struct launch_request *request, GError **error)
 {
     if (request->goal == LAUNCH_TESTS || request->test || request->filter)
         return error_fail(error, "%s is not a package or a debug object, so it has no tests",
                           request->program);
+    if (request->block)
+        return error_usage(error, "--block is for a call, a script or tests; --height changes "
+                                  "the height that a transaction sees");
     return !(request->arguments && request->arguments[0]) ||
            error_usage(error, "a transaction holds its own arguments; an ABI is given with --abi");
 }
@@ -81,7 +76,7 @@ bool plan_transaction_id(struct planner *planner, const struct b256 *id, GError 
     }
     if (!url)
         return error_usage(error, "a transaction id needs --node URL");
-    g_autoptr(node) source = connect_to(planner, url, error);
+    g_autoptr(node) source = planner_connect(planner, url, error);
     struct replay *fetched = source ? fetch_executed(source, id, context, error) : NULL;
     if (!fetched)
         return false;
@@ -109,8 +104,8 @@ static bool plan_saved(struct planner *planner, const struct json *document, GEr
 static bool begin_draft(const struct planner *planner, struct draft *draft, GError **error)
 {
     const char *given = planner->request->sender;
-    if (given && !text_parse_hex_exact(given, &draft->sender, sizeof draft->sender))
-        return error_usage(error, "the sender %s is not an address, which is 64 hex digits", given);
+    if (given && !what_if_read_sender(planner, given, &draft->sender, error))
+        return false;
     bool is_named = given || draft_find_sender(draft->tx, &draft->sender);
     g_autofree char *digits = text_hex(&draft->sender, sizeof draft->sender);
     launch_report(planner->context, LAUNCH_NOTE,
@@ -128,8 +123,6 @@ static bool amend_draft(const struct planner *planner, const struct draft *draft
     g_autoptr(arena) scratch = arena_create();
     g_autoptr(GBytes) tx = tx_encode(draft->tx, NULL);
     inputs.tx = tx;
-    g_autoptr(GBytes) any_block = g_bytes_new_static("{}", strlen("{}")); // for the full outcome
-    inputs.block = inputs.block ?: any_block;
     inputs.predicates = LAUNCH_PREDICATES_SKIP;
     const struct json *outcome = simulator_run(&inputs, planner->context, scratch, NULL);
     return outcome && draft_amend(draft, outcome);
@@ -173,7 +166,7 @@ static bool plan_unsent(struct planner *planner, struct tx *tx, GError **error)
 {
     const char *url = planner->request->node;
     g_autoptr(node) source =
-        check_replay_options(planner->request, error) ? connect_to(planner, url, error) : NULL;
+        check_replay_options(planner->request, error) ? planner_connect(planner, url, error) : NULL;
     g_autoptr(replay) fetched = replay_create();
     struct dry_run run = {source, planner->context, .replay = fetched};
     return source && dry_run_begin(&run, error) &&
@@ -200,7 +193,8 @@ bool plan_transaction_file(struct planner *planner, const char *path, GError **e
                             "%s is not a debug object, a saved replay or a transaction: ", path);
     if (!planner_check_script(parsed, error))
         return error_prefix(error, "%s: ", path);
-    if (request->sender && !draft_is_incomplete(parsed))
+    planner->has_drafted = draft_is_incomplete(parsed);
+    if (request->sender && !planner->has_drafted)
         return error_usage(
             error,
             "%s is already funded, and the owner of its coins is the sender: leave out --from",

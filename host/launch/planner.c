@@ -6,7 +6,10 @@
 #include "common/tx/tx.h"
 #include "host/abi/abi.h"
 #include "host/launch/launch.h"
+#include "host/node/node.h"
 #include "host/object/object.h"
+
+enum { PATIENCE_SECONDS = 75 }; // with a busy node: enough for it to time out on a query twice
 
 GBytes *planner_keep(struct planner *planner, GBytes *bytes)
 {
@@ -37,6 +40,29 @@ const struct model *planner_load_model(struct planner *planner, const char *path
         return NULL;
     g_hash_table_insert(planner->loaded, arena_strdup(planner->arena, path), model);
     return planner_keep_model(planner, model);
+}
+
+void planner_publish(struct planner *planner, struct launch_plan *plan)
+{
+    struct arena *arena = planner->arena;
+    plan->model_count = planner->models->len;
+    plan->models = plan->model_count ? arena_copy(arena, planner->models->pdata,
+                                                  plan->model_count * sizeof(void *))
+                                     : NULL;
+    plan->abi_count = planner->abis->len;
+    plan->abis = plan->abi_count
+                     ? arena_copy(arena, planner->abis->data, plan->abi_count * sizeof *plan->abis)
+                     : NULL;
+    struct id_names *names =
+        arena_adopt(arena, id_names_create(), (GDestroyNotify)id_names_destroy);
+    id_names_add_all(names, planner->names);
+    plan->names = names;
+}
+
+struct node *planner_connect(const struct planner *planner, const char *url, GError **error)
+{
+    struct node_options options = {url, planner->request->node_timeout, PATIENCE_SECONDS};
+    return node_create(&options, planner->context, error);
 }
 
 bool planner_read_world(struct planner *planner, struct launch_inputs *inputs,

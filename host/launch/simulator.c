@@ -49,6 +49,11 @@ static void add_transaction(struct command_line *line, const struct launch_input
     add_flag(line, "--unchecked-predicates", inputs->predicates == LAUNCH_PREDICATES_ADVISE);
     add_flag(line, "--no-predicates", inputs->predicates == LAUNCH_PREDICATES_SKIP);
     add_flag(line, "--any-contract", inputs->any_contract);
+    add_flag(line, "--any-size", inputs->any_size);
+    add_flag(line, "--list-code", inputs->lists_code);
+    add_flag(line, "--full", true);
+    if (inputs->gas)
+        add_number(line, "--gas", inputs->gas);
     if (inputs->ecal_error_pc)
         add_number(line, "--ecal-error", inputs->ecal_error_pc);
 }
@@ -68,7 +73,7 @@ static void add_world(struct command_line *line, const struct launch_inputs *inp
         add_number(line, "--ask", CHILD_FIRST_INPUT_FD + line->files->len);
 }
 
-// With a run, it listens for a debugger that has the simulator's token.
+// If the simulator has a token, it listens for a debugger that has that too.
 static bool spawn(struct simulator *simulator, const char *verb, const struct launch_inputs *inputs,
                   const struct launch_run *run, const struct launch_context *context,
                   GError **error)
@@ -84,7 +89,7 @@ static bool spawn(struct simulator *simulator, const char *verb, const struct la
     g_auto(GStrv) environment = launch_environment(context);
     if (run && run->kind == LAUNCH_RUN_TEST && !run->jump)
         add_number(&line, "--entry", run->entry);
-    if (run) {
+    if (simulator->process.token) {
         g_strv_builder_add_many(words, "--listen", "127.0.0.1:0", NULL);
         environment = g_environ_setenv(environment, TOKEN_VARIABLE, simulator->process.token, true);
     }
@@ -98,7 +103,8 @@ static bool spawn(struct simulator *simulator, const char *verb, const struct la
     };
     simulator->child = child_start(&command, error);
     if (simulator->child && inputs->informant)
-        simulator->line = informant_serve(inputs->informant, simulator->child->socket, NULL);
+        simulator->line =
+            informant_serve(inputs->informant, simulator->child->socket, inputs->hint);
     return simulator->child != NULL;
 }
 
@@ -170,11 +176,12 @@ static const struct json *await_json(struct child *child, const struct launch_co
 }
 
 static const struct json *run_alone(const char *verb, const struct launch_inputs *inputs,
+                                    const struct launch_run *run,
                                     const struct launch_context *context, struct arena *arena,
                                     GError **error)
 {
     struct simulator *simulator = g_new0(struct simulator, 1);
-    const struct json *result = spawn(simulator, verb, inputs, NULL, context, error)
+    const struct json *result = spawn(simulator, verb, inputs, run, context, error)
                                     ? await_json(simulator->child, context, arena, error)
                                     : NULL;
     launch_process_destroy(&simulator->process);
@@ -185,7 +192,7 @@ const struct json *simulator_run(const struct launch_inputs *inputs,
                                  const struct launch_context *context, struct arena *arena,
                                  GError **error)
 {
-    return run_alone("run", inputs, context, arena, error);
+    return run_alone("run", inputs, NULL, context, arena, error);
 }
 
 const struct json *simulator_apply(const struct launch_inputs *inputs,
@@ -194,7 +201,23 @@ const struct json *simulator_apply(const struct launch_inputs *inputs,
 {
     struct launch_inputs world = *inputs;
     world.tx = NULL;
-    return run_alone("apply", &world, context, arena, error);
+    return run_alone("apply", &world, NULL, context, arena, error);
+}
+
+const struct json *simulator_try(const struct launch_run *run, const struct launch_context *context,
+                                 struct arena *arena, GError **error)
+{
+    struct launch_inputs inputs = *run->inputs;
+    g_autoptr(GBytes) tx = plan_transaction_bytes(run);
+    inputs.tx = tx;
+    return run_alone("run", &inputs, run, context, arena, error);
+}
+
+const struct json *simulator_outcome(struct launch_process *process,
+                                     const struct launch_context *context, struct arena *arena,
+                                     GError **error)
+{
+    return await_json(((struct simulator *)process)->child, context, arena, error);
 }
 
 static void read_receipt(const struct json *receipt, struct launch_outcome *outcome)

@@ -74,8 +74,11 @@ struct replay *fork_open(struct node *node, const uint64_t *height,
     return g_steal_pointer(&world);
 }
 
-static void append_transaction(GString *out, const struct tx *tx)
+// The made-up coins of one transaction must not be those of another.
+static void append_transaction(GString *out, struct tx *tx, guint number)
 {
+    for (guint i = 0; i < tx->inputs->len; i++)
+        tx_input(tx, i)->utxo_output_index = number & UINT16_MAX;
     g_autoptr(GBytes) bytes = tx_encode(tx, NULL);
     g_string_append(out, "\"0x");
     text_append_hex(out, tx_bytes_data(bytes), tx_bytes_size(bytes));
@@ -97,7 +100,7 @@ static char *list_transactions(const struct fork_hint *hint, const struct chain_
         copy->script_gas_limit = it->gas;
         // A deployment pays for its bytes twice more: for their hash, and for the room they take.
         used += tx_max_gas(copy, chain) * (copy->kind == TX_CREATE ? 3 : 1);
-        append_transaction(list, copy);
+        append_transaction(list, copy, i + 1);
     }
     g_autoptr(tx) last = tx_copy(hint->tx);
     for (int i = 0; i < SPARE_OUTPUTS && last->outputs->len < chain->max_outputs; i++)
@@ -105,7 +108,7 @@ static char *list_transactions(const struct fork_hint *hint, const struct chain_
     last->script_gas_limit = 0;
     used += tx_max_gas(last, chain);
     last->script_gas_limit = chain->max_gas_per_tx - MIN(used, chain->max_gas_per_tx);
-    append_transaction(list, last);
+    append_transaction(list, last, 0);
     return g_string_free(list, false);
 }
 
@@ -124,6 +127,8 @@ static struct reads *dry_run(struct node *node, const char *transactions, const 
 bool fork_prefetch(struct node *node, struct replay *world, const struct fork_hint *hint,
                    enum fork_history *history, GError **error)
 {
+    if (!hint->tx)
+        return true;
     struct chain_config chain;
     if (!replay_read_chain(world, &chain, error))
         return false;

@@ -14,8 +14,8 @@ struct replay *fork_open(struct node *node, const uint64_t *height,
 // where asking for each slot as the run meets it would take a request each.
 struct fork_hint {
     const struct fork_hint *earlier; // or NULL
-    const struct tx *tx;
-    uint64_t gas; // that its script needs, if it is an earlier one
+    const struct tx *tx;             // NULL in the last one if there is nothing to try
+    uint64_t gas;                    // that its script needs, if it is an earlier one
 };
 
 enum fork_history {

@@ -100,7 +100,7 @@ const struct abi *identify_abi(const struct given_abi *given, size_t given_count
                                struct arena *arena, GError **error)
 {
     for (size_t i = 0; i < given_count; i++) {
-        if (b256_equal(&given[i].id, id))
+        if (b256_equal(&given[i].id, id) && !(given[i].yields && model && model->abi))
             return given[i].abi;
     }
     if (!model || !model->abi)

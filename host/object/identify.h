@@ -10,7 +10,9 @@
 struct given_abi {
     struct b256 id;
     const struct abi *abi;
-    const char *text; // the JSON that it was read from
+    const char *text;           // the JSON that it was read from
+    bool yields;                // to the ABI in the code's own object
+    const struct model *lender; // another build, which is taken to have the same storage; or NULL
 };
 
 // Where to turn for the objects of code that runs. host/find/finder.h makes one.

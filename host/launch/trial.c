@@ -1,0 +1,256 @@
+#include "host/launch/trial.h"
+
+#include "common/bytes.h"
+#include "common/opcode.h"
+#include "common/text.h"
+#include "common/tx/record.h"
+#include "common/vm_memory.h"
+#include "host/find/finder.h"
+#include "host/model/code.h"
+#include "host/node/fork.h"
+
+enum { GTF_SCRIPT_DATA = 0x00a, PROBE_ARGUMENT_SIZE = 1024 };
+
+bool met_code_holds(const struct met_code *met, const char *method)
+{
+    return memmem(tx_bytes_data(met->bytes), tx_bytes_size(met->bytes), method, strlen(method));
+}
+
+bool met_code_is_same_program(const struct met_code *one, const struct met_code *other)
+{
+    uint8_t first[MODEL_HASH_SIZE], second[MODEL_HASH_SIZE];
+    code_hash(tx_bytes_data(one->bytes), tx_bytes_size(one->bytes), first);
+    code_hash(tx_bytes_data(other->bytes), tx_bytes_size(other->bytes), second);
+    return memcmp(first, second, sizeof first) == 0;
+}
+
+struct b256 trial_usual_sender(void)
+{
+    struct chain_config chain;
+    chain_config_init(&chain);
+    g_autoptr(GBytes) script = g_bytes_new(NULL, 0);
+    g_autoptr(tx) test = tx_create_for_test(script, NULL, NULL, 0, &chain);
+    return tx_input(test, 0)->owner;
+}
+
+static struct draft begin_draft(struct stage *stage, GBytes *script, const struct b256 *sender)
+{
+    struct draft draft = {tx_create(TX_SCRIPT), &stage->chain, stage->block.gas_price, *sender};
+    draft.tx->script = g_bytes_ref(script);
+    return draft;
+}
+
+struct draft trial_draft(struct stage *stage, GBytes *script, GBytes *data,
+                         const struct b256 *sender)
+{
+    struct draft draft = begin_draft(stage, script, sender);
+    draft.tx->script_data = data ? g_bytes_ref(data) : NULL;
+    draft_complete(&draft);
+    for (guint i = 0; i < stage->contracts->len; i++)
+        draft_add_contract(&draft, &g_array_index(stage->contracts, struct b256, i));
+    return draft;
+}
+
+// The script's data starts with what CALL points at: the contract, and the addresses of the
+// method's name and of the arguments. The asset and the coins follow, and then those two.
+enum {
+    ASSET_AT = sizeof(struct b256) + 2 * WORD_SIZE,
+    COINS_AT = ASSET_AT + sizeof(struct b256),
+    METHOD_AT = COINS_AT + WORD_SIZE,
+};
+
+static GBytes *write_call_script(void)
+{
+    enum { DATA = REG_FIRST_WRITABLE, ASSET, COINS };
+    static const struct instruction script[] = {
+        {OP_GTF, DATA, REG_ZERO, .imm = GTF_SCRIPT_DATA},
+        {OP_ADDI, ASSET, DATA, .imm = ASSET_AT},
+        {OP_LW, COINS, DATA, .imm = COINS_AT / WORD_SIZE},
+        {OP_CALL, DATA, COINS, ASSET, .d = REG_CGAS},
+        {OP_RET, .a = REG_ONE},
+    };
+    uint8_t bytes[G_N_ELEMENTS(script) * INSTRUCTION_SIZE];
+    for (size_t i = 0; i < G_N_ELEMENTS(script); i++)
+        store_be32(bytes + i * INSTRUCTION_SIZE, instruction_encode(script[i]));
+    return g_bytes_new(bytes, sizeof bytes);
+}
+
+static uint64_t address_of_data(const struct draft *draft)
+{
+    struct tx_layout layout = {0};
+    g_bytes_unref(tx_encode(draft->tx, &layout));
+    uint64_t offset = layout.script_data;
+    tx_layout_clear(&layout);
+    return FREE_BALANCES_ADDRESS + FREE_BALANCE_SIZE * draft->chain->max_inputs + WORD_SIZE +
+           offset;
+}
+
+struct draft trial_draft_call(struct stage *stage, const struct b256 *sender,
+                              const struct b256 *contract, const char *method, GBytes *arguments,
+                              uint64_t coins, const struct b256 *asset)
+{
+    g_autoptr(GBytes) script = write_call_script();
+    struct draft draft = begin_draft(stage, script, sender);
+    uint64_t method_address = address_of_data(&draft) + METHOD_AT;
+    g_autoptr(GBytes) name = g_bytes_new_static(method, strlen(method));
+    GByteArray *data = g_byte_array_new();
+    g_byte_array_append(data, contract->bytes, sizeof *contract);
+    encode_word(data, method_address);
+    encode_word(data, method_address + WORD_SIZE + pad_to_word(strlen(method)));
+    g_byte_array_append(data, asset->bytes, sizeof *asset);
+    encode_word(data, coins);
+    encode_word(data, strlen(method));
+    encode_padded(data, name);
+    g_byte_array_append(data, tx_bytes_data(arguments), (guint)tx_bytes_size(arguments));
+    draft.tx->script_data = g_byte_array_free_to_bytes(data);
+
+    draft_complete(&draft);
+    draft_add_contract(&draft, contract);
+    if (coins > 0)
+        draft_add_coins(&draft, asset, coins);
+    return draft;
+}
+
+const struct abi *trial_abi_of(struct planner *planner, const struct model *model)
+{
+    void *abi = NULL;
+    if (model && !g_hash_table_lookup_extended(planner->model_abis, model, NULL, &abi)) {
+        abi = (void *)identify_abi(NULL, 0, NULL, model, planner->arena, NULL);
+        g_hash_table_insert(planner->model_abis, (void *)model, abi);
+    }
+    return abi;
+}
+
+static void know_code(struct planner *planner, GBytes *code, const struct model *model)
+{
+    g_hash_table_replace(planner->code_models, planner_keep(planner, g_bytes_ref(code)),
+                         (void *)model);
+}
+
+// Sets the model, and the plan's own copy of the bytes.
+static void identify(struct planner *planner, GBytes *bytes, struct met_code *met)
+{
+    void *kept = NULL, *known = NULL;
+    if (g_hash_table_lookup_extended(planner->code_models, bytes, &kept, &known)) {
+        met->bytes = kept;
+        met->model = known;
+        return;
+    }
+    g_autofree char *note = NULL;
+    guint count = planner->models->len;
+    met->bytes = bytes;
+    met->model = identify_model(planner->models, finder_source(planner->plan.finder), bytes,
+                                FUELDBG_CODE_CONTRACT, &note);
+    if (planner->models->len > count)
+        model_ref(met->model);
+    if (note)
+        launch_report(planner->context, LAUNCH_NOTE, "%s", note);
+    know_code(planner, bytes, met->model);
+}
+
+void trial_replace_code(struct stage *stage, struct met_code *met, GBytes *code)
+{
+    know_code(stage->planner, code, met->model);
+    met->bytes = code;
+    chain_state_set_code(stage->state, &met->holder, code);
+}
+
+// Behind a proxy, the user may have given an ABI for either id.
+static const struct abi *find_abi(struct planner *planner, const struct met_code *met)
+{
+    const struct given_abi *given = (const struct given_abi *)planner->abis->data;
+    size_t count = planner->abis->len;
+    return trial_abi_of(planner, met->model)
+               ?: identify_abi(given, count, &met->holder, NULL, NULL, NULL)
+                      ?: identify_abi(given, count, &met->contract, NULL, NULL, NULL);
+}
+
+static GArray *read_met(struct planner *planner, const struct json *outcome, GError **error)
+{
+    GArray *all = arena_array(planner->arena, sizeof(struct met_code));
+    JSON_FOR_EACH (entry, json_get(outcome, "code")) {
+        struct met_code met;
+        g_autoptr(GBytes) bytes = record_read_bytes(entry, "bytes", error);
+        if (!bytes || !record_read_b256(entry, "contract_id", &met.contract, error) ||
+            !record_read_b256(entry, "holder", &met.holder, error))
+            return NULL;
+        identify(planner, bytes, &met);
+        met.abi = find_abi(planner, &met);
+        g_array_append_val(all, met);
+    }
+    return all;
+}
+
+static const struct json *try_inputs(const struct planner *planner, struct launch_inputs inputs,
+                                     bool lists_code, struct arena *arena, GError **error)
+{
+    inputs.lists_code = lists_code;
+    inputs.predicates = LAUNCH_PREDICATES_SKIP;
+    return simulator_run(&inputs, planner->context, arena, error);
+}
+
+GArray *trial_meet(struct planner *planner, const struct launch_inputs *inputs, GError **error)
+{
+    g_autoptr(arena) scratch = arena_create();
+    const struct json *outcome = try_inputs(planner, *inputs, true, scratch, error);
+    return outcome ? read_met(planner, outcome, error) : NULL;
+}
+
+const struct fork_hint *trial_hint(const struct stage *stage, const struct tx *tx)
+{
+    struct arena *arena = stage->planner->arena;
+    if (!stage->inputs.informant)
+        return NULL;
+    struct fork_hint hint = {.earlier = stage->past};
+    hint.tx = tx ? arena_adopt(arena, tx_copy(tx), (GDestroyNotify)tx_destroy) : NULL;
+    return arena_copy(arena, &hint, sizeof hint);
+}
+
+struct launch_inputs *trial_complete(struct stage *stage, const struct draft *draft,
+                                     GArray **met_ret, GError **error)
+{
+    struct planner *planner = stage->planner;
+    struct launch_inputs *inputs = stage_inputs(stage, draft->tx, planner->arena);
+    for (int amendments = 0;; amendments++) {
+        inputs->hint = trial_hint(stage, draft->tx);
+        g_autoptr(arena) scratch = arena_create();
+        const struct json *outcome = try_inputs(planner, *inputs, met_ret, scratch, error);
+        if (!outcome)
+            return NULL;
+        if (amendments == DRAFT_MAX_AMENDMENTS || !draft_amend(draft, outcome))
+            return !met_ret || (*met_ret = read_met(planner, outcome, error)) ? inputs : NULL;
+        stage_replace_transaction(inputs, draft->tx, planner->arena);
+    }
+}
+
+// A method that no contract has goes to a proxy's fallback, and does nothing behind it.
+GArray *trial_probe(struct stage *stage, const struct b256 *contract, const char *method,
+                    GError **error)
+{
+    g_autoptr(GBytes) zeros = g_bytes_new_take(g_malloc0(PROBE_ARGUMENT_SIZE), PROBE_ARGUMENT_SIZE);
+    struct b256 sender = trial_usual_sender();
+    struct draft draft = trial_draft_call(stage, &sender, contract, method ?: "?", zeros, 0,
+                                          &stage->chain.base_asset_id);
+    g_autoptr(tx) probe = draft.tx;
+    g_autoptr(arena) scratch = arena_create();
+    struct launch_inputs *inputs = stage_inputs(stage, probe, scratch);
+    inputs->any_contract = true;
+    inputs->hint = trial_hint(stage, probe);
+    GArray *met = trial_meet(stage->planner, inputs, error);
+    for (guint i = met ? met->len : 0; i-- > 0;) {
+        if (!b256_equal(&g_array_index(met, struct met_code, i).contract, contract))
+            g_array_remove_index(met, i);
+    }
+    if (!met || met->len > 0)
+        return met;
+    g_autofree char *id = text_hex(contract, sizeof *contract);
+    g_autoptr(GBytes) code = NULL;
+    if (!stage_read(stage, &(struct state_key){STATE_CODE, .id = *contract}, &code, error)) {
+        g_prefix_error(error, "the code of 0x%s is not known: ", id);
+        return NULL;
+    }
+    return error_null(error, "there is no contract 0x%s %s", id,
+                      stage->inputs.informant
+                          ? "on that chain"
+                          : "here: give its chain with --node URL, or with --state FILE");
+}
