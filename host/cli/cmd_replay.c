@@ -63,7 +63,7 @@ static bool on_record(const struct cli_args *args, const struct launch_plan *pla
         return false;
     if (plan->replay)
         (cli_flag(args, "json") ? print_summary_json : print_summary)(record->run, plan->replay);
-    return true;
+    return result_write_page(args, plan, record, error);
 }
 
 static bool wants_debugger(const struct cli_args *args)
@@ -84,6 +84,7 @@ static int run(const struct cli_args *args, GError **error)
     if (cli_value(args, "save") && !plan->replay)
         return error_usage(error, "--save needs a transaction that a node has run: give --node");
     struct debug_request request = {.start = wants_debugger(args) ? DEBUG_AS_ASKED : DEBUG_NEVER,
+                                    .never_prompts = cli_value(args, "html"),
                                     .prints_trace = true,
                                     .on_record = on_record};
     g_auto(debug_result) result = {0};
@@ -119,6 +120,6 @@ const struct cli_command cmd_replay = {
     .options = {launch_node_options, options, launch_chain_options, result_options, debug_options},
     .min_operands = 1,
     .max_operands = 1,
-    .outputs = {{.option = "save"}},
+    .outputs = {{.option = "save"}, {.option = "html"}},
     .run = run,
 };

@@ -14,8 +14,10 @@ static int run(const struct cli_args *args, GError **error)
     if (!plan)
         return 1;
     g_auto(debug_result) result = {0};
-    bool succeeded = debug_launch(args, plan, plan->runs,
-                                  &(struct debug_request){.start = DEBUG_AS_ASKED}, &result, error);
+    struct debug_request request = {.start = DEBUG_AS_ASKED,
+                                    .never_prompts = cli_value(args, "html"),
+                                    .on_record = result_write_page};
+    bool succeeded = debug_launch(args, plan, plan->runs, &request, &result, error);
     if (succeeded && result.detached)
         printf("The program %s (%" PRIu64 " gas).\n",
                result.end_alone.reverted ? "failed" : "succeeded", result.end_alone.gas_used);
@@ -36,5 +38,6 @@ const struct cli_command cmd_run = {
     .options = {launch_build_options, launch_chain_options, launch_node_options, result_options,
                 debug_options},
     .max_operands = CLI_ANY_NUMBER,
+    .outputs = {{.option = "html"}},
     .run = run,
 };

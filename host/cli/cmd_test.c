@@ -6,13 +6,15 @@
 #include "host/cli/debug.h"
 #include "host/cli/launch_options.h"
 #include "host/cli/results.h"
+#include "host/report/run_page.h"
 #include "host/run/junit.h"
 #include "host/run/suite.h"
 
 struct testing {
     const struct cli_args *args;
     struct suite *suite;
-    struct junit *junit; // or NULL
+    struct junit *junit;   // or NULL
+    struct run_page *page; // or NULL
     bool command_failed;
     bool user_quit;
 };
@@ -28,7 +30,7 @@ static bool run_current(struct testing *testing, GError **error)
     struct debug_request request = {.start = is_named ? DEBUG_AS_ASKED : DEBUG_AT_FAILURE,
                                     .name = name,
                                     .heading = is_named ? NULL : heading,
-                                    .never_prompts = testing->user_quit,
+                                    .never_prompts = testing->user_quit || testing->page,
                                     .needs_record = testing->junit,
                                     .record = suite_take_record(suite)};
     g_auto(debug_result) result = {0};
@@ -39,6 +41,8 @@ static bool run_current(struct testing *testing, GError **error)
     testing->user_quit |= result.quit;
     if (testing->junit)
         junit_add(testing->junit, result.record);
+    if (testing->page)
+        run_page_add(testing->page, suite_current_plan(suite), result.record, name);
     g_autofree char *verdict = verdict_text(suite_current(suite), name, &result.verdict);
     if (!cli_flag(args, "json"))
         printf("%s\n%s", verdict, result.used_heading ? "\n" : "");
@@ -89,6 +93,9 @@ static int conclude(const struct testing *testing, GError **error)
     fflush(stdout);
     if (testing->junit && !junit_write(testing->junit, cli_value(testing->args, "junit"), error))
         return 1;
+    if (testing->page &&
+        !run_page_write(testing->page, NULL, cli_value(testing->args, "html"), error))
+        return 1;
     return suite_exit_status(testing->suite) ?: testing->command_failed;
 }
 
@@ -101,7 +108,8 @@ static int run(const struct cli_args *args, GError **error)
         return 1;
     g_autoptr(suite) suite = suite_create(&launch_terminal_context);
     g_autoptr(junit) junit = cli_value(args, "junit") ? junit_create() : NULL;
-    struct testing testing = {.args = args, .suite = suite, .junit = junit};
+    g_autoptr(run_page) page = cli_value(args, "html") ? run_page_create() : NULL;
+    struct testing testing = {.args = args, .suite = suite, .junit = junit, .page = page};
     if (!cli_value(args, "name"))
         suite_run_ahead(suite, result_details(args));
     suite_add(suite, plan);
@@ -130,6 +138,6 @@ const struct cli_command cmd_test = {
     .options = {launch_build_options, launch_test_options, launch_chain_options, result_options,
                 options, debug_options},
     .max_operands = 1,
-    .outputs = {{.option = "junit"}},
+    .outputs = {{.option = "junit"}, {.option = "html"}},
     .run = run,
 };

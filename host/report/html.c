@@ -28,6 +28,8 @@ static void put_page(struct json_writer *json, const struct html_page *page)
         page_put_profile(json, page);
     if (page->coverage)
         page_put_coverage(json, page->coverage);
+    if (page->runs)
+        json_put_json(json, "runs", page->runs);
     page_put_files(json, page);
     page_put_programs(json, page->report);
     json_end_object(json);
@@ -35,7 +37,7 @@ static void put_page(struct json_writer *json, const struct html_page *page)
 
 bool html_write(const struct html_page *page, const char *path, GError **error)
 {
-    if (page->report->files->len == 0)
+    if (page->report->files->len == 0 && !page->runs)
         return error_fail(error, "cannot write %s: none of the code has a debug object", path);
     g_autoptr(GString) data = g_string_new(NULL);
     g_autoptr(json_writer) json = json_writer_create(data);

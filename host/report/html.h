@@ -11,6 +11,7 @@ struct html_page {
     bool library_depth;              // where the page's switch starts
     bool with_profile;               // a flame graph, and heat on lines and instructions
     const struct coverage *coverage; // or NULL
+    const char *runs;                // a JSON array from run_page.c, or NULL
     struct {
         const char *name;
         uint32_t file, line;

@@ -117,4 +117,5 @@ def open_page(browser, tmp_path):
 
     yield write_and_open
     # Firefox's driver gives no log.
-    assert GECKODRIVER or browser.get_log("browser") == []
+    log = [] if GECKODRIVER else browser.get_log("browser")
+    assert not log, log

@@ -17,6 +17,12 @@ function numberNamesakes(items, key) {
 numberNamesakes(data.files, "title");
 numberNamesakes(data.programs, "name");
 
+// Several of the user's packages have a main.sw.
+const ownNames = data.files.filter(({ library }) => !library).map(({ name }) => name);
+for (const file of data.files)
+  if (!file.library && ownNames.indexOf(file.name) !== ownNames.lastIndexOf(file.name))
+    file.name = file.title.replace(/(^|\/)src\//, "$1");
+
 export const placeName = ({ file, line }) => `${data.files[file].name}:${line}`;
 
 // Positions count bytes of UTF-8, and JavaScript counts units of UTF-16.

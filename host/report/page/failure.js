@@ -4,6 +4,7 @@ import { placeLink } from "./call-tree.js";
 import { linesOf } from "./data.js";
 import { element } from "./dom.js";
 import { fold, inPortions } from "./folds.js";
+import { hex } from "./format.js";
 import { holdsMatch, withMatches } from "./matches.js";
 import { atFrame } from "./places.js";
 import { coloured } from "./syntax.js";
@@ -34,7 +35,7 @@ function frameNode(frame, number) {
   const summary = [
     element("span", "faint", `#${number}`),
     withMatches(element("b", "", frame.function)),
-    frame.place ? placeLink(frame.place, () => atFrame(frame)) : frame.address,
+    frame.place ? placeLink(frame.place, () => atFrame(frame)) : `at ${hex(frame.offset)}`,
     element("span", "faint", frame.code),
   ];
   const details = () => [
@@ -53,7 +54,7 @@ export function failureSection({ reason, detail, frames }, isExpected) {
   return section(
     isExpected ? "The failure that the test expects" : "Failure",
     withMatches(element("p", `reason ${isExpected ? "" : "bad"}`, reason)),
-    withMatches(element("pre", "", detail ?? "")),
+    withMatches(element("pre", "", detail)),
     element(
       "div",
       "frames",

@@ -19,8 +19,10 @@ export class VirtualList {
     Object.assign(this, { pane, makeRow, length: 0, drawn: new Map() });
     this.headings = pane.appendChild(element("div", "headings"));
     this.content = pane.appendChild(element("div", "rows"));
-    pane.addEventListener("scroll", () => this.draw());
-    new ResizeObserver(() => this.draw()).observe(pane);
+    // Being hidden is a change of size too.
+    const drawIfShown = () => pane.clientHeight && this.draw();
+    pane.addEventListener("scroll", drawIfShown);
+    new ResizeObserver(drawIfShown).observe(pane);
   }
 
   get first() {

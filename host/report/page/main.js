@@ -76,7 +76,7 @@ function draw(before) {
   if (focused === document.body || !focused.offsetParent) focusTab();
 }
 
-document.body.dataset.kind = ["profile", "coverage"].find((kind) => data[kind]) ?? "code";
+document.body.dataset.kind = ["profile", "coverage", "runs"].find((kind) => data[kind]) ?? "code";
 startHeader(openTab);
 startKeys(openTab);
 onChange(draw);

@@ -72,7 +72,8 @@ export function profileSummary() {
   const note =
     "Self is the gas of a function's or line's own instructions, and total adds all that it " +
     "calls. Library code counts for your line that called it, unless Library depth is on. " +
-    "<NAME entry> is the decoding of arguments and the choice of the method.";
+    "<NAME entry> is the decoding of arguments and the choice of the method. " +
+    "The stronger a figure's colour, the larger its share of all gas.";
   return [
     ...(methods.length ? [section("Costliest contract methods", methodTable(methods))] : []),
     element(

@@ -1,5 +1,6 @@
 // The tests or transactions of a page that has several, the failed ones first.
 
+import { callTitle } from "./call-tree.js";
 import { data } from "./data.js";
 import { element } from "./dom.js";
 import { figure } from "./format.js";
@@ -16,12 +17,15 @@ function verdictOf({ isTest, passed }) {
   return isTest ? "passed" : "succeeded";
 }
 
+export const outcomeOf = ({ passed, outcome }) =>
+  passed ? outcome.replace(/^failed:/, "failed as it should:") : outcome;
+
 export const verdictBadge = (run) =>
   element("span", `badge ${run.passed ? "good" : "bad"}`, verdictOf(run));
 
-function methodsOf({ calls = [] }) {
-  const called = calls.flatMap(({ events }) => events.filter(({ call }) => call));
-  return [...new Set(called.map(({ call }) => call.title))].join(", ");
+function methodsOf({ lines }) {
+  const called = lines.filter(({ depth, kind }) => depth === 1 && kind === "call");
+  return [...new Set(called.map(callTitle))].join(", ");
 }
 
 function runTable(numbers, firstCount) {
@@ -46,10 +50,7 @@ function runTable(numbers, firstCount) {
       open,
     ),
     textColumn("Calls", of(methodsOf)),
-    textColumn(
-      "How it ended",
-      of(({ outcome }) => outcome),
-    ),
+    textColumn("How it ended", of(outcomeOf)),
   ];
   return table(columns, numbers, firstCount);
 }

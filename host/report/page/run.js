@@ -1,12 +1,12 @@
 // One test or transaction: its failure, its calls, and what it changed.
 
-import { callTree } from "./call-tree.js";
+import { abridged, callTree } from "./call-tree.js";
 import { data } from "./data.js";
 import { button, element } from "./dom.js";
 import { failureSection } from "./failure.js";
 import { figure } from "./format.js";
 import { withMatches } from "./matches.js";
-import { verdictBadge } from "./run-list.js";
+import { outcomeOf, verdictBadge } from "./run-list.js";
 import { section, table, textColumn } from "./table.js";
 import { go, view } from "./view.js";
 
@@ -22,7 +22,7 @@ function runHeading(run) {
     "run-heading",
     verdictBadge(run),
     withMatches(element("h2", "", run.name)),
-    withMatches(element("span", "faint fills", `${figure(run.gas)} gas; ${run.outcome}`)),
+    withMatches(element("span", "faint fills", `${figure(run.gas)} gas; ${outcomeOf(run)}`)),
   );
   if (data.runs.length > 1)
     heading.append(
@@ -33,21 +33,40 @@ function runHeading(run) {
   return heading;
 }
 
-// A change is a list of texts, one under each title.
+function replayNotes({ block, wasSent, difference, remarks }) {
+  const where = wasSent ? `In block ${block}.` : `Not sent; as it would run in block ${block}.`;
+  const warning = `The receipts differ from the node's, so this may not be what happened there: ${difference}`;
+  const check = difference
+    ? element("p", "reason bad", warning)
+    : " Its receipts match the node's.";
+  return [element("div", "card", where, check, element("pre", "notes", remarks))];
+}
+
+function noChangesText({ isUndone, isCut }) {
+  if (isUndone) return "None: a run that fails is undone.";
+  return isCut ? "Not known, as the tree of calls met a limit." : "None.";
+}
+
+// A change is a list of texts and ids, one under each title.
 function changeSection(run, title, changes, titles) {
   const columns = titles.map((heading, index) => {
-    return { ...textColumn(heading, (change) => change[index]), kind: "value" };
+    const part = ({ [index]: own = "not known" }) =>
+      typeof own === "string" ? { text: own } : own;
+    const show = (change) => abridged(part(change));
+    return { ...textColumn(heading, (change) => part(change).text, show), kind: "value" };
   });
-  const list = changes.length ? table(columns, changes, FIRST_CHANGES) : run.unchanged;
-  return section(title, list);
+  return section(
+    title,
+    changes.length ? table(columns, changes, FIRST_CHANGES) : noChangesText(run),
+  );
 }
 
 export function runReport() {
   const run = data.runs[view.run];
-  const notes = run.notes.map((note) => withMatches(element("p", "", note)));
   return [
     runHeading(run),
-    ...notes,
+    ...(run.replay ? replayNotes(run.replay) : []),
+    run.remark ? withMatches(element("p", "card reason bad", run.remark)) : "",
     ...run.failures.map((failure) => failureSection(failure, run.passed)),
     section("Calls", callTree(run)),
     changeSection(run, "Changes to storage", run.storage, ["Contract", "Field", "Before", "After"]),
@@ -58,5 +77,11 @@ export function runReport() {
       "Before",
       "After",
     ]),
+    run.notes.length
+      ? section(
+          "Notes and __dbg output",
+          withMatches(element("pre", "notes", run.notes.join("\n"))),
+        )
+      : "",
   ];
 }

@@ -25,8 +25,8 @@ function findFunctions(has) {
 // As in `money.sw:8` or `src/money.sw`.
 function findPlaces() {
   const [, name, line = 1] = /^(.+\.sw)(?::(\d+))?(?::\d+)?$/.exec(view.query.trim()) ?? [];
-  return data.files.flatMap(({ title }, file) => {
-    const isNamed = name && `/${title}`.endsWith(`/${name}`);
+  return data.files.flatMap((source, file) => {
+    const isNamed = name && (source.name === name || `/${source.title}`.endsWith(`/${name}`));
     const place = { file, line: Number(line) };
     return isNamed && linesOf(file)[line - 1] ? [() => atLine(place)] : [];
   });

@@ -50,6 +50,7 @@ export function table(columns, allRows, firstCount = Infinity) {
     if (!more.hidden)
       more.textContent = `Show ${figure(Math.min(MORE_ROWS, rows.length - count))} more`;
   }
+  const nameCount = columns.filter(({ kind }) => kind === "name").length;
   const headings = columns.map((column) => {
     const heading = withHint(column.hint ?? "", element("th", column.kind));
     const sort = () => {
@@ -58,6 +59,7 @@ export function table(columns, allRows, firstCount = Infinity) {
       rows = isAgain ? rows.toReversed() : sortedBy(column, allRows);
       drawRows();
     };
+    if (column.kind === "name") heading.style.width = `${(100 - columns.length) / nameCount}%`;
     heading.append(column.order ? button("", sort, column.title) : column.title);
     return heading;
   });

@@ -4,6 +4,7 @@
 
 #include "common/json_writer.h"
 #include "host/report/html.h"
+#include "host/run/record.h"
 
 // The script knows MODEL_NONE as -1.
 static inline void page_put_index(struct json_writer *json, const char *key, uint32_t index)
@@ -14,6 +15,10 @@ static inline void page_put_index(struct json_writer *json, const char *key, uin
 // The place of the model's program among the page's, which are those with instructions. MODEL_NONE
 // for NULL.
 uint32_t page_program_index(const struct report *report, const struct model *model);
+
+// Writes one object, and adds the programs that it names to the report. `replay` may be NULL.
+void page_put_run(struct json_writer *json, struct report *report, const struct replay *replay,
+                  const struct run_record *record, const char *name);
 
 // Each writes members of the object that is open.
 void page_put_files(struct json_writer *json, const struct html_page *page);
