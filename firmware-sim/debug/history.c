@@ -8,6 +8,7 @@ enum {
     FIRST_RUN_GAP_PER_BYTE = 32,
     REPLAY_GAP = 1 << 16,
     REPLAY_BYTES_PER_INSTRUCTION = 2,
+    COPIED_BYTES_PER_INSTRUCTION = 16,
 };
 
 struct edit {
@@ -180,12 +181,36 @@ void history_rewind(struct history *history, uint64_t count)
     repeat_edits(history);
 }
 
-void history_replay(struct history *history, uint64_t count)
+uint64_t history_checkpoint_cost(const struct history *history)
 {
-    while (vm_steps(history->vm) < count && !vm_has_ended(history->vm)) {
-        vm_run(history->vm, MIN(count, history_next_duty(history, true)), 0);
+    return checkpoint_at(history, history->latest)->size / COPIED_BYTES_PER_INSTRUCTION;
+}
+
+void history_skip_ahead(struct history *history, uint64_t count)
+{
+    guint index = history->latest;
+    while (index + 1 < history->checkpoints->len &&
+           checkpoint_at(history, index + 1)->count <= count)
+        index++;
+    if (checkpoint_at(history, index)->count <=
+        vm_steps(history->vm) + history_checkpoint_cost(history))
+        return;
+    history->latest = index;
+    history_rewind(history, count);
+}
+
+uint64_t history_replay(struct history *history, uint64_t count, uint64_t patience)
+{
+    uint64_t met = 0;
+    while (vm_steps(history->vm) < count && !vm_has_ended(history->vm) && met < patience) {
+        unsigned events =
+            vm_run(history->vm, MIN(count, history_next_duty(history, true)), VM_EVENT_FAILURE);
         history_keep(history, true);
+        if (events & VM_EVENT_FAILURE)
+            break;
+        met += !(events & VM_EVENT_LIMIT);
     }
+    return met;
 }
 
 enum fueldbg_status history_write(struct history *history, const struct fueldbg_access *access,
@@ -196,7 +221,7 @@ enum fueldbg_status history_write(struct history *history, const struct fueldbg_
     if (vm_failure(history->vm)) {
         uint64_t now = vm_steps(history->vm);
         history_rewind(history, now);
-        history_replay(history, now);
+        history_replay(history, now, UINT64_MAX);
     }
     struct edit edit = {.count = vm_steps(history->vm),
                         .space = access->space,

@@ -24,8 +24,15 @@ bool history_keep(struct history *history, bool replay);
 // Restores the latest checkpoint that is not after `count`.
 void history_rewind(struct history *history, uint64_t count);
 
-// Runs towards `count`, a moment that has been passed before, and heeds no event on the way.
-void history_replay(struct history *history, uint64_t count);
+// The same if that checkpoint lies far enough ahead to be worth it.
+void history_skip_ahead(struct history *history, uint64_t count);
+
+// Runs towards `count`, and heeds no event on the way but a failure or the end. Traps and watches
+// only slow it down: it gives up after `patience` of those, and returns how many it met.
+uint64_t history_replay(struct history *history, uint64_t count, uint64_t patience);
+
+// About as many instructions take as long as making or restoring a checkpoint now.
+uint64_t history_checkpoint_cost(const struct history *history);
 
 // Takes a checkpoint now.
 void history_mark(struct history *history);

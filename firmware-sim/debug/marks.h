@@ -7,7 +7,9 @@
 struct marks {
     struct spaces *spaces;
     const struct fueldbg_agent *agent;
-    GArray *placed;
+    // The host changes its latest traps all the time, and the others seldom. So the marks that
+    // outlived a change are left alone for as long as they stay the first.
+    GArray *settled, *recent;
     size_t code_count; // that the VM had when they were placed
     bool everywhere;   // a trap is on every instruction: run them one at a time
     bool await_code;   // a trap may be for code that the VM does not have yet
@@ -15,6 +17,8 @@ struct marks {
 
 void marks_init(struct marks *marks, struct spaces *spaces, const struct fueldbg_agent *agent);
 void marks_deinit(struct marks *marks);
+
+size_t marks_count(const struct marks *marks);
 
 void marks_remove(struct marks *marks);
 

@@ -7,7 +7,10 @@
 enum {
     SLICE = 1 << 19,    // instructions in one advance
     DECISION_COST = 32, // about as long as this many instructions
-    FIRST_REACH = 1 << 14,
+    // How far a search first looks back: this far with few traps, and less with more.
+    LONGEST_FIRST_REACH = 1 << 14,
+    SHORTEST_FIRST_REACH = 1 << 6,
+    MARKS_PER_HALVING = 32,
     REACH_GROWTH = 8,
     OTHER_THAN_LOGS = 1 << FUELDBG_ON_CALL | 1 << FUELDBG_ON_RETURN | 1 << FUELDBG_ON_OTHER_RECEIPT,
 };
@@ -19,13 +22,15 @@ struct target {
     struct spaces spaces;
     struct marks marks;
     struct watches watches;
-    uint32_t trap_version;
-    uint32_t trapped; // a bit for each trigger that has a trap
-    uint32_t wanted;  // the same, with those that the host wants reports of
+    uint32_t trap_version; // as armed
+    uint32_t trapped;      // a bit for each trigger that has a trap
+    uint32_t wanted;       // the same, with those that the host wants reports of
     bool profiling;
-    bool is_unmarked;
-    uint64_t reach;       // how far before its goal the next rewind should end
-    uint64_t catch_up_to; // where the present rewind ends, if the VM is not there yet; else 0
+    bool is_unarmed;     // marks and watches were taken away, as they were only in the way
+    uint64_t idle_stops; // at those, since they were last of use
+    uint64_t reach;      // how far before its goal the next rewind should end
+    // While the VM catches up after a rewind: the goal, and the next moment to make a checkpoint.
+    uint64_t goal, rung;
 };
 
 static uint32_t on_read(void *context, const struct fueldbg_access *access,
@@ -98,9 +103,16 @@ struct fueldbg_agent *target_agent(const struct target *target)
     return target->agent;
 }
 
+static void set_profiling(struct target *target, bool on)
+{
+    if (on != target->profiling)
+        vm_set_profiling(target->vm, on);
+    target->profiling = on;
+}
+
 static void prepare(struct target *target, const struct fueldbg_order *order)
 {
-    if (order->trap_version != target->trap_version) {
+    if (order->trap_version != target->trap_version || target->is_unarmed) {
         target->trap_version = order->trap_version;
         marks_place(&target->marks);
         watches_arm(&target->watches);
@@ -108,15 +120,13 @@ static void prepare(struct target *target, const struct fueldbg_order *order)
         for (uint32_t trigger = 0; trigger < FUELDBG_TRIGGER_COUNT; trigger++)
             target->trapped |= (uint32_t) !!fueldbg_agent_next_trap(target->agent, trigger, NULL)
                                << trigger;
-    } else if (target->is_unmarked || (target->marks.await_code &&
-                                       target->marks.code_count != vm_code_count(target->vm))) {
+    } else if (target->marks.await_code && target->marks.code_count != vm_code_count(target->vm)) {
         marks_place(&target->marks);
     }
-    target->is_unmarked = false;
+    target->is_unarmed = false;
+    target->idle_stops = 0;
     target->wanted = target->trapped | order->reports;
-    if (order->profile != target->profiling)
-        vm_set_profiling(target->vm, order->profile);
-    target->profiling = order->profile;
+    set_profiling(target, order->profile);
 }
 
 // The VM leaves its loop only for what somebody wants to know.
@@ -197,6 +207,36 @@ static void run(struct target *target, const struct fueldbg_order *order, uint64
         watches_refresh(&target->watches);
 }
 
+// Runs towards a moment, for one slice at most, and heeds no trap. To take the marks away and put
+// them back costs about as much as one stop for each, so that is done only after so many.
+static void replay(struct target *target, uint64_t count)
+{
+    set_profiling(target, false);
+    history_skip_ahead(target->history, count);
+    uint64_t patience =
+        target->is_unarmed ? UINT64_MAX : marks_count(&target->marks) + MARKS_PER_HALVING;
+    target->idle_stops += history_replay(target->history, MIN(count, vm_steps(target->vm) + SLICE),
+                                         patience - target->idle_stops);
+    if (target->idle_stops >= patience) {
+        marks_remove(&target->marks);
+        watches_arm(&target->watches); // in a seek, none
+        target->is_unarmed = true;
+    }
+    watches_refresh(&target->watches);
+}
+
+// The next checkpoint on the way to the goal, or 0 if that is near enough. They lie closer and
+// closer together, so that the searches that follow find one nearby too.
+static uint64_t next_rung(const struct target *target)
+{
+    uint64_t left = target->goal - MIN(target->goal, vm_steps(target->vm)), before = target->reach;
+    if (left <= REACH_GROWTH * before)
+        return 0;
+    while (left > REACH_GROWTH * REACH_GROWTH * before)
+        before *= REACH_GROWTH;
+    return target->goal - before;
+}
+
 // The agent searches all that lies between the restored moment and its goal, which is slow where
 // traps are dense. What it seeks is usually near. So if the checkpoint is far, the VM first catches
 // up without traps; and each further rewind of one search reaches further back.
@@ -204,24 +244,23 @@ static void rewind_to(struct target *target, uint64_t count)
 {
     history_rewind(target->history, count);
     watches_refresh(&target->watches);
-    target->reach = target->reach ? MIN(target->reach * REACH_GROWTH, UINT32_MAX) : FIRST_REACH;
-    if (count - vm_steps(target->vm) > REACH_GROWTH * target->reach) {
-        target->catch_up_to = count - target->reach;
-        target->is_unmarked = true;
-        marks_remove(&target->marks);
-    }
+    uint64_t first_reach =
+        LONGEST_FIRST_REACH / (1 + marks_count(&target->marks) / MARKS_PER_HALVING);
+    uint64_t shortest =
+        MAX(SHORTEST_FIRST_REACH, history_checkpoint_cost(target->history) / DECISION_COST);
+    target->reach =
+        target->reach ? MIN(target->reach * REACH_GROWTH, UINT32_MAX) : MAX(first_reach, shortest);
+    target->goal = count;
+    target->rung = next_rung(target);
 }
 
-// Says whether the VM has arrived.
-static bool catch_up(struct target *target)
+static void catch_up(struct target *target)
 {
-    history_replay(target->history, MIN(target->catch_up_to, vm_steps(target->vm) + SLICE));
-    if (vm_steps(target->vm) < target->catch_up_to)
-        return false;
-    target->catch_up_to = 0;
+    replay(target, target->rung);
+    if (vm_steps(target->vm) < target->rung)
+        return;
     history_mark(target->history);
-    watches_refresh(&target->watches);
-    return true;
+    target->rung = next_rung(target);
 }
 
 void target_prepare(struct target *target)
@@ -237,8 +276,13 @@ enum target_state target_advance(struct target *target)
 {
     uint64_t questions = vm_questions(target->vm); // one can take longer than a whole slice
     for (uint64_t spent = 0;; spent += DECISION_COST) {
-        if (target->catch_up_to && !catch_up(target))
-            return TARGET_RUNNING;
+        while (target->rung) {
+            uint64_t before = vm_steps(target->vm);
+            if (spent >= SLICE)
+                return TARGET_RUNNING;
+            catch_up(target);
+            spent += vm_steps(target->vm) - before;
+        }
         struct fueldbg_moment moment;
         struct fueldbg_order order;
         spaces_describe_moment(&target->spaces, &moment);
@@ -255,8 +299,12 @@ enum target_state target_advance(struct target *target)
             return TARGET_DONE;
         if (spent >= SLICE || vm_questions(target->vm) != questions)
             return TARGET_RUNNING;
-        prepare(target, &order);
-        run(target, &order, SLICE - spent);
+        if (order.trap_version % 2 == 1) {
+            replay(target, order.count);
+        } else {
+            prepare(target, &order);
+            run(target, &order, SLICE - spent);
+        }
         spent += vm_steps(target->vm) - moment.count;
     }
 }

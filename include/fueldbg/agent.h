@@ -113,11 +113,13 @@ struct fueldbg_order {
     // For a run, the count at which to decide again at the latest. For a rewind, the count to go
     // back to at least: any earlier state will do, and a later one says that history ends there.
     uint64_t count;
-    uint32_t action;       // enum fueldbg_action
-    uint32_t trap_version; // changes when fueldbg_agent_next_trap would tell something else
-    uint32_t reports;      // a bit for each trigger that the host wants to hear of, trap or no trap
-    bool profile;          // count this run in the profile
-    bool replay;           // this run only serves to reach or search the past
+    uint32_t action; // enum fueldbg_action
+    // Changes when fueldbg_agent_next_trap would tell something else. It is odd during a seek, when
+    // no trap is in force, and is then back at the number before unless the traps have changed.
+    uint32_t trap_version;
+    uint32_t reports; // a bit for each trigger that the host wants to hear of, trap or no trap
+    bool profile;     // count this run in the profile
+    bool replay;      // this run only serves to reach or search the past
 };
 
 // Says what to do at this moment, and tells the host if the program stops here. Deciding more
