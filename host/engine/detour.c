@@ -99,18 +99,18 @@ void detour_stay(struct detour *detour)
 }
 
 // To the trap that the caller has queued as TRAP_PAST.
-static enum detour_result go_back(struct detour *detour)
+static enum detour_result go_back(struct detour *detour, uint64_t floor)
 {
     struct session *session = detour->session;
     enum detour_result result = DETOUR_GAVE_UP;
     for (int stops = 0; stops < DETOUR_STOP_LIMIT && result == DETOUR_GAVE_UP; stops++) {
-        struct link_event *there = travel(session, FUELDBG_BACKWARD, 0);
+        struct link_event *there = travel(session, FUELDBG_BACKWARD, floor);
         detour_arrive(detour, there);
         if (!there)
             break;
         if (stop_hit(&there->stop, TRAP_PAST))
             result = DETOUR_ARRIVED;
-        else if (there->stop.count == 0)
+        else if (there->stop.count == floor)
             result = DETOUR_NEVER;
         else if (there->stop.reason != FUELDBG_TRAPPED)
             break;
@@ -122,10 +122,16 @@ static enum detour_result go_back(struct detour *detour)
 enum detour_result detour_back_to(struct detour *detour, const struct frame *frame,
                                   const struct link_range *ranges, size_t count)
 {
+    return detour_back_since(detour, frame, ranges, count, 0);
+}
+
+enum detour_result detour_back_since(struct detour *detour, const struct frame *frame,
+                                     const struct link_range *ranges, size_t count, uint64_t floor)
+{
     if (count == 0)
         return DETOUR_NEVER;
     trap_instructions(detour->session, TRAP_PAST, frame->code, ranges, count, frame);
-    return go_back(detour);
+    return go_back(detour, floor);
 }
 
 enum detour_result detour_back_to_statement(struct detour *detour, const struct frame *frame)
@@ -149,7 +155,7 @@ enum detour_result detour_back_to_change(struct detour *detour, const struct b25
                                                              .code = contract->bytes,
                                                              .keys = slot->bytes,
                                                              .key_count = 1});
-    return go_back(detour);
+    return go_back(detour, 0);
 }
 
 bool past_registers(struct session *session, const struct frame *frame,

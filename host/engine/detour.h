@@ -20,7 +20,7 @@ void detour_stay(struct detour *detour);
 
 enum detour_result {
     DETOUR_ARRIVED,
-    DETOUR_NEVER, // in all of the run
+    DETOUR_NEVER, // in all of the run, or of the stretch that was asked for
     DETOUR_GAVE_UP,
 };
 
@@ -28,6 +28,10 @@ enum detour_result {
 // contract that the frame calls.
 enum detour_result detour_back_to(struct detour *detour, const struct frame *frame,
                                   const struct link_range *ranges, size_t count);
+
+// The same, but no further than the moment `floor`, where it stays if they have not run since.
+enum detour_result detour_back_since(struct detour *detour, const struct frame *frame,
+                                     const struct link_range *ranges, size_t count, uint64_t floor);
 
 // To the start of the last statement of the user's that ran in the frame's code.
 enum detour_result detour_back_to_statement(struct detour *detour, const struct frame *frame);

@@ -5,7 +5,7 @@
 
 struct frame_target {
     struct session *session;
-    struct registers registers;
+    struct frame frame;
 };
 
 static void forget_after_write(struct session *session)
@@ -23,6 +23,8 @@ static bool write_bytes(struct session *session, const struct fueldbg_access *ac
 {
     if (!link_write(session->link, access, bytes, size, error))
         return false;
+    uint32_t length = access->space == FUELDBG_SPACE_MEMORY ? (uint32_t)size : 0;
+    edits_note_write(session, 0, (struct link_range){access->address, access->address + length});
     forget_after_write(session);
     return true;
 }
@@ -45,6 +47,7 @@ static bool write_live_register(struct session *session, unsigned number, uint64
         return false;
     if (!link_write_register(session->link, number, value, error))
         return false;
+    edits_note_write(session, number, (struct link_range){0});
     session->stop->stop.registers[number] = value;
     if (number == REG_PC)
         session->top_scope = session->finished = MODEL_NONE;
@@ -81,7 +84,7 @@ static bool write_memory(void *target, uint64_t address, size_t size, const uint
 
 static bool write_register(void *target, unsigned number, uint64_t value, GError **error)
 {
-    const struct registers *registers = &((struct frame_target *)target)->registers;
+    const struct registers *registers = &((struct frame_target *)target)->frame.registers;
     if (!(registers->known >> number & 1))
         return error_fail(error, "this frame no longer has $%s", register_name(number));
     if (!registers->saved_at[number])
@@ -129,6 +132,13 @@ static bool read_balance(void *target, const uint8_t *contract, const uint8_t *a
     return session_read_balance(session_of(target), contract, asset, amount, error);
 }
 
+static bool recall(void *data, const struct value_frame *values, const struct variable *variable,
+                   uint8_t *bytes)
+{
+    const struct frame_target *target = data;
+    return session_recall(target->session, &target->frame, values, variable, bytes);
+}
+
 struct value_site session_value_site(const struct model *model, uint32_t offset, uint32_t scope)
 {
     struct value_site site = {.table = NULL, .address = offset, .scope = scope, .file = MODEL_NONE};
@@ -149,7 +159,7 @@ struct value_frame session_value_frame(struct session *session, const struct fra
                                        struct arena *arena)
 {
     struct frame_target *target = ARENA_NEW(arena, struct frame_target, 1);
-    *target = (struct frame_target){session, frame->registers};
+    *target = (struct frame_target){session, *frame};
     const uint8_t *contract =
         frame->in_contract ? frame->contract.bytes : session->catalog.tested_contract;
     struct value_frame values = {
@@ -158,7 +168,7 @@ struct value_frame session_value_frame(struct session *session, const struct fra
         .known_registers = frame->registers.known,
         .in_contract = contract,
         .target = {target, read_memory, write_memory, write_register, read_slot, write_slot,
-                   read_balance},
+                   read_balance, recall},
     };
     values.site.file = frame->position.file;
     values.site.line = frame->position.line;

@@ -96,6 +96,14 @@ struct following {
     uint64_t moment;           // the latest that the follower was told of
 };
 
+// The user has changed a variable.
+struct edit {
+    uint64_t count;
+    const struct variable *variable; // NULL for $pc, after which any may have been passed over
+    uint64_t fp;
+    bool was_in_memory;
+};
+
 struct session {
     struct link *link;
     struct arena *arena;
@@ -112,6 +120,9 @@ struct session {
     uint32_t finished;
     bool in_library;  // the user chose to stop in library code, so it is not folded
     GArray *deferred; // struct arrival: breakpoints in the hidden calls, outermost first
+
+    struct past *past;
+    GArray *edits; // struct edit, by count
 
     struct step step;
     enum step_traps step_traps;
@@ -184,6 +195,31 @@ struct value_frame session_value_frame(struct session *session, const struct fra
 // The same for a frame of the stack, which has been unwound, with what its caller passed.
 struct value_frame session_stacked_values(struct session *session, size_t index,
                                           struct arena *arena);
+
+// passed.c
+
+// Both fail for a place that depends on a register which is not known, or on a caller.
+bool session_place_address(struct session *session, const struct registers *registers,
+                           const struct location *location, uint64_t *address_ret);
+// The place is that of a struct piece.
+bool session_read_place(struct session *session, const struct registers *registers,
+                        const struct location *place, uint8_t *bytes_ret);
+
+// recall.c
+
+// As `recall` of struct value_target.
+bool session_recall(struct session *session, const struct frame *frame,
+                    const struct value_frame *values, const struct variable *variable,
+                    uint8_t *bytes_ret);
+
+// edits.c
+
+// For a write of the register with that number, or with 0 of the range of memory.
+void edits_note_write(struct session *session, unsigned number, struct link_range memory);
+// Whether what the location gives from the moment `since` is no longer the variable's value.
+bool edits_have_changed(const struct session *session, const struct frame *frame,
+                        const struct variable *variable, const struct location *location,
+                        uint64_t since);
 
 // step.c
 

@@ -1,9 +1,9 @@
-// Finds what a function was called with in the frames of its callers.
+// Reads the places of variables, and finds what a function was called with in its callers' frames.
 #include "common/bytes.h"
 #include "host/engine/internal.h"
 
-static bool find_address(struct session *session, const struct registers *registers,
-                         const struct location *location, uint64_t *address_ret)
+bool session_place_address(struct session *session, const struct registers *registers,
+                           const struct location *location, uint64_t *address_ret)
 {
     unsigned number = location->base_register;
     if (number != REG_ZERO && !(registers->known >> number & 1))
@@ -15,6 +15,21 @@ static bool find_address(struct session *session, const struct registers *regist
     if (session_read_memory(session, *address_ret, word, sizeof word) != sizeof word)
         return false;
     *address_ret = load_be64(word) + location->operand;
+    return true;
+}
+
+bool session_read_place(struct session *session, const struct registers *registers,
+                        const struct location *place, uint8_t *bytes_ret)
+{
+    size_t size = place->end - place->start;
+    uint64_t address;
+    if (place->kind != LOCATION_REGISTER && place->kind != LOCATION_CONSTANT)
+        return session_place_address(session, registers, place, &address) &&
+               session_read_memory(session, address, bytes_ret, size) == size;
+    uint8_t word[WORD_SIZE];
+    store_be64(word, place->kind == LOCATION_CONSTANT ? place->operand
+                                                      : registers->values[place->base_register]);
+    memcpy(bytes_ret, word + WORD_SIZE - size, size);
     return true;
 }
 
@@ -31,7 +46,7 @@ static bool find_passed(struct session *session, size_t index, unsigned number, 
         if (!location)
             break;
         if (location->kind != LOCATION_PASSED) {
-            if (!find_address(session, &caller->registers, location, word_ret))
+            if (!session_place_address(session, &caller->registers, location, word_ret))
                 break;
             *word_ret += offset;
             return true;
@@ -46,8 +61,8 @@ static bool find_passed(struct session *session, size_t index, unsigned number, 
 struct value_frame session_stacked_values(struct session *session, size_t index,
                                           struct arena *arena)
 {
-    struct value_frame values =
-        session_value_frame(session, &session->snapshot.stack->frames[index], arena);
+    const struct frame *frame = &session->snapshot.stack->frames[index];
+    struct value_frame values = session_value_frame(session, frame, arena);
     const struct value_site *site = &values.site;
     if (!site->table || site->scope == MODEL_NONE)
         return values;
@@ -57,7 +72,9 @@ struct value_frame session_stacked_values(struct session *session, size_t index,
         const struct location *location =
             variable_location_at(site->table, &variables[i], site->address);
         unsigned number = location && location_is_passed(location) ? location->base_register : 0;
-        if (number && find_passed(session, index, number, &values.passed[number]))
+        // The caller has what it passed, and not what the user has set since.
+        if (number && !edits_have_changed(session, frame, &variables[i], location, 0) &&
+            find_passed(session, index, number, &values.passed[number]))
             values.known_passed |= UINT64_C(1) << number;
     }
     return values;

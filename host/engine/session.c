@@ -1,4 +1,5 @@
 // A session's lifetime, and what the agent's events do to it.
+#include "host/engine/past.h"
 #include "host/engine/trigger.h"
 
 static void event_destroy(void *data)
@@ -24,6 +25,8 @@ struct session *session_attach(uv_loop_t *loop, const struct session_options *op
         .settings.stop_on_failure = true,
         .deferred = g_array_new(false, false, sizeof(struct arrival)),
         .breakpoints = g_ptr_array_new_with_free_func((GDestroyNotify)trigger_destroy),
+        .past = past_create(),
+        .edits = g_array_new(false, false, sizeof(struct edit)),
         .printed = g_string_new(NULL),
         .seen_outcomes = g_ptr_array_new(),
     };
@@ -48,6 +51,8 @@ void session_destroy(struct session *session)
     event_destroy(session->taken);
     g_ptr_array_unref(session->breakpoints);
     g_array_unref(session->deferred);
+    past_destroy(session->past);
+    g_array_unref(session->edits);
     g_ptr_array_unref(session->seen_outcomes);
     g_string_free(session->printed, true);
     snapshot_clear(&session->snapshot);

@@ -206,25 +206,28 @@ static bool plan_finish(struct session *session, const struct stack *stack, size
     return false;
 }
 
+static const struct conventions *conventions_of(const struct code *code)
+{
+    return code->model ? code->model->conventions : code_conventions(code->bytes, code->size);
+}
+
 static bool is_call(const struct code *code, uint32_t offset)
 {
     struct instruction instruction;
     if (!code_instruction(code, offset, &instruction))
         return false;
-    const struct conventions *conventions =
-        code->model ? code->model->conventions : code_conventions(code->bytes, code->size);
     return instruction.opcode == OP_CALL ||
-           code_is_call(conventions, code->bytes, code->size, offset);
+           code_is_call(conventions_of(code), code->bytes, code->size, offset);
 }
 
 // Whether a jump of the code leads to that offset.
 static bool is_jump_target(const struct code *code, uint32_t target)
 {
+    const struct conventions *conventions = conventions_of(code);
     for (uint32_t offset = 0; offset < code->size; offset += INSTRUCTION_SIZE) {
-        struct instruction jump;
         uint64_t reached;
-        if (code_instruction(code, offset, &jump) &&
-            instruction_jump_target(jump, offset, &reached) && reached == target)
+        if (code_jump_target(conventions, code->bytes, code->size, offset, &reached) &&
+            reached == target)
             return true;
     }
     return false;

@@ -30,6 +30,7 @@ struct value_frame watch_pinned_frame(const struct watch *watch)
     if (watch->is_polled)
         return frame;
     const struct register_roles *roles = roles_of(watch);
+    frame.target.recall = NULL;
     // Only the registers that place the frame's memory hold for as long as it lives.
     frame.known_registers &= UINT64_C(1) << roles->locals | UINT64_C(1) << roles->data_section |
                              1 << REG_FP | 1 << REG_IS | 1 << REG_ZERO | 1 << REG_ONE;

@@ -78,10 +78,8 @@ static void add_beginnings(const struct invocation *invocation, GArray *ranges)
     ranges_add(ranges, is_called ? start : model->scopes[root].low);
     for (uint32_t address = start; !is_called && address < model->scopes[root].high;
          address += INSTRUCTION_SIZE) {
-        struct instruction jump;
         uint64_t target;
-        if (model_instruction_at(model, address, &jump) &&
-            instruction_jump_target(jump, address, &target) && target <= start &&
+        if (model_jump_target(model, address, &target) && target <= start &&
             target > model->scopes[root].low && !scope_row(model, invocation->scope, address))
             ranges_add(ranges, address);
     }

@@ -127,24 +127,40 @@ bool model_instruction_at(const struct model *model, uint64_t address, struct in
 }
 
 // The constant that the instruction puts in the scratch register, itself or from the data section.
-static bool scratch_constant(const struct model *model, uint64_t address, uint64_t *value_ret)
+static bool scratch_constant(const struct register_roles *roles, const uint8_t *code, size_t size,
+                             uint64_t address, uint64_t *value_ret)
 {
-    const struct register_roles *roles = model->conventions->registers;
-    struct instruction load;
-    if (!model_instruction_at(model, address, &load) || load.a != roles->scratch)
+    struct instruction load = instruction_at(code, size, address);
+    if (load.a != roles->scratch)
         return false;
     if (load.opcode == OP_MOVI) {
         *value_ret = load.imm;
         return true;
     }
-    if (load.opcode != OP_LW || load.b != roles->data_section ||
-        !code_hashed_size(model->bytecode, model->bytecode_size))
+    if (load.opcode != OP_LW || load.b != roles->data_section || !code_hashed_size(code, size))
         return false;
-    uint64_t at = load_be64(model->bytecode + DATA_OFFSET_AT) + load.imm * sizeof(uint64_t);
-    if (at > model->bytecode_size - sizeof(uint64_t))
+    uint64_t at = load_be64(code + DATA_OFFSET_AT) + load.imm * sizeof(uint64_t);
+    if (at > size - sizeof(uint64_t))
         return false;
-    *value_ret = load_be64(model->bytecode + at);
+    *value_ret = load_be64(code + at);
     return true;
+}
+
+bool code_jump_target(const struct conventions *conventions, const uint8_t *code, size_t size,
+                      uint64_t address, uint64_t *target_ret)
+{
+    struct instruction jump = instruction_at(code, size, address);
+    bool is_plain = jump.opcode == OP_JMPF || jump.opcode == OP_JMPB;
+    uint8_t *distance = is_plain ? &jump.a : &jump.b;
+    uint64_t far;
+    if ((is_plain || jump.opcode == OP_JNZF || jump.opcode == OP_JNZB) &&
+        *distance == conventions->registers->scratch &&
+        scratch_constant(conventions->registers, code, size, address - INSTRUCTION_SIZE, &far) &&
+        far < size) {
+        *distance = REG_ZERO;
+        jump.imm += (uint32_t)far;
+    }
+    return instruction_jump_target(jump, address, target_ret);
 }
 
 // The address that the instruction works out from $pc, into the scratch register.
@@ -156,8 +172,10 @@ static bool scratch_address(const struct model *model, uint64_t address, uint64_
         return false;
     uint64_t distance = sum.imm;
     bool has_immediate = sum.opcode == OP_ADDI || sum.opcode == OP_SUBI;
-    bool has_register = (sum.opcode == OP_ADD || sum.opcode == OP_SUB) && sum.c == scratch &&
-                        scratch_constant(model, address - INSTRUCTION_SIZE, &distance);
+    bool has_register =
+        (sum.opcode == OP_ADD || sum.opcode == OP_SUB) && sum.c == scratch &&
+        scratch_constant(model->conventions->registers, model->bytecode, model->bytecode_size,
+                         address - INSTRUCTION_SIZE, &distance);
     bool adds = sum.opcode == OP_ADD || sum.opcode == OP_ADDI;
     *value_ret = adds ? address + distance : address - distance;
     return has_immediate || has_register;
@@ -171,23 +189,22 @@ bool model_is_call(const struct model *model, uint64_t address)
             code_is_call(model->conventions, model->bytecode, model->bytecode_size, address));
 }
 
+bool model_jump_target(const struct model *model, uint64_t address, uint64_t *target_ret)
+{
+    return model->bytecode && code_jump_target(model->conventions, model->bytecode,
+                                               model->bytecode_size, address, target_ret);
+}
+
 // A far call has its target, or its distance, in the scratch register.
 static bool find_target(const struct model *model, uint64_t address, struct instruction call,
                         uint64_t *target_ret)
 {
-    uint8_t scratch = model->conventions->registers->scratch;
-    uint64_t before = address - INSTRUCTION_SIZE, far = 0;
-    if (call.opcode == OP_JAL) {
-        far = address;
-        bool is_known =
-            call.b == REG_PC || (call.b == scratch && scratch_address(model, before, &far));
-        *target_ret = far + (uint64_t)call.imm * INSTRUCTION_SIZE;
-        return is_known;
-    }
-    bool is_known =
-        call.a == REG_ZERO || (call.a == scratch && scratch_constant(model, before, &far));
-    uint64_t distance = (far + call.imm + 1) * INSTRUCTION_SIZE;
-    *target_ret = call.opcode == OP_JMPF ? address + distance : address - distance;
+    if (call.opcode != OP_JAL)
+        return model_jump_target(model, address, target_ret);
+    uint64_t far = address;
+    bool is_known = call.b == REG_PC || (call.b == model->conventions->registers->scratch &&
+                                         scratch_address(model, address - INSTRUCTION_SIZE, &far));
+    *target_ret = far + (uint64_t)call.imm * INSTRUCTION_SIZE;
     return is_known;
 }
 

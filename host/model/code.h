@@ -28,6 +28,11 @@ const struct conventions *code_conventions(const uint8_t *code, size_t size);
 bool code_is_call(const struct conventions *conventions, const uint8_t *code, size_t size,
                   uint64_t address);
 
+// Where the jump at `address` leads, also if the instruction before it loads its distance. False if
+// it is no jump, or if only a run can tell.
+bool code_jump_target(const struct conventions *conventions, const uint8_t *code, size_t size,
+                      uint64_t address, uint64_t *target_ret);
+
 // Whether it is the jump back from a local call.
 bool instruction_is_return(const struct conventions *conventions, struct instruction instruction);
 
@@ -40,6 +45,9 @@ bool model_instruction_at(const struct model *model, uint64_t address, struct in
 
 // Whether the instruction at `address` is a contract call, or the jump of a local call.
 bool model_is_call(const struct model *model, uint64_t address);
+
+// As code_jump_target.
+bool model_jump_target(const struct model *model, uint64_t address, uint64_t *target_ret);
 
 // Where the local call at `address` leads, however far. False if there is no such call.
 bool model_call_target(const struct model *model, uint32_t address, uint32_t *target_ret);

@@ -130,8 +130,7 @@ static void lose_return_after(const struct function_code *code, struct frame_rul
     bool jumps = opcode_is_jump(opcode) && !is_call;
     bool ends = opcode == OP_RET || opcode == OP_RETD || opcode == OP_RVRT;
     uint64_t target = 0;
-    if (jumps &&
-        instruction_jump_target(instruction, code->low + index * INSTRUCTION_SIZE, &target))
+    if (jumps && model_jump_target(code->model, code->low + index * INSTRUCTION_SIZE, &target))
         lose_return(code, rules, (target - code->low) / INSTRUCTION_SIZE, pending);
     if (!ends && (!jumps || opcode_is_conditional_jump(opcode)))
         lose_return(code, rules, index + 1, pending);

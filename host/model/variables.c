@@ -121,6 +121,35 @@ static bool type_is_valid(const struct variable_table *table, uint32_t index, ui
     return depth < TYPE_MAX_DEPTH;
 }
 
+struct piece location_piece(const struct variable_table *table, const struct location *location,
+                            uint64_t index)
+{
+    struct piece piece; // the pool is not aligned
+    memcpy(&piece, table->pool->data + location->operand + index * sizeof piece, sizeof piece);
+    return piece;
+}
+
+static bool location_is_valid(const struct variable_table *table, const struct location *location,
+                              uint32_t size);
+
+static bool pieces_are_valid(const struct variable_table *table, const struct location *location,
+                             uint32_t size)
+{
+    if (location->offset > PIECE_LIMIT ||
+        !pool_holds(table, location->operand, location->offset * sizeof(struct piece)))
+        return false;
+    for (uint64_t i = 0; i < location->offset; i++) {
+        struct location place = location_piece(table, location, i).place;
+        bool is_valid = place.kind == LOCATION_NAMED
+                            ? place.start < place.end && pool_holds(table, place.operand, 0)
+                            : place.kind != LOCATION_NONE && place.kind <= LOCATION_BYTES &&
+                                  location_is_valid(table, &place, place.end - place.start);
+        if (!is_valid || place.end > size)
+            return false;
+    }
+    return true;
+}
+
 static bool location_is_valid(const struct variable_table *table, const struct location *location,
                               uint32_t size)
 {
@@ -138,6 +167,10 @@ static bool location_is_valid(const struct variable_table *table, const struct l
         return size <= 8;
     case LOCATION_BYTES:
         return pool_holds(table, location->operand, size);
+    case LOCATION_PIECES:
+        return pieces_are_valid(table, location, size);
+    case LOCATION_NAMED:
+        break;
     }
     return false;
 }

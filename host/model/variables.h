@@ -58,6 +58,8 @@ enum location_kind {
     LOCATION_BYTES,       // the value is at `operand` in the pool, and as long as its type
     LOCATION_PASSED,      // at `offset` from the address that the caller passed in the register
     LOCATION_PASSED_WORD, // what the caller passed in the register is the value
+    LOCATION_PIECES,      // put together from `offset` of struct piece, at `operand` in the pool
+    LOCATION_NAMED, // only of a piece: at `offset` in the global that the text at `operand` names
 };
 
 // Where a variable is just before an instruction in [start, end) runs.
@@ -68,6 +70,20 @@ struct location {
     uint32_t base_register;
     uint64_t offset;
     uint64_t operand;
+};
+
+#define PIECE_NOW UINT32_MAX
+
+enum { PIECE_LIMIT = 64 }; // in one value
+
+// Bytes of a value that has no place as a whole. Those that no piece gives are padding.
+struct piece {
+    // Its `start` and `end` count the value's bytes. It depends on no caller.
+    struct location place;
+    // The address of an instruction that has always run by now, in this call of the function. The
+    // bytes were in that place when it last came next. PIECE_NOW if they still are.
+    uint32_t moment;
+    uint32_t unused;
 };
 
 enum variable_kind {
@@ -143,6 +159,16 @@ static inline bool location_is_in_memory(const struct location *location)
     return location->kind == LOCATION_MEMORY || location->kind == LOCATION_INDIRECT ||
            location->kind == LOCATION_PASSED;
 }
+
+static inline bool location_has_base(const struct location *location)
+{
+    return location->kind == LOCATION_REGISTER || location_is_passed(location) ||
+           location_is_in_memory(location);
+}
+
+// One of those of a LOCATION_PIECES.
+struct piece location_piece(const struct variable_table *table, const struct location *location,
+                            uint64_t index);
 
 // NULL where the variable is not in scope.
 const struct location *variable_location_at(const struct variable_table *table,

@@ -38,11 +38,14 @@ static bool same_type(const struct tables *both, const struct type *a, const str
 static bool same_location(const struct tables *both, const struct location *a,
                           const struct location *b, uint32_t size)
 {
-    if (a->start != b->start || a->end != b->end || a->kind != b->kind)
+    enum location_kind written = a->kind == LOCATION_PIECES ? LOCATION_NONE : a->kind;
+    if (a->start != b->start || a->end != b->end || written != b->kind)
         return false;
     bool same_register = a->base_register == b->base_register;
     switch (a->kind) {
     case LOCATION_NONE:
+    case LOCATION_PIECES:
+    case LOCATION_NAMED:
         return true;
     case LOCATION_MEMORY:
     case LOCATION_PASSED:

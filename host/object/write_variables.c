@@ -190,6 +190,8 @@ static void encode_location(const struct variable_writer *writer, const struct l
 {
     switch (location->kind) {
     case LOCATION_NONE:
+    case LOCATION_PIECES: // DWARF cannot speak of earlier moments
+    case LOCATION_NAMED:
         break;
     case LOCATION_MEMORY:
     case LOCATION_INDIRECT:

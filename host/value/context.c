@@ -1,7 +1,9 @@
 // The variables that a frame sees, and where each is now.
 #include <string.h>
 
+#include "common/bytes.h"
 #include "common/opcode.h"
+#include "host/value/expression.h"
 #include "host/value/internal.h"
 #include "host/value/storage.h"
 
@@ -145,20 +147,62 @@ const struct shape *context_find_type(struct value_context *context, const char 
     return found == MODEL_NONE ? builtin : shape_of_type(&context->shapes, found);
 }
 
+static bool recall(const struct value_context *context, const struct variable *variable,
+                   uint8_t *bytes)
+{
+    const struct value_target *target = &context->frame.target;
+    return target->recall && target->recall(target->data, &context->frame, variable, bytes);
+}
+
+static bool read_named_piece(struct value_context *context, const struct location *place,
+                             uint8_t *bytes)
+{
+    const char *name = variable_table_name(context->frame.site.table, (uint32_t)place->operand);
+    struct value_frame outside = context->frame;
+    outside.site.scope = MODEL_NONE;
+    g_autoptr(value_context) globals = value_context_create(&outside);
+    struct value *global = value_evaluate(globals, name, NULL);
+    uint32_t size = place->end - place->start;
+    return global && place->offset <= global->shape->size &&
+           size <= global->shape->size - place->offset &&
+           value_read(global, place->offset, size, bytes + place->start, NULL);
+}
+
+// Only its own bytes are from the past. What they point at is read now, as it may have changed.
+static struct value *put_together(struct value_context *context, const struct shape *shape,
+                                  const struct variable *variable, const struct location *location)
+{
+    uint8_t *bytes = arena_alloc(context->arena, shape->size + 1, 1);
+    bool is_known = recall(context, variable, bytes);
+    for (uint64_t i = 0; is_known && i < location->offset; i++) {
+        struct location place = location_piece(context->frame.site.table, location, i).place;
+        is_known = place.kind != LOCATION_NAMED || read_named_piece(context, &place, bytes);
+    }
+    return is_known
+               ? value_create(context, shape,
+                              (struct place){.kind = PLACE_HOST, .bytes = bytes, .in_frame = true})
+               : value_unknown(context, shape, "optimized out");
+}
+
 static struct value *locate(struct value_context *context, const struct shape *shape,
-                            const struct location *location, bool in_frame)
+                            const struct variable *variable, const struct location *location)
 {
     const struct value_frame *frame = &context->frame;
+    bool in_frame = variable->scope != MODEL_NONE;
     if (location->kind == LOCATION_CONSTANT)
         return value_from_word(context, shape, location->operand);
     if (location->kind == LOCATION_BYTES)
         return value_from_bytes(context, shape, frame->site.table->pool->data + location->operand);
-    bool is_passed = location_is_passed(location);
-    uint64_t base = (is_passed ? frame->passed : frame->registers)[location->base_register];
-    uint64_t known = is_passed ? frame->known_passed : frame->known_registers;
-    if (location->kind == LOCATION_NONE || !(known >> location->base_register & 1))
+    if (location->kind == LOCATION_PIECES)
+        return put_together(context, shape, variable, location);
+    uint8_t word[WORD_SIZE];
+    bool is_lacking = value_frame_lacks_base(frame, location);
+    if (location->kind == LOCATION_NONE || (is_lacking && !recall(context, variable, word)))
         return value_unknown(context, shape, "optimized out");
-    if (location->kind == LOCATION_PASSED_WORD)
+    const uint64_t *words = location_is_passed(location) ? frame->passed : frame->registers;
+    uint64_t base = is_lacking ? load_be64(word) : words[location->base_register];
+    if (location->kind == LOCATION_PASSED_WORD ||
+        (location->kind == LOCATION_REGISTER && is_lacking))
         return value_from_word(context, shape, base);
     if (location->kind == LOCATION_REGISTER)
         return value_create(
@@ -203,7 +247,7 @@ struct value *context_value_of(struct value_context *context, const struct varia
     // After `finish`, a frame is shown that may have no instruction left.
     if (variable->kind == VARIABLE_PARAMETER || variable->kind == VARIABLE_RESULT)
         reason = "optimized out";
-    struct value *value = location ? locate(context, shape, location, variable->scope != MODEL_NONE)
+    struct value *value = location ? locate(context, shape, variable, location)
                                    : value_unknown(context, shape, reason);
     value->name = value->path = name_of(context, variable);
     if (variable->kind == VARIABLE_PARAMETER &&

@@ -57,11 +57,15 @@ static bool is_same_place(const struct location *a, const struct location *b)
 static bool may_move(const struct variable_table *table, const struct variable *variable,
                      const struct location *here)
 {
+    if (here && here->kind == LOCATION_PIECES)
+        return true;
     if (variable->kind != VARIABLE_LOCAL || !here)
         return false;
     for (uint32_t i = 0; i < variable->location_count; i++) {
         const struct location *other = variable_location(table, variable, i);
-        if (other->kind != LOCATION_NONE && !is_same_place(here, other) &&
+        bool is_lost = other->kind == LOCATION_NONE ||
+                       (other->kind == LOCATION_PIECES && location_is_in_memory(here));
+        if (!is_lost && !is_same_place(here, other) &&
             (!location_is_in_memory(here) || other->start > here->start))
             return true;
     }

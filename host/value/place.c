@@ -217,6 +217,9 @@ static bool fail_no_place(const struct value *value, const char *verb, GError **
         return error_fail(error, "cannot %s `%s`: it is <%s>", verb, value->path, place->reason);
     if (place->kind == PLACE_REGISTER)
         return error_fail(error, "cannot %s `%s`: it is in a register", verb, value->path);
+    if (place->in_frame)
+        return error_fail(error, "cannot %s `%s`: the program no longer keeps it in one place",
+                          verb, value->path);
     return error_fail(error, "cannot %s `%s`: it is a constant or a computed value", verb,
                       value->path);
 }

@@ -11,6 +11,7 @@
 
 struct id_names;
 struct json_writer;
+struct value_frame;
 struct named_id;
 
 enum { VALUE_ID_SIZE = WIDE_SIZE };
@@ -51,6 +52,11 @@ struct value_target {
                        GError **error);
     bool (*read_balance)(void *data, const uint8_t *contract, const uint8_t *asset,
                          uint64_t *amount, GError **error);
+    // For a variable in pieces, fills in the bytes of all but the named ones. For one whose
+    // location has a register that the frame lacks, gives that register's word. False if it is not
+    // to be had. May be NULL.
+    bool (*recall)(void *data, const struct value_frame *frame, const struct variable *variable,
+                   uint8_t *bytes);
 };
 
 // A place in a program, which decides what names mean.
@@ -76,6 +82,13 @@ struct value_frame {
     struct value_target target;
     const struct value_surroundings *surroundings; // called with the target's data; may be NULL
 };
+
+static inline bool value_frame_lacks_base(const struct value_frame *frame,
+                                          const struct location *location)
+{
+    uint64_t known = location_is_passed(location) ? frame->known_passed : frame->known_registers;
+    return location_has_base(location) && !(known >> location->base_register & 1);
+}
 
 struct value;
 struct value_context;

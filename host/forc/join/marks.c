@@ -4,6 +4,7 @@
 #include "host/forc/join/marks.h"
 
 #include "common/hash.h"
+#include "host/model/code.h"
 
 struct marker {
     const struct join *join;
@@ -137,7 +138,8 @@ static GArray *find_rounds(const struct join *join, const struct join_loop **by_
         uint64_t target;
         if ((jump->opcode != OP_JMPB && jump->opcode != OP_JNZB) ||
             join->origins[i].instruction == IR_NONE ||
-            !instruction_jump_target(*jump, (uint64_t)i * INSTRUCTION_SIZE, &target) ||
+            !code_jump_target(join->conventions, join->bytecode, join->bytecode_size,
+                              (uint64_t)i * INSTRUCTION_SIZE, &target) ||
             target / INSTRUCTION_SIZE > i || target / INSTRUCTION_SIZE < first)
             continue;
         uint32_t header = header_of(join, join->origins[i].instruction);

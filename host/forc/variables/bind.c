@@ -7,7 +7,7 @@ static struct symbol *fresh(struct binder *binder, const struct syntax *node)
     return symbol_create(binder->recovery, meaning_of(binder->instance, node)->type);
 }
 
-static void bind_pattern(struct binder *binder, const struct syntax *pattern, struct symbol *symbol)
+void bind_pattern(struct binder *binder, const struct syntax *pattern, struct symbol *symbol)
 {
     if (pattern->kind == SYNTAX_BINDER)
         binding_assign(binder, binding_of(binder->instance, pattern->variable), symbol, 0);
@@ -24,41 +24,6 @@ static void bind_pattern(struct binder *binder, const struct syntax *pattern, st
                          : symbol_member(binder->recovery, symbol, name,
                                          meaning_of(binder->instance, part)->type));
     }
-}
-
-// `if`, `match`, `&&` and `||`: the first child always runs, and each other one may.
-static struct symbol *bind_branches(struct binder *binder, const struct syntax *node)
-{
-    struct symbol *subject = bind_expression(binder, node->child);
-    g_autoptr(GArray) changes = changes_within(binder, node->child->end, node->end);
-    SYNTAX_FOR_EACH (branch, node->child->next) {
-        changes_restore(binder, changes, MAX(branch->start, node->child->end));
-        if (branch->kind == SYNTAX_ARM)
-            bind_pattern(binder, branch->child, subject);
-        bind_expression(binder, branch->kind == SYNTAX_ARM ? branch->child->next : branch);
-    }
-    changes_forget(binder, changes, node->end);
-    return fresh(binder, node);
-}
-
-static struct symbol *bind_loop(struct binder *binder, const struct syntax *node)
-{
-    if (node->kind == SYNTAX_FOR)
-        bind_expression(binder, node->child);
-    g_autoptr(GArray) changes = changes_within(binder, node->start, node->end);
-    changes_forget(binder, changes, node->start);
-    if (node->kind == SYNTAX_FOR)
-        bind_pattern(binder, node->child->next, NULL);
-    else
-        bind_expression(binder, node->child);
-    // The loop is left from its test, unless there is a `break`.
-    g_autoptr(GArray) at_exit = changes_within(binder, node->start, node->end);
-    bind_expression(binder, node->kind == SYNTAX_FOR ? node->child->next->next : node->child->next);
-    if (node->has_break)
-        changes_forget(binder, changes, node->end);
-    else
-        changes_restore(binder, at_exit, node->end);
-    return fresh(binder, node);
 }
 
 // A call that stayed one. An aggregate comes back through a pointer after the arguments.
@@ -140,7 +105,7 @@ static struct symbol *bind_assignment(struct binder *binder, const struct syntax
     const struct syntax_variable *variable = syntax_place_variable(node->child);
     if (variable && variable->is_mutable)
         binding_assign(binder, binding_of(binder->instance, variable),
-                       node->child->kind == SYNTAX_LOCAL ? value : NULL, node->end);
+                       parts_after_assignment(binder, node->child, value), node->end);
     return value;
 }
 
@@ -169,6 +134,31 @@ static const struct syntax *contract_named(const struct binder *binder, const st
     return type->kind == TERM_NAMED && g_str_equal(type->item->name, "ContractId") ? id->child : id;
 }
 
+static bool is_read_of_field(const struct syntax *id)
+{
+    return id->kind == SYNTAX_METHOD && syntax_is(id, "read") && id->child->kind == SYNTAX_FIELD &&
+           id->child->child->kind == SYNTAX_STORAGE;
+}
+
+static void name_field(struct recovery *recovery, const struct syntax *field, struct symbol *symbol)
+{
+    // A field in a namespace is written `storage::space.field`.
+    const struct syntax *space = field->child;
+    symbol_add_name(recovery, symbol,
+                    space->qualifier
+                        ? arena_printf(recovery->arena, "storage::%s.%s", space->name, field->name)
+                        : arena_printf(recovery->arena, "storage.%s", field->name));
+}
+
+// Compilers differ in whether a size that is no multiple of a word is rounded up.
+static void fold_size(struct binder *binder, const struct syntax *node, struct symbol *result)
+{
+    struct symbol measured = {.type = term_from_syntax(&binder->instance->scope, node->generics)};
+    const struct type *layout = symbol_layout(binder->recovery, &measured);
+    result->is_constant = layout && layout->size % WORD_SIZE == 0;
+    result->constant = result->is_constant ? layout->size : 0;
+}
+
 static struct symbol *bind_call(struct binder *binder, const struct syntax *node)
 {
     const struct meaning *meaning = meaning_of(binder->instance, node);
@@ -179,9 +169,17 @@ static struct symbol *bind_call(struct binder *binder, const struct syntax *node
         const struct syntax *id = contract_named(binder, node->child->next);
         if (is_same_everywhere(binder->instance->syntax, id))
             result->same = symbol_at(binder->instance, id);
+        else if (is_read_of_field(id))
+            name_field(binder->recovery, id->child, result);
     }
-    if (meaning->operation_count == 1)
+    if (meaning->operation_count == 1 && meaning->callee)
         tie_call(binder, node, result);
+    else if (meaning->operation_count == 1)
+        symbol_add_value(binder->recovery, result, meaning->operation, meaning->operation);
+    if (syntax_is(node, "__size_of") && node->generics)
+        fold_size(binder, node, result);
+    if (syntax_names_no_function(node))
+        parts_of_literal(binder, node, result);
     uint32_t i = 0;
     SYNTAX_FOR_EACH (argument, node->child) {
         const struct syntax_variable *variable = syntax_place_variable(argument);
@@ -206,9 +204,13 @@ static struct symbol *bind_path(struct binder *binder, const struct syntax *node
     if (literal)
         return symbol_of_literal(recovery, meaning->type, literal);
     struct symbol *symbol = fresh(binder, node);
+    if (!item || item->kind == ITEM_MEMBER)
+        parts_of_literal(binder, node, symbol);
     if (meaning->global &&
         type_fits(recovery, symbol->type, ir_type_pointee(meaning->global->type)))
         symbol->ir_constant = globals_value(recovery->globals, meaning->global);
+    else if (!syntax_is_associated(node))
+        globals_describe(recovery->globals, binder->instance->item->module, node, item, symbol);
     return symbol;
 }
 
@@ -230,10 +232,9 @@ static struct symbol *bind_other(struct binder *binder, const struct syntax *nod
     if (node->kind == SYNTAX_UNARY && last && meaning->operation_count == 1 &&
         binder->recovery->module->instructions[meaning->operation].op == IR_VM)
         tie_wide(binder, node, symbol);
-    if (node->kind == SYNTAX_STRUCT || node->kind == SYNTAX_TUPLE) {
-        symbol->literal = node;
-        symbol->meanings = binder->instance->meanings;
-    }
+    if (node->kind == SYNTAX_ASM && meaning->operation_count == 1)
+        symbol_add_value(binder->recovery, symbol, meaning->operation, meaning->operation + 1);
+    parts_of_literal(binder, node, symbol);
     return symbol;
 }
 
@@ -275,30 +276,6 @@ static struct symbol *bind_node(struct binder *binder, const struct syntax *node
     }
 }
 
-// What a struct or a tuple is built from lies in it, and before that where it is copied from.
-static void tie_fields(struct binder *binder, const struct syntax *node)
-{
-    struct recovery *recovery = binder->recovery;
-    const struct meaning *whole = meaning_of(binder->instance, node);
-    const struct ir_type *layout = whole->kept_in->local->type;
-    if (layout->kind != IR_TYPE_STRUCT || !type_fits(recovery, whole->symbol->type, layout))
-        return;
-    uint32_t position = 0;
-    SYNTAX_FOR_EACH (field, node->child) {
-        struct symbol *part = symbol_at(binder->instance, field);
-        uint32_t index = position++;
-        if (node->kind == SYNTAX_STRUCT &&
-            !(field->label &&
-              term_member(recovery->declarations, whole->symbol->type, field->label, &index)))
-            continue;
-        // A word is better found in its register, which is what the program goes on to use.
-        if (index < layout->member_count && layout->members[index].type->size > WORD_SIZE &&
-            type_fits(recovery, part->type, layout->members[index].type))
-            symbol_add_part(recovery, part, whole->kept_in, (uint32_t)layout->members[index].offset,
-                            whole->kept_at);
-    }
-}
-
 struct symbol *bind_expression(struct binder *binder, const struct syntax *node)
 {
     struct meaning *meaning = meaning_of(binder->instance, node);
@@ -307,7 +284,6 @@ struct symbol *bind_expression(struct binder *binder, const struct syntax *node)
     if (meaning->kept_in && (node->kind != SYNTAX_LOCAL || !node->variable->is_mutable ||
                              g_str_has_prefix(meaning->kept_in->local->name, "__")))
         symbol_add_object(binder->recovery, meaning->symbol, meaning->kept_in, meaning->kept_at);
-    if (meaning->kept_in && meaning->symbol->literal == node)
-        tie_fields(binder, node);
+    bind_exit(binder, node);
     return meaning->symbol;
 }

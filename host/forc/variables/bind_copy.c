@@ -72,8 +72,29 @@ static uint32_t first_instruction(const struct recovery *recovery, const struct 
     return IR_NONE;
 }
 
-// The entry decodes a method's arguments into a tuple `args`, one for each method. Older listings
-// lack the entry's text, so nothing else links the two.
+static bool fits_parameters(struct binder *binder, const struct ir_type *layout)
+{
+    uint32_t count = binder->instance->syntax->parameter_count;
+    bool fits = layout->kind == IR_TYPE_STRUCT && layout->member_count == count;
+    for (uint32_t i = 0; fits && i < count; i++)
+        fits = type_fits(binder->recovery, binder->instance->bindings[i].type,
+                         layout->members[i].type);
+    return fits;
+}
+
+// Whether it is the entry's `args`, or what that would have been copied from.
+static bool is_decoded_tuple(const struct recovery *recovery, const struct instance *method,
+                             const struct memory_object *tuple)
+{
+    uint32_t writer = recovery->join->places[tuple->last_write].copy;
+    if (writer == method->copy->parent)
+        return ir_name_suffix(tuple->local->name, "args") && tuple->write_count == 1;
+    return writer != IR_NONE && g_str_has_prefix(tuple->local->name, "__anon_") &&
+           g_str_equal(recovery->instances[writer].item->name, "abi_decode");
+}
+
+// The entry decodes a method's arguments into a tuple, one for each method. Older listings lack the
+// entry's text, so nothing else links the two.
 static void bind_decoded_parameters(struct binder *binder)
 {
     struct recovery *recovery = binder->recovery;
@@ -85,21 +106,18 @@ static void bind_decoded_parameters(struct binder *binder)
         instance->parent->copy->source->file.origin != ORIGIN_GENERATED ||
         instance->copy->source->file.origin != ORIGIN_USER)
         return;
-    uint32_t first = first_instruction(recovery, instance),
-             count = instance->syntax->parameter_count;
+    uint32_t first = first_instruction(recovery, instance);
     for (uint32_t i = 0; first != IR_NONE && i < entry->local_count; i++) {
         struct memory_object *tuple = &recovery->memory.locals[entry->first_local + i];
         const struct ir_type *layout = tuple->local->type;
-        if (!ir_name_suffix(tuple->local->name, "args") || tuple->write_count != 1 ||
-            layout->kind != IR_TYPE_STRUCT || layout->member_count != count ||
-            recovery->join->places[tuple->last_write].copy != instance->copy->parent ||
-            !flow_runs_before(&recovery->join->flow, tuple->last_write, first))
+        if (tuple->last_write == IR_NONE || !is_decoded_tuple(recovery, instance, tuple) ||
+            !flow_runs_before(&recovery->join->flow, tuple->last_write, first) ||
+            !fits_parameters(binder, layout))
             continue;
-        for (uint32_t n = 0; n < count; n++) {
-            struct symbol *symbol = instance->bindings[n].current;
-            if (symbol && type_fits(recovery, symbol->type, layout->members[n].type))
-                symbol_add_part(recovery, symbol, tuple, (uint32_t)layout->members[n].offset,
-                                first);
+        for (uint32_t n = 0; n < layout->member_count; n++) {
+            if (instance->bindings[n].current)
+                symbol_add_part(recovery, instance->bindings[n].current, tuple,
+                                (uint32_t)layout->members[n].offset, first);
         }
     }
 }
@@ -205,7 +223,7 @@ static void tie_result(struct binder *binder, struct symbol *value)
 
 void bind_values(struct recovery *recovery, struct instance *instance)
 {
-    struct binder binder = {recovery, instance, 0};
+    struct binder binder = {.recovery = recovery, .instance = instance};
     for (uint32_t i = 0; i < instance->syntax->variables->len; i++) {
         if (instance->bindings[i].slot)
             check_slot(recovery, &instance->bindings[i], i < instance->syntax->parameter_count);

@@ -233,6 +233,20 @@ static void gather_global(struct recovery *recovery, uint32_t index, struct inst
         meaning_of(instance, node)->global = access;
 }
 
+static bool is_primitive_there(const struct syntax *node, struct join_range span)
+{
+    return (node->kind == SYNTAX_ASM || (node->kind == SYNTAX_CALL && syntax_is(node, "__gtf"))) &&
+           node->start == span.start && node->end == span.end;
+}
+
+static void gather_primitive(struct recovery *recovery, uint32_t index, struct instance *instance)
+{
+    const struct syntax *node =
+        find_node(instance->syntax->body, recovery->join->places[index].range, is_primitive_there);
+    if (node && (node->kind == SYNTAX_ASM) == (recovery->module->instructions[index].op == IR_ASM))
+        note_operation(meaning_of(instance, node), index);
+}
+
 static void gather_instruction(struct recovery *recovery, uint32_t index)
 {
     const struct join_place *place = &recovery->join->places[index];
@@ -244,6 +258,10 @@ static void gather_instruction(struct recovery *recovery, uint32_t index)
     if (call) {
         call->callee = callee_of(recovery, index)->item;
         note_operation(call, index);
+    } else if (place->evidence == JOIN_SPAN &&
+               (op == IR_ASM ||
+                (op == IR_VM && ir_opcode(&recovery->module->instructions[index]) == OP_GTF))) {
+        gather_primitive(recovery, index, instance);
     } else if (op == IR_BINARY || op == IR_COMPARE || op == IR_VM) {
         gather_arithmetic(recovery, index, instance);
     } else if (op == IR_GET_GLOBAL && place->evidence == JOIN_SPAN) {

@@ -149,6 +149,49 @@ const char *globals_value(const struct globals *globals, const struct ir_instruc
     return name ? value_of(g_hash_table_lookup(globals->declared, name + 1)) : NULL;
 }
 
+static const char *constant_path(struct arena *arena, const struct item *item)
+{
+    const struct module *module = item->module;
+    bool is_root = g_str_equal(module->stem, "main") || g_str_equal(module->stem, "lib");
+    return arena_printf(arena, "%s::%s", is_root ? module->package : module->stem, item->name);
+}
+
+// forc declares the id of a contract for its tests, and older listings do not name it.
+static bool is_own_contract_id(const struct recovery *recovery, const struct module *user,
+                               const struct syntax *path)
+{
+    ITEM_FOR_EACH (import, user->imports) {
+        if (syntax_is(path, import->name))
+            return false;
+    }
+    return !path->qualifier && user->is_own && g_str_equal(recovery->module->kind, "contract");
+}
+
+void globals_describe(const struct globals *globals, const struct module *user,
+                      const struct syntax *path, const struct item *item, struct symbol *symbol)
+{
+    struct recovery *recovery = globals->recovery;
+    const char *name = NULL;
+    if (item && item->kind == ITEM_CONFIGURABLE)
+        name = item->name;
+    else if (item && item->kind == ITEM_CONSTANT && !item->owner)
+        name = constant_path(recovery->scratch, item);
+    else if (!item && syntax_is(path, "CONTRACT_ID") && path->qualifier)
+        name = arena_printf(recovery->scratch, "%s::%s", path->qualifier, path->name);
+    else if (!item && syntax_is(path, "CONTRACT_ID") && is_own_contract_id(recovery, user, path))
+        symbol_add_name(recovery, symbol, path->name);
+    const struct declared *declared = name ? g_hash_table_lookup(globals->declared, name) : NULL;
+    const char *text = declared ? declared->text : NULL;
+    if (!text || !type_fits(recovery, symbol->type, ir_type_parse(recovery->module->types, &text)))
+        return;
+    struct location decoded = {
+        .kind = LOCATION_MEMORY, .base_register = REG_SSP, .offset = declared->offset};
+    if (declared->has_offset)
+        symbol->global = arena_copy(recovery->scratch, &decoded, sizeof decoded);
+    else
+        symbol->ir_constant = value_of(declared);
+}
+
 // The declared type if it agrees with the IR's, which `text` starts with and which may be NULL.
 static uint32_t type_of(struct recovery *recovery, const struct item *item, const char *text,
                         const char *literal)
@@ -195,9 +238,7 @@ static void add_constant(struct globals *globals, struct item *item)
 {
     struct recovery *recovery = globals->recovery;
     const struct module *module = item->module;
-    bool is_root = g_str_equal(module->stem, "main") || g_str_equal(module->stem, "lib");
-    const char *name = arena_printf(recovery->arena, "%s::%s",
-                                    is_root ? module->package : module->stem, item->name);
+    const char *name = constant_path(recovery->arena, item);
     struct declared *declared = g_hash_table_lookup(globals->declared, name);
     if (declared)
         declared->is_in_source = true;
@@ -324,22 +365,40 @@ struct key_hashing globals_key_hashing(const struct globals *globals)
     return usual;
 }
 
+static void add_module(struct globals *globals, const struct module *module)
+{
+    bool is_program = module->is_own || (!globals->recovery->join->sources->own_directory &&
+                                         module->file != MODEL_NONE);
+    ITEM_FOR_EACH (item, module->items) {
+        if (item->kind == ITEM_CONSTANT)
+            add_constant(globals, item);
+        else if (item->kind == ITEM_CONFIGURABLE && is_program)
+            add_configurable(globals, item);
+        else if (item->kind == ITEM_STORAGE && is_program)
+            add_storage_field(globals, item);
+    }
+}
+
+// Lists keep this order.
+enum rank { RANK_OWN, RANK_DEPENDENCY, RANK_STANDARD };
+
+static void add_modules(struct globals *globals, enum rank wanted)
+{
+    const GPtrArray *modules = globals->recovery->declarations->modules;
+    for (guint i = 0; i < modules->len; i++) {
+        const struct module *module = modules->pdata[i];
+        if (wanted == (module->is_own        ? RANK_OWN
+                       : module->is_standard ? RANK_STANDARD
+                                             : RANK_DEPENDENCY))
+            add_module(globals, module);
+    }
+}
+
 void globals_add_variables(struct globals *globals)
 {
-    const struct recovery *recovery = globals->recovery;
-    for (guint i = 0; i < recovery->declarations->modules->len; i++) {
-        const struct module *module = recovery->declarations->modules->pdata[i];
-        bool is_program = module->is_own ||
-                          (!recovery->join->sources->own_directory && module->file != MODEL_NONE);
-        ITEM_FOR_EACH (item, module->items) {
-            if (item->kind == ITEM_CONSTANT)
-                add_constant(globals, item);
-            else if (item->kind == ITEM_CONFIGURABLE && is_program)
-                add_configurable(globals, item);
-            else if (item->kind == ITEM_STORAGE && is_program)
-                add_storage_field(globals, item);
-        }
-    }
+    add_modules(globals, RANK_OWN);
     for (guint i = 0; i < globals->contract_ids->len; i++)
         add_contract_id(globals, globals->contract_ids->pdata[i]);
+    add_modules(globals, RANK_DEPENDENCY);
+    add_modules(globals, RANK_STANDARD);
 }

@@ -7,7 +7,7 @@ enum {
     UNKNOWN_POSITION = UINT32_MAX - 1,
 };
 
-static const struct symbol *symbol_held(const struct binding *binding, uint32_t position)
+static struct symbol *symbol_held(const struct binding *binding, uint32_t position)
 {
     if (position == UNKNOWN_POSITION && binding->variable->is_mutable)
         return NULL;
@@ -32,13 +32,13 @@ static void add_variable(const struct locator *locator, const struct instance *i
         .first_location = recovery->table->locations->len,
     };
     struct run stretch = {0};
-    const struct symbol *held = NULL;
+    struct symbol *held = NULL;
     for (guint i = 0; i < runs->len; i++) {
         struct run run = g_array_index(runs, struct run, i);
         if (!is_parameter && (run.position < declared->scope_start ||
                               run.position >= MIN(declared->scope_end, (uint32_t)UNKNOWN_POSITION)))
             continue;
-        const struct symbol *symbol = symbol_held(binding, run.position);
+        struct symbol *symbol = symbol_held(binding, run.position);
         if (stretch.end == run.start && symbol == held) {
             stretch.end = run.end;
             continue;

@@ -14,6 +14,7 @@ struct locator {
     const struct asm_function *code;
     uint32_t *sources; // by machine instruction from code->first: the IR's, while the frame stands
     uint32_t *block_ends; // the same: where the machine code of that IR block stops
+    uint32_t *starts;     // by instruction of the function's IR: its first machine one, or IR_NONE
 };
 
 // For one compiled function, during its turn.
@@ -21,4 +22,4 @@ struct locator locator_create(struct recovery *recovery, uint32_t function);
 
 // Gives `variable` its locations during the run, in which the binding holds `symbol`.
 void locator_add_locations(const struct locator *locator, const struct binding *binding,
-                           const struct symbol *symbol, struct run run, struct variable *variable);
+                           struct symbol *symbol, struct run run, struct variable *variable);

@@ -1,6 +1,7 @@
 #include "host/forc/variables/machine_blocks.h"
 
 #include "common/bytes.h"
+#include "host/model/code.h"
 #include "host/model/frame.h"
 
 #define BIT(number) (UINT64_C(1) << (number))
@@ -28,7 +29,8 @@ static bool read_jump(const struct join *join, const struct asm_function *code, 
     *target_ret = IR_NONE;
     if (!opcode_is_jump(decoded.opcode) || instruction->is_call || instruction->is_return)
         return true;
-    if (!instruction_jump_target(decoded, (uint64_t)index * INSTRUCTION_SIZE, &target))
+    if (!code_jump_target(join->conventions, join->bytecode, join->bytecode_size,
+                          (uint64_t)index * INSTRUCTION_SIZE, &target))
         return false;
     target /= INSTRUCTION_SIZE;
     *target_ret = (uint32_t)target;
@@ -49,6 +51,59 @@ static void add_edge(struct arena *arena, struct machine_block *from, struct mac
     struct machine_edge *edge = ARENA_NEW(arena, struct machine_edge, 1);
     *edge = (struct machine_edge){from, to->edges};
     to->edges = edge;
+}
+
+static struct machine_block *common_dominator(struct machine_block *a, struct machine_block *b)
+{
+    while (a != b) {
+        if (a > b)
+            a = a->dominator;
+        else
+            b = b->dominator;
+    }
+    return a;
+}
+
+// A jump backwards must close a loop that has one entrance, or the dominators are not true.
+static bool has_plain_loops(const struct machine_block *blocks, uint32_t count)
+{
+    for (const struct machine_block *block = blocks; block < blocks + count; block++) {
+        for (const struct machine_edge *edge = block->edges; edge; edge = edge->next) {
+            if (edge->from >= block && edge->from->left && !machine_dominates(block, edge->from))
+                return false;
+        }
+    }
+    return true;
+}
+
+// A block that nothing leads to keeps empty bounds, and so takes no part.
+static void find_dominators(struct machine_block *blocks, uint32_t count)
+{
+    for (struct machine_block *block = blocks + 1; block < blocks + count; block++) {
+        for (const struct machine_edge *edge = block->edges; edge; edge = edge->next) {
+            if (edge->from < block && (edge->from == blocks || edge->from->dominator))
+                block->dominator = common_dominator(block->dominator ?: edge->from, edge->from);
+        }
+    }
+    g_autofree uint32_t *below = g_new0(uint32_t, count); // how many each dominates strictly
+    for (uint32_t i = count; i-- > 1;) {
+        if (blocks[i].dominator)
+            below[blocks[i].dominator - blocks] += below[i] + 1;
+    }
+    // `left` is where the next child starts, until all have been placed.
+    blocks->entered = 1;
+    blocks->left = 2;
+    for (uint32_t i = 1; i < count; i++) {
+        if (!blocks[i].dominator)
+            continue;
+        blocks[i].entered = blocks[i].dominator->left;
+        blocks[i].left = blocks[i].entered + 1;
+        blocks[i].dominator->left += below[i] + 1;
+    }
+    if (!has_plain_loops(blocks, count)) {
+        for (uint32_t i = 0; i < count; i++)
+            blocks[i].entered = blocks[i].left = 0;
+    }
 }
 
 struct machine_block *machine_blocks_find(struct arena *arena, const struct join *join,
@@ -83,6 +138,7 @@ struct machine_block *machine_blocks_find(struct arena *arena, const struct join
         if (block->end < code->end && falls_through(&join->assembly.instructions[block->end - 1]))
             add_edge(arena, block, block + 1);
     }
+    find_dominators(blocks, count);
     *count_ret = count;
     return blocks;
 }

@@ -14,7 +14,16 @@ struct machine_block {
     const struct machine_edge *edges; // into it
     uint64_t written;
     const struct machine_block *visitor; // the header of the last loop that it was found in
+    struct machine_block *dominator;     // the nearest that always runs before it, or NULL
+    uint32_t entered, left;              // its bounds in a walk of the tree of dominators
 };
+
+// Whether every path to block `later` goes through `earlier`, which may be the same.
+static inline bool machine_dominates(const struct machine_block *earlier,
+                                     const struct machine_block *later)
+{
+    return earlier->entered <= later->entered && later->entered < earlier->left;
+}
 
 // By address. NULL if there is a jump that cannot be followed.
 struct machine_block *machine_blocks_find(struct arena *arena, const struct join *join,

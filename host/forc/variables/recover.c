@@ -1,5 +1,6 @@
 #include "host/forc/variables/recover.h"
 
+#include "common/search.h"
 #include "host/forc/join/merged.h"
 #include "host/forc/listing/call_order.h"
 #include "host/forc/variables/recovery.h"
@@ -70,8 +71,11 @@ static void recover_function(struct recovery *recovery, uint32_t function)
     evidence_gather(recovery, function);
     for (struct instance *instance = root; instance; instance = instance->next)
         infer_types(recovery, instance);
+    recovery->meetings = NULL;
+    recovery->last_meeting = &recovery->meetings;
     for (struct instance *instance = root; instance; instance = instance->next)
         bind_values(recovery, instance);
+    meetings_tie(recovery, function);
     if (recovery->join->code[function])
         locate_variables(recovery, function);
     const struct ir_function *caller = &recovery->module->functions[function];
@@ -82,6 +86,18 @@ static void recover_function(struct recovery *recovery, uint32_t function)
     }
 }
 
+// The join has them in the order of the functions.
+static void find_loops(struct recovery *recovery, uint32_t function)
+{
+    const struct join *join = recovery->join;
+    const struct ir_function *ir = &join->module->functions[function];
+    uint32_t end =
+        FIRST_ABOVE(join->loops, join->loop_count, header, ir->first_block + ir->block_count - 1);
+    uint32_t first = FIRST_ABOVE(join->loops, end, header, ir->first_block);
+    recovery->loops = end > 0 ? join->loops + first : NULL;
+    recovery->loop_count = end - first;
+}
+
 static void recover_callers_first(struct recovery *recovery, struct join *join)
 {
     g_autoptr(GArray) order = ir_callers_first(join->module);
@@ -89,9 +105,12 @@ static void recover_callers_first(struct recovery *recovery, struct join *join)
         uint32_t function = g_array_index(order, uint32_t, turn);
         const struct asm_function *code = join->code[function];
         recovery->rows = recovery->model->rows;
+        find_loops(recovery, function);
         recover_function(recovery, function);
         for (struct join_twin *twin = join->twins[function]; twin && code; twin = twin->next) {
             recovery->rows = recovery->model->rows + (twin->first_row - code->first);
+            recovery->loops = twin->loops;
+            recovery->loop_count = twin->loop_count;
             merged_swap_twin(join, twin);
             recover_function(recovery, function);
             merged_swap_twin(join, twin);
@@ -103,6 +122,8 @@ void forc_variables_recover(struct join *join, struct declarations *declarations
                             struct model *model)
 {
     g_autoptr(GHashTable) wide_constants = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) piece_lists =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     struct recovery recovery = {
         .join = join,
         .module = join->module,
@@ -116,6 +137,7 @@ void forc_variables_recover(struct join *join, struct declarations *declarations
         .instances = ARENA_NEW(join->arena, struct instance, join->copy_count),
         .by_scope = ARENA_NEW(join->arena, struct instance *, model->scope_count),
         .wide_constants = wide_constants,
+        .piece_lists = piece_lists,
     };
     recovery.layouts =
         layouts_create(recovery.declarations, recovery.table, join->conventions->types);

@@ -10,11 +10,22 @@
 
 // Something in the IR that equals a symbol.
 struct fact {
-    enum { FACT_VALUE, FACT_CONSTANT, FACT_MEMORY } kind;
+    enum { FACT_VALUE, FACT_CONSTANT, FACT_MEMORY, FACT_SEEN } kind;
     uint32_t value; // IR_NONE for a constant that `pointer` points at
+    // FACT_SEEN: the one instruction before which it is known to be where `pointer` or `value`
+    // points. That memory may be used again.
+    uint32_t use;
     struct memory_pointer pointer;
     struct memory_moment since; // but for FACT_VALUE, it holds where this dominates
     struct fact *next;
+};
+
+// A symbol that lies within another.
+struct symbol_part {
+    uint32_t offset;
+    struct symbol *symbol;
+    const char *name; // of a member that the source reads; NULL for a value that was put there
+    struct symbol_part *next;
 };
 
 // A value that the source computes. It never changes: an assignment gives a variable another
@@ -30,10 +41,26 @@ struct symbol {
     struct symbol *same;  // another name for it: what an inlined call returns, or a field's value
     struct symbol *whole; // of which it lies at `offset`
     uint32_t offset;
-    // For a struct or a tuple that is written out: its node, whose children have the fields'
-    // symbols.
-    const struct syntax *literal;
-    const struct meaning *meanings;
+    struct symbol_part *parts;
+    // After an assignment to a field: the variable's symbol before it, which has all other bytes.
+    struct symbol *before;
+    uint32_t changed_start, changed_end;
+    const struct location *global; // where it is read from: a configurable, or a LOCATION_NAMED
+    struct meeting *meeting;       // if it is one of several, by the way that the program came
+    uint64_t search;               // the last that came by it
+};
+
+enum meeting_kind { MEETING_BRANCHES, MEETING_LOOP_HEAD, MEETING_LOOP_EXIT };
+
+// Where ways through the source meet, with a different symbol on each.
+struct meeting {
+    enum meeting_kind kind;
+    const struct instance *instance;
+    const struct syntax *node; // the `if`, `match` or loop
+    struct symbol *symbol;
+    GArray *ways;         // of struct symbol *, in the order of the source
+    bool is_alone;        // it is the node's value, and the node assigns nothing
+    struct meeting *next; // in the same compiled function, the inner and earlier ones first
 };
 
 struct version {
@@ -62,7 +89,8 @@ struct meaning {
     struct symbol *symbol;
     struct item *callee;
     const struct environment *callee_generics;
-    uint32_t operation, operation_count; // the IR's call, or its arithmetic for an operator
+    // The IR's call, its arithmetic for an operator, or what an intrinsic or an asm block became.
+    uint32_t operation, operation_count;
     uint32_t inlined_count;
     struct memory_object *kept_in; // a local that holds the node's value at `kept_at`
     uint32_t kept_at;
@@ -97,7 +125,9 @@ struct recovery {
     const struct join *join;
     const struct ir_module *module;
     const struct model *model;
-    const struct model_row *rows; // by instruction, as the function in hand has them
+    const struct model_row *rows;  // by instruction, as the function in hand has them
+    const struct join_loop *loops; // of that function
+    uint32_t loop_count;
     struct arena *arena;
     struct arena
         *scratch; // for meanings, bindings and symbols, which die with their function's turn
@@ -111,6 +141,9 @@ struct recovery {
     struct instance **by_scope;
     GArray *passed[REG_COUNT];  // struct location, of what each register points at in calls
     GHashTable *wide_constants; // from their text to where the pool holds them
+    GHashTable *piece_lists;    // the same, from their bytes
+    uint64_t searches;
+    struct meeting *meetings, **last_meeting; // of the function in hand
 };
 
 static inline struct meaning *meaning_of(const struct instance *instance, const struct syntax *node)
@@ -163,6 +196,11 @@ bool type_fits(struct recovery *recovery, struct term *term, const struct ir_typ
 
 void bind_values(struct recovery *recovery, struct instance *instance);
 
+// meetings.c
+
+// Ties the function's meetings to the parameters of blocks, where their ways agree.
+void meetings_tie(struct recovery *recovery, uint32_t function);
+
 // symbol.c
 
 struct symbol *symbol_create(struct recovery *recovery, struct term *type);
@@ -170,9 +208,18 @@ struct symbol *symbol_of_literal(struct recovery *recovery, struct term *type, c
 // The field, element or payload of this name.
 struct symbol *symbol_member(struct recovery *recovery, struct symbol *whole, const char *name,
                              struct term *type);
+// Notes that it is what this expression gives, wherever it is evaluated.
+void symbol_add_name(struct recovery *recovery, struct symbol *symbol, const char *expression);
+// Notes that a value was put at that offset.
+void symbol_put(struct recovery *recovery, struct symbol *whole, uint32_t offset,
+                struct symbol *part);
+// NULL if the type is not known well enough.
+const struct type *symbol_layout(struct recovery *recovery, const struct symbol *symbol);
 // Notes that instruction `use` has `value` for the symbol: the value itself, or a pointer to it.
 void symbol_add_value(struct recovery *recovery, struct symbol *symbol, uint32_t value,
                       uint32_t use);
+// Notes that the value is the symbol, whatever its type.
+void symbol_add_word(struct recovery *recovery, struct symbol *symbol, uint32_t value);
 void symbol_add_object(struct recovery *recovery, struct symbol *symbol,
                        struct memory_object *object, uint32_t use);
 // The same for what lies at `offset` in the object, whose type the caller has checked.
@@ -207,6 +254,10 @@ bool constant_from_literal(struct recovery *recovery, const char *literal, uint3
 
 struct globals *globals_read(struct recovery *recovery);
 struct key_hashing globals_key_hashing(const struct globals *globals);
+// Tells the symbol of a path what is known of the constant or the configurable that it names.
+// `item` is NULL if no source declares it.
+void globals_describe(const struct globals *globals, const struct module *user,
+                      const struct syntax *path, const struct item *item, struct symbol *symbol);
 // The constant that an IR_GET_GLOBAL points at, as the IR prints it; NULL if it is not known.
 const char *globals_value(const struct globals *globals, const struct ir_instruction *access);
 // Adds constants, configurables and storage fields to the table.

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "common/search.h"
 #include "host/forc/listing/ir_operation.h"
 #include "host/forc/variables/machine_blocks.h"
 
@@ -26,6 +27,8 @@ struct registers {
     GArray *links, *stays;
     GArray *stays_of; // by content; the first REG_COUNT are those at the function's entry
     uint32_t contents[REG_COUNT], since[REG_COUNT];
+    struct machine_block *blocks; // NULL if the function's jumps cannot be followed
+    uint32_t block_count;
 };
 
 struct registers *registers_create(const struct join *join)
@@ -44,6 +47,8 @@ uint32_t ir_underlying_value(const struct ir_module *module, uint32_t value)
 {
     // `(word: v7) -> u64 word`, with no lines.
     const struct ir_instruction *block = value == IR_NONE ? NULL : &module->instructions[value];
+    if (block && block->op == IR_BITCAST && block->type && block->type->size == WORD_SIZE)
+        return ir_operand(module, block, 0);
     if (!block || block->op != IR_ASM || block->number > 0 || block->operand_count != 1)
         return value;
     const char *result = strrchr(block->text, ' ');
@@ -142,9 +147,17 @@ static uint32_t link_operands(struct registers *registers, uint32_t index)
         }
         return origin->instruction;
     }
+    if ((source->op == IR_LOAD && machine->role == ASM_LOAD &&
+         (decoded.opcode == OP_LW || decoded.opcode == OP_LB)) ||
+        (source->op == IR_VM && decoded.opcode == OP_GTF))
+        return origin->instruction;
     if (source->op == IR_STORE && machine->role == ASM_STORE &&
         (decoded.opcode == OP_SW || decoded.opcode == OP_SB))
         add_link(registers, left, decoded.b);
+    if (source->op == IR_MEMORY_COPY && (decoded.opcode == OP_MCP || decoded.opcode == OP_MCPI)) {
+        add_link(registers, left, decoded.a);
+        add_link(registers, right, decoded.b);
+    }
     if (source->op == IR_RETURN && decoded.opcode == OP_MOVE &&
         decoded.a == registers->roles->return_value)
         return left;
@@ -226,8 +239,9 @@ void registers_trace(struct registers *registers, struct arena *scratch, uint32_
         &join->module->blocks[join->module->functions[function].first_block];
     g_array_set_size(registers->stays, 0);
     g_array_set_size(registers->stays_of, 0);
-    uint32_t block_count;
-    struct machine_block *blocks = machine_blocks_find(scratch, join, code, &block_count);
+    registers->blocks = machine_blocks_find(scratch, join, code, &registers->block_count);
+    struct machine_block *blocks = registers->blocks;
+    uint32_t block_count = registers->block_count;
     if (!blocks)
         return;
     for (unsigned number = 0; number < REG_COUNT; number++) {
@@ -270,4 +284,43 @@ unsigned registers_find(const struct registers *registers, uint32_t value, uint3
     }
     *until = best ? MIN(next_change, best->end) : next_change;
     return best ? best->number : 0;
+}
+
+static const struct machine_block *block_of(const struct registers *registers, uint32_t index)
+{
+    return &registers->blocks[FIRST_ABOVE(registers->blocks, registers->block_count, end, index)];
+}
+
+bool registers_has_run(const struct registers *registers, uint32_t earlier, uint32_t index,
+                       uint32_t *until)
+{
+    if (!registers->blocks)
+        return false;
+    const struct machine_block *block = block_of(registers, index);
+    *until = MIN(*until, earlier >= index ? MIN(earlier + 1, block->end) : block->end);
+    return earlier < index && machine_dominates(block_of(registers, earlier), block);
+}
+
+unsigned registers_find_earlier(const struct registers *registers, uint32_t value, uint32_t index,
+                                uint32_t *until, uint32_t *earlier_ret)
+{
+    unsigned number = 0;
+    for (uint32_t at = registers->links_of[value]; at;) {
+        const struct link *link = &g_array_index(registers->links, struct link, at - 1);
+        for (uint32_t each = g_array_index(registers->stays_of, uint32_t, link->content); each;) {
+            const struct stay *stay = &g_array_index(registers->stays, struct stay, each - 1);
+            each = stay->next;
+            if (!registers_has_run(registers, stay->start, index, until))
+                continue;
+            uint32_t last = MIN(stay->end, index) - 1;
+            if (!registers_has_run(registers, last, index, until))
+                last = MIN(last, block_of(registers, stay->start)->end - 1);
+            if (!number || last > *earlier_ret) {
+                number = stay->number;
+                *earlier_ret = last;
+            }
+        }
+        at = link->next;
+    }
+    return number;
 }

@@ -19,6 +19,14 @@ void registers_trace(struct registers *registers, struct arena *scratch, uint32_
 unsigned registers_find(const struct registers *registers, uint32_t value, uint32_t index,
                         uint32_t *until);
 
+// The same for the latest instruction that always runs before `index` and has such a register.
+unsigned registers_find_earlier(const struct registers *registers, uint32_t value, uint32_t index,
+                                uint32_t *until, uint32_t *earlier_ret);
+
+// Whether machine instruction `earlier` has always run when `index` is about to.
+bool registers_has_run(const struct registers *registers, uint32_t earlier, uint32_t index,
+                       uint32_t *until);
+
 // How a parameter reaches its function.
 struct passing {
     unsigned number;   // of the register; 0 for a value that is no parameter of a function
@@ -28,5 +36,5 @@ struct passing {
 
 struct passing registers_passing(const struct registers *registers, uint32_t value);
 
-// The value behind an asm block that only gives it another type.
+// The value behind an asm block or a cast that only gives it another type.
 uint32_t ir_underlying_value(const struct ir_module *module, uint32_t value);

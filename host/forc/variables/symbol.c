@@ -1,9 +1,8 @@
 // Symbols, and the facts that tie them to the IR.
-#include "common/text.h"
 #include "host/forc/variables/recovery.h"
 
 // A value that is used all over is found by its first uses.
-enum { FACT_LIMIT = 24 };
+enum { FACT_LIMIT = 24, LONGEST_CHAIN = 6 };
 
 struct symbol *symbol_create(struct recovery *recovery, struct term *type)
 {
@@ -36,33 +35,49 @@ bool member_offset(struct recovery *recovery, struct term *whole, const char *na
     return true;
 }
 
+const struct type *symbol_layout(struct recovery *recovery, const struct symbol *symbol)
+{
+    uint32_t type = layout_type(recovery->layouts, symbol->type);
+    return type == MODEL_NONE ? NULL : variable_table_type(recovery->table, type);
+}
+
+void symbol_add_name(struct recovery *recovery, struct symbol *symbol, const char *expression)
+{
+    struct location named = {.kind = LOCATION_NAMED,
+                             .operand = layout_name(recovery->layouts, expression)};
+    symbol->global = arena_copy(recovery->scratch, &named, sizeof named);
+}
+
+void symbol_put(struct recovery *recovery, struct symbol *whole, uint32_t offset,
+                struct symbol *part)
+{
+    struct symbol_part added = {offset, part, .next = whole->parts};
+    whole->parts = arena_copy(recovery->scratch, &added, sizeof added);
+}
+
+// Each reading of a member gives the same symbol, so that all that is known of it comes together.
 struct symbol *symbol_member(struct recovery *recovery, struct symbol *whole, const char *name,
                              struct term *type)
 {
-    struct symbol *member = symbol_create(recovery, type);
-    uint64_t position = UINT64_MAX;
-    text_parse_u64(name, &position);
-    SYNTAX_FOR_EACH (field, whole->literal ? whole->literal->child : NULL) {
-        struct symbol *given = whole->meanings[field->id].symbol;
-        if ((field->label ? g_str_equal(field->label, name) : position-- == 0) && given)
-            member->same = given;
+    for (const struct symbol_part *part = whole->parts; part; part = part->next) {
+        if (part->name && g_str_equal(part->name, name) && type &&
+            term_may_equal(part->symbol->type, type))
+            return part->symbol;
     }
-    if (member_offset(recovery, whole->type, name, &member->offset))
+    struct symbol *member = symbol_create(recovery, type);
+    if (member_offset(recovery, whole->type, name, &member->offset)) {
         member->whole = whole;
+        symbol_put(recovery, whole, member->offset, member);
+        whole->parts->name = arena_strdup(recovery->scratch, name);
+    }
     return member;
-}
-
-static const struct type *type_of_term(struct recovery *recovery, struct term *term)
-{
-    uint32_t type = layout_type(recovery->layouts, term);
-    return type == MODEL_NONE ? NULL : variable_table_type(recovery->table, type);
 }
 
 struct symbol *symbol_element(struct recovery *recovery, struct symbol *array,
                               const struct symbol *index, struct term *type)
 {
     struct symbol *element = symbol_create(recovery, type);
-    const struct type *layout = type_of_term(recovery, array->type);
+    const struct type *layout = symbol_layout(recovery, array);
     if (layout && layout->kind == TYPE_ARRAY && index->is_constant &&
         index->constant < layout->count) {
         element->whole = array;
@@ -76,7 +91,7 @@ static void add_fact(struct recovery *recovery, struct symbol *symbol, struct fa
     struct fact **link = &symbol->facts;
     for (; *link; link = &(*link)->next) {
         const struct fact *old = *link;
-        if (old->kind == fact.kind && old->value == fact.value &&
+        if (old->kind == fact.kind && old->value == fact.value && old->use == fact.use &&
             old->since.write == fact.since.write && old->since.block == fact.since.block &&
             old->pointer.object == fact.pointer.object &&
             old->pointer.offset == fact.pointer.offset)
@@ -90,7 +105,7 @@ static void add_constant(struct recovery *recovery, struct symbol *symbol, uint3
                          struct memory_pointer pointer, uint32_t use)
 {
     struct memory_moment since = {.block = recovery->module->instructions[use].block};
-    add_fact(recovery, symbol, (struct fact){FACT_CONSTANT, value, pointer, .since = since});
+    add_fact(recovery, symbol, (struct fact){FACT_CONSTANT, value, .pointer = pointer, since});
 }
 
 static bool is_constant_of_size(struct memory_pointer pointer, uint64_t size)
@@ -100,21 +115,83 @@ static bool is_constant_of_size(struct memory_pointer pointer, uint64_t size)
            pointer.has_offset && pointer.offset == 0 && local->type->size == size;
 }
 
+static void add_seen(struct recovery *recovery, struct symbol *symbol,
+                     struct memory_pointer pointer, uint32_t value, uint32_t use)
+{
+    const struct memory_object *object = pointer.has_offset ? pointer.object : NULL;
+    bool is_in_frame =
+        object && object->local && object->local->has_slot && object->first_write < use;
+    if (is_in_frame)
+        add_fact(recovery, symbol, (struct fact){FACT_SEEN, IR_NONE, use, .pointer = pointer});
+    else if (value != IR_NONE)
+        add_fact(recovery, symbol, (struct fact){FACT_SEEN, value, .use = use});
+}
+
+static void add_pointer(struct recovery *recovery, struct symbol *symbol,
+                        struct memory_pointer pointer, uint32_t value, uint32_t use,
+                        unsigned budget);
+
+// What was put at those bytes of the whole, or else a new part of the type that is written.
+static struct symbol *part_at(struct recovery *recovery, struct symbol *whole, uint32_t offset,
+                              const struct ir_type *written)
+{
+    for (const struct symbol_part *part = whole->parts; part; part = part->next) {
+        const struct type *layout = symbol_layout(recovery, part->symbol);
+        if (part->offset == offset && layout && layout->size == written->size &&
+            type_fits(recovery, part->symbol->type, written))
+            return part->symbol;
+    }
+    symbol_put(recovery, whole, offset,
+               symbol_create(recovery, term_of_layout(recovery->arena, written)));
+    return whole->parts->symbol;
+}
+
+// Memory that is filled field by field tells where the fields were before.
+static void add_written_parts(struct recovery *recovery, struct symbol *symbol,
+                              struct memory_pointer pointer, uint64_t size, uint32_t use,
+                              unsigned budget)
+{
+    const struct ir_module *module = recovery->module;
+    for (const struct memory_write *write = pointer.object->writes; write; write = write->earlier) {
+        const struct ir_instruction *writer = &module->instructions[write->instruction];
+        uint32_t target = ir_written_pointer(module, writer);
+        const struct ir_type *type =
+            target == IR_NONE ? NULL : ir_type_pointee(module->instructions[target].type);
+        struct memory_pointer field = {pointer.object, write->start, true};
+        struct memory_moment since;
+        if (!type || write->start < pointer.offset || write->end > pointer.offset + size ||
+            write->end - write->start != type->size ||
+            (writer->op != IR_STORE && type->size == size) ||
+            !memory_settles(&recovery->memory, field, type->size, use, &since) ||
+            since.write != write)
+            continue;
+        struct symbol *part =
+            part_at(recovery, symbol, (uint32_t)(write->start - pointer.offset), type);
+        if (writer->op == IR_STORE)
+            symbol_add_value(recovery, part, ir_operand(module, writer, 0), write->instruction);
+        else
+            add_pointer(recovery, part, field, IR_NONE, use, budget);
+    }
+}
+
 // What the memory was copied from has the symbol sooner. The copy of a parameter keeps it after the
 // register that points at the parameter has been reused.
 static void add_pointer(struct recovery *recovery, struct symbol *symbol,
-                        struct memory_pointer pointer, uint32_t use)
+                        struct memory_pointer pointer, uint32_t value, uint32_t use,
+                        unsigned budget)
 {
-    enum { LONGEST_CHAIN = 6 };
-    const struct type *type = type_of_term(recovery, symbol->type);
+    const struct type *type = symbol_layout(recovery, symbol);
     uint64_t size = type ? type->size : 0;
-    for (unsigned steps = 0; size > 0 && steps < LONGEST_CHAIN; steps++) {
+    bool has_parts = type && type->kind >= TYPE_STRING;
+    while (size > 0 && budget-- > 0) {
         const struct memory_object *object = pointer.object;
         struct memory_moment since;
         if (is_constant_of_size(pointer, size))
             add_constant(recovery, symbol, IR_NONE, pointer, use);
-        if (!object || !memory_settles(&recovery->memory, pointer, size, use, &since))
+        if (!object || !memory_settles(&recovery->memory, pointer, size, use, &since)) {
+            add_seen(recovery, symbol, pointer, value, use);
             return;
+        }
         add_fact(recovery, symbol, (struct fact){FACT_MEMORY, .pointer = pointer, since});
         if (!object->local && object->copy && !object->writes &&
             pointer.offset + size <= object->copy->local->type->size)
@@ -122,11 +199,14 @@ static void add_pointer(struct recovery *recovery, struct symbol *symbol,
                      (struct fact){FACT_MEMORY,
                                    .pointer = {object->copy, pointer.offset, true},
                                    {object->copy->writes, IR_NONE}});
+        if (has_parts)
+            add_written_parts(recovery, symbol, pointer, size, use, budget);
         if (!since.write)
             return;
         pointer = memory_source(&recovery->memory, since.write, pointer.offset, size);
         if (pointer.object && pointer.object->escapes)
             return;
+        value = IR_NONE;
         use = since.write->instruction;
     }
 }
@@ -134,7 +214,8 @@ static void add_pointer(struct recovery *recovery, struct symbol *symbol,
 void symbol_add_part(struct recovery *recovery, struct symbol *symbol, struct memory_object *object,
                      uint32_t offset, uint32_t use)
 {
-    add_pointer(recovery, symbol, (struct memory_pointer){object, offset, true}, use);
+    add_pointer(recovery, symbol, (struct memory_pointer){object, offset, true}, IR_NONE, use,
+                LONGEST_CHAIN);
 }
 
 void symbol_add_object(struct recovery *recovery, struct symbol *symbol,
@@ -163,10 +244,15 @@ static const struct ir_type *type_of_value(const struct ir_module *module, uint3
     return NULL;
 }
 
-static bool is_scalar(struct recovery *recovery, struct term *term)
+static bool is_scalar(struct recovery *recovery, const struct symbol *symbol)
 {
-    const struct type *type = type_of_term(recovery, term);
+    const struct type *type = symbol_layout(recovery, symbol);
     return type && type->kind <= TYPE_REFERENCE && type->size <= sizeof(uint64_t);
+}
+
+void symbol_add_word(struct recovery *recovery, struct symbol *symbol, uint32_t value)
+{
+    add_fact(recovery, symbol, (struct fact){FACT_VALUE, .value = value});
 }
 
 void symbol_add_value(struct recovery *recovery, struct symbol *symbol, uint32_t value,
@@ -178,13 +264,14 @@ void symbol_add_value(struct recovery *recovery, struct symbol *symbol, uint32_t
     const struct ir_type *type = type_of_value(module, value), *pointee = ir_type_pointee(type);
     if (pointee && !fits_register(pointee) && term_resolve(symbol->type)->kind != TERM_REFERENCE) {
         if (type_fits(recovery, symbol->type, pointee))
-            add_pointer(recovery, symbol, recovery->memory.pointers[value], use);
+            add_pointer(recovery, symbol, recovery->memory.pointers[value], value, use,
+                        LONGEST_CHAIN);
         return;
     }
     // The standard library widens narrow integers to add them, so sizes need not agree.
     if (type && term_is_hole(symbol->type))
         type_fits(recovery, symbol->type, type);
-    if (!is_scalar(recovery, symbol->type) || (type && !fits_register(type)))
+    if (!is_scalar(recovery, symbol) || (type && !fits_register(type)))
         return;
     value = ir_underlying_value(module, value);
     if (value == IR_NONE)
@@ -198,6 +285,7 @@ void symbol_add_value(struct recovery *recovery, struct symbol *symbol, uint32_t
     }
     if (source->op == IR_LOAD && address != IR_NONE &&
         type_fits(recovery, symbol->type, source->type))
-        add_pointer(recovery, symbol, recovery->memory.pointers[address], value);
-    add_fact(recovery, symbol, (struct fact){FACT_VALUE, .value = value});
+        add_pointer(recovery, symbol, recovery->memory.pointers[address], IR_NONE, value,
+                    LONGEST_CHAIN);
+    symbol_add_word(recovery, symbol, value);
 }

@@ -22,11 +22,6 @@ void binding_hold(struct binder *binder, struct binding *binding, struct symbol 
     binding->current = symbol;
 }
 
-static void forget(struct binder *binder, struct binding *binding, uint32_t start)
-{
-    binding_hold(binder, binding, symbol_create(binder->recovery, binding->type), start);
-}
-
 // Whether its symbols can be trusted: all that changes it must be in sight.
 static bool is_followed(struct binder *binder, const struct binding *binding)
 {
@@ -80,14 +75,5 @@ void changes_restore(struct binder *binder, const GArray *changes, uint32_t star
     for (guint i = 0; i < changes->len; i++) {
         const struct change *change = &g_array_index(changes, struct change, i);
         binding_hold(binder, change->binding, change->before, start);
-    }
-}
-
-void changes_forget(struct binder *binder, GArray *changes, uint32_t start)
-{
-    for (guint i = 0; i < changes->len; i++) {
-        struct change *change = &g_array_index(changes, struct change, i);
-        forget(binder, change->binding, start);
-        change->before = change->binding->current;
     }
 }

@@ -48,7 +48,7 @@ static void follow_row(const struct report_program *program, uint32_t row, struc
     // Such a jump leaves for code that was loaded, and does not come back.
     if (instruction.opcode != OP_JMP || instruction_is_return(model->conventions, instruction))
         all[row].ended -= all[row].taken;
-    if (!instruction_jump_target(instruction, address, &target))
+    if (!model_jump_target(model, address, &target))
         return;
     uint64_t to = row + target / MODEL_INSTRUCTION_SIZE - address / MODEL_INSTRUCTION_SIZE;
     if (to >= model_all_rows(model))
