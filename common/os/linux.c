@@ -65,6 +65,22 @@ int os_file_in_memory(void)
     return memfd_create("fueldbg", MFD_CLOEXEC);
 }
 
+#define LONGEST_LINK "/proc/self/fd/-2147483648"
+
+static const char *link_to(int fd, char link[sizeof LONGEST_LINK])
+{
+    (void)snprintf(link, sizeof LONGEST_LINK, "/proc/self/fd/%d", fd);
+    return link;
+}
+
+int os_file_in_memory_twice(int *second_ret)
+{
+    char link[sizeof LONGEST_LINK];
+    int fd = os_file_in_memory();
+    *second_ret = fd < 0 ? -1 : open(link_to(fd, link), O_RDONLY | O_CLOEXEC);
+    return fd;
+}
+
 int os_open_unnamed(const char *folder, mode_t mode)
 {
     return open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
@@ -72,9 +88,8 @@ int os_open_unnamed(const char *folder, mode_t mode)
 
 bool os_give_name(int unnamed, const char *path)
 {
-    char link[sizeof "/proc/self/fd/-2147483648"];
-    (void)snprintf(link, sizeof link, "/proc/self/fd/%d", unnamed);
-    return linkat(AT_FDCWD, link, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+    char link[sizeof LONGEST_LINK];
+    return linkat(AT_FDCWD, link_to(unnamed, link), AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
 }
 
 void os_advise_huge_pages(void *start, size_t size, bool wants_them)

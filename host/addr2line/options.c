@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "host/addr2line/query.h"
 
@@ -108,10 +107,7 @@ static bool add_file(struct option_parser *parser, const char *path)
     FILE *file = fopen(path, "re");
     if (!file)
         return fail(parser, "cannot read %s: %s", path, strerror(errno));
-    struct stat status;
-    size_t room = ADDR2LINE_OPTION_FILE_LIMIT + 1; // a pipe has no size
-    if (fstat(fileno(file), &status) == 0 && status.st_size > 0 && (size_t)status.st_size < room)
-        room = (size_t)status.st_size;
+    size_t room = ADDR2LINE_OPTION_FILE_LIMIT + 1;
     char *text = malloc(room + 1);
     size_t size = text ? fread(text, 1, room, file) : 0;
     if (text)

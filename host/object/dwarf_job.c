@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "common/file.h"
+#include "common/os/descriptor.h"
 #include "common/retry.h"
 #include "host/model/tree.h"
 #include "host/object/index.h"
@@ -16,12 +17,12 @@ struct dwarf_job {
     int result;
 };
 
-struct dwarf_job *dwarf_job_start(GBytes *object, const char *name, GError **error)
+// `input` is -1 if it could not be made.
+static struct dwarf_job *start_on(int input, const char *name, GError **error)
 {
     g_autoptr(dwarf_job) job = g_new0(struct dwarf_job, 1);
-    job->result = file_in_memory(NULL, 0);
-    AUTO_CLOSE int input = file_in_memory(g_bytes_get_data(object, NULL), g_bytes_get_size(object));
-    if (job->result < 0 || input < 0)
+    job->result = input < 0 ? -1 : file_in_memory(NULL, 0);
+    if (job->result < 0)
         return error_null(error, "cannot start the DWARF reader: %s", g_strerror(errno));
     g_autofree char *program = file_installed_path("libexec/fueldbg/fueldbg-dwarf");
     // With these flags GLib uses posix_spawn, which is safe among threads.
@@ -31,6 +32,26 @@ struct dwarf_job *dwarf_job_start(GBytes *object, const char *name, GError **err
                                 NULL, &job->process, input, job->result, -1, error))
         return NULL;
     return g_steal_pointer(&job);
+}
+
+struct dwarf_job *dwarf_job_start(GBytes *object, const char *name, GError **error)
+{
+    AUTO_CLOSE int input = file_in_memory(g_bytes_get_data(object, NULL), g_bytes_get_size(object));
+    return start_on(input, name, error);
+}
+
+// libdwarf seeks, so the two cannot share a descriptor.
+bool dwarf_job_start_both(GBytes *object, struct dwarf_job **model_ret,
+                          struct dwarf_job **variables_ret, GError **error)
+{
+    AUTO_CLOSE int second = -1;
+    AUTO_CLOSE int first = os_file_in_memory_twice(&second);
+    if (first >= 0 &&
+        (!file_write_all(first, g_bytes_get_data(object, NULL), g_bytes_get_size(object)) ||
+         lseek(first, 0, SEEK_SET) != 0))
+        file_close(&first);
+    return (*variables_ret = start_on(first, DWARF_JOB_VARIABLES, error)) &&
+           (*model_ret = start_on(second, DWARF_JOB_MODEL, error));
 }
 
 // Returns its wait status, or -1.

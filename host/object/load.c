@@ -27,19 +27,27 @@ static const struct variable_table *variables_from_dwarf(const struct model *mod
     return job ? keep(model, dwarf_job_take_variables(job, model, error)) : NULL;
 }
 
-// The section has the index's numbers for scopes, so it is of no use without the index.
-static const struct variable_table *variables_beside_index(const struct model *model,
+static bool find_variables(const struct model *model, struct index_bytes *section_ret)
+{
+    return fueldbg_elf_section(index_bytes_of(model->object), VARIABLES_SECTION, section_ret) ==
+           FUELDBG_LOOKUP_OK;
+}
+
+static const struct variable_table *variables_from_section(const struct model *model,
                                                            GError **error)
 {
-    struct index_bytes file = index_bytes_of(model->object), section;
-    if (fueldbg_elf_section(file, VARIABLES_SECTION, &section) != FUELDBG_LOOKUP_OK)
-        return variables_from_dwarf(model, error);
+    struct index_bytes section = {0};
+    find_variables(model, &section);
     return keep(model, variables_section_decode(section, error));
+}
+
+bool object_has_variable_table(const struct model *model)
+{
+    return model->load_variables == variables_from_section;
 }
 
 static bool fill_from_dwarf(struct model *model, GError **error)
 {
-    model->load_variables = variables_from_dwarf;
     g_autoptr(dwarf_job) job = dwarf_job_start(model->object, DWARF_JOB_MODEL_WITH_SOURCES, error);
     return job && dwarf_job_take_model(job, model, error);
 }
@@ -51,6 +59,7 @@ static bool fill_model(struct model *model, bool needs_bytecode, GError **error)
         return error_fail(error, "larger than the limit of %d MiB", OBJECT_SIZE_LIMIT >> 20);
     if (!bytecode_find(file, model, error))
         return false;
+    model->load_variables = variables_from_dwarf;
     struct index_view index;
     enum fueldbg_lookup_status status = fueldbg_index_find(file, &index);
     if (status == FUELDBG_LOOKUP_NO_INDEX && !model->bytecode && needs_bytecode)
@@ -62,7 +71,9 @@ static bool fill_model(struct model *model, bool needs_bytecode, GError **error)
         return error_fail(error, "%s", fueldbg_lookup_message(status));
     if (!model->bytecode)
         return error_fail(error, "it has lost its bytecode");
-    model->load_variables = variables_beside_index;
+    // The section has the index's numbers for scopes, so it is of no use without the index.
+    if (find_variables(model, &(struct index_bytes){0}))
+        model->load_variables = variables_from_section;
     return index_decode(&index, model, error);
 }
 

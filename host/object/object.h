@@ -30,3 +30,6 @@ bool object_is_elf(const void *data, size_t size);
 
 // All of `fueldbg verify`, on a loaded model.
 bool object_verify(const struct model *model, GError **error);
+
+// False if a loaded model takes its variables from the DWARF.
+bool object_has_variable_table(const struct model *model);

@@ -5,7 +5,6 @@
 #include "host/object/dwarf_job.h"
 #include "host/object/index.h"
 #include "host/object/object.h"
-#include "host/object/variables_section.h"
 #include "host/object/verify_variables.h"
 
 // `dwarf` has its scopes in preorder, so its scope N is the index's order[N].
@@ -125,14 +124,13 @@ static bool variables_agree(const struct model *model, struct dwarf_job *job, GE
 static bool verify_with_index(const struct model *model, const struct index_view *index,
                               GError **error)
 {
-    struct index_bytes file = index_bytes_of(model->object), section;
-    g_autoptr(dwarf_job) variables = NULL;
-    if (fueldbg_elf_section(file, VARIABLES_SECTION, &section) == FUELDBG_LOOKUP_OK &&
-        !(variables = dwarf_job_start(model->object, DWARF_JOB_VARIABLES, error)))
+    g_autoptr(dwarf_job) frames = NULL, variables = NULL;
+    if (!object_has_variable_table(model))
+        frames = dwarf_job_start(model->object, DWARF_JOB_MODEL, error);
+    else if (!dwarf_job_start_both(model->object, &frames, &variables, error))
         return false;
-    g_autoptr(dwarf_job) frames = dwarf_job_start(model->object, DWARF_JOB_MODEL, error);
     uint8_t digest[INDEX_HASH_SIZE];
-    index_digest(file, index, digest);
+    index_digest(index_bytes_of(model->object), index, digest);
     if (!frames || !model_validate(model, error) || !frames_agree(model, frames, error) ||
         !variables_agree(model, variables, error))
         return false;
