@@ -30,7 +30,7 @@ static void list_map(GArray *keys, enum state_kind kind, const struct b256 *cont
     }
 }
 
-static GArray *list_known(const struct chain_state *state)
+GArray *chain_state_known_keys(const struct chain_state *state)
 {
     GArray *keys = g_array_new(false, false, sizeof(struct state_key));
     GHashTableIter iter;
@@ -49,8 +49,8 @@ static GArray *list_known(const struct chain_state *state)
     return keys;
 }
 
-static bool agree(const struct chain_state *state, const struct chain_state *other,
-                  const struct state_key *key)
+bool chain_states_agree(const struct chain_state *state, const struct chain_state *other,
+                        const struct state_key *key)
 {
     g_autoptr(GBytes) ours = chain_state_entry(state, key);
     g_autoptr(GBytes) theirs = chain_state_entry(other, key);
@@ -59,10 +59,10 @@ static bool agree(const struct chain_state *state, const struct chain_state *oth
 
 bool chain_state_merge(struct chain_state *state, const struct chain_state *other)
 {
-    g_autoptr(GArray) list = list_known(other);
+    g_autoptr(GArray) list = chain_state_known_keys(other);
     const struct state_key *keys = (const struct state_key *)list->data;
     for (guint i = 0; i < list->len; i++) {
-        if (chain_state_knows(state, &keys[i]) && !agree(state, other, &keys[i]))
+        if (chain_state_knows(state, &keys[i]) && !chain_states_agree(state, other, &keys[i]))
             return false;
     }
     for (guint i = 0; i < list->len; i++) {

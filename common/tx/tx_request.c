@@ -21,6 +21,8 @@ static const struct field input_fields[] = {
     INPUT(nonce, B256, "nonce"),
     INPUT(data, BYTES, "data"),
     INPUT(witness_index, U16, "witnessIndex"),
+    INPUT(witness_index, U16, "coinWitnessIndex"),
+    INPUT(witness_index, U16, "messageWitnessIndex"),
     INPUT(predicate_gas_used, U64, "predicateGasUsed"),
     INPUT(predicate, BYTES, "predicate"),
     INPUT(predicate_data, BYTES, "predicateData"),
@@ -32,6 +34,8 @@ static const struct field output_fields[] = {
     OUTPUT(amount, U64, "amount"),
     OUTPUT(asset_id, B256, "assetId"),
     OUTPUT(input_index, U16, "inputIndex"),
+    OUTPUT(contract_id, B256, "contract"),
+    OUTPUT(state_root, B256, "stateRoot"),
     {0},
 };
 
@@ -67,8 +71,17 @@ static bool read_fields(void *record, const struct field *fields, const struct j
     return true;
 }
 
-static bool read_kind(const struct json *object, uint64_t last, unsigned *kind_ret, GError **error)
+// A node's reply has the names of GraphQL's types.
+static const char *const input_types[] = {"InputCoin", "InputContract", "InputMessage", NULL};
+static const char *const output_types[] = {"CoinOutput",     "ContractOutput",  "ChangeOutput",
+                                           "VariableOutput", "ContractCreated", NULL};
+
+static bool read_kind(const struct json *object, uint64_t last, const char *const *names,
+                      unsigned *kind_ret, GError **error)
 {
+    const char *name = json_string(json_get(object, "__typename") ?: json_get(object, "type"));
+    if (name && names && !g_ascii_isdigit(*name))
+        return record_find_name(names, name, kind_ret, error);
     uint64_t kind = 0;
     if (!json_need_u64(object, "type", &kind, error))
         return false;
@@ -79,7 +92,8 @@ static bool read_kind(const struct json *object, uint64_t last, unsigned *kind_r
 static bool read_utxo_id(struct tx_input *input, const struct json *object, GError **error)
 {
     uint8_t id[UTXO_ID_SIZE];
-    const char *text = json_need_string(object, "id", error);
+    const char *text =
+        json_string(json_get(object, "utxoId")) ?: json_need_string(object, "id", error);
     if (!text)
         return false;
     if (!text_parse_hex_exact(text, id, sizeof id))
@@ -92,7 +106,7 @@ static bool read_utxo_id(struct tx_input *input, const struct json *object, GErr
 static bool read_input(struct tx *tx, const struct json *object, GError **error)
 {
     unsigned kind;
-    if (!read_kind(object, INPUT_MESSAGE, &kind, error))
+    if (!read_kind(object, INPUT_MESSAGE, input_types, &kind, error))
         return false;
     g_array_append_val(tx->inputs, ((struct tx_input){.kind = kind}));
     struct tx_input *input = tx_input(tx, tx->inputs->len - 1);
@@ -106,7 +120,7 @@ static bool read_input(struct tx *tx, const struct json *object, GError **error)
 static bool read_output(struct tx *tx, const struct json *object, GError **error)
 {
     unsigned kind;
-    if (!read_kind(object, OUTPUT_VARIABLE, &kind, error))
+    if (!read_kind(object, OUTPUT_VARIABLE, output_types, &kind, error))
         return false;
     g_array_append_val(tx->outputs, ((struct tx_output){.kind = kind}));
     return read_fields(tx_output(tx, tx->outputs->len - 1), output_fields, object, error);
@@ -141,7 +155,7 @@ bool tx_is_request(const struct json *json)
 struct tx *tx_from_request(const struct json *json, GError **error)
 {
     unsigned kind;
-    if (!read_kind(json, TX_BLOB, &kind, error))
+    if (!read_kind(json, TX_BLOB, NULL, &kind, error))
         return NULL;
     if (kind != TX_SCRIPT)
         return error_null(error, "it is an SDK's request for a transaction that runs no script");
@@ -156,4 +170,30 @@ struct tx *tx_from_request(const struct json *json, GError **error)
         return NULL;
     set_policy_bits(tx, json);
     return g_steal_pointer(&tx);
+}
+
+static bool read_policies(struct tx *tx, const struct json *told, GError **error)
+{
+    static const char *const names[] = {[POLICY_TIP] = "tip",
+                                        [POLICY_WITNESS_LIMIT] = "witnessLimit",
+                                        [POLICY_MATURITY] = "maturity",
+                                        [POLICY_MAX_FEE] = "maxFee"};
+    for (size_t policy = 0; policy < G_N_ELEMENTS(names); policy++)
+        tx->policy_bits |= (uint64_t)!json_is_absent(json_get(told, names[policy])) << policy;
+    return read_fields(tx, body_fields, told, error);
+}
+
+struct tx *tx_from_assembly(const struct tx *draft, const struct json *told, GError **error)
+{
+    static const struct field gas[] = {FIELD(tx, script_gas_limit, U64, "scriptGasLimit"), {0}};
+    g_autoptr(tx) tx = tx_copy(draft);
+    g_array_set_size(tx->inputs, 0);
+    g_array_set_size(tx->outputs, 0);
+    g_ptr_array_set_size(tx->witnesses, 0);
+    bool ok = read_fields(tx, gas, told, error) &&
+              read_policies(tx, json_get(told, "policies"), error) &&
+              tx_read_list(tx, told, "inputs", read_input, error) &&
+              tx_read_list(tx, told, "outputs", read_output, error) &&
+              tx_read_list(tx, told, "witnesses", read_witness, error);
+    return ok ? g_steal_pointer(&tx) : NULL;
 }

@@ -1,5 +1,6 @@
 #include "firmware-sim/vm/code.h"
 
+#include "firmware-sim/vm/profile.h"
 #include "firmware-sim/vm/reuse.h"
 #include "firmware-sim/vm/sequences.h"
 
@@ -30,9 +31,15 @@ void vm_codes_init(struct vm *vm)
     vm->codes_by_id = g_hash_table_new(code_hash, code_equal);
 }
 
+// Code is translated otherwise while it is counted, and a shared profile has its own vm_reuse.
+static bool reuses_translations(const struct vm *vm)
+{
+    return vm->inputs.reuse && (!vm->profile || profile_is_shared(vm->profile));
+}
+
 void vm_codes_clear(struct vm *vm)
 {
-    for (size_t i = 0; i < vm->codes->len && vm->inputs.reuse && !vm->profile; i++) {
+    for (size_t i = 0; i < vm->codes->len && reuses_translations(vm); i++) {
         struct code *code = vm->codes->pdata[i];
         if (!code->ops)
             continue;
@@ -52,7 +59,8 @@ static struct code *add_code(struct vm *vm, const struct vm_code *name, GBytes *
     code->public.size = tx_bytes_size(source);
     code->source = g_bytes_ref(source);
     code->length = code->public.size / INSTRUCTION_SIZE;
-    if (!vm->profile)
+    profile_number_code(vm->profile, code);
+    if (reuses_translations(vm))
         reuse_take_translation(vm->inputs.reuse, code);
     g_ptr_array_add(vm->codes, code);
     g_hash_table_add(vm->codes_by_id, code);

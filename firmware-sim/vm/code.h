@@ -9,6 +9,7 @@ enum { TRAP_ENTRY_MARK = 1 << 8 };
 struct code {
     struct vm_code public;
     GBytes *source;
+    uint32_t profile_number;
     size_t length; // in whole instructions
     // The arrays have `length` elements, and one more that ends the code. Each is made on first
     // use.

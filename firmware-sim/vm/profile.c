@@ -40,6 +40,11 @@ struct profile {
     GHashTable *tallies;
     GPtrArray *counted;                 // the tallies that are no CALL_SITE
     struct tally *recent[RECENT_COUNT]; // saves most lookups in `tallies`
+
+    // Only in a shared profile.
+    GPtrArray *codes;     // struct vm_code, by number
+    GHashTable *numbered; // a set of those, by their bytes
+    GHashTable *aliases;  // GBytes to GBytes
 };
 
 static guint key_hash(gconstpointer pointer)
@@ -83,6 +88,84 @@ void vm_set_profiling(struct vm *vm, bool on)
         fast_forget(vm->codes->pdata[i]);
 }
 
+// Far quicker than a hash of all the bytes.
+static guint bytes_hash(gconstpointer pointer)
+{
+    return (guint)((const struct vm_code *)pointer)->size;
+}
+
+static gboolean bytes_equal(gconstpointer first, gconstpointer second)
+{
+    const struct vm_code *a = first, *b = second;
+    return a->size == b->size && (a->bytes == b->bytes || memcmp(a->bytes, b->bytes, a->size) == 0);
+}
+
+struct profile *vm_profile_create(void)
+{
+    struct profile *profile = profile_create();
+    profile->codes = arena_pointer_array(profile->arena);
+    profile->numbered = arena_table(profile->arena, bytes_hash, bytes_equal);
+    profile->aliases = arena_table(profile->arena, NULL, NULL);
+    return profile;
+}
+
+bool profile_is_shared(const struct profile *profile)
+{
+    return profile && profile->codes;
+}
+
+void vm_profile_alias(struct profile *profile, GBytes *source, GBytes *other)
+{
+    g_hash_table_insert(profile->aliases, source, other);
+}
+
+void profile_number_code(struct profile *profile, struct code *code)
+{
+    code->profile_number = code->public.number;
+    if (!profile_is_shared(profile))
+        return;
+    GBytes *source = g_hash_table_lookup(profile->aliases, code->source) ?: code->source;
+    struct vm_code wanted = code->public;
+    wanted.bytes = tx_bytes_data(source);
+    struct vm_code *known = g_hash_table_lookup(profile->numbered, &wanted);
+    if (!known) {
+        arena_adopt(profile->arena, g_bytes_ref(source), (GDestroyNotify)g_bytes_unref);
+        wanted.number = profile->codes->len;
+        known = arena_copy(profile->arena, &wanted, sizeof wanted);
+        g_ptr_array_add(profile->codes, known);
+        g_hash_table_add(profile->numbered, known);
+    }
+    code->profile_number = known->number;
+}
+
+void vm_share_profile(struct vm *vm, struct profile *profile)
+{
+    vm->profile = profile;
+    profile_leave_all(profile);
+    for (size_t i = 0; i < vm->codes->len; i++)
+        profile_number_code(profile, vm->codes->pdata[i]);
+}
+
+const struct vm_code *vm_profile_code(const struct vm *vm, uint32_t number)
+{
+    return number < vm->profile->codes->len ? vm->profile->codes->pdata[number] : NULL;
+}
+
+uint32_t vm_profile_number(const struct vm_code *code)
+{
+    return ((const struct code *)code)->profile_number;
+}
+
+uint32_t vm_profile_context(const struct vm *vm)
+{
+    return vm->profile->context;
+}
+
+size_t vm_profile_context_count(const struct vm *vm)
+{
+    return vm->profile->contexts->len;
+}
+
 static struct tally *find_or_add(struct profile *profile, struct key key)
 {
     struct tally *tally = g_hash_table_lookup(profile->tallies, &key);
@@ -111,8 +194,8 @@ static inline struct tally *tally_of(struct profile *profile, uint32_t code, uin
 void profile_stretch(struct profile *profile, const struct code *code, size_t index,
                      uint64_t length, bool has_jumped)
 {
-    struct tally *tally =
-        tally_of(profile, code->public.number, (uint32_t)index * INSTRUCTION_SIZE, (int32_t)length);
+    struct tally *tally = tally_of(profile, code->profile_number,
+                                   (uint32_t)index * INSTRUCTION_SIZE, (int32_t)length);
     tally->count++;
     tally->taken += has_jumped;
 }
@@ -168,8 +251,8 @@ enum panic_reason profile_execute(struct vm *vm, uint32_t word)
     const struct vm_mapping *mapping = vm_find_mapping(vm);
     uint64_t pc = vm->now.reg[REG_PC], gas = vm->now.reg[REG_GGAS];
     uint64_t offset = mapping ? pc - mapping->address + mapping->offset : pc;
-    struct tally *tally =
-        tally_of(profile, mapping ? mapping->code->number : VM_NO_CODE, (uint32_t)offset, SINGLE);
+    uint32_t code = mapping ? code_of(mapping->code)->profile_number : VM_NO_CODE;
+    struct tally *tally = tally_of(profile, code, (uint32_t)offset, SINGLE);
 
     enum panic_reason reason = vm_execute(vm, word);
     tally->count++;
@@ -232,9 +315,11 @@ static struct vm_profile_row *advance_to(GArray *rows, guint *index, const struc
 static void spread(const struct vm *vm, const struct tally *tally, GArray *rows, guint index)
 {
     struct key place = tally->key;
+    const struct vm_code *code =
+        profile_is_shared(vm->profile) ? vm_profile_code(vm, place.code) : vm_code(vm, place.code);
     for (int32_t i = 0; i < tally->key.length; i++, place.offset += INSTRUCTION_SIZE) {
         struct instruction instruction = {0};
-        instruction_decode(load_be32(vm_code(vm, place.code)->bytes + place.offset), &instruction);
+        instruction_decode(load_be32(code->bytes + place.offset), &instruction);
         struct vm_profile_row *row = advance_to(rows, &index, &place);
         row->count += tally->count;
         row->gas += tally->count * vm_fixed_price(vm, instruction);

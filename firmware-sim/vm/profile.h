@@ -3,7 +3,10 @@
 
 #include "firmware-sim/vm/code.h"
 
-void vm_profile_destroy(struct profile *profile);
+bool profile_is_shared(const struct profile *profile); // false for NULL
+
+// Sets the number by which the profile, which may be NULL, knows the code.
+void profile_number_code(struct profile *profile, struct code *code);
 
 // Counts `length` instructions that the fast path has run in a row, of which the last may be a
 // jump that was taken.

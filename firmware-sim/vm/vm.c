@@ -65,7 +65,8 @@ void vm_destroy(struct vm *vm)
     if (!vm)
         return;
     vm_codes_clear(vm);
-    vm_profile_destroy(vm->profile);
+    if (!profile_is_shared(vm->profile))
+        vm_profile_destroy(vm->profile);
     reuse_keep_receipts(vm->inputs.reuse, &vm->history);
     vm_history_clear(&vm->history);
     g_array_unref(vm->initial_balances);

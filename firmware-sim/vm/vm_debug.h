@@ -151,5 +151,23 @@ struct vm_profile_row {
 // Forgets any earlier profile and counts from here on; or stops counting and forgets.
 void vm_set_profiling(struct vm *vm, bool on);
 
+// A profile that VMs add to, one after another. They must all have the same chain, and a vm_reuse
+// that no others have. It numbers the codes itself, by their bytes.
+struct profile *vm_profile_create(void);
+void vm_profile_destroy(struct profile *profile);
+void vm_share_profile(struct vm *vm, struct profile *profile); // before the VM first runs
+
+// Code that is given as `source` from now on is counted as `other`, which has its instructions.
+// Both must outlive the profile.
+void vm_profile_alias(struct profile *profile, GBytes *source, GBytes *other);
+
+// Of the VM's shared profile: the first code that was seen with those bytes, or NULL past the last.
+const struct vm_code *vm_profile_code(const struct vm *vm, uint32_t number);
+uint32_t vm_profile_number(const struct vm_code *code); // of one of a VM's own codes
+
+// The running context, and how many there are.
+uint32_t vm_profile_context(const struct vm *vm);
+size_t vm_profile_context_count(const struct vm *vm);
+
 // New arrays of the two structs above. Rows are sorted by context, code and offset.
 void vm_profile(const struct vm *vm, GArray **contexts_ret, GArray **rows_ret);

@@ -5,6 +5,7 @@
 #include "host/cli/launch_options.h"
 #include "host/cli/results.h"
 #include "host/cli/survey.h"
+#include "host/find/below.h"
 #include "host/forc/files/modules.h"
 #include "host/report/coverage/lcov.h"
 #include "host/report/coverage/text.h"
@@ -20,18 +21,35 @@ static bool write_lcov(const struct report *report, const struct coverage *cover
     return file_write(path, lcov->str, lcov->len, error);
 }
 
+static void add_files(struct report *report, const struct package *package)
+{
+    g_autoptr(model) files = modules_read_package(package->directory);
+    report_add_model(report, files);
+}
+
+// A suite that never deploys one of its programs has not covered it.
+static void add_programs_below(struct report *report, const char *root, const char *only)
+{
+    g_autoptr(GPtrArray) packages = packages_find_below(root);
+    for (guint i = 0; i < packages->len; i++) {
+        const struct package *package = packages->pdata[i];
+        if (package->kind != PROGRAM_LIBRARY && (!only || g_str_equal(only, package->name)))
+            add_files(report, package);
+    }
+}
+
 // A library with no tests gives no object, though its workspace has it to cover.
 static bool add_members(struct report *report, const struct launch_plan *plan, const char *only,
                         GError **error)
 {
-    if (!plan->root || (plan->run_count > 0 && plan->runs[0].kind != LAUNCH_RUN_TEST))
+    if (plan->recording)
+        add_programs_below(report, plan->root, only);
+    if (!plan->root || !manifest_is_in(plan->root) ||
+        (plan->run_count > 0 && plan->runs[0].kind != LAUNCH_RUN_TEST))
         return true;
     g_autoptr(GPtrArray) members = package_load_members(plan->root, only, error);
-    for (guint i = 0; members && i < members->len; i++) {
-        const struct package *member = members->pdata[i];
-        g_autoptr(model) files = modules_read_package(member->directory);
-        report_add_model(report, files);
-    }
+    for (guint i = 0; members && i < members->len; i++)
+        add_files(report, members->pdata[i]);
     return members;
 }
 

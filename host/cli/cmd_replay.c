@@ -5,18 +5,31 @@
 #include "host/cli/launch_options.h"
 #include "host/cli/results.h"
 #include "host/launch/replay_file.h"
+#include "host/recording/list.h"
+#include "host/recording/shelf.h"
 
-static void print_summary(const struct launch_run *run, const struct replay *replay)
+static void print_heading(const struct launch_run *run, const struct replay *replay)
 {
     printf(replay->is_dry_run ? "Transaction %s, not sent, as it would run in block %" PRIu64
                               : "Transaction %s in block %" PRIu64,
            run->name, replay->block.height);
     if (replay->earlier->len > 0)
         printf(", after %u other%s", replay->earlier->len, replay->earlier->len == 1 ? "" : "s");
-    if (replay->difference)
-        printf("\nThe receipts differ from the node's, so this may not be what happened there.\n");
+    putchar('\n');
+}
+
+static void print_summary(const struct launch_run *run, const struct replay *replay)
+{
+    if (replay->heading)
+        fputs(replay->heading, stdout);
     else
-        printf("\nAll %zu receipts match the node's.\n", replay->receipt_count);
+        print_heading(run, replay);
+    if (replay->difference)
+        printf("The receipts differ from the node's, so this may not be what happened there.\n");
+    else if (replay->receipt_count == 0)
+        printf("The node gave no receipts to compare with.\n");
+    else
+        printf("All %zu receipts match the node's.\n", replay->receipt_count);
     if (replay->release != vm_release_latest())
         printf("It runs under the rules of fuel-vm %s.\n", replay->release->name);
     printf("%s\n", replay->remarks->str);
@@ -74,7 +87,18 @@ static bool wants_debugger(const struct cli_args *args)
            cli_flag(args, "batch");
 }
 
-static int run(const struct cli_args *args, GError **error)
+static int list(const struct cli_args *args, GError **error)
+{
+    g_autoptr(recording) recording = recording_open(cli_operand(args, 0), error);
+    if (!recording)
+        return 1;
+    (cli_flag(args, "json") ? recording_print_json : recording_print_list)(stdout, recording);
+    if (!recording->is_finished)
+        launch_report(&launch_terminal_context, LAUNCH_NOTE, RECORDING_UNFINISHED);
+    return 0;
+}
+
+static int replay_one(const struct cli_args *args, GError **error)
 {
     g_autoptr(launch_plan) plan = debug_check_options(args, error)
                                       ? launch_prepare_from_args(args, LAUNCH_TRANSACTION, error)
@@ -94,7 +118,26 @@ static int run(const struct cli_args *args, GError **error)
     return request.start == DEBUG_NEVER ? 0 : debug_exit_status(&result);
 }
 
+static int run(const struct cli_args *args, GError **error)
+{
+    if (cli_flag(args, "list") + cli_flag(args, "tx") + cli_flag(args, "last-failure") > 1)
+        return error_usage(error, "give only one of --list, --tx and --last-failure");
+    if (args->operand_count == 0 && cli_value(args, "node"))
+        return error_usage(error, "--node needs a transaction: its id, or a file that holds it");
+    g_autofree char *latest = NULL;
+    if (args->operand_count == 0 && !(latest = shelf_latest(&launch_terminal_context, error)))
+        return 1;
+    char *operands[] = {latest ?: args->operands[0], NULL};
+    struct cli_args named = *args;
+    named.operands = operands;
+    named.operand_count = 1;
+    return (cli_flag(args, "list") ? list : replay_one)(&named, error);
+}
+
 static const struct cli_option options[] = {
+    {"list", 0, NULL, "list the entries of a recording"},
+    {"tx", 0, "N", "open this entry of a recording"},
+    {"last-failure", 0, NULL, "open the last entry that failed, as is the default for a recording"},
     {"save", 0, "FILE", "write the replay, with its sources, to one file that needs no node"},
     {"calls", 0, NULL, "print the call tree and stop"},
     LAUNCH_PROFILE_OPTION,
@@ -104,7 +147,7 @@ static const struct cli_option options[] = {
 const struct cli_command cmd_replay = {
     .name = "replay",
     .summary = "Debug a transaction as a node ran it",
-    .operands = "TXID | FILE",
+    .operands = "[TXID | FILE]",
     .description =
         "Fetches the transaction, its block and the state that the block read, runs it\n"
         "again, compares the receipts with the node's and prints the call tree. Then it\n"
@@ -113,12 +156,13 @@ const struct cli_command cmd_replay = {
         "\n"
         "FILE is a saved replay, or a transaction that has not been sent: JSON, hex,\n"
         "bytes or a request of the TypeScript SDK, with or without coins and gas.\n"
+        "It can also be a recording of `fueldbg record`; with no FILE, it is the latest.\n"
         "Source comes from every project that `fueldbg build` has built, and from -e.",
     .example = "fueldbg replay 0x7d1c...9e02 --node http://127.0.0.1:4000\n"
                "fueldbg replay 0x7d1c...9e02 --node http://127.0.0.1:4000 --save bug.replay\n"
+               "fueldbg replay --last-failure\n"
                "fueldbg replay bug.replay -ex 'break withdraw' -ex continue",
     .options = {launch_node_options, options, launch_chain_options, result_options, debug_options},
-    .min_operands = 1,
     .max_operands = 1,
     .outputs = {{.option = "save"}, {.option = "html"}},
     .run = run,

@@ -75,9 +75,13 @@ static bool names_program(const struct cli_args *args, const char *word)
 struct launch_plan *launch_prepare_from_args(const struct cli_args *args, enum launch_goal goal,
                                              GError **error)
 {
-    uint64_t timeout = 0;
-    if (!cli_number(args, "timeout", &timeout, error))
+    uint64_t timeout = 0, entry = 0;
+    if (!cli_number(args, "timeout", &timeout, error) || !cli_number(args, "tx", &entry, error))
         return NULL;
+    if (cli_flag(args, "tx") && entry == 0) {
+        error_set(error, ERROR_USAGE, "--tx takes the number of an entry, from 1");
+        return NULL;
+    }
     const char *first = cli_operand(args, 0);
     bool takes_filter = goal == LAUNCH_TESTS && !cli_value(args, "filter");
     bool takes_words = takes_filter || goal == LAUNCH_PROGRAM || goal == LAUNCH_ANY;
@@ -93,6 +97,7 @@ struct launch_plan *launch_prepare_from_args(const struct cli_args *args, enum l
         .profile = cli_value(args, "build-profile"),
         .test = cli_value(args, "name"),
         .filter = filter ?: cli_value(args, "filter"),
+        .entry = entry,
         .arguments = (const char *const *)args->operands + (has_program || filter),
         .state = cli_value(args, "state"),
         .chain = cli_value(args, "chain"),

@@ -1,5 +1,6 @@
 // Code that runs for the first time: finds its object, and arms what belongs in it.
 #include "common/bytes.h"
+#include "host/engine/code_name.h"
 #include "host/engine/trigger.h"
 #include "host/model/code.h"
 
@@ -16,16 +17,8 @@ static void identify(struct session *session, struct code *code, GBytes *bytes, 
 
 static const char *name_code(struct arena *arena, const struct code *code)
 {
-    static const char *const kinds[] = {
-        [FUELDBG_CODE_PREDICATE] = "predicate",       [FUELDBG_CODE_CONTRACT] = "contract",
-        [FUELDBG_CODE_LOADED_CONTRACT] = "contract",  [FUELDBG_CODE_LOADED_BLOB] = "blob",
-        [FUELDBG_CODE_LOADED_MEMORY] = "loaded code",
-    };
-    if (code->model && code->model->name && code->model->name[0])
-        return code->model->name;
-    if (code->kind == FUELDBG_CODE_SCRIPT || code->kind >= G_N_ELEMENTS(kinds))
-        return "script";
-    return arena_printf(arena, "%s 0x%08x", kinds[code->kind], load_be32(code->id.bytes));
+    bool is_named = code->model && code->model->name && code->model->name[0];
+    return is_named ? code->model->name : code_name_without_model(arena, code->kind, &code->id);
 }
 
 // As opposed to the empty script beside a predicate, the first of several blobs, or the

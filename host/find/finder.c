@@ -198,6 +198,11 @@ void finder_destroy(struct finder *finder)
     arena_destroy(finder->arena);
 }
 
+void finder_search_below(struct finder *finder)
+{
+    finder->search.looks_below = true;
+}
+
 struct object_source *finder_source(struct finder *finder)
 {
     return &finder->source;

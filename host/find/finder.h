@@ -14,6 +14,9 @@ struct finder *finder_create(const struct launch_context *context, const char *d
 void finder_destroy(struct finder *finder);
 AUTOPTR(finder, finder_destroy)
 
+// Has it also build the projects in the folders below its own, such as those of an SDK's suite.
+void finder_search_below(struct finder *finder);
+
 struct object_source *finder_source(struct finder *finder);
 
 // Adds to `models` a reference to the object that the user named, or to each of a project's. That

@@ -126,7 +126,7 @@ void draft_add_coins(const struct draft *draft, const struct b256 *asset, uint64
     }
 }
 
-static bool lacks_output(const struct receipt *failure)
+bool draft_lacks_output(const struct receipt *failure)
 {
     const struct abi_signal *signal =
         failure->kind == RECEIPT_REVERT ? abi_find_signal(failure->ra) : NULL;
@@ -150,7 +150,7 @@ bool draft_amend(const struct draft *draft, const struct json *outcome)
     receipt_clear(&failure);
     if (failure.has_contract_id)
         add_contract(tx, &failure.to);
-    else if (lacks_output(&failure))
+    else if (draft_lacks_output(&failure))
         g_array_append_val(tx->outputs, ((struct tx_output){.kind = OUTPUT_VARIABLE}));
     else
         return false;

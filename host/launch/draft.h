@@ -4,6 +4,7 @@
 
 #include "common/json.h"
 #include "common/tx/chain.h"
+#include "common/tx/receipt.h"
 #include "common/tx/tx.h"
 
 enum { DRAFT_MAX_AMENDMENTS = 64 };
@@ -26,6 +27,9 @@ void draft_complete(const struct draft *draft);
 // These come after draft_complete, and add nothing that it has or that it has no room for.
 void draft_add_contract(const struct draft *draft, const struct b256 *id);
 void draft_add_coins(const struct draft *draft, const struct b256 *asset, uint64_t amount);
+
+// Whether the receipt is of a failure that one more variable output may mend.
+bool draft_lacks_output(const struct receipt *failure);
 
 // Adds the contract, coin or output for want of which fuel-sim's outcome is a failure, if any.
 bool draft_amend(const struct draft *draft, const struct json *outcome);

@@ -11,6 +11,7 @@
 #include "host/launch/changes.h"
 #include "host/launch/planner.h"
 #include "host/object/object.h"
+#include "host/recording/recording.h"
 
 // Leaves a pipe unread.
 static bool is_object(const char *path)
@@ -56,6 +57,10 @@ static bool plan_runs(struct planner *planner, GError **error)
     g_autofree char *path = launch_absolute_path(planner->context, program);
     if (has_calls(request))
         return choose_node(planner, error) && find_root_of_calls(planner, path, error);
+    if (recording_is_file(path))
+        return plan_recording(planner, path, error);
+    if (request->entry)
+        return error_usage(error, "%s is not a recording, so it has no entries", program);
     struct b256 id;
     if (!g_file_test(path, G_FILE_TEST_EXISTS) &&
         text_parse_hex_exact(program, id.bytes, sizeof id.bytes))
@@ -83,8 +88,11 @@ static bool add_objects(struct planner *planner, GError **error)
     const struct launch_run *runs = (const struct launch_run *)planner->runs->data;
     bool has_tests =
         planner->runs->len ? runs[0].kind == LAUNCH_RUN_TEST : request->goal != LAUNCH_SOURCES;
-    bool searches = !has_tests || has_calls(request) || planner->node;
+    bool is_suite = planner->searches_below || request->goal == LAUNCH_SOURCES;
+    bool searches = is_suite || !has_tests || has_calls(request) || planner->node;
     struct finder *finder = finder_create(planner->context, planner->plan.root, searches);
+    if (is_suite)
+        finder_search_below(finder);
     planner->plan.finder = finder;
     struct build_request how = {.release = request->release, .profile = request->profile};
     for (const char *const *name = request->objects; name && *name; name++)
@@ -142,8 +150,8 @@ static bool add_abis(struct planner *planner, GError **error)
     return true;
 }
 
-struct launch_plan *launch_prepare(const struct launch_request *request,
-                                   const struct launch_context *context, GError **error)
+static struct planner *planner_create(const struct launch_request *request,
+                                      const struct launch_context *context)
 {
     struct planner *planner = g_new(struct planner, 1);
     struct arena *arena = arena_create();
@@ -162,13 +170,43 @@ struct launch_plan *launch_prepare(const struct launch_request *request,
         .request = request,
         .context = context,
     };
+    return planner;
+}
+
+static void publish(struct planner *planner)
+{
+    struct launch_plan *plan = &planner->plan;
+    plan->runs = (const struct launch_run *)planner->runs->data;
+    plan->run_count = planner->runs->len;
+    planner_publish(planner, plan);
+}
+
+struct launch_plan *launch_prepare(const struct launch_request *request,
+                                   const struct launch_context *context, GError **error)
+{
+    struct planner *planner = planner_create(request, context);
     g_autoptr(launch_plan) plan = &planner->plan;
     if (!add_abis(planner, error) || !plan_runs(planner, error) || !add_objects(planner, error) ||
         !finish_runs(planner, error) || !file_check_outputs(error))
         return NULL;
-    plan->runs = (const struct launch_run *)planner->runs->data;
-    plan->run_count = planner->runs->len;
-    planner_publish(planner, plan);
+    publish(planner);
+    return g_steal_pointer(&plan);
+}
+
+struct launch_plan *launch_prepare_replay(struct replay *replay, const struct launch_plan *sources,
+                                          const struct launch_context *context, GError **error)
+{
+    struct launch_request request = {.goal = LAUNCH_TRANSACTION};
+    struct planner *planner = planner_create(&request, context);
+    g_autoptr(launch_plan) plan = &planner->plan;
+    plan->finder = sources->finder;
+    planner->borrows_finder = true;
+    for (size_t i = 0; i < sources->model_count; i++)
+        g_ptr_array_add(planner->models, model_ref(sources->models[i]));
+    g_array_append_vals(planner->abis, sources->abis, (guint)sources->abi_count);
+    if (!plan_replay(planner, replay, NULL, error))
+        return NULL;
+    publish(planner);
     return g_steal_pointer(&plan);
 }
 
@@ -177,7 +215,8 @@ void launch_plan_destroy(struct launch_plan *plan)
     struct planner *planner = (struct planner *)plan;
     if (!planner)
         return;
-    finder_destroy(plan->finder);
+    if (!planner->borrows_finder)
+        finder_destroy(plan->finder);
     g_array_unref(planner->runs);
     g_ptr_array_unref(planner->models);
     g_array_unref(planner->abis);

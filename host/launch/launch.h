@@ -23,6 +23,7 @@ struct id_names;
 struct launch_call;
 struct model;
 struct informant;
+struct recording;
 struct replay;
 struct tx;
 struct vm_release;
@@ -42,8 +43,8 @@ struct launch_request {
     enum launch_goal goal;
 
     // A package or workspace (its folder, a folder below it, its Forc.toml or a .sw file), a debug
-    // object, a transaction file (JSON, hex or bytes), a saved replay or, with `node`, a
-    // transaction id. NULL is ".". A .sw file selects the tests in that file, if it has any.
+    // object, a transaction file (JSON, hex or bytes), a saved replay, a recording or, with `node`,
+    // a transaction id. NULL is ".". A .sw file selects the tests in that file, if it has any.
     const char *program;
     const char *package; // one member of a workspace
     bool release;
@@ -51,6 +52,9 @@ struct launch_request {
 
     const char *test;   // the exact name of one test: `NAME` or `PACKAGE::NAME`
     const char *filter; // keeps the tests whose name contains this
+
+    // Of a recording, from 1; 0 is its last failure, or for LAUNCH_TESTS_OR_TRANSACTION all of it.
+    uint64_t entry;
 
     const char *const *arguments; // of `main`, as Sway values
     const char *state;            // a fuel-core state_config.json
@@ -151,11 +155,19 @@ struct launch_plan {
 
     const char *root;            // the folder of the package or workspace, or NULL
     const struct replay *replay; // for a LAUNCH_RUN_REPLAY, else NULL
+
+    // In place of runs, for the whole of a recording; else NULL.
+    const struct recording *recording;
+    const GPtrArray *entries; // struct recorded_run: those to count, in the order of the file
 };
 
 // What the context points to must outlive the plan.
 struct launch_plan *launch_prepare(const struct launch_request *request,
                                    const struct launch_context *context, GError **error);
+// The plan of one replay, which it takes. It shares the objects, ABIs and finder of `sources`,
+// which must outlive it.
+struct launch_plan *launch_prepare_replay(struct replay *replay, const struct launch_plan *sources,
+                                          const struct launch_context *context, GError **error);
 void launch_plan_destroy(struct launch_plan *plan);
 AUTOPTR(launch_plan, launch_plan_destroy)
 

@@ -130,6 +130,8 @@ static struct verdict read_verdict(const struct json *predicate)
 static bool compare(struct trial *trial, const struct replay *replay, const GArray *nodes,
                     GError **error)
 {
+    if (nodes->len == 0)
+        return true;
     g_autoptr(GArray) ours = read_our_receipts(trial->outcome, error);
     if (!ours)
         return false;
@@ -209,7 +211,7 @@ static void remark_on_predicate(struct replay *replay, const struct tx *tx, stru
     if (!fault && declared != 0 && declared != verdict.gas_used)
         fault = g_strdup_printf("holds, but declares %" PRIu64 " gas and uses %" PRIu64, declared,
                                 verdict.gas_used);
-    if (!fault || replay->checked_predicates)
+    if (!fault || replay->checked_predicates || replay->receipt_count == 0)
         return;
     bool is_known = g_strcmp0(verdict.error, panic_reason_name(PANIC_NOT_RECORDED)) != 0;
     g_string_append_printf(
@@ -246,7 +248,7 @@ static bool try_out(struct planner *planner, struct replay *replay, const struct
     *inputs = plan_replay_inputs(scratch, replay);
     inputs->informant = informant;
     inputs->forced = replay->forced > replay->earlier->len;
-    inputs->predicates = LAUNCH_PREDICATES_ADVISE;
+    inputs->predicates = nodes->len ? LAUNCH_PREDICATES_ADVISE : LAUNCH_PREDICATES_DECIDE;
     inputs->estimate_predicates = !replay->checked_predicates;
     inputs->any_contract = missing->len > 0;
     inputs->ecal_error_pc = receipts_failed_ecal(nodes);

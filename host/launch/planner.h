@@ -21,6 +21,8 @@ struct planner {
     GArray *abis;
     GHashTable *loaded; // the path of an object, to its model
     bool has_doubted_gas;
+    bool searches_below; // for the projects of an SDK's suite
+    bool borrows_finder;
     bool has_drafted; // a transaction that had no coins, so the sender is no change to it
 
     struct build_request how;  // the profile and the member that the user chose
@@ -64,6 +66,7 @@ void planner_add_transaction(struct planner *planner, enum launch_run_kind kind,
 bool plan_project(struct planner *planner, const char *path, GError **error);
 bool plan_object(struct planner *planner, const char *path, GError **error);
 bool plan_transaction_file(struct planner *planner, const char *path, GError **error);
+bool plan_recording(struct planner *planner, const char *path, GError **error);
 bool plan_transaction_id(struct planner *planner, const struct b256 *id, GError **error);
 
 bool plan_calls(struct planner *planner, GError **error);

@@ -108,16 +108,6 @@ static bool spawn(struct simulator *simulator, const char *verb, const struct la
     return simulator->child != NULL;
 }
 
-// Its message is its last line.
-static bool explain_failure(const struct child *child, GError **error)
-{
-    const char *message = g_strrstr(g_strchomp(child->errors.text->str), "fuel-sim: ");
-    if (message)
-        return error_fail(error, "%s", message + strlen("fuel-sim: "));
-    g_autofree char *end = child_describe_end(child);
-    return error_fail(error, "fuel-sim %s", end);
-}
-
 static bool await_address(struct simulator *simulator, const struct launch_context *context,
                           GError **error)
 {
@@ -125,7 +115,7 @@ static bool await_address(struct simulator *simulator, const struct launch_conte
     const char *line = NULL;
     while (!(line = strstr(errors->str, LISTENING)) || !strchr(line, '\n')) {
         if (simulator->child->ended)
-            return explain_failure(simulator->child, error);
+            return child_fail_with_message(simulator->child, "fuel-sim", error);
         if (!child_poll(&simulator->child, 1, context, error))
             return false;
     }
@@ -166,7 +156,7 @@ static const struct json *await_json(struct child *child, const struct launch_co
                                      struct arena *arena, GError **error)
 {
     if (!child_wait(child, context, error) ||
-        (!child_succeeded(child) && !explain_failure(child, error)))
+        (!child_succeeded(child) && !child_fail_with_message(child, "fuel-sim", error)))
         return NULL;
     const struct json *result =
         json_parse(arena, child->output.text->str, child->output.text->len, error);

@@ -262,7 +262,7 @@ static bool learn(struct informant *informant, const struct state_key *key)
     struct replay *replay = informant->replay;
     if (!knows(replay, key) && key->kind != STATE_BLOCK)
         follow_hint(informant);
-    if (knows(replay, key))
+    if (knows(replay, key) || replay_draw_on_reserve(replay, key))
         return true;
     if (informant->assumes_absent && key->kind != STATE_BLOCK)
         return chain_state_record(replay->state, key, NULL, NULL);

@@ -1,5 +1,7 @@
 #include "host/node/receipts.h"
 
+#include <inttypes.h>
+
 #include "common/text.h"
 #include "host/node/graphql.h"
 
@@ -86,6 +88,53 @@ GArray *receipts_from_graphql(const struct json *list, GError **error)
     return g_steal_pointer(&receipts);
 }
 
+static char *describe_field(const struct receipt *receipt, const struct field *field)
+{
+    const void *member = (const char *)receipt + field->offset;
+    return field->size == sizeof(uint64_t)
+               ? g_strdup_printf("%" G_GUINT64_FORMAT, *(const uint64_t *)member)
+               : text_hex(member, field->size);
+}
+
+static void write_receipt(struct json_writer *writer, const struct receipt *receipt)
+{
+    json_begin_object(writer, NULL);
+    json_put_string(writer, "receiptType", receipt_kind_name(receipt->kind));
+    json_put_printf(writer, "result", "%u", receipt->result);
+    json_put_printf(writer, "reason", "%" PRIu64,
+                    (uint64_t)receipt->reason << REASON_SHIFT | (uint64_t)receipt->instruction
+                                                                    << INSTRUCTION_SHIFT);
+    if (receipt->has_contract_id)
+        json_put_hex(writer, "contractId", &receipt->to, sizeof receipt->to);
+    for (const struct field *field = fields; field < fields + G_N_ELEMENTS(fields); field++) {
+        g_autofree char *text = describe_field(receipt, field);
+        json_put_string(writer, field->name, text);
+    }
+    json_end_object(writer);
+}
+
+GBytes *receipts_to_graphql(const GArray *receipts)
+{
+    GString *text = g_string_new(NULL);
+    struct json_writer *writer = json_writer_create(text);
+    json_begin_array(writer, NULL);
+    for (guint i = 0; i < receipts->len; i++)
+        write_receipt(writer, &g_array_index(receipts, struct receipt, i));
+    json_end_array(writer);
+    json_writer_destroy(writer);
+    return g_string_free_to_bytes(text);
+}
+
+bool receipts_are_whole(const struct json *list)
+{
+    const struct json *first = json_at(list, 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
+        if (!json_get(first, fields[i].name))
+            return false;
+    }
+    return json_get(first, "reason") && json_get(first, "result");
+}
+
 GArray *receipts_take_missing_inputs(GArray *receipts)
 {
     GArray *contracts = g_array_new(false, false, sizeof(struct b256));
@@ -111,14 +160,6 @@ uint64_t receipts_failed_ecal(const GArray *receipts)
             return receipt->pc;
     }
     return 0;
-}
-
-static char *describe_field(const struct receipt *receipt, const struct field *field)
-{
-    const void *member = (const char *)receipt + field->offset;
-    return field->size == sizeof(uint64_t)
-               ? g_strdup_printf("%" G_GUINT64_FORMAT, *(const uint64_t *)member)
-               : text_hex(member, field->size);
 }
 
 // Data is compared by its digest. A node does not keep the contract that a panic names.

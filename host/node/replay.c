@@ -1,6 +1,7 @@
 #include "host/node/replay.h"
 
 #include "common/tx/record.h"
+#include "common/tx/state_merge.h"
 #include "common/tx/tx.h"
 #include "host/object/identify.h"
 
@@ -32,7 +33,20 @@ void replay_destroy(struct replay *replay)
     g_free(replay->difference);
     g_string_free(replay->remarks, true);
     g_ptr_array_unref(replay->rejections);
+    g_free(replay->heading);
+    timeline_destroy(replay->timeline);
     g_free(replay);
+}
+
+bool replay_draw_on_reserve(struct replay *replay, const struct state_key *key)
+{
+    const struct timeline_chain *reserve = replay->reserve;
+    if (reserve && key->kind == STATE_BLOCK)
+        return timeline_recall_block(reserve, key->height, &replay->block);
+    if (!reserve || !chain_state_knows(reserve->state, key))
+        return false;
+    g_autoptr(GBytes) value = chain_state_entry(reserve->state, key);
+    return chain_state_record(replay->state, key, value, NULL);
 }
 
 bool replay_read_chain(const struct replay *replay, struct chain_config *chain, GError **error)

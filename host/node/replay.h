@@ -2,9 +2,7 @@
 #pragma once
 
 #include "common/json_writer.h"
-#include "common/tx/block.h"
-#include "common/tx/chain.h"
-#include "common/tx/state.h"
+#include "common/recording/timeline.h"
 
 enum { REPLAY_MAX_RULES = 2 };
 
@@ -12,7 +10,7 @@ struct replay {
     struct b256 id;
     bool is_dry_run;  // it was not sent, and ran on the node's latest state
     GBytes *tx;       // canonical bytes
-    GBytes *receipts; // the node's, as GraphQL's JSON
+    GBytes *receipts; // the node's, as GraphQL's JSON; an empty list if it gave none
 
     GPtrArray *earlier; // GBytes: the transactions before it in its block
     GArray *failed;     // guint: the indices of those that failed, in order; NULL if not known
@@ -35,6 +33,11 @@ struct replay {
     GString *remarks;      // whole lines, on what a node that checks everything would refuse
     GPtrArray *rejections; // for each predicate that runs, why it fails, or NULL
 
+    // Only in an entry of a recording.
+    char *heading;                        // which it is, in whole lines
+    const struct timeline_chain *reserve; // what is known beyond `state` and `block`
+    struct timeline *timeline;            // owns the reserve, unless it is NULL
+
     // Only in one that was read from a file.
     GPtrArray *objects; // GBytes
     GArray *abis;       // struct given_abi, with just the id and the text
@@ -43,6 +46,9 @@ struct replay {
 struct replay *replay_create(void);
 void replay_destroy(struct replay *replay);
 AUTOPTR(replay, replay_destroy)
+
+// Adds it to the state or the block, if there is a reserve that knows it.
+bool replay_draw_on_reserve(struct replay *replay, const struct state_key *key);
 
 bool replay_read_chain(const struct replay *replay, struct chain_config *chain, GError **error);
 

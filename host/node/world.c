@@ -25,10 +25,8 @@ static bool read_executor(const struct json *block, uint64_t *version_ret)
     return graphql_u64(json_get(block, "header"), EXECUTOR, version_ret, NULL);
 }
 
-bool world_greet(struct node *node, bool for_dry_run, const struct launch_context *context,
-                 struct node_facts *facts, GError **error)
+bool world_ask_facts(struct node *node, struct node_facts *facts, GError **error)
 {
-    launch_report(context, LAUNCH_PROGRESS, "Connecting to %s", node_name(node));
     const struct json *data =
         node_query(node, error,
                    "nodeInfo{nodeVersion utxoValidation} chain{latestBlock{header{" EXECUTOR "}}} "
@@ -40,6 +38,28 @@ bool world_greet(struct node *node, bool for_dry_run, const struct launch_contex
     if (!version)
         return error_fail(error, "%s does not say its version, as fuel-core would",
                           node_name(node));
+    uint64_t first = 0, latest = 0;
+    *facts = (struct node_facts){
+        .release = vm_release_of_node(version),
+        .checks_coins = json_is_true(json_get(info, "utxoValidation")),
+        .version = version,
+        .records_blocks = minor_of(version) >= FIRST_WITH_BLOCK_READS,
+        .records_dry_runs = minor_of(version) >= FIRST_WITH_DRY_RUN_READS,
+        .never_upgraded =
+            read_executor(json_get(data, "genesis"), &first) &&
+            read_executor(json_get(json_get(data, "chain"), "latestBlock"), &latest) &&
+            first == latest,
+    };
+    return true;
+}
+
+bool world_greet(struct node *node, bool for_dry_run, const struct launch_context *context,
+                 struct node_facts *facts, GError **error)
+{
+    launch_report(context, LAUNCH_PROGRESS, "Connecting to %s", node_name(node));
+    if (!world_ask_facts(node, facts, error))
+        return false;
+    const char *version = facts->version;
     unsigned needed = for_dry_run ? FIRST_WITH_DRY_RUN_READS : FIRST_WITH_BLOCK_READS;
     if (minor_of(version) < needed)
         return error_fail(error,
@@ -52,15 +72,6 @@ bool world_greet(struct node *node, bool for_dry_run, const struct launch_contex
             context, LAUNCH_NOTE,
             "%s is fuel-core %s, newer than the supported version 0.%u: its VM may differ",
             node_name(node), node_quote(node, version), vm_release_latest()->first_node);
-    uint64_t first = 0, latest = 0;
-    *facts = (struct node_facts){
-        .release = vm_release_of_node(version),
-        .checks_coins = json_is_true(json_get(info, "utxoValidation")),
-        .never_upgraded =
-            read_executor(json_get(data, "genesis"), &first) &&
-            read_executor(json_get(json_get(data, "chain"), "latestBlock"), &latest) &&
-            first == latest,
-    };
     return true;
 }
 
@@ -80,8 +91,13 @@ bool world_fetch_parameters(struct node *node, const struct node_facts *facts, u
                             const struct json *header, struct replay *replay, GError **error)
 {
     uint64_t executor = 0;
-    if (!graphql_u64(header, EXECUTOR, &executor, error))
-        return false;
+    return graphql_u64(header, EXECUTOR, &executor, error) &&
+           world_fetch_rules(node, facts, version, executor, replay, error);
+}
+
+bool world_fetch_rules(struct node *node, const struct node_facts *facts, uint64_t version,
+                       uint64_t executor, struct replay *replay, GError **error)
+{
     g_autofree char *selection = parameters_selection(facts->release);
     const struct json *data =
         node_query(node, error, "consensusParameters(version:%" PRIu64 "){%s}", version, selection);

@@ -7,18 +7,27 @@
 enum { WORLD_MAX_OLD_BLOCKS = 2000 }; // whose hash or time a block's transactions read
 
 struct node_facts {
-    const struct vm_release *release; // the one that it was built with
-    bool checks_coins;                // and so runs predicates
-    bool never_upgraded;              // its first and latest blocks name the same executor
+    const struct vm_release *release;      // the one that it was built with
+    bool checks_coins;                     // and so runs predicates
+    const char *version;                   // as it says it, which lasts as long as the node
+    bool records_blocks, records_dry_runs; // it can tell what they read
+    bool never_upgraded;                   // its first and latest blocks name the same executor
 };
 
-// Fails for a node that is too old to record the reads of a block, or of a dry run.
+bool world_ask_facts(struct node *node, struct node_facts *facts, GError **error);
+
+// The same, but it fails for a node that is too old to record the reads of a block, or of a dry
+// run.
 bool world_greet(struct node *node, bool for_dry_run, const struct launch_context *context,
                  struct node_facts *facts, GError **error);
 
 // Sets the replay's chain, and its rules by the header of its block or of the one before.
 bool world_fetch_parameters(struct node *node, const struct node_facts *facts, uint64_t version,
                             const struct json *header, struct replay *replay, GError **error);
+
+// The same, by the number of the executor that the header names.
+bool world_fetch_rules(struct node *node, const struct node_facts *facts, uint64_t version,
+                       uint64_t executor, struct replay *replay, GError **error);
 
 // Adds the headers of these blocks to the history.
 bool world_fetch_headers(struct node *node, const uint64_t *heights, size_t count,

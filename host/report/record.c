@@ -2,6 +2,7 @@
 
 #include "common/opcode.h"
 #include "host/link/link.h"
+#include "host/report/recording.h"
 #include "host/run/suite.h"
 
 // The jump to a test is no part of the function whose first instruction it replaces.
@@ -53,6 +54,8 @@ bool report_add_plan(struct report *report, const struct launch_plan *plan,
         report_add_model(report, plan->runs[0].model);
     for (size_t i = 0; i < plan->model_count; i++)
         report_add_model(report, plan->models[i]);
+    if (plan->recording)
+        return report_add_recording(report, plan, context, error);
     g_autoptr(suite) suite = suite_create(context);
     suite_run_ahead(suite, RUN_PROFILE | listener.details);
     suite_add(suite, plan);
@@ -81,5 +84,8 @@ char *report_title(const struct launch_plan *plan)
         return g_strdup(plan->runs[0].name);
     g_autofree char *project =
         plan->root ? g_path_get_basename(plan->root) : g_strdup(plan->runs[0].package);
+    if (plan->recording)
+        return g_strdup_printf("%u recorded call%s of %s", plan->entries->len,
+                               plan->entries->len == 1 ? "" : "s", project);
     return g_strdup_printf("%zu tests of %s", plan->run_count, project);
 }

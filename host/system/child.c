@@ -191,3 +191,13 @@ char *child_describe_end(const struct child *child)
     }
     return g_strdup_printf("exited with status %d", WEXITSTATUS(child->status));
 }
+
+bool child_fail_with_message(const struct child *child, const char *program, GError **error)
+{
+    g_autofree char *prefix = g_strconcat(program, ": ", NULL);
+    const char *message = g_strrstr(g_strchomp(child->errors.text->str), prefix);
+    if (message)
+        return error_fail(error, "%s", message + strlen(prefix));
+    g_autofree char *end = child_describe_end(child);
+    return error_fail(error, "%s %s", program, end);
+}

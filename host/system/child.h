@@ -55,3 +55,6 @@ bool child_succeeded(const struct child *child);
 
 // `exited with status 1`, `was killed by signal 9 (Killed)`.
 char *child_describe_end(const struct child *child);
+
+// Yields false for one of our own programs that has ended, with its last message as the error.
+bool child_fail_with_message(const struct child *child, const char *program, GError **error);
