@@ -31,10 +31,10 @@ static bool mentions_tests(const struct package *package)
     return false;
 }
 
-static bool can_join(const struct batch *batch, const struct job *job)
+static bool can_join(const struct batch *batch, const struct build_job *job)
 {
     const struct builder *builder = batch->builder;
-    const struct job *first = batch->jobs->pdata[0];
+    const struct build_job *first = batch->jobs->pdata[0];
     const struct package *package = job->site.package;
     if (!compiler_has_listing(builder->tool.version) || builder->takes_one_at_a_time ||
         first->site.profile || job->site.profile)
@@ -56,7 +56,7 @@ static bool can_join(const struct batch *batch, const struct job *job)
 static void gather(struct batch *batch, const GPtrArray *jobs)
 {
     for (guint i = 0; i < jobs->len; i++) {
-        struct job *job = jobs->pdata[i];
+        struct build_job *job = jobs->pdata[i];
         if (i > 0 && !can_join(batch, job))
             continue;
         g_ptr_array_add(batch->jobs, job);
@@ -89,7 +89,7 @@ static const char *choose_manifest(const struct batch *batch, const char *folder
                                    GHashTable *members, GError **error)
 {
     const struct builder *builder = batch->builder;
-    struct job *first = batch->jobs->pdata[0];
+    struct build_job *first = batch->jobs->pdata[0];
     guint count = g_hash_table_size(batch->packages);
     if (first->site.profile) {
         char *copy = stand_in_write(first->site.package, first->site.profile, folder, error);
@@ -98,7 +98,8 @@ static const char *choose_manifest(const struct batch *batch, const char *folder
         return first->materials.stand_in = copy;
     }
     for (guint i = 0; i < batch->jobs->len; i++)
-        g_hash_table_add(members, ((struct job *)batch->jobs->pdata[i])->site.package->directory);
+        g_hash_table_add(members,
+                         ((struct build_job *)batch->jobs->pdata[i])->site.package->directory);
     if (count == 1)
         return first->site.package->directory;
     if (!builder->wants_workspace || batch->has_outsider ||
@@ -115,7 +116,7 @@ static GHashTable *list_settled(const struct batch *batch)
     GHashTable *names = arena_table(batch->arena, g_str_hash, g_str_equal);
     const GPtrArray *jobs = batch->builder->jobs;
     for (guint i = 0; i < jobs->len; i++) {
-        const struct job *job = jobs->pdata[i];
+        const struct build_job *job = jobs->pdata[i];
         if (job->stage == JOB_DONE &&
             !g_hash_table_contains(batch->packages, job->product->package))
             g_hash_table_add(names, job->site.package->name);
@@ -126,7 +127,7 @@ static GHashTable *list_settled(const struct batch *batch)
 bool batch_compile(struct builder *builder, const GPtrArray *jobs, GPtrArray *compiled,
                    GError **error)
 {
-    const struct job *first = jobs->pdata[0];
+    const struct build_job *first = jobs->pdata[0];
     g_autoptr(arena) scratch = arena_create();
     struct batch batch = {
         .builder = builder,
@@ -145,7 +146,7 @@ bool batch_compile(struct builder *builder, const GPtrArray *jobs, GPtrArray *co
         .settled = list_settled(&batch),
     };
     for (guint i = 0; i < batch.jobs->len; i++) {
-        struct job *job = batch.jobs->pdata[i];
+        struct build_job *job = batch.jobs->pdata[i];
         job->materials = (struct product_materials){.is_restored = batch.tests && !job->site.tests};
         clock_gettime(CLOCK_REALTIME, &job->materials.started);
         order.prints_bytecode |= job->materials.is_restored;

@@ -22,7 +22,7 @@ static void note_inputs(const GPtrArray *paths)
         file_note_input(paths->pdata[i]);
 }
 
-static bool complete(struct builder *builder, struct job *job, GError **error)
+static bool complete(struct builder *builder, struct build_job *job, GError **error)
 {
     struct build_product *product = job->product;
     job->stage = JOB_DONE;
@@ -33,7 +33,7 @@ static bool complete(struct builder *builder, struct job *job, GError **error)
     g_ptr_array_set_size(job->callees, 0);
     for (guint i = 0; i < product->calls->len; i++) {
         struct build_dependency *call = &g_array_index(product->calls, struct build_dependency, i);
-        const struct job *callee = jobs_add_callee(builder, job, call->directory, error);
+        const struct build_job *callee = jobs_add_callee(builder, job, call->directory, error);
         if (!callee)
             return false;
         call->directory = arena_strdup(product->arena, callee->site.package->directory);
@@ -41,7 +41,7 @@ static bool complete(struct builder *builder, struct job *job, GError **error)
     return true;
 }
 
-static void reopen(struct job *job)
+static void reopen(struct build_job *job)
 {
     g_clear_pointer(&job->product, product_destroy);
     g_clear_error(&job->failure);
@@ -66,7 +66,7 @@ static bool learn_version(struct builder *builder, GError **error)
 // Runs on a thread of the pool.
 static void convert(void *pointer, void *user)
 {
-    struct job *job = pointer;
+    struct build_job *job = pointer;
     struct builder *builder = user;
     job->product = product_make(&job->site, &job->materials, &job->failure);
     g_clear_pointer(&job->lock, cache_unlock);
@@ -76,7 +76,7 @@ static void convert(void *pointer, void *user)
     g_mutex_unlock(&builder->mutex);
 }
 
-static bool start_conversion(struct builder *builder, struct job *job, GError **error)
+static bool start_conversion(struct builder *builder, struct build_job *job, GError **error)
 {
     const GPtrArray *dependencies = job->materials.dependencies;
     for (guint i = 0; i < dependencies->len; i++) {
@@ -99,7 +99,7 @@ static bool compile(struct builder *builder, const GPtrArray *stale, GError **er
 {
     g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < stale->len; i++) {
-        const struct job *job = stale->pdata[i];
+        const struct build_job *job = stale->pdata[i];
         inputs_add_package(inputs, job->site.package);
         inputs_add_surroundings(inputs, job->site.package);
     }
@@ -115,7 +115,7 @@ static bool compile(struct builder *builder, const GPtrArray *stale, GError **er
             return false;
     // What was up to date may not be so now.
     for (guint i = 0; builder->follows_branch && i < builder->jobs->len; i++) {
-        struct job *job = builder->jobs->pdata[i];
+        struct build_job *job = builder->jobs->pdata[i];
         if (job->stage == JOB_DONE && !job->product->rebuilt && !builder->has_started)
             reopen(job);
     }
@@ -124,13 +124,13 @@ static bool compile(struct builder *builder, const GPtrArray *stale, GError **er
 
 // Takes what is up to date from the cache, and locks the rest and adds it to `stale`. Stops at a
 // job that another build holds, and sets `*busy_ret` to it.
-static bool take_stock(struct builder *builder, GPtrArray *stale, const struct job **busy_ret,
+static bool take_stock(struct builder *builder, GPtrArray *stale, const struct build_job **busy_ret,
                        GError **error)
 {
     // A lock is an open file.
     size_t most = (size_t)sysconf(_SC_OPEN_MAX) / 2;
     for (guint i = 0; i < builder->jobs->len && stale->len < most && !*busy_ret; i++) {
-        struct job *job = builder->jobs->pdata[i];
+        struct build_job *job = builder->jobs->pdata[i];
         if (job->stage != JOB_OPEN)
             continue;
         job_find_site(builder, job);
@@ -153,7 +153,7 @@ static bool take_stock(struct builder *builder, GPtrArray *stale, const struct j
 static void unlock_idle_jobs(const struct builder *builder)
 {
     for (guint i = 0; i < builder->jobs->len; i++) {
-        struct job *job = builder->jobs->pdata[i];
+        struct build_job *job = builder->jobs->pdata[i];
         if (job->stage != JOB_CONVERTING)
             g_clear_pointer(&job->lock, cache_unlock);
     }
@@ -164,7 +164,7 @@ static bool compile_all(struct builder *builder, GError **error)
 {
     for (bool has_told = false;;) {
         g_autoptr(GPtrArray) stale = g_ptr_array_new();
-        const struct job *busy = NULL;
+        const struct build_job *busy = NULL;
         bool ok = take_stock(builder, stale, &busy, error) &&
                   (busy || stale->len == 0 || compile(builder, stale, error));
         unlock_idle_jobs(builder);
@@ -181,7 +181,8 @@ static bool compile_all(struct builder *builder, GError **error)
     }
 }
 
-static bool wait_for_conversion(struct builder *builder, const struct job *job, GError **error)
+static bool wait_for_conversion(struct builder *builder, const struct build_job *job,
+                                GError **error)
 {
     for (bool is_converted = false; !is_converted;) {
         if (launch_is_cancelled(builder->tool.context))
@@ -196,7 +197,7 @@ static bool wait_for_conversion(struct builder *builder, const struct job *job, 
     return true;
 }
 
-static bool await_job(struct builder *builder, struct job *job, GError **error)
+static bool await_job(struct builder *builder, struct build_job *job, GError **error)
 {
     if (job->stage == JOB_OPEN && !compile_all(builder, error))
         return false;
@@ -222,7 +223,7 @@ bool build_await(struct build *build, const char *directory, GError **error)
 {
     struct builder *builder = (struct builder *)build;
     for (guint i = 0; i < builder->jobs->len; i++) {
-        struct job *job = builder->jobs->pdata[i];
+        struct build_job *job = builder->jobs->pdata[i];
         if (!g_str_equal(job->site.package->directory, directory))
             continue;
         if (!await_job(builder, job, error))
@@ -312,7 +313,7 @@ void build_destroy(struct build *build)
     if (builder->converters)
         g_thread_pool_free(builder->converters, launch_is_cancelled(builder->tool.context), true);
     for (guint i = 0; i < builder->jobs->len; i++) {
-        struct job *job = builder->jobs->pdata[i];
+        struct build_job *job = builder->jobs->pdata[i];
         cache_unlock(job->lock);
         reopen(job);
     }

@@ -9,7 +9,7 @@
 
 enum job_stage { JOB_OPEN, JOB_CONVERTING, JOB_DONE };
 
-struct job {
+struct build_job {
     struct product_site site;
     guint index; // among the jobs, and the products
     enum job_stage stage;
@@ -52,11 +52,11 @@ struct builder {
 bool jobs_add_members(struct builder *builder, const GPtrArray *members, GError **error);
 
 // Completes its site, as the compiler and the lock file are now.
-void job_find_site(const struct builder *builder, struct job *job);
+void job_find_site(const struct builder *builder, struct build_job *job);
 
 // Adds a contract in `directory` to the callees of the job, and gives it a job unless it has one.
-const struct job *jobs_add_callee(struct builder *builder, struct job *caller,
-                                  const char *directory, GError **error);
+const struct build_job *jobs_add_callee(struct builder *builder, struct build_job *caller,
+                                        const char *directory, GError **error);
 
 // forc takes the newest commit of a branch at each build, and notes it in the lock file. Whether
 // the one in `folder` has such a dependency.

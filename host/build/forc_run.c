@@ -10,7 +10,7 @@
 #include "host/build/toolchain.h"
 
 // A run while forc is at work.
-struct follower {
+struct forc_process {
     struct forc_tool *tool;
     const struct forc_order *order;
     struct forc_run *run;
@@ -22,11 +22,11 @@ struct follower {
     size_t searched;        // bytes that have been searched for the end of a line
 };
 
-static void follower_clear(struct follower *follower)
+static void process_clear(struct forc_process *process)
 {
-    child_destroy(follower->child);
-    file_close(&follower->turn);
-    forc_run_destroy(follower->run);
+    child_destroy(process->child);
+    file_close(&process->turn);
+    forc_run_destroy(process->run);
 }
 
 void forc_run_destroy(struct forc_run *run)
@@ -41,22 +41,22 @@ void forc_tool_report_once(struct forc_tool *tool, enum launch_message kind, con
         launch_report(tool->context, kind, "%s", text);
 }
 
-static GStrv command_line(const struct follower *follower)
+static GStrv command_line(const struct forc_process *process)
 {
-    const struct forc_tool *tool = follower->tool;
-    const struct forc_order *order = follower->order;
+    const struct forc_tool *tool = process->tool;
+    const struct forc_order *order = process->order;
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, tool->path, "build", "--path", order->directory,
-                            "--output-directory", order->folder, "-g", follower->map, NULL);
+                            "--output-directory", order->folder, "-g", process->map, NULL);
     if (g_str_equal(tool->profile, PROFILE_RELEASE))
         g_strv_builder_add(words, "--release");
     else if (!g_str_equal(tool->profile, PROFILE_DEBUG))
         g_strv_builder_add_many(words, "--build-profile", tool->profile, NULL);
     if (order->tests)
         g_strv_builder_add(words, "--tests");
-    if (order->prints_bytecode && follower->run->has_listing)
+    if (order->prints_bytecode && process->run->has_listing)
         g_strv_builder_add(words, "--bytecode");
-    if (follower->run->has_listing) {
+    if (process->run->has_listing) {
         g_strv_builder_add_many(words, "--asm", "final", "--ir", "final", NULL);
         // Earlier ones print the metadata unasked, and do not know the word.
         if (compiler_is_at_least(tool->version, 72))
@@ -65,13 +65,13 @@ static GStrv command_line(const struct follower *follower)
     return g_strv_builder_end(words);
 }
 
-static bool spawn(struct follower *follower, GError **error)
+static bool spawn(struct forc_process *process, GError **error)
 {
-    const struct forc_tool *tool = follower->tool;
+    const struct forc_tool *tool = process->tool;
     // forc writes each member's map over the one before. Through this link they follow the listing.
-    if (follower->order->is_workspace && symlink("/dev/stdout", follower->map) != 0)
-        return error_fail(error, "cannot create %s: %s", follower->map, g_strerror(errno));
-    g_auto(GStrv) arguments = command_line(follower);
+    if (process->order->is_workspace && symlink("/dev/stdout", process->map) != 0)
+        return error_fail(error, "cannot create %s: %s", process->map, g_strerror(errno));
+    g_auto(GStrv) arguments = command_line(process);
     // RUST_LOG can hide the lines that name the packages, or bury the listing.
     g_auto(GStrv) environment = g_environ_unsetenv(launch_environment(tool->context), "RUST_LOG");
     struct child_command command = {
@@ -79,29 +79,29 @@ static bool spawn(struct follower *follower, GError **error)
         .directory = tool->directory,
         .environment = environment,
     };
-    if (toolchain_take_turn(tool->path, tool->directory, tool->context, &follower->turn, error))
-        follower->child = child_start(&command, error);
-    return follower->child != NULL;
+    if (toolchain_take_turn(tool->path, tool->directory, tool->context, &process->turn, error))
+        process->child = child_start(&command, error);
+    return process->child != NULL;
 }
 
 // Moves the first `size` bytes of the output to the unit's file, so that memory and the limit on a
 // child's output need to suffice for one package only.
-static bool close_unit(struct follower *follower, size_t size, GError **error)
+static bool close_unit(struct forc_process *process, size_t size, GError **error)
 {
-    const struct forc_unit *unit = g_steal_pointer(&follower->unit);
-    GString *output = follower->child->output.text;
+    const struct forc_unit *unit = g_steal_pointer(&process->unit);
+    GString *output = process->child->output.text;
     if (unit && !file_write_cache(unit->listing, output->str, size, error))
         return false;
     g_string_erase(output, 0, (gssize)size);
-    follower->searched = follower->scanned -= size;
+    process->searched = process->scanned -= size;
     return true;
 }
 
 // `Compiling contract vault (/path/to/vault)`; the kind is left out when the package does not
 // parse.
-static void open_unit(struct follower *follower, const char *status)
+static void open_unit(struct forc_process *process, const char *status)
 {
-    struct forc_run *run = follower->run;
+    struct forc_run *run = process->run;
     const char *source = strstr(status, " (");
     if (!source || !g_str_has_suffix(source, ")"))
         return;
@@ -109,59 +109,59 @@ static void open_unit(struct follower *follower, const char *status)
     while (name > status && name[-1] != ' ')
         name--;
     const char *location = source + strlen(" (");
-    follower->unit = ARENA_NEW(run->arena, struct forc_unit, 1);
-    *follower->unit = (struct forc_unit){
+    process->unit = ARENA_NEW(run->arena, struct forc_unit, 1);
+    *process->unit = (struct forc_unit){
         .status = arena_strdup(run->arena, status),
         .name = arena_copy(run->arena, name, (size_t)(source - name)),
         .directory =
             *location == '/' ? arena_copy(run->arena, location, strlen(location) - 1) : NULL,
         .is_contract =
             g_str_has_prefix(status, "Compiling contract ") && name != strchr(status, ' ') + 1,
-        .listing = arena_printf(run->arena, "%s/%u.txt", follower->order->folder, run->units->len),
+        .listing = arena_printf(run->arena, "%s/%u.txt", process->order->folder, run->units->len),
     };
-    g_ptr_array_add(run->units, follower->unit);
+    g_ptr_array_add(run->units, process->unit);
 }
 
 // The line ends where the scan has come to.
-static bool read_line(struct follower *follower, size_t start, GError **error)
+static bool read_line(struct forc_process *process, size_t start, GError **error)
 {
-    const char *line = follower->child->output.text->str + start;
+    const char *line = process->child->output.text->str + start;
     // Status lines start with a capital or a colour, as next to none of the listing's do.
     char first = line[strspn(line, " ")];
     if (first != '\033' && first != '\\' && !g_ascii_isupper(first))
         return true;
-    g_autofree char *status = g_strstrip(compiler_strip_colour(line, follower->scanned - start));
+    g_autofree char *status = g_strstrip(compiler_strip_colour(line, process->scanned - start));
     bool starts_unit = g_str_has_prefix(status, "Compiling ");
     if (starts_unit || g_str_has_prefix(status, "Building "))
-        file_close(&follower->turn);
+        file_close(&process->turn);
     if (starts_unit || g_str_has_prefix(status, "Fetching "))
-        forc_tool_report_once(follower->tool, LAUNCH_PROGRESS, status);
+        forc_tool_report_once(process->tool, LAUNCH_PROGRESS, status);
     if (!starts_unit && !g_str_has_prefix(status, "Finished "))
         return true;
-    if (!close_unit(follower, start, error))
+    if (!close_unit(process, start, error))
         return false;
     if (starts_unit)
-        open_unit(follower, status);
+        open_unit(process, status);
     return true;
 }
 
-static bool follow(struct follower *follower, GError **error)
+static bool follow(struct forc_process *process, GError **error)
 {
-    const GString *output = follower->child->output.text;
-    while (!follower->child->ended) {
-        if (!child_poll(&follower->child, 1, follower->tool->context, error))
+    const GString *output = process->child->output.text;
+    while (!process->child->ended) {
+        if (!child_poll(&process->child, 1, process->tool->context, error))
             return false;
-        for (const char *end; (end = memchr(output->str + follower->searched, '\n',
-                                            output->len - follower->searched));) {
-            size_t start = follower->scanned;
-            follower->searched = follower->scanned = (size_t)(end + 1 - output->str);
-            if (!read_line(follower, start, error))
+        for (const char *end; (end = memchr(output->str + process->searched, '\n',
+                                            output->len - process->searched));) {
+            size_t start = process->scanned;
+            process->searched = process->scanned = (size_t)(end + 1 - output->str);
+            if (!read_line(process, start, error))
                 return false;
         }
-        follower->searched = output->len;
+        process->searched = output->len;
     }
-    return !child_succeeded(follower->child) || !follower->unit ||
-           close_unit(follower, follower->scanned, error);
+    return !child_succeeded(process->child) || !process->unit ||
+           close_unit(process, process->scanned, error);
 }
 
 // forc compiles a contract without its tests and then with them, and warns each time. What only one
@@ -176,14 +176,14 @@ static bool is_false_alarm(const GPtrArray *all, const struct diagnostic *diagno
     return count < 2;
 }
 
-static void report_diagnostics(const struct follower *follower, const GPtrArray *diagnostics)
+static void report_diagnostics(const struct forc_process *process, const GPtrArray *diagnostics)
 {
     for (guint i = 0; i < diagnostics->len; i++) {
         const struct diagnostic *diagnostic = diagnostics->pdata[i];
         bool is_old = diagnostic->package &&
-                      g_hash_table_contains(follower->order->settled, diagnostic->package);
-        if (!is_old && !(follower->tool->tests && is_false_alarm(diagnostics, diagnostic)))
-            forc_tool_report_once(follower->tool, LAUNCH_COMPILER, diagnostic->text);
+                      g_hash_table_contains(process->order->settled, diagnostic->package);
+        if (!is_old && !(process->tool->tests && is_false_alarm(diagnostics, diagnostic)))
+            forc_tool_report_once(process->tool, LAUNCH_COMPILER, diagnostic->text);
     }
 }
 
@@ -205,30 +205,30 @@ static void split_maps(struct forc_run *run, const char *text)
     }
 }
 
-static bool read_maps(const struct follower *follower)
+static bool read_maps(const struct forc_process *process)
 {
-    struct forc_run *run = follower->run;
-    if (follower->order->is_workspace) {
-        split_maps(run, follower->child->output.text->str);
+    struct forc_run *run = process->run;
+    if (process->order->is_workspace) {
+        split_maps(run, process->child->output.text->str);
         return run->units->len > 0;
     }
-    char *map = file_read(follower->map, JSON_SIZE_LIMIT, &(size_t){0}, NULL);
+    char *map = file_read(process->map, JSON_SIZE_LIMIT, &(size_t){0}, NULL);
     if (map)
         g_ptr_array_add(run->maps, arena_adopt(run->arena, map, g_free));
     return map != NULL;
 }
 
-static bool finish(const struct follower *follower, GError **error)
+static bool finish(const struct forc_process *process, GError **error)
 {
-    const struct child *child = follower->child;
+    const struct child *child = process->child;
     g_autofree char *text = compiler_strip_colour(child->errors.text->str, child->errors.text->len);
-    const GPtrArray *diagnostics = diagnostics_split(follower->run->arena, text);
+    const GPtrArray *diagnostics = diagnostics_split(process->run->arena, text);
     bool claims_success = child_succeeded(child);
     g_autofree char *first_error = diagnostics_summarize(diagnostics);
-    if (!claims_success && follower->order->is_attempt && !g_str_has_prefix(first_error ?: "", "/"))
+    if (!claims_success && process->order->is_attempt && !g_str_has_prefix(first_error ?: "", "/"))
         return true;
-    report_diagnostics(follower, diagnostics);
-    if (claims_success && read_maps(follower))
+    report_diagnostics(process, diagnostics);
+    if (claims_success && read_maps(process))
         return true;
     g_autofree char *summary = claims_success ? compiler_last_words(child) : g_strdup(first_error);
     g_autofree char *end = child_describe_end(child);
@@ -237,36 +237,36 @@ static bool finish(const struct follower *follower, GError **error)
 }
 
 // Whether it may have failed only because it was asked for a listing.
-static bool was_refused(const struct follower *follower)
+static bool was_refused(const struct forc_process *process)
 {
-    return follower->run->has_listing && compiler_is_unknown(follower->tool->version) &&
-           !child_succeeded(follower->child) && follower->run->units->len == 0;
+    return process->run->has_listing && compiler_is_unknown(process->tool->version) &&
+           !child_succeeded(process->child) && process->run->units->len == 0;
 }
 
 struct forc_run *forc_run_build(struct forc_tool *tool, const struct forc_order *order,
                                 GError **error)
 {
     struct arena *arena = arena_create();
-    __attribute__((cleanup(follower_clear))) struct follower follower = {
+    __attribute__((cleanup(process_clear))) struct forc_process process = {
         .tool = tool,
         .order = order,
         .run = ARENA_NEW(arena, struct forc_run, 1),
         .map = arena_printf(arena, "%s/map.json", order->folder),
         .turn = -1,
     };
-    *follower.run = (struct forc_run){
+    *process.run = (struct forc_run){
         .arena = arena,
         .has_listing = compiler_has_listing(tool->version) && !tool->refuses_listing,
         .units = arena_pointer_array(arena),
         .maps = arena_pointer_array(arena),
     };
-    if (!spawn(&follower, error) || !follow(&follower, error))
+    if (!spawn(&process, error) || !follow(&process, error))
         return NULL;
-    file_close(&follower.turn);
-    if (!was_refused(&follower))
-        return finish(&follower, error) ? g_steal_pointer(&follower.run) : NULL;
+    file_close(&process.turn);
+    if (!was_refused(&process))
+        return finish(&process, error) ? g_steal_pointer(&process.run) : NULL;
     tool->refuses_listing = true;
-    unlink(follower.map);
+    unlink(process.map);
     return forc_run_build(tool, order, error);
 }
 

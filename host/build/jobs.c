@@ -13,7 +13,7 @@ bool lock_follows_branch(const char *folder)
 
 // forc compiles a dependency with the compiler, profile and commits of the root, which may not be
 // those that it would have by itself. Such a build has a folder of its own.
-void job_find_site(const struct builder *builder, struct job *job)
+void job_find_site(const struct builder *builder, struct build_job *job)
 {
     const struct forc_tool *tool = &builder->tool;
     struct product_site *site = &job->site;
@@ -31,9 +31,9 @@ void job_find_site(const struct builder *builder, struct job *job)
     site->recipe = builder->recipe;
 }
 
-static struct job *add_job(struct builder *builder, const struct package *package, bool tests)
+static struct build_job *add_job(struct builder *builder, const struct package *package, bool tests)
 {
-    struct job *job = ARENA_NEW(builder->arena, struct job, 1);
+    struct build_job *job = ARENA_NEW(builder->arena, struct build_job, 1);
     job->site = (struct product_site){.tool = &builder->tool, .package = package, .tests = tests};
     job->index = builder->jobs->len;
     job->callees = arena_pointer_array(builder->arena);
@@ -44,9 +44,10 @@ static struct job *add_job(struct builder *builder, const struct package *packag
     return job;
 }
 
-static struct job *need_contract(struct builder *builder, const char *directory, GError **error)
+static struct build_job *need_contract(struct builder *builder, const char *directory,
+                                       GError **error)
 {
-    struct job *job = g_hash_table_lookup(builder->plain_jobs, directory);
+    struct build_job *job = g_hash_table_lookup(builder->plain_jobs, directory);
     struct package *package = job ? NULL : package_load(directory, error);
     if (!package)
         return job;
@@ -61,10 +62,10 @@ static struct job *need_contract(struct builder *builder, const char *directory,
     return job;
 }
 
-const struct job *jobs_add_callee(struct builder *builder, struct job *caller,
-                                  const char *directory, GError **error)
+const struct build_job *jobs_add_callee(struct builder *builder, struct build_job *caller,
+                                        const char *directory, GError **error)
 {
-    struct job *callee = need_contract(builder, directory, error);
+    struct build_job *callee = need_contract(builder, directory, error);
     if (callee)
         g_ptr_array_add(caller->callees, callee);
     return callee;
@@ -75,7 +76,7 @@ const struct job *jobs_add_callee(struct builder *builder, struct job *caller,
 static void foresee_contracts(struct builder *builder)
 {
     for (guint i = 0; i < builder->jobs->len; i++) {
-        const struct job *job = builder->jobs->pdata[i];
+        const struct build_job *job = builder->jobs->pdata[i];
         const GArray *all = package_dependencies(builder->arena, job->site.package);
         for (guint k = 0; k < all->len; k++) {
             const struct package_dependency *one =

@@ -84,7 +84,7 @@ static char *put_in_store(const struct product_site *site, GError **error)
     g_autofree char *object = object_path(site);
     g_autofree char *store = store_folder(tool->context->environment);
     g_autofree char *slot = g_path_get_basename(site->folder);
-    struct ledger_entry entry = {
+    struct store_entry entry = {
         .profile = tool->profile,
         .tests = site->tests,
         .slot = site->tests || g_str_equal(tool->profile, PROFILE_DEBUG) ? slot : NULL,

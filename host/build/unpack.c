@@ -26,7 +26,7 @@ static GBytes *read_output(const struct parcel *parcel, const char *suffix)
                    : NULL;
 }
 
-static bool put(const struct job *job, const char *name, const void *content, size_t size,
+static bool put(const struct build_job *job, const char *name, const void *content, size_t size,
                 GError **error)
 {
     g_autofree char *path = g_build_filename(job->lock->outputs, name, NULL);
@@ -34,8 +34,8 @@ static bool put(const struct job *job, const char *name, const void *content, si
 }
 
 // A library has no ABI, and only a contract has slots.
-static bool copy_output(const struct parcel *parcel, const char *suffix, const struct job *job,
-                        const char *name, GError **error)
+static bool copy_output(const struct parcel *parcel, const char *suffix,
+                        const struct build_job *job, const char *name, GError **error)
 {
     GBytes *content = read_output(parcel, suffix);
     return !content ||
@@ -43,8 +43,8 @@ static bool copy_output(const struct parcel *parcel, const char *suffix, const s
 }
 
 // As if forc had been run for this package alone, and its dependencies had printed nothing.
-static bool put_listing(const struct parcel *parcel, const char *program, const struct job *job,
-                        GError **error)
+static bool put_listing(const struct parcel *parcel, const char *program,
+                        const struct build_job *job, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < parcel->units->len; i++)
@@ -56,7 +56,7 @@ static bool put_listing(const struct parcel *parcel, const char *program, const 
     return put(job, MATERIAL_LISTING, text->str, text->len, error);
 }
 
-static bool give_written(const struct parcel *parcel, const struct job *job, GError **error)
+static bool give_written(const struct parcel *parcel, const struct build_job *job, GError **error)
 {
     return copy_output(parcel, ".bin", job, MATERIAL_BYTECODE, error) &&
            copy_output(parcel, "-abi.json", job, MATERIAL_ABI, error) &&
@@ -64,7 +64,7 @@ static bool give_written(const struct parcel *parcel, const struct job *job, GEr
            put_listing(parcel, parcel->last_program, job, error);
 }
 
-static bool give_restored(const struct parcel *parcel, struct job *job, GError **error)
+static bool give_restored(const struct parcel *parcel, struct build_job *job, GError **error)
 {
     struct printed_contract contract = {
         .without_tests = parcel->first_program,
@@ -99,7 +99,8 @@ static bool read_programs(struct parcel *parcel, const struct forc_unit *unit, G
     return true;
 }
 
-static bool give(const struct parcel *parcel, struct job *job, GPtrArray *compiled, GError **error)
+static bool give(const struct parcel *parcel, struct build_job *job, GPtrArray *compiled,
+                 GError **error)
 {
     bool is_restored = job->materials.is_restored;
     if (!(is_restored ? give_restored(parcel, job, error) : give_written(parcel, job, error)))
@@ -149,7 +150,7 @@ bool unpack_run(struct builder *builder, const struct forc_order *order, const s
         if (!read_programs(&parcel, unit, error))
             return false;
         for (guint k = 0; k < jobs->len; k++) {
-            struct job *job = jobs->pdata[k];
+            struct build_job *job = jobs->pdata[k];
             if (order->is_workspace && !g_str_equal(job->site.package->directory, unit->directory))
                 continue;
             job->materials.has_listing = run->has_listing;

@@ -10,15 +10,15 @@
 
 enum { SHORT_HASH_LENGTH = 12, LEAST_HASH_LENGTH = 6, SECONDS_A_DAY = 24 * 60 * 60 };
 
-struct row {
-    const struct ledger_entry *entry;
+struct store_row {
+    const struct store_entry *entry;
     const char *file; // the object's name, which starts with its code's hash
     struct stat status;
 };
 
 static int compare_rows(const void *left_pointer, const void *right_pointer)
 {
-    const struct row *left = left_pointer, *right = right_pointer;
+    const struct store_row *left = left_pointer, *right = right_pointer;
     struct timespec one = os_modified(&left->status), other = os_modified(&right->status);
     double later = difftime(one.tv_sec, other.tv_sec) ?: (double)(one.tv_nsec - other.tv_nsec);
     return g_strcmp0(left->entry->package, right->entry->package) ?: (later > 0) - (later < 0);
@@ -29,7 +29,7 @@ static const char *without_prefix(const char *hash)
     return g_str_has_prefix(hash, "0x") ? hash + strlen("0x") : hash;
 }
 
-static bool is_named(const struct row *row, char *const *hashes)
+static bool is_named(const struct store_row *row, char *const *hashes)
 {
     for (; *hashes; hashes++)
         if (g_str_has_prefix(row->file, without_prefix(*hashes)))
@@ -48,7 +48,7 @@ static bool check_hashes(const GArray *entries, char *const *hashes, GError **er
         bool is_found = false;
         for (guint i = 0; i < entries->len; i++)
             is_found |= g_str_has_prefix(
-                strrchr(g_array_index(entries, struct ledger_entry, i).object, '/') + 1, hash);
+                strrchr(g_array_index(entries, struct store_entry, i).object, '/') + 1, hash);
         if (!is_found)
             return error_fail(error, "the store has no object of the code %s", *hashes);
     }
@@ -63,9 +63,9 @@ static GArray *choose_rows(const struct cli_args *args, const char *store, char 
     uint64_t days = 0;
     if (!cli_number(args, "older-than", &days, error) || !check_hashes(entries, hashes, error))
         return NULL;
-    GArray *rows = arena_array(arena, sizeof(struct row));
+    GArray *rows = arena_array(arena, sizeof(struct store_row));
     for (guint i = 0; i < entries->len; i++) {
-        struct row row = {.entry = &g_array_index(entries, struct ledger_entry, i)};
+        struct store_row row = {.entry = &g_array_index(entries, struct store_entry, i)};
         row.file = strrchr(row.entry->object, '/') + 1;
         if (stat(row.entry->object, &row.status) == 0 && (!*hashes || is_named(&row, hashes)) &&
             (!package || g_strcmp0(row.entry->name, package) == 0) &&
@@ -76,9 +76,9 @@ static GArray *choose_rows(const struct cli_args *args, const char *store, char 
     return rows;
 }
 
-static void print_row(const struct row *row)
+static void print_row(const struct store_row *row)
 {
-    const struct ledger_entry *entry = row->entry;
+    const struct store_entry *entry = row->entry;
     g_autoptr(GDateTime) time = g_date_time_new_from_unix_local(row->status.st_mtime);
     g_autofree char *date = time ? g_date_time_format(time, "%F %R") : NULL;
     g_autofree char *build = g_strconcat(entry->profile
@@ -109,7 +109,7 @@ static int run(const struct cli_args *args, GError **error)
     guint count = 0;
     uint64_t size = 0;
     for (guint i = 0; i < rows->len; i++) {
-        const struct row *row = &g_array_index(rows, struct row, i);
+        const struct store_row *row = &g_array_index(rows, struct store_row, i);
         if (prunes && !row->entry->slot && !*hashes && !cli_flag(args, "all"))
             continue;
         if (deletes && !ledger_remove(store, row->entry, error))

@@ -2,7 +2,10 @@
 #include <stdio.h>
 
 #include "common/json_writer.h"
+#include "common/terminal.h"
 #include "common/text.h"
+#include "host/build/package.h"
+#include "host/build/saves.h"
 #include "host/cli/debug.h"
 #include "host/cli/launch_options.h"
 #include "host/cli/results.h"
@@ -30,7 +33,8 @@ static bool run_current(struct testing *testing, GError **error)
     struct debug_request request = {.start = is_named ? DEBUG_AS_ASKED : DEBUG_AT_FAILURE,
                                     .name = name,
                                     .heading = is_named ? NULL : heading,
-                                    .never_prompts = testing->user_quit || testing->page,
+                                    .never_prompts = testing->user_quit || testing->page ||
+                                                     cli_flag(args, "watch"),
                                     .needs_record = testing->junit,
                                     .record = suite_take_record(suite)};
     g_auto(debug_result) result = {0};
@@ -99,11 +103,9 @@ static int conclude(const struct testing *testing, GError **error)
     return suite_exit_status(testing->suite) ?: testing->command_failed;
 }
 
-static int run(const struct cli_args *args, GError **error)
+static int run_once(const struct cli_args *args, GError **error)
 {
-    g_autoptr(launch_plan) plan = debug_check_options(args, error)
-                                      ? launch_prepare_from_args(args, LAUNCH_TESTS, error)
-                                      : NULL;
+    g_autoptr(launch_plan) plan = launch_prepare_from_args(args, LAUNCH_TESTS, error);
     if (!plan)
         return 1;
     g_autoptr(suite) suite = suite_create(&launch_terminal_context);
@@ -116,7 +118,44 @@ static int run(const struct cli_args *args, GError **error)
     return run_tests(&testing, error) ? conclude(&testing, error) : 1;
 }
 
+// Ends only for a mistake on the command line, or when nobody reads the results any more.
+static int watch(const struct cli_args *args, GError **error)
+{
+    const char *operand = cli_operand(args, 0) ?: ".";
+    bool is_path = g_file_test(operand, G_FILE_TEST_EXISTS);
+    if (is_path && !manifest_names_project(operand))
+        return error_usage(error, "--watch needs a package or a workspace, which %s is not",
+                           operand);
+    g_autofree char *root = package_find_root(is_path ? operand : ".", error);
+    const char *state = cli_value(args, "state"), *chain = cli_value(args, "chain");
+    const char *const given[] = {state ?: chain, chain, NULL};
+    while (root) {
+        g_autoptr(arena) memory = arena_create();
+        // First, so that a save during the run is not missed.
+        const struct saves *saves = saves_note(memory, root, given);
+        g_autoptr(GError) failure = NULL;
+        run_once(args, &failure);
+        if (g_error_matches(failure, error_domain(), ERROR_USAGE))
+            return error_usage(error, "%s", failure->message);
+        if (failure)
+            terminal_print(stderr, "fueldbg: %s\n", failure->message);
+        if (fflush(stdout) != 0 || ferror(stdout))
+            break;
+        fputs("Waiting for a file to be saved. Ctrl-C ends.\n\n", stderr);
+        saves_await(saves);
+    }
+    return 1;
+}
+
+static int run(const struct cli_args *args, GError **error)
+{
+    if (!debug_check_options(args, error))
+        return 1;
+    return cli_flag(args, "watch") ? watch(args, error) : run_once(args, error);
+}
+
 static const struct cli_option options[] = {
+    {"watch", 0, NULL, "run again whenever a source or manifest is saved, and never prompt"},
     {"junit", 0, "FILE", "write the results as JUnit XML, for a CI service"},
     {0},
 };

@@ -1,5 +1,4 @@
 // The runs of a package, a workspace or a debug object.
-#include "common/file.h"
 #include "host/build/build.h"
 #include "host/build/package.h"
 #include "host/forc/convert.h"
@@ -109,13 +108,6 @@ static bool plan_build(struct planner *planner, const char *root, const char *pa
     return true;
 }
 
-static bool file_has_tests(const char *path)
-{
-    g_autofree char *text = file_read(path, SOURCE_SIZE_LIMIT, &(size_t){0}, NULL);
-    return text && g_regex_match_simple("^\\s*#\\[([^]]*,)?\\s*test\\b", text,
-                                        G_REGEX_MULTILINE | G_REGEX_RAW, 0);
-}
-
 static bool wants_tests(const struct launch_request *request, bool tests_are_likelier)
 {
     if (request->goal != LAUNCH_ANY)
@@ -141,7 +133,7 @@ bool plan_project(struct planner *planner, const char *path, GError **error)
             g_ptr_array_add(runnable, member->name);
     }
     const char *file = g_str_has_suffix(path, ".sw") ? path : NULL;
-    if (wants_tests(request, runnable->len == 0 || (file && file_has_tests(file))))
+    if (wants_tests(request, runnable->len == 0 || (file && package_file_has_tests(file))))
         return plan_build(planner, root, request->package, true, error) &&
                plan_select_tests(planner, file, error);
     if (runnable->len == 1)

@@ -12,16 +12,16 @@
 #include "host/object/store.h"
 
 // The file of one package.
-struct page {
+struct ledger_page {
     struct arena *arena;
     const char *store;
     const char *path;
-    GArray *entries; // struct ledger_entry
+    GArray *entries; // struct store_entry
 };
 
-static struct ledger_entry *entry_at(const struct page *page, guint index)
+static struct store_entry *entry_at(const struct ledger_page *page, guint index)
 {
-    return &g_array_index(page->entries, struct ledger_entry, index);
+    return &g_array_index(page->entries, struct store_entry, index);
 }
 
 static const char *folder_of(struct arena *arena, const char *store)
@@ -51,17 +51,17 @@ static const char *package_of(struct arena *arena, const struct model *model)
 }
 
 // A damaged page is an empty one, and so its objects are kept.
-static struct page read_page(struct arena *arena, const char *store, const char *package)
+static struct ledger_page read_page(struct arena *arena, const char *store, const char *package)
 {
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, package, -1);
-    struct page page = {arena, store,
-                        arena_printf(arena, "%s/%.16s.json", folder_of(arena, store), hash),
-                        arena_array(arena, sizeof(struct ledger_entry))};
+    struct ledger_page page = {arena, store,
+                               arena_printf(arena, "%s/%.16s.json", folder_of(arena, store), hash),
+                               arena_array(arena, sizeof(struct store_entry))};
     JSON_FOR_EACH (item, json_read_file(arena, page.path, NULL)) {
         const char *name = json_string(json_get(item, "object"));
         if (!name || strchr(name, '/'))
             continue;
-        struct ledger_entry entry = {
+        struct store_entry entry = {
             .object = arena_printf(arena, "%s/%s", store, name),
             .package = package,
             .profile = json_string(json_get(item, "profile")),
@@ -73,7 +73,7 @@ static struct page read_page(struct arena *arena, const char *store, const char 
     return page;
 }
 
-static bool write_page(const struct page *page, GError **error)
+static bool write_page(const struct ledger_page *page, GError **error)
 {
     if (page->entries->len == 0) {
         unlink(page->path);
@@ -83,7 +83,7 @@ static bool write_page(const struct page *page, GError **error)
     g_autoptr(json_writer) writer = json_writer_create(text);
     json_begin_array(writer, NULL);
     for (guint i = 0; i < page->entries->len; i++) {
-        const struct ledger_entry *entry = entry_at(page, i);
+        const struct store_entry *entry = entry_at(page, i);
         json_begin_object(writer, NULL);
         json_put_string(writer, "object", strrchr(entry->object, '/') + 1);
         json_put_string(writer, "profile", entry->profile);
@@ -96,18 +96,18 @@ static bool write_page(const struct page *page, GError **error)
 }
 
 // The latest entry for the object; one that is to be kept goes before any other.
-static const struct ledger_entry *find(const struct page *page, const char *object)
+static const struct store_entry *find(const struct ledger_page *page, const char *object)
 {
-    const struct ledger_entry *found = NULL;
+    const struct store_entry *found = NULL;
     for (guint i = 0; i < page->entries->len; i++) {
-        const struct ledger_entry *entry = entry_at(page, i);
+        const struct store_entry *entry = entry_at(page, i);
         if (g_str_equal(entry->object, object) && (!found || found->slot || !entry->slot))
             found = entry;
     }
     return found;
 }
 
-static bool is_superseded(const struct ledger_entry *old, const struct ledger_entry *new)
+static bool is_superseded(const struct store_entry *old, const struct store_entry *new)
 {
     if (g_strcmp0(old->slot, new->slot) != 0)
         return false;
@@ -115,7 +115,7 @@ static bool is_superseded(const struct ledger_entry *old, const struct ledger_en
 }
 
 // Its name may have gone to another package's object, after the user had deleted it.
-static void drop(const struct page *page, const struct ledger_entry *entry)
+static void drop(const struct ledger_page *page, const struct store_entry *entry)
 {
     g_autoptr(model) model = find(page, entry->object) ? NULL : object_load(entry->object, NULL);
     if (model && g_str_equal(package_of(page->arena, model), entry->package))
@@ -123,18 +123,18 @@ static void drop(const struct page *page, const struct ledger_entry *entry)
 }
 
 // The page is written first, so that a kill leaves an object too many and never loses one.
-char *ledger_store(const char *store, const struct model *model, struct ledger_entry entry,
+char *ledger_store(const char *store, const struct model *model, struct store_entry entry,
                    GError **error)
 {
     g_autoptr(arena) scratch = arena_create();
     AUTO_CLOSE int lock = take_lock(scratch, store, error);
     if (lock < 0)
         return NULL;
-    struct page page = read_page(scratch, store, package_of(scratch, model));
+    struct ledger_page page = read_page(scratch, store, package_of(scratch, model));
     entry.object = arena_adopt(scratch, store_path_for(store, model), g_free);
     if (!find(&page, entry.object) && g_file_test(entry.object, G_FILE_TEST_EXISTS))
-        g_array_append_vals(page.entries, &(struct ledger_entry){.object = entry.object}, 1);
-    struct ledger_entry superseded = {0};
+        g_array_append_vals(page.entries, &(struct store_entry){.object = entry.object}, 1);
+    struct store_entry superseded = {0};
     for (guint i = 0; !superseded.object && i < page.entries->len; i++) {
         if (is_superseded(entry_at(&page, i), &entry)) {
             superseded = *entry_at(&page, i);
@@ -150,17 +150,17 @@ char *ledger_store(const char *store, const struct model *model, struct ledger_e
 
 GArray *ledger_list(const char *store, struct arena *arena)
 {
-    GArray *entries = arena_array(arena, sizeof(struct ledger_entry));
+    GArray *entries = arena_array(arena, sizeof(struct store_entry));
     GHashTable *pages = arena_table(arena, g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) paths = store_list(store);
     for (guint i = 0; i < paths->len; i++) {
-        struct ledger_entry entry = {.object = arena_strdup(arena, paths->pdata[i])};
+        struct store_entry entry = {.object = arena_strdup(arena, paths->pdata[i])};
         g_autoptr(model) model = object_load(entry.object, NULL);
         if (model) {
             const char *package = package_of(arena, model);
-            struct page *page = g_hash_table_lookup(pages, package);
+            struct ledger_page *page = g_hash_table_lookup(pages, package);
             if (!page) {
-                page = ARENA_NEW(arena, struct page, 1);
+                page = ARENA_NEW(arena, struct ledger_page, 1);
                 *page = read_page(arena, store, package);
                 g_hash_table_insert(pages, (void *)package, page);
             }
@@ -173,14 +173,14 @@ GArray *ledger_list(const char *store, struct arena *arena)
     return entries;
 }
 
-bool ledger_remove(const char *store, const struct ledger_entry *entry, GError **error)
+bool ledger_remove(const char *store, const struct store_entry *entry, GError **error)
 {
     g_autoptr(arena) scratch = arena_create();
     AUTO_CLOSE int lock = take_lock(scratch, store, error);
     if (lock < 0)
         return false;
-    struct page page = read_page(scratch, store, entry->package ?: "");
-    const struct ledger_entry *now = find(&page, entry->object);
+    struct ledger_page page = read_page(scratch, store, entry->package ?: "");
+    const struct store_entry *now = find(&page, entry->object);
     if (entry->slot && !(now && now->slot))
         return true;
     if (unlink(entry->object) != 0 && errno != ENOENT)

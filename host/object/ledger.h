@@ -5,7 +5,7 @@
 
 #include "host/model/model.h"
 
-struct ledger_entry {
+struct store_entry {
     const char *object;  // its path
     const char *package; // the folder, or else the name; NULL if the object cannot be read
     const char *name;    // of the package
@@ -16,12 +16,12 @@ struct ledger_entry {
 };
 
 // store_add, for a build of which `entry` gives the last three members.
-char *ledger_store(const char *store, const struct model *model, struct ledger_entry entry,
+char *ledger_store(const char *store, const struct model *model, struct store_entry entry,
                    GError **error);
 
-// A struct ledger_entry for each object of the store. Of several builds that gave the same object,
+// A struct store_entry for each object of the store. Of several builds that gave the same object,
 // it tells of one that is to be kept.
 GArray *ledger_list(const char *store, struct arena *arena);
 
 // Deletes the object of such an entry, unless a build has stored it to be kept since.
-bool ledger_remove(const char *store, const struct ledger_entry *entry, GError **error);
+bool ledger_remove(const char *store, const struct store_entry *entry, GError **error);
