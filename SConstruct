@@ -6,7 +6,7 @@ from fueldbg_build import checks, packaging, products, toolchain
 
 variables = Variables()
 variables.AddVariables(
-    ("CC", "the C compiler", os.environ.get("CC", "gcc")),
+    ("CC", "the C compiler", os.environ.get("CC", "clang" if toolchain.ON_MACOS else "gcc")),
     ("CFLAGS", "more compiler flags", ""),
     ("LDFLAGS", "more linker flags", ""),
     BoolVariable("sanitize", "build with ASan and UBSan, into build/sanitize", False),
@@ -22,17 +22,18 @@ env = toolchain.configure(variables)
 built = products.define(env)
 checks.define(env, variables, built)
 packaging.define(env, built)
-Default(built.programs)
+Default(env.Alias("programs", built.programs))
 
 Help(
     """Targets:
-  (none)       the programs, in build/bin
+  programs     the default: the programs, in build/bin
   install      the programs, libraries, headers, man pages and completions, under PREFIX
   deb          a Debian package, in build
   test         the unit and end-to-end tests; test-unit and test-e2e run one kind
   test-install installation from a clone of the last commit, and the package
   test-peer    tests against the real forc and fuel-vm
   test-node    tests against a real fuel-core
+  compile-macos every file, for macOS; it is neither linked nor run
   fuzzers      the libFuzzer targets, in build/fuzz/bin; test-fuzz gives each a short run
   bench        the benchmarks
 

@@ -1,7 +1,7 @@
 #include "common/token.h"
 
 #include <errno.h>
-#include <unistd.h>
+#include <sys/random.h>
 
 #include "common/file.h"
 #include "common/text.h"

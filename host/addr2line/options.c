@@ -73,7 +73,7 @@ static bool add_word(struct option_parser *parser, const char *word)
     size_t count = options->word_count;
     char **words = options->words;
     if ((count & (count - 1)) == 0)
-        words = reallocarray(words, 2 * count + 2, sizeof *words);
+        words = realloc(words, (2 * count + 2) * sizeof *words);
     options->words = words ? words : options->words;
     if (!words || asprintf(&words[count], "%s%s", start, word) < 0)
         return fail(parser, "out of memory");

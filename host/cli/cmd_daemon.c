@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -24,6 +25,21 @@ static void log_line(const char *line)
     terminal_print(stderr, "%s\n", line);
 }
 
+// As daemon(3) does, which macOS has given up.
+static bool go_into_background(void)
+{
+    int nothing = open("/dev/null", O_RDWR);
+    pid_t child = nothing < 0 ? -1 : fork();
+    if (child > 0)
+        _exit(0);
+    bool ok = child == 0 && setsid() >= 0 && chdir("/") == 0;
+    for (int stream = STDIN_FILENO; ok && stream <= STDERR_FILENO; stream++)
+        ok = dup2(nothing, stream) >= 0;
+    if (nothing > STDERR_FILENO)
+        close(nothing);
+    return ok;
+}
+
 static bool start(const struct cli_args *args, char **folders, GError **error)
 {
     g_autoptr(GPtrArray) packages = g_ptr_array_new_with_free_func(g_free);
@@ -36,7 +52,7 @@ static bool start(const struct cli_args *args, char **folders, GError **error)
     g_autoptr(daemon_listener) listener = daemon_listen(error);
     if (!listener)
         return false;
-    if (cli_flag(args, "background") && daemon(false, false) != 0)
+    if (cli_flag(args, "background") && !go_into_background())
         return error_fail(error, "cannot go into the background: %s", g_strerror(errno));
     return daemon_serve(listener, packages, log_line, error);
 }

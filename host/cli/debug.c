@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "common/file_guard.h"
+#include "common/retry.h"
 #include "common/terminal.h"
 #include "common/text.h"
 #include "host/cli/launch_options.h"
@@ -167,7 +168,7 @@ static bool has_piped_commands(struct terminal *terminal)
     if (cli_flag(terminal->args, "batch") || isatty(STDIN_FILENO) || file_is_input("/dev/stdin"))
         return false;
     struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
-    if (TEMP_FAILURE_RETRY(poll(&input, 1, PIPE_PATIENCE_MS)) > 0)
+    if (RETRY_IF_INTERRUPTED(poll(&input, 1, PIPE_PATIENCE_MS)) > 0)
         return ungetc(getchar(), stdin) != EOF;
     write_text(terminal, true,
                "note: standard input is silent, so the program runs; `-ex echo` would wait for "

@@ -1,6 +1,7 @@
 #include "host/engine/location.h"
 
 #include "common/literal.h"
+#include "common/path.h"
 #include "common/text.h"
 #include "host/engine/scope.h"
 #include "host/model/call_site.h"
@@ -31,7 +32,7 @@ const struct model_file *location_find_file(const struct model *const *models, s
             const struct model_file *file = &models[m]->files[i];
             if (location_names_file(file, name) && (!found || file->origin < found->origin))
                 found = file;
-            text_keep_nearest(basename(name), basename(file->path), &nearest);
+            text_keep_nearest(path_last_part(name), path_last_part(file->path), &nearest);
         }
     }
     if (found)

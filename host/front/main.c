@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "common/os/program.h"
+#include "common/path.h"
 #include "host/addr2line/addr2line.h"
 
 enum { LEFT_TO_HOST = -1 };
@@ -85,9 +86,8 @@ static int run_alias(const struct tool_alias *alias, int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    const char *slash = argc > 0 ? strrchr(argv[0], '/') : NULL;
     for (size_t i = 0; argc > 0 && i < sizeof aliases / sizeof *aliases; i++) {
-        if (strcmp(slash ? slash + 1 : argv[0], aliases[i].name) == 0)
+        if (strcmp(path_last_part(argv[0]), aliases[i].name) == 0)
             return run_alias(&aliases[i], argc, argv);
     }
     return run_command(argc, argv);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/path.h"
 #include "common/text.h"
 #include "host/model/disassembly.h"
 #include "host/model/tree.h"
@@ -47,7 +48,7 @@ static const char *file_name(const struct model *model, uint32_t file)
     if (file == MODEL_NONE)
         return "??";
     const char *path = model->files[file].short_path;
-    return model->files[file].origin == ORIGIN_GENERATED ? path : basename(path);
+    return model->files[file].origin == ORIGIN_GENERATED ? path : path_last_part(path);
 }
 
 static uint32_t parent_of(const struct show_printer *listing, uint32_t scope)

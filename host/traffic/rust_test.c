@@ -129,7 +129,7 @@ static const char *name_of(struct rust_tests *tests, const char *program,
     g_string_append_printf(key, " %s", thread->name);
     for (size_t i = 0; i < NOTE_OUTER_FRAMES; i++)
         g_string_append_printf(key, " %" PRIx64, thread->frames[i] - thread->base);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&tests->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&tests->lock);
     void *name;
     if (!g_hash_table_lookup_extended(tests->known, key->str, NULL, &name))
         g_hash_table_insert(tests->known, g_strdup(key->str), name = find_name(program, thread));

@@ -234,7 +234,7 @@ static struct note_answer answer(struct tap *tap, const struct note *note,
                                  struct note_caller *caller, const char *data,
                                  struct held *held_ret)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&tap->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&tap->lock);
     struct followed *followed = note->kind == NOTE_BEGINNING
                                     ? begin(tap, note, caller)
                                     : g_hash_table_lookup(tap->followed, &note->exchange);

@@ -2,7 +2,7 @@
 
 from SCons.Script import COMMAND_LINE_TARGETS, Environment, Variables
 
-from . import products, toolchain
+from . import macos, products, toolchain
 from .products import Nodes, Products, compile_all, sources
 
 # Debian's, which sees the Python packages that apt installs.
@@ -55,5 +55,7 @@ def define(env: Environment, variables: Variables, built: Products) -> None:
     command(env, "test-peer", everything, f"{pytest} tests/peer")
     command(env, "test-node", everything, f"{pytest} tests/node")
     command(env, "bench", everything, f"{PYTHON} tests/bench/run.py")
+    if "compile-macos" in COMMAND_LINE_TARGETS:
+        macos.define(variables)
     if any("fuzz" in str(target) for target in COMMAND_LINE_TARGETS):
         define_fuzzers(variables, built.programs)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from SCons.Script import Environment
 
+from .licences import Linked
 from .products import PRELOADED, VITEST_SCRIPT, Nodes, Products, sources
 
 SUMMARY = "Source-level debugger for Sway on the Fuel VM"
@@ -95,6 +96,8 @@ def build_package(target: Nodes, source: Nodes, env: Environment) -> None:
         install_into(root / "usr", env)
         dynamic = [root / "usr" / program for program in (*DYNAMIC_PROGRAMS, PRELOADED)]
         output("strip", root / "usr/bin/fueldbg", *dynamic)
+        linked = Linked(env)
+        place(root / "usr/share/doc/fueldbg/copyright", linked.copyright())
         fields = {
             "Package": "fueldbg",
             "Version": version(),
@@ -103,6 +106,7 @@ def build_package(target: Nodes, source: Nodes, env: Environment) -> None:
             "Section": "devel",
             "Priority": "optional",
             "Depends": package_dependencies(dynamic, Path(scratch)),
+            "Built-Using": linked.built_using(),
             "Description": SUMMARY,
         }
         place(root / "DEBIAN/control", "".join(f"{k}: {v}\n" for k, v in fields.items()).encode())

@@ -10,7 +10,7 @@ from . import page, toolchain
 
 Nodes = list[Any]
 
-PRELOADED = "libexec/fueldbg/libfueldbg-record.so"
+PRELOADED = f"libexec/fueldbg/libfueldbg-record{toolchain.LIBRARY_SUFFIX}"
 VITEST_SCRIPT = "libexec/fueldbg/vitest.cjs"
 
 
@@ -36,7 +36,7 @@ def generate_protocol(env: Environment) -> Nodes:
         source, _header = env.Command(
             [f"{stem}.c", f"{stem}.h"],
             [str(proto), str(proto.with_suffix(".options"))],
-            "nanopb_generator.py -q -I ${SOURCE.dir} -D ${TARGET.dir} $SOURCE",
+            "protoc -I${SOURCE.dir} --nanopb_out=-I${SOURCE.dir}:${TARGET.dir} $SOURCE",
         )
         objects += env.Object(source, CCFLAGS=["$CCFLAGS", "-fPIC"])
     return objects
@@ -84,9 +84,10 @@ def define(env: Environment) -> Products:
     host = library("host", "host", sources("host/lookup") + sources("host/preload"), [], [])
     sim = library("sim", "firmware-sim", [], [], toolchain.interpreter_flags(env))
 
-    # Loading even libc takes longer than a lookup does. The sanitizers cannot link statically.
+    # Loading even libc takes longer than a lookup does.
     alone = env.Clone(
-        LIBS=[], LINKFLAGS=[*env["LINKFLAGS"], *([] if env["sanitize"] else ["-static"])]
+        LIBS=[],
+        LINKFLAGS=[*env["LINKFLAGS"], *(["-static"] if toolchain.links_statically(env) else [])],
     )
     front = program(alone, "bin/fueldbg", "host/front/main.c", host + lookup + common)
     of_host = host + lookup + agent + common

@@ -3,9 +3,13 @@
 import os
 import shutil
 import subprocess
+import sys
 
 from SCons.Script import Environment, Split, Variables
 
+ON_MACOS = sys.platform == "darwin"
+LIBRARY_SUFFIX = ".dylib" if ON_MACOS else ".so"
+DROP_UNUSED = "-Wl,-dead_strip,-dead_strip_dylibs" if ON_MACOS else "-Wl,--as-needed,--gc-sections"
 WARNINGS = Split("-Wall -Wextra -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef")
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 
@@ -17,19 +21,28 @@ THEIR_HEADERS = ["-isystem/usr/include/libdwarf", "-isystem/usr/include/nanopb"]
 
 
 def configure(variables: Variables, fuzz: bool = False) -> Environment:
+    if fuzz:
+        env = common_environment(variables, CC="clang", sanitize=True, BUILD="build/fuzz")
+        env.Append(CCFLAGS=["-fsanitize=fuzzer-no-link"], LINKFLAGS=["-fsanitize=fuzzer-no-link"])
+    else:
+        env = common_environment(variables)
+    add_libraries(env)
+    return env
+
+
+def common_environment(variables: Variables, **fixed: object) -> Environment:
+    """All but the libraries. `fixed` goes before the options of the command line."""
     env = Environment(variables=variables, ENV=os.environ, tools=["gcc", "link", "ar", "textfile"])
     variables.Update(env)  # loading the tools has reset CC
     env.Tool("install")
-    if fuzz:
-        env.Replace(CC="clang", sanitize=True, BUILD="build/fuzz")
-        env.Append(CCFLAGS=["-fsanitize=fuzzer-no-link"], LINKFLAGS=["-fsanitize=fuzzer-no-link"])
+    env.Replace(**fixed)
     env["BUILD"] = env.Dir(env["BUILD"] or ("build/sanitize" if env["sanitize"] else "build"))
     env.Replace(CFLAGS=Split(env["CFLAGS"]))
     env.Append(
         CCFLAGS=["-std=gnu11", "-O2", "-g", "-ffunction-sections", *WARNINGS],
         CPPDEFINES=["_GNU_SOURCE"],
         CPPPATH=["#", "#include", "$BUILD/generated"],
-        LINKFLAGS=["-Wl,--as-needed,--gc-sections", *Split(env["LDFLAGS"])],
+        LINKFLAGS=[DROP_UNUSED, *Split(env["LDFLAGS"])],
     )
     if "clang" not in env["CC"]:
         env.Append(CCFLAGS=["-Wshadow=local"])
@@ -43,7 +56,6 @@ def configure(variables: Variables, fuzz: bool = False) -> Environment:
     env.Replace(CCCOMSTR="cc $SOURCE", LINKCOMSTR="link $TARGET", ARCOMSTR="ar $TARGET")
     env.Replace(RANLIBCOM="", ARFLAGS="rcs")
     env.Decider("content-timestamp")
-    add_libraries(env)
     return env
 
 
@@ -54,17 +66,36 @@ def add_libraries(env: Environment) -> None:
         env.Append(CCFLAGS=[f"-isystem{folder}" for folder in flags["CPPPATH"]])
         env.Append(LIBS=flags["LIBS"], LIBPATH=flags["LIBPATH"])
 
-    env.ParseConfig(f"pkg-config --cflags --libs {PACKAGES}", merge)
-    env.Append(LIBS=LIBRARIES_WITHOUT_PKG_CONFIG, CCFLAGS=THEIR_HEADERS)
+    if ON_MACOS:
+        brew = subprocess.check_output(["brew", "--prefix"], text=True).strip()
+        # Homebrew keeps its libedit out of the way of Apple's, which is too old.
+        env.AppendENVPath("PKG_CONFIG_PATH", f"{brew}/opt/libedit/lib/pkgconfig")
+        env.ParseConfig(f"pkg-config --cflags --libs {PACKAGES} libdwarf", merge)
+        env.Append(CCFLAGS=[f"-isystem{brew}/include", f"-isystem{brew}/include/nanopb"])
+        env.Append(LIBPATH=[f"{brew}/lib"])
+    else:
+        env.ParseConfig(f"pkg-config --cflags --libs {PACKAGES}", merge)
+        env.Append(CCFLAGS=THEIR_HEADERS)
+    env.Append(LIBS=LIBRARIES_WITHOUT_PKG_CONFIG)
+
+
+def links_statically(env: Environment) -> bool:
+    """Neither macOS nor the sanitizers can."""
+    return not ON_MACOS and not env["sanitize"]
+
+
+def static_libraries() -> list[str]:
+    """The names of those in fuel-sim."""
+    ask = ["pkg-config", "--static", "--libs-only-l", *SIMULATOR_PACKAGES]
+    names = [flag.removeprefix("-l") for flag in subprocess.check_output(ask, text=True).split()]
+    return [name for name in names if name != "m"] + ["yajl_s", "protobuf-nanopb"]
 
 
 def with_static_libraries(env: Environment) -> Environment:
     """For fuel-sim, which starts for each test: loading them was a third of a short run."""
-    if env["sanitize"]:
+    if not links_statically(env):
         return env
-    ask = ["pkg-config", "--static", "--libs-only-l", *SIMULATOR_PACKAGES]
-    static = [flag for flag in subprocess.check_output(ask, text=True).split() if flag != "-lm"]
-    flags = ["-Wl,-Bstatic", *static, "-lyajl_s", "-lprotobuf-nanopb", "-Wl,-Bdynamic", "-lm"]
+    flags = ["-Wl,-Bstatic", *(f"-l{name}" for name in static_libraries()), "-Wl,-Bdynamic", "-lm"]
     return env.Clone(_LIBFLAGS=flags)
 
 

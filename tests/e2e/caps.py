@@ -1,11 +1,13 @@
 """The `cap` fixture: our programs, and what they start, get little memory and CPU time."""
 
+import os
 import subprocess
 from dataclasses import dataclass
 
 import pytest
 from harness import BUILD, SANITIZED
 
+EMULATED = "FUELDBG_EMULATED" in os.environ
 KIB, MIB = 1 << 10, 1 << 20
 
 capped = pytest.mark.usefixtures("cap")
@@ -17,8 +19,8 @@ class Cap:
     seconds: int = 20
 
     def command(self):
-        # A sanitizer reserves terabytes of address space, and is several times slower.
-        if SANITIZED:
+        # A sanitizer or an emulator reserves much address space, and is several times slower.
+        if SANITIZED or EMULATED:
             return ["prlimit", f"--cpu={10 * self.seconds}"]
         return ["prlimit", f"--cpu={self.seconds}", f"--as={self.memory}:"]
 

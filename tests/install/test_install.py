@@ -1,6 +1,7 @@
 """fueldbg as strangers get it: from a clone, installed elsewhere, and from the Debian package."""
 
 import os
+import re
 import shutil
 
 import pytest
@@ -46,6 +47,24 @@ def test_the_package_names_its_libraries_and_leaves_forc_debug_alone(delivered):
     assert all(name in depends for name in ("libuv1", "libdwarf", "libcurl4"))
     assert not (delivered / "package/usr/bin/forc-debug").exists()
     assert (delivered / "my prefix/bin/forc-debug").resolve().name == "fueldbg"
+
+
+def test_the_package_names_the_licences_of_what_is_linked_into_it(delivered):
+    text = (delivered / "package/usr/share/doc/fueldbg/copyright").read_text()
+    sources = run("dpkg-deb", "--field", delivered / "fueldbg.deb", "Built-Using").stdout
+    for name in [
+        "glibc",
+        "glib2.0",
+        "gmp",
+        "libsecp256k1",
+        "libsodium",
+        "nanopb",
+        "nettle",
+        "yajl",
+    ]:
+        assert re.search(rf"^    {name} \S+: (LGPL|MIT|ISC|Zlib)", text, re.M)
+        assert f"{name} (= " in sources
+    assert "Lloyd Hilaiel" in text and "Pieter Wuille" in text
 
 
 def test_a_program_links_both_libraries_through_pkg_config(delivered, tmp_path):
