@@ -361,8 +361,8 @@ void tracer_end(struct tracer *tracer)
         session_state(session) == SESSION_ENDED ? session_outcome(session) : NULL;
     const struct failure *failure = outcome ? outcome->failure : session_failure(session);
     bool has_failed = outcome ? outcome->failed : failure != NULL;
-    struct run_call *last = innermost(tracer) ? innermost(tracer)->call : NULL;
-    if (last && has_failed) {
+    if (has_failed && innermost(tracer)) {
+        struct run_call *last = innermost(tracer)->call;
         last->end = CALL_FAILED;
         if (session_stop(session)->phase == FUELDBG_REJECTED)
             last->reason = "did not hold, so the script does not run";
