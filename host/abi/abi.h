@@ -49,20 +49,6 @@ const struct shape *abi_logged_type(const struct abi *abi, uint64_t log_id);
 // Appends `main(pin: u64, claim: Claim) -> bool`.
 void abi_format_signature(const struct abi_function *function, GString *out);
 
-// Short cuts to text, in host/value/abi_text.c.
-const char *abi_type_name(const struct shape *type);
-bool abi_format_value(const struct shape *type, const uint8_t *data, size_t size, size_t *used,
-                      GString *out);
-bool abi_format_arguments(const struct abi_function *function, const uint8_t *data, size_t size,
-                          GString *out);
-bool abi_format_or_hex(const struct shape *type, const uint8_t *data, size_t size, GString *out);
-bool abi_format_log(const struct abi *abi, uint64_t log_id, const uint8_t *data, size_t size,
-                    GString *out);
-const char *abi_log_error_message(const struct abi *abi, uint64_t log_id, const uint8_t *data,
-                                  size_t size);
-GBytes *abi_encode_arguments(const struct abi_function *function, const char *const *arguments,
-                             size_t count, GError **error);
-
 // Revert codes.
 
 enum { ABI_MISSING_METHOD_CODE = 123 };

@@ -3,6 +3,7 @@
 #include "host/cli/launch_options.h"
 #include "host/daemon/client.h"
 #include "host/find/finder.h"
+#include "host/launch/labels.h"
 
 static const struct cli_option options[] = {
     {"object", 'e', "OBJECT", "a debug object or project of code that will run; may be repeated"},
@@ -21,10 +22,14 @@ static int run(const struct cli_args *args, GError **error)
             return 1;
     if (!*paths)
         daemon_catch_up(&launch_terminal_context);
+    g_autoptr(id_names) names = id_names_create();
+    if (!labels_load(names, NULL, &launch_terminal_context, error))
+        return 1;
     struct session_options target = {.address = cli_operand(args, 0),
                                      .models = (const struct model *const *)models->pdata,
                                      .model_count = models->len,
-                                     .source = finder_source(objects)};
+                                     .source = finder_source(objects),
+                                     .names = names};
     struct debug_result result;
     if (!debug_attach(args, &target, &result, error))
         return 1;

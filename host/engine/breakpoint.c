@@ -76,10 +76,10 @@ static bool lies_in(const struct trigger *trigger, const struct site *site, cons
 }
 
 // NULL if the host has to evaluate it.
-static GBytes *compile_condition(const struct trigger *trigger, const struct site *site,
-                                 const struct code *code)
+static GBytes *compile_condition(struct session *session, const struct trigger *trigger,
+                                 const struct site *site, const struct code *code)
 {
-    struct value_site place = session_value_site(site->model, site->offset, site->scope);
+    struct value_site place = session_value_site(session, site->model, site->offset, site->scope);
     place.storage_contract = code->kind == FUELDBG_CODE_CONTRACT ? code->id.bytes : NULL;
     return expression_compile(trigger->condition, &place, NULL);
 }
@@ -96,7 +96,8 @@ static void arm_in_code(struct session *session, struct trigger *trigger, const 
         if (!lies_in(trigger, site, code))
             continue;
         struct link_range range = {site->offset, site->offset + INSTRUCTION_SIZE};
-        g_autoptr(GBytes) own = trigger->condition ? compile_condition(trigger, site, code) : NULL;
+        g_autoptr(GBytes) own =
+            trigger->condition ? compile_condition(session, trigger, site, code) : NULL;
         g_autoptr(GBytes) compiled = caller_filter(site, own);
         if (!compiled) {
             g_array_append_val(plain, range);
@@ -125,7 +126,8 @@ static void disarm(struct session *session, struct trigger *trigger)
     trigger->is_armed = false;
 }
 
-static bool needs_host(const struct trigger *trigger, const struct code *code)
+static bool needs_host(struct session *session, const struct trigger *trigger,
+                       const struct code *code)
 {
     for (size_t i = 0; i < trigger->sites->len; i++) {
         const struct site *site = &g_array_index(trigger->sites, struct site, i);
@@ -136,7 +138,7 @@ static bool needs_host(const struct trigger *trigger, const struct code *code)
             return true;
         if (!trigger->condition)
             continue;
-        g_autoptr(GBytes) compiled = compile_condition(trigger, site, code);
+        g_autoptr(GBytes) compiled = compile_condition(session, trigger, site, code);
         if (!compiled)
             return true;
     }
@@ -151,7 +153,7 @@ void trigger_rearm(struct session *session, struct trigger *trigger)
     // A slot can change while the watched field in it does not.
     trigger->host_counts = trigger->watch;
     for (size_t i = 0; !trigger->host_counts && i < session->catalog.codes->len; i++)
-        trigger->host_counts = needs_host(trigger, session->catalog.codes->pdata[i]);
+        trigger->host_counts = needs_host(session, trigger, session->catalog.codes->pdata[i]);
     uint64_t skip =
         trigger->host_counts ? 0 : hit_rule_skip(&trigger->rule, trigger->breakpoint.hits);
     trigger->skip = (uint32_t)MIN(skip, UINT32_MAX);
@@ -225,14 +227,15 @@ static bool resolve(struct session *session, struct trigger *trigger, GError **e
 }
 
 // A condition must make sense in some copy. In the others it stops the program, and says why.
-static bool check_condition(const struct trigger *trigger, const struct expression *condition,
-                            GError **error)
+static bool check_condition(struct session *session, const struct trigger *trigger,
+                            const struct expression *condition, GError **error)
 {
     if (trigger->watch)
         return expression_check(condition, &trigger->watch->frame.site, error);
     for (size_t i = trigger->sites->len; i-- > 0;) {
         const struct site *site = &g_array_index(trigger->sites, struct site, i);
-        struct value_site place = session_value_site(site->model, site->offset, site->scope);
+        struct value_site place =
+            session_value_site(session, site->model, site->offset, site->scope);
         if (expression_check(condition, &place, i == 0 ? error : NULL))
             return true;
     }
@@ -252,7 +255,7 @@ const struct breakpoint *breakpoint_add(struct session *session,
             return error_null(error, "%s", unresolved->message);
         trigger->breakpoint.message = keep(trigger, unresolved->message);
     }
-    if (trigger->condition && !check_condition(trigger, trigger->condition, error))
+    if (trigger->condition && !check_condition(session, trigger, trigger->condition, error))
         return NULL;
     return trigger_keep(session, g_steal_pointer(&trigger), error);
 }
@@ -269,7 +272,7 @@ void breakpoints_meet_code(struct session *session, const struct code *code, boo
             resolve(session, trigger, NULL);
         bool moved = breakpoint->line != before.line || (breakpoint->copies && !before.copies);
         // Arming anew would lose the hits that the agent has passed over so far.
-        if (moved || (!trigger->host_counts && needs_host(trigger, code)))
+        if (moved || (!trigger->host_counts && needs_host(session, trigger, code)))
             trigger_rearm(session, trigger);
         else if (breakpoint->enabled)
             arm_in_code(session, trigger, code);
@@ -334,7 +337,7 @@ bool breakpoint_set_condition(struct session *session, unsigned id, const char *
     g_autoptr(expression) condition = NULL;
     if (text && text[0] &&
         (!(condition = expression_parse_query(text, error)) ||
-         !check_condition(trigger, condition, error)))
+         !check_condition(session, trigger, condition, error)))
         return false;
     g_clear_pointer(&trigger->condition, expression_destroy);
     trigger->condition = g_steal_pointer(&condition);

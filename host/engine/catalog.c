@@ -1,6 +1,7 @@
 // The code that a session has met, and the objects that belong to it.
 #include "common/bytes.h"
 #include "host/engine/trigger.h"
+#include "host/value/id_names.h"
 
 void catalog_init(struct session *session, const struct session_options *options)
 {
@@ -9,6 +10,8 @@ void catalog_init(struct session *session, const struct session_options *options
     catalog->models = g_ptr_array_new();
     catalog->abis = g_array_new(false, false, sizeof(struct given_abi));
     catalog->source = options->source;
+    catalog->names = id_names_create();
+    id_names_add_all(catalog->names, options->names);
     catalog->parsed_abis = g_atomic_rc_box_new(struct arena *);
     *catalog->parsed_abis = arena_create();
     if (options->tested_contract)
@@ -40,6 +43,7 @@ void catalog_clear(struct catalog *catalog)
     g_ptr_array_unref(catalog->codes);
     g_ptr_array_unref(catalog->models);
     g_array_unref(catalog->abis);
+    id_names_destroy(catalog->names);
 }
 
 const struct model *const *session_models(const struct session *session, size_t *count_ret)

@@ -54,7 +54,7 @@ static void trap_storage(struct session *session, const struct code *code)
     }
     trap_ranges(session, code, WILL_WRITE, writes);
     trap_ranges(session, code, HAS_WRITTEN, written);
-    if (writes->len > 0)
+    if (writes->len > 0 || !(session->following.armed & WILL_WRITE))
         trap_ranges(session, code, WILL_HASH, hashes);
 }
 
@@ -75,7 +75,7 @@ static void set_traps(struct session *session)
     }
     following->armed = wanted;
     const GPtrArray *codes = session->catalog.codes;
-    for (; wanted & WILL_WRITE && following->codes < codes->len; following->codes++)
+    for (; wanted & (WILL_WRITE | WILL_HASH) && following->codes < codes->len; following->codes++)
         trap_storage(session, codes->pdata[following->codes]);
 }
 
@@ -112,7 +112,7 @@ bool follow_note_stop(struct session *session, GError **error)
 void follow_add_receipt(struct session *session, const struct receipt *receipt)
 {
     struct follower *follower = session->following.follower;
-    if (follower && follower->wanted)
+    if (follower && follower->wanted && follower->on_receipt)
         follower->on_receipt(follower, receipt);
 }
 
@@ -146,8 +146,8 @@ bool session_retrace(struct session *session, struct follower *follower, GError 
     if (!detour)
         return error_fail(error, "this target cannot run backwards");
     session->state = SESSION_STOPPED;
-    bool succeeded =
-        travel(session, detour, FUELDBG_SEEK, 0, error) && session_follow(session, follower, error);
+    bool succeeded = travel(session, detour, FUELDBG_SEEK, follower->start, error) &&
+                     session_follow(session, follower, error);
     while (succeeded && session_stop(session)->count < goal &&
            session_stop(session)->phase < FUELDBG_SUCCEEDED)
         succeeded = (!session->pause_wanted || error_fail(error, "interrupted")) &&

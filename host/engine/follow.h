@@ -10,22 +10,23 @@ enum happening {
     HAS_RETURNED = 1 << 2,
     WILL_WRITE = 1 << 3, // to storage
     HAS_WRITTEN = 1 << 4,
-    WILL_HASH = 1 << 5, // in code that has an object and can write
+    WILL_HASH = 1 << 5, // in code that has an object; with WILL_WRITE, only if that can write
     WILL_REVERT = 1 << 6,
     WILL_PANIC = 1 << 7,
 };
 
 struct follower {
     unsigned wanted; // bits of enum happening; it may drop some on the way
-    void (*on_receipt)(struct follower *follower, const struct receipt *receipt);
+    void (*on_receipt)(struct follower *follower, const struct receipt *receipt); // or NULL
     // The first stop counts as HAS_ENTERED. There may be stops at which nothing has happened.
     bool (*on_stop)(struct follower *follower, unsigned happenings, GError **error);
+    uint64_t start; // the moment from which session_retrace shows it the run
 };
 
 // For a session at its first instruction that will only go forward. NULL ends the following.
 bool session_follow(struct session *session, struct follower *follower, GError **error);
 
-// Shows the follower the run from its start to the present, and leaves the session as it was.
+// Shows the follower the run up to the present, and leaves the session as it was.
 bool session_retrace(struct session *session, struct follower *follower, GError **error);
 
 // The storage of a contract, as that code declares it. Valid until the program moves.

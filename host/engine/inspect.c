@@ -1,12 +1,9 @@
 // The program's memory, registers and storage, as host/value reads and writes them.
 #include "common/bytes.h"
+#include "host/engine/hashes.h"
 #include "host/engine/internal.h"
+#include "host/engine/surroundings.h"
 #include "host/model/twins.h"
-
-struct frame_target {
-    struct session *session;
-    struct frame frame;
-};
 
 static void forget_after_write(struct session *session)
 {
@@ -16,6 +13,7 @@ static void forget_after_write(struct session *session)
     session->refusal = (struct refusal){0};
     g_hash_table_remove_all(session->snapshot.pages);
     snapshot_forget_frames(&session->snapshot);
+    hashes_forget_future(session);
 }
 
 static bool write_bytes(struct session *session, const struct fueldbg_access *access,
@@ -63,11 +61,6 @@ uint64_t session_instruction_count(const struct session *session)
 struct link_profile *session_read_profile(struct session *session, GError **error)
 {
     return link_read_profile(session->link, error);
-}
-
-static struct session *session_of(void *target)
-{
-    return ((struct frame_target *)target)->session;
 }
 
 static bool read_memory(void *target, uint64_t address, size_t size, uint8_t *bytes, GError **error)
@@ -139,9 +132,11 @@ static bool recall(void *data, const struct value_frame *values, const struct va
     return session_recall(target->session, &target->frame, values, variable, bytes);
 }
 
-struct value_site session_value_site(const struct model *model, uint32_t offset, uint32_t scope)
+struct value_site session_value_site(struct session *session, const struct model *model,
+                                     uint32_t offset, uint32_t scope)
 {
-    struct value_site site = {.table = NULL, .address = offset, .scope = scope, .file = MODEL_NONE};
+    struct value_site site = {
+        .address = offset, .scope = scope, .file = MODEL_NONE, .names = session_id_names(session)};
     if (!model)
         return site;
     site.table = model_variables(model, NULL);
@@ -163,12 +158,12 @@ struct value_frame session_value_frame(struct session *session, const struct fra
     const uint8_t *contract =
         frame->in_contract ? frame->contract.bytes : session->catalog.tested_contract;
     struct value_frame values = {
-        .site = session_value_site(frame->code ? frame->code->model : NULL, frame->offset,
+        .site = session_value_site(session, frame->code ? frame->code->model : NULL, frame->offset,
                                    frame->scope),
         .known_registers = frame->registers.known,
         .in_contract = contract,
         .target = {target, read_memory, write_memory, write_register, read_slot, write_slot,
-                   read_balance, recall},
+                   read_balance, recall, &session_surroundings},
     };
     values.site.file = frame->position.file;
     values.site.line = frame->position.line;

@@ -30,6 +30,9 @@ struct catalog {
     GArray *abis;                 // struct given_abi
     struct object_source *source; // or NULL
     const uint8_t *tested_contract;
+    struct id_names *names;
+    guint named_codes;          // so many of `codes` have been given their names
+    struct hash_log *hashes;    // NULL until a map's keys are first asked for
     struct arena **parsed_abis; // counted by references, as records outlive the session
 };
 
@@ -188,7 +191,8 @@ void snapshot_forget_frames(struct snapshot *snapshot);
 
 // inspect.c
 
-struct value_site session_value_site(const struct model *model, uint32_t offset, uint32_t scope);
+struct value_site session_value_site(struct session *session, const struct model *model,
+                                     uint32_t offset, uint32_t scope);
 // It can be used for as long as the arena lives.
 struct value_frame session_value_frame(struct session *session, const struct frame *frame,
                                        struct arena *arena);

@@ -1,5 +1,6 @@
 // Code that runs for the first time: finds its object, and arms what belongs in it.
 #include "common/bytes.h"
+#include "common/vm_memory.h"
 #include "host/engine/code_name.h"
 #include "host/engine/trigger.h"
 #include "host/model/code.h"
@@ -31,6 +32,18 @@ static bool is_whole_program(const struct code *code)
     return code->size > CODE_PRELUDE_SIZE && hashed_size <= code->size;
 }
 
+// The contract that is running, if it has loaded this code.
+static const struct b256 *find_loader(struct session *session, const struct code *code)
+{
+    uint64_t fp = session_stop(session)->registers[REG_FP];
+    struct b256 id;
+    return code->kind > FUELDBG_CODE_CONTRACT && fp &&
+                   session_read_memory(session, fp + CALL_FRAME_CONTRACT, &id, sizeof id) ==
+                       sizeof id
+               ? arena_copy(session->arena, &id, sizeof id)
+               : NULL;
+}
+
 static bool learn_code(struct session *session, const struct fueldbg_mapping *mapping,
                        GError **error)
 {
@@ -48,6 +61,7 @@ static bool learn_code(struct session *session, const struct fueldbg_mapping *ma
     g_autofree char *note = NULL;
     identify(session, code, bytes, &note);
     code->name = name_code(session->arena, code);
+    code->loader = find_loader(session, code);
     g_ptr_array_add(session->catalog.codes, code);
     if (!code->model && is_whole_program(code))
         session_note(session, "no debug object matches the code of %s, so it has no source",

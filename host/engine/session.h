@@ -19,6 +19,7 @@
 #include "host/object/identify.h"
 
 struct failure;
+struct id_names;
 struct session;
 
 // The models, ABIs and source must outlive the session. The rest is copied.
@@ -32,6 +33,7 @@ struct session_options {
     struct object_source *source; // for code that no model matches, or NULL
     // The id of the one whose storage a test's own frames show, or NULL.
     const uint8_t *tested_contract;
+    const struct id_names *names; // the ids that have names from the start, or NULL
 };
 
 // Says why the stopped program is failing, with a result that lives in the arena. The engine only

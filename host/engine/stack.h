@@ -12,6 +12,7 @@ struct code {
     const char *name;          // its package's, or else `script`, `contract 0x12ab34cd`
     const struct model *model; // NULL if no object matches it
     const struct abi *abi;     // or NULL
+    const struct b256 *loader; // the contract that loaded it when it first ran, or NULL
     const uint8_t *bytes;
     uint32_t size;
 };

@@ -206,7 +206,7 @@ static void arm_inputs(struct session *session, const struct trigger *trigger)
         link_set_trap(session->link,
                       &(struct link_trap){.id = id,
                                           .trigger = FUELDBG_ON_SLOT_CHANGE,
-                                          .code = trigger->watch->frame.contract,
+                                          .code = inputs->contract.bytes,
                                           .keys = (const uint8_t *)inputs->slots->data,
                                           .key_count = inputs->slots->len});
 }

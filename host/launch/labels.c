@@ -21,8 +21,7 @@ static bool is_name(const char *text)
         if (!literal_is_word_byte(*at) && *at != '-')
             return false;
     }
-    return *text && *text != '-' && !g_ascii_isdigit(*text) &&
-           !g_strv_contains((const char *[]){"true", "false", "storage", NULL}, text);
+    return *text && *text != '-' && !g_ascii_isdigit(*text);
 }
 
 static bool add_label(struct id_names *names, const struct toml_entry *entry, GError **error)
@@ -37,6 +36,8 @@ static bool add_label(struct id_names *names, const struct toml_entry *entry, GE
         table++;
     const char *name = entry->key + strlen(tables[table].prefix);
     struct b256 id;
+    if (g_strv_contains((const char *[]){"true", "false", "storage", BASE_ASSET_NAME, NULL}, name))
+        return error_fail(error, "this name has a meaning already");
     if (!is_name(name))
         return error_fail(error, "expected a name like a variable's, at the top of the file or "
                                  "under [addresses], [contracts] or [assets]");

@@ -9,6 +9,7 @@
 #include "host/find/finder.h"
 #include "host/forc/files/manifest.h"
 #include "host/launch/changes.h"
+#include "host/launch/labels.h"
 #include "host/launch/planner.h"
 #include "host/object/object.h"
 #include "host/recording/recording.h"
@@ -186,7 +187,8 @@ struct launch_plan *launch_prepare(const struct launch_request *request,
 {
     struct planner *planner = planner_create(request, context);
     g_autoptr(launch_plan) plan = &planner->plan;
-    if (!add_abis(planner, error) || !plan_runs(planner, error) || !add_objects(planner, error) ||
+    if (!labels_load(planner->names, request->program, context, error) ||
+        !add_abis(planner, error) || !plan_runs(planner, error) || !add_objects(planner, error) ||
         !finish_runs(planner, error) || !file_check_outputs(error))
         return NULL;
     publish(planner);

@@ -4,10 +4,10 @@
 
 #include "common/bytes.h"
 #include "common/text.h"
-#include "host/abi/abi.h"
 #include "host/launch/test_rules.h"
 #include "host/launch/what_if.h"
 #include "host/model/conventions.h"
+#include "host/value/encoding.h"
 
 static GBytes *code_of(const struct model *model)
 {
@@ -137,8 +137,8 @@ void plan_tests(struct planner *planner, const struct model *model, struct stage
     }
 }
 
-static GBytes *encode_arguments(const struct model *model, const char *const *arguments,
-                                GError **error)
+static GBytes *encode_main_arguments(const struct planner *planner, const struct model *model,
+                                     const char *const *arguments, GError **error)
 {
     size_t count = arguments ? g_strv_length((char **)arguments) : 0;
     if (!model->abi && count == 0)
@@ -153,7 +153,7 @@ static GBytes *encode_arguments(const struct model *model, const char *const *ar
     const struct abi_function *entry = abi_find_function(parsed, "main");
     if (!entry)
         return error_null(error, "%s has no main function", model->name);
-    return abi_encode_arguments(entry, arguments, count, error);
+    return encode_arguments(entry, arguments, count, planner->names, error);
 }
 
 // The test transaction's one coin comes to belong to the predicate.
@@ -173,7 +173,8 @@ static struct tx *create_predicate_transaction(const struct stage *stage, GBytes
 bool plan_main(struct planner *planner, const struct model *model, struct stage *stage,
                GError **error)
 {
-    g_autoptr(GBytes) data = encode_arguments(model, planner->request->arguments, error);
+    g_autoptr(GBytes) data =
+        encode_main_arguments(planner, model, planner->request->arguments, error);
     if (!data)
         return false;
     g_autoptr(GBytes) code = code_of(model);

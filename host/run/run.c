@@ -1,5 +1,6 @@
 #include "host/run/run.h"
 
+#include "host/engine/surroundings.h"
 #include "host/failure/failure.h"
 #include "host/find/finder.h"
 #include "host/link/loop.h"
@@ -29,6 +30,7 @@ struct live_run *run_start(uv_loop_t *loop, const struct launch_plan *plan,
         .abi_count = plan->abi_count,
         .source = finder_source(plan->finder),
         .tested_contract = run->contract,
+        .names = launch_run_sources(plan, run)->names,
     };
     struct live_run *live = run_attach(loop, &options, error);
     if (live)
@@ -62,8 +64,9 @@ static bool take_event(struct run_record *record, struct session *session,
     return session_resume(session, &(struct motion){.kind = MOTION_CONTINUE}, error);
 }
 
-static void add_codes(struct run_record *record, const struct session *session)
+static void add_codes(struct run_record *record, struct session *session)
 {
+    id_names_add_all(record->names, session_id_names(session));
     const struct code *code;
     for (size_t i = 0; (code = session_nth_code(session, i)); i++)
         g_ptr_array_add(record->codes, run_describe_code(code, record->arena));

@@ -3,9 +3,10 @@
 #include <inttypes.h>
 
 #include "common/text.h"
+#include "host/engine/hashes.h"
 #include "host/value/encoding.h"
 
-enum { MAX_PREIMAGE_SIZE = 256, SHOWN_SLOT_SIZE = 128 };
+enum { SHOWN_SLOT_SIZE = 128 };
 
 // A slot before and after one write, or all of them.
 struct slot_change {
@@ -88,14 +89,9 @@ bool storage_log_hash(struct storage_log *log)
 {
     if (g_hash_table_size(log->preimages) >= RUN_MAX_HASHES)
         return false;
-    const uint64_t *registers = session_stop(log->session)->registers;
-    struct instruction next;
-    uint64_t size = session_next_instruction(log->session, &next) ? registers[next.c] : 0;
-    g_autoptr(GBytes) bytes = size >= sizeof(struct b256) && size <= MAX_PREIMAGE_SIZE
-                                  ? session_read_from(log->session, registers[next.b], size)
-                                  : NULL;
-    if (bytes && g_bytes_get_size(bytes) == size) {
-        struct b256 hash = b256_sha256(g_bytes_get_data(bytes, NULL), size);
+    g_autoptr(GBytes) bytes = session_next_preimage(log->session);
+    if (bytes) {
+        struct b256 hash = b256_sha256(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
         g_hash_table_insert(log->preimages, g_memdup2(&hash, sizeof hash), g_steal_pointer(&bytes));
     }
     return true;

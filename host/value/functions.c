@@ -154,12 +154,12 @@ static struct value *sender(struct evaluator *evaluator,
 {
     struct value_context *context = evaluator->context;
     const struct value_frame *frame = &context->frame;
-    if (!is_in_call(frame) || !frame->surroundings)
+    if (!is_in_call(frame) || !frame->target.surroundings)
         return value_unknown(context, &sender_result, "not in a contract");
     enum sender_kind kind;
     struct b256 id;
     g_autoptr(GError) failure = NULL;
-    if (!frame->surroundings->read_sender(frame->target.data, &kind, id.bytes, &failure))
+    if (!frame->target.surroundings->read_sender(frame->target.data, &kind, id.bytes, &failure))
         return value_unknown(context, &sender_result, failure->message);
     if (kind == SENDER_AMBIGUOUS)
         return value_from_variant(&sender_result, &sender_results[1],
@@ -176,9 +176,9 @@ static struct value *of_block(struct value_context *context, bool wants_time)
     const struct shape *shape = wants_time ? &shape_u64 : &shape_u32;
     uint64_t height, time;
     g_autoptr(GError) failure = NULL;
-    if (!frame->surroundings)
+    if (!frame->target.surroundings)
         return value_unknown(context, shape, "not running");
-    if (!frame->surroundings->read_block(frame->target.data, &height, &time, &failure))
+    if (!frame->target.surroundings->read_block(frame->target.data, &height, &time, &failure))
         return value_unknown(context, shape, failure->message);
     return value_from_word(context, shape, wants_time ? time : height);
 }

@@ -151,13 +151,13 @@ static struct touched_entry touched_entry(struct value *map, GBytes *hashed)
 struct touched_entries storage_map_entries(struct value *map)
 {
     const struct value_frame *frame = &map->context->frame;
-    if (map->place.kind != PLACE_STORAGE || !frame->surroundings || map->context->inputs)
+    if (map->place.kind != PLACE_STORAGE || !frame->target.surroundings || map->context->inputs)
         return (struct touched_entries){0};
     if (map->entries)
         return *map->entries;
     const struct storage_place *place = map->place.storage;
-    g_autoptr(GPtrArray) hashed =
-        frame->surroundings->list_hashed(frame->target.data, place->home.contract, place->field_id);
+    g_autoptr(GPtrArray) hashed = frame->target.surroundings->list_hashed(
+        frame->target.data, place->home.contract, place->field_id);
     size_t count = hashed ? hashed->len : 0;
     struct touched_entry *items = ARENA_NEW(map->context->arena, struct touched_entry, count);
     for (size_t i = 0; i < count; i++)

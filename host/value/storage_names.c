@@ -59,11 +59,11 @@ static GArray *find_homes(struct evaluator *evaluator, const struct expression_n
     }
     g_autofree char *name = g_strndup(node->name, strcspn(node->name, ":"));
     const struct named_id *contract = id_names_find(frame->site.names, name);
-    if (!contract || !frame->surroundings)
+    if (!contract || !frame->target.surroundings)
         return evaluator_fail(evaluator, node,
                               "no contract `%s` is known: name its package, or give it a label",
                               name);
-    frame->surroundings->find_homes(frame->target.data, contract, homes);
+    frame->target.surroundings->find_homes(frame->target.data, contract, homes);
     return homes->len > 0
                ? homes
                : evaluator_fail(evaluator, node, "no debug object matches the code of `%s`", name);

@@ -57,6 +57,7 @@ struct value_target {
     // to be had. May be NULL.
     bool (*recall)(void *data, const struct value_frame *frame, const struct variable *variable,
                    uint8_t *bytes);
+    const struct value_surroundings *surroundings; // called with `data` too; may be NULL
 };
 
 // A place in a program, which decides what names mean.
@@ -80,7 +81,6 @@ struct value_frame {
     bool in_contract;
     uint8_t contract[VALUE_ID_SIZE];
     struct value_target target;
-    const struct value_surroundings *surroundings; // called with the target's data; may be NULL
 };
 
 static inline bool value_frame_lacks_base(const struct value_frame *frame,
@@ -146,9 +146,9 @@ struct value_style {
     enum value_radix radix;
     size_t max_length; // about this many bytes, then `...`; 0 gives the default, for `print`
     bool raw;          // Vec, String and the like as the structs that they are
-    bool scalars_only; // `...` for an aggregate, as in a backtrace
-    bool short_ids;    // a b256 as `0x1111…1111`, or by its name in `names`, which may be NULL
-    const struct id_names *names;
+    // A b256 as `0x1111…1111` or by its name, and an Identity without its variant.
+    bool short_ids;
+    const struct id_names *names; // NULL for those of the value's own context
 };
 
 // Appends the value as one line of Sway, with control characters escaped. A part that cannot be

@@ -1,0 +1,21 @@
+// What contracts have hashed, which tells the keys of the entries that they have touched in a map.
+// Nothing is noted as the program runs: the run is gone over again when someone asks.
+#pragma once
+
+#include "host/engine/session.h"
+
+enum {
+    HASHES_MAX_SIZE = 256,    // bytes of one input; a longer one is passed over
+    HASHES_MAX_COUNT = 20000, // of the hashes that are looked at, from the start of the run
+};
+
+// The input of the S256 that comes next, if it can be a key and a map's id. Otherwise NULL.
+GBytes *session_next_preimage(struct session *session);
+
+// What the contract has hashed in front of that id up to now, each once and the earliest first. The
+// caller frees the array of GBytes. NULL if the target cannot go over the run again.
+GPtrArray *session_hashed_keys(struct session *session, const uint8_t *contract,
+                               const uint8_t *map_id);
+
+// The user has changed something, so from here on the run may hash other things.
+void hashes_forget_future(struct session *session);
