@@ -279,8 +279,9 @@ struct expression *expression_parse_query(const char *text, GError **error)
 {
     g_autoptr(expression) expression = expression_parse(text, error);
     if (expression && expression_assigns(expression))
-        return expression_fail(expression, expression->root->focus, error,
-                               "only `set` and `print` can assign; did you mean `==`?");
+        return expression_fail(
+            expression, expression->root->focus, error,
+            "this cannot assign: only `set` and `print` can; did you mean `==`?");
     return g_steal_pointer(&expression);
 }
 

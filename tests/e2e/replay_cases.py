@@ -10,7 +10,7 @@ CALL_TREES = {
     "just_deployed": [
         "in block 1, after 6 others",
         "\n  call vault::deposit(account: 7, amount: 1000)",
-        ", 55 coins of 0x2c79…",
+        ", 55 coins of base",
         "storage.balances[7]: <unset> -> 1000",
     ],
     "first": ["in block 2\n", "log Deposited { account: 1, amount: 500, balance: 500 }"],

@@ -29,7 +29,7 @@ def net_of(output):
 def test_a_test_is_traced_to_its_net_changes(sway):
     output = fueldbg("test", sway / "vault", "--name", TEST, "--trace").stdout
     assert output.startswith(f"script vault::{TEST}(), gas ")
-    assert "\n  call vault::withdraw(account: 7, amount: 400) on " in output
+    assert "\n  call vault::withdraw(account: 7, amount: 400), gas " in output
     assert "\n    storage.balances[7]: 1000 -> 590\n" in output
     assert net_of(output) == [
         "storage.operations: 0 -> 3",

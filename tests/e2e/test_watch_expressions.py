@@ -115,7 +115,7 @@ def test_a_shift_keeps_to_its_type_in_the_agent_too(orders):
 
 def test_what_cannot_be_followed_is_named(sieve):
     assert "depends on the register $pc" in sieve("watch found + $pc")
-    assert "keeps to the present value of the register $one" in sieve("watch composite[$one]")
+    assert "uses the present value of the register $one" in sieve("watch composite[$one]")
     assert "a constant or a computed value" in sieve("watch 1 + 1")
 
 
