@@ -69,7 +69,7 @@ void snapshot_add_method(struct gas_snapshot *snapshot, const struct method_cost
 }
 
 #define FOR_EACH_MEASURE(node, snapshot)                                                           \
-    for (GTreeNode *node = g_tree_node_first((snapshot)->measures); (node);                        \
+    for (GTreeNode * (node) = g_tree_node_first((snapshot)->measures); (node);                     \
          (node) = g_tree_node_next(node))
 
 void snapshot_append_lines(GString *out, const struct gas_snapshot *snapshot)

@@ -1,5 +1,7 @@
 """The pages of a profile and of coverage."""
 
+import json
+
 import pytest
 from harness import fueldbg
 from selenium.webdriver import Keys
@@ -28,6 +30,21 @@ def test_a_profile_opens_on_the_costliest_functions_and_lines(open_page, debug_o
     assert page.place() == ("src/pricing.sw", 90)
     assert page.texts("#source .headings .cell") == ["Line", "Total", "Self"]
     assert page.texts("#source .current .hot")
+
+
+def test_the_table_of_methods_leads_to_each_and_can_be_searched(open_page, sway):
+    page = open_page("profile", sway / "vault")
+    [first, *_] = json.loads(fueldbg("profile", sway / "vault", "--json").stdout.splitlines()[-1])[
+        "methods"
+    ]
+    figures = [f"{first[key]:,}" for key in ("total", "calls", "failed", "least", "median", "most")]
+    assert page.table("Costliest contract methods")[0] == [*figures, "vault::deposit"]
+    page.with_text("td .link", "vault::withdraw").click()
+    assert "fn withdraw(" in page.text("#source .current .text")
+    for printed in ["vault::totals", "<vault entry>"]:
+        page.search(printed)
+        assert page.texts("#report mark.match") == [printed]
+        assert page.is_in_view("#report mark.match")
 
 
 def test_the_flame_graph_zooms_in_and_out_and_keeps_its_zoom(open_page, debug_object):
@@ -67,14 +84,14 @@ def test_coverage_names_each_miss_and_goes_through_them(open_page, debug_object)
     page = open_page("coverage", debug_object("orders"), "--main")
     assert page.table("Files")[0][:2] == ["src/pricing.sw", "36 of 3797.2%"]
     misses = [row[:2] for row in page.table("Misses")]
-    assert misses[2:4] == [["pricing.sw:79", "`express` never true"], ["pricing.sw:80", "not run"]]
+    assert misses[1:3] == [["pricing.sw:79", "`express` never true"], ["pricing.sw:80", "not run"]]
     visited = []
     for _ in misses:
         page.press("m")
         assert page.is_in_view("#source .current .number")
         visited.append("{}:{}".format(*page.place()).removeprefix("src/"))
     assert visited == [place for place, _ in misses]
-    assert page.text("#line-note").endswith("passed 1×, failed 0×")
+    assert page.text("#line-note").endswith("`left < right` true 10×, false 0×")
 
 
 def test_a_selected_line_keeps_its_colour(open_page, debug_object):

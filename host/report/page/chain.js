@@ -36,7 +36,7 @@ function callerButtons(root) {
 const words = (text) => element("span", "faint", text);
 
 function chainParts() {
-  if (view.row === NONE) return [words("Point at an instruction, or click a line of the source.")];
+  if (view.row === NONE) return [words("Click an instruction, or a line of the source.")];
   const frames = shownFrames();
   if (!frames.length) return [words("The compiler gives no source for this instruction.")];
   const parts = frames.flatMap((frame, level) => {
@@ -50,7 +50,11 @@ function chainParts() {
   if (!root) return parts;
   if (frames.at(-1).scope !== root) parts.push(words(`inlined into ${root.of.name},`));
   const callers = callerButtons(root);
-  return [...parts, words(callers.length ? "called from" : "where a run enters"), ...callers];
+  return [
+    ...parts,
+    words(callers.length ? "called from" : "which no function here calls"),
+    ...callers,
+  ];
 }
 
 export function drawChain() {

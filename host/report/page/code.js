@@ -14,6 +14,8 @@ const INLINED_HINT =
   "The function that the compiler copied in here. INL04 is the fourth such call in its " +
   "compiled function. After › comes the library function that it calls";
 
+const PLACE_WIDTH = 24;
+
 let marked = new Set();
 
 function columnsOf({ rows }, withLibrary) {
@@ -30,8 +32,13 @@ function columnsOf({ rows }, withLibrary) {
     ...(data.profile && { gas: figures("Gas", "Over all the times that it ran", "gas") }),
     ...((data.profile || data.coverage) && { count: figures("Runs", "Times run", "count") }),
     text: { title: "Instruction", hint: "", kind: "instruction", width: textWidth },
-    place: { title: "From", hint: "Its file and line", kind: "where", width: fileWidth + 4 },
-    inlined: { title: "Inlined call (number, function)", hint: INLINED_HINT, kind: "scope" },
+    place: {
+      title: "From",
+      hint: "Its file and line",
+      kind: "where",
+      width: Math.min(fileWidth + 5, PLACE_WIDTH),
+    },
+    inlined: { title: "INL: inlined call", hint: INLINED_HINT, kind: "scope" },
   };
 }
 
@@ -47,7 +54,11 @@ export function originOf(row, library) {
   const own = frame?.scope?.label ? `${frame.scope.label} ${frame.scope.of.name}` : "";
   const folded = frame?.folded && !library ? `› ${frame.folded.name}` : "";
   const inlined = [own, folded, row.callee && `calls ${row.callee}`].filter(Boolean).join(" ");
-  return { place: frame ? placeName(frame) : "", inlined };
+  const place = frame ? placeName(frame) : "";
+  return {
+    place: place.length > PLACE_WIDTH ? `…${place.slice(1 - PLACE_WIDTH)}` : place,
+    inlined,
+  };
 }
 
 function codeRow(index) {
@@ -106,7 +117,7 @@ export function drawCode(before) {
   const headings = Object.values(shownColumns()).map(headingCell);
   codeList.show(program, shownProgram().rows.length, headings, wanted);
   const match = byId("code").querySelector(".current mark.match");
-  if (view.match !== NONE) codeList.scrollSidewaysTo(match ? [match] : []);
+  if (view.match !== NONE) codeList.scrollSidewaysTo(match ? [match] : [], headings[0].offsetWidth);
 }
 
 // A heading stands for the instruction next to it.

@@ -57,15 +57,23 @@ function missesIn({ coverage }, file) {
   for (const line of Object.keys(coverage?.lines ?? {}).map(Number)) {
     const counts = coverageOf(file, line);
     if (counts.state !== "missed" || starts.has(line)) stretch = null;
+    const text =
+      counts.state === "missed" && starts.has(line) ? "function never entered" : missText(counts);
     if (stretch) stretch.last = line;
-    else if (missText(counts)) found.push({ file, line, last: line, text: missText(counts) });
+    else if (text) found.push({ file, line, last: line, text });
     if (counts.state === "missed") stretch = found.at(-1);
   }
   return found;
 }
 
-// In the order of the table of files.
-export const coveredFiles = data.coverage?.files ?? [];
+function linesMissedIn(file) {
+  const [hit, , all] = data.files[file].coverage.totals.lines;
+  return all - hit;
+}
+
+export const coveredFiles = (data.coverage?.files ?? []).toSorted(
+  (a, b) => linesMissedIn(b) - linesMissedIn(a),
+);
 export const misses = coveredFiles.flatMap((file) => missesIn(data.files[file], file));
 
 export const coveredFunctions = coveredFiles.flatMap((file) =>

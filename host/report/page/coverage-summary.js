@@ -2,7 +2,7 @@
 
 import { coveredFiles, coveredFunctions, isMissed, misses } from "./counts.js";
 import { data, lineText, placeName } from "./data.js";
-import { button, element } from "./dom.js";
+import { button, element, withHint } from "./dom.js";
 import { figure } from "./format.js";
 import { atFunction, atLine } from "./places.js";
 import { goToFile } from "./source.js";
@@ -10,7 +10,7 @@ import { coloured } from "./syntax.js";
 import { figureColumn, link, section, table, textColumn } from "./table.js";
 import { go } from "./view.js";
 
-const FIRST_FILES = 10;
+const FIRST_FILES = 8;
 const FIRST_MISSES = 12;
 
 // Rounded down, so that only whole coverage reads 100%.
@@ -23,9 +23,9 @@ function fractionCell(fraction) {
   const bar = element("span", "meter");
   bar.style.setProperty("--hit", `${(100 * hit) / all}%`);
   bar.style.setProperty("--open", `${(100 * (hit + unknown)) / all}%`);
-  const doubt = unknown ? ` (${figure(unknown)} not known)` : "";
+  const hint = `${figure(all - hit - unknown)} missed, and ${figure(unknown)} not known`;
   const share = element("span", "share", coveredShare(fraction));
-  return element("span", "", `${figure(hit)} of ${figure(all)}${doubt}`, share, bar);
+  return withHint(hint, element("span", "", `${figure(hit)} of ${figure(all)}`, share, bar));
 }
 
 function fileTable() {
@@ -41,10 +41,9 @@ function fileTable() {
     textColumn("File", titleOf, (file) => link(() => goToFile(file), titleOf(file))),
     column("Lines run", "lines"),
     column("Functions entered", "functions"),
-    column("Ways of branches taken", "branches"),
+    column("Branch ways taken", "branches"),
   ];
-  const worstFirst = (a, b) => missed(totalsOf(b).lines) - missed(totalsOf(a).lines);
-  return table(columns, coveredFiles.toSorted(worstFirst), FIRST_FILES);
+  return table(columns, coveredFiles, FIRST_FILES);
 }
 
 function neverEntered() {
@@ -75,7 +74,21 @@ function missList() {
   return list;
 }
 
+function fileSection() {
+  const files = section("Files, those with most lines missed first", fileTable());
+  const swatch = (kind, words) => [element("i", `swatch ${kind}`), words];
+  const legend = [swatch("good", "ran"), swatch("open", "not known"), swatch("bad", "missed")];
+  files.firstChild.append(element("span", "legend", ...legend.flat()));
+  const { lines, functions, branches } = data.coverage.totals;
+  const totals = [lines, functions, branches].map((all) =>
+    element("td", "figure", fractionCell(all)),
+  );
+  const row = element("tr", "", element("td", "", "All files"), ...totals);
+  files.querySelector("table").append(element("tfoot", "", row));
+  return files;
+}
+
 export const coverageSummary = () => [
-  section("Files, those with most lines missed first", fileTable()),
+  fileSection(),
   element("div", "beside uneven", neverEntered(), missList()),
 ];

@@ -17,8 +17,9 @@ export const headingCell = (column) => withHint(column.hint, cell(column, column
 export class VirtualList {
   constructor(pane, makeRow) {
     Object.assign(this, { pane, makeRow, length: 0, drawn: new Map() });
-    this.headings = pane.appendChild(element("div", "headings"));
-    this.content = pane.appendChild(element("div", "rows"));
+    this.headings = element("div", "headings");
+    this.content = element("div", "rows");
+    pane.append(element("div", "", this.headings, this.content));
     // Being hidden is a change of size too.
     const drawIfShown = () => pane.clientHeight && this.draw();
     pane.addEventListener("scroll", drawIfShown);

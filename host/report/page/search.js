@@ -1,6 +1,7 @@
 // Finds what the page prints: runs, functions, addresses, files, source and instructions.
 
 import { originOf } from "./code.js";
+import { costsAt } from "./costs.js";
 import { coveredFunctions } from "./counts.js";
 import { data, linesOf, NONE } from "./data.js";
 import { byId } from "./dom.js";
@@ -9,7 +10,7 @@ import { holdsMatch, queryAddress, queryPattern } from "./matches.js";
 import { functionsOf } from "./pickers.js";
 import { atFunction, atInstruction, atLine } from "./places.js";
 import { programAt } from "./program.js";
-import { adjust, view } from "./view.js";
+import { adjust, go, view } from "./view.js";
 
 // A result is a function that gives the change of the view that leads to it.
 
@@ -20,6 +21,16 @@ function findFunctions(has) {
   const isLibrary = ({ file }) => Number(data.files[file].library);
   const rank = (a, b) => isLibrary(a) - isLibrary(b) || a.name.length - b.name.length;
   return [...distinct.values()].sort(rank).map((each) => () => atFunction(each));
+}
+
+// Methods, and the frames of a profile that are no function.
+function findInProfile(has, library) {
+  if (!data.profile) return [];
+  const methods = data.profile.methods.filter(
+    ({ name, method, program }) => has(name) && (program === NONE || !has(method)),
+  );
+  const frames = costsAt(library).functions.filter(({ name, file }) => file === NONE && has(name));
+  return [...methods, ...frames].map(() => () => ({ tab: "summary" }));
 }
 
 // As in `money.sw:8` or `src/money.sw`.
@@ -65,6 +76,7 @@ function findAll(library) {
     ...findRuns(pattern),
     ...findRows((row) => row.address === address),
     ...findFunctions(has),
+    ...findInProfile(has, library),
     ...findPlaces(),
     ...findSource(has, library),
     ...findRows(
@@ -88,7 +100,8 @@ export function goToMatch(step) {
   if (!length) return;
   search.last =
     search.last === NONE && step < 0 ? length - 1 : (search.last + step + length) % length;
-  adjust({ ...search.results[search.last](), match: search.last });
+  const found = { ...search.results[search.last](), match: search.last };
+  (found.tab === view.tab ? adjust : go)(found);
 }
 
 export const hasResults = () => results().length > 0;

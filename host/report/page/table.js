@@ -2,7 +2,7 @@
 
 import { button, element, withHint } from "./dom.js";
 import { figure } from "./format.js";
-import { withMatches } from "./matches.js";
+import { holdsMatch, withMatches } from "./matches.js";
 
 const MORE_ROWS = 500;
 
@@ -36,7 +36,9 @@ function tableRow(columns, row) {
 }
 
 export function table(columns, allRows, firstCount = Infinity) {
-  let [rows, count] = [allRows, firstCount];
+  // A match is not to hide behind "Show more".
+  const matched = allRows.findIndex((row) => holdsMatch(row.name));
+  let [rows, count] = [allRows, Math.max(firstCount, matched + 1)];
   const body = element("tbody", "");
   const more = link(() => {
     const firstNew = count;
