@@ -12,7 +12,7 @@
 #include "common/url.h"
 #include "common/version.h"
 
-enum { EXIT_USAGE = 2, FIRST_LONG_CODE = 256 };
+enum { EXIT_USAGE = 2, OPERAND_CODE = 1, FIRST_LONG_CODE = 256 };
 
 static const struct cli_given *last_given(const struct cli_args *args, const char *name)
 {
@@ -88,11 +88,11 @@ static const struct cli_option *option_for(const struct cli_option **options, in
 }
 
 static bool parse(const struct cli_command *command, struct cli_args *args, GArray *given,
-                  GError **error)
+                  GPtrArray *operands, GError **error)
 {
     g_autofree const struct cli_option **options = cli_options_of(command);
     g_autoptr(GArray) names = g_array_new(true, true, sizeof(struct option));
-    g_autoptr(GString) letters = g_string_new(":");
+    g_autoptr(GString) letters = g_string_new("-:"); // operands come in their turn
     for (int i = 0; options[i]; i++) {
         struct option name = {options[i]->name, options[i]->value ? required_argument : no_argument,
                               NULL, FIRST_LONG_CODE + i};
@@ -103,17 +103,23 @@ static bool parse(const struct cli_command *command, struct cli_args *args, GArr
     const struct option *table = &g_array_index(names, struct option, 0);
     for (int code;
          (code = getopt_long_only(args->argc, args->argv, letters->str, table, 0)) >= 0;) {
+        if (code == OPERAND_CODE) {
+            g_ptr_array_add(operands, optarg);
+            continue;
+        }
         if (code == ':')
             return error_usage(error, "%s needs a value", args->argv[optind - 1]);
-        struct cli_given entry = {option_for(options, code), optarg};
+        struct cli_given entry = {option_for(options, code), optarg, operands->len};
         if (!entry.option)
             return unknown_option(options, args->argv[optind - 1], error);
         g_array_append_val(given, entry);
     }
     args->given = &g_array_index(given, struct cli_given, 0);
     args->given_count = given->len;
-    args->operands = args->argv + optind;
-    args->operand_count = (size_t)(args->argc - optind);
+    while (optind < args->argc) // after `--`
+        g_ptr_array_add(operands, args->argv[optind++]);
+    args->operands = (char **)operands->pdata;
+    args->operand_count = operands->len;
     return true;
 }
 
@@ -170,7 +176,8 @@ static int run(const struct cli_program *program, const struct cli_command *comm
                struct cli_args args, GError **error)
 {
     g_autoptr(GArray) given = g_array_sized_new(false, false, sizeof(struct cli_given), 1);
-    if (!command->parses_itself && !parse(command, &args, given, error))
+    g_autoptr(GPtrArray) operands = g_ptr_array_new_null_terminated(1, NULL, true);
+    if (!command->parses_itself && !parse(command, &args, given, operands, error))
         return 0;
     if (cli_flag(&args, "help") || g_strcmp0(args.argv[1], "--help") == 0) {
         cli_print_command_help(program, command);

@@ -16,6 +16,7 @@ struct cli_option {
 struct cli_given {
     const struct cli_option *option;
     const char *value;
+    size_t operands_before; // on the command line
 };
 
 struct cli_args {
@@ -33,7 +34,7 @@ struct cli_output {
     const char *renews; // the option that may name the same file, to read its older edition
 };
 
-enum { CLI_MAX_OPTION_GROUPS = 8, CLI_MAX_OUTPUTS = 4, CLI_ANY_NUMBER = 1 << 30 };
+enum { CLI_MAX_OPTION_GROUPS = 10, CLI_MAX_OUTPUTS = 4, CLI_ANY_NUMBER = 1 << 30 };
 
 struct cli_command {
     const char *name;

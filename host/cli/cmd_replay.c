@@ -29,7 +29,8 @@ static void print_summary(const struct launch_run *run, const struct replay *rep
     else if (replay->receipt_count == 0)
         printf("The node gave no receipts to compare with.\n");
     else
-        printf("All %zu receipts match the node's.\n", replay->receipt_count);
+        printf("%s %zu receipts match the node's.\n",
+               run->unchanged ? "Without the changes below, all" : "All", replay->receipt_count);
     if (replay->release != vm_release_latest())
         printf("It runs under the rules of fuel-vm %s.\n", replay->release->name);
     printf("%s\n", replay->remarks->str);
@@ -107,6 +108,9 @@ static int replay_one(const struct cli_args *args, GError **error)
         return 1;
     if (cli_value(args, "save") && !plan->replay)
         return error_usage(error, "--save needs a transaction that a node has run: give --node");
+    if (cli_value(args, "save") && plan->run_count > 0 && plan->runs->unchanged)
+        return error_usage(error, "--save keeps what happened: leave out the changes, and give "
+                                  "them when you replay the file");
     struct debug_request request = {.start = wants_debugger(args) ? DEBUG_AS_ASKED : DEBUG_NEVER,
                                     .never_prompts = cli_value(args, "html"),
                                     .prints_trace = true,
@@ -140,6 +144,7 @@ static const struct cli_option options[] = {
     {"last-failure", 0, NULL, "open the last entry that failed, as is the default for a recording"},
     {"save", 0, "FILE", "write the replay, with its sources, to one file that needs no node"},
     {"calls", 0, NULL, "print the call tree and stop"},
+    {"release", 'r', NULL, "build --override and -e with forc's release profile"},
     LAUNCH_PROFILE_OPTION,
     {0},
 };
@@ -157,12 +162,17 @@ const struct cli_command cmd_replay = {
         "FILE is a saved replay, or a transaction that has not been sent: JSON, hex,\n"
         "bytes or a request of the TypeScript SDK, with or without coins and gas.\n"
         "It can also be a recording of `fueldbg record`; with no FILE, it is the latest.\n"
-        "Source comes from every project that `fueldbg build` has built, and from -e.",
+        "Source comes from every project that `fueldbg build` has built, and from -e.\n"
+        "\n"
+        "With --override, --from, --time, --height, --storage or --configurable it runs\n"
+        "as it did not, and ends with what that changed.",
     .example = "fueldbg replay 0x7d1c...9e02 --node http://127.0.0.1:4000\n"
                "fueldbg replay 0x7d1c...9e02 --node http://127.0.0.1:4000 --save bug.replay\n"
                "fueldbg replay --last-failure\n"
-               "fueldbg replay bug.replay -ex 'break withdraw' -ex continue",
-    .options = {launch_node_options, options, launch_chain_options, result_options, debug_options},
+               "fueldbg replay bug.replay -ex 'break withdraw' -ex continue\n"
+               "fueldbg replay bug.replay --override ../vault",
+    .options = {launch_node_options, options, launch_change_options, launch_chain_options,
+                result_options, debug_options},
     .max_operands = 1,
     .outputs = {{.option = "save"}, {.option = "html"}},
     .run = run,

@@ -31,12 +31,13 @@ const struct cli_command cmd_run = {
     .description =
         "Builds the project if it has changed, and runs it in fuel-sim. The arguments of `main`\n"
         "are written as Sway values. On a terminal, or with commands, the program waits before\n"
-        "its first instruction. A failure is explained, and gives exit status 1.",
+        "its first instruction. A failure is explained, and gives exit status 1.\n"
+        "With --node, a script runs on the state of that chain. Nothing is sent.",
     .example = "fueldbg run\n"
                "fueldbg run gate 4242 'Claim { tier: 2, amount: 500 }'\n"
                "fueldbg run --batch -ex 'break pricing.sw:57' -ex continue -ex 'info locals'",
-    .options = {launch_build_options, launch_chain_options, launch_node_options, result_options,
-                debug_options},
+    .options = {launch_build_options, launch_chain_options, launch_node_options,
+                launch_fork_options, result_options, debug_options},
     .max_operands = CLI_ANY_NUMBER,
     .outputs = {{.option = "html"}},
     .run = run,

@@ -171,11 +171,13 @@ const struct cli_command cmd_test = {
         "\n"
         "With --name, and a terminal or commands, the test waits before its first instruction.\n"
         "Without it, the commands run at each failure. The exit status is 101 if a test was\n"
-        "seen to fail, and 1 if one was left before its end.",
+        "seen to fail, and 1 if one was left before its end.\n"
+        "\n"
+        "With --node, each test runs on the state of that chain. Nothing is sent.",
     .example = "fueldbg test\n"
                "fueldbg test --name deposits_then_withdraws -ex 'break credit' -ex continue",
-    .options = {launch_build_options, launch_test_options, launch_chain_options, result_options,
-                options, debug_options},
+    .options = {launch_build_options, launch_test_options, launch_chain_options,
+                launch_node_options, launch_fork_options, result_options, options, debug_options},
     .max_operands = 1,
     .outputs = {{.option = "junit"}, {.option = "html"}},
     .run = run,

@@ -11,8 +11,10 @@
 #include "host/cli/launch_options.h"
 #include "host/cli/prompt.h"
 #include "host/cli/results.h"
+#include "host/engine/inherit.h"
 #include "host/link/loop.h"
-#include "host/run/run.h"
+#include "host/run/compare.h"
+#include "host/run/series.h"
 #include "host/run/text.h"
 
 enum { PIPE_PATIENCE_MS = 250 };
@@ -34,7 +36,16 @@ struct terminal {
     bool is_held; // a test waits for its end
     struct session *session;
     struct console *console;
+    uv_loop_t *loop;
+    struct live_run *live; // these two are NULL if attached
+    struct series *series;
 };
+
+// The first is `terminal->run`. Calls may follow it.
+static const struct launch_run *current_run(const struct terminal *terminal)
+{
+    return terminal->series ? series_current(terminal->series) : terminal->run;
+}
 
 static void write_text(void *user, bool is_message, const char *text)
 {
@@ -51,7 +62,7 @@ static void write_text(void *user, bool is_message, const char *text)
 
 static bool expects_failure(void *user, const struct failure *failure)
 {
-    return verdict_expects(((struct terminal *)user)->run, failure);
+    return verdict_expects(current_run(user), failure);
 }
 
 static void print_error(struct terminal *terminal, const GError *error)
@@ -182,7 +193,16 @@ static bool is_attended(struct terminal *terminal, enum verdict_kind verdict)
     bool has_user = has_prompt(terminal) || has_commands(terminal->args);
     if (terminal->request.start == DEBUG_AT_FAILURE)
         return has_user && verdict != VERDICT_PASSED;
-    terminal->starts_stopped = has_user || has_piped_commands(terminal);
+    // With no commands, calls run up to a failure, or else to the start of the last.
+    const struct launch_plan *plan = terminal->plan;
+    bool is_call = terminal->run->kind == LAUNCH_RUN_CALL;
+    if (is_call && has_user && !has_commands(terminal->args)) {
+        terminal->starts_stopped =
+            verdict == VERDICT_PASSED && terminal->run == &plan->runs[plan->run_count - 1];
+        return terminal->starts_stopped || verdict != VERDICT_PASSED;
+    }
+    terminal->starts_stopped =
+        has_user || ((!is_call || terminal->run == plan->runs) && has_piped_commands(terminal));
     return terminal->starts_stopped;
 }
 
@@ -213,13 +233,85 @@ static void record_result(struct terminal *terminal)
     result->detached = session_state(session) == SESSION_CLOSED;
     result->quit = console_is_done(terminal->console) && session_state(session) == SESSION_STOPPED;
     // One who leaves at a failure has seen the outcome, but for its gas.
-    if (run_is_test(terminal->run) && session_failure(session))
+    if (run_is_test(current_run(terminal)) && session_failure(session))
         console_run_to_end(terminal->console, NULL);
 }
 
 static void on_interrupt(uv_signal_t *handle, int number G_GNUC_UNUSED)
 {
-    session_interrupt(handle->data);
+    session_interrupt(((struct terminal *)handle->data)->session);
+}
+
+// `end` is that of a run that came to its end alone, or NULL.
+static void conclude_run(struct terminal *terminal, const struct launch_run *run,
+                         const struct launch_outcome *end)
+{
+    struct verdict verdict = verdict_of_session(run, terminal->session);
+    if (end)
+        verdict_add(&verdict, run, end);
+    if (run == terminal->run)
+        terminal->result->verdict = verdict;
+    else
+        terminal->result->call_failed |= verdict.kind == VERDICT_FAILED;
+}
+
+static void print_trace(struct terminal *terminal, const struct run_record *record, bool goes_on)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    run_append_premises(text, record->run);
+    run_append_trace(text, record);
+    write_text(terminal, false, g_string_append(text, goes_on ? "\n" : "")->str);
+}
+
+static void print_comparison(struct terminal *terminal, const struct run_record *record,
+                             const char *before, const char *after)
+{
+    if (!record->unchanged)
+        return;
+    g_autoptr(GString) text = g_string_new(before);
+    run_append_comparison(text, record);
+    write_text(terminal, false, g_string_append(text, after)->str);
+}
+
+static bool add_call(void *user, const char *words, GError **error)
+{
+    struct terminal *terminal = user;
+    return series_add(terminal->series, words, launch_context_from_args(terminal->args), error);
+}
+
+// Prints its tree, and leaves it at its start.
+static struct live_run *start_call(struct terminal *terminal, GError **error)
+{
+    const struct launch_context *context = &launch_terminal_context;
+    const struct launch_run *call = current_run(terminal);
+    g_autoptr(live_run) live = run_start(terminal->loop, terminal->plan, call, context, error);
+    g_autoptr(run_record) record =
+        live ? run_finish(live->session, terminal->plan, call, RUN_TRACE, error) : NULL;
+    if (!record || !run_compare(record, terminal->plan, context, error) ||
+        !session_begin_again(live->session, error))
+        return NULL;
+    write_text(terminal, false, "\n");
+    print_trace(terminal, record, true);
+    print_comparison(terminal, record, "", "\n");
+    return g_steal_pointer(&live);
+}
+
+static struct session *next_session(void *user, GError **error)
+{
+    struct terminal *terminal = user;
+    const struct launch_run *last = current_run(terminal);
+    struct launch_outcome end;
+    if (!series_has_next(terminal->series) ||
+        !series_advance(terminal->series, terminal->live, &launch_terminal_context, &end, error))
+        return NULL;
+    conclude_run(terminal, last, &end);
+    g_autoptr(live_run) next = start_call(terminal, error);
+    if (!next || !session_inherit(next->session, terminal->session, error))
+        return NULL;
+    terminal->session = next->session;
+    live_run_destroy(terminal->live);
+    terminal->live = g_steal_pointer(&next);
+    return terminal->session;
 }
 
 static bool debug_session(struct terminal *terminal, uv_loop_t *loop, struct session *session,
@@ -230,18 +322,21 @@ static bool debug_session(struct terminal *terminal, uv_loop_t *loop, struct ses
     struct console_options options = {
         .write = write_text,
         .expects = expects_failure,
+        .add_call = terminal->series ? add_call : NULL,
+        .next_session = terminal->series ? next_session : NULL,
         .user = terminal,
         .plan = terminal->plan,
         .run = terminal->run,
         .colour = terminal_takes_colour(),
         .has_prompt = prompts,
+        .is_call = terminal->run && terminal->run->kind == LAUNCH_RUN_CALL,
         .hides_end = run_is_test(terminal->run) && (!prompts || is_one_of_many),
     };
     g_autoptr(console) console = console_create(session, &options);
     terminal->session = session;
     terminal->console = console;
 
-    uv_signal_t interrupt = {.data = session};
+    uv_signal_t interrupt = {.data = terminal};
     uv_signal_init(loop, &interrupt);
     uv_signal_start(&interrupt, on_interrupt, SIGINT);
     // Logs are to be seen as they happen, also through a pipe.
@@ -252,9 +347,9 @@ static bool debug_session(struct terminal *terminal, uv_loop_t *loop, struct ses
         record_result(terminal);
     // A test may end before it can be paused, and the next must not start then.
     uv_run(loop, UV_RUN_NOWAIT);
-    if (succeeded && is_one_of_many && session_take_interrupt(session))
+    if (succeeded && is_one_of_many && session_take_interrupt(terminal->session))
         succeeded = error_fail(error, "interrupted");
-    terminal->result->verdict = verdict_of_session(terminal->run, session);
+    conclude_run(terminal, current_run(terminal), NULL);
     uv_close((uv_handle_t *)&interrupt, NULL);
     uv_run(loop, UV_RUN_NOWAIT);
     return succeeded;
@@ -278,18 +373,30 @@ bool debug_held(const struct cli_args *args, const struct launch_plan *plan, uv_
     return debug_session(&terminal, loop, session, error);
 }
 
+static bool await_end(struct terminal *terminal, GError **error)
+{
+    struct launch_outcome *end = &terminal->result->end_alone;
+    if (!launch_process_outcome(terminal->live->process, &launch_terminal_context, end, error))
+        return false;
+    conclude_run(terminal, current_run(terminal), end);
+    return true;
+}
+
+// Takes `live`.
 static bool debug_live(struct terminal *terminal, uv_loop_t *loop, struct live_run *live,
                        GError **error)
 {
     struct debug_result *result = terminal->result;
-    if (!debug_session(terminal, loop, live->session, error))
+    g_autoptr(series) series = series_create(terminal->plan, terminal->run);
+    terminal->loop = loop;
+    terminal->live = live;
+    terminal->series = series;
+    result->was_debugged = true;
+    bool succeeded = debug_session(terminal, loop, live->session, error) &&
+                     (!result->detached || await_end(terminal, error));
+    live_run_destroy(terminal->live);
+    if (!succeeded)
         return false;
-    if (result->detached) {
-        if (!launch_process_outcome(live->process, &launch_terminal_context, &result->end_alone,
-                                    error))
-            return false;
-        verdict_add(&result->verdict, terminal->run, &result->end_alone);
-    }
     if (!run_is_test(terminal->run) && result->verdict.passed_later)
         write_text(terminal, true, "note: the program succeeded only after a value was changed\n");
     return true;
@@ -321,7 +428,7 @@ static void print_outcome(struct terminal *terminal, unsigned kinds)
         if (!verdict_expects(terminal->run, &failure->reason))
             run_append_failure(text, failure, terminal_takes_colour());
     }
-    if (!run_is_test(terminal->run))
+    if (!run_is_test(terminal->run) && terminal->run->kind != LAUNCH_RUN_CALL)
         run_append_end(text, record->outcome, record->verdict.outcome.gas_used);
     if (text->len > 0)
         write_text(terminal, false, text->str);
@@ -344,18 +451,16 @@ static bool present(struct terminal *terminal, bool has_session)
         print_json(record, request->name ?: terminal->run->name);
         return false;
     }
-    if (traces) {
-        g_autoptr(GString) tree = g_string_new(NULL);
-        run_append_trace(tree, record);
-        bool goes_on = request->start != DEBUG_NEVER && !run_is_test(terminal->run);
-        write_text(terminal, false, g_string_append(tree, goes_on ? "\n" : "")->str);
-    }
-    if (request->start == DEBUG_NEVER)
-        return false;
-    if (is_attended(terminal, record->verdict.kind))
-        return true;
-    print_outcome(terminal, ~(notes | (cli_flag(args, "trace") ? 1 << OUTPUT_LOG : 0)));
-    return false;
+    bool is_call = terminal->run->kind == LAUNCH_RUN_CALL, stops = request->start == DEBUG_NEVER;
+    bool attends = !stops && is_attended(terminal, record->verdict.kind);
+    bool says_more = !stops && (attends || !is_call || record->failures->len > 0);
+    if (traces)
+        print_trace(terminal, record, says_more && !run_is_test(terminal->run));
+    if (!stops && !attends)
+        print_outcome(terminal,
+                      ~(notes | (is_call || cli_flag(args, "trace") ? 1 << OUTPUT_LOG : 0)));
+    print_comparison(terminal, record, attends ? "" : "\n", attends ? "\n" : "");
+    return attends;
 }
 
 bool debug_launch(const struct cli_args *args, const struct launch_plan *plan,
@@ -365,8 +470,9 @@ bool debug_launch(const struct cli_args *args, const struct launch_plan *plan,
     const struct launch_context *context = &launch_terminal_context;
     struct terminal terminal = {
         .args = args, .plan = plan, .run = run, .request = *request, .result = result_ret};
+    terminal.request.prints_trace |= run->unchanged != NULL;
     unsigned details =
-        request->details | result_details(args) | (request->prints_trace ? RUN_TRACE : 0);
+        request->details | result_details(args) | (terminal.request.prints_trace ? RUN_TRACE : 0);
     result_ret->record = request->record;
     if (request->record) {
         result_ret->verdict = request->record->verdict;
@@ -381,6 +487,7 @@ bool debug_launch(const struct cli_args *args, const struct launch_plan *plan,
         struct run_record *record = run_finish(live->session, plan, run, details, error);
         result_ret->record = record;
         if (!record || (cli_flag(args, "json") && !run_let_go(live, record, context, error)) ||
+            !run_compare(record, plan, context, error) ||
             (request->on_record && !request->on_record(args, plan, record, error)))
             return false;
         result_ret->verdict = record->verdict;
@@ -391,7 +498,7 @@ bool debug_launch(const struct cli_args *args, const struct launch_plan *plan,
     } else if (request->start == DEBUG_AS_ASKED && !request->record) {
         terminal.starts_stopped = is_attended(&terminal, VERDICT_UNFINISHED);
     }
-    return debug_live(&terminal, loop, live, error);
+    return debug_live(&terminal, loop, g_steal_pointer(&live), error);
 }
 
 bool debug_check_options(const struct cli_args *args, GError **error)
@@ -407,5 +514,5 @@ void debug_result_clear(struct debug_result *result)
 
 int debug_exit_status(const struct debug_result *result)
 {
-    return result->command_failed || result->verdict.kind == VERDICT_FAILED;
+    return result->command_failed || result->call_failed || result->verdict.kind == VERDICT_FAILED;
 }

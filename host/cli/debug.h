@@ -38,6 +38,8 @@ struct debug_result {
     bool quit;
     bool used_heading;
     bool command_failed; // one of -ex, -x or a pipe
+    bool was_debugged;   // and so were the plan's calls that follow it
+    bool call_failed;    // one of the calls that followed
 };
 
 void debug_result_clear(struct debug_result *result);

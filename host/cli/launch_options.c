@@ -2,8 +2,10 @@
 
 #include <stdio.h>
 
+#include "common/text.h"
 #include "host/build/diagnostics.h"
 #include "host/build/package.h"
+#include "host/launch/changes.h"
 
 enum { MAX_TIMEOUT_SECONDS = 3600 };
 
@@ -31,9 +33,23 @@ const struct cli_option launch_chain_options[] = {
 };
 
 const struct cli_option launch_node_options[] = {
-    {"node", 0, "URL", "read the transaction's block and state from this node"},
+    {"node", 0, "URL", "read the chain's state from this node; nothing is sent to it"},
     {"timeout", 0, "SECONDS", "how long to wait for each reply of the node (default 40)"},
-    {"from", 0, "ADDRESS", "the sender of a transaction that has no coins yet"},
+    {"from", 0, "ADDRESS", "the sender, who owns the transaction's coins"},
+    {0},
+};
+
+const struct cli_option launch_fork_options[] = {
+    {"block", 0, "N", "with --node, start from the state after this block (default: the latest)"},
+    {0},
+};
+
+const struct cli_option launch_change_options[] = {
+    {"override", 0, "[ID=]DIR", "run this project's source in place of the deployed code"},
+    {"configurable", 0, "NAME=VALUE", "set a configurable; may be repeated"},
+    {"storage", 0, "FIELD=VALUE", "set a storage field first; may be repeated"},
+    {"time", 0, "TIME", "the block's time: seconds since 1970, a date, or a step such as +2h"},
+    {"height", 0, "N", "the block's height, or a step such as +100"},
     {0},
 };
 
@@ -65,18 +81,49 @@ const struct launch_context *launch_context_from_args(const struct cli_args *arg
 // `fueldbg run 42` and `fueldbg test deposit`.
 static bool names_program(const struct cli_args *args, const char *word)
 {
-    if (cli_value(args, "node") || g_file_test(word, G_FILE_TEST_EXISTS))
+    bool is_transaction = cli_value(args, "node") &&
+                          text_parse_hex_exact(word, &(struct b256){0}, sizeof(struct b256));
+    if (is_transaction || g_file_test(word, G_FILE_TEST_EXISTS))
         return true;
     g_autofree char *project = package_find_root(".", NULL);
     bool is_path = !strpbrk(word, "\"({[") && strpbrk(word, "/.");
     return !project || is_path;
 }
 
+// Adds what every command's options say in the same way.
+static struct launch_plan *prepare(const struct cli_args *args, struct launch_request request,
+                                   GError **error)
+{
+    uint64_t timeout = 0;
+    if (!cli_number(args, "timeout", &timeout, error))
+        return NULL;
+    g_autofree const char **objects = cli_values(args, "object");
+    g_autofree const char **abis = cli_values(args, "abi");
+    request.package = cli_value(args, "package");
+    request.release = cli_flag(args, "release");
+    request.profile = cli_value(args, "build-profile");
+    request.state = cli_value(args, "state");
+    request.chain = cli_value(args, "chain");
+    request.node = cli_value(args, "node");
+    request.node_timeout = (unsigned)MIN(timeout, MAX_TIMEOUT_SECONDS);
+    request.block = cli_value(args, "block");
+    request.objects = objects;
+    request.abis = abis;
+    return launch_prepare(&request, launch_context_from_args(args), error);
+}
+
+struct launch_plan *launch_prepare_calls(const struct cli_args *args, const GPtrArray *calls,
+                                         GError **error)
+{
+    return prepare(
+        args, (struct launch_request){.program = cli_value(args, "path"), .calls = calls}, error);
+}
+
 struct launch_plan *launch_prepare_from_args(const struct cli_args *args, enum launch_goal goal,
                                              GError **error)
 {
-    uint64_t timeout = 0, entry = 0;
-    if (!cli_number(args, "timeout", &timeout, error) || !cli_number(args, "tx", &entry, error))
+    uint64_t entry = 0;
+    if (!cli_number(args, "tx", &entry, error))
         return NULL;
     if (cli_flag(args, "tx") && entry == 0) {
         error_set(error, ERROR_USAGE, "--tx takes the number of an entry, from 1");
@@ -87,27 +134,21 @@ struct launch_plan *launch_prepare_from_args(const struct cli_args *args, enum l
     bool takes_words = takes_filter || goal == LAUNCH_PROGRAM || goal == LAUNCH_ANY;
     bool has_program = first && (!takes_words || names_program(args, first));
     const char *filter = takes_filter && !has_program ? first : NULL;
-    g_autofree const char **objects = cli_values(args, "object");
-    g_autofree const char **abis = cli_values(args, "abi");
+    g_autoptr(arena) scratch = arena_create();
+    struct changes *changes = changes_create(scratch);
+    for (size_t i = 0; i < args->given_count; i++)
+        changes_set(changes, args->given[i].option->name, args->given[i].value);
     struct launch_request request = {
         .goal = goal,
         .program = has_program ? first : NULL,
-        .package = cli_value(args, "package"),
-        .release = cli_flag(args, "release"),
-        .profile = cli_value(args, "build-profile"),
         .test = cli_value(args, "name"),
         .filter = filter ?: cli_value(args, "filter"),
         .entry = entry,
         .arguments = (const char *const *)args->operands + (has_program || filter),
-        .state = cli_value(args, "state"),
-        .chain = cli_value(args, "chain"),
-        .node = cli_value(args, "node"),
-        .node_timeout = (unsigned)MIN(timeout, MAX_TIMEOUT_SECONDS),
         .sender = cli_value(args, "from"),
-        .objects = objects,
-        .abis = abis,
+        .changes = changes,
     };
-    g_autoptr(launch_plan) plan = launch_prepare(&request, launch_context_from_args(args), error);
+    g_autoptr(launch_plan) plan = prepare(args, request, error);
     // It may be a mistyped folder, and running nothing must not pass for success.
     if (plan && filter && plan->run_count == 0)
         return error_null(error, "%s is no file or folder, and no test has it in its name", filter);

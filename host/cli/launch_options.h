@@ -13,10 +13,12 @@
         "quiet", 'q', NULL, "hide progress and forc's warnings"                                    \
     }
 
-extern const struct cli_option launch_build_options[]; // --release, --build-profile, -p, -q
-extern const struct cli_option launch_test_options[];  // --name, --filter
-extern const struct cli_option launch_chain_options[]; // --state, --chain, -e, --abi
-extern const struct cli_option launch_node_options[];  // --node, --timeout
+extern const struct cli_option launch_build_options[];  // --release, --build-profile, -p, -q
+extern const struct cli_option launch_test_options[];   // --name, --filter
+extern const struct cli_option launch_chain_options[];  // --state, --chain, -e, --abi
+extern const struct cli_option launch_node_options[];   // --node, --timeout
+extern const struct cli_option launch_fork_options[];   // --block
+extern const struct cli_option launch_change_options[]; // --override, --time and the like
 
 // Prints progress, notes and forc's messages on standard error.
 extern const struct launch_context launch_terminal_context;
@@ -28,3 +30,7 @@ const struct launch_context *launch_context_from_args(const struct cli_args *arg
 // and the others are the arguments of its `main`; inside a project, the program may be left out.
 struct launch_plan *launch_prepare_from_args(const struct cli_args *args, enum launch_goal goal,
                                              GError **error);
+
+// The same for `calls`, which holds struct call_request, in the package of --path.
+struct launch_plan *launch_prepare_calls(const struct cli_args *args, const GPtrArray *calls,
+                                         GError **error);

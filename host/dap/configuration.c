@@ -5,6 +5,12 @@
 
 #include "common/token.h"
 #include "common/url.h"
+#include "host/launch/changes.h"
+
+// Each stands for the option of its name, given once for a scalar and once for each item of a list.
+// A member of an object is `KEY=VALUE`.
+static const char *const options[] = {"call",    "coins", "block",  "override", "configurable",
+                                      "storage", "time",  "height", NULL};
 
 static const struct {
     const char *key;
@@ -41,7 +47,8 @@ static bool check_member(const struct json *value, enum json_type type, GError *
 // A message about a path or an address would quote it, with its credentials.
 static bool check_no_url(const struct json *value, GError **error)
 {
-    static const char *const free_text[] = {"node", "args", "env", "token", NULL};
+    static const char *const free_text[] = {"node", "args",    "env",          "token",
+                                            "call", "storage", "configurable", NULL};
     bool has_url = json_string(value) && url_is_like(value->text);
     JSON_FOR_EACH (item, value)
         has_url = has_url || (json_string(item) && url_is_like(item->text));
@@ -62,6 +69,14 @@ const struct json *dap_configuration_copy(struct arena *arena, const struct json
         if (!check_member(value, members[i].type, error) || !check_no_url(value, error))
             return NULL;
         json_put_value(writer, members[i].key, value);
+    }
+    for (const char *const *key = options; *key; key++) {
+        const struct json *value = json_get(arguments, *key);
+        if (json_is_absent(value))
+            continue;
+        if (!check_member(value, value->type, error) || !check_no_url(value, error))
+            return NULL;
+        json_put_value(writer, *key, value);
     }
     json_end_object(writer);
     return json_parse(arena, text->str, text->len, error);
@@ -104,6 +119,53 @@ struct launch_request dap_configured_request(struct arena *arena, const struct j
         .objects = texts(arena, json_get(configuration, "objects")),
         .abis = texts(arena, json_get(configuration, "abis")),
     };
+}
+
+// Editors send an empty text for "none".
+static GPtrArray *option_values(struct arena *arena, const struct json *configuration,
+                                const char *key)
+{
+    const struct json *value = json_get(configuration, key);
+    GPtrArray *all = arena_pointer_array(arena);
+    bool is_scalar = value && value->type != JSON_ARRAY && value->type != JSON_OBJECT;
+    if (is_scalar && *scalar_text(value))
+        g_ptr_array_add(all, (char *)scalar_text(value));
+    JSON_FOR_EACH (item, value) {
+        if (scalar_text(item) && value->type == JSON_OBJECT)
+            g_ptr_array_add(all, arena_printf(arena, "%s=%s", item->key, scalar_text(item)));
+        else if (scalar_text(item))
+            g_ptr_array_add(all, (char *)scalar_text(item));
+    }
+    return all;
+}
+
+bool dap_configured_changes(struct arena *arena, const struct json *configuration,
+                            struct launch_request *request, GError **error)
+{
+    struct call_request *call = call_request_create(arena);
+    call->sender = request->sender;
+    for (const char *const *key = options; *key; key++) {
+        const GPtrArray *values = option_values(arena, configuration, *key);
+        for (guint i = 0; i < values->len; i++) {
+            if (g_str_equal(*key, "block"))
+                request->block = values->pdata[i];
+            call_request_set(call, *key, values->pdata[i]);
+        }
+    }
+    request->changes = call->changes;
+    const GPtrArray *lines = option_values(arena, configuration, "call");
+    if (lines->len == 0)
+        return !call->coins || error_fail(error, "`coins` needs a `call` to forward them");
+    GPtrArray *calls = arena_pointer_array(arena);
+    for (guint i = 0; i < lines->len; i++, call = call_request_create(arena)) {
+        if (!call_request_read(call, lines->pdata[i], arena, error))
+            return error_prefix(error, "`call`: ");
+        for (const char *const *argument = request->arguments; i == 0 && *argument; argument++)
+            g_ptr_array_add(call->words, (char *)*argument);
+        g_ptr_array_add(calls, call);
+    }
+    request->calls = calls;
+    return true;
 }
 
 struct launch_context dap_configured_context(struct arena *arena, const struct json *configuration,

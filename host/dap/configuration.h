@@ -12,6 +12,11 @@ const struct json *dap_configuration_copy(struct arena *arena, const struct json
 
 // What these return lives in the arena.
 struct launch_request dap_configured_request(struct arena *arena, const struct json *configuration);
+
+// Adds the calls and the changes to such a request. The members that are options of a call, and
+// `args`, are for the first.
+bool dap_configured_changes(struct arena *arena, const struct json *configuration,
+                            struct launch_request *request, GError **error);
 // With its directory and environment, and no callbacks.
 struct launch_context dap_configured_context(struct arena *arena, const struct json *configuration,
                                              const struct dap_options *options);

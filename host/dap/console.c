@@ -3,16 +3,24 @@
 #include "host/dap/target.h"
 #include "host/engine/commands/console.h"
 
-static void collect(void *output, G_GNUC_UNUSED bool is_message, const char *text)
+static void collect(void *adapter, G_GNUC_UNUSED bool is_message, const char *text)
 {
-    g_string_append(output, text);
+    g_string_append(((struct dap_adapter *)adapter)->console_output, text);
+}
+
+static bool add_call(void *adapter, const char *words, GError **error)
+{
+    struct dap_target *target = ((struct dap_adapter *)adapter)->target;
+    target->has_new_call = series_add(target->series, words, &target->context, error);
+    return target->has_new_call;
 }
 
 void dap_open_console(struct dap_adapter *adapter)
 {
     struct console_options options = {
         .write = collect,
-        .user = adapter->console_output,
+        .add_call = adapter->target->series ? add_call : NULL,
+        .user = adapter,
         .plan = adapter->target->plan,
         .run = dap_target_run(adapter->target),
         .directory = adapter->target->context.directory,

@@ -50,6 +50,9 @@ DAP_HANDLER(dap_run_command)
 
     if (console_is_done(adapter->console)) {
         dap_end(adapter);
+    } else if (adapter->target->has_new_call) {
+        dap_report_continued(adapter);
+        dap_next_call(adapter);
     } else if (was_stopped && session_state(session) == SESSION_RUNNING) {
         adapter->target->phase = PHASE_DEBUGGING;
         dap_forget_variables(adapter);

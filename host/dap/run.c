@@ -12,6 +12,7 @@
 #include "host/dap/target.h"
 #include "host/dap/variables.h"
 #include "host/engine/inspect.h"
+#include "host/run/text.h"
 
 // A program that logs without end must not keep `pause` from being read.
 enum { EVENTS_PER_TURN = 64 };
@@ -66,20 +67,23 @@ static void report_output(struct dap_adapter *adapter, const struct event *event
     print_at(adapter, is_from_program ? "stdout" : "console", text, event->file, event->line);
 }
 
-// Counts the present run, and closes its session.
-static void conclude_run(struct dap_adapter *adapter)
+// Counts the run, and closes its session. `end` is the one that it came to alone, or NULL.
+static void conclude_run(struct dap_adapter *adapter, const struct launch_run *run,
+                         const struct launch_outcome *end)
 {
     struct dap_target *target = adapter->target;
-    const struct launch_run *run = dap_target_run(target);
     struct verdict verdict = verdict_of_session(run, adapter->session);
+    if (end)
+        verdict_add(&verdict, run, end);
     if (run_is_test(run)) {
         g_autofree char *text = verdict_text(run, suite_current_name(target->suite), &verdict);
         print_at(adapter, verdict.kind == VERDICT_PASSED ? "stdout" : "stderr", text,
                  dap_find_file(adapter, run->file), run->line);
     }
-    if (run)
+    if (run && run == suite_current(target->suite))
         suite_conclude(target->suite, &verdict);
-    target->last_verdict = verdict.kind;
+    if (target->last_verdict != VERDICT_FAILED)
+        target->last_verdict = verdict.kind;
     dap_close_session(adapter);
 }
 
@@ -107,7 +111,7 @@ void dap_end(struct dap_adapter *adapter)
         return;
     if (target) {
         if (adapter->session)
-            conclude_run(adapter);
+            conclude_run(adapter, dap_target_run(target), NULL);
         finder_report_unused(target->plan ? target->plan->finder : target->finder);
         report_exit(adapter);
         target->phase = PHASE_OVER;
@@ -115,18 +119,50 @@ void dap_end(struct dap_adapter *adapter)
     dap_send(adapter, dap_event_create("terminated"));
 }
 
+void dap_next_call(struct dap_adapter *adapter)
+{
+    struct dap_target *target = adapter->target;
+    const struct launch_run *run = dap_target_run(target);
+    g_autoptr(GError) error = NULL;
+    struct launch_outcome end;
+    target->has_new_call = false;
+    if (series_advance(target->series, target->live, &target->context, &end, &error)) {
+        conclude_run(adapter, run, &end);
+        dap_open_session(adapter, &error);
+    }
+    if (error)
+        give_up(adapter, error->message);
+}
+
+static void print_call_end(struct dap_adapter *adapter)
+{
+    g_autoptr(run_record) record = run_record_so_far(adapter->session, NULL, NULL, NULL);
+    g_autoptr(GString) line = g_string_new(NULL);
+    if (record)
+        run_append_call_end(line, record);
+    dap_print(adapter, "stdout", "%s", g_strchomp(line->str));
+}
+
 static void on_end(struct dap_adapter *adapter)
 {
     const struct launch_run *run = dap_target_run(adapter->target);
     const struct outcome *outcome = session_outcome(adapter->session);
-    if (!run_is_test(run)) {
+    if (run && run->kind == LAUNCH_RUN_CALL && !outcome->failed) {
+        print_call_end(adapter);
+    } else if (!run_is_test(run)) {
         g_autofree char *name = text_one_line(run ? run->name : "the program");
         dap_print(adapter, outcome->failed ? "stderr" : "stdout", "%s %s (%" PRIu64 " gas)", name,
                   outcome->text, outcome->gas_used);
     }
-    conclude_run(adapter);
+    if (adapter->target->series && series_has_next(adapter->target->series)) {
+        dap_next_call(adapter);
+        return;
+    }
+    conclude_run(adapter, run, NULL);
+    g_clear_pointer(&adapter->target->series, series_destroy);
     g_autoptr(GError) error = NULL;
-    if (!dap_target_run(adapter->target))
+    // Only tests follow each other outside a series.
+    if (!run_is_test(dap_target_run(adapter->target)))
         dap_end(adapter);
     else if (!dap_open_session(adapter, &error))
         give_up(adapter, error->message);
@@ -238,7 +274,8 @@ static void begin(struct dap_adapter *adapter)
         dap_end(adapter);
     } else if (!stops) {
         move_on(adapter, MOTION_CONTINUE);
-    } else if (can_seek_entry(adapter->session)) {
+    } else if (can_seek_entry(adapter->session) ||
+               (target->series && dap_target_run(target)->kind == LAUNCH_RUN_CALL)) {
         target->phase = PHASE_SEEKING_ENTRY;
         move_on(adapter, MOTION_STEP);
     } else {

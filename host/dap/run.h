@@ -10,6 +10,9 @@ bool dap_advance(struct dap_adapter *adapter);
 
 bool dap_resume(struct dap_adapter *adapter, struct motion motion, GError **error);
 
+// Lets the present run come to its end alone, and opens the call that is next.
+void dap_next_call(struct dap_adapter *adapter);
+
 // Closes the session, gives the verdict so far and says `terminated`, unless that has been said.
 void dap_end(struct dap_adapter *adapter);
 

@@ -3,14 +3,40 @@
 #include "host/dap/breakpoints.h"
 #include "host/dap/console.h"
 #include "host/dap/filters.h"
+#include "host/dap/message.h"
 #include "host/dap/sources.h"
 #include "host/dap/target.h"
 #include "host/dap/variables.h"
 #include "host/engine/commands/console.h"
+#include "host/run/compare.h"
+#include "host/run/text.h"
+
+// What the terminal prints before it debugs a call or a changed run.
+static bool print_preview(struct dap_adapter *adapter, const struct launch_run *run, GError **error)
+{
+    const struct dap_target *target = adapter->target;
+    if (run->kind != LAUNCH_RUN_CALL && !run->unchanged)
+        return true;
+    g_autoptr(run_record) record =
+        run_execute(target->plan, run, RUN_TRACE, &target->context, error);
+    if (!record || !run_compare(record, target->plan, &target->context, error))
+        return false;
+    g_autoptr(GString) text = g_string_new(NULL);
+    run_append_premises(text, run);
+    run_append_trace(text, record);
+    if (record->unchanged)
+        run_append_comparison(text, record);
+    dap_print(adapter, "console", "%s", g_strchomp(text->str));
+    return true;
+}
 
 bool dap_open_session(struct dap_adapter *adapter, GError **error)
 {
     struct dap_target *target = adapter->target;
+    if (!target->is_attached && !target->series)
+        target->series = series_create(target->plan, dap_target_run(target));
+    if (target->series && !print_preview(adapter, dap_target_run(target), error))
+        return false;
     target->live = target->is_attached ? run_attach(adapter->loop, &target->agent, error)
                                        : run_start(adapter->loop, target->plan,
                                                    dap_target_run(target), &target->context, error);

@@ -19,6 +19,8 @@ static bool prepare_launch(struct dap_adapter *adapter, struct dap_target *targe
         return error_fail(error,
                           "`launch` needs a `program`: a .sw file, a package, a debug object "
                           "or a transaction");
+    if (!dap_configured_changes(target->arena, target->configuration, &request, error))
+        return false;
     struct launch_plan *plan = target->plan = launch_prepare(&request, context, error);
     if (!plan)
         return false;
@@ -89,6 +91,7 @@ void dap_target_destroy(struct dap_target *target)
     if (!target)
         return;
     finder_destroy(target->finder);
+    series_destroy(target->series);
     suite_destroy(target->suite);
     launch_plan_destroy(target->plan);
     g_ptr_array_unref(target->models);
@@ -98,6 +101,8 @@ void dap_target_destroy(struct dap_target *target)
 
 const struct launch_run *dap_target_run(const struct dap_target *target)
 {
+    if (target->series)
+        return series_current(target->series);
     return target->suite ? suite_current(target->suite) : NULL;
 }
 

@@ -4,6 +4,7 @@
 #include "host/dap/adapter.h"
 #include "host/dap/progress.h"
 #include "host/find/finder.h"
+#include "host/run/series.h"
 #include "host/run/suite.h"
 
 enum dap_phase {
@@ -29,6 +30,8 @@ struct dap_target {
     GPtrArray *models;            // those that `agent` names
     struct finder *finder;        // and its source
 
+    struct series *series; // one of the suite's runs, and the calls that follow it; or NULL
+    bool has_new_call;     // the console has added one, which is to begin at once
     struct live_run *live; // the present run
     enum dap_phase phase;
     bool wants_pause; // until a stop is reported, which may be in a later run

@@ -112,8 +112,7 @@ static bool finish_runs(struct planner *planner, GError **error)
         struct launch_run *run = &g_array_index(planner->runs, struct launch_run, i);
         bool is_program = run->kind == LAUNCH_RUN_TEST || run->kind == LAUNCH_RUN_SCRIPT;
         bool has_coins = run->kind == LAUNCH_RUN_TRANSACTION || run->kind == LAUNCH_RUN_REPLAY;
-        const char *sender =
-            has_coins && request->changes && !planner->has_drafted ? request->sender : NULL;
+        const char *sender = has_coins && !planner->has_drafted ? request->sender : NULL;
         if (is_program && (planner->node || request->sender) && !plan_draft(planner, run, error))
             return false;
         if (!sender && changes_are_empty(request->changes))

@@ -194,10 +194,5 @@ bool plan_transaction_file(struct planner *planner, const char *path, GError **e
     if (!planner_check_script(parsed, error))
         return error_prefix(error, "%s: ", path);
     planner->has_drafted = draft_is_incomplete(parsed);
-    if (request->sender && !planner->has_drafted)
-        return error_usage(
-            error,
-            "%s is already funded, and the owner of its coins is the sender: leave out --from",
-            path);
     return request->node ? plan_unsent(planner, parsed, error) : plan_local(planner, parsed, error);
 }

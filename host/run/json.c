@@ -4,6 +4,7 @@
 
 #include "common/text.h"
 #include "host/engine/examine.h"
+#include "host/run/compare.h"
 
 // yajl nests only so deep, and calls go deeper.
 enum { CALLS_PER_WRITER = 16 };
@@ -333,7 +334,7 @@ static void put_failure(struct json_writer *writer, const struct run_record *rec
     json_end_object(writer);
 }
 
-void run_put_members(struct json_writer *writer, const struct run_record *record, const char *name)
+static void put_run(struct json_writer *writer, const struct run_record *record, const char *name)
 {
     const struct launch_run *run = record->run;
     const struct verdict *verdict = &record->verdict;
@@ -356,6 +357,36 @@ void run_put_members(struct json_writer *writer, const struct run_record *record
         put_changes(writer, record);
     if (!(record->details & RUN_PROFILE))
         put_output(writer, record);
+}
+
+static void put_what_if(struct json_writer *writer, const struct run_record *record,
+                        const char *name)
+{
+    json_begin_object(writer, "what_if");
+    json_begin_array(writer, "premises");
+    g_auto(GStrv) lines = g_strsplit(record->run->changes ?: "", "\n", -1);
+    for (char **line = lines; *line && **line; line++)
+        json_put_string(writer, NULL, *line);
+    json_end_array(writer);
+    if (record->unchanged) {
+        json_begin_array(writer, "differs");
+        g_autoptr(GPtrArray) aspects = run_differences(record);
+        for (guint i = 0; i < aspects->len; i++)
+            json_put_string(writer, NULL, aspects->pdata[i]);
+        json_end_array(writer);
+        json_put_bool(writer, "over_gas_limit", run_exceeds_gas_limit(record, &(uint64_t){0}));
+        json_begin_object(writer, "unchanged");
+        put_run(writer, record->unchanged, name);
+        json_end_object(writer);
+    }
+    json_end_object(writer);
+}
+
+void run_put_members(struct json_writer *writer, const struct run_record *record, const char *name)
+{
+    put_run(writer, record, name);
+    if (record->unchanged || (record->run && record->run->changes))
+        put_what_if(writer, record, name);
 }
 
 void run_append_json(GString *out, const struct run_record *record, const char *name)

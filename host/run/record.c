@@ -37,6 +37,17 @@ const struct run_failure *run_record_failure(const struct run_record *record)
     return record->failures->len ? record->failures->pdata[record->failures->len - 1] : NULL;
 }
 
+const struct run_call *run_record_first_call(const struct run_record *record)
+{
+    const GPtrArray *roots = record->roots;
+    const struct run_call *script = roots->len ? roots->pdata[roots->len - 1] : NULL;
+    for (guint i = 0; script && i < script->events->len; i++) {
+        if (run_call_event(script, i)->call)
+            return run_call_event(script, i)->call;
+    }
+    return NULL;
+}
+
 const struct run_code *run_record_code(const struct run_record *record, const void *id)
 {
     for (guint i = 0; i < record->codes->len; i++) {

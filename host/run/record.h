@@ -169,6 +169,8 @@ struct run_record {
     bool is_cut;            // the tree met a limit, so they are not known
     struct b256 base_asset; // with RUN_CALLS
 
+    struct run_record *unchanged; // of launch_run.unchanged, after run_compare; or NULL
+
     struct link_profile *profile; // its codes are among `codes`
 };
 
@@ -178,6 +180,9 @@ AUTOPTR(run_record, run_record_destroy)
 
 // The last, or NULL.
 const struct run_failure *run_record_failure(const struct run_record *record);
+
+// The first that the script made, which for a LAUNCH_RUN_CALL is the user's. NULL if there is none.
+const struct run_call *run_record_first_call(const struct run_record *record);
 
 // NULL if no code of that id ran.
 const struct run_code *run_record_code(const struct run_record *record, const void *id);

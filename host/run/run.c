@@ -20,6 +20,7 @@ struct live_run *run_start(uv_loop_t *loop, const struct launch_plan *plan,
     g_autoptr(launch_process) process = launch_start(run, context, error);
     if (!process)
         return NULL;
+    plan = launch_run_sources(plan, run);
     g_autoptr(GPtrArray) models = launch_run_models(plan, run);
     struct session_options options = {
         .address = process->address,
@@ -98,6 +99,13 @@ struct run_record *run_finish(struct session *session, const struct launch_plan 
     add_codes(record, session);
     record->verdict = verdict_of_session(run, session);
     record->outcome = arena_strdup(record->arena, session_outcome(session)->text);
+    const struct run_call *call =
+        run && run->kind == LAUNCH_RUN_CALL ? run_record_first_call(record) : NULL;
+    if (call && call->end == CALL_RETURNED) {
+        g_autofree char *result = call->result ? value_text(call->result, NULL) : NULL;
+        record->outcome =
+            arena_printf(record->arena, "returned%s%s", result ? " " : "", result ?: "");
+    }
     record->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
     return g_steal_pointer(&record);
 }

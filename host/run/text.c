@@ -151,7 +151,7 @@ static void append_call(GString *out, const struct run_record *record, const str
     g_string_append_c(out, '\n');
 }
 
-static void append_contract(GString *out, const struct run_record *record, const struct b256 *id)
+void run_append_contract(GString *out, const struct run_record *record, const struct b256 *id)
 {
     const struct run_code *code = run_record_code(record, id);
     if (!id_names_name(record->names, ID_CONTRACT, id)) {
@@ -165,7 +165,7 @@ void run_append_balance_change(GString *out, const struct run_record *record,
                                const struct run_balance_change *change)
 {
     if (change->holder == HOLDER_CONTRACT)
-        append_contract(out, record, &change->id);
+        run_append_contract(out, record, &change->id);
     else if (change->holder == HOLDER_ADDRESS)
         id_append_short(record->names, ID_ANY, &change->id, g_string_append(out, "address "));
     else
@@ -189,7 +189,7 @@ static void append_net(GString *out, const struct run_record *record)
     for (guint i = 0; i < record->storage->len; i++) {
         const struct run_storage_change *change =
             &g_array_index(record->storage, struct run_storage_change, i);
-        append_contract(g_string_append(out, "\n  "), record, &change->contract);
+        run_append_contract(g_string_append(out, "\n  "), record, &change->contract);
         run_append_storage_change(g_string_append(out, ": "), record, change);
     }
     for (guint i = 0; i < record->balances->len; i++)
@@ -200,7 +200,12 @@ static void append_net(GString *out, const struct run_record *record)
 
 void run_append_trace(GString *out, const struct run_record *record)
 {
-    for (guint i = 0; i < record->roots->len; i++)
+    // The script of a call is our own, and of no interest.
+    bool is_call =
+        record->run && record->run->kind == LAUNCH_RUN_CALL && run_record_first_call(record);
+    if (is_call)
+        append_call(out, record, run_record_first_call(record), 0);
+    for (guint i = 0; !is_call && i < record->roots->len; i++)
         append_call(out, record, record->roots->pdata[i], 0);
     append_net(out, record);
 }
@@ -221,6 +226,18 @@ void run_append_end(GString *out, const char *outcome, uint64_t gas)
 {
     append_name(out, "The program ", outcome);
     g_string_append_printf(out, gas ? " (%" PRIu64 " gas).\n" : ".\n", gas);
+}
+
+void run_append_call_end(GString *out, const struct run_record *record)
+{
+    const struct run_call *call = run_record_first_call(record);
+    if (!call)
+        return;
+    append_name(out, "", call->method ?: "The call");
+    g_string_append(out, " returned");
+    if (call->result)
+        append_value(g_string_append_c(out, ' '), record, call->result);
+    g_string_append_printf(out, " (%" PRIu64 " gas).\n", call->gas);
 }
 
 void run_append_frame(GString *out, const struct run_frame *frame, bool colour)

@@ -181,5 +181,7 @@ bool find_default_file(struct console *console, const struct model **model_ret,
 // report.c
 
 void print_failure(struct console *console);
+// Goes on to the next call, if one waits. That has then not begun, and its first stop is not shown.
+bool console_next_call(struct console *console, bool *found_ret, GError **error);
 // As console_report_events, and tells whether a step ended with nothing else to report.
 bool report_events(struct console *console, bool *stepped_ret, GError **error);

@@ -14,12 +14,18 @@ struct console_options {
     void (*write)(void *user, bool is_message, const char *text);
     // Whether a failure is what should happen, so that running to the end need not explain it.
     bool (*expects)(void *user, const struct failure *failure); // may be NULL
+    // Makes a call the next to run, in the words of `call`. NULL if the program was attached to.
+    bool (*add_call)(void *user, const char *words, GError **error);
+    // Leaves the session for that of the next call, which has taken over its breakpoints and stands
+    // at its start. NULL with no error if none waits. Not used if asynchronous.
+    struct session *(*next_session)(void *user, GError **error);
     void *user;
     const struct launch_plan *plan; // these two are NULL if attached
     const struct launch_run *run;
     const char *directory; // what relative paths start from; NULL for the process's own
     bool colour;
     bool has_prompt; // where the user can go on from an interruption
+    bool is_call;    // so its end is told by what the method returned
     bool hides_end;  // the front end says how the program ended
     // The front end takes the session's events itself: a command that moves the program returns
     // at once, with the session running or with an event to take.

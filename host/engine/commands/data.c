@@ -198,7 +198,7 @@ COMMAND(info_display)
 }
 
 const struct command data_commands[] = {
-    {"print", "p call output inspect", "EXPRESSION",
+    {"print", "p output inspect", "EXPRESSION",
      "Show a value: `print lines[2].discount`, `print storage.balances[7]`\n"
      "print/x is hexadecimal, print/t binary, and print/r shows a Vec or String as its struct.",
      .run = run_print, .takes = TAKES_EXPRESSION},

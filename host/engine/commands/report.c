@@ -1,6 +1,7 @@
 // Prints a session's events: output as it comes, and where and why the program stopped.
 #include "host/engine/commands/command.h"
 #include "host/run/describe.h"
+#include "host/run/run.h"
 #include "host/run/text.h"
 
 static void print_output(const struct console *console, const struct event *event)
@@ -95,7 +96,12 @@ static void print_end(const struct console *console)
 {
     const struct outcome *outcome = session_outcome(console->session);
     g_autoptr(GString) line = g_string_new(NULL);
-    if (!console->options.hides_end)
+    bool tells_result = console->options.is_call && !outcome->failed;
+    g_autoptr(run_record) call =
+        tells_result ? run_record_so_far(console->session, NULL, NULL, NULL) : NULL;
+    if (call)
+        run_append_call_end(line, call);
+    else if (!console->options.hides_end)
         run_append_end(line, outcome->text, outcome->gas_used);
     console_write_lines(console, line);
 }
@@ -153,21 +159,50 @@ bool console_report_events(struct console *console, GError **error)
     return report_events(console, &stepped, error);
 }
 
+bool console_next_call(struct console *console, bool *found_ret, GError **error)
+{
+    GError *failure = NULL;
+    struct console_options *options = &console->options;
+    struct session *next =
+        options->next_session ? options->next_session(options->user, &failure) : NULL;
+    *found_ret = next != NULL;
+    if (!next) {
+        if (failure)
+            g_propagate_error(error, failure);
+        return !failure;
+    }
+    console->session = next;
+    options->is_call = true;
+    options->hides_end = false;
+    g_clear_pointer(&console->last_place, g_free);
+    bool was_quiet = console->is_quiet;
+    console->is_quiet = true;
+    bool succeeded = console_report_events(console, error);
+    console->is_quiet = was_quiet;
+    return succeeded;
+}
+
+static bool go_past_end(struct console *console, GError **error)
+{
+    return session_state(console->session) != SESSION_ENDED ||
+           console_next_call(console, &(bool){false}, error);
+}
+
 // Runs on, reporting only output and unexpected failures.
 static bool run_quietly(struct console *console, bool stops_at_failure, GError **error)
 {
-    struct session *session = console->session;
     console->is_quiet = true;
-    bool succeeded = console_report_events(console, error);
+    bool succeeded = console_report_events(console, error) && go_past_end(console, error);
     console->last_reason = console->last_reason == STOP_PAUSE ? STOP_STEP : console->last_reason;
-    while (succeeded && session_state(session) == SESSION_STOPPED &&
+    while (succeeded && session_state(console->session) == SESSION_STOPPED &&
            console->last_reason != STOP_PAUSE &&
            !(stops_at_failure && is_unexpected_failure(console)))
-        succeeded = session_resume(session, &(struct motion){.kind = MOTION_CONTINUE}, error) &&
-                    console_report_events(console, error);
+        succeeded =
+            session_resume(console->session, &(struct motion){.kind = MOTION_CONTINUE}, error) &&
+            console_report_events(console, error) && go_past_end(console, error);
     console->is_quiet = false;
     if (!succeeded || console->last_reason != STOP_PAUSE ||
-        session_state(session) != SESSION_STOPPED)
+        session_state(console->session) != SESSION_STOPPED)
         return succeeded;
     print_backtrace(console);
     return (stops_at_failure && console->options.has_prompt) || error_fail(error, "interrupted");

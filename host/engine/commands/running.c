@@ -21,8 +21,21 @@ static bool move(struct console *console, int variant, bool *stepped_ret, GError
     console->shows_instruction =
         motion.kind == MOTION_STEP_INSTRUCTION || motion.kind == MOTION_NEXT_INSTRUCTION;
     *stepped_ret = false;
-    return session_resume(session, &motion, error) &&
-           (console->options.asynchronous || report_events(console, stepped_ret, error));
+    if (console->options.asynchronous)
+        return session_resume(session, &motion, error);
+    // At the end of one call, `continue` runs on in the next, and a step comes to its first
+    // statement.
+    for (bool moves = true; moves;) {
+        if (!session_resume(console->session, &motion, error) ||
+            !report_events(console, stepped_ret, error))
+            return false;
+        moves = session_state(console->session) == SESSION_ENDED;
+        if (moves && !console_next_call(console, &moves, error))
+            return false;
+        motion =
+            (struct motion){.kind = motion.kind == MOTION_CONTINUE ? MOTION_CONTINUE : MOTION_STEP};
+    }
+    return true;
 }
 
 static bool move_once(struct console *console, int variant, GError **error)
@@ -95,6 +108,31 @@ static COMMAND(run_afresh)
     return move_once(console, self->variant, error);
 }
 
+static bool is_expression(struct console *console, const char *text)
+{
+    g_autoptr(expression) parsed = expression_parse(text, NULL);
+    struct value_context *values = parsed ? console_values(console, NULL) : NULL;
+    return values && (expression_assigns(parsed) || expression_evaluate(parsed, values, NULL));
+}
+
+// As in gdb, what is no method's call is printed as an expression.
+static COMMAND(run_call)
+{
+    const struct console_options *options = &console->options;
+    g_autoptr(GError) failure = NULL;
+    if (options->add_call && options->add_call(options->user, argument, &failure))
+        return options->asynchronous || (console_next_call(console, &(bool){false}, error) &&
+                                         move_once(console, MOTION_CONTINUE, error));
+    if (is_expression(console, argument)) {
+        g_autofree char *line = g_strconcat("print ", argument, NULL);
+        return console_execute(console, line, error);
+    }
+    if (!failure)
+        return error_fail(error, "a program that was attached to takes no calls");
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return false;
+}
+
 const struct command running_commands[] = {
     {"continue", "c", "[N]",
      "Run to a breakpoint, a failure or the end\nWith N, to the Nth hit from now of the breakpoint "
@@ -132,5 +170,9 @@ const struct command running_commands[] = {
     {"run", "r", NULL, "Run from the beginning", .run = run_afresh, .variant = MOTION_CONTINUE},
     {"start", "restart", NULL, "Run from the beginning to your first statement", .run = run_afresh,
      .variant = MOTION_STEP},
+    {"call", NULL, "METHOD [ARGUMENT]...",
+     "Call a contract's method, on the state that this run leaves\nThe run first comes to its end. "
+     "The words and options are those of `fueldbg call`: `call deposit 7 1000 --coins 5`.",
+     .run = run_call},
     {0},
 };
