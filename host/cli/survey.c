@@ -2,6 +2,7 @@
 
 #include "host/cli/launch_options.h"
 #include "host/cli/results.h"
+#include "host/recording/recording.h"
 
 static bool is_input(const struct cli_args *args, const char *word)
 {
@@ -22,6 +23,8 @@ static bool has_several_inputs(const struct cli_args *args)
 static bool add_plan(struct survey *survey, const struct cli_args *args, enum launch_goal goal,
                      GError **error)
 {
+    if (args->operand_count > 0 && recording_is_file(args->operands[0]))
+        goal = LAUNCH_TESTS_OR_TRANSACTION; // which takes all of it
     struct launch_plan *plan = launch_prepare_from_args(args, goal, error);
     if (plan)
         g_ptr_array_add(survey->plans, plan);

@@ -141,7 +141,10 @@ static const char *describe_without_method(const struct tx *tx, const struct rec
 {
     if (tx->kind != TX_SCRIPT)
         return tx->kind == TX_CREATE || tx->kind == TX_BLOB ? "(deployment)" : "(upgrade)";
-    return call ? "(call)" : tx_bytes_size(tx->script) ? "(script)" : "(transfer)";
+    // The TypeScript SDK gives a transfer a script that only returns.
+    return call                                           ? "(call)"
+           : tx_bytes_size(tx->script) > INSTRUCTION_SIZE ? "(script)"
+                                                          : "(transfer)";
 }
 
 void judge_describe_run(const struct attempt *attempt, const struct job_outcome *outcome,
