@@ -5,6 +5,9 @@
 #include "host/cli/launch_options.h"
 #include "host/cli/results.h"
 #include "host/launch/changes.h"
+#include "host/report/run_page.h"
+#include "host/run/compare.h"
+#include "host/run/run.h"
 
 // The first word of a call may hold all of it: `deposit(7, 1000)`.
 static bool take_operands(const struct cli_args *args, size_t *taken, size_t end,
@@ -41,18 +44,36 @@ static GPtrArray *read_calls(const struct cli_args *args, struct arena *arena, G
     return take_operands(args, &taken, args->operand_count, call, arena, error) ? calls : NULL;
 }
 
+// The calls run for the page alone, as one that is debugged takes those after it along.
+static bool write_page(const struct launch_plan *plan, const char *path, GError **error)
+{
+    const struct launch_context *context = &launch_terminal_context;
+    g_autoptr(run_page) page = run_page_create();
+    for (size_t i = 0; i < plan->run_count; i++) {
+        g_autoptr(run_record) record =
+            run_execute(plan, &plan->runs[i], RUN_IN_FULL, context, error);
+        if (!record || !run_compare(record, plan, context, error))
+            return false;
+        run_page_add(page, plan, record, plan->runs[i].name);
+    }
+    return run_page_write(page, NULL, path, error);
+}
+
 static int run(const struct cli_args *args, GError **error)
 {
     g_autoptr(arena) arena = arena_create();
     const GPtrArray *calls =
         debug_check_options(args, error) ? read_calls(args, arena, error) : NULL;
     g_autoptr(launch_plan) plan = calls ? launch_prepare_calls(args, calls, error) : NULL;
-    if (!plan)
+    const char *page = cli_value(args, "html");
+    if (!plan || (page && !write_page(plan, page, error)))
         return 1;
     int status = 0;
     for (size_t i = 0; i < plan->run_count; i++) {
-        struct debug_request request = {
-            .start = DEBUG_AS_ASKED, .heading = i > 0 ? "" : NULL, .prints_trace = true};
+        struct debug_request request = {.start = DEBUG_AS_ASKED,
+                                        .heading = i > 0 ? "" : NULL,
+                                        .never_prompts = page,
+                                        .prints_trace = true};
         g_auto(debug_result) result = {0};
         if (!debug_launch(args, plan, &plan->runs[i], &request, &result, error))
             return 1;
@@ -91,5 +112,6 @@ const struct cli_command cmd_call = {
                 launch_build_options, launch_chain_options, result_options, debug_options},
     .min_operands = 1,
     .max_operands = CLI_ANY_NUMBER,
+    .outputs = {{.option = "html"}},
     .run = run,
 };

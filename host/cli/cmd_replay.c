@@ -7,6 +7,7 @@
 #include "host/launch/replay_file.h"
 #include "host/recording/list.h"
 #include "host/recording/shelf.h"
+#include "host/report/recording_page.h"
 
 static void print_heading(const struct launch_run *run, const struct replay *replay)
 {
@@ -99,6 +100,29 @@ static int list(const struct cli_args *args, GError **error)
     return 0;
 }
 
+// --html shows all of a recording, unless another option is about one of its entries.
+static bool wants_whole_page(const struct cli_args *args)
+{
+    static const char *const general[] = {"html",  "list",          "json",  "object", "abi",
+                                          "quiet", "build-profile", "batch", NULL};
+    for (size_t i = 0; i < args->given_count; i++) {
+        if (!g_strv_contains(general, args->given[i].option->name))
+            return false;
+    }
+    return cli_value(args, "html") && recording_is_file(cli_operand(args, 0));
+}
+
+static int write_whole_page(const struct cli_args *args, GError **error)
+{
+    g_autoptr(launch_plan) plan =
+        launch_prepare_from_args(args, LAUNCH_TESTS_OR_TRANSACTION, error);
+    if (!plan ||
+        !recording_page_write(plan, cli_value(args, "html"), &launch_terminal_context, error))
+        return 1;
+    (cli_flag(args, "json") ? recording_print_json : recording_print_list)(stdout, plan->recording);
+    return 0;
+}
+
 static int replay_one(const struct cli_args *args, GError **error)
 {
     g_autoptr(launch_plan) plan = debug_check_options(args, error)
@@ -135,6 +159,8 @@ static int run(const struct cli_args *args, GError **error)
     struct cli_args named = *args;
     named.operands = operands;
     named.operand_count = 1;
+    if (wants_whole_page(&named))
+        return write_whole_page(&named, error);
     return (cli_flag(args, "list") ? list : replay_one)(&named, error);
 }
 

@@ -202,6 +202,7 @@ struct launch_plan *launch_prepare_replay(struct replay *replay, const struct la
     g_autoptr(launch_plan) plan = &planner->plan;
     plan->finder = sources->finder;
     planner->borrows_finder = true;
+    id_names_add_all(planner->names, sources->names);
     for (size_t i = 0; i < sources->model_count; i++)
         g_ptr_array_add(planner->models, model_ref(sources->models[i]));
     g_array_append_vals(planner->abis, sources->abis, (guint)sources->abi_count);

@@ -31,14 +31,38 @@ void run_page_destroy(struct run_page *page)
     g_free(page);
 }
 
-void run_page_add(struct run_page *page, const struct launch_plan *plan,
-                  const struct run_record *record, const char *name)
+static void begin_run(struct run_page *page, uint64_t number, const char *name, bool passed)
+{
+    page->report->run_count++;
+    page->report->failed_count += !passed;
+    json_begin_object(page->json, NULL);
+    json_put_u64(page->json, "number", number);
+    json_put_string(page->json, "name", name);
+    json_put_bool(page->json, "passed", passed);
+}
+
+void run_page_add_numbered(struct run_page *page, const struct launch_plan *plan,
+                           const struct run_record *record, const char *name, uint64_t number)
 {
     if (!page->project)
         page->project = g_path_get_basename(plan->root ?: record->run->package ?: name);
-    page_put_run(page->json, page->report, plan->replay, record, name);
-    page->report->run_count++;
-    page->report->failed_count += record->verdict.kind != VERDICT_PASSED;
+    begin_run(page, number, name, record->verdict.kind == VERDICT_PASSED);
+    page_put_run(page->json, page->report, plan->replay, record);
+    json_end_object(page->json);
+}
+
+void run_page_add(struct run_page *page, const struct launch_plan *plan,
+                  const struct run_record *record, const char *name)
+{
+    run_page_add_numbered(page, plan, record, name, page->report->run_count + 1);
+}
+
+void run_page_add_unrun(struct run_page *page, const struct unrun_entry *entry)
+{
+    begin_run(page, entry->number, entry->name, !entry->is_failure);
+    json_put_string(page->json, "onNode", entry->result);
+    json_put_printf(page->json, "outcome", "Not run here: %s", entry->cause);
+    json_end_object(page->json);
 }
 
 bool run_page_write(struct run_page *page, const char *title, const char *path, GError **error)

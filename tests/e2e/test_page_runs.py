@@ -60,7 +60,7 @@ def test_coins_are_in_the_call_and_in_the_balances(open_replay):
 
 def test_a_failure_has_frames_with_source_and_variables(open_replay):
     page = open_replay("reverted")
-    assert page.text(".reason").startswith("require failed: VaultError::InsufficientFunds")
+    assert page.text("p.reason").startswith("require failed: VaultError::InsufficientFunds")
     assert page.is_in_view(".excerpt .here .number")
     assert page.texts(".variables > *") == ["available", "500", "needed", "922"]
     assert page.texts(".frames summary b")[:3] == ["subtract_funds", "debit", "withdraw"]
@@ -79,6 +79,21 @@ def test_code_with_no_object_has_a_page_too_and_its_text_stays_text(open_replay,
     assert "deposit(</script><img src=x>: 1" in page.text("summary:has(.tag.call) .what")
     assert page.texts("img") == []
     assert not page.one("#tabs").is_displayed()
+
+
+def test_each_of_several_calls_is_on_the_page(open_page, sway):
+    calls = ["deposit", 7, 1000, "--then", "withdraw", 7, 4000]
+    page = open_page("call", *calls, "--batch", "-ex", "continue", cwd=sway / "vault", status=1)
+    rows = page.table("All calls")
+    assert [row[1] for row in rows] == ["succeeded", "failed"]
+    assert rows[0][4:] == ["vault::deposit", "returned 1000"]
+
+
+def test_a_changed_run_says_that_it_is_not_what_happened(open_replay, debug_object):
+    page = open_replay("first", "-e", debug_object("vault"), "--storage", "balances[1] = 7")
+    assert page.text("pre.reason").startswith("WHAT IF: this is not what happened.")
+    assert page.is_in_view("pre.reason")
+    assert "507" in page.with_text("h2", "What the changes did").find_element("xpath", "..").text
 
 
 def test_the_list_of_tests_leads_to_each_by_keyboard(open_page, sway):

@@ -49,7 +49,8 @@ function callHeading(call, wholeGas) {
 }
 
 function eventLine({ kind, text, whole }) {
-  const shown = abridged({ text: kind === "log" ? text.replace(/^log /, "") : text, whole });
+  const untagged = (words) => (kind === "log" ? words.replace(/^log /, "") : words);
+  const shown = abridged({ text: untagged(text), whole: untagged(whole ?? text) });
   return element("div", "line", tag(kind), withMatches(element("span", "what", shown)));
 }
 

@@ -16,6 +16,7 @@ function numberNamesakes(items, key) {
 }
 numberNamesakes(data.files, "title");
 numberNamesakes(data.programs, "name");
+data.runs?.sort((a, b) => a.number - b.number);
 
 // Several of the user's packages have a main.sw.
 const ownNames = data.files.filter(({ library }) => !library).map(({ name }) => name);

@@ -27,7 +27,7 @@ function summaryText() {
 export const tabs = [
   hasSummary && { tab: "summary", title: "Summary" },
   data.runs?.length > 1 && { tab: "runs", title: runsNoun },
-  data.runs && { tab: "run", title: "Calls and changes" },
+  data.runs && { tab: "run", title: "Details" },
   data.files.length && { tab: "source", title: data.profile ? "Flame graph and source" : "Source" },
 ].filter(Boolean);
 

@@ -25,7 +25,7 @@ import { go, onChange, view } from "./view.js";
 // Where the source opens if nothing has led there: on what the page was made to show.
 function firstPlace() {
   if (data.focus) return atFunction(data.focus);
-  const frame = data.runs?.[view.run].failures.at(-1)?.frames[0];
+  const frame = data.runs?.[view.run].failures?.at(-1)?.frames[0];
   if (frame?.place) return atFrame(frame);
   const [line] = data.profile ? dearestFirst(costsAt().lines) : misses;
   return line ? atLine(line) : atProgram(0);

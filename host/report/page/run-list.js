@@ -1,7 +1,7 @@
 // The tests or transactions of a page that has several, the failed ones first.
 
 import { callTitle } from "./call-tree.js";
-import { data } from "./data.js";
+import { data, NONE } from "./data.js";
 import { element } from "./dom.js";
 import { figure } from "./format.js";
 import { figureColumn, link, section, table, textColumn } from "./table.js";
@@ -10,20 +10,38 @@ import { go } from "./view.js";
 const FIRST_FAILED = 8;
 const FIRST_RUNS = 100;
 
-export const runsNoun = data.runs?.every(({ isTest }) => isTest) ? "Tests" : "Transactions";
+const allAre = (kind) => data.runs?.every((run) => run[kind]);
+export const runsNoun =
+  (allAre("isTest") && "Tests") || (allAre("isCall") && "Calls") || "Transactions";
 
-function verdictOf({ isTest, passed }) {
+function verdictOf({ isTest, passed, onNode, replay }) {
+  if (onNode) return `${onNode} on the node`;
+  if (replay?.difference) return "unlike the node";
   if (!passed) return "failed";
   return isTest ? "passed" : "succeeded";
 }
 
-export const outcomeOf = ({ passed, outcome }) =>
-  passed ? outcome.replace(/^failed:/, "failed as it should:") : outcome;
+// What a test returns says nothing, and nor does the script that an SDK wraps a call in.
+export function outcomeOf({ passed, outcome, isTest, lines = [] }) {
+  if (!passed) return outcome;
+  if (isTest)
+    return outcome.startsWith("failed:")
+      ? outcome.replace("failed", "failed as it should")
+      : "returned";
+  const isWrapper = lines.find(({ kind }) => kind === "script")?.program === NONE;
+  const result =
+    isWrapper && lines.findLast(({ depth, kind }) => depth === 2 && kind === "returned");
+  return result ? `returned ${result.text}` : outcome;
+}
 
 export const verdictBadge = (run) =>
-  element("span", `badge ${run.passed ? "good" : "bad"}`, verdictOf(run));
+  element(
+    "span",
+    `badge ${run.passed && !run.replay?.difference ? "good" : "bad"}`,
+    verdictOf(run),
+  );
 
-function methodsOf({ lines }) {
+function methodsOf({ lines = [] }) {
   const called = lines.filter(({ depth, kind }) => depth === 1 && kind === "call");
   return [...new Set(called.map(callTitle))].join(", ");
 }
@@ -42,7 +60,8 @@ function runTable(numbers, firstCount) {
     figureColumn(
       "Gas",
       "",
-      of(({ gas }) => gas),
+      of(({ gas = 0 }) => gas),
+      of(({ gas }) => (gas === undefined ? "" : figure(gas))),
     ),
     textColumn(
       "Name",

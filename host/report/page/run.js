@@ -22,7 +22,9 @@ function runHeading(run) {
     "run-heading",
     verdictBadge(run),
     withMatches(element("h2", "", run.name)),
-    withMatches(element("span", "faint fills", `${figure(run.gas)} gas; ${outcomeOf(run)}`)),
+    withMatches(
+      element("span", "faint fills", run.onNode ? "" : `${figure(run.gas)} gas; ${outcomeOf(run)}`),
+    ),
   );
   if (data.runs.length > 1)
     heading.append(
@@ -33,13 +35,22 @@ function runHeading(run) {
   return heading;
 }
 
-function replayNotes({ block, wasSent, difference, remarks }) {
+function replayNotes({ block, heading, receipts, wasSent, difference, remarks }, isChanged) {
   const where = wasSent ? `In block ${block}.` : `Not sent; as it would run in block ${block}.`;
   const warning = `The receipts differ from the node's, so this may not be what happened there: ${difference}`;
-  const check = difference
-    ? element("p", "reason bad", warning)
-    : " Its receipts match the node's.";
-  return [element("div", "card", where, check, element("pre", "notes", remarks))];
+  const match = receipts
+    ? `${isChanged ? "Without the changes, its" : "Its"} receipts match the node's.`
+    : "The node gave no receipts to compare with.";
+  const check = difference ? element("p", "reason bad", warning) : match;
+  return [
+    element(
+      "div",
+      "card",
+      withMatches(element("div", "", heading ?? where)),
+      check,
+      element("pre", "notes", remarks),
+    ),
+  ];
 }
 
 function noChangesText({ isUndone, isCut }) {
@@ -63,9 +74,14 @@ function changeSection(run, title, changes, titles) {
 
 export function runReport() {
   const run = data.runs[view.run];
+  if (run.onNode) return [runHeading(run), withMatches(element("p", "reason", run.outcome))];
   return [
     runHeading(run),
-    ...(run.replay ? replayNotes(run.replay) : []),
+    ...(run.replay ? replayNotes(run.replay, "comparison" in run) : []),
+    withMatches(element("pre", "card reason", run.premises.trim())),
+    run.comparison
+      ? section("What the changes did", withMatches(element("pre", "", run.comparison)))
+      : "",
     run.remark ? withMatches(element("p", "card reason bad", run.remark)) : "",
     ...run.failures.map((failure) => failureSection(failure, run.passed)),
     section("Calls", callTree(run)),

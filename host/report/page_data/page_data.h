@@ -16,9 +16,10 @@ static inline void page_put_index(struct json_writer *json, const char *key, uin
 // for NULL.
 uint32_t page_program_index(const struct report *report, const struct model *model);
 
-// Writes one object, and adds the programs that it names to the report. `replay` may be NULL.
+// Writes the members of a run, and adds the programs that it names to the report. `replay` may be
+// NULL.
 void page_put_run(struct json_writer *json, struct report *report, const struct replay *replay,
-                  const struct run_record *record, const char *name);
+                  const struct run_record *record);
 
 // Each writes members of the object that is open.
 void page_put_files(struct json_writer *json, const struct html_page *page);

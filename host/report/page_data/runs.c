@@ -3,8 +3,10 @@
 #include <inttypes.h>
 
 #include "common/text.h"
+#include "host/engine/examine.h"
 #include "host/node/replay.h"
 #include "host/report/page_data/page_data.h"
+#include "host/run/compare.h"
 #include "host/run/text.h"
 #include "host/value/id_names.h"
 #include "host/value/slot_owner.h"
@@ -55,6 +57,12 @@ static void put_place(struct run_writer *writer, const char *key, const struct r
     json_end_object(writer->json);
 }
 
+static void append_whole_id(struct run_writer *writer, const char *before, const struct b256 *id)
+{
+    g_string_append_printf(writer->text, "%s0x", before);
+    text_append_hex(writer->text, id->bytes, sizeof id->bytes);
+}
+
 // Its name or its short form, and the whole.
 static void put_id(struct run_writer *writer, const char *key, enum id_kind kind,
                    const struct b256 *id)
@@ -65,7 +73,7 @@ static void put_id(struct run_writer *writer, const char *key, enum id_kind kind
         g_string_append_printf(writer->text, "%s ", code->model->name);
     id_append_short(writer->record->names, kind, id, writer->text);
     put_text(writer, "text");
-    text_append_hex(g_string_append(writer->text, "0x"), id->bytes, sizeof id->bytes);
+    append_whole_id(writer, "", id);
     put_text(writer, "whole");
     json_end_object(writer->json);
 }
@@ -106,6 +114,50 @@ static void put_heading(struct run_writer *writer, const struct run_call *call, 
     json_end_object(json);
 }
 
+static void append_field(struct run_writer *writer, const struct run_storage_change *change)
+{
+    struct value_style whole = style_of(writer, false);
+    if (change->owner)
+        slot_owner_format(change->owner, &whole, writer->text);
+    if (change->is_raw)
+        append_whole_id(writer, change->owner ? ", in slot " : "slot ", &change->slot);
+}
+
+static void append_stored(struct run_writer *writer, const char *before,
+                          const struct run_storage_change *change, const struct run_stored *stored)
+{
+    struct value_style whole = style_of(writer, false);
+    g_string_append(writer->text, before);
+    if (change->is_raw)
+        g_string_append(writer->text, stored->text);
+    else
+        value_format(stored->value, &whole, writer->text);
+}
+
+// Turns the event's text into one that has its ids in full.
+static void make_whole(struct run_writer *writer, const struct run_event *event)
+{
+    const struct receipt *receipt = event->receipt;
+    if (event->kind == RUN_EVENT_STORAGE) {
+        g_string_truncate(writer->text, 0);
+        append_field(writer, event->storage);
+        append_stored(writer, ": ", event->storage, &event->storage->before);
+        append_stored(writer, " -> ", event->storage, &event->storage->after);
+    } else if (event->kind == RUN_EVENT_LOG && !event->is_raw &&
+               !value_error_message(event->value)) {
+        struct value_style whole = style_of(writer, false);
+        value_format(event->value, &whole, g_string_assign(writer->text, "log "));
+    } else if (event->kind == RUN_EVENT_COINS) {
+        struct b256 asset = receipt->kind == RECEIPT_MESSAGE_OUT ? writer->record->base_asset
+                                                                 : receipt_asset(receipt);
+        append_whole_id(writer, "; the asset is ", &asset);
+        if (receipt->kind != RECEIPT_MINT && receipt->kind != RECEIPT_BURN)
+            append_whole_id(writer, ", and the receiver ", &receipt->to);
+    } else if (event->kind == RUN_EVENT_LOAD && event->code->kind != FUELDBG_CODE_LOADED_MEMORY) {
+        append_whole_id(writer, ", which is ", &event->code->id);
+    }
+}
+
 static void put_event(struct run_writer *writer, const struct run_event *event, unsigned depth)
 {
     static const char *const kinds[] = {[RUN_EVENT_LOG] = "log",
@@ -115,9 +167,9 @@ static void put_event(struct run_writer *writer, const struct run_event *event, 
                                         [RUN_EVENT_NOTE] = "note"};
     begin_line(writer, depth, kinds[event->kind]);
     run_append_event(writer->text, writer->record, event);
-    put_text(writer, "text");
-    if (event->value && !event->is_raw && !value_error_message(event->value))
-        put_value(writer, "whole", event->value, false);
+    json_put_string(writer->json, "text", writer->text->str);
+    make_whole(writer, event);
+    put_text(writer, "whole");
     json_end_object(writer->json);
 }
 
@@ -145,22 +197,14 @@ static void put_call(struct run_writer *writer, const struct run_call *call, uns
 
 static void put_storage_change(struct run_writer *writer, const struct run_storage_change *change)
 {
-    struct value_style whole = style_of(writer, false);
     json_begin_array(writer->json, NULL);
     put_id(writer, NULL, ID_CONTRACT, &change->contract);
-    if (change->owner)
-        slot_owner_format(change->owner, &whole, writer->text);
-    if (change->is_raw)
-        text_append_hex(g_string_append(writer->text, change->owner ? ", in slot 0x" : "slot 0x"),
-                        change->slot.bytes, sizeof change->slot.bytes);
+    append_field(writer, change);
     put_text(writer, NULL);
-    const struct run_stored *sides[] = {&change->before, &change->after};
-    for (size_t i = 0; i < G_N_ELEMENTS(sides); i++) {
-        if (change->is_raw)
-            json_put_string(writer->json, NULL, sides[i]->text);
-        else
-            put_value(writer, NULL, sides[i]->value, false);
-    }
+    append_stored(writer, "", change, &change->before);
+    put_text(writer, NULL);
+    append_stored(writer, "", change, &change->after);
+    put_text(writer, NULL);
     json_end_array(writer->json);
 }
 
@@ -247,6 +291,8 @@ static void put_replay(struct json_writer *json, const struct replay *replay)
 {
     json_begin_object(json, "replay");
     json_put_u64(json, "block", replay->block.height);
+    json_put_string(json, "heading", replay->heading);
+    json_put_u64(json, "receipts", replay->receipt_count);
     json_put_bool(json, "wasSent", !replay->is_dry_run);
     json_put_string(json, "difference", replay->difference);
     json_put_string(json, "remarks", replay->remarks->str);
@@ -254,20 +300,24 @@ static void put_replay(struct json_writer *json, const struct replay *replay)
 }
 
 void page_put_run(struct json_writer *json, struct report *report, const struct replay *replay,
-                  const struct run_record *record, const char *name)
+                  const struct run_record *record)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     struct run_writer writer = {json, report, record, text};
     g_autoptr(GPtrArray) models = run_record_models(record);
     for (guint i = 0; i < models->len; i++)
         report_add_model(report, models->pdata[i]);
-    json_begin_object(json, NULL);
-    json_put_string(json, "name", name);
     json_put_bool(json, "isTest", run_is_test(record->run));
-    json_put_bool(json, "passed", record->verdict.kind == VERDICT_PASSED);
+    json_put_bool(json, "isCall", record->run->kind == LAUNCH_RUN_CALL);
     json_put_u64(json, "gas", record->verdict.outcome.gas_used);
     json_put_string(json, "outcome", record->outcome ?: "");
     put_notes(&writer);
+    run_append_premises(text, record->run);
+    put_text(&writer, "premises");
+    if (record->unchanged) {
+        run_append_comparison(text, record);
+        put_text(&writer, "comparison");
+    }
     if (replay)
         put_replay(json, replay);
     json_begin_array(json, "lines");
@@ -279,5 +329,4 @@ void page_put_run(struct json_writer *json, struct report *report, const struct 
     for (guint i = 0; i < record->failures->len; i++)
         put_failure(&writer, record->failures->pdata[i]);
     json_end_array(json);
-    json_end_object(json);
 }
