@@ -2,8 +2,12 @@
 
 #include <pb_encode.h>
 
+#include "common/tx/method.h"
 #include "common/wire_buffer.h"
+#include "proto/profile_call.h"
 #include "proto/wire.h"
+
+enum { VARINT_LIMIT = 10 };
 
 static bool put_number(pb_ostream_t *stream, uint32_t tag, uint64_t value)
 {
@@ -32,6 +36,36 @@ static void append_site(GByteArray *out, uint8_t tag, fueldbg_ProfileSite site)
     g_byte_array_append(out, record, (guint)(HEAD_SIZE + body.bytes_written));
 }
 
+static void append_varint(GByteArray *out, size_t value)
+{
+    uint8_t bytes[VARINT_LIMIT];
+    pb_ostream_t stream = pb_ostream_from_buffer(bytes, sizeof bytes);
+    if (!pb_encode_varint(&stream, value))
+        g_assert_not_reached();
+    g_byte_array_append(out, bytes, (guint)stream.bytes_written);
+}
+
+static void append_call(GByteArray *out, const struct vm_profile_call *call)
+{
+    uint8_t bytes[PROFILE_CALL_METHOD_TAG * (1 + VARINT_LIMIT) + METHOD_MAX_LENGTH];
+    uint8_t head[1 + VARINT_LIMIT];
+    pb_ostream_t body = pb_ostream_from_buffer(bytes, sizeof bytes);
+    pb_ostream_t field = pb_ostream_from_buffer(head, sizeof head);
+    const char *method = call->method ?: "";
+    if (!put_number(&body, PROFILE_CALL_CONTRACT_TAG, call->contract->number) ||
+        !put_number(&body, PROFILE_CALL_CODE_TAG, call->code) ||
+        !put_number(&body, PROFILE_CALL_GAS_TAG, call->gas) ||
+        !put_number(&body, PROFILE_CALL_RETURNED_TAG, call->has_returned) ||
+        !pb_encode_tag(&body, PB_WT_STRING, PROFILE_CALL_METHOD_TAG) ||
+        !pb_encode_string(&body, (const uint8_t *)method, strlen(method)) ||
+        !pb_encode_tag(&field, PB_WT_STRING, PROFILE_RECORD_CALL_TAG) ||
+        !pb_encode_varint(&field, body.bytes_written))
+        g_assert_not_reached();
+    append_varint(out, field.bytes_written + body.bytes_written);
+    g_byte_array_append(out, head, (guint)field.bytes_written);
+    g_byte_array_append(out, bytes, (guint)body.bytes_written);
+}
+
 void profile_records_append(GByteArray *out, struct spaces *spaces)
 {
     g_autoptr(GArray) contexts = NULL;
@@ -56,4 +90,7 @@ void profile_records_append(GByteArray *out, struct spaces *spaces)
                     (fueldbg_ProfileSite){row->context, row->code, row->offset, row->count,
                                           row->gas, row->taken});
     }
+    g_autoptr(GArray) calls = vm_profile_calls(spaces->vm);
+    for (guint i = 0; i < calls->len; i++)
+        append_call(out, &g_array_index(calls, struct vm_profile_call, i));
 }

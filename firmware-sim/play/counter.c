@@ -21,13 +21,6 @@ struct job_counter {
     GByteArray *frames;
 };
 
-struct counted_call {
-    uint32_t code; // that which answers: behind a proxy, what it loads
-    struct b256 contract;
-    uint64_t gas_at_entry;
-    char *method;
-};
-
 static void end_profile(struct counted_sum *sum)
 {
     g_clear_pointer(&sum->last, performance_destroy);
@@ -136,39 +129,18 @@ static struct counted_sum *prepare_sum(struct job_counter *counter, uint64_t rul
     return sum;
 }
 
-static void close_call(struct counted_sum *sum, GArray *open, bool has_returned)
+static void put_calls(struct counted_sum *sum)
 {
-    struct counted_call call = g_array_index(open, struct counted_call, open->len - 1);
-    g_array_set_size(open, open->len - 1);
-    encode_word(sum->calls, call.code);
-    frame_put_bytes(sum->calls, &call.contract, sizeof call.contract);
-    encode_word(sum->calls, call.gas_at_entry - vm_registers(sum->last->vm)[REG_GGAS]);
-    encode_word(sum->calls, has_returned);
-    frame_put_text(sum->calls, call.method);
-    sum->call_count++;
-    g_free(call.method);
-}
-
-static void follow_calls(struct counted_sum *sum)
-{
-    const struct vm *vm = sum->last->vm;
-    g_autoptr(GArray) open = g_array_new(false, false, sizeof(struct counted_call));
-    for (unsigned events; (events = performance_run(sum->last, VM_EVENT_LEAVE | VM_EVENT_LOAD));) {
-        if (events & VM_EVENT_LEAVE && open->len > 0)
-            close_call(sum, open, true);
-        if (!(events & (VM_EVENT_ENTER | VM_EVENT_LOAD)) || vm_call_depth(vm) == 0)
-            continue;
-        const struct vm_code *newest = vm_mapping(vm, vm_mapping_count(vm) - 1)->code;
-        if (events & VM_EVENT_ENTER) {
-            struct counted_call call = {.contract = newest->id,
-                                        .gas_at_entry = vm_registers(vm)[REG_GGAS],
-                                        .method = performance_method(sum->last)};
-            g_array_append_val(open, call);
-        }
-        g_array_index(open, struct counted_call, open->len - 1).code = vm_profile_number(newest);
+    g_autoptr(GArray) calls = vm_profile_calls(sum->last->vm);
+    for (guint i = 0; i < calls->len; i++) {
+        const struct vm_profile_call *call = &g_array_index(calls, struct vm_profile_call, i);
+        encode_word(sum->calls, call->code);
+        frame_put_bytes(sum->calls, &call->contract->id, sizeof call->contract->id);
+        encode_word(sum->calls, call->gas);
+        encode_word(sum->calls, call->has_returned);
+        frame_put_text(sum->calls, call->method);
     }
-    while (open->len > 0)
-        close_call(sum, open, false);
+    sum->call_count += calls->len;
 }
 
 bool counter_run(struct job_counter *counter, const struct timeline *timeline,
@@ -179,7 +151,9 @@ bool counter_run(struct job_counter *counter, const struct timeline *timeline,
     if (!sum->last)
         return false;
     vm_share_profile(sum->last->vm, sum->profile);
-    follow_calls(sum);
+    while (performance_run(sum->last, 0))
+        continue;
+    put_calls(sum);
     return !vm_lacked(sum->last->vm) || error_fail(error, "a run needs state that is not recorded");
 }
 

@@ -1,7 +1,5 @@
 #include "firmware-sim/play/performance.h"
 
-#include "common/tx/method.h"
-
 static bool supply(struct vm_supplier *supplier, const struct state_key *key)
 {
     struct performance *performance = (struct performance *)supplier;
@@ -49,13 +47,4 @@ unsigned performance_run(struct performance *performance, unsigned stop_on)
     if (vm_has_ended(vm) || (performance->job->flags & JOB_SKIPS_SCRIPT && vm_script_ran(vm)))
         return 0;
     return vm_run(vm, VM_NO_LIMIT, stop_on | VM_EVENT_ENTER);
-}
-
-char *performance_method(const struct performance *performance)
-{
-    const struct vm *vm = performance->vm;
-    uint64_t address = vm_receipt(vm, vm_receipt_count(vm) - 1)->param1;
-    const uint8_t *start = vm_read_memory(vm, address, sizeof(uint64_t));
-    uint64_t size = start ? saturating_add(load_be64(start), sizeof(uint64_t)) : 0;
-    return start && vm_read_memory(vm, address, size) ? method_read_name(start, size) : NULL;
 }

@@ -21,6 +21,3 @@ AUTOPTR(performance, performance_destroy)
 
 // As vm_run, but it returns 0 where the job has ended.
 unsigned performance_run(struct performance *performance, unsigned stop_on);
-
-// After VM_EVENT_ENTER into a contract: the name of the method, for the caller to free; or NULL.
-char *performance_method(const struct performance *performance);

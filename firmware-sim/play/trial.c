@@ -90,7 +90,7 @@ struct job_outcome *trial_run(const struct timeline *timeline, const struct reco
         has_failed |= (events & VM_EVENT_FAILURE) != 0;
         if (!has_called && events & VM_EVENT_ENTER && vm_call_depth(performance->vm) > 0) {
             has_called = true;
-            outcome->method = performance_method(performance);
+            outcome->method = vm_called_method(performance->vm);
         }
     }
     gather(outcome, performance);

@@ -4,6 +4,7 @@
 
 #include "common/arena.h"
 #include "common/bytes.h"
+#include "firmware-sim/vm/call_list.h"
 #include "firmware-sim/vm/fast.h"
 #include "firmware-sim/vm/jump.h"
 #include "firmware-sim/vm/ops.h"
@@ -40,6 +41,7 @@ struct profile {
     GHashTable *tallies;
     GPtrArray *counted;                 // the tallies that are no CALL_SITE
     struct tally *recent[RECENT_COUNT]; // saves most lookups in `tallies`
+    struct call_list calls;
 
     // Only in a shared profile.
     GPtrArray *codes;     // struct vm_code, by number
@@ -69,6 +71,7 @@ static struct profile *profile_create(void)
     profile->activations = arena_array(arena, sizeof(struct activation));
     profile->tallies = arena_table(arena, key_hash, key_equal);
     profile->counted = arena_pointer_array(arena);
+    call_list_init(&profile->calls, arena);
     return profile;
 }
 
@@ -142,6 +145,7 @@ void vm_share_profile(struct vm *vm, struct profile *profile)
 {
     vm->profile = profile;
     profile_leave_all(profile);
+    call_list_empty(&profile->calls);
     for (size_t i = 0; i < vm->codes->len; i++)
         profile_number_code(profile, vm->codes->pdata[i]);
 }
@@ -154,6 +158,12 @@ const struct vm_code *vm_profile_code(const struct vm *vm, uint32_t number)
 uint32_t vm_profile_number(const struct vm_code *code)
 {
     return ((const struct code *)code)->profile_number;
+}
+
+GArray *vm_profile_calls(const struct vm *vm)
+{
+    return vm->profile ? call_list_read(&vm->profile->calls, vm)
+                       : g_array_new(false, false, sizeof(struct vm_profile_call));
 }
 
 uint32_t vm_profile_context(const struct vm *vm)
@@ -261,6 +271,8 @@ enum panic_reason profile_execute(struct vm *vm, uint32_t word)
         return reason;
     tally->taken += was_taken(vm, word);
 
+    if (vm->events & (VM_EVENT_ENTER | VM_EVENT_LEAVE | VM_EVENT_LOAD))
+        call_list_follow(&profile->calls, vm, vm->events);
     struct instruction jal;
     size_t index;
     if (vm->events & VM_EVENT_ENTER) {

@@ -93,6 +93,9 @@ const struct vm_mapping *vm_mapping(const struct vm *vm, size_t index);
 // NULL if $pc is in none, as when script data is run.
 const struct vm_mapping *vm_current_mapping(const struct vm *vm);
 
+// After VM_EVENT_ENTER into a contract: the name of the method, for the caller to free; or NULL.
+char *vm_called_method(const struct vm *vm);
+
 // The number of contract calls in progress.
 size_t vm_call_depth(const struct vm *vm);
 
@@ -148,6 +151,14 @@ struct vm_profile_row {
     uint64_t taken; // how often a conditional jump was taken
 };
 
+struct vm_profile_call {
+    const struct vm_code *contract;
+    uint32_t code;      // the number of that which answers: behind a proxy, what it loaded last
+    const char *method; // NULL if the caller named none
+    uint64_t gas;       // with that of the calls under it
+    bool has_returned;
+};
+
 // Forgets any earlier profile and counts from here on; or stops counting and forgets.
 void vm_set_profiling(struct vm *vm, bool on);
 
@@ -164,6 +175,9 @@ void vm_profile_alias(struct profile *profile, GBytes *source, GBytes *other);
 // Of the VM's shared profile: the first code that was seen with those bytes, or NULL past the last.
 const struct vm_code *vm_profile_code(const struct vm *vm, uint32_t number);
 uint32_t vm_profile_number(const struct vm_code *code); // of one of a VM's own codes
+
+// A new array of this VM's contract calls, in order, which refers to the VM and its profile.
+GArray *vm_profile_calls(const struct vm *vm);
 
 // The running context, and how many there are.
 uint32_t vm_profile_context(const struct vm *vm);

@@ -133,8 +133,8 @@ static int run(const struct cli_args *args, GError **error)
         return EXIT_FAILURE;
 
     g_autoptr(gas_snapshot) now = snapshot_create();
-    g_autoptr(survey) survey =
-        survey_create(args, LAUNCH_ANY, (struct report_listener){RUN_CALLS, add_run, now}, error);
+    g_autoptr(survey) survey = survey_create(
+        args, LAUNCH_ANY, (struct report_listener){.take = add_run, .user = now}, error);
     if (!survey)
         return EXIT_FAILURE;
     g_autoptr(GArray) methods = method_table_costs(survey->report->methods);

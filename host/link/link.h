@@ -163,12 +163,21 @@ struct link_profile_site {
     uint64_t taken; // how often a conditional jump jumped
 };
 
+struct link_profile_call {
+    uint32_t contract, code; // indices into codes: its own, and that which it loaded last, if any
+    uint64_t gas;            // with that of the calls under it
+    bool has_returned;
+    const char *method; // NULL if the caller named none
+};
+
 struct link_profile {
     GArray *codes; // struct fueldbg_mapping, with only kind and id set
     // struct link_profile_site, without figures: the JAL or CALL that made each context, which lies
     // in an earlier one. Context 0 is the outermost and has no site.
     GArray *contexts;
     GArray *samples; // struct link_profile_site: each instruction that ran, in each context
+    GArray *calls;   // struct link_profile_call: those of contracts, in order
+    GStringChunk *methods;
 };
 
 struct link_profile *link_read_profile(struct link *link, GError **error);

@@ -16,14 +16,18 @@ static void count_jump_as_prelude(struct link_profile *profile, const struct lau
     }
 }
 
-static void add_call(const struct run_call *call, void *user)
+static void add_calls(struct report *report, const struct link_profile *profile,
+                      struct report_program *const *programs)
 {
-    struct report *report = user;
-    if (call->end == CALL_OPEN)
-        return;
-    method_table_add(report->methods,
-                     call->model ? report_add_model(report, call->model)->model : NULL,
-                     &call->contract, call->method, call->gas, call->end == CALL_RETURNED);
+    for (guint i = 0; i < profile->calls->len; i++) {
+        const struct link_profile_call *call =
+            &g_array_index(profile->calls, struct link_profile_call, i);
+        struct b256 contract =
+            b256_load(g_array_index(profile->codes, struct fueldbg_mapping, call->contract).id);
+        method_table_add(report->methods,
+                         programs[call->code]->model ?: programs[call->contract]->model, &contract,
+                         call->method, call->gas, call->has_returned);
+    }
 }
 
 void report_add_record(struct report *report, const struct run_record *record)
@@ -40,7 +44,7 @@ void report_add_record(struct report *report, const struct run_record *record)
                           : report_add_unknown_code(report, code ? code->name : "unknown code");
     }
     report_add_run(report, profile, programs);
-    run_record_each_call(record, add_call, report);
+    add_calls(report, profile, programs);
     report->run_count++;
     report->failed_count += record->verdict.kind == VERDICT_FAILED;
     report->failed_tests += record->verdict.kind == VERDICT_FAILED && run_is_test(record->run);
@@ -69,10 +73,6 @@ bool report_add_plan(struct report *report, const struct launch_plan *plan,
         if (record->verdict.kind == VERDICT_FAILED)
             launch_report(context, LAUNCH_NOTE, "%s %s%s", run->name, record->outcome,
                           run->should_revert ? ", which is not the revert that it expects" : "");
-        if (record->is_cut)
-            launch_report(context, LAUNCH_NOTE,
-                          "the calls of %s nest too deep for the table of methods to have them all",
-                          run->name);
         suite_conclude(suite, &record->verdict);
     }
     return true;

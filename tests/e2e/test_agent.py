@@ -349,6 +349,11 @@ def test_a_profile_adds_up_to_the_gas_used():
     gas_used = case["expect"]["receipts"][-1]["ScriptResult"]["gas_used"]
     assert sum(sample.gas for sample in samples) == gas_used
     assert [r.code.kind for r in records if r.HasField("code")] == [pb.SCRIPT, pb.CONTRACT]
+    calls = [record.call for record in records if record.HasField("call")]
+    assert len(calls) == sum("Call" in receipt for receipt in case["expect"]["receipts"])
+    assert {(call.contract, call.code, call.returned) for call in calls} == {(1, 1, True)}
+    assert calls[0].method == "deposit"
+    assert sum(call.gas for call in calls) == sum(it.gas for it in samples if it.code == 1)
 
 
 def test_a_batch_answers_each_read_by_itself():

@@ -1,0 +1,13 @@
+// The tags of a ProfileCall. nanopb generates nothing for it, since that would be part of every
+// agent, and both ends write and read a profile's figures by hand in any case.
+#pragma once
+
+enum { PROFILE_RECORD_CALL_TAG = 4 };
+
+enum profile_call_tag {
+    PROFILE_CALL_CONTRACT_TAG = 1,
+    PROFILE_CALL_CODE_TAG,
+    PROFILE_CALL_GAS_TAG,
+    PROFILE_CALL_RETURNED_TAG,
+    PROFILE_CALL_METHOD_TAG,
+};
