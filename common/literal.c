@@ -3,6 +3,7 @@
 #include <gmp.h>
 #include <string.h>
 
+#include "common/bytes.h"
 #include "common/text.h"
 
 const char *literal_read_integer(const char *text, uint8_t *bytes_ret, size_t size)
@@ -87,6 +88,16 @@ bool literal_read_string(const char **at, GString *bytes, GError **error)
 void literal_append_decimal(GString *out, const uint8_t *bytes, size_t size)
 {
     char digits[3 * LITERAL_MAX_INTEGER_SIZE];
+    // Most numbers fit a word, and GMP would allocate for each.
+    if (size <= sizeof(uint64_t)) {
+        uint64_t word = cursor_be(&(struct cursor){.data = bytes, .size = size}, size);
+        char *end = digits + sizeof digits, *start = end;
+        do
+            *--start = (char)('0' + word % 10);
+        while (word /= 10);
+        g_string_append_len(out, start, end - start);
+        return;
+    }
     mpz_t number;
     mpz_init(number);
     mpz_import(number, size, 1, 1, 0, 0, bytes);

@@ -91,14 +91,12 @@ static bool catch_up(struct hash_log *log, uint64_t now)
     return has_arrived;
 }
 
-GPtrArray *session_hashed_keys(struct session *session, const uint8_t *contract,
-                               const uint8_t *map_id)
+bool session_hashed_keys(struct session *session, const uint8_t *contract, const uint8_t *map_id,
+                         GPtrArray *keys)
 {
     struct hash_log *log = log_of(session);
     uint64_t now = session_stop(session)->count;
-    if (!catch_up(log, now))
-        return NULL;
-    GPtrArray *keys = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    bool is_complete = catch_up(log, now);
     g_autoptr(GHashTable) listed = g_hash_table_new(g_bytes_hash, g_bytes_equal);
     for (guint i = 0; i < log->seen->len; i++) {
         const struct seen_hash *seen = &g_array_index(log->seen, struct seen_hash, i);
@@ -110,5 +108,7 @@ GPtrArray *session_hashed_keys(struct session *session, const uint8_t *contract,
             g_hash_table_add(listed, seen->input))
             g_ptr_array_add(keys, g_bytes_new_from_bytes(seen->input, 0, size - WIDE_SIZE));
     }
-    return keys;
+    return is_complete &&
+           (log->seen->len < HASHES_MAX_COUNT ||
+            now <= g_array_index(log->seen, struct seen_hash, log->seen->len - 1).moment);
 }

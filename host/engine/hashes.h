@@ -12,10 +12,11 @@ enum {
 // The input of the S256 that comes next, if it can be a key and a map's id. Otherwise NULL.
 GBytes *session_next_preimage(struct session *session);
 
-// What the contract has hashed in front of that id up to now, each once and the earliest first. The
-// caller frees the array of GBytes. NULL if the target cannot go over the run again.
-GPtrArray *session_hashed_keys(struct session *session, const uint8_t *contract,
-                               const uint8_t *map_id);
+// Adds, as GBytes, what the contract has hashed in front of that id up to now: each once, and the
+// earliest first. False if some may be missing, past the limit or because the target cannot go
+// back.
+bool session_hashed_keys(struct session *session, const uint8_t *contract, const uint8_t *map_id,
+                         GPtrArray *keys);
 
 // The user has changed something, so from here on the run may hash other things.
 void hashes_forget_future(struct session *session);

@@ -91,9 +91,10 @@ static void find_homes(void *target, const struct named_id *contract, GArray *ho
     }
 }
 
-static GPtrArray *list_hashed(void *target, const uint8_t *contract, const uint8_t *map_id)
+static bool list_hashed(void *target, const uint8_t *contract, const uint8_t *map_id,
+                        GPtrArray *keys)
 {
-    return session_hashed_keys(session_of(target), contract, map_id);
+    return session_hashed_keys(session_of(target), contract, map_id, keys);
 }
 
 const struct value_surroundings session_surroundings = {read_block, read_sender, find_homes,

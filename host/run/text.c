@@ -7,7 +7,7 @@
 #include "host/engine/examine.h"
 #include "host/value/id_names.h"
 
-enum { INDENT = 2, MAX_INDENTED_DEPTH = 40, PARAMETER_TEXT_LIMIT = 40 };
+enum { INDENT = 2, MAX_INDENTED_DEPTH = 40, PARAMETER_TEXT_LIMIT = 48 };
 
 static void append_name(GString *out, const char *before, const char *name)
 {
@@ -129,6 +129,25 @@ void run_append_event(GString *out, const struct run_record *record, const struc
     }
 }
 
+// A reason is written once, with whole ids, since the report of the failure shows it too.
+static void append_reason(GString *out, const struct run_record *record, const char *reason)
+{
+    enum { ID_LENGTH = 2 + 2 * sizeof(struct b256) };
+    for (const char *at = reason; (at = strstr(at, "0x"));) {
+        size_t length = 2 + strspn(at + 2, "0123456789abcdef");
+        g_autofree char *digits = g_strndup(at, length);
+        struct b256 id;
+        if (length == ID_LENGTH && text_parse_hex_exact(digits, &id, sizeof id)) {
+            text_append_one_line(out, reason, at - reason);
+            bool is_asset = g_str_has_suffix(out->str, "AssetId(");
+            id_append_short(record->names, is_asset ? ID_ASSET : ID_ANY, &id, out);
+            reason = at + length;
+        }
+        at += length;
+    }
+    text_append_one_line(out, reason, -1);
+}
+
 static void append_call(GString *out, const struct run_record *record, const struct run_call *call,
                         unsigned depth)
 {
@@ -145,7 +164,7 @@ static void append_call(GString *out, const struct run_record *record, const str
     }
     if (call->end != CALL_RETURNED && call->end != CALL_FAILED)
         return;
-    append_name(begin_line(out, depth + 1), "", call->reason ?: "returned");
+    append_reason(begin_line(out, depth + 1), record, call->reason ?: "returned");
     if (call->result)
         append_value(g_string_append_c(out, ' '), record, call->result);
     g_string_append_c(out, '\n');

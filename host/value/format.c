@@ -50,27 +50,25 @@ static bool print_id(struct value_printer *printer, struct value *value, GError 
 
 static bool print_number(struct value_printer *printer, struct value *value, GError **error)
 {
-    static const struct {
-        int base;
-        const char *prefix;
-    } radixes[] = {
-        [VALUE_DECIMAL] = {10, ""}, [VALUE_HEXADECIMAL] = {16, "0x"}, [VALUE_BINARY] = {2, "0b"}};
+    const struct shape *shape = value->shape;
     uint8_t bytes[WIDE_SIZE];
-    if (!value_read(value, 0, value->shape->size, bytes, error))
+    if (!value_read(value, 0, shape->size, bytes, error))
         return false;
-    NUMBER(number);
-    mpz_import(number, value->shape->size, 1, 1, 1, 0, bytes);
-    if (value->shape->kind == TYPE_BOOL && mpz_cmp_ui(number, 1) <= 0) {
-        g_string_append(printer->out, bytes[0] ? "true" : "false");
-        return true;
-    }
-    if (value->shape->kind == TYPE_BOOL)
-        return error_fail(error, "invalid bool %u", bytes[0]);
     enum value_radix radix =
-        value->shape->kind == TYPE_RAW_POINTER ? VALUE_HEXADECIMAL : printer->style.radix;
-    char digits[WIDE_SIZE * 8 + 2];
-    g_string_append(printer->out, radixes[radix].prefix);
-    g_string_append(printer->out, mpz_get_str(digits, radixes[radix].base, number));
+        shape->kind == TYPE_RAW_POINTER ? VALUE_HEXADECIMAL : printer->style.radix;
+    if (shape->kind == TYPE_BOOL) {
+        if (bytes[0] > 1)
+            return error_fail(error, "invalid bool %u", bytes[0]);
+        g_string_append(printer->out, bytes[0] ? "true" : "false");
+    } else if (radix == VALUE_DECIMAL) {
+        literal_append_decimal(printer->out, bytes, shape->size);
+    } else {
+        NUMBER(number);
+        mpz_import(number, shape->size, 1, 1, 1, 0, bytes);
+        char digits[WIDE_SIZE * 8 + 2];
+        g_string_append(printer->out, radix == VALUE_BINARY ? "0b" : "0x");
+        g_string_append(printer->out, mpz_get_str(digits, radix == VALUE_BINARY ? 2 : 16, number));
+    }
     return true;
 }
 
@@ -119,7 +117,11 @@ static void print_members(struct value_printer *printer, struct value *value)
     for (uint32_t i = 0; i < shape->member_count; i++) {
         if (i > 0)
             g_string_append(printer->out, ", ");
-        if (room_left(printer) == 0) {
+        // A last number or bool is hardly longer than the dots.
+        const struct shape *part = shape->members[i].shape;
+        bool is_last_word = i + 1 == shape->member_count && part->size <= WORD_SIZE &&
+                            (part->kind == TYPE_BOOL || part->kind == TYPE_UNSIGNED);
+        if (room_left(printer) == 0 && !is_last_word) {
             g_string_append(printer->out, "...");
             break;
         }
@@ -147,7 +149,7 @@ static void print_map(struct value_printer *printer, struct value *map)
         print_value(printer, entries.items[i].value);
         g_string_append(printer->out, ", ");
     }
-    g_string_append(printer->out, "... }");
+    g_string_append(printer->out, entries.is_partial ? "<more may be touched>, ... }" : "... }");
 }
 
 static void print_struct(struct value_printer *printer, struct value *value)

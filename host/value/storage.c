@@ -156,14 +156,16 @@ struct touched_entries storage_map_entries(struct value *map)
     if (map->entries)
         return *map->entries;
     const struct storage_place *place = map->place.storage;
-    g_autoptr(GPtrArray) hashed = frame->target.surroundings->list_hashed(
-        frame->target.data, place->home.contract, place->field_id);
-    size_t count = hashed ? hashed->len : 0;
+    g_autoptr(GPtrArray) hashed = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    bool is_partial = !frame->target.surroundings->list_hashed(
+        frame->target.data, place->home.contract, place->field_id, hashed);
+    size_t count = hashed->len;
     struct touched_entry *items = ARENA_NEW(map->context->arena, struct touched_entry, count);
     for (size_t i = 0; i < count; i++)
         items[i] = touched_entry(map, hashed->pdata[i]);
-    map->entries = arena_copy(map->context->arena, &(struct touched_entries){items, count},
-                              sizeof *map->entries);
+    map->entries =
+        arena_copy(map->context->arena, &(struct touched_entries){items, count, is_partial},
+                   sizeof *map->entries);
     return *map->entries;
 }
 

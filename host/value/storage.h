@@ -27,6 +27,7 @@ struct touched_entry {
 struct touched_entries {
     const struct touched_entry *items;
     size_t count;
+    bool is_partial; // it may have touched others too
 };
 
 struct touched_entries storage_map_entries(struct value *map);

@@ -32,9 +32,10 @@ struct value_surroundings {
     // Adds a struct storage_home for each piece of code that is known to use that contract's
     // storage.
     void (*find_homes)(void *data, const struct named_id *contract, GArray *homes);
-    // What the contract has hashed so far in front of a map's id: the keys of the entries that it
-    // has touched. The caller frees the array of GBytes. NULL if that is not known.
-    GPtrArray *(*list_hashed)(void *data, const uint8_t *contract, const uint8_t *map_id);
+    // Adds, as GBytes, what the contract has hashed so far in front of a map's id: the keys of the
+    // entries that it has touched. False if some may be missing.
+    bool (*list_hashed)(void *data, const uint8_t *contract, const uint8_t *map_id,
+                        GPtrArray *keys);
 };
 
 // What values need of the running program. Ids and keys are VALUE_ID_SIZE bytes.

@@ -105,6 +105,18 @@ def test_trees_name_packages_and_shorten_other_ids(sway):
     assert not re.search("[0-9a-f]{64}", tree)
 
 
+def test_a_reason_in_a_tree_has_short_ids_and_zeros_are_not_the_base_asset(sway):
+    tree = batch("test", sway / "vault", "--name", "only_the_admin_freezes", "--trace")
+    assert "reverted: require failed: VaultError::NotAdmin(0x0000…0000) (at " in tree
+
+
+def test_a_label_is_an_argument(sway):
+    (sway / "vault/fueldbg-labels.toml").write_text(f'alice = "{ALICE}"')
+    tree = fueldbg("call", "set_frozen", "alice", "true", cwd=sway / "vault", status=None).stdout
+    assert "set_frozen(key: alice, frozen: true)" in tree
+    assert f"Failure: require failed: VaultError::NotAdmin({ALICE})" in tree
+
+
 def test_labels_name_ids_in_trees_backtraces_and_expressions(sway):
     arguments = ("test", sway / "proxy", "--name", "adds_on_its_own_storage")
     with debugging(*arguments) as debugger:
