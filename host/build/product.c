@@ -61,7 +61,7 @@ static struct build_product *product_from_stamp(const struct product_site *site,
     };
     product->notice = json_string(json_get(stamp, "notice"));
     product->hides_tests = json_is_true(json_get(stamp, "hides_tests"));
-    if (json_get(stamp, "stored"))
+    if (json_is_true(json_get(stamp, "has_object")))
         product->object = arena_adopt(arena, object_path(site), g_free);
     if (!read_stamp(product, stamp))
         g_clear_pointer(&product, product_destroy);
@@ -193,6 +193,7 @@ static bool convert(struct json_writer *stamp, const struct product_site *site,
         object_write(converted, object, error) ? put_in_store(site, error) : NULL;
     if (!stored)
         return false;
+    json_put_bool(stamp, "has_object", true);
     json_put_string(stamp, "stored", stored);
     json_begin_array(stamp, "in_store");
     inputs_record(stamp, stored, NULL);

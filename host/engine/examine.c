@@ -1,7 +1,6 @@
 // What the stopped machine holds, beyond single words.
+#include "common/tx/method.h"
 #include "host/engine/internal.h"
-
-enum { METHOD_NAME_LIMIT = 256 };
 
 GBytes *session_read_from(struct session *session, uint64_t address, uint64_t limit)
 {
@@ -22,21 +21,14 @@ bool session_next_instruction(struct session *session, struct instruction *ret)
     return code_instruction(code, (uint32_t)(pc - base), ret);
 }
 
-// The first parameter of a call points at the method's name, which follows its length.
 const char *session_called_method(struct session *session, struct arena *arena)
 {
-    uint64_t fp = session_stop(session)->registers[REG_FP], address, length;
-    char name[METHOD_NAME_LIMIT];
-    if (!fp || !session_read_word(session, fp + CALL_FRAME_PARAM1, &address) ||
-        !session_read_word(session, address, &length) || length == 0 || length > sizeof name ||
-        session_read_memory(session, address + WORD_SIZE, name, length) != length ||
-        !g_utf8_validate_len(name, length, NULL))
+    uint64_t fp = session_stop(session)->registers[REG_FP], address;
+    uint8_t bytes[WORD_SIZE + METHOD_MAX_LENGTH];
+    if (!fp || !session_read_word(session, fp + CALL_FRAME_PARAM1, &address))
         return NULL;
-    for (const char *c = name; c < name + length; c = g_utf8_next_char(c)) {
-        if (*c != '_' && !g_unichar_isalnum(g_utf8_get_char(c)))
-            return NULL;
-    }
-    return arena_copy(arena, name, length);
+    size_t size = session_read_memory(session, address, bytes, sizeof bytes);
+    return arena_adopt(arena, method_read_name(bytes, size), g_free);
 }
 
 const struct code *session_nth_code(const struct session *session, size_t index)

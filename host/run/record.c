@@ -68,20 +68,3 @@ GPtrArray *run_record_models(const struct run_record *record)
     }
     return models;
 }
-
-static void visit_under(const struct run_call *caller, run_call_visitor *visit, void *user)
-{
-    for (guint i = 0; i < caller->events->len; i++) {
-        const struct run_call *call = run_call_event(caller, i)->call;
-        if (call) {
-            visit(call, user);
-            visit_under(call, visit, user);
-        }
-    }
-}
-
-void run_record_each_call(const struct run_record *record, run_call_visitor *visit, void *user)
-{
-    for (guint i = 0; i < record->roots->len; i++)
-        visit_under(record->roots->pdata[i], visit, user);
-}

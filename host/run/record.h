@@ -189,8 +189,3 @@ const struct run_code *run_record_code(const struct run_record *record, const vo
 
 // The models of the code that ran. The caller frees the array.
 GPtrArray *run_record_models(const struct run_record *record);
-
-typedef void run_call_visitor(const struct run_call *call, void *user);
-
-// Visits each contract call, a caller before those under it.
-void run_record_each_call(const struct run_record *record, run_call_visitor *visit, void *user);

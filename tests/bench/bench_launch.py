@@ -1,6 +1,8 @@
-"""`fueldbg build` on an unchanged project, and `replay` of a saved transaction."""
+"""`fueldbg build` on an unchanged project, `replay` of a saved transaction, and call trees."""
 
-from harness import FUELDBG, fueldbg
+import shutil
+
+from harness import FUELDBG, ROOT, fueldbg
 from measure import SIZES, WORK, Row, example_package, generated_package, need, side_by_side
 from mock_node import mock_node, recording
 
@@ -23,3 +25,22 @@ def measure():
         costs = side_by_side([FUELDBG, *fetch, "--calls"], [FUELDBG, "replay", saved, "--calls"])
     for source, cost in zip(("cached block", "saved file"), costs, strict=True):
         yield Row("replay with call tree", source, cost.seconds)
+
+    failed = WORK / "reverted.replay"
+    with mock_node() as node:
+        reverted = recording()["transactions"]["reverted"]
+        fueldbg("replay", reverted, "--node", node.url, "--save", failed)
+    [cost] = side_by_side([FUELDBG, "replay", failed, "--calls"])
+    yield Row("replay with call tree", "saved file, failing", cost.seconds)
+
+    churn = example_package("churn")
+    shutil.copytree(ROOT / "tests/bench/churn", churn, dirs_exist_ok=True)
+    test = [churn, "--name", "call_heavy"]
+    commands = {
+        "test": ["test", *test, "--batch"],
+        "test --trace": ["test", *test, "--batch", "--trace"],
+        "profile, with methods": ["profile", *test],
+    }
+    costs = side_by_side(*([FUELDBG, *words] for words in commands.values()), runs=3)
+    for name, cost in zip(commands, costs, strict=True):
+        yield Row(name, "10,000 contract calls", cost.seconds)
