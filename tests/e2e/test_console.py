@@ -31,7 +31,7 @@ MISTAKES = {
     "break money.sw": "has no line number",
     "break money.sw:0": "lines count from 1",
     "break money.sw:900": "has no code on or after line 900",
-    "break scale+9": "scale ends 3 lines after",
+    "break scale+9": "end of scale, which ends 3 lines after",
     "break *3": "no instruction of orders starts at 0x3",
     "print": "usage: print EXPRESSION",
     "print/q 1": "unknown format /q",
