@@ -86,7 +86,7 @@ class Editor:
         while view:
             view = view[self.process.stdin.write(view) :]
 
-    def send(self, command, **arguments):
+    def send(self, command, /, **arguments):
         self.seq += 1
         request = {"seq": self.seq, "type": "request", "command": command}
         if command != "configurationDone":
@@ -129,7 +129,7 @@ class Editor:
             raise Refused(message["message"])
         return message.get("body")
 
-    def request(self, command, **arguments):
+    def request(self, command, /, **arguments):
         return self.response(self.send(command, **arguments))
 
     def wait(self, *names):
