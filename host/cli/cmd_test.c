@@ -15,6 +15,8 @@
 
 struct testing {
     const struct cli_args *args;
+    GPtrArray *plans;
+    unsigned plans_with_tests;
     struct suite *suite;
     struct junit *junit;   // or NULL
     struct run_page *page; // or NULL
@@ -103,19 +105,34 @@ static int conclude(const struct testing *testing, GError **error)
     return suite_exit_status(testing->suite) ?: testing->command_failed;
 }
 
+// The first tests wait for those of a second package, as their names then need the package's.
+static bool take_plan(void *user, struct launch_plan *plan, GError **error)
+{
+    struct testing *testing = user;
+    g_ptr_array_add(testing->plans, plan);
+    suite_add(testing->suite, plan);
+    testing->plans_with_tests += plan->run_count > 0;
+    bool ok = testing->plans_with_tests < 2 || run_tests(testing, error);
+    fflush(stdout);
+    return ok;
+}
+
 static int run_once(const struct cli_args *args, GError **error)
 {
-    g_autoptr(launch_plan) plan = launch_prepare_from_args(args, LAUNCH_TESTS, error);
-    if (!plan)
-        return 1;
+    g_autoptr(GPtrArray) plans =
+        g_ptr_array_new_with_free_func((GDestroyNotify)launch_plan_destroy);
     g_autoptr(suite) suite = suite_create(&launch_terminal_context);
     g_autoptr(junit) junit = cli_value(args, "junit") ? junit_create() : NULL;
     g_autoptr(run_page) page = cli_value(args, "html") ? run_page_create() : NULL;
-    struct testing testing = {.args = args, .suite = suite, .junit = junit, .page = page};
+    struct testing testing = {
+        .args = args, .plans = plans, .suite = suite, .junit = junit, .page = page};
     if (!cli_value(args, "name"))
         suite_run_ahead(suite, result_details(args));
-    suite_add(suite, plan);
-    return run_tests(&testing, error) ? conclude(&testing, error) : 1;
+    struct launch_parts parts = {.take = take_plan, .user = &testing};
+    struct launch_plan *rest = launch_prepare_tests(args, &parts, error);
+    return rest && take_plan(&testing, rest, error) && run_tests(&testing, error)
+               ? conclude(&testing, error)
+               : 1;
 }
 
 // Ends only for a mistake on the command line, or when nobody reads the results any more.

@@ -119,8 +119,8 @@ struct launch_plan *launch_prepare_calls(const struct cli_args *args, const GPtr
         args, (struct launch_request){.program = cli_value(args, "path"), .calls = calls}, error);
 }
 
-struct launch_plan *launch_prepare_from_args(const struct cli_args *args, enum launch_goal goal,
-                                             GError **error)
+static struct launch_plan *prepare_program(const struct cli_args *args, enum launch_goal goal,
+                                           struct launch_parts *parts, GError **error)
 {
     uint64_t entry = 0;
     if (!cli_number(args, "tx", &entry, error))
@@ -143,6 +143,7 @@ struct launch_plan *launch_prepare_from_args(const struct cli_args *args, enum l
         .program = has_program ? first : NULL,
         .test = cli_value(args, "name"),
         .filter = filter ?: cli_value(args, "filter"),
+        .parts = parts,
         .entry = entry,
         .arguments = (const char *const *)args->operands + (has_program || filter),
         .sender = cli_value(args, "from"),
@@ -150,7 +151,19 @@ struct launch_plan *launch_prepare_from_args(const struct cli_args *args, enum l
     };
     g_autoptr(launch_plan) plan = prepare(args, request, error);
     // It may be a mistyped folder, and running nothing must not pass for success.
-    if (plan && filter && plan->run_count == 0)
+    if (plan && filter && plan->run_count == 0 && !(parts && parts->run_count))
         return error_null(error, "%s is no file or folder, and no test has it in its name", filter);
     return g_steal_pointer(&plan);
+}
+
+struct launch_plan *launch_prepare_from_args(const struct cli_args *args, enum launch_goal goal,
+                                             GError **error)
+{
+    return prepare_program(args, goal, NULL, error);
+}
+
+struct launch_plan *launch_prepare_tests(const struct cli_args *args, struct launch_parts *parts,
+                                         GError **error)
+{
+    return prepare_program(args, LAUNCH_TESTS, parts, error);
 }

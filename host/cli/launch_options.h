@@ -34,3 +34,7 @@ struct launch_plan *launch_prepare_from_args(const struct cli_args *args, enum l
 // The same for `calls`, which holds struct call_request, in the package of --path.
 struct launch_plan *launch_prepare_calls(const struct cli_args *args, const GPtrArray *calls,
                                          GError **error);
+
+// The same for tests, of which `parts` may take some or all.
+struct launch_plan *launch_prepare_tests(const struct cli_args *args, struct launch_parts *parts,
+                                         GError **error);

@@ -15,12 +15,14 @@
 #include "common/error.h"
 #include "host/system/context.h"
 
+struct build;
 struct changes;
 struct finder;
 struct fork_hint;
 struct given_abi;
 struct id_names;
 struct launch_call;
+struct launch_plan;
 struct model;
 struct informant;
 struct recording;
@@ -38,6 +40,19 @@ enum launch_goal {
     LAUNCH_SOURCES, // no run: only the objects, the ABIs and the finder
 };
 
+// Takes the tests of a workspace one member at a time, each as soon as it is converted. They are
+// then not in the plan that launch_prepare returns.
+struct launch_parts {
+    bool (*take)(void *user, struct launch_plan *part, GError **error); // comes to own the part
+    void *user;
+    size_t run_count; // of the parts so far
+
+    // Private: the part that is being planned.
+    const struct build *build;
+    const char *directory;
+    bool has_doubted_gas;
+};
+
 // Zero means the default. Lists end with NULL, and may be NULL.
 struct launch_request {
     enum launch_goal goal;
@@ -52,6 +67,7 @@ struct launch_request {
 
     const char *test;   // the exact name of one test: `NAME` or `PACKAGE::NAME`
     const char *filter; // keeps the tests whose name contains this
+    struct launch_parts *parts;
 
     // Of a recording, from 1; 0 is its last failure, or for LAUNCH_TESTS_OR_TRANSACTION all of it.
     uint64_t entry;

@@ -86,6 +86,42 @@ static bool plan_product(struct planner *planner, const struct build *build,
     return true;
 }
 
+static bool plan_part(struct planner *planner, struct launch_parts *parts, GError **error)
+{
+    const struct build_product *tests = build_find(parts->build, parts->directory, true);
+    planner->plan.root = arena_strdup(planner->arena, parts->build->root);
+    planner->has_doubted_gas = parts->has_doubted_gas;
+    if (tests->object && !plan_product(planner, parts->build, tests, error))
+        return false;
+    parts->has_doubted_gas = planner->has_doubted_gas;
+    return plan_select_tests(planner, NULL, error);
+}
+
+static bool hand_out_parts(const struct planner *planner, struct build *build, GError **error)
+{
+    struct launch_parts *parts = planner->request->parts;
+    parts->build = build;
+    for (guint i = 0; i < build->members->len; i++) {
+        parts->directory = ((const struct package *)build->members->pdata[i])->directory;
+        struct launch_plan *part = build_await(build, parts->directory, error)
+                                       ? launch_prepare(planner->request, planner->context, error)
+                                       : NULL;
+        if (!part)
+            return false;
+        parts->run_count += part->run_count;
+        if (!parts->take(parts->user, part, error))
+            return false;
+    }
+    return true;
+}
+
+// A name, a file or an object that the user gave has to be sought among all the members.
+static bool can_go_in_parts(const struct launch_request *request)
+{
+    return request->parts && !request->test && !(request->objects && *request->objects) &&
+           !g_str_has_suffix(request->program ?: "", ".sw");
+}
+
 static bool plan_build(struct planner *planner, const char *root, const char *package, bool tests,
                        GError **error)
 {
@@ -96,9 +132,13 @@ static bool plan_build(struct planner *planner, const char *root, const char *pa
         .profile = planner->request->profile,
         .tests = tests,
     };
-    g_autoptr(build) built = build_project(&request, planner->context, error);
+    bool in_parts = tests && can_go_in_parts(planner->request);
+    g_autoptr(build) built =
+        (in_parts ? build_start : build_project)(&request, planner->context, error);
     if (!built)
         return false;
+    if (in_parts)
+        return hand_out_parts(planner, built, error);
     for (guint i = 0; i < built->products->len; i++) {
         const struct build_product *product = built->products->pdata[i];
         if (product->has_tests == tests && !product->is_dependency && product->object &&
@@ -119,6 +159,8 @@ static bool wants_tests(const struct launch_request *request, bool tests_are_lik
 bool plan_project(struct planner *planner, const char *path, GError **error)
 {
     const struct launch_request *request = planner->request;
+    if (request->parts && request->parts->build)
+        return plan_part(planner, request->parts, error);
     g_autofree char *root = package_find_root(path, error);
     g_autoptr(GPtrArray) members =
         root ? package_load_members(root, request->package, error) : NULL;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "common/file.h"
+#include "common/retry.h"
 #include "common/text.h"
 #include "common/tx/record.h"
 #include "common/tx/state_merge.h"
@@ -335,7 +336,7 @@ static void *serve(void *pointer)
     // A question is short, is written at once, and is the only one until it has its answer.
     char question[1024];
     for (ssize_t length;
-         (length = TEMP_FAILURE_RETRY(read(line->socket, question, sizeof question))) > 0;) {
+         (length = RETRY_IF_INTERRUPTED(read(line->socket, question, sizeof question))) > 0;) {
         if (!answer(line, question, (size_t)length))
             break;
     }

@@ -145,6 +145,20 @@ def test_members_that_forc_cannot_take_together_go_apart(workspace, message, sta
     assert take_forc_runs(workspace) == sorted(runs) and "panicked" not in done.stderr
 
 
+def test_verdicts_do_not_wait_for_the_last_member(workspace):
+    """It cannot be converted, as its source goes while forc runs."""
+    environment = os.environ | {"FAKE_FORC_HOOK": "rm mishaps/src/main.sw"}
+    done = fueldbg("test", workspace, env=environment, status=1)
+    assert set(re.findall(r"test (\w+)::", done.stdout)) == {"vault", "orders"}
+    assert "mishaps: " in done.stderr and "test result" not in done.stdout
+
+
+def test_a_filter_is_sought_in_all_members(workspace):
+    done = fueldbg("test", "frozen_vault", cwd=workspace, status=None)
+    assert re.findall(r"test (\S+) \.\.\.", done.stdout) == ["frozen_vault_refuses_deposits"]
+    assert "no test has it" in fueldbg("test", "thawed", cwd=workspace, status=1).stderr
+
+
 @pytest.fixture
 def warns(tmp_path, monkeypatch):
     """Has forc warn of the vault and of the orders whenever it runs."""
