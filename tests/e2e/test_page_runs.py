@@ -107,7 +107,9 @@ def test_the_list_of_tests_leads_to_each_by_keyboard(open_page, sway):
     assert [row[3] for row in page.table("Failed")] == failed
     page.press(Keys.TAB * 7, Keys.ENTER)
     assert page.text(".run-heading h2") == failed[0]
-    page.press(Keys.RIGHT)
+    page.press("1")
+    assert page.text("td .link:focus") == failed[0]
+    page.press(Keys.ENTER, Keys.RIGHT)
     assert page.text(".run-heading h2") == failed[1]
     page.visit(page.browser.current_url)
     assert page.text(".run-heading h2") == failed[1]

@@ -14,7 +14,7 @@ const INLINED_HINT =
   "The function that the compiler copied in here. INL04 is the fourth such call in its " +
   "compiled function. After › comes the library function that it calls";
 
-const PLACE_WIDTH = 24;
+const PLACE_WIDTHS = { least: 16, most: 24 };
 
 let marked = new Set();
 
@@ -27,6 +27,7 @@ function columnsOf({ rows }, withLibrary) {
   const fileWidth = largest(data.files, ({ library, name }) =>
     library && !withLibrary ? 0 : name.length,
   );
+  const placeWidth = Math.max(PLACE_WIDTHS.least, Math.min(fileWidth + 5, PLACE_WIDTHS.most));
   return {
     address: { title: "Address", hint: "In bytes", kind: "number", width: 7 },
     ...(data.profile && { gas: figures("Gas", "Over all the times that it ran", "gas") }),
@@ -36,7 +37,7 @@ function columnsOf({ rows }, withLibrary) {
       title: "From",
       hint: "Its file and line",
       kind: "where",
-      width: Math.min(fileWidth + 5, PLACE_WIDTH),
+      width: placeWidth,
     },
     inlined: { title: "INL: inlined call", hint: INLINED_HINT, kind: "scope" },
   };
@@ -54,12 +55,10 @@ export function originOf(row, library) {
   const own = frame?.scope?.label ? `${frame.scope.label} ${frame.scope.of.name}` : "";
   const folded = frame?.folded && !library ? `› ${frame.folded.name}` : "";
   const inlined = [own, folded, row.callee && `calls ${row.callee}`].filter(Boolean).join(" ");
-  const place = frame ? placeName(frame) : "";
-  return {
-    place: place.length > PLACE_WIDTH ? `…${place.slice(1 - PLACE_WIDTH)}` : place,
-    inlined,
-  };
+  return { place: frame ? placeName(frame) : "", inlined };
 }
+
+const endOf = (text, most) => (text.length > most ? `…${text.slice(1 - most)}` : text);
 
 function codeRow(index) {
   const row = shownProgram().rows[index];
@@ -72,7 +71,11 @@ function codeRow(index) {
     cells.push(row.gas ? withHeat(row.gas / gas.most, cell(gas, figure(row.gas))) : cell(gas));
   if (count) cells.push(cell(count, figure(row.count)));
   const origin = originOf(row, view.library);
-  const texts = [cell(text, row.text), cell(place, origin.place), cell(inlined, origin.inlined)];
+  const texts = [
+    cell(text, row.text),
+    cell(place, endOf(origin.place, place.width)),
+    cell(inlined, origin.inlined),
+  ];
   const made = element("div", "row", ...cells, ...texts.map(withMatches));
   made.classList.toggle("current", index === view.row);
   made.classList.toggle("marked", marked.has(index));

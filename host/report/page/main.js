@@ -4,20 +4,15 @@ import { drawChain } from "./chain.js";
 import { drawCode } from "./code.js";
 import { costsAt, dearestFirst } from "./costs.js";
 import { misses } from "./counts.js";
-import { coverageSummary } from "./coverage-summary.js";
 import { data, NONE } from "./data.js";
-import { byId, element } from "./dom.js";
 import { drawFlame } from "./flame.js";
-import { counted, figure } from "./format.js";
 import { followFragment } from "./fragment.js";
 import { drawHeader, startHeader } from "./header.js";
 import { focusTab, startKeys } from "./keys.js";
 import { drawMisses } from "./misses.js";
 import { drawPickers } from "./pickers.js";
 import { atFrame, atFunction, atLine, atProgram } from "./places.js";
-import { profileSummary } from "./profile-summary.js";
-import { runReport } from "./run.js";
-import { runList } from "./run-list.js";
+import { drawReport, leaveReport } from "./report.js";
 import { drawSearch } from "./search.js";
 import { drawSource } from "./source.js";
 import { go, onChange, view } from "./view.js";
@@ -37,26 +32,6 @@ function withPlace(wanted) {
 
 const openTab = (tab) => go(withPlace({ tab, file: view.file }));
 
-function summary() {
-  const parts = data.profile ? profileSummary() : coverageSummary();
-  const failed = `${figure(data.failedRuns)} of ${counted(data.runCount, "run")} failed`;
-  const note = element("p", "notice", `${failed}. A run counts up to its failure.`);
-  return data.failedRuns ? [note, ...parts] : parts;
-}
-
-// The report stays as it was, scrolled and sorted, while the source is in front.
-let reported = { key: null };
-
-function drawReport() {
-  const key = JSON.stringify([view.tab, view.run, view.library, view.query]);
-  if (reported.key === key) return;
-  reported = { key };
-  const parts = { runs: runList, run: runReport, summary }[view.tab]();
-  byId("report").replaceChildren(...parts);
-  byId("report").scrollTop = 0;
-  byId("report").querySelector("mark.match")?.scrollIntoView({ block: "center" });
-}
-
 function drawSides(before) {
   if (data.profile) drawFlame(before);
   drawMisses();
@@ -67,11 +42,12 @@ function drawSides(before) {
 }
 
 function draw(before) {
+  if (before.tab !== view.tab) leaveReport(before.tab);
   document.body.dataset.tab = view.tab;
   drawHeader();
   drawSearch();
   if (view.tab === "source") drawSides(before);
-  else drawReport();
+  else drawReport(before);
   const focused = document.activeElement;
   if (focused === document.body || !focused.offsetParent) focusTab();
 }
