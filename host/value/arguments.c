@@ -62,7 +62,8 @@ GBytes *encode_arguments(const struct abi_function *function, const char *const 
     g_autoptr(GByteArray) out = g_byte_array_new();
     for (size_t i = 0; i < count; i++) {
         g_autoptr(GError) mistake = NULL;
-        if (!append_literal(inputs->members[i].shape, arguments[i], names, out, &mistake))
+        append_literal(inputs->members[i].shape, arguments[i], names, out, &mistake);
+        if (mistake)
             return error_null(error, "argument `%s` of %s: %s", inputs->members[i].name,
                               signature->str, mistake->message);
     }
