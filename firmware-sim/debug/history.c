@@ -11,7 +11,7 @@ enum {
     COPIED_BYTES_PER_INSTRUCTION = 16,
 };
 
-struct edit {
+struct history_edit {
     uint64_t count;
     uint32_t space, address;
     struct b256 contract, key;
@@ -30,7 +30,7 @@ struct history {
     GArray *checkpoints; // struct checkpoint, by count; never empty
     guint latest;        // the last of them that is not in the future
     size_t bytes;
-    GArray *edits;    // struct edit, by count
+    GArray *edits;    // struct history_edit, by count
     guint edits_made; // the rest are in the future
 };
 
@@ -39,10 +39,10 @@ static struct checkpoint *checkpoint_at(const struct history *history, guint ind
     return &g_array_index(history->checkpoints, struct checkpoint, index);
 }
 
-static const struct edit *next_edit(const struct history *history)
+static const struct history_edit *next_edit(const struct history *history)
 {
     return history->edits_made < history->edits->len
-               ? &g_array_index(history->edits, struct edit, history->edits_made)
+               ? &g_array_index(history->edits, struct history_edit, history->edits_made)
                : NULL;
 }
 
@@ -66,7 +66,7 @@ static void remove_checkpoint(struct history *history, guint index)
 
 static void edit_clear(void *element)
 {
-    struct edit *edit = element;
+    struct history_edit *edit = element;
     g_bytes_unref(edit->data);
 }
 
@@ -75,7 +75,7 @@ struct history *history_create(struct vm *vm)
     struct history *history = g_new0(struct history, 1);
     history->vm = vm;
     history->checkpoints = g_array_new(false, false, sizeof(struct checkpoint));
-    history->edits = g_array_new(false, false, sizeof(struct edit));
+    history->edits = g_array_new(false, false, sizeof(struct history_edit));
     g_array_set_clear_func(history->edits, edit_clear);
     insert_checkpoint(history, 0);
     return history;
@@ -112,7 +112,7 @@ static uint64_t next_checkpoint(const struct history *history, bool replay)
 uint64_t history_next_duty(const struct history *history, bool replay)
 {
     uint64_t due = MAX(next_checkpoint(history, replay), vm_steps(history->vm) + 1);
-    const struct edit *edit = next_edit(history);
+    const struct history_edit *edit = next_edit(history);
     return edit ? MIN(edit->count, due) : due;
 }
 
@@ -124,7 +124,7 @@ static void thin_out(struct history *history)
     }
 }
 
-static enum fueldbg_status apply(struct vm *vm, const struct edit *edit)
+static enum fueldbg_status apply(struct vm *vm, const struct history_edit *edit)
 {
     size_t size;
     const uint8_t *bytes = g_bytes_get_data(edit->data, &size);
@@ -144,7 +144,7 @@ static enum fueldbg_status apply(struct vm *vm, const struct edit *edit)
 static bool repeat_edits(struct history *history)
 {
     guint made = history->edits_made;
-    for (const struct edit *edit;
+    for (const struct history_edit *edit;
          (edit = next_edit(history)) && edit->count == vm_steps(history->vm); history->edits_made++)
         apply(history->vm, edit);
     return history->edits_made > made;
@@ -223,10 +223,10 @@ enum fueldbg_status history_write(struct history *history, const struct fueldbg_
         history_rewind(history, now);
         history_replay(history, now, UINT64_MAX);
     }
-    struct edit edit = {.count = vm_steps(history->vm),
-                        .space = access->space,
-                        .address = access->address,
-                        .data = g_bytes_new(data->data, data->size)};
+    struct history_edit edit = {.count = vm_steps(history->vm),
+                                .space = access->space,
+                                .address = access->address,
+                                .data = g_bytes_new(data->data, data->size)};
     if (access->space == FUELDBG_SPACE_STORAGE) {
         edit.contract = b256_load(access->id);
         edit.key = b256_load(access->key);

@@ -9,7 +9,7 @@ enum { MAX_CONTEXTS = VM_PROFILE_CONTEXT_LIMIT / 16, MAX_CALLS = 1 << 16 };
 // For the jobs that follow one set of rules.
 struct counted_sum {
     struct vm_reuse *reuse;
-    struct profile *profile;  // NULL before the first job
+    struct profiler *profile; // NULL before the first job
     struct performance *last; // the profile is read through its VM
     GByteArray *calls;
     uint64_t call_count;
@@ -59,7 +59,7 @@ void counter_alias(struct job_counter *counter, GBytes *source, GBytes *other)
     g_ptr_array_add(counter->aliases, source);
     g_ptr_array_add(counter->aliases, other);
     for (guint i = 0; i < counter->sums->len; i++) {
-        struct profile *profile = g_array_index(counter->sums, struct counted_sum, i).profile;
+        struct profiler *profile = g_array_index(counter->sums, struct counted_sum, i).profile;
         if (profile)
             vm_profile_alias(profile, source, other);
     }

@@ -18,7 +18,7 @@ static gboolean code_equal(gconstpointer first, gconstpointer second)
 
 static void code_destroy(gpointer pointer)
 {
-    struct code *code = pointer;
+    struct translated_code *code = pointer;
     fast_forget(code);
     g_bytes_unref(code->source);
     g_free(code->traps);
@@ -40,7 +40,7 @@ static bool reuses_translations(const struct vm *vm)
 void vm_codes_clear(struct vm *vm)
 {
     for (size_t i = 0; i < vm->codes->len && reuses_translations(vm); i++) {
-        struct code *code = vm->codes->pdata[i];
+        struct translated_code *code = vm->codes->pdata[i];
         if (!code->ops)
             continue;
         code_change_traps(code, 0, UINT64_MAX, 0, UINT16_MAX);
@@ -50,9 +50,9 @@ void vm_codes_clear(struct vm *vm)
     g_ptr_array_unref(vm->codes);
 }
 
-static struct code *add_code(struct vm *vm, const struct vm_code *name, GBytes *source)
+static struct translated_code *add_code(struct vm *vm, const struct vm_code *name, GBytes *source)
 {
-    struct code *code = g_new0(struct code, 1);
+    struct translated_code *code = g_new0(struct translated_code, 1);
     code->public = *name;
     code->public.number = vm->codes->len;
     code->public.bytes = tx_bytes_data(source);
@@ -99,7 +99,7 @@ struct vm_code *vm_find_code(struct vm *vm, enum vm_code_kind kind, const struct
     return source ? &add_code(vm, &name, source)->public : NULL;
 }
 
-struct code *vm_stored_code(struct vm *vm, enum vm_code_kind kind, const struct b256 *id)
+struct translated_code *vm_stored_code(struct vm *vm, enum vm_code_kind kind, const struct b256 *id)
 {
     const struct vm_code *last = vm->last_stored_code;
     if (!last || last->kind != kind || !b256_equal(&last->id, id))
@@ -107,10 +107,10 @@ struct code *vm_stored_code(struct vm *vm, enum vm_code_kind kind, const struct 
     return code_of(vm->last_stored_code);
 }
 
-struct code *vm_copied_code(struct vm *vm, const uint8_t *bytes, size_t size)
+struct translated_code *vm_copied_code(struct vm *vm, const uint8_t *bytes, size_t size)
 {
     struct vm_code name = {.kind = VM_CODE_MEMORY, .id = b256_sha256(bytes, size)};
-    struct code *known = g_hash_table_lookup(vm->codes_by_id, &name);
+    struct translated_code *known = g_hash_table_lookup(vm->codes_by_id, &name);
     if (known)
         return known;
     if (vm->copied_code_size + size > COPIED_CODE_LIMIT)
@@ -130,8 +130,8 @@ struct vm_code *vm_code(const struct vm *vm, size_t number)
     return vm->codes->pdata[number];
 }
 
-void vm_map(struct vm *vm, struct code *code, uint64_t address, uint64_t offset, uint64_t size,
-            bool loaded)
+void vm_map(struct vm *vm, struct translated_code *code, uint64_t address, uint64_t offset,
+            uint64_t size, bool loaded)
 {
     struct vm_mapping mapping = {
         .code = &code->public,
@@ -167,7 +167,7 @@ const struct vm_mapping *vm_current_mapping(const struct vm *vm)
     return vm_find_mapping(vm);
 }
 
-void code_change_traps(struct code *code, uint64_t start, uint64_t end, uint16_t add,
+void code_change_traps(struct translated_code *code, uint64_t start, uint64_t end, uint16_t add,
                        uint16_t remove)
 {
     if (!code->traps && !add)

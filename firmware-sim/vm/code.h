@@ -6,7 +6,7 @@
 // A trap flag beyond the debugger's eight: the place where a unit test is entered.
 enum { TRAP_ENTRY_MARK = 1 << 8 };
 
-struct code {
+struct translated_code {
     struct vm_code public;
     GBytes *source;
     uint32_t profile_number;
@@ -18,27 +18,28 @@ struct code {
     uint8_t *kinds; // enum fast_kind
 };
 
-static inline struct code *code_of(struct vm_code *public)
+static inline struct translated_code *code_of(struct vm_code *public)
 {
-    return (struct code *)public;
+    return (struct translated_code *)public;
 }
 
 void vm_codes_init(struct vm *vm);
 void vm_codes_clear(struct vm *vm);
 
 // A contract or a blob of the chain's state, or NULL.
-struct code *vm_stored_code(struct vm *vm, enum vm_code_kind kind, const struct b256 *id);
+struct translated_code *vm_stored_code(struct vm *vm, enum vm_code_kind kind,
+                                       const struct b256 *id);
 
 // Copies are kept as long as the VM, so past a limit this gives NULL. Such code still runs.
 enum { COPIED_CODE_LIMIT = 64 << 20, COPIED_CODE_OVERHEAD = 256 };
-struct code *vm_copied_code(struct vm *vm, const uint8_t *bytes, size_t size);
+struct translated_code *vm_copied_code(struct vm *vm, const uint8_t *bytes, size_t size);
 
-void code_change_traps(struct code *code, uint64_t start, uint64_t end, uint16_t add,
+void code_change_traps(struct translated_code *code, uint64_t start, uint64_t end, uint16_t add,
                        uint16_t remove);
 
 // Adds a mapping to the running context.
-void vm_map(struct vm *vm, struct code *code, uint64_t address, uint64_t offset, uint64_t size,
-            bool loaded);
+void vm_map(struct vm *vm, struct translated_code *code, uint64_t address, uint64_t offset,
+            uint64_t size, bool loaded);
 
 // Drops the mappings of the context that has just returned.
 void vm_unmap_returned(struct vm *vm);

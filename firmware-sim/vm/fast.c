@@ -24,8 +24,8 @@
 
 // Each handler ends in a jump of its own, which lets the CPU predict the next from this one.
 // NOLINTNEXTLINE(readability-function-size)
-__attribute__((flatten)) uint64_t fast_run(struct vm *vm, const struct code *code, uint64_t address,
-                                           size_t index, uint64_t limit)
+__attribute__((flatten)) uint64_t fast_run(struct vm *vm, const struct translated_code *code,
+                                           uint64_t address, size_t index, uint64_t limit)
 {
     // clang-format off
     static const void *const handlers[] = {

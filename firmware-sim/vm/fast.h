@@ -78,15 +78,15 @@ struct fast_op {
 };
 
 // Makes the code's arrays, with nothing translated yet.
-void fast_prepare(struct code *code);
-void fast_forget(struct code *code);
+void fast_prepare(struct translated_code *code);
+void fast_forget(struct translated_code *code);
 
 // Translates from that instruction to the end of its stretch, unless that has been done.
 // While profiling, a jump leaves once it is taken, and sets `has_jumped`, so that what ran is
 // always one straight stretch. Calls and computed jumps leave before they run.
-void fast_translate(const struct vm *vm, const struct code *code, size_t index);
+void fast_translate(const struct vm *vm, const struct translated_code *code, size_t index);
 
 // Runs prepared code that is mapped whole at `address`, from op `index` on, for at most `limit`
 // steps. Returns how many it ran.
-uint64_t fast_run(struct vm *vm, const struct code *code, uint64_t address, size_t index,
+uint64_t fast_run(struct vm *vm, const struct translated_code *code, uint64_t address, size_t index,
                   uint64_t limit);

@@ -13,7 +13,7 @@
 struct fast_state {
     const struct fast_op *op;
     uint64_t budget; // what is left after the rest of the stretch
-    const struct code *code;
+    const struct translated_code *code;
     uint64_t address; // of the code
     // Most accesses lie between these, and need no other check: $ssp, or past any watched memory,
     // and $sp less a word.

@@ -115,7 +115,7 @@ struct vm {
     GHashTable *codes_by_id;
     struct vm_code *last_stored_code; // saves most lookups
     size_t copied_code_size;
-    struct profile *profile;
+    struct profiler *profile;
 
     _Alignas(64) uint8_t memory[];
 };

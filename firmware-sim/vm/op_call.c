@@ -8,7 +8,7 @@ enum { CALL_PARAM1 = 32, CALL_PARAM2 = 40, CALL_SIZE = 48 };
 enum { ECAL_WRITE = 1000 };
 
 static void write_frame(struct vm *vm, uint64_t address, const struct receipt *call,
-                        const struct code *code)
+                        const struct translated_code *code)
 {
     uint64_t code_size = pad_to_word(code->public.size);
     const uint64_t *saved = vm_frame(vm)->saved;
@@ -23,7 +23,7 @@ static void write_frame(struct vm *vm, uint64_t address, const struct receipt *c
     vm_fill(vm, address + CALL_FRAME_CODE, code_size, code->source, 0);
 }
 
-static enum panic_reason enter(struct vm *vm, struct receipt *call, struct code *code)
+static enum panic_reason enter(struct vm *vm, struct receipt *call, struct translated_code *code)
 {
     uint64_t *reg = vm->now.reg;
     uint64_t fp = reg[REG_SP];
@@ -60,7 +60,7 @@ enum panic_reason op_call(struct vm *vm, const struct operands *in)
     call.val = in->b;
 
     TRY(vm_need(vm, STATE_CODE, &call.to, NULL));
-    struct code *code = vm_stored_code(vm, VM_CODE_CONTRACT, &call.to);
+    struct translated_code *code = vm_stored_code(vm, VM_CODE_CONTRACT, &call.to);
     if (!code)
         return PANIC_CONTRACT_NOT_FOUND;
     TRY(vm_charge_size(vm, GAS_CALL, pad_to_word(code->public.size)));

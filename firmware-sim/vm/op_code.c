@@ -4,7 +4,8 @@
 
 enum load_mode { LOAD_CONTRACT, LOAD_BLOB, LOAD_MEMORY };
 
-static enum panic_reason find_contract(struct vm *vm, const struct b256 *id, struct code **ret)
+static enum panic_reason find_contract(struct vm *vm, const struct b256 *id,
+                                       struct translated_code **ret)
 {
     TRY(vm_check_input_contract(vm, id));
     TRY(vm_need(vm, STATE_CODE, id, NULL));
@@ -12,7 +13,7 @@ static enum panic_reason find_contract(struct vm *vm, const struct b256 *id, str
     return *ret ? PANIC_NONE : PANIC_CONTRACT_NOT_FOUND;
 }
 
-static enum panic_reason find_blob(struct vm *vm, uint64_t id_address, struct code **ret)
+static enum panic_reason find_blob(struct vm *vm, uint64_t id_address, struct translated_code **ret)
 {
     struct b256 id;
     TRY(vm_read_b256(vm, id_address, &id));
@@ -22,7 +23,7 @@ static enum panic_reason find_blob(struct vm *vm, uint64_t id_address, struct co
 }
 
 // Makes the bytes between $ssp and $sp, which hold `code` from `offset` on, executable.
-static void seal(struct vm *vm, struct code *code, uint64_t offset)
+static void seal(struct vm *vm, struct translated_code *code, uint64_t offset)
 {
     uint64_t *reg = vm->now.reg;
     uint64_t size = reg[REG_SP] - reg[REG_SSP];
@@ -37,7 +38,7 @@ static void seal(struct vm *vm, struct code *code, uint64_t offset)
     }
 }
 
-static enum panic_reason load_stored(struct vm *vm, struct code *code, uint64_t offset,
+static enum panic_reason load_stored(struct vm *vm, struct translated_code *code, uint64_t offset,
                                      uint64_t size)
 {
     TRY(vm_charge_size(vm, GAS_LDC, MAX(code->public.size, size)));
@@ -50,7 +51,7 @@ static enum panic_reason load_stored(struct vm *vm, struct code *code, uint64_t 
 static enum panic_reason load_contract(struct vm *vm, const struct operands *in)
 {
     struct b256 id;
-    struct code *code;
+    struct translated_code *code;
     uint64_t size = pad_to_word(in->c);
     TRY(vm_read_b256(vm, in->a, &id));
     if (size % 8)
@@ -77,7 +78,7 @@ static void join_last_blob(struct vm *vm)
     if (declared <= head->size || declared > FUEL_MEMORY_SIZE ||
         (size < declared && size > MOST_PIECES * tail->size))
         return;
-    struct code *whole = vm_copied_code(vm, vm->memory + address, size);
+    struct translated_code *whole = vm_copied_code(vm, vm->memory + address, size);
     if (whole) {
         g_array_set_size(vm->history.mappings, (guint)count - 2);
         vm_map(vm, whole, address, 0, size, true);
@@ -86,7 +87,7 @@ static void join_last_blob(struct vm *vm)
 
 static enum panic_reason load_blob(struct vm *vm, const struct operands *in)
 {
-    struct code *code;
+    struct translated_code *code;
     TRY(find_blob(vm, in->a, &code));
     size_t mapped = vm_mapping_count(vm);
     TRY(load_stored(vm, code, in->b, pad_to_word(in->c)));
@@ -130,7 +131,7 @@ enum panic_reason op_ldc(struct vm *vm, const struct operands *in)
 enum panic_reason op_ccp(struct vm *vm, const struct operands *in)
 {
     struct b256 id;
-    struct code *code;
+    struct translated_code *code;
     TRY(vm_read_b256(vm, in->b, &id));
     TRY(vm_check_write(vm, in->a, in->d));
     TRY(find_contract(vm, &id, &code));
@@ -142,7 +143,7 @@ enum panic_reason op_ccp(struct vm *vm, const struct operands *in)
 enum panic_reason op_croo(struct vm *vm, const struct operands *in)
 {
     struct b256 id;
-    struct code *code;
+    struct translated_code *code;
     TRY(vm_check_read(vm, in->a, sizeof(struct b256)));
     TRY(vm_read_b256(vm, in->b, &id));
     TRY(find_contract(vm, &id, &code));
@@ -154,7 +155,7 @@ enum panic_reason op_croo(struct vm *vm, const struct operands *in)
 enum panic_reason op_csiz(struct vm *vm, const struct operands *in)
 {
     struct b256 id;
-    struct code *code;
+    struct translated_code *code;
     TRY(check_destination(in->instruction.a));
     TRY(vm_read_b256(vm, in->b, &id));
     TRY(find_contract(vm, &id, &code));
@@ -164,7 +165,7 @@ enum panic_reason op_csiz(struct vm *vm, const struct operands *in)
 
 enum panic_reason op_bsiz(struct vm *vm, const struct operands *in)
 {
-    struct code *code;
+    struct translated_code *code;
     TRY(find_blob(vm, in->b, &code));
     TRY(vm_charge_size(vm, GAS_BSIZ, code->public.size));
     return vm_set_result(vm, in->instruction.a, code->public.size);
@@ -172,7 +173,7 @@ enum panic_reason op_bsiz(struct vm *vm, const struct operands *in)
 
 enum panic_reason op_bldd(struct vm *vm, const struct operands *in)
 {
-    struct code *code;
+    struct translated_code *code;
     TRY(find_blob(vm, in->b, &code));
     TRY(vm_charge_size(vm, GAS_BLDD, MAX(code->public.size, in->d)));
     TRY(vm_check_write(vm, in->a, in->d));

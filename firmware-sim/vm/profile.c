@@ -17,30 +17,30 @@ enum {
 // Values of `length` that are no stretch.
 enum { SINGLE = 0, CALL_SITE = -1 };
 
-struct key {
+struct sample_key {
     uint32_t context, code, offset;
     int32_t length;
 };
 
-struct tally {
-    struct key key;
+struct sample_tally {
+    struct sample_key key;
     uint64_t count, gas, taken; // `gas` of a SINGLE alone; `taken` of the last instruction
     uint32_t child;             // the context that a CALL_SITE leads to
 };
 
-struct activation {
+struct profiled_call {
     uint32_t caller;
     uint64_t link; // 0 for a contract call
 };
 
-struct profile {
+struct profiler {
     struct arena *arena; // owns all of it
     uint32_t context;
     GArray *contexts;    // struct vm_profile_context
     GArray *activations; // the calls in progress
     GHashTable *tallies;
-    GPtrArray *counted;                 // the tallies that are no CALL_SITE
-    struct tally *recent[RECENT_COUNT]; // saves most lookups in `tallies`
+    GPtrArray *counted;                        // the tallies that are no CALL_SITE
+    struct sample_tally *recent[RECENT_COUNT]; // saves most lookups in `tallies`
     struct call_list calls;
 
     // Only in a shared profile.
@@ -51,31 +51,31 @@ struct profile {
 
 static guint key_hash(gconstpointer pointer)
 {
-    const struct key *key = pointer;
+    const struct sample_key *key = pointer;
     uint64_t mix = ((uint64_t)key->context << 32 | key->offset) * UINT64_C(0x9e3779b97f4a7c15);
     return (guint)(mix >> 32) + (guint)key->length * 97 + key->code * 1021;
 }
 
 static gboolean key_equal(gconstpointer a, gconstpointer b)
 {
-    return memcmp(a, b, sizeof(struct key)) == 0;
+    return memcmp(a, b, sizeof(struct sample_key)) == 0;
 }
 
-static struct profile *profile_create(void)
+static struct profiler *profile_create(void)
 {
     struct arena *arena = arena_create();
-    struct profile *profile = ARENA_NEW(arena, struct profile, 1);
+    struct profiler *profile = ARENA_NEW(arena, struct profiler, 1);
     profile->arena = arena;
     profile->contexts = arena_array(arena, sizeof(struct vm_profile_context));
     g_array_append_val(profile->contexts, ((struct vm_profile_context){.code = VM_NO_CODE}));
-    profile->activations = arena_array(arena, sizeof(struct activation));
+    profile->activations = arena_array(arena, sizeof(struct profiled_call));
     profile->tallies = arena_table(arena, key_hash, key_equal);
     profile->counted = arena_pointer_array(arena);
     call_list_init(&profile->calls, arena);
     return profile;
 }
 
-void vm_profile_destroy(struct profile *profile)
+void vm_profile_destroy(struct profiler *profile)
 {
     if (profile)
         arena_destroy(profile->arena);
@@ -103,26 +103,26 @@ static gboolean bytes_equal(gconstpointer first, gconstpointer second)
     return a->size == b->size && (a->bytes == b->bytes || memcmp(a->bytes, b->bytes, a->size) == 0);
 }
 
-struct profile *vm_profile_create(void)
+struct profiler *vm_profile_create(void)
 {
-    struct profile *profile = profile_create();
+    struct profiler *profile = profile_create();
     profile->codes = arena_pointer_array(profile->arena);
     profile->numbered = arena_table(profile->arena, bytes_hash, bytes_equal);
     profile->aliases = arena_table(profile->arena, NULL, NULL);
     return profile;
 }
 
-bool profile_is_shared(const struct profile *profile)
+bool profile_is_shared(const struct profiler *profile)
 {
     return profile && profile->codes;
 }
 
-void vm_profile_alias(struct profile *profile, GBytes *source, GBytes *other)
+void vm_profile_alias(struct profiler *profile, GBytes *source, GBytes *other)
 {
     g_hash_table_insert(profile->aliases, source, other);
 }
 
-void profile_number_code(struct profile *profile, struct code *code)
+void profile_number_code(struct profiler *profile, struct translated_code *code)
 {
     code->profile_number = code->public.number;
     if (!profile_is_shared(profile))
@@ -141,7 +141,7 @@ void profile_number_code(struct profile *profile, struct code *code)
     code->profile_number = known->number;
 }
 
-void vm_share_profile(struct vm *vm, struct profile *profile)
+void vm_share_profile(struct vm *vm, struct profiler *profile)
 {
     vm->profile = profile;
     profile_leave_all(profile);
@@ -157,7 +157,7 @@ const struct vm_code *vm_profile_code(const struct vm *vm, uint32_t number)
 
 uint32_t vm_profile_number(const struct vm_code *code)
 {
-    return ((const struct code *)code)->profile_number;
+    return ((const struct translated_code *)code)->profile_number;
 }
 
 GArray *vm_profile_calls(const struct vm *vm)
@@ -176,12 +176,12 @@ size_t vm_profile_context_count(const struct vm *vm)
     return vm->profile->contexts->len;
 }
 
-static struct tally *find_or_add(struct profile *profile, struct key key)
+static struct sample_tally *find_or_add(struct profiler *profile, struct sample_key key)
 {
-    struct tally *tally = g_hash_table_lookup(profile->tallies, &key);
+    struct sample_tally *tally = g_hash_table_lookup(profile->tallies, &key);
     if (tally)
         return tally;
-    tally = ARENA_NEW(profile->arena, struct tally, 1);
+    tally = ARENA_NEW(profile->arena, struct sample_tally, 1);
     tally->key = key;
     g_hash_table_add(profile->tallies, tally);
     if (key.length != CALL_SITE)
@@ -189,48 +189,49 @@ static struct tally *find_or_add(struct profile *profile, struct key key)
     return tally;
 }
 
-static inline struct tally *tally_of(struct profile *profile, uint32_t code, uint32_t offset,
-                                     int32_t length)
+static inline struct sample_tally *tally_of(struct profiler *profile, uint32_t code,
+                                            uint32_t offset, int32_t length)
 {
-    struct key key = {profile->context, code, offset, length};
-    struct tally **recent = &profile->recent[key_hash(&key) % RECENT_COUNT];
-    const struct key *known = *recent ? &(*recent)->key : NULL;
+    struct sample_key key = {profile->context, code, offset, length};
+    struct sample_tally **recent = &profile->recent[key_hash(&key) % RECENT_COUNT];
+    const struct sample_key *known = *recent ? &(*recent)->key : NULL;
     if (UNLIKELY(!known || known->offset != offset || known->length != length ||
                  known->context != key.context || known->code != code))
         *recent = find_or_add(profile, key);
     return *recent;
 }
 
-void profile_stretch(struct profile *profile, const struct code *code, size_t index,
+void profile_stretch(struct profiler *profile, const struct translated_code *code, size_t index,
                      uint64_t length, bool has_jumped)
 {
-    struct tally *tally = tally_of(profile, code->profile_number,
-                                   (uint32_t)index * INSTRUCTION_SIZE, (int32_t)length);
+    struct sample_tally *tally = tally_of(profile, code->profile_number,
+                                          (uint32_t)index * INSTRUCTION_SIZE, (int32_t)length);
     tally->count++;
     tally->taken += has_jumped;
 }
 
-static void enter(struct profile *profile, struct key site, uint64_t link)
+static void enter(struct profiler *profile, struct sample_key site, uint64_t link)
 {
     if (link != 0 && profile->activations->len >= VM_PROFILE_CONTEXT_LIMIT)
         return;
-    struct tally *edge = tally_of(profile, site.code, site.offset, CALL_SITE);
+    struct sample_tally *edge = tally_of(profile, site.code, site.offset, CALL_SITE);
     if (!edge->child && profile->contexts->len < VM_PROFILE_CONTEXT_LIMIT) {
         struct vm_profile_context child = {profile->context, site.code, site.offset};
         edge->child = profile->contexts->len;
         g_array_append_val(profile->contexts, child);
     }
-    g_array_append_val(profile->activations, ((struct activation){profile->context, link}));
+    g_array_append_val(profile->activations, ((struct profiled_call){profile->context, link}));
     if (edge->child)
         profile->context = edge->child;
 }
 
 // Ends the latest call with that link, if the running contract has one, and those made since.
-static void leave(struct profile *profile, uint64_t link)
+static void leave(struct profiler *profile, uint64_t link)
 {
     guint count = profile->activations->len;
     for (guint i = count; i-- > 0 && (link == 0 || count - i <= RETURN_SEARCH_DEPTH);) {
-        struct activation activation = g_array_index(profile->activations, struct activation, i);
+        struct profiled_call activation =
+            g_array_index(profile->activations, struct profiled_call, i);
         if (activation.link == link) {
             profile->context = activation.caller;
             g_array_set_size(profile->activations, i);
@@ -240,7 +241,7 @@ static void leave(struct profile *profile, uint64_t link)
     }
 }
 
-void profile_leave_all(struct profile *profile)
+void profile_leave_all(struct profiler *profile)
 {
     profile->context = 0;
     g_array_set_size(profile->activations, 0);
@@ -257,12 +258,12 @@ static bool was_taken(const struct vm *vm, uint32_t word)
 
 enum panic_reason profile_execute(struct vm *vm, uint32_t word)
 {
-    struct profile *profile = vm->profile;
+    struct profiler *profile = vm->profile;
     const struct vm_mapping *mapping = vm_find_mapping(vm);
     uint64_t pc = vm->now.reg[REG_PC], gas = vm->now.reg[REG_GGAS];
     uint64_t offset = mapping ? pc - mapping->address + mapping->offset : pc;
     uint32_t code = mapping ? code_of(mapping->code)->profile_number : VM_NO_CODE;
-    struct tally *tally = tally_of(profile, code, (uint32_t)offset, SINGLE);
+    struct sample_tally *tally = tally_of(profile, code, (uint32_t)offset, SINGLE);
 
     enum panic_reason reason = vm_execute(vm, word);
     tally->count++;
@@ -293,7 +294,7 @@ enum panic_reason profile_execute(struct vm *vm, uint32_t word)
     return PANIC_NONE;
 }
 
-static int compare_places(const struct key *a, const struct key *b)
+static int compare_places(const struct sample_key *a, const struct sample_key *b)
 {
     if (a->context != b->context)
         return a->context < b->context ? -1 : 1;
@@ -304,15 +305,17 @@ static int compare_places(const struct key *a, const struct key *b)
 
 static gint compare_tallies(gconstpointer a, gconstpointer b)
 {
-    return compare_places(&(*(struct tally *const *)a)->key, &(*(struct tally *const *)b)->key);
+    return compare_places(&(*(struct sample_tally *const *)a)->key,
+                          &(*(struct sample_tally *const *)b)->key);
 }
 
 // Moves `*index` on to the row of that instruction, which is made if the sorted rows lack it.
-static struct vm_profile_row *advance_to(GArray *rows, guint *index, const struct key *place)
+static struct vm_profile_row *advance_to(GArray *rows, guint *index, const struct sample_key *place)
 {
     for (; *index < rows->len; ++*index) {
         struct vm_profile_row *row = &g_array_index(rows, struct vm_profile_row, *index);
-        int order = compare_places(&(struct key){row->context, row->code, row->offset, 0}, place);
+        int order =
+            compare_places(&(struct sample_key){row->context, row->code, row->offset, 0}, place);
         if (order == 0)
             return row;
         if (order > 0)
@@ -324,9 +327,9 @@ static struct vm_profile_row *advance_to(GArray *rows, guint *index, const struc
 }
 
 // Adds a tally to the rows of its instructions, of which the first is at `index`.
-static void spread(const struct vm *vm, const struct tally *tally, GArray *rows, guint index)
+static void spread(const struct vm *vm, const struct sample_tally *tally, GArray *rows, guint index)
 {
-    struct key place = tally->key;
+    struct sample_key place = tally->key;
     const struct vm_code *code =
         profile_is_shared(vm->profile) ? vm_profile_code(vm, place.code) : vm_code(vm, place.code);
     for (int32_t i = 0; i < tally->key.length; i++, place.offset += INSTRUCTION_SIZE) {
@@ -353,7 +356,7 @@ void vm_profile(const struct vm *vm, GArray **contexts_ret, GArray **rows_ret)
     GPtrArray *tallies = vm->profile->counted;
     g_ptr_array_sort(tallies, compare_tallies);
     for (guint i = 0, index = 0; i < tallies->len; i++) {
-        const struct tally *tally = tallies->pdata[i];
+        const struct sample_tally *tally = tallies->pdata[i];
         struct vm_profile_row *row = advance_to(rows, &index, &tally->key);
         if (tally->key.length == SINGLE) {
             row->count += tally->count;

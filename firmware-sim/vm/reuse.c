@@ -113,7 +113,7 @@ void reuse_keep_receipts(struct vm_reuse *reuse, struct vm_history *history)
         reuse->receipts = g_array_ref(g_array_set_size(history->receipts, 0));
 }
 
-void reuse_take_translation(struct vm_reuse *reuse, struct code *code)
+void reuse_take_translation(struct vm_reuse *reuse, struct translated_code *code)
 {
     struct translation *kept =
         reuse ? g_hash_table_lookup(reuse->translations, code->source) : NULL;
@@ -123,7 +123,7 @@ void reuse_take_translation(struct vm_reuse *reuse, struct code *code)
     }
 }
 
-void reuse_keep_translation(struct vm_reuse *reuse, struct code *code)
+void reuse_keep_translation(struct vm_reuse *reuse, struct translated_code *code)
 {
     if (code->public.size > KEPT_CODE_LIMIT)
         return;

@@ -12,6 +12,6 @@ void reuse_take_receipts(struct vm_reuse *reuse, struct vm_history *history);
 void reuse_keep_receipts(struct vm_reuse *reuse, struct vm_history *history);
 
 // These move the code's `ops` and `kinds`. The first does nothing if none were kept.
-void reuse_take_translation(struct vm_reuse *reuse, struct code *code);
+void reuse_take_translation(struct vm_reuse *reuse, struct translated_code *code);
 // `reuse` is not NULL here, and the code is translated and has no traps.
-void reuse_keep_translation(struct vm_reuse *reuse, struct code *code);
+void reuse_keep_translation(struct vm_reuse *reuse, struct translated_code *code);

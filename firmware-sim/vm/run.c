@@ -9,7 +9,7 @@ enum { ALWAYS_STOP = VM_EVENT_LIMIT | VM_EVENT_TRAP | VM_EVENT_WATCH | VM_EVENT_
 // The instruction at $pc. `code` is NULL if it is not one of a piece of code.
 struct position {
     const struct vm_mapping *mapping;
-    struct code *code;
+    struct translated_code *code;
     size_t index;
 };
 
@@ -29,7 +29,7 @@ static inline uint8_t traps_at(const struct position *at)
 // Returns whether it ran anything.
 static inline bool run_fast(struct vm *vm, const struct position *at, uint64_t limit)
 {
-    struct code *code = at->code;
+    struct translated_code *code = at->code;
     // One instruction is quicker by itself.
     if (limit == 1 || !code || at->mapping->size != code->public.size || at->mapping->patched ||
         (vm->now.reg[REG_OF] | vm->now.reg[REG_ERROR]) != 0)

@@ -24,24 +24,25 @@ static size_t find_row(const uint8_t *ahead)
     return ahead[0];
 }
 
-static bool is_trapped(const struct code *code, size_t index)
+static bool is_trapped(const struct translated_code *code, size_t index)
 {
     return code->traps && code->traps[index];
 }
 
-static bool can_join(const struct code *code, size_t index)
+static bool can_join(const struct translated_code *code, size_t index)
 {
     uint8_t kind = code->kinds[index];
     return kind > FAST_LEAVE && !(kind & FAST_READS_PC) && !is_trapped(code, index);
 }
 
-static bool is_mcp(const struct code *code, size_t index)
+static bool is_mcp(const struct translated_code *code, size_t index)
 {
     return index < code->length && code->public.bytes[index * INSTRUCTION_SIZE] == OP_MCP;
 }
 
 // Finds the copies to a local whose address is made just before. RUNS has each such pair.
-static void join_copies(const struct code *code, size_t index, uint8_t *ahead, size_t count)
+static void join_copies(const struct translated_code *code, size_t index, uint8_t *ahead,
+                        size_t count)
 {
     const struct fast_op *ops = code->ops + index;
     for (size_t copy = 1; copy < count; copy++) {
@@ -69,7 +70,7 @@ static void join_call(const struct fast_op *ops, uint8_t *ahead)
     }
 }
 
-static size_t handler_at(const struct code *code, size_t index)
+static size_t handler_at(const struct translated_code *code, size_t index)
 {
     if (code->kinds[index] == FAST_LEAVE || is_trapped(code, index))
         return HANDLER_LEAVE;
@@ -93,12 +94,12 @@ static size_t handler_at(const struct code *code, size_t index)
     return find_row(ahead + sets) * HANDLERS_IN_ROW + sets;
 }
 
-void sequence_choose(const struct code *code, size_t index)
+void sequence_choose(const struct translated_code *code, size_t index)
 {
     code->ops[index].handler = (uint16_t)handler_at(code, index);
 }
 
-void sequences_forget(const struct code *code, size_t first, size_t after)
+void sequences_forget(const struct translated_code *code, size_t first, size_t after)
 {
     for (size_t i = first; i < after; i++) {
         if (code->kinds[i] != FAST_UNTRANSLATED)

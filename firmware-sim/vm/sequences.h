@@ -61,7 +61,7 @@ enum {
 // clang-format on
 
 // For an op that has been translated.
-void sequence_choose(const struct code *code, size_t index);
+void sequence_choose(const struct translated_code *code, size_t index);
 
 // Has the handlers of these ops chosen again, as a trap has come or gone ahead of them.
-void sequences_forget(const struct code *code, size_t first, size_t after);
+void sequences_forget(const struct translated_code *code, size_t first, size_t after);

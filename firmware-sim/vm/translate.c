@@ -7,7 +7,7 @@
 struct translated_instruction {
     const struct vm *vm;
     struct instruction instruction;
-    const struct code *code;
+    const struct translated_code *code;
     size_t index;
     bool profiling;
 };
@@ -102,7 +102,7 @@ static enum fast_kind translate_stack_move(struct fast_op *op, struct instructio
     return pushes ? FAST_PUSH : FAST_POP;
 }
 
-static uint32_t word_at(const struct code *code, size_t index)
+static uint32_t word_at(const struct translated_code *code, size_t index)
 {
     return load_be32(code->public.bytes + index * INSTRUCTION_SIZE);
 }
@@ -182,7 +182,8 @@ static bool ends_stretch(uint8_t kind)
 }
 
 // Leaves each op with its own cost, and returns the index after the last.
-static size_t translate_forward(const struct vm *vm, const struct code *code, size_t index)
+static size_t translate_forward(const struct vm *vm, const struct translated_code *code,
+                                size_t index)
 {
     struct translated_instruction site = {
         .vm = vm, .code = code, .index = index, .profiling = vm->profile != NULL};
@@ -201,7 +202,7 @@ static size_t translate_forward(const struct vm *vm, const struct code *code, si
     return site.index;
 }
 
-void fast_translate(const struct vm *vm, const struct code *code, size_t index)
+void fast_translate(const struct vm *vm, const struct translated_code *code, size_t index)
 {
     for (size_t i = translate_forward(vm, code, index); i-- > index;) {
         struct fast_op *op = &code->ops[i];
@@ -214,14 +215,14 @@ void fast_translate(const struct vm *vm, const struct code *code, size_t index)
     }
 }
 
-void fast_prepare(struct code *code)
+void fast_prepare(struct translated_code *code)
 {
     code->ops = g_new0(struct fast_op, code->length + 1);
     code->kinds = g_malloc0(code->length + 1);
     code->kinds[code->length] = FAST_LEAVE;
 }
 
-void fast_forget(struct code *code)
+void fast_forget(struct translated_code *code)
 {
     g_clear_pointer(&code->ops, g_free);
     g_clear_pointer(&code->kinds, g_free);

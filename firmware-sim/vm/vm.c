@@ -16,7 +16,7 @@ static bool mark_entry(struct vm *vm, GError **error)
     uint64_t entry = vm->inputs.entry;
     if (entry % INSTRUCTION_SIZE || entry >= tx_bytes_size(vm->tx->script))
         return error_fail(error, "the script has no instruction at entry %" PRIu64, entry);
-    struct code *script = code_of(vm_find_code(vm, VM_CODE_SCRIPT, NULL, 0));
+    struct translated_code *script = code_of(vm_find_code(vm, VM_CODE_SCRIPT, NULL, 0));
     for (uint64_t offset = 0; offset < script->length * INSTRUCTION_SIZE;
          offset += INSTRUCTION_SIZE) {
         uint32_t word = load_be32(script->public.bytes + offset);

@@ -164,13 +164,13 @@ void vm_set_profiling(struct vm *vm, bool on);
 
 // A profile that VMs add to, one after another. They must all have the same chain, and a vm_reuse
 // that no others have. It numbers the codes itself, by their bytes.
-struct profile *vm_profile_create(void);
-void vm_profile_destroy(struct profile *profile);
-void vm_share_profile(struct vm *vm, struct profile *profile); // before the VM first runs
+struct profiler *vm_profile_create(void);
+void vm_profile_destroy(struct profiler *profile);
+void vm_share_profile(struct vm *vm, struct profiler *profile); // before the VM first runs
 
 // Code that is given as `source` from now on is counted as `other`, which has its instructions.
 // Both must outlive the profile.
-void vm_profile_alias(struct profile *profile, GBytes *source, GBytes *other);
+void vm_profile_alias(struct profiler *profile, GBytes *source, GBytes *other);
 
 // Of the VM's shared profile: the first code that was seen with those bytes, or NULL past the last.
 const struct vm_code *vm_profile_code(const struct vm *vm, uint32_t number);

@@ -12,7 +12,8 @@ static struct outer_function symbol_around(const struct printer *printer,
     return (struct outer_function){frame.function, function.low, function.high - function.low};
 }
 
-struct outer_function answer_symbol(const struct printer *printer, const struct query *query)
+struct outer_function answer_symbol(const struct printer *printer,
+                                    const struct address_query *query)
 {
     struct choice choice;
     answer_first_frames(printer, query, &choice);

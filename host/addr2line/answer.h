@@ -8,7 +8,7 @@
 // LLVM's prefixes. DATA asks for the symbol at an address, and FRAME for stack variables.
 enum query_kind { QUERY_CODE, QUERY_DATA, QUERY_FRAME };
 
-struct query {
+struct address_query {
     enum query_kind kind;
     uint64_t address; // as it was asked, and is printed
     struct fueldbg_text object;
@@ -23,10 +23,10 @@ struct printer {
 };
 
 // These return false if the object turns out to be damaged.
-bool answer_as_text(struct printer *printer, const struct query *query);
-bool answer_as_json(struct printer *printer, const struct query *query);
+bool answer_as_text(struct printer *printer, const struct address_query *query);
+bool answer_as_json(struct printer *printer, const struct address_query *query);
 
-void answer_json_error(struct printer *printer, const struct query *query, bool has_address,
+void answer_json_error(struct printer *printer, const struct address_query *query, bool has_address,
                        const char *message, struct fueldbg_text detail);
 
 // Around the answers to a command line.
@@ -47,7 +47,8 @@ struct outer_function {
     uint64_t address, size;
 };
 
-struct outer_function answer_symbol(const struct printer *printer, const struct query *query);
+struct outer_function answer_symbol(const struct printer *printer,
+                                    const struct address_query *query);
 
 // What LLVM says of a frame's function. All zeros if there is none.
 struct frame_origin {
@@ -61,7 +62,7 @@ struct frame_origin answer_origin(const struct printer *printer, const struct fu
 
 // The innermost frames. Where there is none, the choice has one that is empty.
 static inline enum fueldbg_lookup_status answer_first_frames(const struct printer *printer,
-                                                             const struct query *query,
+                                                             const struct address_query *query,
                                                              struct choice *choice_ret)
 {
     uint64_t address = query->address - printer->options->adjustment;

@@ -76,7 +76,7 @@ static inline void put_address(struct printer *printer, const char *key, bool kn
     end_string(printer);
 }
 
-static void put_object(struct printer *printer, const struct query *query)
+static void put_object(struct printer *printer, const struct address_query *query)
 {
     begin_string(printer, "ModuleName");
     spool_escaped(printer->out, query->object, ESCAPE_JSON);
@@ -136,7 +136,7 @@ static bool put_candidates(struct printer *printer, const struct choice *choice)
     return true;
 }
 
-static bool put_code(struct printer *printer, const struct query *query)
+static bool put_code(struct printer *printer, const struct address_query *query)
 {
     struct choice choice;
     if (answer_first_frames(printer, query, &choice) == FUELDBG_LOOKUP_DAMAGED ||
@@ -146,7 +146,7 @@ static bool put_code(struct printer *printer, const struct query *query)
     return put_frames(printer, &choice);
 }
 
-static void put_symbol(struct printer *printer, const struct query *query)
+static void put_symbol(struct printer *printer, const struct address_query *query)
 {
     struct outer_function symbol = answer_symbol(printer, query);
     begin(printer, "Data", '{');
@@ -156,7 +156,7 @@ static void put_symbol(struct printer *printer, const struct query *query)
     end(printer, '}');
 }
 
-bool answer_as_json(struct printer *printer, const struct query *query)
+bool answer_as_json(struct printer *printer, const struct address_query *query)
 {
     begin(printer, NULL, '{');
     put_address(printer, "Address", true, query->address);
@@ -174,7 +174,7 @@ bool answer_as_json(struct printer *printer, const struct query *query)
     return true;
 }
 
-void answer_json_error(struct printer *printer, const struct query *query, bool has_address,
+void answer_json_error(struct printer *printer, const struct address_query *query, bool has_address,
                        const char *message, struct fueldbg_text detail)
 {
     begin(printer, NULL, '{');

@@ -11,7 +11,7 @@ static inline void put_known(struct spool *out, struct fueldbg_text text)
         spool_string(out, "??");
 }
 
-static void put_header(struct printer *printer, const struct query *query)
+static void put_header(struct printer *printer, const struct address_query *query)
 {
     const struct addr2line_options *options = printer->options;
     if (!options->addresses)
@@ -128,7 +128,7 @@ static inline void put_frame(struct printer *printer, const struct choice *choic
         answer_underlined_source(printer, frame);
 }
 
-static bool put_frames(struct printer *printer, const struct query *query)
+static bool put_frames(struct printer *printer, const struct address_query *query)
 {
     const struct addr2line_options *options = printer->options;
     struct choice choice;
@@ -152,7 +152,7 @@ static bool put_frames(struct printer *printer, const struct query *query)
     }
 }
 
-static void put_symbol(struct printer *printer, const struct query *query)
+static void put_symbol(struct printer *printer, const struct address_query *query)
 {
     struct outer_function symbol = answer_symbol(printer, query);
     put_known(printer->out, symbol.name);
@@ -163,7 +163,7 @@ static void put_symbol(struct printer *printer, const struct query *query)
     spool_string(printer->out, "\n");
 }
 
-bool answer_as_text(struct printer *printer, const struct query *query)
+bool answer_as_text(struct printer *printer, const struct address_query *query)
 {
     put_header(printer, query);
     if (query->kind == QUERY_CODE && !put_frames(printer, query))

@@ -72,7 +72,7 @@ static struct fueldbg_text take_word(const char **line, bool may_be_quoted)
     return (struct fueldbg_text){start, (size_t)(*line - start)};
 }
 
-struct fueldbg_text query_parse_llvm(const char *line, struct query *query)
+struct fueldbg_text query_parse_llvm(const char *line, struct address_query *query)
 {
     static const char *const prefixes[] = {
         [QUERY_CODE] = "CODE ", [QUERY_DATA] = "DATA ", [QUERY_FRAME] = "FRAME "};

@@ -16,7 +16,7 @@ uint64_t query_parse_gnu(const struct fueldbg_lookup *lookup, const char *line);
 uint64_t query_guess_address(const char *line, unsigned base);
 
 // [CODE|DATA|FRAME] [OBJECT] WORD, with the object only if `query` has none yet. Gives the word.
-struct fueldbg_text query_parse_llvm(const char *line, struct query *query);
+struct fueldbg_text query_parse_llvm(const char *line, struct address_query *query);
 
 // A decimal number, or one that starts with 0x, 0b, 0o or 0.
 bool query_parse_llvm_number(struct fueldbg_text word, uint64_t *value_ret);

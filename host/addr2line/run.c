@@ -36,7 +36,7 @@ static bool open_object(struct addr2line_state *run, struct fueldbg_text path)
     return run->printer.lookup;
 }
 
-static bool answer(struct addr2line_state *run, struct query query)
+static bool answer(struct addr2line_state *run, struct address_query query)
 {
     query.object = run->object;
     bool is_json = run->printer.options->style == STYLE_JSON;
@@ -47,7 +47,8 @@ static bool answer(struct addr2line_state *run, struct query query)
     return false;
 }
 
-static void answer_junk(struct addr2line_state *run, const struct query *query, const char *line)
+static void answer_junk(struct addr2line_state *run, const struct address_query *query,
+                        const char *line)
 {
     struct fueldbg_text text = {line, strcspn(line, "\r")};
     if (run->printer.options->style == STYLE_JSON) {
@@ -59,7 +60,7 @@ static void answer_junk(struct addr2line_state *run, const struct query *query, 
 }
 
 // Other queries may name other objects, so the run goes on, and fails at its end.
-static void answer_missing_object(struct addr2line_state *run, const struct query *query)
+static void answer_missing_object(struct addr2line_state *run, const struct address_query *query)
 {
     run->failed_before = true;
     if (run->printer.options->style == STYLE_JSON)
@@ -71,7 +72,7 @@ static void answer_missing_object(struct addr2line_state *run, const struct quer
 static bool answer_llvm_line(struct addr2line_state *run, const char *line)
 {
     bool names_object = !run->printer.options->object;
-    struct query query = {.object = names_object ? (struct fueldbg_text){0} : run->object};
+    struct address_query query = {.object = names_object ? (struct fueldbg_text){0} : run->object};
     struct fueldbg_text word = query_parse_llvm(line, &query);
     bool is_number = query_parse_llvm_number(word, &query.address);
     if (names_object && word.length && !open_object(run, query.object))
@@ -89,7 +90,8 @@ static bool answer_line(struct addr2line_state *run, const char *line)
     line += query_mark_length(line);
     if (run->printer.options->style != STYLE_GNU)
         return answer_llvm_line(run, line);
-    return answer(run, (struct query){.address = query_parse_gnu(run->printer.lookup, line)});
+    return answer(run,
+                  (struct address_query){.address = query_parse_gnu(run->printer.lookup, line)});
 }
 
 static bool answer_command_line(struct addr2line_state *run)
@@ -97,7 +99,7 @@ static bool answer_command_line(struct addr2line_state *run)
     const struct addr2line_options *options = run->printer.options;
     if (options->style == STYLE_JSON)
         answer_json_begin_array(&run->printer);
-    if (options->has_address && !answer(run, (struct query){.address = options->address}))
+    if (options->has_address && !answer(run, (struct address_query){.address = options->address}))
         return false;
     for (size_t i = 0; i < options->operand_count; i++) {
         if (!answer_line(run, options->operands[i]))

@@ -12,7 +12,7 @@ struct reading {
 };
 
 // The last run of an instruction, as seen from any moment after `count` and up to `checked`.
-struct sighting {
+struct last_run {
     const struct code *code;
     uint64_t fp;
     uint32_t address;
@@ -26,13 +26,13 @@ struct past {
 
 static guint sighting_hash(const void *key)
 {
-    const struct sighting *sighting = key;
+    const struct last_run *sighting = key;
     return sighting->address * 31 + (guint)sighting->fp;
 }
 
 static gboolean sighting_equal(const void *left, const void *right)
 {
-    const struct sighting *a = left, *b = right;
+    const struct last_run *a = left, *b = right;
     return a->code == b->code && a->fp == b->fp && a->address == b->address;
 }
 
@@ -43,7 +43,7 @@ static void reading_clear(void *reading)
 
 static void sighting_destroy(void *sighting)
 {
-    g_array_unref(((struct sighting *)sighting)->readings);
+    g_array_unref(((struct last_run *)sighting)->readings);
     g_free(sighting);
 }
 
@@ -74,20 +74,20 @@ struct trip {
     uint64_t now;
 };
 
-static struct sighting key_of(const struct trip *trip, uint32_t address)
+static struct last_run key_of(const struct trip *trip, uint32_t address)
 {
-    return (struct sighting){trip->frame->code, trip->frame->registers.values[REG_FP],
+    return (struct last_run){trip->frame->code, trip->frame->registers.values[REG_FP],
                              .address = address};
 }
 
-static struct sighting *find_sighting(const struct trip *trip, uint32_t address)
+static struct last_run *find_sighting(const struct trip *trip, uint32_t address)
 {
-    struct sighting key = key_of(trip, address);
-    struct sighting *sighting = g_hash_table_lookup(trip->session->past->sightings, &key);
+    struct last_run key = key_of(trip, address);
+    struct last_run *sighting = g_hash_table_lookup(trip->session->past->sightings, &key);
     return sighting && sighting->count < trip->now ? sighting : NULL;
 }
 
-static const struct reading *find_reading(const struct sighting *sighting,
+static const struct reading *find_reading(const struct last_run *sighting,
                                           const struct location *place)
 {
     for (guint i = 0; sighting && i < sighting->readings->len; i++) {
@@ -101,7 +101,7 @@ static const struct reading *find_reading(const struct sighting *sighting,
 // The earliest moment at which its instruction may have run unseen: 0 if it is still to be found.
 static uint64_t unseen_from(const struct trip *trip, const struct piece *piece)
 {
-    const struct sighting *sighting = find_sighting(trip, piece->moment);
+    const struct last_run *sighting = find_sighting(trip, piece->moment);
     return find_reading(sighting, &piece->place) ? sighting->checked : 0;
 }
 
@@ -113,9 +113,9 @@ static void take_sighting(const struct trip *trip)
     struct registers registers = {.known = UINT64_MAX};
     memcpy(registers.values, stop->registers, sizeof registers.values);
     uint32_t address = (uint32_t)(stop->registers[REG_PC] - trip->frame->base);
-    struct sighting *sighting = find_sighting(trip, address);
+    struct last_run *sighting = find_sighting(trip, address);
     if (!sighting || sighting->count != stop->count) {
-        struct sighting key = key_of(trip, address);
+        struct last_run key = key_of(trip, address);
         sighting = g_memdup2(&key, sizeof key);
         sighting->count = stop->count;
         sighting->readings = g_array_new(false, false, sizeof(struct reading));
@@ -160,7 +160,7 @@ static void travel(const struct trip *trip, uint64_t *floors)
             if (result == DETOUR_ARRIVED ? address != reached : floors[i] != floor)
                 continue;
             floors[i] = trip->now;
-            struct sighting *sighting = find_sighting(trip, address);
+            struct last_run *sighting = find_sighting(trip, address);
             sighting->checked = MAX(sighting->checked, trip->now);
         }
     }
@@ -178,7 +178,7 @@ void past_answer(struct session *session, const struct frame *frame,
     travel(&trip, floors);
     for (size_t i = 0; i < count; i++) {
         const struct location *place = &questions[i].piece.place;
-        const struct sighting *sighting = find_sighting(&trip, questions[i].piece.moment);
+        const struct last_run *sighting = find_sighting(&trip, questions[i].piece.moment);
         const struct reading *reading = find_reading(sighting, place);
         questions[i].is_answered = reading && sighting->checked >= trip.now;
         if (!questions[i].is_answered)

@@ -114,14 +114,14 @@ static GArray *read_our_receipts(const struct json *outcome, GError **error)
     return g_steal_pointer(&receipts);
 }
 
-struct verdict {
+struct predicate_verdict {
     uint64_t input, gas_used;
     const char *error;
 };
 
-static struct verdict read_verdict(const struct json *predicate)
+static struct predicate_verdict read_verdict(const struct json *predicate)
 {
-    struct verdict verdict = {.error = json_string(json_get(predicate, "error"))};
+    struct predicate_verdict verdict = {.error = json_string(json_get(predicate, "error"))};
     json_u64(json_get(predicate, "input"), &verdict.input);
     json_u64(json_get(predicate, "gas_used"), &verdict.gas_used);
     return verdict;
@@ -136,7 +136,7 @@ static bool compare(struct trial *trial, const struct replay *replay, const GArr
     if (!ours)
         return false;
     JSON_FOR_EACH (predicate, json_get(trial->outcome, "predicates")) {
-        struct verdict verdict = read_verdict(predicate);
+        struct predicate_verdict verdict = read_verdict(predicate);
         if (verdict.error && replay->checked_predicates && !trial->difference)
             trial->difference = arena_printf(trial->arena,
                                              "the predicate of input %" PRIu64
@@ -197,7 +197,8 @@ static char *describe_rejection(const char *error)
     return g_strdup_printf("failed with %s", error);
 }
 
-static void remark_on_predicate(struct replay *replay, const struct tx *tx, struct verdict verdict)
+static void remark_on_predicate(struct replay *replay, const struct tx *tx,
+                                struct predicate_verdict verdict)
 {
     uint64_t declared =
         verdict.input < tx->inputs->len ? tx_input(tx, verdict.input)->predicate_gas_used : 0;

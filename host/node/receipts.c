@@ -6,7 +6,7 @@
 #include "host/node/graphql.h"
 
 // In GraphQL one type has the fields of every kind, and null for those that do not apply.
-static const struct field {
+static const struct graphql_field {
     const char *name;
     size_t offset;
     size_t size;
@@ -53,7 +53,8 @@ static bool read_receipt(const struct json *object, struct receipt *receipt, GEr
     uint64_t word = 0;
     if (!read_kind(object, &receipt->kind, error))
         return false;
-    for (const struct field *field = fields; field < fields + G_N_ELEMENTS(fields); field++) {
+    for (const struct graphql_field *field = fields; field < fields + G_N_ELEMENTS(fields);
+         field++) {
         void *member = (char *)receipt + field->offset;
         if (!json_is_absent(json_get(object, field->name)) &&
             !(field->size == sizeof word ? graphql_u64(object, field->name, member, error)
@@ -88,7 +89,7 @@ GArray *receipts_from_graphql(const struct json *list, GError **error)
     return g_steal_pointer(&receipts);
 }
 
-static char *describe_field(const struct receipt *receipt, const struct field *field)
+static char *describe_field(const struct receipt *receipt, const struct graphql_field *field)
 {
     const void *member = (const char *)receipt + field->offset;
     return field->size == sizeof(uint64_t)
@@ -106,7 +107,8 @@ static void write_receipt(struct json_writer *writer, const struct receipt *rece
                                                                     << INSTRUCTION_SHIFT);
     if (receipt->has_contract_id)
         json_put_hex(writer, "contractId", &receipt->to, sizeof receipt->to);
-    for (const struct field *field = fields; field < fields + G_N_ELEMENTS(fields); field++) {
+    for (const struct graphql_field *field = fields; field < fields + G_N_ELEMENTS(fields);
+         field++) {
         g_autofree char *text = describe_field(receipt, field);
         json_put_string(writer, field->name, text);
     }
@@ -175,7 +177,8 @@ static char *compare_one(const struct receipt *ours, const struct receipt *nodes
     if (ours->instruction != nodes->instruction || ours->result != nodes->result)
         return g_strdup_printf("(%s) has another %s here than on the node", kind,
                                ours->kind == RECEIPT_PANIC ? "instruction" : "result");
-    for (const struct field *field = fields; field < fields + G_N_ELEMENTS(fields); field++) {
+    for (const struct graphql_field *field = fields; field < fields + G_N_ELEMENTS(fields);
+         field++) {
         if ((ours->kind == RECEIPT_PANIC && field->offset == offsetof(struct receipt, to)) ||
             memcmp((const char *)ours + field->offset, (const char *)nodes + field->offset,
                    field->size) == 0)

@@ -72,14 +72,14 @@ static bool may_move(const struct variable_table *table, const struct variable *
     return here->kind == LOCATION_REGISTER;
 }
 
-struct survey {
+struct input_survey {
     const struct value_context *context;
     uint32_t other_address;
     bool uses_frame, has_moved, may_move;
     char *unwatchable;
 };
 
-static void survey_nodes(struct survey *survey, const struct expression_node *node)
+static void survey_nodes(struct input_survey *survey, const struct expression_node *node)
 {
     const struct variable_table *table = survey->context->frame.site.table;
     for (; node; node = node->next) {
@@ -108,7 +108,7 @@ struct value *expression_evaluate_inputs(const struct expression *expression,
                                          struct value_context *context,
                                          struct expression_inputs *inputs_ret, GError **error)
 {
-    struct survey survey = {.context = context};
+    struct input_survey survey = {.context = context};
     survey_nodes(&survey, expression->root);
     *inputs_ret = (struct expression_inputs){
         .spans = g_array_new(false, false, sizeof(struct memory_span)),
@@ -154,7 +154,7 @@ bool expression_holds_at(const struct expression *expression, const struct value
                          uint32_t address)
 {
     g_autoptr(value_context) context = value_context_for_site(site);
-    struct survey survey = {.context = context, .other_address = address};
+    struct input_survey survey = {.context = context, .other_address = address};
     survey_nodes(&survey, expression->root);
     g_free(survey.unwatchable);
     return !survey.has_moved;

@@ -2,13 +2,13 @@
 #include "host/forc/variables/binder.h"
 
 // The ways that reach one place, for each variable that may change on them.
-struct arrivals {
-    GArray *changes; // struct change
+struct meeting_ways {
+    GArray *changes; // struct binding_change
     GPtrArray *ways; // by change, an array of symbols
 };
 
 struct open_loop {
-    struct arrivals head, exit;
+    struct meeting_ways head, exit;
 };
 
 static GArray *create_ways(struct binder *binder)
@@ -16,9 +16,9 @@ static GArray *create_ways(struct binder *binder)
     return arena_array(binder->recovery->scratch, sizeof(struct symbol *));
 }
 
-static struct arrivals await(struct binder *binder, GArray *changes)
+static struct meeting_ways await(struct binder *binder, GArray *changes)
 {
-    struct arrivals arrivals = {changes, g_ptr_array_new()};
+    struct meeting_ways arrivals = {changes, g_ptr_array_new()};
     arena_adopt(binder->recovery->scratch, arrivals.ways, (GDestroyNotify)g_ptr_array_unref);
     for (guint i = 0; i < changes->len; i++)
         g_ptr_array_add(arrivals.ways, create_ways(binder));
@@ -26,11 +26,12 @@ static struct arrivals await(struct binder *binder, GArray *changes)
 }
 
 // The way that is being followed comes there, unless it has ended.
-static void arrive(const struct binder *binder, const struct arrivals *arrivals)
+static void arrive(const struct binder *binder, const struct meeting_ways *arrivals)
 {
     for (guint i = 0; !binder->has_left && i < arrivals->changes->len; i++)
-        g_array_append_val(arrivals->ways->pdata[i],
-                           g_array_index(arrivals->changes, struct change, i).binding->current);
+        g_array_append_val(
+            arrivals->ways->pdata[i],
+            g_array_index(arrivals->changes, struct binding_change, i).binding->current);
 }
 
 static void note_meeting(struct binder *binder, enum meeting_kind kind, const struct syntax *node,
@@ -59,10 +60,11 @@ static struct symbol *meet(struct binder *binder, enum meeting_kind kind, const 
 }
 
 static void meet_variables(struct binder *binder, enum meeting_kind kind, const struct syntax *node,
-                           const struct arrivals *arrivals)
+                           const struct meeting_ways *arrivals)
 {
     for (guint i = 0; i < arrivals->changes->len; i++) {
-        struct binding *binding = g_array_index(arrivals->changes, struct change, i).binding;
+        struct binding *binding =
+            g_array_index(arrivals->changes, struct binding_change, i).binding;
         binding_hold(binder, binding,
                      meet(binder, kind, node, binding->type, arrivals->ways->pdata[i]), node->end);
     }
@@ -78,7 +80,7 @@ struct symbol *bind_branches(struct binder *binder, const struct syntax *node)
 {
     struct symbol *subject = bind_expression(binder, node->child);
     g_autoptr(GArray) changes = changes_within(binder, node->child->end, node->end);
-    struct arrivals after = await(binder, changes);
+    struct meeting_ways after = await(binder, changes);
     GArray *values = create_ways(binder);
     bool had_left = binder->has_left, all_leave = true;
     SYNTAX_FOR_EACH (branch, node->child->next) {
@@ -117,7 +119,7 @@ struct symbol *bind_loop(struct binder *binder, const struct syntax *node)
     struct open_loop loop = {await(binder, changes), await(binder, changes)};
     arrive(binder, &loop.head);
     for (guint i = 0; i < changes->len; i++) {
-        struct binding *binding = g_array_index(changes, struct change, i).binding;
+        struct binding *binding = g_array_index(changes, struct binding_change, i).binding;
         binding_hold(binder, binding, symbol_create(binder->recovery, binding->type), node->start);
         note_meeting(binder, MEETING_LOOP_HEAD, node, binding->current, loop.head.ways->pdata[i]);
     }

@@ -56,7 +56,7 @@ void binding_assign(struct binder *binder, struct binding *binding, struct symbo
 
 uint32_t first_mutation_after(const struct instance *instance, uint32_t start);
 
-struct change {
+struct binding_change {
     struct binding *binding;
     struct symbol *before;
 };

@@ -7,7 +7,7 @@
 #include "host/forc/variables/recovery.h"
 
 // What the head of the IR says of a name.
-struct declared {
+struct ir_declaration {
     const char *text; // after `NAME : `, `NAME = config ` or `NAME = `
     uint64_t offset;  // of a configurable, from $ssp
     bool has_offset;
@@ -38,7 +38,7 @@ static bool next_configurable_offset(const struct join *join, uint32_t *index, u
 }
 
 // A name that is given twice stands for nothing.
-static void declare(struct globals *globals, char *name, struct declared *declared)
+static void declare(struct globals *globals, char *name, struct ir_declaration *declared)
 {
     bool is_unique = !g_hash_table_contains(globals->declared, name);
     g_hash_table_insert(globals->declared, name, is_unique ? declared : NULL);
@@ -54,7 +54,7 @@ static void read_declarations(struct globals *globals)
         bool is_stored = !is_global && scan_literal(&line, "storage_key ");
         const char *name = line, *rest = line + strcspn(line, " ");
         char *key = arena_copy(recovery->arena, name, (size_t)(rest - name));
-        struct declared *declared = ARENA_NEW(recovery->arena, struct declared, 1);
+        struct ir_declaration *declared = ARENA_NEW(recovery->arena, struct ir_declaration, 1);
         if (!scan_literal(&rest, is_global ? " : " : is_stored ? " = " : " = config "))
             continue;
         declared->text = rest;
@@ -137,7 +137,7 @@ struct globals *globals_read(struct recovery *recovery)
     return globals;
 }
 
-static const char *value_of(const struct declared *declared)
+static const char *value_of(const struct ir_declaration *declared)
 {
     const char *value = declared ? strstr(declared->text, " = const ") : NULL;
     return value ? value + strlen(" = const ") : NULL;
@@ -180,7 +180,8 @@ void globals_describe(const struct globals *globals, const struct module *user,
         name = arena_printf(recovery->scratch, "%s::%s", path->qualifier, path->name);
     else if (!item && syntax_is(path, "CONTRACT_ID") && is_own_contract_id(recovery, user, path))
         symbol_add_name(recovery, symbol, path->name);
-    const struct declared *declared = name ? g_hash_table_lookup(globals->declared, name) : NULL;
+    const struct ir_declaration *declared =
+        name ? g_hash_table_lookup(globals->declared, name) : NULL;
     const char *text = declared ? declared->text : NULL;
     if (!text || !type_fits(recovery, symbol->type, ir_type_parse(recovery->module->types, &text)))
         return;
@@ -239,7 +240,7 @@ static void add_constant(struct globals *globals, struct item *item)
     struct recovery *recovery = globals->recovery;
     const struct module *module = item->module;
     const char *name = constant_path(recovery->arena, item);
-    struct declared *declared = g_hash_table_lookup(globals->declared, name);
+    struct ir_declaration *declared = g_hash_table_lookup(globals->declared, name);
     if (declared)
         declared->is_in_source = true;
     const char *literal = constant_literal(recovery->declarations, item);
@@ -265,7 +266,7 @@ static void add_constant(struct globals *globals, struct item *item)
 static void add_contract_id(struct globals *globals, const char *name)
 {
     struct recovery *recovery = globals->recovery;
-    const struct declared *declared = g_hash_table_lookup(globals->declared, name);
+    const struct ir_declaration *declared = g_hash_table_lookup(globals->declared, name);
     const char *value = value_of(declared);
     struct location location;
     if (!value || declared->is_in_source || !g_str_has_prefix(value, "b256 ") ||
@@ -285,7 +286,7 @@ static void add_contract_id(struct globals *globals, const char *name)
 static void add_configurable(struct globals *globals, const struct item *item)
 {
     struct recovery *recovery = globals->recovery;
-    const struct declared *declared = g_hash_table_lookup(globals->declared, item->name);
+    const struct ir_declaration *declared = g_hash_table_lookup(globals->declared, item->name);
     uint32_t type = type_of(recovery, item, declared ? declared->text : NULL, NULL);
     struct variable variable =
         begin_variable(recovery, item, VARIABLE_CONFIGURABLE, item->name, type);
@@ -318,7 +319,7 @@ static const char *written_key(const struct recovery *recovery, struct item *fie
 static bool find_storage_key(struct globals *globals, struct item *item, struct b256 *key)
 {
     g_autofree char *path = library_field_path(item->name);
-    const struct declared *declared = g_hash_table_lookup(globals->declared, path);
+    const struct ir_declaration *declared = g_hash_table_lookup(globals->declared, path);
     if (!declared && item->value == SWAY_NO_TOKEN) {
         library_field_id(globals->recovery->model->hashing, path, key->bytes);
         return true;

@@ -31,10 +31,10 @@ static void add_variable(const struct locator *locator, const struct instance *i
         .line = source_line(instance->copy->source, declared->name_start),
         .first_location = recovery->table->locations->len,
     };
-    struct run stretch = {0};
+    struct instruction_span stretch = {0};
     struct symbol *held = NULL;
     for (guint i = 0; i < runs->len; i++) {
-        struct run run = g_array_index(runs, struct run, i);
+        struct instruction_span run = g_array_index(runs, struct instruction_span, i);
         if (!is_parameter && (run.position < declared->scope_start ||
                               run.position >= MIN(declared->scope_end, (uint32_t)UNKNOWN_POSITION)))
             continue;
@@ -52,7 +52,7 @@ static void add_variable(const struct locator *locator, const struct instance *i
 }
 
 static void add_result(const struct locator *locator, const struct instance *instance,
-                       const struct meaning *call, struct run after)
+                       const struct meaning *call, struct instruction_span after)
 {
     struct recovery *recovery = locator->recovery;
     const struct binding *receiver = call->receiver;
@@ -99,18 +99,19 @@ static void add_results(const struct locator *locator, const struct instance *in
 {
     g_autoptr(GHashTable) ends = g_hash_table_new(NULL, NULL); // of the last run at each position
     for (guint i = 0; i < runs->len; i++) {
-        const struct run *run = &g_array_index(runs, struct run, i);
+        const struct instruction_span *run = &g_array_index(runs, struct instruction_span, i);
         g_hash_table_insert(ends, GUINT_TO_POINTER(run->position), GUINT_TO_POINTER(run->end));
     }
     for (guint i = 0; i < runs->len; i++) {
-        const struct run *run = &g_array_index(runs, struct run, i);
+        const struct instruction_span *run = &g_array_index(runs, struct instruction_span, i);
         void *end;
         if (!g_hash_table_steal_extended(ends, GUINT_TO_POINTER(run->position), NULL, &end))
             continue;
         const struct syntax *node = call_at(instance, run->position);
         const struct meaning *call = node ? meaning_of(instance, node) : NULL;
-        struct run after = {.start = run->start + 1,
-                            .end = MIN(GPOINTER_TO_UINT(end) + RESULT_REACH, locator->code->end)};
+        struct instruction_span after = {
+            .start = run->start + 1,
+            .end = MIN(GPOINTER_TO_UINT(end) + RESULT_REACH, locator->code->end)};
         if (call && call->callee && call->type)
             add_result(locator, instance, call, after);
     }
@@ -124,12 +125,13 @@ static bool is_own(const struct instance *instance)
 static void add_to_runs(GArray **runs, uint32_t index, uint32_t position)
 {
     if (!*runs)
-        *runs = g_array_new(false, false, sizeof(struct run));
-    struct run *last = (*runs)->len ? &g_array_index(*runs, struct run, (*runs)->len - 1) : NULL;
+        *runs = g_array_new(false, false, sizeof(struct instruction_span));
+    struct instruction_span *last =
+        (*runs)->len ? &g_array_index(*runs, struct instruction_span, (*runs)->len - 1) : NULL;
     if (last && last->end == index && last->position == position)
         last->end++;
     else
-        g_array_append_vals(*runs, &(struct run){index, index + 1, position}, 1);
+        g_array_append_vals(*runs, &(struct instruction_span){index, index + 1, position}, 1);
 }
 
 static uint32_t position_of(const struct instance *instance, const struct model_row *row)

@@ -38,7 +38,8 @@ static bool find_location(struct query *query, const struct binding *binding, st
 }
 
 void locator_add_locations(const struct locator *locator, const struct binding *binding,
-                           struct symbol *symbol, struct run run, struct variable *variable)
+                           struct symbol *symbol, struct instruction_span run,
+                           struct variable *variable)
 {
     struct variable_table *table = locator->recovery->table;
     const struct type type = *variable_table_type(table, variable->type);

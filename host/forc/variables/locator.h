@@ -4,7 +4,7 @@
 #include "host/forc/variables/recovery.h"
 
 // Consecutive machine instructions at which a copy is at one byte of its source.
-struct run {
+struct instruction_span {
     uint32_t start, end;
     uint32_t position;
 };
@@ -22,4 +22,5 @@ struct locator locator_create(struct recovery *recovery, uint32_t function);
 
 // Gives `variable` its locations during the run, in which the binding holds `symbol`.
 void locator_add_locations(const struct locator *locator, const struct binding *binding,
-                           struct symbol *symbol, struct run run, struct variable *variable);
+                           struct symbol *symbol, struct instruction_span run,
+                           struct variable *variable);

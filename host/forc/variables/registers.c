@@ -15,7 +15,7 @@ struct stay {
     uint8_t number;
 };
 
-struct link {
+struct content_link {
     uint32_t content;
     uint32_t next;
 };
@@ -37,7 +37,7 @@ struct registers *registers_create(const struct join *join)
     registers->join = join;
     registers->roles = join->conventions->registers;
     registers->links_of = ARENA_NEW(join->arena, uint32_t, join->module->instruction_count);
-    registers->links = arena_array(join->arena, sizeof(struct link));
+    registers->links = arena_array(join->arena, sizeof(struct content_link));
     registers->stays = arena_array(join->arena, sizeof(struct stay));
     registers->stays_of = arena_array(join->arena, sizeof(uint32_t));
     return registers;
@@ -66,11 +66,11 @@ static void add_link(struct registers *registers, uint32_t value, unsigned numbe
     if (value == IR_NONE || number < REG_FIRST_WRITABLE ||
         module->instructions[value].op == IR_CONST)
         return;
-    struct link link = {registers->contents[number], registers->links_of[value]};
+    struct content_link link = {registers->contents[number], registers->links_of[value]};
     unsigned count = 0;
     for (uint32_t at = link.next; at;
-         at = g_array_index(registers->links, struct link, at - 1).next) {
-        if (g_array_index(registers->links, struct link, at - 1).content == link.content ||
+         at = g_array_index(registers->links, struct content_link, at - 1).next) {
+        if (g_array_index(registers->links, struct content_link, at - 1).content == link.content ||
             ++count == LINK_LIMIT)
             return;
     }
@@ -271,7 +271,8 @@ unsigned registers_find(const struct registers *registers, uint32_t value, uint3
     const struct stay *best = NULL;
     uint32_t next_change = *until;
     for (uint32_t at = registers->links_of[value]; at;) {
-        const struct link *link = &g_array_index(registers->links, struct link, at - 1);
+        const struct content_link *link =
+            &g_array_index(registers->links, struct content_link, at - 1);
         for (uint32_t each = g_array_index(registers->stays_of, uint32_t, link->content); each;) {
             const struct stay *stay = &g_array_index(registers->stays, struct stay, each - 1);
             if (stay->start > index)
@@ -306,7 +307,8 @@ unsigned registers_find_earlier(const struct registers *registers, uint32_t valu
 {
     unsigned number = 0;
     for (uint32_t at = registers->links_of[value]; at;) {
-        const struct link *link = &g_array_index(registers->links, struct link, at - 1);
+        const struct content_link *link =
+            &g_array_index(registers->links, struct content_link, at - 1);
         for (uint32_t each = g_array_index(registers->stays_of, uint32_t, link->content); each;) {
             const struct stay *stay = &g_array_index(registers->stays, struct stay, each - 1);
             each = stay->next;

@@ -58,13 +58,13 @@ GArray *changes_within(struct binder *binder, uint32_t start, uint32_t end)
 {
     const struct mutation *mutations = binder->instance->mutations;
     uint32_t low = first_mutation_after(binder->instance, start);
-    GArray *changes = g_array_new(false, false, sizeof(struct change));
+    GArray *changes = g_array_new(false, false, sizeof(struct binding_change));
     binder->visits++;
     for (; low < binder->instance->mutation_count && mutations[low].at <= end; low++) {
         struct binding *binding = mutations[low].binding;
         if (binding->visitor != binder->visits && binding->variable->name_start < start &&
             is_followed(binder, binding))
-            g_array_append_vals(changes, &(struct change){binding, binding->current}, 1);
+            g_array_append_vals(changes, &(struct binding_change){binding, binding->current}, 1);
         binding->visitor = binder->visits;
     }
     return changes;
@@ -73,7 +73,7 @@ GArray *changes_within(struct binder *binder, uint32_t start, uint32_t end)
 void changes_restore(struct binder *binder, const GArray *changes, uint32_t start)
 {
     for (guint i = 0; i < changes->len; i++) {
-        const struct change *change = &g_array_index(changes, struct change, i);
+        const struct binding_change *change = &g_array_index(changes, struct binding_change, i);
         binding_hold(binder, change->binding, change->before, start);
     }
 }

@@ -275,7 +275,8 @@ static uint8_t *find_traces(struct taker *taker, struct copy *copy, const struct
     return traces;
 }
 
-static void count_scope(struct taker *taker, const struct traffic *traffic, uint32_t scope)
+static void count_scope(struct taker *taker, const struct instruction_traffic *traffic,
+                        uint32_t scope)
 {
     struct copy *copy = &taker->copies[scope];
     struct counted_function *counted = census_function(taker->census, copy->function);
@@ -384,7 +385,7 @@ static void count_program(const struct census *census, const struct report *repo
         }
     }
     gather_sightings(&taker, arena);
-    g_autofree struct traffic *traffic = traffic_count(program);
+    g_autofree struct instruction_traffic *traffic = traffic_count(program);
     for (uint32_t scope = 0; scope < model->scope_count; scope++) {
         if (taker.copies[scope].function && taker.copies[scope].sightings)
             link_generic_callees(&taker, &taker.copies[scope]);

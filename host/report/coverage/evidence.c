@@ -40,7 +40,7 @@ static void note_ending(struct counter *counter, const struct route_place *place
 
 static void note_sighting(struct counter *counter, const struct sighting *sighting)
 {
-    const struct traffic *traffic = &counter->evidence->traffic[sighting->row];
+    const struct instruction_traffic *traffic = &counter->evidence->traffic[sighting->row];
     const struct model_row *row = &counter->model->rows[sighting->row];
     bool is_own = sighting->inner == MODEL_NONE, is_whole = false;
     if (is_own && row->kind == ROW_EPILOGUE)
@@ -97,7 +97,7 @@ static bool lies_in(const struct counter *counter, uint32_t row, uint32_t region
 // loop within it, whose rounds do not count.
 static uint64_t times_begun(const struct counter *counter, uint32_t row, uint32_t region)
 {
-    const struct traffic *traffic = counter->evidence->traffic;
+    const struct instruction_traffic *traffic = counter->evidence->traffic;
     uint64_t count = counter->evidence->program->tallies[row].count;
     for (uint32_t jump = traffic[traffic[row].block].first_round; jump != MODEL_NONE;
          jump = traffic[jump].next_round) {

@@ -12,7 +12,7 @@ struct sighting {
 
 struct coverage_evidence {
     const struct report_program *program;
-    const struct traffic *traffic;
+    const struct instruction_traffic *traffic;
     uint32_t scope;
     const GArray *sightings; // struct sighting, by address
 };

@@ -5,7 +5,7 @@
 #include "host/model/code.h"
 #include "host/model/twins.h"
 
-struct arrivals {
+struct row_arrivals {
     uint64_t jumped;
     bool starts_block;
 };
@@ -28,8 +28,8 @@ static bool closes_function(const struct model *model, uint32_t row, struct inst
 }
 
 // Leaves in `ended` the runs that should have gone on to the next row.
-static void follow_row(const struct report_program *program, uint32_t row, struct traffic *all,
-                       struct arrivals *arrivals)
+static void follow_row(const struct report_program *program, uint32_t row,
+                       struct instruction_traffic *all, struct row_arrivals *arrivals)
 {
     const struct model *model = program->model;
     uint64_t address = model_row_address(model, row), target;
@@ -71,13 +71,14 @@ static bool leads_to_next(const struct model *model, uint32_t row)
              ends_run(instruction));
 }
 
-struct traffic *traffic_count(const struct report_program *program)
+struct instruction_traffic *traffic_count(const struct report_program *program)
 {
     uint32_t count = model_all_rows(program->model);
-    struct traffic *all = g_new(struct traffic, count + 1);
-    g_autofree struct arrivals *arrivals = g_new0(struct arrivals, count + 1);
+    struct instruction_traffic *all = g_new(struct instruction_traffic, count + 1);
+    g_autofree struct row_arrivals *arrivals = g_new0(struct row_arrivals, count + 1);
     for (uint32_t row = 0; row < count; row++)
-        all[row] = (struct traffic){.first_round = MODEL_NONE, .next_round = MODEL_NONE};
+        all[row] =
+            (struct instruction_traffic){.first_round = MODEL_NONE, .next_round = MODEL_NONE};
     for (uint32_t row = 0; row < count; row++)
         follow_row(program, row, all, arrivals);
     for (uint32_t row = 0; row < count; row++) {

@@ -3,7 +3,7 @@
 
 #include "host/report/report.h"
 
-struct traffic {
+struct instruction_traffic {
     uint64_t
         ended; // runs that went no further: they failed or returned here, or in a call from here
     uint64_t taken; // of a jump
@@ -14,4 +14,4 @@ struct traffic {
 };
 
 // One for each row. The caller frees them.
-struct traffic *traffic_count(const struct report_program *program);
+struct instruction_traffic *traffic_count(const struct report_program *program);
