@@ -46,6 +46,7 @@ void fueldbg_agent_disconnect(struct fueldbg_agent *agent, const struct fueldbg_
     agent->host = NULL;
     agent->activity = UNATTENDED;
     agent->must_rewind = false;
+    agent->new_from = 0;
     fueldbg__clear_traps(agent, 0);
 }
 

@@ -43,6 +43,7 @@ enum fueldbg_status fueldbg__resume(struct fueldbg_agent *agent, const fueldbg_R
     agent->found = NO_TICK;
     agent->pausing = false;
     agent->mute = resume->mute;
+    agent->new_from = resume->spare_below;
     agent->least_trap = resume->least_trap;
     agent->profile = resume->profile;
     if (motion == FUELDBG_FORWARD) {

@@ -38,8 +38,11 @@ void fueldbg__report_stop(struct fueldbg_agent *agent, const struct fueldbg_mome
         }
     }
     const struct fueldbg_mapping *mapping;
-    for (uint32_t i = 0; (mapping = agent->config.callbacks.mapping(agent->config.vm, i)); i++)
-        send_mapping(agent, fueldbg_Event_mapping_tag, mapping);
+    uint32_t count = 0;
+    for (; (mapping = agent->config.callbacks.mapping(agent->config.vm, count)); count++) {
+        if (mapping->address >= agent->new_from)
+            send_mapping(agent, fueldbg_Event_mapping_tag, mapping);
+    }
 
     event.which_body = fueldbg_Event_stop_tag;
     fueldbg_Stop *stop = &event.body.stop;
@@ -47,6 +50,7 @@ void fueldbg__report_stop(struct fueldbg_agent *agent, const struct fueldbg_mome
     stop->phase = (fueldbg_Phase)moment->phase;
     stop->count = moment->count;
     stop->receipts = moment->receipts;
+    stop->mappings = count;
     stop->panic_reason = moment->panic_reason;
     read_into(agent, FUELDBG_SPACE_REGISTERS, 0, &stop->registers);
     fueldbg__send(agent, agent->host, &event);
@@ -70,6 +74,8 @@ bool fueldbg_agent_changed_slot(struct fueldbg_agent *agent, const uint8_t *cont
 
 bool fueldbg_agent_entered(struct fueldbg_agent *agent, const struct fueldbg_mapping *mapping)
 {
+    if (mapping->address < agent->new_from)
+        agent->new_from = mapping->address;
     if (is_wanted(agent, FUELDBG_ON_ENTER))
         send_mapping(agent, fueldbg_Event_entered_tag, mapping);
     return fueldbg__spring(agent, FUELDBG_ON_ENTER, mapping->id, mapping->id, 0, 0);

@@ -11,20 +11,22 @@
 enum { OFFSET_LISTS = 32 };
 
 // Traps lie end to end in the embedder's memory, each followed by the bytes that its views show.
+// Their single bytes come first, where a microcontroller reaches them in less code.
 struct trap {
-    struct fueldbg_trap views; // first, so that the public pointer converts back
-    struct trap *next;         // in its list
-    struct trap *next_sprung;
-    uint32_t size; // with its bytes, and aligned
-    uint32_t id;
-    uint32_t skip;
     uint8_t trigger;
     bool sprung; // by the last instruction; its condition is yet to be evaluated
-    // The first trap with an id keeps these for all of them.
+    // The first trap with an id keeps these four for all of them, except in a search.
     bool stops;
     bool faulted;
     uint32_t hits;
     uint64_t hit_tick;
+
+    struct fueldbg_trap views;
+    struct trap *next; // in its list
+    struct trap *next_sprung;
+    uint32_t size; // with its bytes, and aligned
+    uint32_t id;
+    uint32_t skip;
 };
 
 enum activity {
@@ -44,6 +46,7 @@ struct fueldbg_agent {
     bool has_rewound; // the next moment is the one that the embedder restored
     uint32_t mute;
     uint32_t least_trap;
+    uint32_t new_from; // the address below which the host has the mappings already
     uint32_t trap_edits;
     // Pointers that are used often come early, where a microcontroller reaches them in less code.
     struct trap *sprung;

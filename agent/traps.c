@@ -1,16 +1,15 @@
 // The table of traps: keeping it, matching what instructions do against it, and counting hits.
 #include "agent/state.h"
 
-enum { VIEW_COUNT = sizeof(struct fueldbg_trap) / sizeof(struct fueldbg_bytes) };
-
 _Static_assert(sizeof(struct trap) + _Alignof(struct trap) <= FUELDBG_TRAP_OVERHEAD, "as promised");
 
 // Safe for overlap when `to` lies before `from`.
 static uint8_t *copy_down(uint8_t *to, const uint8_t *from, size_t size)
 {
-    while (size--)
-        *to++ = *from++;
-    return to;
+    // Most traps stay where they are when a later one is cleared.
+    for (size_t i = 0; to != from && i < size; i++)
+        to[i] = from[i];
+    return to + size;
 }
 
 static size_t list_for_offset(uint32_t offset)
@@ -39,12 +38,12 @@ static void append(struct fueldbg_agent *agent, const struct trap *source)
 {
     struct trap *trap = agent->traps_end;
     uint8_t *bytes = copy_down((uint8_t *)trap, (const uint8_t *)source, sizeof(*trap));
-    struct fueldbg_bytes *views[VIEW_COUNT] = {&trap->views.code, &trap->views.keys,
-                                               &trap->views.ranges, &trap->views.condition};
-    for (size_t i = 0; i < VIEW_COUNT; i++) {
-        const uint8_t *from = views[i]->data;
-        views[i]->data = bytes;
-        bytes = copy_down(bytes, from, views[i]->size);
+    // The views are all that their struct holds.
+    for (size_t at = 0; at < sizeof(trap->views); at += sizeof(struct fueldbg_bytes)) {
+        struct fueldbg_bytes *view = (struct fueldbg_bytes *)((uint8_t *)&trap->views + at);
+        const uint8_t *from = view->data;
+        view->data = bytes;
+        bytes = copy_down(bytes, from, view->size);
     }
     struct trap **list = &agent->lists[list_for_trap(trap)];
     trap->next = *list;
@@ -109,7 +108,8 @@ const struct fueldbg_trap *fueldbg_agent_next_trap(const struct fueldbg_agent *a
     if (agent->activity == SEEKING)
         return NULL;
     struct trap *trap =
-        previous ? trap_after((struct trap *)previous) : (struct trap *)agent->traps;
+        previous ? trap_after((struct trap *)((uint8_t *)previous - offsetof(struct trap, views)))
+                 : (struct trap *)agent->traps;
     while (trap < agent->traps_end && trap->trigger != trigger)
         trap = trap_after(trap);
     return trap < agent->traps_end ? &trap->views : NULL;
@@ -168,7 +168,7 @@ static struct trap *first_with_id(struct fueldbg_agent *agent, uint32_t id)
     return trap;
 }
 
-static void weigh(struct fueldbg_agent *agent, const struct trap *trap)
+static void weigh(struct fueldbg_agent *agent, struct trap *trap)
 {
     uint64_t tick = agent->tick;
     bool searching = agent->activity == SEARCHING;
@@ -182,7 +182,8 @@ static void weigh(struct fueldbg_agent *agent, const struct trap *trap)
     enum condition_result verdict = fueldbg__evaluate(agent, &trap->views.condition);
     if (verdict == VERDICT_FALSE)
         return;
-    struct trap *first = first_with_id(agent, trap->id);
+    // A search counts no hits, and may meet many.
+    struct trap *first = searching ? trap : first_with_id(agent, trap->id);
     if (!searching && first->hit_tick != tick)
         first->hits++;
     first->hit_tick = tick;

@@ -29,6 +29,7 @@ void inbox_deinit(struct inbox *inbox)
     while (inbox->events.length > 0)
         link_event_destroy(g_queue_pop_head(&inbox->events));
     link_event_destroy(inbox->stop);
+    g_clear_pointer(&inbox->mappings, g_array_unref);
 }
 
 void link_event_destroy(struct link_event *event)
@@ -84,11 +85,31 @@ static bool gather(GArray *parts, const void *part)
     return g_array_append_vals(parts, part, 1)->len <= LINK_STOP_PARTS_LIMIT;
 }
 
+// Puts those that the agent held back in front.
+static bool complete_mappings(struct inbox *inbox, GArray *mappings, uint32_t count)
+{
+    guint spared = count - MIN(count, mappings->len);
+    if (spared > (inbox->mappings ? inbox->mappings->len : 0) || count > LINK_STOP_PARTS_LIMIT)
+        return false;
+    if (spared > 0)
+        g_array_prepend_vals(mappings, inbox->mappings->data, spared);
+    g_clear_pointer(&inbox->mappings, g_array_unref);
+    inbox->mappings = g_array_ref(mappings);
+    return true;
+}
+
+// Going backward, each of the traps that share an id tells its own hit.
+static bool is_repeated(const GArray *hits, uint32_t id)
+{
+    return hits->len > 0 && g_array_index(hits, struct link_hit, hits->len - 1).id == id;
+}
+
 static bool finish_stop(struct inbox *inbox, const fueldbg_Stop *message)
 {
     struct link_stop *stop = gathering_stop(inbox);
     if (message->registers.size != sizeof(stop->registers) ||
-        (uint32_t)message->reason > FUELDBG_ENDED || (uint32_t)message->phase > FUELDBG_REJECTED)
+        (uint32_t)message->reason > FUELDBG_ENDED || (uint32_t)message->phase > FUELDBG_REJECTED ||
+        !complete_mappings(inbox, stop->mappings, message->mappings))
         return false;
     stop->reason = (enum fueldbg_reason)message->reason;
     stop->phase = (enum fueldbg_phase)message->phase;
@@ -134,7 +155,8 @@ static bool take_event(struct inbox *inbox, const fueldbg_Event *message)
     }
     case fueldbg_Event_hit_tag: {
         const fueldbg_Hit *hit = &message->body.hit;
-        return gather(gathering_stop(inbox)->hits,
+        return is_repeated(gathering_stop(inbox)->hits, hit->id) ||
+               gather(gathering_stop(inbox)->hits,
                       &(struct link_hit){hit->id, hit->hits, hit->faulted});
     }
     case fueldbg_Event_mapping_tag: {

@@ -21,6 +21,7 @@ struct inbox {
     fueldbg_Hello hello;
     GArray *replies;         // struct link_reply, oldest first; owns their data
     GQueue events;           // struct link_event
+    GArray *mappings;        // of the last stop, or NULL
     struct link_event *stop; // gathers its hits and mappings
 };
 

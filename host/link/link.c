@@ -239,8 +239,12 @@ bool link_resume(struct link *link, const struct link_resume *resume, GError **e
     // The program must not run without a trap that it was meant to have.
     if (link->may_be_refused && !link_commit(link, error))
         return false;
-    fueldbg_Resume body = {(fueldbg_Motion)resume->motion, resume->count, resume->mute,
-                           resume->profile, resume->least_trap};
+    fueldbg_Resume body = {(fueldbg_Motion)resume->motion,
+                           resume->count,
+                           resume->mute,
+                           resume->profile,
+                           resume->least_trap,
+                           resume->spares_mappings ? UINT32_MAX : 0};
     queue(link, &(fueldbg_Request){fueldbg_Request_resume_tag, {.resume = body}}, NULL);
     if (link->pauses != pauses)
         queue_pause(link); // the one that came during the commit was too early

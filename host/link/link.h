@@ -72,7 +72,8 @@ struct link_resume {
     uint64_t count;
     uint32_t mute; // 1 << trigger for each kind of report that is not wanted
     bool profile;
-    uint32_t least_trap; // those with a lower id neither fire nor count hits
+    bool spares_mappings; // those of the last stop are not sent again; needs a trap on entries
+    uint32_t least_trap;  // those with a lower id neither fire nor count hits
 };
 
 // Commits, and sets the stopped program going unless a trap was refused. One LINK_STOP event will
