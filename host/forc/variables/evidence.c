@@ -23,14 +23,19 @@ static const struct instance *callee_of(const struct recovery *recovery, uint32_
     return &recovery->instances[join_callee(recovery->join, call)];
 }
 
-struct meaning *evidence_of_call(const struct recovery *recovery, uint32_t call)
+const struct syntax *evidence_node_of_call(const struct recovery *recovery, uint32_t call)
 {
     const struct join_place *place = &recovery->join->places[call];
     const struct instance *callee = callee_of(recovery, call);
     if (place->copy == IR_NONE || place->evidence != JOIN_CALL)
         return NULL;
-    const struct syntax *node = call_at(&recovery->instances[place->copy], place->at, callee);
-    return node ? meaning_of(&recovery->instances[place->copy], node) : NULL;
+    return call_at(&recovery->instances[place->copy], place->at, callee);
+}
+
+struct meaning *evidence_of_call(const struct recovery *recovery, uint32_t call)
+{
+    const struct syntax *node = evidence_node_of_call(recovery, call);
+    return node ? meaning_of(&recovery->instances[recovery->join->places[call].copy], node) : NULL;
 }
 
 static void note_operation(struct meaning *meaning, uint32_t instruction)
@@ -216,6 +221,20 @@ static void gather_local(struct recovery *recovery, uint32_t index, struct insta
         note_kept(recovery, instance, find_node(body, span, is_built_there), object,
                   memory_after(object, object->last_write));
     }
+}
+
+static bool is_assigned_there(const struct syntax *node, struct join_range span)
+{
+    return node->kind == SYNTAX_ASSIGN && node->start == span.start && node->end == span.end;
+}
+
+const struct syntax *evidence_node_of_write(const struct recovery *recovery, uint32_t write)
+{
+    const struct join_place *place = &recovery->join->places[write];
+    if (place->copy == IR_NONE || place->evidence != JOIN_SPAN)
+        return NULL;
+    return find_node(recovery->instances[place->copy].syntax->body, place->range,
+                     is_assigned_there);
 }
 
 static bool is_named_there(const struct syntax *node, struct join_range span)

@@ -71,6 +71,7 @@ static void recover_function(struct recovery *recovery, uint32_t function)
     evidence_gather(recovery, function);
     for (struct instance *instance = root; instance; instance = instance->next)
         infer_types(recovery, instance);
+    homes_infer(recovery, function);
     recovery->meetings = NULL;
     recovery->last_meeting = &recovery->meetings;
     for (struct instance *instance = root; instance; instance = instance->next)

@@ -162,6 +162,15 @@ void instance_prepare(struct recovery *recovery, struct instance *instance);
 void evidence_gather(struct recovery *recovery, uint32_t function);
 // The call in the source that an IR_CALL was made for, or NULL.
 struct meaning *evidence_of_call(const struct recovery *recovery, uint32_t call);
+const struct syntax *evidence_node_of_call(const struct recovery *recovery, uint32_t call);
+// The assignment that a store or a copy was made for, or NULL.
+const struct syntax *evidence_node_of_write(const struct recovery *recovery, uint32_t write);
+
+// homes.c
+
+// Gives a slot to the mutable variables that the compiler has moved into another local. Call it
+// once the function's types are inferred.
+void homes_infer(struct recovery *recovery, uint32_t function);
 
 // infer.c
 
