@@ -23,7 +23,7 @@ static const struct {
     {"cwd", JSON_STRING},          {"env", JSON_OBJECT},        {"noDebug", JSON_BOOL},
     {"stopOnEntry", JSON_BOOL},    {"libraryDepth", JSON_BOOL}, {"address", JSON_STRING},
     {"host", JSON_STRING},         {"port", JSON_NUMBER},       {"token", JSON_STRING},
-    {"buildProfile", JSON_STRING},
+    {"buildProfile", JSON_STRING}, {"skip", JSON_ARRAY},
 };
 
 static bool check_member(const struct json *value, enum json_type type, GError **error)

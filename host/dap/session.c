@@ -8,6 +8,7 @@
 #include "host/dap/target.h"
 #include "host/dap/variables.h"
 #include "host/engine/commands/console.h"
+#include "host/engine/skip.h"
 #include "host/run/compare.h"
 #include "host/run/text.h"
 
@@ -46,6 +47,10 @@ bool dap_open_session(struct dap_adapter *adapter, GError **error)
     target->phase = PHASE_OPENING;
     session_settings(adapter->session)->library_depth =
         json_is_true(json_get(target->configuration, "libraryDepth"));
+    JSON_FOR_EACH (name, json_get(target->configuration, "skip")) {
+        if (json_string(name) && name->text[0])
+            skip_add(adapter->session, skip_guess_kind(adapter->session, name->text), name->text);
+    }
     dap_open_console(adapter);
     dap_apply_filters(adapter);
     dap_arm_breakpoints(adapter);

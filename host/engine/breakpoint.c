@@ -1,6 +1,8 @@
 // The table of breakpoints and watchpoints, kept in step with the agent's traps.
-#include "host/engine/caller_filter.h"
+#include "host/engine/scope.h"
+#include "host/engine/site_filter.h"
 #include "host/engine/trigger.h"
+#include "host/engine/written.h"
 #include "host/model/twins.h"
 
 static const char *keep(struct trigger *trigger, const char *text)
@@ -98,7 +100,7 @@ static void arm_in_code(struct session *session, struct trigger *trigger, const 
         struct link_range range = {site->offset, site->offset + INSTRUCTION_SIZE};
         g_autoptr(GBytes) own =
             trigger->condition ? compile_condition(session, trigger, site, code) : NULL;
-        g_autoptr(GBytes) compiled = caller_filter(site, own);
+        g_autoptr(GBytes) compiled = site_filter(site, own);
         if (!compiled) {
             g_array_append_val(plain, range);
             continue;
@@ -201,6 +203,8 @@ static void describe(struct trigger *trigger, uint32_t line)
     if (!row)
         return;
     struct model_position position = *model_position_in(model, row, sites->scope);
+    if (line != position.line && row_starts_statement_in(model, row, sites->scope))
+        position = written_stop_position(model, row, sites->scope);
     breakpoint->file = position.file == MODEL_NONE ? NULL : &model->files[position.file];
     breakpoint->line = line ?: position.line;
     breakpoint->column = breakpoint->line == position.line ? position.column : 0;

@@ -119,6 +119,11 @@ static enum detour_result go_back(struct detour *detour, uint64_t floor)
     return result;
 }
 
+enum detour_result detour_back_to_trap(struct detour *detour)
+{
+    return go_back(detour, 0);
+}
+
 enum detour_result detour_back_to(struct detour *detour, const struct frame *frame,
                                   const struct link_range *ranges, size_t count)
 {

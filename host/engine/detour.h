@@ -36,6 +36,10 @@ enum detour_result detour_back_since(struct detour *detour, const struct frame *
 // To the start of the last statement of the user's that ran in the frame's code.
 enum detour_result detour_back_to_statement(struct detour *detour, const struct frame *frame);
 
+// To the last moment at which one of the traps fires that the caller has queued as TRAP_PAST. It
+// clears them.
+enum detour_result detour_back_to_trap(struct detour *detour);
+
 // To the last instruction that changed the slot.
 enum detour_result detour_back_to_change(struct detour *detour, const struct b256 *contract,
                                          const struct b256 *slot);

@@ -56,3 +56,4 @@ static inline GArray *ranges_create(void)
 }
 
 void ranges_add(GArray *ranges, uint32_t offset);
+bool ranges_hold(const GArray *ranges, uint64_t address);

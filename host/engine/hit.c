@@ -1,5 +1,6 @@
 // Decides which of the breakpoints and watchpoints that the agent reports stop the program.
 #include "common/text.h"
+#include "host/engine/site_filter.h"
 #include "host/engine/trigger.h"
 
 // Fills in each `{expression}`. `{{` and `}}` are braces.
@@ -70,7 +71,7 @@ static bool count_hit(struct session *session, struct trigger *trigger, const st
 static bool find_site_frame(struct session *session, const struct trigger *trigger,
                             size_t *index_ret)
 {
-    const struct stack *stack = session_stack(session, NULL);
+    const struct stack *stack = stack_innermost(session);
     for (size_t index = 0; stack && index < stack->count; index++) {
         const struct frame *frame = &stack->frames[index];
         for (size_t i = 0; frame->code && i < trigger->sites->len; i++) {
@@ -78,7 +79,8 @@ static bool find_site_frame(struct session *session, const struct trigger *trigg
             *index_ret = index;
             // Where it is not known which function runs, it may be the one that is meant.
             if (site->offset == frame->offset && site->model == frame->code->model &&
-                (site->scope == frame->scope || frame->scope == MODEL_NONE))
+                (site->scope == frame->scope || frame->scope == MODEL_NONE) &&
+                site_takes_its_side(site, frame))
                 return true;
         }
         if (!frame->is_inlined)

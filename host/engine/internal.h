@@ -56,6 +56,7 @@ struct step {
     bool enters_calls;
     bool has_returned; // from the function that it began in
     bool began_at_end;
+    bool is_skipping; // on the way out of a skipped call
 };
 
 // What the agent has under TRAP_STEP.
@@ -121,14 +122,16 @@ struct session {
     // An instruction that has just run, whose frames are shown in place of those at $pc, or
     // MODEL_NONE. After `finish` it is the call, for its callers may have no instruction left.
     uint32_t finished;
-    bool in_library;  // the user chose to stop in library code, so it is not folded
-    GArray *deferred; // struct arrival: breakpoints in the hidden calls, outermost first
+    uint32_t breakpoint_line; // of the one on a line that made this stop, or 0
+    bool in_library;          // the user chose to stop in library code, so it is not folded
+    GArray *deferred;         // struct arrival: breakpoints in the hidden calls, outermost first
 
     struct past *past;
     GArray *edits; // struct edit, by count
 
     struct step step;
     enum step_traps step_traps;
+    struct skips *skips;
     bool pause_wanted; // until a pause is reported, or the front end takes the wish back
     bool is_busy;
 
@@ -160,6 +163,8 @@ bool session_supports(const struct session *session, enum fueldbg_trigger trigge
 
 // Takes over a LINK_STOP event, and either reports it or lets the program go on.
 bool run_handle_stop(struct session *session, struct link_event *event, GError **error);
+// Reports that a detour has ended at the start of a statement of that scope, and stays there.
+void run_report_jump(struct session *session, uint32_t scope, const char *text);
 
 // catalog.c
 
@@ -179,6 +184,11 @@ bool catalog_learn(struct session *session, bool *learned_ret, GError **error);
 
 // NULL, with an error, if there is no such frame.
 const struct frame *session_frame(struct session *session, size_t index, GError **error);
+// At least the frames up to the innermost of the user's, at a cost that outer ones do not add to.
+// It serves session_frame for those. The program must be stopped.
+const struct stack *stack_innermost(struct session *session);
+// A frame of another moment, if that call is on the stack now.
+bool session_find_frame(struct session *session, const struct frame *earlier, size_t *index_ret);
 // The frame that called the compiled function in which frame `index` lies, or NULL.
 const struct frame *stack_real_caller(const struct stack *stack, size_t index);
 
@@ -233,6 +243,13 @@ bool step_begin(struct session *session, bool *arrived_ret, struct arrival *arri
                 GError **error);
 // At a stop: whether the motion is complete. If not, its traps are brought up to date.
 bool step_has_arrived(struct session *session, bool learned_code, struct arrival *arrival_ret);
+
+// skip.c
+
+struct skips *skips_create(struct arena *arena);
+// The frames of that stack, which may be NULL, are not skipped in this step.
+void skips_begin_step(struct session *session, const struct stack *stack);
+bool skips_cover(const struct session *session, const struct code *code, uint32_t scope);
 
 // trap.c
 

@@ -3,6 +3,8 @@
 #include "common/literal.h"
 #include "common/path.h"
 #include "common/text.h"
+#include "host/engine/index.h"
+#include "host/engine/line_sites.h"
 #include "host/engine/scope.h"
 #include "host/model/call_site.h"
 #include "host/model/twins.h"
@@ -32,11 +34,15 @@ const struct model_file *location_find_file(const struct model *const *models, s
             const struct model_file *file = &models[m]->files[i];
             if (location_names_file(file, name) && (!found || file->origin < found->origin))
                 found = file;
-            text_keep_nearest(path_last_part(name), path_last_part(file->path), &nearest);
         }
     }
     if (found)
         return found;
+    for (size_t m = 0; m < model_count; m++) {
+        for (uint32_t i = 0; i < models[m]->file_count; i++)
+            text_keep_nearest(path_last_part(name), path_last_part(models[m]->files[i].path),
+                              &nearest);
+    }
     if (model_count == 0)
         return error_null(error, "no debug object is loaded, so there is no source file %s", name);
     if (nearest)
@@ -57,12 +63,6 @@ static char *without_generics(const char *name)
     return g_string_free(plain, false);
 }
 
-static const char *last_name(const char *name)
-{
-    const char *separator = g_strrstr(name, "::");
-    return separator ? separator + 2 : name;
-}
-
 // A contract's methods have no type in their names, but their `impl ABI for Contract` is above
 // them.
 static bool implements_abi(const struct model *model, const struct model_function *function,
@@ -79,9 +79,9 @@ static bool implements_abi(const struct model *model, const struct model_functio
 static bool is_name_of(const struct model *model, const struct model_function *function,
                        const char *name)
 {
-    if (strcmp(last_name(function->name), last_name(name)) != 0)
+    if (strcmp(index_last_name(function->name), index_last_name(name)) != 0)
         return false;
-    if (name == last_name(name))
+    if (name == index_last_name(name))
         return true;
     g_autofree char *wanted = without_generics(name), *own = without_generics(function->name);
     if (strcmp(wanted, own) == 0)
@@ -89,7 +89,7 @@ static bool is_name_of(const struct model *model, const struct model_function *f
     // The module is named after its file, and the package's root module after the package.
     const char *separator = strstr(wanted, "::");
     if (!separator || function->declaration.file == MODEL_NONE ||
-        (strcmp(separator + 2, own) != 0 && strcmp(separator + 2, last_name(own)) != 0))
+        (strcmp(separator + 2, own) != 0 && strcmp(separator + 2, index_last_name(own)) != 0))
         return false;
     g_autofree char *module = g_strndup(wanted, separator - wanted);
     g_autofree char *file = g_strconcat(module, ".sw", NULL);
@@ -98,8 +98,8 @@ static bool is_name_of(const struct model *model, const struct model_function *f
 }
 
 // A copy that may be of several functions goes by each of their names.
-static bool names_function(const struct model *model, const struct model_function *function,
-                           const char *name)
+bool location_names_function(const struct model *model, const struct model_function *function,
+                             const char *name)
 {
     if (!strstr(function->name, MODEL_NAME_CHOICE))
         return is_name_of(model, function, name);
@@ -114,104 +114,7 @@ static bool names_function(const struct model *model, const struct model_functio
 
 static void add_site(GArray *sites, const struct model *model, uint32_t offset, uint32_t scope)
 {
-    g_array_append_vals(sites, &(struct site){model, offset, scope}, 1);
-}
-
-// A row of code, in one of its scopes, that lies in the wanted file on or after the wanted line.
-struct candidate_row {
-    struct site site;
-    struct model_position position;
-    bool is_statement;
-};
-
-// Keeps only the candidates of the lowest line.
-static void find_candidates(const struct model *model, const struct break_location *location,
-                            enum file_origin origin, GArray *candidates)
-{
-    g_autofree bool *is_named = g_new(bool, model->file_count);
-    for (uint32_t i = 0; i < model->file_count; i++)
-        is_named[i] = model->files[i].origin == origin &&
-                      location_names_file(&model->files[i], location->name);
-    for (uint32_t i = 0; i < model_all_rows(model); i++) {
-        const struct model_row *row = &model->rows[i];
-        struct model_position position = row->position;
-        if (row->kind != ROW_CODE && !(row->flags & ROW_STATEMENT))
-            continue;
-        FOR_EACH_SCOPE (scope, model, row) {
-            uint32_t best = candidates->len
-                                ? g_array_index(candidates, struct candidate_row, 0).position.line
-                                : UINT32_MAX;
-            if (position.file != MODEL_NONE && is_named[position.file] &&
-                position.line >= location->line && position.line <= best) {
-                struct candidate_row found = {{model, model_row_address(model, i), scope},
-                                              position,
-                                              row_starts_statement_in(model, row, scope)};
-                g_array_set_size(candidates, position.line < best ? 0 : candidates->len);
-                g_array_append_val(candidates, found);
-            }
-            if (scope != MODEL_NONE)
-                position = model->scopes[scope].call;
-        }
-    }
-}
-
-static int compare_by_copy(const void *left, const void *right)
-{
-    const struct site *a = left, *b = right;
-    if (a->model != b->model)
-        return memcmp(a->model->code_hash, b->model->code_hash, MODEL_HASH_SIZE)
-                   ?: (a->model < b->model ? -1 : 1);
-    if (a->scope != b->scope)
-        return a->scope < b->scope ? -1 : 1;
-    return (a->offset > b->offset) - (a->offset < b->offset);
-}
-
-// A statement of several lines starts at one instruction, which may belong to a later line.
-static struct site start_of_long_statement(const struct candidate_row *first)
-{
-    struct site site = first->site;
-    const struct model *model = site.model;
-    uint32_t low = site.scope == MODEL_NONE ? site.offset : model->scopes[site.scope].low;
-    for (uint32_t offset = site.offset; offset > low;) {
-        offset -= INSTRUCTION_SIZE;
-        const struct model_row *row = model_row_in(model, site.scope, offset);
-        if (!row_starts_statement_in(model, row, site.scope))
-            continue;
-        struct model_position start = *model_position_in(model, row, site.scope);
-        bool is_inside = start.start >= first->position.start && start.end <= first->position.end;
-        if (start.line > first->position.line && (is_inside || first->position.end == 0))
-            site.offset = offset;
-        break;
-    }
-    return site;
-}
-
-// Picks among one copy's candidates, which are in order of address.
-static void choose_sites(const struct candidate_row *candidates, size_t count, uint32_t column,
-                         GArray *sites)
-{
-    const struct candidate_row *at_column = NULL;
-    size_t before = sites->len;
-    for (size_t i = 0; i < count && column; i++) {
-        uint32_t own = candidates[i].position.column;
-        if (own >= column && (!at_column || own < at_column->position.column))
-            at_column = &candidates[i];
-    }
-    if (at_column) {
-        g_array_append_val(sites, at_column->site);
-        return;
-    }
-    for (size_t i = 0; i < count; i++) {
-        // A plain line table does not tell copies apart, but they all start in the same column.
-        if (candidates[i].is_statement &&
-            (candidates[i].site.scope != MODEL_NONE ||
-             candidates[i].position.column == candidates->position.column))
-            g_array_append_val(sites, candidates[i].site);
-    }
-    if (sites->len == before) {
-        struct site site = start_of_long_statement(candidates);
-        g_array_append_val(sites, site);
-    }
+    g_array_append_vals(sites, &(struct site){model, offset, scope, SITE_ALWAYS}, 1);
 }
 
 static bool resolve_line(const struct model *const *models, size_t model_count,
@@ -221,23 +124,10 @@ static bool resolve_line(const struct model *const *models, size_t model_count,
     const struct model_file *file = location_find_file(models, model_count, location->name, error);
     if (!file)
         return false;
-    g_autoptr(GArray) found = g_array_new(false, false, sizeof(struct candidate_row));
-    for (size_t m = 0; m < model_count; m++)
-        find_candidates(models[m], location, file->origin, found);
-    if (found->len == 0)
-        return error_fail(error, "%s has no code on or after line %u", location->name,
-                          location->line);
-    g_array_sort(found, compare_by_copy);
-    const struct candidate_row *candidates = (const struct candidate_row *)found->data;
-    resolution->line = candidates->position.line;
-    uint32_t column = resolution->line == location->line ? location->column : 0;
-    for (size_t start = 0, end = 0; start < found->len; start = end) {
-        while (end < found->len && candidates[end].site.model == candidates[start].site.model &&
-               candidates[end].site.scope == candidates[start].site.scope)
-            end++;
-        choose_sites(candidates + start, end - start, column, resolution->sites);
-    }
-    return true;
+    resolution->line =
+        line_find_sites(models, model_count, location, file->origin, resolution->sites);
+    return resolution->line ||
+           error_fail(error, "%s has no code on or after line %u", location->name, location->line);
 }
 
 // At the copy's first statement, or else at the first of its instructions after the prologue.
@@ -264,7 +154,7 @@ static bool is_wanted(const struct model *model, const struct model_function *fu
 {
     uint32_t file = function->declaration.file;
     return !(only_users && model_file_is_library(model, function->declaration.file)) &&
-           names_function(model, function, location->name) &&
+           location_names_function(model, function, location->name) &&
            (!location->file ||
             (file != MODEL_NONE && location_names_file(&model->files[file], location->file)));
 }
@@ -272,11 +162,10 @@ static bool is_wanted(const struct model *model, const struct model_function *fu
 static void add_function_sites(const struct model *model, const struct break_location *location,
                                bool only_users, GArray *sites)
 {
-    g_autofree bool *is_named = g_new(bool, model->function_count);
-    for (uint32_t i = 0; i < model->function_count; i++)
-        is_named[i] = is_wanted(model, &model->functions[i], location, only_users);
-    for (uint32_t scope = 0; scope < model->scope_count; scope++) {
-        if (is_named[model->scopes[scope].function])
+    const GArray *scopes = index_scopes_named(model, index_last_name(location->name));
+    for (guint i = 0; scopes && i < scopes->len; i++) {
+        uint32_t scope = g_array_index(scopes, uint32_t, i);
+        if (is_wanted(model, model_function_of(model, scope), location, only_users))
             add_entry_site(sites, model, scope);
     }
 }
@@ -290,8 +179,9 @@ static bool fail_function(const struct model *const *models, size_t model_count,
         has_frames |= models[m]->has_frames;
         for (uint32_t i = 0; i < models[m]->function_count; i++) {
             const char *own = models[m]->functions[i].name;
-            text_keep_nearest(name, name == last_name(name) ? last_name(own) : own, &nearest);
-            if (strcmp(last_name(name), last_name(own)) == 0)
+            text_keep_nearest(name, name == index_last_name(name) ? index_last_name(own) : own,
+                              &nearest);
+            if (strcmp(index_last_name(name), index_last_name(own)) == 0)
                 namesake = own;
         }
     }

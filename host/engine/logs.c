@@ -159,7 +159,7 @@ void logs_note_stop(struct session *session)
     const struct code *code = session_code_at(session, pc, &base);
     if (stop->phase != FUELDBG_READY || !code || !is_log(code, (uint32_t)(pc - base)))
         return;
-    const struct stack *stack = session_stack(session, NULL);
+    const struct stack *stack = stack_innermost(session);
     const struct frame *frame = stack->frames, *last = frame + stack->count - 1;
     for (; frame < last && frame->is_library; frame++)
         session->logs.next.is_operand |=

@@ -36,7 +36,9 @@ bool session_read_place(struct session *session, const struct registers *registe
 // What the compiled function of frame `index` had in a register when it began.
 static bool find_passed(struct session *session, size_t index, unsigned number, uint64_t *word_ret)
 {
-    const struct stack *stack = session->snapshot.stack;
+    // Beyond the frames that are at hand, the past answers if there is one.
+    const struct stack *stack =
+        session_can_reverse(session) ? session->snapshot.stack : session_stack(session, NULL);
     const struct code *code = stack->frames[index].code;
     const struct variable_table *table = model_variables(code->model, NULL);
     uint64_t offset = 0;

@@ -1,4 +1,5 @@
 // Questions about where breakpoints lie, or could.
+#include "host/engine/index.h"
 #include "host/engine/scope.h"
 #include "host/engine/trigger.h"
 #include "host/model/code.h"
@@ -9,7 +10,7 @@
 enum { STORE_SEARCH_LIMIT = 1000 };
 
 // A place in a line where there is code.
-struct spot {
+struct offer {
     struct model_position position;
     uint32_t offset;
     uint32_t clause; // how many `;` and `{` come before it in the line
@@ -38,34 +39,48 @@ static bool calls_users_function(const struct model *model, const struct model_r
            !scope_is_library(model, entry->scope, entry->position);
 }
 
-static void add_spots(const struct model *model, const char *path, uint32_t first_line,
-                      uint32_t last_line, GArray *spots)
+static bool is_users_call(const struct model *model, const struct spot *spot, uint32_t offset)
 {
-    for (uint32_t i = 0; i < model_all_rows(model); i++) {
-        const struct model_row *row = &model->rows[i];
-        struct spot spot = {.position = row->position, .offset = model_row_address(model, i)};
-        spot.is_call = row->flags & ROW_CALL && calls_users_function(model, row, spot.offset);
-        FOR_EACH_SCOPE (scope, model, row) {
-            struct model_position at = spot.position;
-            if (at.line >= first_line && at.line <= last_line && at.file != MODEL_NONE &&
-                location_names_file(&model->files[at.file], path)) {
-                spot.clause = count_clauses(model, at);
-                spot.is_statement = row_starts_statement_in(model, row, scope);
-                if (spot.is_statement || row->kind == ROW_CODE)
-                    g_array_append_val(spots, spot);
-            }
-            if (scope != MODEL_NONE) {
-                spot.is_call = !scope_is_library(model, scope, at);
-                spot.position = model->scopes[scope].call;
-            }
-        }
+    const struct model_row *row = &model->rows[spot->row];
+    if (row->scope == spot->scope)
+        return row->flags & ROW_CALL && calls_users_function(model, row, offset);
+    uint32_t callee = row->scope;
+    while (model->scopes[callee].parent != spot->scope)
+        callee = model->scopes[callee].parent;
+    return !scope_is_library(model, callee, *model_position_in(model, row, callee));
+}
+
+static void add_offers(const struct model *model, uint32_t file, uint32_t line, GArray *offers)
+{
+    struct spots spots = index_spots_on(model, file, line);
+    for (const struct spot *spot = spots.all; spot < spots.all + spots.count; spot++) {
+        const struct model_row *row = &model->rows[spot->row];
+        struct offer offer = {.position = *model_position_in(model, row, spot->scope),
+                              .offset = model_row_address(model, spot->row),
+                              .is_statement = row_starts_statement_in(model, row, spot->scope)};
+        offer.clause = count_clauses(model, offer.position);
+        offer.is_call = is_users_call(model, spot, offer.offset);
+        if (offer.is_statement || row->kind == ROW_CODE)
+            g_array_append_val(offers, offer);
+    }
+}
+
+static void add_offers_of_file(const struct model *model, const char *path, uint32_t first_line,
+                               uint32_t last_line, GArray *offers)
+{
+    for (uint32_t file = 0; file < model->file_count; file++) {
+        if (!location_names_file(&model->files[file], path))
+            continue;
+        for (uint32_t line = index_line_from(model, file, first_line); line && line <= last_line;
+             line = index_line_from(model, file, line + 1))
+            add_offers(model, file, line, offers);
     }
 }
 
 // In each clause, the statement's start comes first, or else what runs first.
-static int compare_spots(const void *left, const void *right)
+static int compare_offers(const void *left, const void *right)
 {
-    const struct spot *a = left, *b = right;
+    const struct offer *a = left, *b = right;
     if (a->position.line != b->position.line)
         return a->position.line < b->position.line ? -1 : 1;
     if (a->clause != b->clause)
@@ -84,19 +99,19 @@ static int compare_positions(const void *left, const void *right)
 GArray *breakpoint_positions(const struct session *session, const char *path, uint32_t first_line,
                              uint32_t last_line)
 {
-    g_autoptr(GArray) found = g_array_new(false, false, sizeof(struct spot));
+    g_autoptr(GArray) found = g_array_new(false, false, sizeof(struct offer));
     size_t model_count, kept = 0;
     const struct model *const *models = session_models(session, &model_count);
     for (size_t m = 0; m < model_count; m++)
-        add_spots(models[m], path, first_line, last_line, found);
-    g_array_sort(found, compare_spots);
+        add_offers_of_file(models[m], path, first_line, last_line, found);
+    g_array_sort(found, compare_offers);
 
     GArray *positions = g_array_new(false, false, sizeof(struct model_position));
-    const struct spot *spots = (const struct spot *)found->data;
+    const struct offer *offers = (const struct offer *)found->data;
     for (size_t i = 0; i < found->len; i++) {
-        if (i == 0 || spots[i].is_call || spots[i].clause != spots[i - 1].clause ||
-            spots[i].position.line != spots[i - 1].position.line)
-            g_array_append_val(positions, spots[i].position);
+        if (i == 0 || offers[i].is_call || offers[i].clause != offers[i - 1].clause ||
+            offers[i].position.line != offers[i - 1].position.line)
+            g_array_append_val(positions, offers[i].position);
     }
     g_array_sort(positions, compare_positions);
     struct model_position *all = (struct model_position *)positions->data;

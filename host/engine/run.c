@@ -46,6 +46,9 @@ static bool proceed(struct session *session, GError **error)
         resume.motion = FUELDBG_SEEK;
     else
         resume.motion = step->motion.backwards ? FUELDBG_BACKWARD : FUELDBG_FORWARD;
+    // With a trap on new code, the interpreter tells the agent of each entry.
+    resume.spares_mappings =
+        resume.motion == FUELDBG_FORWARD && session_supports(session, FUELDBG_ON_ENTER);
     logs_set_traps(session, resume.motion == FUELDBG_FORWARD && !profile);
     if (!link_resume(session->link, &resume, error))
         return false;
@@ -98,6 +101,11 @@ static void report_stop(struct session *session, const struct arrival *arrival)
     logs_flush(session);
     session->state = SESSION_STOPPED;
     session->top_scope = arrival->scope;
+    const struct breakpoint *breakpoint =
+        arrival->reason == STOP_BREAKPOINT ? breakpoint_find(session, arrival->breakpoint) : NULL;
+    // Its copies may be of several functions, each with its own first line.
+    bool has_line = breakpoint && breakpoint->request.location.kind == BREAK_AT_LINE;
+    session->breakpoint_line = has_line ? breakpoint->line : 0;
     session->finished = arrival->has_finished ? session->step.call : find_cause(session, arrival);
     enum stop_reason reason =
         arrival->reason == STOP_STEP && session->pause_wanted ? STOP_PAUSE : arrival->reason;
@@ -306,6 +314,16 @@ bool session_resume(struct session *session, const struct motion *motion, GError
     arm_settings(session);
     watches_remember(session);
     return proceed(session, error);
+}
+
+void run_report_jump(struct session *session, uint32_t scope, const char *text)
+{
+    session->failure = NULL;
+    session->refusal = (struct refusal){0};
+    session->in_library = false;
+    g_array_set_size(session->deferred, 0);
+    watches_check_frames(session);
+    report_stop(session, &(struct arrival){.reason = STOP_STEP, .scope = scope, .text = text});
 }
 
 bool session_begin_again(struct session *session, GError **error)

@@ -30,6 +30,7 @@ struct session *session_attach(uv_loop_t *loop, const struct session_options *op
         .printed = g_string_new(NULL),
         .seen_outcomes = g_ptr_array_new(),
     };
+    session->skips = skips_create(session->arena);
     catalog_init(session, options);
     for (;;) {
         g_autoptr(link_event) event = link_wait_event(link);

@@ -2,6 +2,7 @@
 // expands the inlined calls in each.
 #include "host/engine/scope.h"
 #include "host/engine/unwind.h"
+#include "host/engine/written.h"
 #include "host/model/twins.h"
 
 const struct model_row *frame_row(const struct frame *frame, uint32_t offset)
@@ -128,9 +129,23 @@ static size_t fold(const struct session *session, struct frame *frames, size_t c
     return first_shown;
 }
 
-static const struct stack *unwind(struct session *session)
+// A stop is shown on the line that it was made for: that of its breakpoint, or else the first of
+// its statement.
+static void show_stop(const struct session *session, struct frame *frame)
 {
-    g_autoptr(GArray) activations = unwind_all(session);
+    const struct model *model = frame->code->model;
+    const struct model_row *row = frame_row(frame, frame->offset);
+    uint32_t line = session->breakpoint_line;
+    if (line == frame->position.line)
+        return;
+    if (row_starts_statement_in(model, row, frame->scope))
+        frame->position = written_stop_position(model, row, frame->scope);
+    if (line && line != frame->position.line)
+        frame->position = written_line_position(model, frame->position.file, line);
+}
+
+static struct stack *make_stack(struct session *session, const GArray *activations)
+{
     const struct activation *all = (const struct activation *)activations->data;
     g_autofree const struct model_row **rows = g_new0(const struct model_row *, activations->len);
     choose_rows(all, activations->len, rows);
@@ -139,6 +154,10 @@ static const struct stack *unwind(struct session *session)
     GArray *frames = g_array_new(false, false, sizeof(struct frame));
     for (size_t i = 0; i < activations->len && frames->len < STACK_FRAME_LIMIT; i++)
         append_frames(session, frames, &all[i], rows[i], i == 0 ? session->top_scope : MODEL_NONE);
+    struct frame *top = (struct frame *)frames->data;
+    if (session->top_scope != MODEL_NONE && session->finished == MODEL_NONE &&
+        top->scope == session->top_scope)
+        show_stop(session, top);
     struct stack *stack = ARENA_NEW(session->snapshot.arena, struct stack, 1);
     stack->count = frames->len;
     stack->user_frame = fold(session, (struct frame *)frames->data, frames->len);
@@ -150,17 +169,60 @@ const struct stack *session_stack(struct session *session, GError **error)
 {
     if (!session_check_stopped(session, error))
         return NULL;
-    if (!session->snapshot.stack)
-        session->snapshot.stack = unwind(session);
+    if (!session->snapshot.stack || session->snapshot.stack->is_partial) {
+        g_autoptr(GArray) activations = unwind_all(session, STACK_FRAME_LIMIT);
+        session->snapshot.stack = make_stack(session, activations);
+    }
+    return session->snapshot.stack;
+}
+
+// Whether it takes no caller to tell that this is the user's code, and which function.
+static bool stands_alone(const struct activation *activation)
+{
+    const struct frame *frame = &activation->frame;
+    const struct model_row *row = code_row(frame->code, frame->offset);
+    return activation->certainty == CALL_KNOWN && row &&
+           !model_is_shared(frame->code->model, frame->offset) &&
+           row_user_position(frame->code->model, row, false);
+}
+
+const struct stack *stack_innermost(struct session *session)
+{
+    enum { FIRST_LIMIT = 3, GROWTH = 4 };
+    for (size_t limit = FIRST_LIMIT; !session->snapshot.stack; limit *= GROWTH) {
+        g_autoptr(GArray) activations = unwind_all(session, MIN(limit, STACK_FRAME_LIMIT));
+        bool is_partial = activations->len >= limit;
+        while (is_partial && activations->len > 0 && !stands_alone(last_activation(activations)))
+            g_array_set_size(activations, activations->len - 1);
+        struct stack *stack = activations->len > 0 ? make_stack(session, activations) : NULL;
+        if (stack)
+            stack->is_partial = is_partial;
+        session->snapshot.stack = stack;
+    }
     return session->snapshot.stack;
 }
 
 const struct frame *session_frame(struct session *session, size_t index, GError **error)
 {
-    const struct stack *stack = session_stack(session, error);
+    const struct stack *stack = session->snapshot.stack;
+    if (session->state != SESSION_STOPPED || !stack || index >= stack->count)
+        stack = session_stack(session, error);
     if (stack && index >= stack->count)
         return error_null(error, "there is no frame %zu", index);
     return stack ? &stack->frames[index] : NULL;
+}
+
+bool session_find_frame(struct session *session, const struct frame *earlier, size_t *index_ret)
+{
+    const struct stack *stack = session_stack(session, NULL);
+    for (size_t i = 0; stack && i < stack->count; i++) {
+        const struct frame *frame = &stack->frames[i];
+        *index_ret = i;
+        if (frame->code == earlier->code && frame->scope == earlier->scope &&
+            frame->registers.values[REG_FP] == earlier->registers.values[REG_FP])
+            return true;
+    }
+    return false;
 }
 
 const struct frame *stack_real_caller(const struct stack *stack, size_t index)

@@ -49,6 +49,7 @@ struct stack {
     const struct frame *frames; // innermost first; there is at least one
     size_t count;
     size_t user_frame; // the innermost that is not folded; there is one
+    bool is_partial;   // only within the engine: outer frames are left out
 };
 
 // The row of an instruction of the frame's code. Where functions share it, it is that of the

@@ -6,6 +6,7 @@
 // its return address; on reaching that, the plan is made again for the caller.
 #include "host/engine/internal.h"
 #include "host/engine/scope.h"
+#include "host/engine/written.h"
 #include "host/model/code.h"
 #include "host/model/twins.h"
 
@@ -42,9 +43,10 @@ static bool ends_at(const struct session *session, const struct code *code,
     struct model_position position = *model_position_in(model, row, scope);
     bool is_origin = code == step->code && scope == step->scope;
     // `next` leaves the line even if a whole loop is written on it.
+    uint32_t line = is_origin ? written_stop_position(model, row, scope).line : 0;
     if (is_origin && (step->motion.kind == MOTION_UNTIL
-                          ? position.line <= step->line
-                          : step->motion.kind == MOTION_NEXT && position.line == step->line))
+                          ? line <= step->line
+                          : step->motion.kind == MOTION_NEXT && line == step->line))
         return false;
     if (!step->enters_calls && !is_origin && !model_scope_holds(model, scope, step->scope))
         return false;
@@ -52,17 +54,29 @@ static bool ends_at(const struct session *session, const struct code *code,
            !scope_is_library(model, scope, position);
 }
 
+// Whether the scope, or one that it is inlined into, is skipped.
+static bool is_skipped(const struct session *session, const struct code *code, uint32_t scope)
+{
+    for (; scope != MODEL_NONE; scope = scope_parent(code->model, scope)) {
+        if (skips_cover(session, code, scope))
+            return true;
+    }
+    return false;
+}
+
 // Statements of several frames can start at one instruction. Forwards they come outermost first,
 // and backwards innermost first. `after` is the one that is shown already, if any.
 static bool find_statement(const struct session *session, const struct code *code,
-                           const struct model_row *row, const uint32_t *after, uint32_t *scope_ret)
+                           const struct model_row *row, const uint32_t *after, bool heeds_skips,
+                           uint32_t *scope_ret)
 {
     if (!row || !(row->flags & ROW_STATEMENT))
         return false;
     bool backwards = session->step.motion.backwards, found = false;
     FOR_EACH_SCOPE (scope, code->model, row) {
         bool is_passed = after && (backwards ? scope >= *after : scope <= *after);
-        if (!is_passed && !(found && backwards) && ends_at(session, code, row, scope)) {
+        if (!is_passed && !(found && backwards) && ends_at(session, code, row, scope) &&
+            !(heeds_skips && is_skipped(session, code, scope))) {
             *scope_ret = scope;
             found = true;
         }
@@ -73,7 +87,8 @@ static bool find_statement(const struct session *session, const struct code *cod
 static bool find_on_top(const struct session *session, const struct frame *top,
                         const uint32_t *after, uint32_t *scope_ret)
 {
-    return find_statement(session, top->code, frame_row(top, top->offset), after, scope_ret);
+    return find_statement(session, top->code, frame_row(top, top->offset), after,
+                          session->step.enters_calls, scope_ret);
 }
 
 // With no frame to tell which function runs, a statement of any that shares the code will do.
@@ -82,10 +97,10 @@ static bool may_end_at(const struct session *session, const struct code *code, u
 {
     uint32_t scope;
     if (frame)
-        return find_statement(session, code, frame_row(frame, offset), NULL, &scope);
+        return find_statement(session, code, frame_row(frame, offset), NULL, false, &scope);
     const struct model_row *row;
     for (uint32_t i = 0; (row = model_nth_row(code->model, offset, i)); i++) {
-        if (find_statement(session, code, row, NULL, &scope))
+        if (find_statement(session, code, row, NULL, false, &scope))
             return true;
     }
     return false;
@@ -319,6 +334,7 @@ bool step_begin(struct session *session, bool *arrived_ret, struct arrival *arri
     if (kind == MOTION_CONTINUE || kind == MOTION_RESTART)
         return true;
     bool by_instruction = kind == MOTION_STEP_INSTRUCTION || kind == MOTION_NEXT_INSTRUCTION;
+    skips_begin_step(session, session_stack(session, NULL));
     if (session->state == SESSION_ENDED) {
         step->enters_calls = step->began_at_end = true;
         if (by_instruction || session->catalog.models->len == 0)
@@ -382,6 +398,61 @@ static bool go_on_in_caller(struct session *session, const struct stack *stack, 
     return find_on_top(session, top, NULL, scope_ret);
 }
 
+// The outermost frame that is skipped, or the count if none is.
+static size_t find_skipped(const struct session *session, const struct stack *stack)
+{
+    for (size_t i = stack->count; i-- > 0;) {
+        if (skips_cover(session, stack->frames[i].code, stack->frames[i].scope))
+            return i;
+    }
+    return stack->count;
+}
+
+// Runs at full speed to any instruction outside a skipped call, whatever that calls in turn.
+static void leave_skipped(struct session *session, const struct stack *stack, size_t index)
+{
+    const struct frame *frame = &stack->frames[index];
+    link_clear_traps(session->link, TRAP_STEP);
+    link_clear_traps(session->link, TRAP_FRAME_LEFT);
+    session->step_traps = TRAPS_PARTICULAR;
+    session->step.is_skipping = true;
+    if (frame->is_inlined) {
+        const struct model *model = frame->code->model;
+        const struct model_scope *function = &model->scopes[model_root_of(model, frame->scope)];
+        g_autoptr(GArray) outside = ranges_create();
+        for (uint32_t offset = function->low; offset < function->high; offset += INSTRUCTION_SIZE) {
+            const struct model_row *row = frame_row(frame, offset);
+            if (!model_scope_holds(model, frame->scope, row->scope) ||
+                (row->flags & ROW_STATEMENT && row->statement_scope < frame->scope))
+                ranges_add(outside, offset);
+        }
+        trap_instructions(session, TRAP_FRAME_LEFT, frame->code, (struct link_range *)outside->data,
+                          outside->len, frame);
+    }
+    trap_at_call(session, TRAP_FRAME_LEFT, stack_real_caller(stack, index),
+                 session->step.motion.backwards);
+    trap_contract_return(session, stack, index);
+}
+
+// A step into calls has come to a statement, or out of a skipped call.
+static bool arrive_past_skips(struct session *session, const struct stack *stack,
+                              uint32_t *scope_ret)
+{
+    size_t skipped = find_skipped(session, stack);
+    bool is_on_top =
+        skipped == stack->count || stack_real_caller(stack, skipped) == stack_real_caller(stack, 0);
+    if (session->step.is_skipping)
+        link_clear_traps(session->link, TRAP_FRAME_LEFT);
+    session->step.is_skipping = false;
+    if (is_on_top && find_on_top(session, stack->frames, NULL, scope_ret))
+        return true;
+    if (skipped < stack->count)
+        leave_skipped(session, stack, skipped);
+    else
+        trap_all_statements(session);
+    return false;
+}
+
 bool step_has_arrived(struct session *session, bool learned_code, struct arrival *arrival_ret)
 {
     struct step *step = &session->step;
@@ -394,7 +465,7 @@ bool step_has_arrived(struct session *session, bool learned_code, struct arrival
         bool has_count = step->count != 0 || stop->count == 0;
         return at_statement || (has_count && stop->count == step->count);
     }
-    if (learned_code && step->enters_calls) {
+    if (learned_code && step->enters_calls && !step->is_skipping) {
         link_clear_traps(session->link, TRAP_STEP);
         trap_all_statements(session);
     }
@@ -409,6 +480,8 @@ bool step_has_arrived(struct session *session, bool learned_code, struct arrival
     }
     if (step->began_at_end && step->motion.kind != MOTION_STEP)
         return go_out_from_last_statement(session, stack, &arrival_ret->scope);
+    if (step->enters_calls && (!left || step->is_skipping))
+        return arrive_past_skips(session, stack, &arrival_ret->scope);
     if (left)
         return go_on_in_caller(session, stack, &arrival_ret->scope);
     return find_on_top(session, top, NULL, &arrival_ret->scope);

@@ -23,6 +23,16 @@ void ranges_add(GArray *ranges, uint32_t offset)
         g_array_append_vals(ranges, &(struct link_range){offset, offset + INSTRUCTION_SIZE}, 1);
 }
 
+bool ranges_hold(const GArray *ranges, uint64_t address)
+{
+    for (size_t i = 0; i < ranges->len; i++) {
+        const struct link_range *range = &g_array_index(ranges, struct link_range, i);
+        if (address >= range->start && address < range->end)
+            return true;
+    }
+    return false;
+}
+
 void trap_instructions(struct session *session, uint32_t id, const struct code *code,
                        const struct link_range *ranges, size_t count, const struct frame *frame)
 {

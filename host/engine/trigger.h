@@ -71,6 +71,9 @@ void hits_collect(struct session *session, GArray *arrivals);
 
 // watch.c
 
+// As much of a value as a change is looked for in.
+extern const struct value_style watched_style;
+
 void watch_destroy(struct watch *watch);
 void watch_arm(struct session *session, struct trigger *trigger);
 // A context for the condition, in which only what lies in memory or storage is known.
@@ -79,6 +82,8 @@ struct value_frame watch_pinned_frame(const struct watch *watch);
 char *watch_format(struct watch *watch, struct value *value);
 // Notes each watched value, before the program moves.
 void watches_remember(struct session *session);
+// After a move that heeded no trap: ends those whose variables are gone.
+void watches_check_frames(struct session *session);
 // The old and the new value, or NULL if it is the same. It lives until the program moves.
 const char *watch_describe_change(struct session *session, struct trigger *trigger, bool of_input);
 // For when the variables in the expression are gone. Keeps the watchpoint on the place that it last

@@ -86,10 +86,11 @@ static struct frame locate(struct session *session, const struct registers *regi
     return frame;
 }
 
-void unwind_functions(struct session *session, struct registers registers, GArray *activations)
+void unwind_functions(struct session *session, struct registers registers, size_t limit,
+                      GArray *activations)
 {
     enum call_certainty certainty = CALL_KNOWN;
-    while (certainty != CALL_NONE && activations->len < STACK_FRAME_LIMIT) {
+    while (certainty != CALL_NONE && activations->len < limit) {
         struct activation callee = {locate(session, &registers), certainty};
         g_array_append_val(activations, callee);
         certainty = unwind_function(session, &callee.frame, activations->len > 1, &registers);
@@ -100,16 +101,17 @@ void unwind_functions(struct session *session, struct registers registers, GArra
     }
 }
 
-GArray *unwind_all(struct session *session)
+GArray *unwind_all(struct session *session, size_t limit)
 {
     GArray *activations = g_array_new(false, false, sizeof(struct activation));
     struct registers registers = {.known = UINT64_MAX};
     memcpy(registers.values, session_stop(session)->registers, sizeof registers.values);
     do {
-        unwind_functions(session, registers, activations);
-        unwind_loaders(session, activations);
+        unwind_functions(session, registers, limit, activations);
+        if (activations->len < limit)
+            unwind_loaders(session, activations);
         registers = (struct registers){0};
-    } while (activations->len < STACK_FRAME_LIMIT &&
+    } while (activations->len < limit &&
              unwind_contract(session, &last_activation(activations)->frame, &registers));
     return activations;
 }

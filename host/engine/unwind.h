@@ -13,11 +13,12 @@ struct activation {
 
 // unwind.c
 
-// An array of struct activation, innermost first.
-GArray *unwind_all(struct session *session);
+// An array of struct activation, innermost first. It ends once it has `limit` or more.
+GArray *unwind_all(struct session *session, size_t limit);
 
 // Appends the compiled function that has these registers, and its callers in the same code.
-void unwind_functions(struct session *session, struct registers registers, GArray *activations);
+void unwind_functions(struct session *session, struct registers registers, size_t limit,
+                      GArray *activations);
 
 // loader.c
 

@@ -37,7 +37,7 @@ struct value_frame watch_pinned_frame(const struct watch *watch)
     return frame;
 }
 
-static const struct value_style watched_style = {.max_length = WATCHED_TEXT_LIMIT};
+const struct value_style watched_style = {.max_length = WATCHED_TEXT_LIMIT};
 
 static char *read_anchor(const struct watch *watch)
 {
@@ -57,21 +57,15 @@ char *watch_format(struct watch *watch, struct value *value)
 // the expression here.
 static bool catch_up(struct session *session, struct watch *watch)
 {
-    const struct stack *stack = session_stack(session, NULL);
-    const struct frame *origin = &watch->origin;
-    for (size_t i = 0; stack && i < stack->count; i++) {
-        const struct frame *frame = &stack->frames[i];
-        if (frame->code != origin->code || frame->scope != origin->scope ||
-            frame->registers.values[REG_FP] != origin->registers.values[REG_FP])
-            continue;
-        struct value_target lasting = watch->frame.target;
-        watch->frame = session_stacked_values(session, i, session->snapshot.arena);
-        watch->frame.target = lasting;
-        g_autoptr(value_context) context = value_context_create(&watch->frame);
-        struct value *value = expression_evaluate(watch->followed, context, NULL);
-        return !value || value_is_known(value);
-    }
-    return false;
+    size_t index;
+    if (!session_find_frame(session, &watch->origin, &index))
+        return false;
+    struct value_target lasting = watch->frame.target;
+    watch->frame = session_stacked_values(session, index, session->snapshot.arena);
+    watch->frame.target = lasting;
+    g_autoptr(value_context) context = value_context_create(&watch->frame);
+    struct value *value = expression_evaluate(watch->followed, context, NULL);
+    return !value || value_is_known(value);
 }
 
 // Moves the traps to what the expression means now, and returns its value.
@@ -124,6 +118,20 @@ bool watch_outlive_variables(struct session *session, struct trigger *trigger)
     watch->caller.code = NULL;
     trigger_rearm(session, trigger);
     return true;
+}
+
+void watches_check_frames(struct session *session)
+{
+    for (size_t i = session->breakpoints->len; i-- > 0;) {
+        struct trigger *trigger = session->breakpoints->pdata[i];
+        if (!trigger->watch || !trigger->watch->caller.code ||
+            session_find_frame(session, &trigger->watch->origin, &(size_t){0}) ||
+            watch_outlive_variables(session, trigger))
+            continue;
+        session_note(session, "watchpoint %u is deleted: the program has left the frame of %s",
+                     trigger->breakpoint.id, trigger->breakpoint.watched);
+        trigger_remove(session, trigger);
+    }
 }
 
 // Going backwards, a variable's slot holds leftovers before its `let` has run.

@@ -85,16 +85,6 @@ static void add_beginnings(const struct invocation *invocation, GArray *ranges)
     }
 }
 
-static bool ranges_hold(const GArray *ranges, uint32_t address)
-{
-    for (size_t i = 0; i < ranges->len; i++) {
-        const struct link_range *range = &g_array_index(ranges, struct link_range, i);
-        if (address >= range->start && address < range->end)
-            return true;
-    }
-    return false;
-}
-
 static bool find_frame(const struct invocation *invocation, const struct stack *stack,
                        size_t *index_ret)
 {

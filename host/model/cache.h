@@ -15,6 +15,7 @@ struct model_cache {
     const struct variable_table *variables;
     GError *variables_error;
     bool variables_tried;
+    GHashTable *memos; // see memo.h
 };
 
 // Holds the lock to the end of the block.

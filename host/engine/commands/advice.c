@@ -21,7 +21,6 @@ static const struct {
     {"hbreak|thbreak|rbreak", "use `break` or `tbreak`; `info functions TEXT` finds names"},
     {"jump|return",
      "code cannot be skipped; `set` changes a value, and `until LOCATION` runs there"},
-    {"skip", "steps pass over the standard library already, unless `set library on`"},
     {"kill", "`quit` ends the program, and `run` starts it again"},
     {"thread|i(nfo)? (threads|stack)", "there is one thread, and `backtrace` shows its stack"},
     {"i(nfo)? (variables|scope)",

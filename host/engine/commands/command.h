@@ -168,6 +168,10 @@ command_function info_registers;
 void print_breakpoint_place(const struct console *console, const struct breakpoint *breakpoint);
 command_function info_breakpoints;
 
+// skips.c
+
+command_function run_skip, info_skip;
+
 // location.c
 
 // Reads FILE:LINE[:COLUMN], LINE, +N, -N, FUNCTION[+N], *ADDRESS or a call site; nothing means

@@ -146,6 +146,7 @@ const struct command info_commands[] = {
     {"failure", NULL, NULL, "Why the program fails here", .run = info_failure},
     {"frame", "f line", NULL, "The frame's code, address and call site", .run = info_frame},
     {"breakpoints", "b watchpoints", NULL, "Breakpoints and watchpoints", .run = info_breakpoints},
+    {"skip", NULL, NULL, "What `step` passes over", .run = info_skip},
     {"display", NULL, NULL, "What is printed at each stop", .run = info_display},
     {"registers", "r all-registers", "[REGISTER]...", "The frame's registers",
      .run = info_registers},

@@ -1,5 +1,6 @@
 // Commands that move the program, forwards and backwards.
 #include "host/engine/commands/command.h"
+#include "host/engine/origin.h"
 
 // A command's variant is its motion, with this bit for the reverse.
 enum { BACKWARDS = 0x100 };
@@ -133,6 +134,15 @@ static COMMAND(run_call)
     return false;
 }
 
+static COMMAND(run_origin)
+{
+    size_t frame;
+    console->shows_instruction = false;
+    return console_frame(console, &frame, error) &&
+           session_go_to_origin(console->session, frame, argument, error) &&
+           (console->options.asynchronous || console_report_events(console, error));
+}
+
 const struct command running_commands[] = {
     {"continue", "c", "[N]",
      "Run to a breakpoint, a failure or the end\nWith N, to the Nth hit from now of the breakpoint "
@@ -167,6 +177,14 @@ const struct command running_commands[] = {
      .variant = MOTION_STEP_INSTRUCTION | BACKWARDS, .repeats = true},
     {"reverse-nexti", "rni", "[N]", "Go back one instruction, over calls", .run = run_step,
      .variant = MOTION_NEXT_INSTRUCTION | BACKWARDS, .repeats = true},
+    {"origin", NULL, "EXPRESSION",
+     "Go back to the statement that last gave it its value\nIt is a variable, a part of one or a "
+     "place in storage: `origin storage.balances[7]`.",
+     .run = run_origin, .takes = TAKES_EXPRESSION},
+    {"skip", NULL, "[[function|file|dependency] NAME | delete [N]]",
+     "Keep `step` out of a function, a file or a dependency\nWith no name, out of the selected "
+     "frame's function. Breakpoints there still stop.",
+     .run = run_skip, .takes = TAKES_LOCATION},
     {"run", "r", NULL, "Run from the beginning", .run = run_afresh, .variant = MOTION_CONTINUE},
     {"start", "restart", NULL, "Run from the beginning to your first statement", .run = run_afresh,
      .variant = MOTION_STEP},

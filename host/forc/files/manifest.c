@@ -1,6 +1,7 @@
 #include "host/forc/files/manifest.h"
 
-#include <glib.h>
+#include "common/file.h"
+#include "host/model/model.h"
 
 char *manifest_path(const char *folder)
 {
@@ -39,4 +40,15 @@ bool manifest_names_project(const char *path)
 {
     return g_file_test(path, G_FILE_TEST_IS_DIR) || g_str_has_suffix(path, ".sw") ||
            g_str_has_suffix(path, "/" MANIFEST_NAME);
+}
+
+char *manifest_package_name(const char *folder)
+{
+    g_autofree char *path = manifest_path(folder);
+    size_t size = 0;
+    g_autofree char *text =
+        manifest_is_in(folder) ? file_read(path, SOURCE_SIZE_LIMIT, &size, NULL) : NULL;
+    g_auto(GStrv) parts = g_regex_split_simple("^\\s*name\\s*=\\s*[\"']([^\"'\\n]*)", text ?: "",
+                                               G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+    return g_strdup(parts[0] ? parts[1] : NULL);
 }

@@ -15,5 +15,8 @@ bool manifest_is_in(const char *folder);
 char *folder_find_upwards(const char *path, const char *name);
 char *manifest_find(const char *path);
 
+// The name that the folder's manifest gives its package, or NULL.
+char *manifest_package_name(const char *folder);
+
 // Whether the path stands for a project, as a folder, a source file or a manifest does.
 bool manifest_names_project(const char *path);

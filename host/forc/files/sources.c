@@ -65,14 +65,10 @@ char *sources_package_directory(const char *path)
 
 bool sources_is_standard_library(const char *directory)
 {
-    g_autofree char *path = manifest_path(directory);
-    size_t size = 0;
-    g_autofree char *manifest =
-        manifest_is_in(directory) ? file_read(path, SOURCE_SIZE_LIMIT, &size, NULL) : NULL;
-    if (!manifest)
+    g_autofree char *name = manifest_package_name(directory);
+    if (!name)
         return g_str_has_suffix(directory, "-std") || g_str_has_suffix(directory, "/std");
-    return g_regex_match_simple("^\\s*name\\s*=\\s*[\"'](std|core)[\"']", manifest,
-                                G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+    return g_str_equal(name, "std") || g_str_equal(name, "core");
 }
 
 // forc checks a repository out as `checkouts/PACKAGE-HASH/COMMIT`. NULL for any other folder.

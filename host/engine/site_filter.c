@@ -1,4 +1,4 @@
-#include "host/engine/caller_filter.h"
+#include "host/engine/site_filter.h"
 
 #include "host/link/expression.h"
 #include "host/model/code.h"
@@ -40,14 +40,43 @@ static bool push_filter(struct link_expression *code, const struct site *site, u
     return count > 0 && count <= FILTER_CALL_LIMIT;
 }
 
-GBytes *caller_filter(const struct site *site, GBytes *condition)
+static bool push_caller(struct link_expression *code, const struct site *site)
 {
     struct frame_rule rule;
+    return site->model && model_is_shared(site->model, site->offset) &&
+           frame_rule_at(site->model, site->offset, false, &rule) &&
+           rule.returns == FRAME_RETURNS && push_filter(code, site, rule.return_register);
+}
+
+static unsigned tested_register(const struct site *site)
+{
+    struct instruction jump = {0};
+    model_instruction_at(site->model, site->offset, &jump);
+    return jump.a;
+}
+
+static bool push_side(struct link_expression *code, const struct site *site)
+{
+    if (site->side == SITE_ALWAYS)
+        return false;
+    link_expression_register(code, tested_register(site));
+    if (site->side == SITE_IF_NOT_TAKEN)
+        link_expression_not(code);
+    return true;
+}
+
+bool site_takes_its_side(const struct site *site, const struct frame *frame)
+{
+    return site->side == SITE_ALWAYS ||
+           (frame->registers.values[tested_register(site)] != 0) == (site->side == SITE_IF_TAKEN);
+}
+
+// What `push` gives and then `condition`, or if that is too much just the latter.
+static GBytes *narrow(bool (*push)(struct link_expression *, const struct site *),
+                      const struct site *site, GBytes *condition)
+{
     struct link_expression code = {0};
-    bool is_filtered = site->model && model_is_shared(site->model, site->offset) &&
-                       frame_rule_at(site->model, site->offset, false, &rule) &&
-                       rule.returns == FRAME_RETURNS &&
-                       push_filter(&code, site, rule.return_register);
+    bool is_filtered = push(&code, site);
     if (is_filtered && condition) {
         size_t branch = link_expression_branch(&code, FUELDBG_OP_AND_THEN);
         g_byte_array_append(code.code, g_bytes_get_data(condition, NULL),
@@ -59,4 +88,10 @@ GBytes *caller_filter(const struct site *site, GBytes *condition)
                                                       : NULL;
     link_expression_clear(&code);
     return filter;
+}
+
+GBytes *site_filter(const struct site *site, GBytes *condition)
+{
+    g_autoptr(GBytes) on_side = narrow(push_side, site, condition);
+    return narrow(push_caller, site, on_side);
 }

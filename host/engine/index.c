@@ -1,0 +1,99 @@
+#include "host/engine/index.h"
+
+#include "common/search.h"
+#include "host/engine/scope.h"
+#include "host/model/memo.h"
+#include "host/model/twins.h"
+
+static int compare_lines(const void *left, const void *right)
+{
+    const struct spot *a = left, *b = right;
+    return (a->line > b->line) - (a->line < b->line);
+}
+
+static const void *find_spots(const struct model *model, uint32_t file)
+{
+    GArray *spots = arena_array(model->arena, sizeof(struct spot));
+    for (uint32_t i = 0; i < model_all_rows(model); i++) {
+        const struct model_row *row = &model->rows[i];
+        const struct model_position *position = &row->position;
+        if (row->kind != ROW_CODE && !(row->flags & ROW_STATEMENT))
+            continue;
+        FOR_EACH_SCOPE (scope, model, row) {
+            if (position->file == file && position->line > 0)
+                g_array_append_vals(spots, &(struct spot){position->line, i, scope}, 1);
+            if (scope != MODEL_NONE)
+                position = &model->scopes[scope].call;
+        }
+    }
+    g_array_sort(spots, compare_lines); // it is stable
+    return spots;
+}
+
+// How many lie on the lines up to this one.
+static uint32_t count_up_to(const GArray *spots, uint32_t line)
+{
+    return FIRST_ABOVE((const struct spot *)spots->data, spots->len, line, line);
+}
+
+struct spots index_spots_on(const struct model *model, uint32_t file, uint32_t line)
+{
+    static const struct spot none;
+    const GArray *spots = model_memo(model, find_spots, file);
+    uint32_t first = line ? count_up_to(spots, line - 1) : 0, end = count_up_to(spots, line);
+    return (struct spots){end > first ? &g_array_index(spots, struct spot, first) : &none,
+                          end - first};
+}
+
+uint32_t index_line_from(const struct model *model, uint32_t file, uint32_t line)
+{
+    const GArray *spots = model_memo(model, find_spots, file);
+    uint32_t first = line ? count_up_to(spots, line - 1) : 0;
+    return first < spots->len ? g_array_index(spots, struct spot, first).line : 0;
+}
+
+uint32_t index_line_before(const struct model *model, uint32_t file, uint32_t line)
+{
+    const GArray *spots = model_memo(model, find_spots, file);
+    uint32_t end = line ? count_up_to(spots, line - 1) : 0;
+    return end > 0 ? g_array_index(spots, struct spot, end - 1).line : 0;
+}
+
+const char *index_last_name(const char *name)
+{
+    const char *separator = g_strrstr(name, "::");
+    return separator ? separator + 2 : name;
+}
+
+static void add_name(const struct model *model, GHashTable *by_name, const char *name,
+                     uint32_t scope)
+{
+    GArray *scopes = g_hash_table_lookup(by_name, index_last_name(name));
+    if (!scopes) {
+        scopes = arena_array(model->arena, sizeof scope);
+        g_hash_table_insert(by_name, arena_strdup(model->arena, index_last_name(name)), scopes);
+    }
+    if (scopes->len == 0 || g_array_index(scopes, uint32_t, scopes->len - 1) != scope)
+        g_array_append_val(scopes, scope);
+}
+
+static const void *find_names(const struct model *model, uint32_t number G_GNUC_UNUSED)
+{
+    GHashTable *by_name = arena_table(model->arena, g_str_hash, g_str_equal);
+    for (uint32_t scope = 0; scope < model->scope_count; scope++) {
+        const char *name = model_function_of(model, scope)->name;
+        // A copy that may be of several functions goes by each of their names.
+        g_auto(GStrv) choices =
+            strstr(name, MODEL_NAME_CHOICE) ? g_strsplit(name, MODEL_NAME_CHOICE, -1) : NULL;
+        for (size_t i = 0; choices && choices[i]; i++)
+            add_name(model, by_name, choices[i], scope);
+        if (!choices)
+            add_name(model, by_name, name, scope);
+    }
+    return by_name;
+}
+
+const GArray *index_scopes_named(const struct model *model, const char *last_name)
+{
+    return g_hash_table_lookup((GHashTable *)model_memo(model, find_names, 0), last_name);
+}
