@@ -13,6 +13,7 @@
 #include "host/launch/planner.h"
 #include "host/object/object.h"
 #include "host/recording/recording.h"
+#include "host/recording/shelf.h"
 
 // Leaves a pipe unread.
 static bool is_object(const char *path)
@@ -54,13 +55,17 @@ static bool plan_runs(struct planner *planner, GError **error)
     const struct launch_request *request = planner->request;
     if (request->goal == LAUNCH_SOURCES)
         return true;
+    if (request->wants_recording && !request->program) {
+        g_autofree char *latest = shelf_latest(planner->context, error);
+        return latest && plan_recording(planner, latest, error);
+    }
     const char *program = request->program ? request->program : ".";
     g_autofree char *path = launch_absolute_path(planner->context, program);
     if (has_calls(request))
         return choose_node(planner, error) && find_root_of_calls(planner, path, error);
     if (recording_is_file(path))
         return plan_recording(planner, path, error);
-    if (request->entry)
+    if (request->entry || request->wants_recording)
         return error_usage(error, "%s is not a recording, so it has no entries", program);
     struct b256 id;
     if (!g_file_test(path, G_FILE_TEST_EXISTS) &&

@@ -71,6 +71,7 @@ struct launch_request {
 
     // Of a recording, from 1; 0 is its last failure, or for LAUNCH_TESTS_OR_TRANSACTION all of it.
     uint64_t entry;
+    bool wants_recording; // with no `program`, it is then the latest
 
     const char *const *arguments; // of `main`, as Sway values
     const char *state;            // a fuel-core state_config.json

@@ -1,6 +1,8 @@
 // The plan of a recording: one entry to run, or all of them to count.
+#include <inttypes.h>
 #include <stdlib.h>
 
+#include "common/text.h"
 #include "host/build/package.h"
 #include "host/launch/planner.h"
 #include "host/recording/recording.h"
@@ -61,7 +63,14 @@ static bool plan_entry(struct planner *planner, const struct recording *recordin
         number = failure->entry;
     }
     struct replay *replay = recording_replay(recording, number, error);
-    return replay && plan_replay(planner, replay, NULL, error);
+    if (!replay)
+        return false;
+    if (plan_replay(planner, replay, NULL, error))
+        return true;
+    g_autofree char *refusal = text_one_line(recording_entry(recording, number)->refusal ?: "");
+    return error_prefix(error, "entry %" PRIu64 "%s%s%s cannot be run: ", number,
+                        *refusal ? ", which the node refused (" : "", refusal,
+                        *refusal ? ")," : "");
 }
 
 bool plan_recording(struct planner *planner, const char *path, GError **error)

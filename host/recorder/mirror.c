@@ -241,7 +241,10 @@ static void write_run(struct mirror *mirror, const struct attempt *attempt,
     run.receipts = (struct cursor){receipts->data, .size = receipts->len};
     run.job = finding->job ? (struct cursor){finding->job->data, .size = finding->job->len}
                            : (struct cursor){(const uint8_t *)"", .size = 0};
-    struct test_call *call = trials_place(mirror->trials, attempt, (enum recorded_end)run.end);
+    struct test_call *call =
+        trials_place(mirror->trials, attempt, (enum recorded_end)run.end, mirror->last.height);
+    if (call->lacks_sender && run.end != RECORDED_REFUSED)
+        run.end = RECORDED_UNKNOWN; // it says nothing of the call that the test makes
     run.entry = call->entry;
     journal_add_run(mirror->journal, &run);
     call->entry = run.entry;

@@ -13,9 +13,10 @@ enum { SIGNATURE_SIZE = 64, MAX_OPEN_CALLS = 256 }; // the second for one purpos
 struct features {
     enum recorded_kind kind;
     struct b256 id;
+    uint64_t height;
     GArray *coins;      // struct b256: a hash for each, but for the Rust SDK's made-up one
     bool has_zero_coin; // that one
-    bool is_rich, is_signed, can_be_signed;
+    bool has_sender, is_rich, is_signed, can_be_signed;
     bool has_failed;
 };
 
@@ -78,6 +79,7 @@ static struct features read_coins(const struct tx *tx)
         const struct b256 *name = input->kind == INPUT_COIN ? &input->utxo_tx_id : &input->nonce;
         if (input->kind == INPUT_CONTRACT)
             continue;
+        features.has_sender |= !b256_equal(&input->owner, &(struct b256){0});
         features.is_rich |= input->amount >= MADE_UP_AMOUNT;
         features.can_be_signed |= tx_bytes_size(input->predicate) > 0;
         struct b256 coin = b256_sha256_pair(name, sizeof *name, &input->utxo_output_index,
@@ -149,7 +151,9 @@ static enum fit judge(const struct pending_call *call, const struct features *ne
     bool is_repeated =
         last->is_signed && last->kind == next->kind && !ends && b256_equal(&last->id, &next->id);
     bool was_given_up = last->has_failed && !call->public.is_rough && !next->has_failed;
-    if (is_repeated || (was_given_up && last->kind == RECORDED_ASSEMBLED) ||
+    bool needed_signature =
+        last->kind == RECORDED_DRY_RUN && !last->is_signed && last->height == next->height;
+    if (is_repeated || (was_given_up && !needed_signature) ||
         (last->kind == RECORDED_ASSEMBLED && next->kind == RECORDED_ASSEMBLED))
         return FIT_NONE;
     if (spends_all(brought, last->coins))
@@ -180,7 +184,7 @@ static struct pending_call *take_call(GPtrArray *open, const struct attempt *att
 }
 
 struct test_call *trials_place(struct trials *trials, const struct attempt *attempt,
-                               enum recorded_end end)
+                               enum recorded_end end, uint64_t height)
 {
     struct b256 purpose = purpose_of(attempt->tx);
     GPtrArray *open = g_hash_table_lookup(trials->open, &purpose);
@@ -189,11 +193,13 @@ struct test_call *trials_place(struct trials *trials, const struct attempt *atte
         g_hash_table_insert(trials->open, g_memdup2(&purpose, sizeof purpose), open);
     }
     struct features features = read_features(attempt, end);
+    features.height = height;
     bool ends = is_final(attempt, &features);
     struct pending_call *call = take_call(open, attempt, &features, ends);
     call->last = features;
     call->public.is_rough = !ends && attempt->kind != RECORDED_ASSEMBLED &&
                             (features.has_zero_coin || lacks_input_or_output(attempt->receipts));
+    call->public.lacks_sender = call->public.is_rough && !features.has_sender;
     if (ends) {
         destroy_call(trials->finished);
         trials->finished = call;

@@ -45,7 +45,7 @@ static bool add_run(struct recording *recording, struct cursor *body)
         return false;
     g_array_set_size(entries, MAX(entries->len, (guint)run.entry));
     g_array_index(entries, struct recorded_run, run.entry - 1) = run;
-    recording->reproduced_runs += recorded_is_reproduced(&run);
+    recording->reproduced_runs += !run.problem && run.end != RECORDED_REFUSED;
     recording->unreproduced_runs += run.problem != NULL;
     return true;
 }

@@ -41,7 +41,7 @@ struct recorded_run {
 void frame_put_run(GByteArray *out, const struct recorded_run *run);
 bool frame_run(struct cursor *body, struct recorded_run *ret);
 
-// Whether fuel-sim did what the node did.
+// Whether it has a result, and fuel-sim did what the node did.
 static inline bool recorded_is_reproduced(const struct recorded_run *run)
 {
     return !run->problem && run->end <= RECORDED_REJECTED && run->job.size > 0;

@@ -1,10 +1,12 @@
-// The parts of a node's replies, and a saved replay.
+// The parts of a node's replies, a request to it with its answer, and a saved replay.
 #include "common/tx/chain.h"
 #include "host/launch/replay_file.h"
 #include "host/node/listing.h"
 #include "host/node/parameters.h"
 #include "host/node/reads.h"
 #include "host/node/receipts.h"
+#include "host/recorder/attempt.h"
+#include "host/recorder/query.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -32,6 +34,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         g_array_unref(receipts_take_missing_inputs(others));
     if (receipts && others)
         g_free(receipts_compare(receipts, others));
+
+    g_autoptr(GBytes) request = g_bytes_new_static(data, size);
+    GArray *fields = query_read(scratch, request);
+    for (guint i = 0; i < fields->len; i++) {
+        const struct query_field *field = &g_array_index(fields, struct query_field, i);
+        g_autoptr(attempt) attempt = attempt_create(field->name, field->arguments);
+        if (attempt)
+            attempt_read_answer(attempt, json_get(json_get(reply, "data"), field->key), "refused");
+    }
 
     replay_destroy(replay_from_file(reply, NULL));
     return 0;

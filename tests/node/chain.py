@@ -184,7 +184,7 @@ CHUNKED_VAULT = e.contract_id(e.chunk_loader(CHUNKS), slots("vault"))
 
 
 @contextlib.contextmanager
-def started_node(folder, *options, checks_coins=True):
+def started_node(folder, *options, checks_coins=True, is_instant=False):
     if not (folder / "snapshot").exists():
         write_snapshot(folder / "snapshot")
     with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -192,7 +192,8 @@ def started_node(folder, *options, checks_coins=True):
     command = [node_program(), "run", "--db-path", folder / "db", "--snapshot", folder / "snapshot"]
     command += ["--ip", "127.0.0.1", "--port", str(port), "--debug"]
     command += ["--native-executor-version", str(EXECUTOR)] + ["--utxo-validation"] * checks_coins
-    command += ["--min-gas-price", "3", "--starting-gas-price", "3", "--poa-instant", "false"]
+    command += ["--min-gas-price", "3", "--starting-gas-price", "3"]
+    command += ["--poa-instant", str(is_instant).lower()]
     node, log = Node(f"http://127.0.0.1:{port}"), folder / "log"
     with log.open("w") as output:
         process = subprocess.Popen([*command, *options], stdout=output, stderr=output)
