@@ -2,22 +2,46 @@
 
 #include <fcntl.h>
 #include <gelf.h>
-#include <inttypes.h>
+#include <stdlib.h>
 
 #include "common/file.h"
+#include "common/file_place.h"
 
 enum { THREAD_NAME_LENGTH = 15, LEGACY_HASH_LENGTH = 17 };
 
+struct function {
+    uint64_t start, size;
+    uint32_t name;
+};
+
+struct program {
+    struct stat status; // a new build is a new file
+    Elf *elf;
+    size_t names;      // the section that has them
+    GArray *functions; // by address
+    bool is_movable;
+};
+
 struct rust_tests {
     GMutex lock;
-    GHashTable *known; // a name or NULL, by the program and the places in it
+    GHashTable *programs; // by path
+    GStringChunk *names;
 };
+
+static void program_destroy(void *user)
+{
+    struct program *program = user;
+    g_array_unref(program->functions);
+    elf_end(program->elf);
+    g_free(program);
+}
 
 struct rust_tests *rust_tests_create(void)
 {
     struct rust_tests *tests = g_new0(struct rust_tests, 1);
     g_mutex_init(&tests->lock);
-    tests->known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    tests->programs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, program_destroy);
+    tests->names = g_string_chunk_new(PATH_MAX);
     return tests;
 }
 
@@ -25,7 +49,8 @@ void rust_tests_destroy(struct rust_tests *tests)
 {
     if (!tests)
         return;
-    g_hash_table_unref(tests->known);
+    g_hash_table_unref(tests->programs);
+    g_string_chunk_free(tests->names);
     g_mutex_clear(&tests->lock);
     g_free(tests);
 }
@@ -69,78 +94,98 @@ char *rust_function_path(const char *symbol)
     return g_string_free(path, !strstr(path->str, "::"));
 }
 
-// Sets the symbol of each of the thread's frames that has one.
-static void find_symbols(Elf *elf, const struct note_thread *thread, const char **symbols)
+static int by_address(const void *left, const void *right)
 {
+    const struct function *a = left, *b = right;
+    return (a->start > b->start) - (a->start < b->start);
+}
+
+static int find_address(const void *address, const void *candidate)
+{
+    const struct function *function = candidate;
+    uint64_t wanted = *(const uint64_t *)address;
+    return wanted < function->start ? -1 : wanted - function->start >= function->size;
+}
+
+static void read_functions(struct program *program)
+{
+    Elf *elf = program->elf;
     GElf_Ehdr file;
-    uint64_t base = gelf_getehdr(elf, &file) && file.e_type == ET_DYN ? thread->base : 0;
+    program->is_movable = gelf_getehdr(elf, &file) && file.e_type == ET_DYN;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         GElf_Shdr header;
         if (!gelf_getshdr(section, &header) || header.sh_type != SHT_SYMTAB)
             continue;
+        program->names = header.sh_link;
         Elf_Data *table = elf_getdata(section, NULL);
         GElf_Sym symbol;
         for (int index = 0; gelf_getsym(table, index, &symbol); index++) {
-            for (size_t i = 0; GELF_ST_TYPE(symbol.st_info) == STT_FUNC && i < NOTE_OUTER_FRAMES;
-                 i++) {
-                if (thread->frames[i] - 1 - base - symbol.st_value < symbol.st_size)
-                    symbols[i] = elf_strptr(elf, header.sh_link, symbol.st_name);
-            }
+            struct function function = {symbol.st_value, symbol.st_size, symbol.st_name};
+            if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC && function.size > 0)
+                g_array_append_val(program->functions, function);
         }
     }
+    g_array_sort(program->functions, by_address);
+}
+
+static const struct program *find_program(struct rust_tests *tests, const char *path)
+{
+    AUTO_CLOSE int file = open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    if (file < 0 || fstat(file, &status) != 0)
+        return NULL;
+    struct program *program = g_hash_table_lookup(tests->programs, path);
+    if (program && file_status_is_same(&program->status, &status))
+        return program;
+    elf_version(EV_CURRENT);
+    program = g_new(struct program, 1);
+    *program =
+        (struct program){status, elf_begin(file, ELF_C_READ_MMAP, NULL),
+                         .functions = g_array_sized_new(false, false, sizeof(struct function), 1)};
+    read_functions(program);
+    elf_cntl(program->elf, ELF_C_FDDONE);
+    g_hash_table_insert(tests->programs, g_strdup(path), program);
+    return program;
+}
+
+static char *function_at(const struct program *program, uint64_t address)
+{
+    const struct function *function =
+        bsearch(&address, program->functions->data, program->functions->len, sizeof *function,
+                find_address);
+    const char *symbol = function ? elf_strptr(program->elf, program->names, function->name) : NULL;
+    return symbol ? rust_function_path(symbol) : NULL;
 }
 
 // The test is the first function that the harness calls, unless that was inlined.
-static char *choose_name(const char *const *symbols, const char *thread)
+static char *test_on(const struct program *program, const struct note_thread *thread)
 {
+    static const char *const harness_crates[] = {"std", "core", "alloc", "test", NULL};
     bool is_in_harness = false;
     for (size_t i = 0; i < NOTE_OUTER_FRAMES; i++) {
-        g_autofree char *path = symbols[i] ? rust_function_path(symbols[i]) : NULL;
-        if (!path)
+        uint64_t call = thread->frames[i] - 1 - (program->is_movable ? thread->base : 0);
+        g_autofree char *crate = function_at(program, call);
+        if (!crate)
             continue;
-        const char *name = strstr(path, "::") + 2;
-        if (is_in_harness && strncmp(name, thread, THREAD_NAME_LENGTH) == 0)
+        char *separator = strstr(crate, "::");
+        const char *name = separator + 2;
+        *separator = '\0';
+        if (is_in_harness && strncmp(name, thread->name, THREAD_NAME_LENGTH) == 0)
             return g_strdup(name);
-        is_in_harness |= g_str_has_prefix(path, "test::");
-        if (!g_regex_match_simple("^(std|core|alloc|test)::", path, G_REGEX_RAW, 0))
+        is_in_harness |= g_str_equal(crate, "test");
+        if (!g_strv_contains(harness_crates, crate))
             break;
     }
     return NULL;
 }
 
-static char *find_name(const char *program, const struct note_thread *thread)
-{
-    AUTO_CLOSE int file = open(program, O_RDONLY | O_CLOEXEC);
-    elf_version(EV_CURRENT);
-    Elf *elf = file >= 0 ? elf_begin(file, ELF_C_READ_MMAP, NULL) : NULL;
-    if (!elf)
-        return NULL;
-    const char *symbols[NOTE_OUTER_FRAMES] = {0};
-    find_symbols(elf, thread, symbols);
-    char *name = choose_name(symbols, thread->name);
-    elf_end(elf);
-    return name;
-}
-
-static const char *name_of(struct rust_tests *tests, const char *program,
-                           const struct note_thread *thread)
-{
-    g_autoptr(GString) key = g_string_new(program);
-    g_string_append_printf(key, " %s", thread->name);
-    for (size_t i = 0; i < NOTE_OUTER_FRAMES; i++)
-        g_string_append_printf(key, " %" PRIx64, thread->frames[i] - thread->base);
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&tests->lock);
-    void *name;
-    if (!g_hash_table_lookup_extended(tests->known, key->str, NULL, &name))
-        g_hash_table_insert(tests->known, g_strdup(key->str), name = find_name(program, thread));
-    return name;
-}
-
 // In a test with many threads the workers send, on connections that the test's thread has made.
 const char *rust_tests_name(struct rust_tests *tests, const struct note_caller *caller)
 {
-    if (!caller->program[0])
-        return NULL;
-    return name_of(tests, caller->program, &caller->sender)
-               ?: name_of(tests, caller->program, &caller->connector);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&tests->lock);
+    const struct program *program =
+        caller->program[0] ? find_program(tests, caller->program) : NULL;
+    g_autofree char *name =
+        program ? test_on(program, &caller->sender) ?: test_on(program, &caller->connector) : NULL;
+    return name ? g_string_chunk_insert_const(tests->names, name) : NULL;
 }
