@@ -10,6 +10,8 @@ from harness import ROOT, convert_arguments, fueldbg
 # A sanitizer's report must not pass for the exit status 1 that a test expects.
 os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = "exitcode=99"
 os.environ["LSAN_OPTIONS"] = f"suppressions={ROOT}/tests/leaks.supp:print_suppressions=0"
+# A slow machine must not pass for a recorder that hangs.
+os.environ["FUELDBG_RECORD_PATIENCE"] = "100"
 os.environ["G_SLICE"] = "always-malloc"
 os.environ["G_DEBUG"] = "fatal-criticals"
 

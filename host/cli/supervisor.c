@@ -36,14 +36,26 @@ enum command_end companion_await_command(struct companion *companion)
     return has_news ? (enum command_end)byte : COMMAND_UNKNOWN;
 }
 
+// They must come to the thread that reads the terminal, and so the others block them.
+static void mask_terminal_signals(int how)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGWINCH);
+    pthread_sigmask(how, &signals, NULL);
+}
+
 void companion_take_terminal(struct companion *companion)
 {
+    mask_terminal_signals(SIG_UNBLOCK);
     if (tcgetpgrp(STDIN_FILENO) == companion->supervisor_group)
         tcsetpgrp(STDIN_FILENO, getpgrp());
 }
 
 void companion_return_terminal(struct companion *companion)
 {
+    mask_terminal_signals(SIG_BLOCK);
     if (tcgetpgrp(STDIN_FILENO) == getpgrp())
         tcsetpgrp(STDIN_FILENO, companion->supervisor_group);
 }
@@ -90,6 +102,7 @@ G_GNUC_NORETURN static void become_companion(const struct supervised *supervised
 {
     struct companion companion = {line, getpgrp()};
     setpgid(0, 0);
+    mask_terminal_signals(SIG_BLOCK);
     // The shell does not know of this process, and so could not wake it.
     signal(SIGTTOU, SIG_IGN);
     signal(SIGTTIN, SIG_IGN);

@@ -23,7 +23,7 @@ static const struct {
     {"cwd", JSON_STRING},          {"env", JSON_OBJECT},        {"noDebug", JSON_BOOL},
     {"stopOnEntry", JSON_BOOL},    {"libraryDepth", JSON_BOOL}, {"address", JSON_STRING},
     {"host", JSON_STRING},         {"port", JSON_NUMBER},       {"token", JSON_STRING},
-    {"buildProfile", JSON_STRING}, {"skip", JSON_ARRAY},
+    {"buildProfile", JSON_STRING}, {"command", JSON_ARRAY},     {"skip", JSON_ARRAY},
 };
 
 static bool check_member(const struct json *value, enum json_type type, GError **error)
@@ -47,7 +47,7 @@ static bool check_member(const struct json *value, enum json_type type, GError *
 // A message about a path or an address would quote it, with its credentials.
 static bool check_no_url(const struct json *value, GError **error)
 {
-    static const char *const free_text[] = {"node", "args",    "env",          "token",
+    static const char *const free_text[] = {"node", "command", "args",         "env", "token",
                                             "call", "storage", "configurable", NULL};
     bool has_url = json_string(value) && url_is_like(value->text);
     JSON_FOR_EACH (item, value)
@@ -99,6 +99,11 @@ static const char *const *texts(struct arena *arena, const struct json *list)
             all[count++] = scalar_text(item);
     }
     return all;
+}
+
+const char *const *dap_configured_command(struct arena *arena, const struct json *configuration)
+{
+    return texts(arena, json_get(configuration, "command"));
 }
 
 struct launch_request dap_configured_request(struct arena *arena, const struct json *configuration)

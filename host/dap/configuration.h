@@ -17,6 +17,8 @@ struct launch_request dap_configured_request(struct arena *arena, const struct j
 // `args`, are for the first.
 bool dap_configured_changes(struct arena *arena, const struct json *configuration,
                             struct launch_request *request, GError **error);
+// Up to a NULL, which comes first if there is none.
+const char *const *dap_configured_command(struct arena *arena, const struct json *configuration);
 // With its directory and environment, and no callbacks.
 struct launch_context dap_configured_context(struct arena *arena, const struct json *configuration,
                                              const struct dap_options *options);

@@ -21,7 +21,7 @@ void dap_open_console(struct dap_adapter *adapter)
         .write = collect,
         .add_call = adapter->target->series ? add_call : NULL,
         .user = adapter,
-        .plan = adapter->target->plan,
+        .plan = dap_target_plan(adapter->target),
         .run = dap_target_run(adapter->target),
         .directory = adapter->target->context.directory,
         .asynchronous = true,

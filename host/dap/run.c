@@ -20,7 +20,10 @@ enum { EVENTS_PER_TURN = 64 };
 static void give_up(struct dap_adapter *adapter, const char *reason)
 {
     dap_print(adapter, "stderr", "%s", reason);
-    dap_end(adapter);
+    if (adapter->target->command)
+        dap_close_session(adapter); // the command goes on to its next call
+    else
+        dap_end(adapter);
 }
 
 bool dap_resume(struct dap_adapter *adapter, struct motion motion, GError **error)
@@ -80,7 +83,7 @@ static void conclude_run(struct dap_adapter *adapter, const struct launch_run *r
         print_at(adapter, verdict.kind == VERDICT_PASSED ? "stdout" : "stderr", text,
                  dap_find_file(adapter, run->file), run->line);
     }
-    if (run && run == suite_current(target->suite))
+    if (run && target->suite && run == suite_current(target->suite))
         suite_conclude(target->suite, &verdict);
     if (target->last_verdict != VERDICT_FAILED)
         target->last_verdict = verdict.kind;
@@ -92,7 +95,10 @@ static void report_exit(struct dap_adapter *adapter)
     const struct dap_target *target = adapter->target;
     const struct launch_plan *plan = target->plan;
     int code = target->last_verdict == VERDICT_FAILED;
-    if (plan && plan->run_count > 0 && run_is_test(plan->runs)) {
+    if (target->command) {
+        if ((code = target->command_status) < 0)
+            return;
+    } else if (plan && plan->run_count > 0 && run_is_test(plan->runs)) {
         g_autofree char *summary = suite_summary(target->suite);
         dap_print(adapter, "stdout", "%s", summary);
         code = suite_exit_status(target->suite);
@@ -112,8 +118,10 @@ void dap_end(struct dap_adapter *adapter)
     if (target) {
         if (adapter->session)
             conclude_run(adapter, dap_target_run(target), NULL);
-        finder_report_unused(target->plan ? target->plan->finder : target->finder);
+        if (!target->command)
+            finder_report_unused(target->plan ? target->plan->finder : target->finder);
         report_exit(adapter);
+        dap_command_destroy(g_steal_pointer(&target->command));
         target->phase = PHASE_OVER;
     }
     dap_send(adapter, dap_event_create("terminated"));
@@ -145,6 +153,10 @@ static void print_call_end(struct dap_adapter *adapter)
 
 static void on_end(struct dap_adapter *adapter)
 {
+    if (adapter->target->command) {
+        dap_close_session(adapter);
+        return;
+    }
     const struct launch_run *run = dap_target_run(adapter->target);
     const struct outcome *outcome = session_outcome(adapter->session);
     if (run && run->kind == LAUNCH_RUN_CALL && !outcome->failed) {
@@ -232,6 +244,9 @@ static void report_stop(struct dap_adapter *adapter, const struct event *stop,
     }
     dap_send(adapter, event);
 
+    const char *test = g_steal_pointer(&adapter->target->call.test);
+    if (test)
+        dap_print(adapter, "console", "Holding a call of %s", test);
     adapter->target->wants_pause = false;
     session_take_interrupt(adapter->session);
     dap_arm_breakpoints(adapter);
@@ -269,6 +284,9 @@ static void begin(struct dap_adapter *adapter)
     bool stops =
         target->stop_on_entry && (!target->plan || dap_target_run(target) == target->plan->runs);
     target->phase = PHASE_DEBUGGING;
+    if (target->command && !adapter->session)
+        return;
+    target->stop_on_entry &= !target->command; // only its first call stops
     if (!target->is_attached && !adapter->session) {
         dap_print(adapter, "console", "there are no tests to run");
         dap_end(adapter);
@@ -304,6 +322,27 @@ static void on_event(struct dap_adapter *adapter, const struct event *event)
     }
 }
 
+// Returns whether a session has been opened on a call.
+static bool follow_command(struct dap_adapter *adapter)
+{
+    struct dap_target *target = adapter->target;
+    if (!target || !target->command || !adapter->is_configured)
+        return false;
+    target->command_status = dap_command_advance(target->command, adapter);
+    if (target->command_status >= 0)
+        dap_end(adapter);
+    if (!target->command || adapter->session)
+        return false;
+    target->call = dap_command_waiting_call(target->command);
+    g_autoptr(GError) error = NULL;
+    if (target->call.plan && !dap_open_session(adapter, &error)) {
+        dap_print(adapter, "stderr", "%s", error->message);
+        target->call.plan = NULL;
+        dap_command_release_call(target->command);
+    }
+    return adapter->session != NULL;
+}
+
 bool dap_advance(struct dap_adapter *adapter)
 {
     for (int i = 0; i < EVENTS_PER_TURN; i++) {
@@ -313,7 +352,7 @@ bool dap_advance(struct dap_adapter *adapter)
         else if (adapter->target && adapter->target->phase == PHASE_WAITING &&
                  adapter->is_configured)
             begin(adapter);
-        else
+        else if (!follow_command(adapter))
             return adapter->session && session_is_busy(adapter->session);
     }
     return true;

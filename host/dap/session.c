@@ -34,12 +34,12 @@ static bool print_preview(struct dap_adapter *adapter, const struct launch_run *
 bool dap_open_session(struct dap_adapter *adapter, GError **error)
 {
     struct dap_target *target = adapter->target;
-    if (!target->is_attached && !target->series)
+    if (target->plan && !target->series)
         target->series = series_create(target->plan, dap_target_run(target));
     if (target->series && !print_preview(adapter, dap_target_run(target), error))
         return false;
     target->live = target->is_attached ? run_attach(adapter->loop, &target->agent, error)
-                                       : run_start(adapter->loop, target->plan,
+                                       : run_start(adapter->loop, dap_target_plan(target),
                                                    dap_target_run(target), &target->context, error);
     if (!target->live)
         return false;
@@ -66,4 +66,6 @@ void dap_close_session(struct dap_adapter *adapter)
     dap_sources_forget_models(adapter->sources);
     console_destroy(g_steal_pointer(&adapter->console));
     live_run_destroy(g_steal_pointer(&adapter->target->live));
+    if (g_steal_pointer(&adapter->target->call.plan))
+        dap_command_release_call(adapter->target->command);
 }

@@ -15,6 +15,10 @@ static bool prepare_launch(struct dap_adapter *adapter, struct dap_target *targe
                            const struct launch_context *context, GError **error)
 {
     struct launch_request request = dap_configured_request(target->arena, target->configuration);
+    const char *const *words = dap_configured_command(target->arena, target->configuration);
+    if (words[0])
+        return (target->command = dap_command_create(adapter->loop, words, request.objects,
+                                                     &target->context, error));
     if (!request.program && !dap_text(target->configuration, "cwd"))
         return error_fail(error,
                           "`launch` needs a `program`: a .sw file, a package, a debug object "
@@ -70,6 +74,7 @@ struct dap_target *dap_target_create(struct dap_adapter *adapter, const struct j
     if (!configuration)
         return NULL;
     target->is_attached = is_attached;
+    target->command_status = -1;
     target->no_debug = json_is_true(json_get(configuration, "noDebug"));
     target->stop_on_entry =
         json_is_true(json_get(configuration, "stopOnEntry")) && !target->no_debug;
@@ -90,6 +95,7 @@ void dap_target_destroy(struct dap_target *target)
 {
     if (!target)
         return;
+    dap_command_destroy(target->command);
     finder_destroy(target->finder);
     series_destroy(target->series);
     suite_destroy(target->suite);
@@ -99,10 +105,17 @@ void dap_target_destroy(struct dap_target *target)
     g_free(target);
 }
 
+const struct launch_plan *dap_target_plan(const struct dap_target *target)
+{
+    return target->call.plan ?: target->plan;
+}
+
 const struct launch_run *dap_target_run(const struct dap_target *target)
 {
     if (target->series)
         return series_current(target->series);
+    if (target->call.plan)
+        return target->call.plan->runs;
     return target->suite ? suite_current(target->suite) : NULL;
 }
 
@@ -110,6 +123,8 @@ struct session *dap_need_session(const struct dap_adapter *adapter, GError **err
 {
     if (adapter->session)
         return adapter->session;
+    if (adapter->target && adapter->target->command)
+        return error_null(error, "the command is making no call now");
     return error_null(error,
                       adapter->target ? "the program has ended" : "no program has been launched");
 }

@@ -1,7 +1,7 @@
 // What `launch` or `attach` named: the programs to run, and a session on one of them at a time.
 #pragma once
 
-#include "host/dap/adapter.h"
+#include "host/dap/command.h"
 #include "host/dap/progress.h"
 #include "host/find/finder.h"
 #include "host/run/series.h"
@@ -29,6 +29,9 @@ struct dap_target {
     struct session_options agent; // of `attach`
     GPtrArray *models;            // those that `agent` names
     struct finder *finder;        // and its source
+    struct dap_command *command;  // of a `launch` with one, in place of a plan
+    struct dap_call call;         // that command's, while a session is open on it
+    int command_status;           // -1 until it has ended
 
     struct series *series; // one of the suite's runs, and the calls that follow it; or NULL
     bool has_new_call;     // the console has added one, which is to begin at once
@@ -45,6 +48,8 @@ struct dap_target *dap_target_create(struct dap_adapter *adapter, const struct j
 void dap_target_destroy(struct dap_target *target);
 AUTOPTR(dap_target, dap_target_destroy)
 
+// The plan of the present run, or NULL.
+const struct launch_plan *dap_target_plan(const struct dap_target *target);
 // The present run, or NULL if attached or if there is none.
 const struct launch_run *dap_target_run(const struct dap_target *target);
 

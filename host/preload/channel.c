@@ -14,7 +14,15 @@
 #include "common/os/descriptor.h"
 #include "common/os/process.h"
 
-enum { PATIENCE_MS = NOTE_PATIENCE_SECONDS * 1000, GLANCE_MS = 50, SECONDS_LEFT_ALONE = 30 };
+enum {
+    USUAL_PATIENCE_SECONDS = 2, // for an answer
+    LONGEST_PATIENCE_SECONDS = 86400,
+    PATIENCES_FOR_A_HOLD = 5,
+    GLANCE_MS = 50,
+    SECONDS_LEFT_ALONE = 30,
+};
+
+static int patience_seconds = USUAL_PATIENCE_SECONDS;
 
 static struct sockaddr_un address;
 static char folder[sizeof address.sun_path - sizeof NOTE_SOCKET];
@@ -57,6 +65,9 @@ __attribute__((constructor)) static void look_early(void)
 {
     int before = errno;
     channel_folder();
+    long wanted = strtol(getenv("FUELDBG_RECORD_PATIENCE") ?: "", NULL, 10);
+    if (wanted > 0 && wanted <= LONGEST_PATIENCE_SECONDS)
+        patience_seconds = (int)wanted;
     errno = before;
 }
 
@@ -98,7 +109,7 @@ static bool receive_answer(int socket, struct note_answer *answer_ret)
 {
     ssize_t count;
     while ((count = recv(socket, answer_ret, sizeof *answer_ret, 0)) < 0 &&
-           becomes_ready(socket, POLLIN, PATIENCE_MS))
+           becomes_ready(socket, POLLIN, patience_seconds * 1000))
         continue;
     return count == sizeof *answer_ret;
 }
@@ -110,9 +121,10 @@ int channel_tell(const struct note *note, const struct note_caller *caller, cons
     errno = 0;
     bool is_answered =
         socket >= 0 && connect(socket, (const struct sockaddr *)&address, sizeof address) == 0 &&
-        os_peer_is_own_user(socket) && channel_send_all(socket, note, sizeof *note, PATIENCE_MS) &&
-        channel_send_all(socket, caller, caller ? sizeof *caller : 0, PATIENCE_MS) &&
-        channel_send_all(socket, data, note->size, PATIENCE_MS) &&
+        os_peer_is_own_user(socket) &&
+        channel_send_all(socket, note, sizeof *note, patience_seconds * 1000) &&
+        channel_send_all(socket, caller, caller ? sizeof *caller : 0, patience_seconds * 1000) &&
+        channel_send_all(socket, data, note->size, patience_seconds * 1000) &&
         receive_answer(socket, answer_ret);
     if (!is_answered) {
         *answer_ret = (struct note_answer){.verdict = NOTE_ENOUGH};
@@ -128,7 +140,7 @@ int channel_tell(const struct note *note, const struct note_caller *caller, cons
 
 void channel_wait(int channel, bool is_long, const atomic_bool *is_urgent)
 {
-    time_t deadline = now() + NOTE_HOLD_PATIENCE_SECONDS;
+    time_t deadline = now() + PATIENCES_FOR_A_HOLD * patience_seconds;
     while (!(is_urgent && *is_urgent) &&
            poll(&(struct pollfd){channel, POLLIN, 0}, 1, GLANCE_MS) <= 0) {
         if (!is_long && now() > deadline) {

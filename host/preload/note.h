@@ -14,11 +14,7 @@
 // folder by this link, which has the id of one of their ancestors.
 #define NOTE_FOLDER_LINK "/tmp/fueldbg-record-%d"
 
-enum {
-    NOTE_PATIENCE_SECONDS = 2,       // for an answer
-    NOTE_HOLD_PATIENCE_SECONDS = 10, // for the end of a NOTE_HOLD
-    NOTE_OUTER_FRAMES = 32,
-};
+enum { NOTE_OUTER_FRAMES = 32 };
 
 enum note_kind {
     NOTE_BEGINNING, // bytes about to be sent, which begin a request; a note_caller precedes them

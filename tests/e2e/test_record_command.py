@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pexpect
 import pytest
+from dap_client import Editor
 from harness import BUILD, FUELDBG, TIMEOUT, fueldbg, run
 from processes import children_of, is_alive, wait_until
 from traffic_fixtures import echo_server, suite
@@ -137,7 +138,8 @@ def test_a_node_gets_each_request_whole_and_once(host):
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP])
-def test_the_suite_outlives_the_recorder(server, number):
+def test_the_suite_outlives_the_recorder(server, number, monkeypatch):
+    monkeypatch.setenv("FUELDBG_RECORD_PATIENCE", "1")
     script = """
         connection = http.client.HTTPConnection("127.0.0.1", int(sys.argv[1]))
         post(connection)
@@ -187,8 +189,28 @@ def test_installed_under_a_path_with_spaces(server, tmp_path, private_home, monk
 
 def test_a_task_runner_may_drop_all_but_the_library(server):
     script = "post(http.client.HTTPConnection('127.0.0.1', int(sys.argv[1])))"
-    runner = ["sh", "-c", 'env -i LD_PRELOAD="$LD_PRELOAD" "$@"; true', "sh"]
+    runner = ["sh", "-c", 'env -u FUELDBG_RECORD "$@"; true', "sh"]
     done = fueldbg("record", "--", *runner, *suite(script, server.server_port))
     assert UNSEEN not in done.stderr
 
 
+def test_an_editor_sees_the_output_and_the_status():
+    with Editor() as editor:
+        editor.initialize()
+        editor.request(
+            "launch", command=["sh", "-c", r"printf '\033[1m%s\n' $A; exit 3"], env={"A": "b"}
+        )
+        assert editor.move("configurationDone") is None
+        assert editor.output().startswith("b\n")
+        assert editor.events("exited") == [{"exitCode": 3}]
+
+
+def test_an_editor_that_leaves_ends_the_command():
+    with Editor() as editor:
+        editor.initialize()
+        editor.request("launch", command=suite("print(os.getpid()); signal.pause()"))
+        editor.request("configurationDone")
+        command = int(editor.wait("output")["body"]["output"])
+        editor.request("terminate")
+        editor.wait("terminated")
+        assert not is_alive(command)

@@ -7,6 +7,7 @@ import socket
 
 import pexpect
 import pytest
+from dap_client import Editor
 from harness import FUELDBG, SWAY, TIMEOUT, commands, fueldbg
 from suites import rust_suite, typescript_suite
 
@@ -66,8 +67,6 @@ def test_the_prompt_has_the_terminal_while_the_test_waits(sources):
     options |= {"timeout": TIMEOUT, "encoding": "utf-8", "env": os.environ | {"NO_COLOR": "1"}}
     with contextlib.closing(pexpect.spawn(str(FUELDBG), words, **options)) as terminal:
         terminal.expect("Holding a call of withdrawals::need_funds_on_the_nodes_thread")
-        terminal.expect_exact("(fueldbg) ")
-        terminal.sendintr()
         for line in ("break debit", "continue"):
             terminal.expect_exact("(fueldbg) ")
             terminal.sendline(line)
@@ -80,3 +79,20 @@ def test_the_prompt_has_the_terminal_while_the_test_waits(sources):
         assert terminal.wait() == 0
 
 
+def test_an_editors_breakpoint_stops_a_test(debug_object):
+    command, options = typescript_suite("0.103.0")
+    with Editor(env=options["env"]) as editor:
+        editor.initialize()
+        objects = [str(debug_object("vault"))]
+        editor.request(
+            "launch", command=[*map(str, command)], cwd=str(options["cwd"]), objects=objects
+        )
+        editor.request("setExceptionBreakpoints", filters=[])
+        editor.set_breakpoints(SWAY / "vault/src/main.sw", 73)
+        assert editor.move("configurationDone")["reason"] == "breakpoint"
+        assert editor.where() == ("subtract_funds", 73)
+        assert editor.evaluate("available - needed") == "590"
+        assert "withdrawals > take a fee" in editor.output() and "passed" not in editor.output()
+        assert editor.move("continue") is None
+        assert editor.events("exited") == [{"exitCode": 0}]
+        assert "3 passed" in editor.output() and "6 calls, of which 2 failed" in editor.output()
