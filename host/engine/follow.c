@@ -48,7 +48,8 @@ static void trap_storage(struct session *session, const struct code *code)
         if (writes_storage(code->bytes[at])) {
             ranges_add(writes, at);
             ranges_add(written, at + INSTRUCTION_SIZE);
-        } else if (code->bytes[at] == OP_S256 && code->model) {
+        } else if (code->bytes[at] == OP_S256 && (code->model || session->catalog.abis->len > 0)) {
+            // An ABI may come with the storage of another build, whose keys then have names too.
             ranges_add(hashes, at);
         }
     }

@@ -1,6 +1,9 @@
 // The runs of contract calls, each on the state that the run before it leaves.
 #include "common/text.h"
+#include "host/launch/call_script.h"
 #include "host/launch/callee.h"
+
+enum { MAX_METHOD_LENGTH = 256 };
 
 // What a call's run hands on to the next.
 struct launch_call {
@@ -40,8 +43,8 @@ static bool read_words(struct caller *caller, GError **error)
                 : NULL;
     caller->method_name = colons ? colons + strlen("::") : words->pdata[is_id];
     size_t length = strlen(caller->method_name);
-    return (length > 0 && length <= TRIAL_MAX_METHOD_LENGTH) ||
-           error_usage(error, "a method's name has from 1 to %d bytes", TRIAL_MAX_METHOD_LENGTH);
+    return (length > 0 && length <= MAX_METHOD_LENGTH) ||
+           error_usage(error, "a method's name has from 1 to %d bytes", MAX_METHOD_LENGTH);
 }
 
 static bool read_coins(struct caller *caller, const struct stage *stage, GError **error)
@@ -125,8 +128,8 @@ static struct launch_inputs *complete(const struct caller *caller, struct what_i
 {
     const struct launch_call *call = caller->call;
     struct draft draft =
-        trial_draft_call(what_if->stage, &call->sender, &call->callee, caller->method_name,
-                         caller->method.arguments, caller->coins, &caller->asset);
+        call_script_draft(what_if->stage, &call->sender, &call->callee, caller->method_name,
+                          caller->method.arguments, caller->coins, &caller->asset);
     g_autoptr(tx) transaction = draft.tx;
     for (guint i = 0; i < what_if->met->len; i++)
         draft_add_contract(&draft, &g_array_index(what_if->met, struct met_code, i).holder);
@@ -219,6 +222,14 @@ static struct stage *stage_for_comparison(struct caller *caller, const struct st
                : NULL;
 }
 
+static bool know_script(struct planner *planner, GError **error)
+{
+    struct model *model = planner->call_script ? NULL : call_script_model(error);
+    if (model)
+        planner->call_script = planner_keep_model(planner, model);
+    return planner->call_script != NULL;
+}
+
 static const struct launch_run *plan_call(struct planner *planner,
                                           const struct call_request *request,
                                           const struct launch_run *previous,
@@ -227,7 +238,7 @@ static const struct launch_run *plan_call(struct planner *planner,
     struct launch_call *call = ARENA_NEW(planner->arena, struct launch_call, 1);
     *call = (struct launch_call){request, .previous = previous};
     struct caller caller = {planner, .call = call};
-    if (!read_words(&caller, error))
+    if (!read_words(&caller, error) || !know_script(planner, error))
         return NULL;
     g_autoptr(stage) changed =
         previous ? stage_after(planner, previous, outcome, &call->previous_changes, error)

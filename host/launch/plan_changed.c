@@ -76,5 +76,5 @@ bool plan_changed(struct planner *planner, struct launch_run *run, const char *s
     run->inputs = stage_inputs(changed, transaction, planner->arena);
     run->contracts = stage_models(changed);
     run->changes = arena_strdup(planner->arena, account->str);
-    return true;
+    return trial_meet_changed(changed, run->inputs, error) != NULL;
 }

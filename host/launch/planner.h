@@ -25,13 +25,14 @@ struct planner {
     bool borrows_finder;
     bool has_drafted; // a transaction that had no coins, so the sender is no change to it
 
-    struct build_request how;  // the profile and the member that the user chose
-    const char *node;          // the URL of the one that programs and calls run on, or NULL
-    struct launch_inputs fork; // its chain, once a stage has needed that
-    struct id_names *names;    // those that the user may write for ids
-    GHashTable *code_models;   // the bytes of code that a trial has met, to its model or NULL
-    GHashTable *model_abis;    // a model to its ABI or NULL
-    bool has_more_calls;       // so an override may yet meet its contract
+    struct build_request how;        // the profile and the member that the user chose
+    const char *node;                // the URL of the one that programs and calls run on, or NULL
+    struct launch_inputs fork;       // its chain, once a stage has needed that
+    struct id_names *names;          // those that the user may write for ids
+    GHashTable *code_models;         // the bytes of code that a trial has met, to its model or NULL
+    GHashTable *model_abis;          // a model to its ABI or NULL
+    const struct model *call_script; // once a call has needed it
+    bool has_more_calls;             // so an override may yet meet its contract
 
     // The first lasts only as long as launch_prepare, and the second as the work in hand.
     const struct launch_request *request;

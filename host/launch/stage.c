@@ -6,7 +6,6 @@
 #include "common/tx/record.h"
 #include "common/tx/state_merge.h"
 #include "host/launch/contract_id.h"
-#include "host/launch/draft.h"
 #include "host/node/informant.h"
 
 // In a hint, an earlier script gets twice the gas that it used here, and this much more.
@@ -176,6 +175,13 @@ struct stage *stage_copy(const struct stage *stage, GError **error)
     copy->past = stage->past;
     g_ptr_array_extend(copy->models, stage->models, NULL, NULL);
     return copy;
+}
+
+struct draft stage_begin_draft(struct stage *stage, GBytes *script, const struct b256 *sender)
+{
+    struct draft draft = {tx_create(TX_SCRIPT), &stage->chain, stage->block.gas_price, *sender};
+    draft.tx->script = g_bytes_ref(script);
+    return draft;
 }
 
 struct b256 stage_hash_changes(const struct json *outcome)

@@ -5,6 +5,7 @@
 #include "common/tx/block.h"
 #include "common/tx/state.h"
 #include "common/tx/tx.h"
+#include "host/launch/draft.h"
 #include "host/launch/planner.h"
 
 struct stage {
@@ -41,6 +42,9 @@ bool stage_deploy(struct stage *stage, const struct model *contract, const GArra
 // Gives a new reference to what is there, or NULL for nothing.
 bool stage_read(struct stage *stage, const struct state_key *key, GBytes **value_ret,
                 GError **error);
+
+// A transaction with only the script. Its caller destroys `tx`.
+struct draft stage_begin_draft(struct stage *stage, GBytes *script, const struct b256 *sender);
 
 // Tells outcomes apart by what they do to a stage.
 struct b256 stage_hash_changes(const struct json *outcome);

@@ -1,15 +1,13 @@
 #include "host/launch/trial.h"
 
-#include "common/bytes.h"
-#include "common/opcode.h"
 #include "common/text.h"
 #include "common/tx/record.h"
-#include "common/vm_memory.h"
 #include "host/find/finder.h"
+#include "host/launch/call_script.h"
 #include "host/model/code.h"
 #include "host/node/fork.h"
 
-enum { GTF_SCRIPT_DATA = 0x00a, PROBE_ARGUMENT_SIZE = 1024 };
+enum { PROBE_ARGUMENT_SIZE = 1024 };
 
 bool met_code_holds(const struct met_code *met, const char *method)
 {
@@ -33,81 +31,14 @@ struct b256 trial_usual_sender(void)
     return tx_input(test, 0)->owner;
 }
 
-static struct draft begin_draft(struct stage *stage, GBytes *script, const struct b256 *sender)
-{
-    struct draft draft = {tx_create(TX_SCRIPT), &stage->chain, stage->block.gas_price, *sender};
-    draft.tx->script = g_bytes_ref(script);
-    return draft;
-}
-
 struct draft trial_draft(struct stage *stage, GBytes *script, GBytes *data,
                          const struct b256 *sender)
 {
-    struct draft draft = begin_draft(stage, script, sender);
+    struct draft draft = stage_begin_draft(stage, script, sender);
     draft.tx->script_data = data ? g_bytes_ref(data) : NULL;
     draft_complete(&draft);
     for (guint i = 0; i < stage->contracts->len; i++)
         draft_add_contract(&draft, &g_array_index(stage->contracts, struct b256, i));
-    return draft;
-}
-
-// The script's data starts with what CALL points at: the contract, and the addresses of the
-// method's name and of the arguments. The asset and the coins follow, and then those two.
-enum {
-    ASSET_AT = sizeof(struct b256) + 2 * WORD_SIZE,
-    COINS_AT = ASSET_AT + sizeof(struct b256),
-    METHOD_AT = COINS_AT + WORD_SIZE,
-};
-
-static GBytes *write_call_script(void)
-{
-    enum { DATA = REG_FIRST_WRITABLE, ASSET, COINS };
-    static const struct instruction script[] = {
-        {OP_GTF, DATA, REG_ZERO, .imm = GTF_SCRIPT_DATA},
-        {OP_ADDI, ASSET, DATA, .imm = ASSET_AT},
-        {OP_LW, COINS, DATA, .imm = COINS_AT / WORD_SIZE},
-        {OP_CALL, DATA, COINS, ASSET, .d = REG_CGAS},
-        {OP_RET, .a = REG_ONE},
-    };
-    uint8_t bytes[G_N_ELEMENTS(script) * INSTRUCTION_SIZE];
-    for (size_t i = 0; i < G_N_ELEMENTS(script); i++)
-        store_be32(bytes + i * INSTRUCTION_SIZE, instruction_encode(script[i]));
-    return g_bytes_new(bytes, sizeof bytes);
-}
-
-static uint64_t address_of_data(const struct draft *draft)
-{
-    struct tx_layout layout = {0};
-    g_bytes_unref(tx_encode(draft->tx, &layout));
-    uint64_t offset = layout.script_data;
-    tx_layout_clear(&layout);
-    return FREE_BALANCES_ADDRESS + FREE_BALANCE_SIZE * draft->chain->max_inputs + WORD_SIZE +
-           offset;
-}
-
-struct draft trial_draft_call(struct stage *stage, const struct b256 *sender,
-                              const struct b256 *contract, const char *method, GBytes *arguments,
-                              uint64_t coins, const struct b256 *asset)
-{
-    g_autoptr(GBytes) script = write_call_script();
-    struct draft draft = begin_draft(stage, script, sender);
-    uint64_t method_address = address_of_data(&draft) + METHOD_AT;
-    g_autoptr(GBytes) name = g_bytes_new_static(method, strlen(method));
-    GByteArray *data = g_byte_array_new();
-    g_byte_array_append(data, contract->bytes, sizeof *contract);
-    encode_word(data, method_address);
-    encode_word(data, method_address + WORD_SIZE + pad_to_word(strlen(method)));
-    g_byte_array_append(data, asset->bytes, sizeof *asset);
-    encode_word(data, coins);
-    encode_word(data, strlen(method));
-    encode_padded(data, name);
-    g_byte_array_append(data, tx_bytes_data(arguments), (guint)tx_bytes_size(arguments));
-    draft.tx->script_data = g_byte_array_free_to_bytes(data);
-
-    draft_complete(&draft);
-    draft_add_contract(&draft, contract);
-    if (coins > 0)
-        draft_add_coins(&draft, asset, coins);
     return draft;
 }
 
@@ -182,9 +113,9 @@ static GArray *read_met(struct planner *planner, const struct json *outcome, GEr
 }
 
 static const struct json *try_inputs(const struct planner *planner, struct launch_inputs inputs,
-                                     bool lists_code, struct arena *arena, GError **error)
+                                     struct arena *arena, GError **error)
 {
-    inputs.lists_code = lists_code;
+    inputs.lists_code = true;
     inputs.predicates = LAUNCH_PREDICATES_SKIP;
     return simulator_run(&inputs, planner->context, arena, error);
 }
@@ -192,8 +123,35 @@ static const struct json *try_inputs(const struct planner *planner, struct launc
 GArray *trial_meet(struct planner *planner, const struct launch_inputs *inputs, GError **error)
 {
     g_autoptr(arena) scratch = arena_create();
-    const struct json *outcome = try_inputs(planner, *inputs, true, scratch, error);
+    const struct json *outcome = try_inputs(planner, *inputs, scratch, error);
     return outcome ? read_met(planner, outcome, error) : NULL;
+}
+
+// The run itself will only say that some state was not recorded.
+static void explain_lack(struct stage *stage, const struct json *outcome)
+{
+    struct state_key key;
+    g_autoptr(GBytes) value = NULL;
+    g_autoptr(GError) reason = NULL;
+    if (!json_get(outcome, "lacked") ||
+        !state_key_read_json(json_get(outcome, "lacked"), &key, NULL) || key.kind == STATE_BLOCK ||
+        stage_read(stage, &key, &value, &reason))
+        return;
+    static const char *const kinds[] = {[STATE_SLOT] = "a slot of contract",
+                                        [STATE_BALANCE] = "a balance of contract",
+                                        [STATE_CODE] = "the code of contract",
+                                        [STATE_BLOB] = "the blob"};
+    g_autofree char *id = text_hex(&key.id, sizeof key.id);
+    launch_report(stage->planner->context, LAUNCH_NOTE, "the run needs %s 0x%s, but %s",
+                  kinds[key.kind], id, reason->message);
+}
+
+GArray *trial_meet_changed(struct stage *stage, const struct launch_inputs *inputs, GError **error)
+{
+    g_autoptr(arena) scratch = arena_create();
+    const struct json *outcome = try_inputs(stage->planner, *inputs, scratch, error);
+    explain_lack(stage, outcome);
+    return outcome ? read_met(stage->planner, outcome, error) : NULL;
 }
 
 const struct fork_hint *trial_hint(const struct stage *stage, const struct tx *tx)
@@ -214,11 +172,14 @@ struct launch_inputs *trial_complete(struct stage *stage, const struct draft *dr
     for (int amendments = 0;; amendments++) {
         inputs->hint = trial_hint(stage, draft->tx);
         g_autoptr(arena) scratch = arena_create();
-        const struct json *outcome = try_inputs(planner, *inputs, met_ret, scratch, error);
+        const struct json *outcome = try_inputs(planner, *inputs, scratch, error);
         if (!outcome)
             return NULL;
-        if (amendments == DRAFT_MAX_AMENDMENTS || !draft_amend(draft, outcome))
-            return !met_ret || (*met_ret = read_met(planner, outcome, error)) ? inputs : NULL;
+        if (amendments == DRAFT_MAX_AMENDMENTS || !draft_amend(draft, outcome)) {
+            explain_lack(stage, outcome);
+            *met_ret = read_met(planner, outcome, error);
+            return *met_ret ? inputs : NULL;
+        }
         stage_replace_transaction(inputs, draft->tx, planner->arena);
     }
 }
@@ -229,8 +190,8 @@ GArray *trial_probe(struct stage *stage, const struct b256 *contract, const char
 {
     g_autoptr(GBytes) zeros = g_bytes_new_take(g_malloc0(PROBE_ARGUMENT_SIZE), PROBE_ARGUMENT_SIZE);
     struct b256 sender = trial_usual_sender();
-    struct draft draft = trial_draft_call(stage, &sender, contract, method ?: "?", zeros, 0,
-                                          &stage->chain.base_asset_id);
+    struct draft draft = call_script_draft(stage, &sender, contract, method ?: "?", zeros, 0,
+                                           &stage->chain.base_asset_id);
     g_autoptr(tx) probe = draft.tx;
     g_autoptr(arena) scratch = arena_create();
     struct launch_inputs *inputs = stage_inputs(stage, probe, scratch);

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "host/abi/abi.h"
-#include "host/launch/draft.h"
 #include "host/launch/stage.h"
 
 // Code that ran in a contract's call.
@@ -27,13 +26,16 @@ struct draft trial_draft(struct stage *stage, GBytes *script, GBytes *data,
                          const struct b256 *sender);
 
 // Tries the draft, and amends it until it lacks no contract, coin or output. Returns the files of
-// its run, which live as long as the plan. `met_ret`, if given, gets what trial_meet gives.
+// its run, which live as long as the plan. `*met_ret` gets what trial_meet gives.
 struct launch_inputs *trial_complete(struct stage *stage, const struct draft *draft,
                                      GArray **met_ret, GError **error);
 
 // An array of struct met_code, in the order in which the run meets them. It lives as long as the
 // plan, which gains their models.
 GArray *trial_meet(struct planner *planner, const struct launch_inputs *inputs, GError **error);
+
+// The same for a run with the user's changes, with a note if it needs state that is not known.
+GArray *trial_meet_changed(struct stage *stage, const struct launch_inputs *inputs, GError **error);
 
 // The code that answers for a contract: its own, and then what it loads. A proxy may choose that by
 // the method, which can be NULL.
@@ -52,10 +54,3 @@ const struct abi *trial_abi_of(struct planner *planner, const struct model *mode
 
 // The owner of the coin of `forc test`, who is the sender unless the user names another.
 struct b256 trial_usual_sender(void);
-
-enum { TRIAL_MAX_METHOD_LENGTH = 1024 };
-
-// A draft that makes one call, as an SDK would. `arguments` are encoded.
-struct draft trial_draft_call(struct stage *stage, const struct b256 *sender,
-                              const struct b256 *contract, const char *method, GBytes *arguments,
-                              uint64_t coins, const struct b256 *asset);

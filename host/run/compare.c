@@ -105,7 +105,7 @@ static void list_results(struct lister *lister)
         if (run_call_event(script, i)->call)
             add_returned(lister, run_call_event(script, i)->call);
     }
-    if (script->model || !run_record_first_call(record))
+    if (record->run->kind != LAUNCH_RUN_CALL && (script->model || !run_record_first_call(record)))
         add_returned(lister, script);
 }
 
@@ -217,10 +217,20 @@ static bool append_gas(GString *out, const struct run_record *record)
     return old != new;
 }
 
+static bool lacks_state(const struct run_record *record)
+{
+    const struct run_failure *failure = run_record_failure(record);
+    return failure && g_strcmp0(failure->reason.id, panic_reason_name(PANIC_NOT_RECORDED)) == 0;
+}
+
 // Appends how the aspect differs, if it does.
 static bool append_difference(GString *out, const struct aspect *aspect,
                               const struct run_record *record)
 {
+    if (lacks_state(record) || lacks_state(record->unchanged)) {
+        g_string_append(out, " not known, as a run needs state that was not recorded");
+        return true;
+    }
     if (!aspect->list)
         return append_gas(out, record);
     if (record->is_cut || record->unchanged->is_cut) {

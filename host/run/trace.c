@@ -24,6 +24,8 @@ struct tracer {
     GArray *open;                // struct open_call, outermost first
     struct run_call *returned;   // since the last stop; its `gas` is what was left at its entry
     const GPtrArray *rejections; // see struct replay; or NULL
+    const struct launch_plan *sources; // or NULL
+    struct code borrower;              // see storing_code
     struct storage_log *storage;
     struct balance_log *balances;
 };
@@ -263,6 +265,25 @@ static void give_up(struct tracer *tracer)
     tracer->follower.wanted = 0;
 }
 
+// The latest whose storage fields are known. Code with no object may borrow those of the build that
+// overrides it, so that the two runs can be compared field by field.
+static const struct code *storing_code(struct tracer *tracer, const struct open_call *open)
+{
+    const struct launch_plan *sources = tracer->sources;
+    for (guint i = open->codes->len; i-- > 0;) {
+        const struct code *code = open->codes->pdata[i];
+        if (code->model)
+            return code;
+        for (size_t j = 0; sources && j < sources->abi_count; j++) {
+            if (sources->abis[j].lender && b256_equal(&sources->abis[j].id, &code->id)) {
+                tracer->borrower = (struct code){.model = sources->abis[j].lender};
+                return &tracer->borrower;
+            }
+        }
+    }
+    return NULL;
+}
+
 static bool follow_storage(struct tracer *tracer, unsigned happenings, GError **error)
 {
     const struct open_call *open = innermost(tracer);
@@ -272,7 +293,7 @@ static bool follow_storage(struct tracer *tracer, unsigned happenings, GError **
         tracer->follower.wanted &= ~WILL_HASH;
     // Outside a contract, the instruction will panic.
     return !(happenings & WILL_WRITE) || open->call->kind != CALL_CONTRACT ||
-           storage_log_before_write(tracer->storage, open->call, answering_code(open), error);
+           storage_log_before_write(tracer->storage, open->call, storing_code(tracer, open), error);
 }
 
 static bool on_stop(struct follower *follower, unsigned happenings, GError **error)
@@ -317,6 +338,7 @@ struct tracer *tracer_create(struct run_record *record, struct session *session,
         .session = session,
         .open = g_array_new(false, false, sizeof(struct open_call)),
         .rejections = plan && plan->replay ? plan->replay->rejections : NULL,
+        .sources = plan && record->run ? launch_run_sources(plan, record->run) : plan,
         .storage = storage_log_create(record, session),
         .balances = balance_log_create(record),
     };
