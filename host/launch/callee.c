@@ -151,7 +151,7 @@ static void borrow_own_abi(struct planner *planner, struct met_code *code, const
     const struct model *model = own ? plan_build_contract(planner, own, NULL) : NULL;
     if (!abi_find_function(trial_abi_of(planner, model), method))
         return;
-    override_lend_abi(planner, model, code);
+    override_lend(planner, model, false, code);
     launch_report(planner->context, LAUNCH_NOTE,
                   "the contract's own ABI is not known, so that of %s stands in for it",
                   model->name);

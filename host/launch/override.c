@@ -134,12 +134,13 @@ static char *without_panics(struct arena *arena, const char *abi)
     return arena_adopt(arena, g_string_free(text, false), g_free);
 }
 
-void override_lend_abi(struct planner *planner, const struct model *model, struct met_code *met)
+void override_lend(struct planner *planner, const struct model *model, bool with_storage,
+                   struct met_code *met)
 {
     if (met->abi || !trial_abi_of(planner, model))
         return;
     struct given_abi lent = {met->holder, .text = without_panics(planner->arena, model->abi),
-                             .lender = model, .yields = true};
+                             .lender = with_storage ? model : NULL, .yields = true};
     planner_add_abi(planner, lent, NULL);
     met->abi = trial_abi_of(planner, model);
 }
@@ -172,7 +173,7 @@ bool override_apply(struct stage *stage, const struct override *override, struct
                     g_bytes_equal(code, met->bytes) ? ", which is the deployed code.\n" : ".\n");
 
     demote_given_abis(planner, met);
-    override_lend_abi(planner, model, met);
+    override_lend(planner, model, true, met);
     met->model = model;
     met->abi = abi;
     trial_replace_code(stage, met, code);

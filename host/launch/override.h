@@ -25,5 +25,7 @@ bool override_apply(struct stage *stage, const struct override *override, struct
 // The error for one that fits none of the met code.
 bool override_refuse(const struct override *override, const GArray *met, GError **error);
 
-// Has the model's ABI decode the calls of code that has none of its own.
-void override_lend_abi(struct planner *planner, const struct model *model, struct met_code *met);
+// Has the model's ABI decode the calls of code that has none of its own, and if asked, has its
+// storage fields name the slots.
+void override_lend(struct planner *planner, const struct model *model, bool with_storage,
+                   struct met_code *met);

@@ -136,6 +136,16 @@ static struct launch_inputs *complete(const struct caller *caller, struct what_i
     return trial_complete(what_if->stage, &draft, &what_if->met, error);
 }
 
+// An assignment starts from what a slot holds, which a node with no history tells only in a dry
+// run.
+static bool set_up(const struct caller *caller, struct what_if *what_if, GError **error)
+{
+    const struct changes *changes = caller->call->request->changes;
+    bool needs_slots = what_if->stage->inputs.informant && changes->storage->len > 0;
+    return (!needs_slots || complete(caller, what_if, error)) &&
+           what_if_apply(what_if, changes, error);
+}
+
 static struct launch_run *make_run(const struct caller *caller, const struct stage *stage,
                                    const struct launch_inputs *inputs)
 {
@@ -165,7 +175,7 @@ static struct launch_run *plan_on(struct caller *caller, struct stage *stage, GE
         !callee_encode(&what_if, caller->method_name,
                        (const char *const *)words->pdata + caller->first_argument,
                        words->len - caller->first_argument, &caller->method, error) ||
-        !what_if_apply(&what_if, call->request->changes, error))
+        !set_up(caller, &what_if, error))
         return NULL;
     struct launch_inputs *inputs = NULL;
     do {

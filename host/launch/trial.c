@@ -7,6 +7,8 @@
 #include "host/model/code.h"
 #include "host/node/fork.h"
 
+#define HOW_TO_GIVE_A_CHAIN "give its chain with --node URL, or with --state FILE"
+
 enum { PROBE_ARGUMENT_SIZE = 1024 };
 
 bool met_code_holds(const struct met_code *met, const char *method)
@@ -164,6 +166,29 @@ const struct fork_hint *trial_hint(const struct stage *stage, const struct tx *t
     return arena_copy(arena, &hint, sizeof hint);
 }
 
+static bool is_missing(const struct stage *stage, const struct b256 *contract)
+{
+    return !stage->state->absent && !chain_state_code(stage->state, contract);
+}
+
+// An input for a contract that does not exist would keep the run from starting, and so from showing
+// where it calls that.
+static bool amend(struct stage *stage, const struct draft *draft, const struct json *outcome)
+{
+    struct tx *tx = draft->tx;
+    if (!draft_amend(draft, outcome))
+        return false;
+    const struct tx_input *last = tx_input(tx, tx->inputs->len - 1);
+    if (last->kind != INPUT_CONTRACT || !is_missing(stage, &last->contract_id))
+        return true;
+    g_autofree char *id = text_hex(&last->contract_id, sizeof last->contract_id);
+    launch_report(stage->planner->context, LAUNCH_NOTE,
+                  "the run needs contract 0x%s, which is not here: " HOW_TO_GIVE_A_CHAIN, id);
+    g_array_set_size(tx->inputs, tx->inputs->len - 1);
+    g_array_set_size(tx->outputs, tx->outputs->len - 1);
+    return false;
+}
+
 struct launch_inputs *trial_complete(struct stage *stage, const struct draft *draft,
                                      GArray **met_ret, GError **error)
 {
@@ -175,7 +200,7 @@ struct launch_inputs *trial_complete(struct stage *stage, const struct draft *dr
         const struct json *outcome = try_inputs(planner, *inputs, scratch, error);
         if (!outcome)
             return NULL;
-        if (amendments == DRAFT_MAX_AMENDMENTS || !draft_amend(draft, outcome)) {
+        if (amendments == DRAFT_MAX_AMENDMENTS || !amend(stage, draft, outcome)) {
             explain_lack(stage, outcome);
             *met_ret = read_met(planner, outcome, error);
             return *met_ret ? inputs : NULL;
@@ -184,10 +209,24 @@ struct launch_inputs *trial_complete(struct stage *stage, const struct draft *dr
     }
 }
 
+static void *refuse_contract(struct stage *stage, const struct b256 *contract, GError **error)
+{
+    g_autofree char *id = text_hex(contract, sizeof *contract);
+    g_autoptr(GBytes) code = NULL;
+    if (!stage_read(stage, &(struct state_key){STATE_CODE, .id = *contract}, &code, error)) {
+        g_prefix_error(error, "the code of 0x%s is not known: ", id);
+        return NULL;
+    }
+    return error_null(error, "there is no contract 0x%s %s", id,
+                      stage->inputs.informant ? "on that chain" : "here: " HOW_TO_GIVE_A_CHAIN);
+}
+
 // A method that no contract has goes to a proxy's fallback, and does nothing behind it.
 GArray *trial_probe(struct stage *stage, const struct b256 *contract, const char *method,
                     GError **error)
 {
+    if (is_missing(stage, contract))
+        return refuse_contract(stage, contract, error);
     g_autoptr(GBytes) zeros = g_bytes_new_take(g_malloc0(PROBE_ARGUMENT_SIZE), PROBE_ARGUMENT_SIZE);
     struct b256 sender = trial_usual_sender();
     struct draft draft = call_script_draft(stage, &sender, contract, method ?: "?", zeros, 0,
@@ -204,14 +243,5 @@ GArray *trial_probe(struct stage *stage, const struct b256 *contract, const char
     }
     if (!met || met->len > 0)
         return met;
-    g_autofree char *id = text_hex(contract, sizeof *contract);
-    g_autoptr(GBytes) code = NULL;
-    if (!stage_read(stage, &(struct state_key){STATE_CODE, .id = *contract}, &code, error)) {
-        g_prefix_error(error, "the code of 0x%s is not known: ", id);
-        return NULL;
-    }
-    return error_null(error, "there is no contract 0x%s %s", id,
-                      stage->inputs.informant
-                          ? "on that chain"
-                          : "here: give its chain with --node URL, or with --state FILE");
+    return refuse_contract(stage, contract, error);
 }

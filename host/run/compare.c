@@ -82,6 +82,20 @@ static void add_returned(struct lister *lister, const struct run_call *call)
               call->result);
 }
 
+static bool fails_with_no_source(const struct run_record *record)
+{
+    return run_record_failure(record) && !run_record_failure(record)->reason.place;
+}
+
+// With no source the same failure is put in other words, and only its code can be compared.
+static char *identify_failure(const struct failure *reason, const struct run_record *changed)
+{
+    if (!fails_with_no_source(changed) && !fails_with_no_source(changed->unchanged))
+        return g_strdup(reason->summary);
+    return reason->is_vm_panic ? g_strdup(reason->id)
+                               : g_strdup_printf("%" PRIu64, reason->revert_code);
+}
+
 // The script of an SDK returns nothing of interest, but its calls do.
 static void list_results(struct lister *lister)
 {
@@ -91,11 +105,7 @@ static void list_results(struct lister *lister)
             &((const struct run_failure *)record->failures->pdata[i])->reason;
         GString *text = g_string_new("failed: ");
         text_append_one_line(text, reason->summary, -1);
-        // With no source, the same failure is put in other words.
-        add_item(lister, NULL,
-                 reason->is_vm_panic ? g_strdup(reason->id)
-                                     : g_strdup_printf("%" PRIu64, reason->revert_code),
-                 text);
+        add_item(lister, NULL, identify_failure(reason, lister->namer), text);
     }
     const struct run_call *script =
         record->roots->len ? record->roots->pdata[record->roots->len - 1] : NULL;
@@ -266,7 +276,7 @@ void run_append_comparison(GString *out, const struct run_record *record)
         g_string_append_printf(out, "  %s:", aspects[i].name);
         if (!append_difference(out, &aspects[i], record))
             g_string_append(out, " the same");
-        if (!aspects[i].list && run_exceeds_gas_limit(record, &limit))
+        if (!aspects[i].list && !lacks_state(record) && run_exceeds_gas_limit(record, &limit))
             g_string_append_printf(
                 out, ", past the transaction's limit of %" PRIu64 ": on a chain it would run out",
                 limit);

@@ -1,0 +1,44 @@
+"""Calls, scripts and tests on the state of a real fuel-core."""
+
+import json
+
+import pytest
+from chain import VAULT, binary, populated_node, slots, started_node
+from debugger import debugging
+from fork_cases import CASES, check_case
+from harness import fueldbg
+from projects import sway  # noqa: F401
+
+
+@pytest.fixture(scope="module")
+def node(tmp_path_factory):
+    with populated_node(tmp_path_factory.mktemp("node")) as (running, _):
+        yield running
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_runs_on_the_nodes_state(node, sway, name):  # noqa: F811
+    check_case(name, sway, node.url)
+
+
+def test_a_call_costs_what_the_node_charges(node, sway, tmp_path):  # noqa: F811
+    (tmp_path / "tx.hex").write_text(node.call([VAULT], "withdraw", 7, 100).hex())
+    options = ["--node", node.url, "--json"]
+    replayed = fueldbg("replay", tmp_path / "tx.hex", *options, cwd=sway / "vault").stdout
+    called = fueldbg("call", "withdraw", 7, 100, *options, cwd=sway / "vault").stdout
+    summary, theirs = map(json.loads, replayed.splitlines())
+    assert summary["difference"] is None
+    assert json.loads(called)["calls"][0]["gas"] == theirs["calls"][0]["gas"]
+
+
+@pytest.mark.parametrize("has_history", [True, False])
+def test_a_chain_that_goes_on_is_never_mixed_in(sway, tmp_path, has_history):  # noqa: F811
+    options = ["--historical-execution"] if has_history else ["--db-type", "in-memory"]
+    with started_node(tmp_path, *options) as node:
+        node.block(deploy=node.create(binary("vault"), slots("vault")))
+        node.block(deposit=node.call([VAULT], "deposit", 7, 1000))
+        arguments = ["--path", sway / "vault", "--node", node.url]
+        with debugging("call", "deposit", 7, 1, *arguments) as debugger:
+            node.block(later=node.call([VAULT], "deposit", 8, 500))
+            output = debugger("call balance_of 8")
+    assert ("returned 0" if has_history else "has changed since block 2") in output
