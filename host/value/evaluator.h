@@ -12,6 +12,7 @@ struct evaluator {
     // The value is for the program, as an argument is. Numbers and ids must then be written as
     // their own type, so that an id that lost a digit is refused.
     bool is_input;
+    uint64_t element_count; // of all the array literals so far
 };
 
 #define evaluator_fail(evaluator, node, ...)                                                       \

@@ -39,7 +39,7 @@ static const struct shape_member *identity_variant(const struct evaluator *evalu
                                                    const struct shape *given,
                                                    const struct shape *shape)
 {
-    if (shape->role != ROLE_IDENTITY)
+    if (shape->role != ROLE_IDENTITY || shape->kind != TYPE_ENUM)
         return NULL;
     if (given->role == ROLE_ID)
         return shape_find_member(shape, given->name);
@@ -180,9 +180,11 @@ static bool count_elements(struct evaluator *evaluator, const struct expression_
     struct value *count = node->right ? evaluate_as(evaluator, node->right, &shape_u64) : NULL;
     if (node->right && !(count && value_to_word(count, count_ret, evaluator->error)))
         return false;
-    return *count_ret <= ENCODING_MAX_PARTS ||
-           evaluator_fail(evaluator, node, "the array is longer than the limit of %d",
-                          ENCODING_MAX_PARTS);
+    if (*count_ret > ENCODING_MAX_PARTS - evaluator->element_count)
+        return evaluator_fail(evaluator, node, "the arrays are longer than the limit of %d",
+                              ENCODING_MAX_PARTS) != NULL;
+    evaluator->element_count += *count_ret;
+    return true;
 }
 
 // Its elements have the type of those of `expected`, or else that of the first.
@@ -263,12 +265,12 @@ static struct value *enum_literal(struct evaluator *evaluator, const struct expr
 static struct value *number_literal(struct evaluator *evaluator, const struct expression_node *node,
                                     const struct shape *shape, const char *function)
 {
-    if (shape->role == ROLE_U128 && shape->member_count == 2 && node->item_count == 1 &&
-        node->items->item_count == 2 && node->items->kind == NODE_TUPLE) {
+    if (shape->role == ROLE_U128 && shape->kind == TYPE_STRUCT && shape->member_count == 2 &&
+        node->item_count == 1 && node->items->item_count == 2 && node->items->kind == NODE_TUPLE) {
         struct value *words = value_from_parts(evaluator->context, shape, 2);
         const struct expression_node *upper = node->items->items;
-        return fill(evaluator, words, 0, upper, &shape_u64) &&
-                       fill(evaluator, words, 1, upper->next, &shape_u64)
+        return fill(evaluator, words, 0, upper, shape->members[0].shape) &&
+                       fill(evaluator, words, 1, upper->next, shape->members[1].shape)
                    ? words
                    : NULL;
     }

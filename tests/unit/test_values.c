@@ -394,6 +394,7 @@ TEST(expressions_have_limits)
     assert_prints(world, nested, "error: the expression is nested too deeply");
     assert_prints(world, chain->str, "error: the expression is nested too deeply");
     assert_prints(world, chain->str + 2, "64");
+    assert_prints(world, "([(); 4000000], [(); 4000000])", "error: the arrays are longer than");
     assert_prints(world, long_one, "error: an expression may have at most");
 }
 
