@@ -64,7 +64,7 @@ static const struct location *location_of(const struct value_context *context,
     return variable_location_at(context->frame.site.table, variable, context->frame.site.address);
 }
 
-// Constants are named by their whole path, and answer to any tail of it.
+// The constant `shop::money::LIMIT` may also be written `money::LIMIT` or `LIMIT`.
 static bool path_ends_with(const char *path, const char *tail)
 {
     size_t path_length = strlen(path), tail_length = strlen(tail);
@@ -72,7 +72,7 @@ static bool path_ends_with(const char *path, const char *tail)
            (path_length == tail_length || path[path_length - tail_length - 1] == ':');
 }
 
-// Where two modules declare the name, only that of the frame's own file is certain.
+// If several modules declare the name, it means that of the frame's own file, or else none.
 static const struct variable *find_global(const struct value_context *context, const char *name)
 {
     size_t count, matches = 0;
@@ -244,7 +244,7 @@ struct value *context_value_of(struct value_context *context, const struct varia
         return storage_own_field(context, variable);
     const struct shape *shape = shape_of_type(&context->shapes, variable->type);
     const char *reason = is_behind(context, variable) ? "not in scope" : "not yet set";
-    // After `finish`, a frame is shown that may have no instruction left.
+    // These are in scope for the whole call, even when `finish` has gone past its last instruction.
     if (variable->kind == VARIABLE_PARAMETER || variable->kind == VARIABLE_RESULT)
         reason = "optimized out";
     struct value *value = location ? locate(context, shape, variable, location)

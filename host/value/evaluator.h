@@ -60,7 +60,10 @@ const struct variable *storage_declares(const struct variable_table *table, cons
 bool node_needs_type(const struct evaluator *evaluator, const struct expression_node *node);
 struct value *evaluate_literal(struct evaluator *evaluator, const struct expression_node *node,
                                const struct shape *expected);
-// The result has exactly this type.
+
+// convert.c
+
+// The result of both has exactly this type.
 struct value *evaluate_as(struct evaluator *evaluator, const struct expression_node *node,
                           const struct shape *shape);
 struct value *convert_value(struct evaluator *evaluator, const struct expression_node *node,

@@ -25,7 +25,7 @@ struct storage_home {
 
 enum sender_kind { SENDER_ADDRESS, SENDER_CONTRACT, SENDER_AMBIGUOUS };
 
-// What a program knows of beside its memory and its own storage.
+// How expressions reach the block, the sender, other contracts and the keys of a map.
 struct value_surroundings {
     bool (*read_block)(void *data, uint64_t *height, uint64_t *time, GError **error);
     bool (*read_sender)(void *data, enum sender_kind *kind, uint8_t *id, GError **error);
@@ -61,7 +61,7 @@ struct value_target {
     const struct value_surroundings *surroundings; // called with `data` too; may be NULL
 };
 
-// A place in a program, which decides what names mean.
+// An instruction of a program. It decides which variables and constants an expression can name.
 struct value_site {
     const struct variable_table *table; // NULL for code without an object
     uint32_t address; // offset of the next instruction; in a caller, of its call instruction
@@ -113,10 +113,12 @@ enum value_group {
 struct value *const *value_list(struct value_context *context, enum value_group group,
                                 size_t *count);
 
-// The value of the frame's call at that position, for which there must be a variable_table_result.
+// What the call at that position in the frame has returned. variable_table_result must know the
+// call.
 struct value *value_returned(struct value_context *context, struct model_position call);
 
-// A value that is not known, of the struct or enum with that name. NULL unless there is just one.
+// A stand-in with that type and no content, for `ptype NAME`. NULL unless just one type has the
+// name.
 struct value *value_of_type(struct value_context *context, const char *name);
 
 enum { VALUE_COPY_MAX_PARTS = 1024, VALUE_COPY_MAX_BYTES = 1 << 16 };
@@ -177,7 +179,7 @@ struct value *value_child(struct value *value, uint64_t index);
 
 // An integer that fits a word, a bool, a pointer, or the address in a reference.
 bool value_to_word(struct value *value, uint64_t *word, GError **error);
-// A bool, or an integer that is compared with zero.
+// A bool, or an integer, which is true unless it is 0.
 bool value_to_bool(struct value *value, bool *truth, GError **error);
 
 // Where a value is kept, for a watchpoint: a range of memory, or consecutive storage slots.
