@@ -1,6 +1,6 @@
 """Coverage of a recording, and opening one, at up to 100,000 calls.
 
-BENCH_RECORDING names a recording of a real suite, and BENCH_RECORDING_IN the folder of its projects.
+BENCH_RECORDING names the recording of a real suite, and BENCH_RECORDING_IN its projects' folder.
 Without them it is that of our own vault and router.
 """
 

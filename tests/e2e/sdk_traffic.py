@@ -1,6 +1,6 @@
 """What real SDKs exchanged with a real node, played again under `fueldbg record`.
 
-tests/node/record_traffic.py makes the file, and must run again when a query of the recorder changes.
+tests/node/record_traffic.py makes the file, and must run again when one of our queries changes.
 """
 
 import contextlib

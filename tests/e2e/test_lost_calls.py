@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from harness import fueldbg
+from harness import TOOLS, fueldbg, run
 from packed import PACKAGES
 
 SOURCE = (PACKAGES / "unordered/src/main.sw").read_text().splitlines()
@@ -35,3 +35,16 @@ def test_each_call_has_the_lines_that_make_it(recorded, function, expected):
     ]
     lines = [re.findall(r"main.sw:(\d+)", stack) for stack in stacks]
     assert [[SOURCE[int(line) - 1].strip() for line in stack] for stack in lines] == expected
+
+
+def use_old_library(sources):
+    (sources.parents[1] / "lean-std").unlink()
+    run(TOOLS / "make-std", "0.66.4", sources.parents[1])
+
+
+def test_a_method_that_only_forwards_keeps_its_frame(recorded):
+    forwards = recorded("forwards", "release", use_old_library)
+    shown = fueldbg("show", forwards, "__entry").stdout
+    [jump] = re.findall(r"(0x\w+) +jmp.* -> halves\b", shown)
+    frames = fueldbg("addr2line", "-e", forwards, "-fips", jump).stdout.splitlines()
+    assert frames[0].startswith("halves at main.sw:16") and "__entry" in frames[1]

@@ -316,6 +316,52 @@ static const char *spelled_name(const struct placer *placer, const struct ir_ins
     return callee.function->name;
 }
 
+// A contract method that has left no span, with its call of the callee.
+struct forwarder {
+    struct definition method;
+    const struct sway_call *call;
+};
+
+static unsigned find_forwarders_in(const struct call_search *search, const struct source *source,
+                                   struct forwarder *ret)
+{
+    unsigned count = 0;
+    for (uint32_t i = 0; i < source->outline.function_count; i++) {
+        struct definition method = {source, &source->outline.functions[i]};
+        if (!item_is_contract_method(method.function->item) ||
+            placer_is_compiled(search->placer, method.function) || method.function->call_count != 1)
+            continue;
+        struct written written = written_call(search->placer, method, method.function->calls);
+        if (written_identity(search->placer, written, search->callee) == IDENTITY_SAME) {
+            *ret = (struct forwarder){method, method.function->calls};
+            count++;
+        }
+    }
+    return count;
+}
+
+// An entry point with no text calls none of the user's free functions itself. Such a call is all
+// that is left of a method which only passes its arguments on.
+static struct join_place place_in_forwarder(const struct call_search *search,
+                                            struct join_place place)
+{
+    struct placer *placer = search->placer;
+    const struct join_copy *entry = placer_copy(placer, place.copy);
+    const struct definition *callee = &search->callee;
+    if (entry->depth > 0 || !placer_is_placeholder(placer, entry->function) ||
+        callee->function->owner || callee->source->file.origin != ORIGIN_USER ||
+        item_is_contract_method(callee->function->item))
+        return place;
+    struct forwarder found = {0};
+    unsigned count = 0;
+    for (guint i = 0; i < placer->join->sources->all->len; i++)
+        count += find_forwarders_in(search, placer->join->sources->all->pdata[i], &found);
+    if (count != 1)
+        return place;
+    place.callee = found.method.function->start;
+    return claim(placer, placer_child(placer, place, found.method, true), found.call);
+}
+
 struct join_place lost_call_find(struct placer *placer, const struct surroundings *around,
                                  struct definition callee)
 {
@@ -347,5 +393,5 @@ struct join_place lost_call_find(struct placer *placer, const struct surrounding
     if (best->cost != COST_NONE || !join_project(placer->join, around->before, common, &place) ||
         !place_has_range(&place))
         place = placer_opening(placer, best->cost == COST_NONE ? common : best->copy);
-    return place_at(place.copy, place.range, place.at, JOIN_CALL);
+    return place_in_forwarder(&search, place_at(place.copy, place.range, place.at, JOIN_CALL));
 }
