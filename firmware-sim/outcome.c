@@ -1,6 +1,6 @@
 #include "firmware-sim/outcome.h"
 
-#include "common/tx/record.h"
+#include "common/tx/fields.h"
 #include "common/tx/tx_json.h"
 #include "firmware-sim/code_list.h"
 
@@ -28,9 +28,9 @@ static void write_storage(struct json_writer *writer, const struct vm *vm, bool 
         json_begin_object(writer, NULL);
         json_put_hex(writer, "contract_id", &change->contract, sizeof(change->contract));
         json_put_hex(writer, "key", &change->key, sizeof(change->key));
-        record_write_hex(writer, "value", change->after);
+        fields_write_hex(writer, "value", change->after);
         if (old_values)
-            record_write_hex(writer, "before", change->before);
+            fields_write_hex(writer, "before", change->before);
         json_end_object(writer);
     }
     json_end_array(writer);

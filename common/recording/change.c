@@ -1,6 +1,6 @@
 #include "common/recording/change.h"
 
-#include "common/tx/record.h"
+#include "common/tx/fields.h"
 #include "common/tx/state_merge.h"
 #include "common/tx/tx.h"
 
@@ -43,7 +43,7 @@ static const struct field key_fields[] = {
 void frame_put_key(GByteArray *out, const struct state_key *key)
 {
     encode_word(out, (uint64_t)key->kind << 32 | key->height);
-    record_encode(key, key_fields, out);
+    fields_encode(key, key_fields, out);
 }
 
 struct state_key frame_key(struct cursor *body)
@@ -52,7 +52,7 @@ struct state_key frame_key(struct cursor *body)
     body->overrun |= word >> 32 > STATE_BLOCK;
     struct state_key key = {(enum state_kind)MIN(word >> 32, STATE_BLOCK),
                             .height = (uint32_t)word};
-    record_decode(&key, key_fields, body);
+    fields_decode(&key, key_fields, body);
     return key;
 }
 

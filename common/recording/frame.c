@@ -1,7 +1,7 @@
 #include "common/recording/frame.h"
 
+#include "common/tx/fields.h"
 #include "common/tx/receipt_bytes.h"
-#include "common/tx/record.h"
 
 enum { NUMBER_SIZE = sizeof(uint32_t), HEAD_SIZE = 2 * NUMBER_SIZE }; // the kind and the size
 

@@ -1,8 +1,8 @@
 #include "common/recording/job.h"
 
 #include "common/recording/change.h"
+#include "common/tx/fields.h"
 #include "common/tx/receipt.h"
-#include "common/tx/record.h"
 
 static const struct field job_fields[] = {
     FIELD(recorded_job, chain, U32, "chain"),
@@ -30,7 +30,7 @@ GPtrArray *job_code_members(struct tx *tx)
 
 void frame_put_job(GByteArray *out, const struct recorded_job *job)
 {
-    record_encode(job, job_fields, out);
+    fields_encode(job, job_fields, out);
     g_autoptr(GBytes) bytes = tx_encode(job->tx, NULL);
     frame_put_bytes(out, tx_bytes_data(bytes), tx_bytes_size(bytes));
 }
@@ -39,7 +39,7 @@ bool frame_job(struct cursor *body, const struct timeline *timeline, struct reco
                GError **error)
 {
     struct recorded_job job = {0};
-    bool fits = record_decode(&job, job_fields, body);
+    bool fits = fields_decode(&job, job_fields, body);
     struct cursor bytes = frame_bytes(body);
     if (!fits || body->overrun || job.chain >= timeline->chains->len ||
         job.rules >= timeline->rules->len)

@@ -1,7 +1,7 @@
 #include "common/recording/timeline.h"
 
 #include "common/recording/change.h"
-#include "common/tx/record.h"
+#include "common/tx/fields.h"
 #include "common/tx/tx.h"
 
 static const struct field header_fields[] = {
@@ -64,7 +64,7 @@ bool timeline_recall_block(const struct timeline_chain *chain, uint32_t height,
 GBytes *timeline_block_value(const struct block_header *header)
 {
     GByteArray *value = g_byte_array_new();
-    record_encode(header, header_fields, value);
+    fields_encode(header, header_fields, value);
     return g_byte_array_free_to_bytes(value);
 }
 
@@ -127,7 +127,7 @@ static bool apply_change(const struct timeline *timeline, struct timeline_chain 
         return change_state(chain->state, &change, error);
     struct block_header header = {.height = change.key.height};
     struct cursor value = {tx_bytes_data(change.value), .size = tx_bytes_size(change.value)};
-    record_decode(&header, header_fields, &value);
+    fields_decode(&header, header_fields, &value);
     if (value.overrun)
         return error_fail(error, "a block is cut short");
     g_hash_table_insert(chain->headers, GUINT_TO_POINTER(change.key.height),

@@ -1,6 +1,6 @@
 #include "common/tx/block.h"
 
-#include "common/tx/record.h"
+#include "common/tx/fields.h"
 
 // In the made-up chain, blocks are ten seconds apart from the Unix epoch on.
 enum { BLOCK_SECONDS = 10 };
@@ -42,7 +42,7 @@ void block_context_clear(struct block_context *block)
 bool block_context_add_header(struct block_context *block, const struct json *json, GError **error)
 {
     struct block_header header;
-    if (!record_read_json(&header, header_fields, 0, json, error))
+    if (!fields_read_json(&header, header_fields, 0, json, error))
         return false;
     g_array_append_val(block->history, header);
     return true;
@@ -66,7 +66,7 @@ bool block_context_read_json(struct block_context *block, const struct json *jso
     for (const struct field *field = context_fields; field->name; field++) {
         const struct field one[] = {*field, {0}};
         if (!json_is_absent(json_get(json, one->name)) &&
-            !record_read_json(block, one, 0, json, error))
+            !fields_read_json(block, one, 0, json, error))
             return false;
     }
     if (json_is_absent(json_get(json, "time")))
@@ -89,7 +89,7 @@ void block_header_write_json(struct json_writer *writer, const char *key,
                              const struct block_header *header)
 {
     json_begin_object(writer, key);
-    record_write_json(header, header_fields, writer);
+    fields_write_json(header, header_fields, writer);
     json_end_object(writer);
 }
 
@@ -97,7 +97,7 @@ void block_context_write_json(struct json_writer *writer, const char *key,
                               const struct block_context *block)
 {
     json_begin_object(writer, key);
-    record_write_json(block, context_fields, writer);
+    fields_write_json(block, context_fields, writer);
     if (block->history) {
         json_begin_array(writer, "history");
         for (size_t i = 0; i < block->history->len; i++)

@@ -1,6 +1,6 @@
 #include "common/tx/chain.h"
 
-#include "common/tx/record.h"
+#include "common/tx/fields.h"
 
 enum { MEBIBYTE = 1 << 20 };
 
@@ -133,7 +133,7 @@ static const struct json *find_section(const struct json *parameters, const char
                                        GError **error)
 {
     const struct json *tagged = json_need(parameters, name, JSON_OBJECT, error);
-    return tagged ? record_untag(tagged, error) : NULL;
+    return tagged ? fields_untag(tagged, error) : NULL;
 }
 
 static bool read_gas_cost(const struct json *json, struct gas_cost *cost, GError **error)
@@ -142,7 +142,7 @@ static bool read_gas_cost(const struct json *json, struct gas_cost *cost, GError
         return error_fail(error, "it is missing");
     if (json_u64(json, &cost->base))
         return true;
-    const struct json *fields = record_untag(json, error);
+    const struct json *fields = fields_untag(json, error);
     if (!fields || !json_need_u64(fields, "base", &cost->base, error))
         return false;
     if (strcmp(fields->key, "HeavyOperation") == 0)
@@ -178,14 +178,14 @@ static bool read_gas_costs(struct chain_config *chain, const struct json *table,
 static bool read_config(struct chain_config *ret, const struct json *json, GError **error)
 {
     const struct json *inner = json_get(json, "consensus_parameters");
-    const struct json *parameters = record_untag(inner ? inner : json, error);
+    const struct json *parameters = fields_untag(inner ? inner : json, error);
     if (!parameters)
         return error_prefix(error, "not consensus parameters: ");
     struct chain_config chain = forc_test_chain;
     chain.max_storage_slot_length = sizeof(struct b256); // unless the parameters allow others
     for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
         const struct json *section = find_section(parameters, sections[i].name, error);
-        if (!section || !record_read_json(&chain, sections[i].fields, 0, section, error))
+        if (!section || !fields_read_json(&chain, sections[i].fields, 0, section, error))
             return false;
         (void)json_u64(json_get(section, "max_storage_slot_length"),
                        &chain.max_storage_slot_length);
@@ -194,7 +194,7 @@ static bool read_config(struct chain_config *ret, const struct json *json, GErro
         return error_fail(error, "\"gas_price_factor\" is 0");
     const struct json *table = find_section(parameters, "gas_costs", error);
     if (!table || !read_gas_costs(&chain, table, error) ||
-        !record_read_json(&chain, identity, 0, parameters, error))
+        !fields_read_json(&chain, identity, 0, parameters, error))
         return false;
     *ret = chain;
     return true;

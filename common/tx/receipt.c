@@ -1,7 +1,7 @@
 // Receipts and their JSON.
 #include "common/tx/receipt.h"
 
-#include "common/tx/record.h"
+#include "common/tx/fields.h"
 #include "common/tx/tx_json.h"
 
 static const char *const kind_names[RECEIPT_KIND_COUNT + 1] = {
@@ -75,7 +75,7 @@ static bool read_panic(const struct json *fields, struct receipt *receipt, GErro
     receipt->instruction = (uint32_t)instruction;
     receipt->has_contract_id = !json_is_absent(json_get(fields, "contract_id"));
     return !receipt->has_contract_id ||
-           record_read_b256(fields, "contract_id", &receipt->to, error);
+           fields_read_b256(fields, "contract_id", &receipt->to, error);
 }
 
 static bool read_other_fields(const struct json *fields, struct receipt *receipt, GError **error)
@@ -85,24 +85,24 @@ static bool read_other_fields(const struct json *fields, struct receipt *receipt
     if (receipt->kind == RECEIPT_SCRIPT_RESULT) {
         unsigned result;
         const char *name = json_need_string(fields, "result", error);
-        if (!name || !record_find_name(result_names, name, &result, error))
+        if (!name || !fields_find_name(result_names, name, &result, error))
             return false;
         receipt->result = result;
     }
     if (!receipt_kind_has_data(receipt->kind) || json_is_absent(json_get(fields, "data")))
         return true;
-    receipt->data = record_read_bytes(fields, "data", error);
+    receipt->data = fields_read_bytes(fields, "data", error);
     return receipt->data != NULL;
 }
 
 bool receipt_from_json(const struct json *json, struct receipt *ret, GError **error)
 {
     unsigned kind;
-    const struct json *fields = record_untag(json, error);
-    if (!fields || !record_find_name(kind_names, fields->key, &kind, error))
+    const struct json *fields = fields_untag(json, error);
+    if (!fields || !fields_find_name(kind_names, fields->key, &kind, error))
         return false;
     struct receipt receipt = {.kind = kind};
-    if (!record_read_json(&receipt, receipt_fields[kind], 0, fields, error) ||
+    if (!fields_read_json(&receipt, receipt_fields[kind], 0, fields, error) ||
         !read_other_fields(fields, &receipt, error))
         return false;
     *ret = receipt;
@@ -127,11 +127,11 @@ void receipt_write_json(struct json_writer *writer, const char *key, const struc
     json_begin_object(writer, kind_names[receipt->kind]);
     if (receipt->kind == RECEIPT_SCRIPT_RESULT)
         json_put_string(writer, "result", result_names[receipt->result]);
-    record_write_json(receipt, receipt_fields[receipt->kind], writer);
+    fields_write_json(receipt, receipt_fields[receipt->kind], writer);
     if (receipt->kind == RECEIPT_PANIC)
         write_panic(writer, receipt);
     else if (receipt->data)
-        record_write_bytes(writer, "data", receipt->data);
+        fields_write_bytes(writer, "data", receipt->data);
     else if (receipt_kind_has_data(receipt->kind))
         json_put_null(writer, "data");
     json_end_object(writer);

@@ -56,6 +56,6 @@ const char *receipt_kind_name(enum receipt_kind kind);
 
 bool receipt_kind_has_data(enum receipt_kind kind);
 
-// The plain fields of each kind, in canonical order (record.h). That leaves out `data`, `result`,
+// The plain fields of each kind, in canonical order (fields.h). That leaves out `data`, `result`,
 // and a panic's `reason`, `instruction` and contract id.
 extern const struct field *const receipt_fields[RECEIPT_KIND_COUNT];

@@ -1,6 +1,6 @@
 #include "common/tx/receipt_bytes.h"
 
-#include "common/tx/record.h"
+#include "common/tx/fields.h"
 #include "common/tx/tx.h"
 
 // A panic has its instruction after its first field, the id.
@@ -16,12 +16,12 @@ size_t receipt_encode(const struct receipt *receipt, GByteArray *out)
     size_t start = out->len;
     encode_word(out, receipt->kind);
     if (receipt->kind == RECEIPT_PANIC) {
-        record_encode(receipt, panic_id, out);
+        fields_encode(receipt, panic_id, out);
         encode_word(out, receipt->instruction);
     } else if (receipt->kind == RECEIPT_SCRIPT_RESULT) {
         encode_word(out, receipt->result);
     }
-    record_encode(receipt, later_fields(receipt->kind), out);
+    fields_encode(receipt, later_fields(receipt->kind), out);
     size_t canonical = out->len - start;
 
     g_byte_array_append(out, tx_bytes_data(receipt->data), (guint)tx_bytes_size(receipt->data));
@@ -40,12 +40,12 @@ bool receipt_decode(const uint8_t *bytes, size_t size, struct receipt *ret, GErr
         return error_fail(error, "a receipt is of the unknown type %" G_GUINT64_FORMAT, kind);
     struct receipt receipt = {.kind = (enum receipt_kind)kind};
     if (kind == RECEIPT_PANIC) {
-        record_decode(&receipt, panic_id, &cursor);
+        fields_decode(&receipt, panic_id, &cursor);
         receipt.instruction = (uint32_t)cursor_be(&cursor, 8);
     } else if (kind == RECEIPT_SCRIPT_RESULT) {
         receipt.result = (enum script_result)cursor_be(&cursor, 8);
     }
-    record_decode(&receipt, later_fields(receipt.kind), &cursor);
+    fields_decode(&receipt, later_fields(receipt.kind), &cursor);
     if (kind == RECEIPT_PANIC) {
         receipt.reason = (enum panic_reason)cursor_be(&cursor, 1);
         receipt.has_contract_id = cursor_left(&cursor) > 0;

@@ -1,5 +1,5 @@
 // fuel-core's state_config.json. Its coins and messages do not count here.
-#include "common/tx/record.h"
+#include "common/tx/fields.h"
 #include "common/tx/state.h"
 #include "common/tx/tx.h"
 
@@ -23,9 +23,9 @@ static bool read_list(struct chain_state *state, const struct b256 *contract,
 static GBytes *read_keyed_bytes(const struct json *item, const char *key_name, struct b256 *key_ret,
                                 const char *bytes_name, GError **error)
 {
-    if (!record_read_b256(item, key_name, key_ret, error))
+    if (!fields_read_b256(item, key_name, key_ret, error))
         return NULL;
-    return record_read_bytes(item, bytes_name, error);
+    return fields_read_bytes(item, bytes_name, error);
 }
 
 static bool read_slot(struct chain_state *state, const struct b256 *contract,
@@ -43,7 +43,7 @@ static bool read_balance(struct chain_state *state, const struct b256 *contract,
 {
     struct b256 asset;
     uint64_t amount;
-    if (!record_read_b256(item, "asset_id", &asset, error) ||
+    if (!fields_read_b256(item, "asset_id", &asset, error) ||
         !json_need_u64(item, "amount", &amount, error))
         return false;
     chain_state_set_balance(state, contract, &asset, &amount);
@@ -54,11 +54,11 @@ static bool read_contract(struct chain_state *state, const struct b256 *none G_G
                           const struct json *item, GError **error)
 {
     struct b256 id;
-    if (!record_read_b256(item, "contract_id", &id, error))
+    if (!fields_read_b256(item, "contract_id", &id, error))
         return false;
     const struct json *code_json = json_get(item, "code");
     if (!code_json || code_json->type != JSON_NULL) {
-        g_autoptr(GBytes) code = record_read_bytes(item, "code", error);
+        g_autoptr(GBytes) code = fields_read_bytes(item, "code", error);
         if (!code)
             return false;
         chain_state_set_code(state, &id, code);
@@ -148,7 +148,7 @@ static void write_map(struct json_writer *writer, const char *name, GHashTable *
 
 static void write_bytes(struct json_writer *writer, const char *key, gpointer bytes)
 {
-    record_write_hex(writer, key, bytes);
+    fields_write_hex(writer, key, bytes);
 }
 
 static void write_amount(struct json_writer *writer, const char *key, gpointer amount)
@@ -159,7 +159,7 @@ static void write_amount(struct json_writer *writer, const char *key, gpointer a
 static void write_contract(struct json_writer *writer, const char *code_key, gpointer pointer)
 {
     const struct contract_state *contract = pointer;
-    record_write_hex(writer, code_key, contract->code);
+    fields_write_hex(writer, code_key, contract->code);
     if (contract->is_whole)
         json_put_bool(writer, "whole", true);
     json_put_hex(writer, "tx_id", &(struct b256){0}, sizeof(struct b256));

@@ -1,6 +1,6 @@
 #include "common/tx/state_key.h"
 
-#include "common/tx/record.h"
+#include "common/tx/fields.h"
 
 static const char *const kind_names[] = {"slot", "balance", "code", "blob", "block", NULL};
 
@@ -40,7 +40,7 @@ bool state_key_read_json(const struct json *object, struct state_key *ret, GErro
 {
     const char *name = json_need_string(object, "kind", error);
     unsigned kind;
-    if (!name || !record_find_name(kind_names, name, &kind, error))
+    if (!name || !fields_find_name(kind_names, name, &kind, error))
         return false;
     *ret = (struct state_key){.kind = kind};
     if (kind == STATE_BLOCK) {
@@ -49,6 +49,6 @@ bool state_key_read_json(const struct json *object, struct state_key *ret, GErro
         ret->height = (uint32_t)height;
         return ok;
     }
-    return record_read_b256(object, "id", &ret->id, error) &&
-           (kind > STATE_BALANCE || record_read_b256(object, "key", &ret->key, error));
+    return fields_read_b256(object, "id", &ret->id, error) &&
+           (kind > STATE_BALANCE || fields_read_b256(object, "key", &ret->key, error));
 }

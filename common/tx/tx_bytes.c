@@ -10,7 +10,7 @@ static void note_offset(GArray *offsets, const GByteArray *out)
 static void encode_head(const struct tx *tx, GByteArray *out)
 {
     encode_word(out, tx->kind);
-    record_encode(tx, tx_body_fields[tx->kind], out);
+    fields_encode(tx, tx_body_fields[tx->kind], out);
     if (tx->kind == TX_SCRIPT) {
         encode_word(out, tx_bytes_size(tx->script));
         encode_word(out, tx_bytes_size(tx->script_data));
@@ -28,12 +28,12 @@ static void encode_lists(const struct tx *tx, struct tx_layout *layout, GByteArr
     for (size_t i = 0; i < tx->inputs->len; i++) {
         note_offset(layout->inputs, out);
         encode_word(out, tx_input(tx, i)->kind);
-        record_encode(tx_input(tx, i), tx_input_fields[tx_input(tx, i)->kind], out);
+        fields_encode(tx_input(tx, i), tx_input_fields[tx_input(tx, i)->kind], out);
     }
     for (size_t i = 0; i < tx->outputs->len; i++) {
         note_offset(layout->outputs, out);
         encode_word(out, tx_output(tx, i)->kind);
-        record_encode(tx_output(tx, i), tx_output_fields[tx_output(tx, i)->kind], out);
+        fields_encode(tx_output(tx, i), tx_output_fields[tx_output(tx, i)->kind], out);
     }
     for (size_t i = 0; i < tx->witnesses->len; i++) {
         note_offset(layout->witnesses, out);
@@ -57,7 +57,7 @@ GBytes *tx_encode(const struct tx *tx, struct tx_layout *layout)
     offsets.script_data = out->len;
     encode_padded(out, tx->script_data);
     for (size_t i = 0; i < tx->storage_slots->len; i++)
-        record_encode(&g_array_index(tx->storage_slots, struct tx_storage_slot, i),
+        fields_encode(&g_array_index(tx->storage_slots, struct tx_storage_slot, i),
                       tx_storage_slot_fields, out);
     for (enum tx_policy policy = 0; policy < POLICY_COUNT; policy++) {
         if (tx_has_policy(tx, policy))
@@ -84,7 +84,7 @@ struct counts {
 
 static bool decode_head(struct tx *tx, struct cursor *cursor, struct counts *counts)
 {
-    if (!record_decode(tx, tx_body_fields[tx->kind], cursor))
+    if (!fields_decode(tx, tx_body_fields[tx->kind], cursor))
         return false;
     if (tx->kind == TX_SCRIPT) {
         counts->script = cursor_be(cursor, 8);
@@ -106,7 +106,7 @@ static bool decode_input(struct tx *tx, struct cursor *cursor)
     if (kind >= G_N_ELEMENTS(tx_input_fields))
         return false;
     struct tx_input input = {.kind = (enum tx_input_kind)kind};
-    bool valid = record_decode(&input, tx_input_fields[kind], cursor);
+    bool valid = fields_decode(&input, tx_input_fields[kind], cursor);
     // What the other kind of authorization would use does not count.
     if (tx_bytes_size(input.predicate) > 0) {
         input.witness_index = 0;
@@ -124,7 +124,7 @@ static bool decode_output(struct tx *tx, struct cursor *cursor)
     if (kind >= G_N_ELEMENTS(tx_output_fields))
         return false;
     struct tx_output output = {.kind = (enum tx_output_kind)kind};
-    bool valid = record_decode(&output, tx_output_fields[kind], cursor);
+    bool valid = fields_decode(&output, tx_output_fields[kind], cursor);
     g_array_append_val(tx->outputs, output);
     return valid;
 }
@@ -139,7 +139,7 @@ static bool decode_fields(struct tx *tx, struct cursor *cursor)
     tx->script_data = decode_padded(cursor, counts.script_data);
     for (uint64_t i = 0; i < counts.storage_slots && !cursor->overrun; i++) {
         struct tx_storage_slot slot = {0};
-        record_decode(&slot, tx_storage_slot_fields, cursor);
+        fields_decode(&slot, tx_storage_slot_fields, cursor);
         g_array_append_val(tx->storage_slots, slot);
     }
     for (enum tx_policy policy = 0; policy < POLICY_COUNT; policy++)

@@ -1,7 +1,7 @@
 // The fields of a transaction's parts, for its JSON and its canonical bytes.
 #pragma once
 
-#include "common/tx/record.h"
+#include "common/tx/fields.h"
 #include "common/tx/tx.h"
 
 // The variants of coins and messages that JSON tells apart.

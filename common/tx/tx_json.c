@@ -42,14 +42,14 @@ static bool has_policy_value(const struct tx *tx, enum tx_policy policy)
 
 static bool read_input(struct tx *tx, const struct json *json, GError **error)
 {
-    const struct json *fields = record_untag(json, error);
+    const struct json *fields = fields_untag(json, error);
     for (size_t i = 0; fields && i < G_N_ELEMENTS(input_forms); i++) {
         const struct input_form *form = &input_forms[i];
         if (strcmp(fields->key, form->name) != 0)
             continue;
         g_array_append_val(tx->inputs, ((struct tx_input){.kind = form->kind}));
         struct tx_input *input = tx_input(tx, tx->inputs->len - 1);
-        if (!record_read_json(input, tx_input_fields[form->kind], form->variant, fields, error))
+        if (!fields_read_json(input, tx_input_fields[form->kind], form->variant, fields, error))
             return false;
         return variant_of(input) == form->variant ||
                error_fail(error, "the predicate or the data of a %s is empty", form->name);
@@ -60,17 +60,17 @@ static bool read_input(struct tx *tx, const struct json *json, GError **error)
 static bool read_output(struct tx *tx, const struct json *json, GError **error)
 {
     unsigned kind;
-    const struct json *fields = record_untag(json, error);
-    if (!fields || !record_find_name(output_names, fields->key, &kind, error))
+    const struct json *fields = fields_untag(json, error);
+    if (!fields || !fields_find_name(output_names, fields->key, &kind, error))
         return false;
     g_array_append_val(tx->outputs, ((struct tx_output){.kind = kind}));
-    return record_read_json(tx_output(tx, tx->outputs->len - 1), tx_output_fields[kind], 0, fields,
+    return fields_read_json(tx_output(tx, tx->outputs->len - 1), tx_output_fields[kind], 0, fields,
                             error);
 }
 
 static bool read_witness(struct tx *tx, const struct json *json, GError **error)
 {
-    GBytes *data = record_read_bytes(json, "data", error);
+    GBytes *data = fields_read_bytes(json, "data", error);
     if (data)
         g_ptr_array_add(tx->witnesses, data);
     return data != NULL;
@@ -79,7 +79,7 @@ static bool read_witness(struct tx *tx, const struct json *json, GError **error)
 static bool read_storage_slot(struct tx *tx, const struct json *json, GError **error)
 {
     struct tx_storage_slot slot;
-    if (!record_read_json(&slot, tx_storage_slot_fields, 0, json, error))
+    if (!fields_read_json(&slot, tx_storage_slot_fields, 0, json, error))
         return false;
     g_array_append_val(tx->storage_slots, slot);
     return true;
@@ -106,7 +106,7 @@ static bool read_policies(struct tx *tx, const struct json *policies, GError **e
     g_auto(GStrv) names = g_strsplit(bits, "|", -1);
     for (char **name = names; *name; name++) {
         unsigned policy;
-        if (!record_find_name(policy_names, g_strstrip(*name), &policy, error))
+        if (!fields_find_name(policy_names, g_strstrip(*name), &policy, error))
             return false;
         tx->policy_bits |= 1U << policy;
     }
@@ -124,14 +124,14 @@ static bool read_policies(struct tx *tx, const struct json *policies, GError **e
 
 static bool read_body(struct tx *tx, const struct json *body, GError **error)
 {
-    if (!body || !record_read_json(tx, tx_body_fields[tx->kind], 0, body, error))
+    if (!body || !fields_read_json(tx, tx_body_fields[tx->kind], 0, body, error))
         return false;
     if (tx->kind == TX_CREATE)
         return tx_read_list(tx, body, "storage_slots", read_storage_slot, error);
     if (tx->kind == TX_BLOB)
         return true;
-    tx->script = record_read_bytes(body, "script", error);
-    tx->script_data = tx->script ? record_read_bytes(body, "script_data", error) : NULL;
+    tx->script = fields_read_bytes(body, "script", error);
+    tx->script_data = tx->script ? fields_read_bytes(body, "script_data", error) : NULL;
     return tx->script_data != NULL;
 }
 
@@ -149,8 +149,8 @@ static bool read_fields(struct tx *tx, const struct json *fields, GError **error
 struct tx *tx_from_json(const struct json *json, GError **error)
 {
     unsigned kind;
-    const struct json *fields = record_untag(json, error);
-    if (!fields || !record_find_name(kind_names, fields->key, &kind, error)) {
+    const struct json *fields = fields_untag(json, error);
+    if (!fields || !fields_find_name(kind_names, fields->key, &kind, error)) {
         g_prefix_error(error, "not a transaction: ");
         return NULL;
     }
@@ -167,7 +167,7 @@ void tx_write_outputs_json(struct json_writer *writer, const char *key, const st
         const struct tx_output *output = tx_output(tx, i);
         json_begin_object(writer, NULL);
         json_begin_object(writer, output_names[output->kind]);
-        record_write_json(output, tx_output_fields[output->kind], writer);
+        fields_write_json(output, tx_output_fields[output->kind], writer);
         json_end_object(writer);
         json_end_object(writer);
     }

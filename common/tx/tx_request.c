@@ -3,7 +3,7 @@
 #include "common/tx/tx_request.h"
 
 #include "common/text.h"
-#include "common/tx/record.h"
+#include "common/tx/fields.h"
 #include "common/tx/tx_json.h"
 
 enum { UTXO_ID_SIZE = sizeof(struct b256) + 2 };
@@ -53,7 +53,7 @@ static const struct field body_fields[] = {
 };
 
 // Large numbers are in strings.
-static bool read_fields(void *record, const struct field *fields, const struct json *object,
+static bool read_fields(void *owner, const struct field *fields, const struct json *object,
                         GError **error)
 {
     for (const struct field *field = fields; field->name; field++) {
@@ -62,9 +62,9 @@ static bool read_fields(void *record, const struct field *fields, const struct j
         if (json_is_absent(value))
             continue;
         if (is_number && json_string(value)) {
-            if (!text_parse_u64(value->text, (uint64_t *)((char *)record + field->offset)))
+            if (!text_parse_u64(value->text, (uint64_t *)((char *)owner + field->offset)))
                 return error_fail(error, "\"%s\" is not a number", field->name);
-        } else if (!record_read_json(record, (struct field[]){*field, {0}}, 0, object, error)) {
+        } else if (!fields_read_json(owner, (struct field[]){*field, {0}}, 0, object, error)) {
             return false;
         }
     }
@@ -81,7 +81,7 @@ static bool read_kind(const struct json *object, uint64_t last, const char *cons
 {
     const char *name = json_string(json_get(object, "__typename") ?: json_get(object, "type"));
     if (name && names && !g_ascii_isdigit(*name))
-        return record_find_name(names, name, kind_ret, error);
+        return fields_find_name(names, name, kind_ret, error);
     uint64_t kind = 0;
     if (!json_need_u64(object, "type", &kind, error))
         return false;

@@ -1,6 +1,6 @@
 #include "firmware-sim/play/counter.h"
 
-#include "common/tx/record.h"
+#include "common/tx/fields.h"
 #include "firmware-sim/debug/spaces.h"
 
 // A profile is handed in before its contexts run out, or its calls outgrow a frame.

@@ -1,7 +1,7 @@
 #include "firmware-sim/play/trial.h"
 
 #include "common/recording/change.h"
-#include "common/tx/record.h"
+#include "common/tx/fields.h"
 
 enum { SITE_CODE_SIZE = 256 };
 

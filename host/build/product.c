@@ -25,7 +25,7 @@ static bool read_stamp(struct build_product *product, const struct json *stamp)
 {
     JSON_FOR_EACH (entry, json_get(stamp, "slots")) {
         struct tx_storage_slot slot;
-        if (!record_read_json(&slot, tx_storage_slot_fields, 0, entry, NULL))
+        if (!fields_read_json(&slot, tx_storage_slot_fields, 0, entry, NULL))
             return false;
         g_array_append_val(product->slots, slot);
     }
@@ -35,7 +35,7 @@ static bool read_stamp(struct build_product *product, const struct json *stamp)
             .directory = json_string(json_get(entry, "directory")),
         };
         if (!callee.package || !callee.directory ||
-            !record_read_b256(entry, "salt", &callee.salt, NULL))
+            !fields_read_b256(entry, "salt", &callee.salt, NULL))
             return false;
         g_array_append_val(product->calls, callee);
     }

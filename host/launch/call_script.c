@@ -1,7 +1,7 @@
 #include "host/launch/call_script.h"
 
 #include "common/bytes.h"
-#include "common/tx/record.h"
+#include "common/tx/fields.h"
 #include "common/vm_memory.h"
 #include "host/model/code.h"
 

@@ -1,6 +1,6 @@
 #include "host/launch/draft.h"
 
-#include "common/tx/record.h"
+#include "common/tx/fields.h"
 #include "common/tx/tx_json.h"
 #include "host/abi/abi.h"
 
@@ -138,7 +138,7 @@ bool draft_amend(const struct draft *draft, const struct json *outcome)
 {
     struct tx *tx = draft->tx;
     struct b256 asset;
-    if (record_read_b256(outcome, "short_of", &asset, NULL))
+    if (fields_read_b256(outcome, "short_of", &asset, NULL))
         return has_room(draft) && add_coin(draft, &asset);
 
     // The last receipt is the script's result.

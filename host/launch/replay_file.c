@@ -2,7 +2,7 @@
 
 #include "common/file.h"
 #include "common/json_writer.h"
-#include "common/tx/record.h"
+#include "common/tx/fields.h"
 #include "common/tx/tx.h"
 #include "host/model/model.h"
 #include "host/object/identify.h"
@@ -39,7 +39,7 @@ static bool read_abis(const struct json *document, GArray *abis, GError **error)
 {
     JSON_FOR_EACH (item, json_get(document, "abis")) {
         struct given_abi entry = {.text = json_need_string(item, "text", error)};
-        if (!entry.text || !record_read_b256(item, "contract_id", &entry.id, error))
+        if (!entry.text || !fields_read_b256(item, "contract_id", &entry.id, error))
             return false;
         g_array_append_val(abis, entry);
     }
@@ -93,7 +93,7 @@ struct replay *replay_from_file(const struct json *document, GError **error)
     loaded->tx = decode_base64(json_get(document, "transaction"), "transaction", error);
     const struct json *receipts = json_get(document, "receipts");
     loaded->receipts = replay_json_text(receipts ?: &(struct json){0});
-    bool ok = loaded->tx && record_read_b256(document, "id", &loaded->id, error) &&
+    bool ok = loaded->tx && fields_read_b256(document, "id", &loaded->id, error) &&
               json_need(document, "receipts", JSON_ARRAY, error) &&
               replay_read_world(loaded, document, error) &&
               read_rules(document, version, loaded, error) &&

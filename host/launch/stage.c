@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "common/text.h"
-#include "common/tx/record.h"
+#include "common/tx/fields.h"
 #include "common/tx/state_merge.h"
 #include "host/launch/contract_id.h"
 #include "host/node/informant.h"
@@ -108,16 +108,16 @@ static bool apply_outcome(struct chain_state *state, const struct json *outcome,
     JSON_FOR_EACH (slot, json_get(outcome, "storage")) {
         bool is_set = !json_is_absent(json_get(slot, "value"));
         g_autoptr(GBytes) value = NULL;
-        if (!record_read_b256(slot, "contract_id", &contract, error) ||
-            !record_read_b256(slot, "key", &key, error) ||
-            (is_set && !(value = record_read_bytes(slot, "value", error))))
+        if (!fields_read_b256(slot, "contract_id", &contract, error) ||
+            !fields_read_b256(slot, "key", &key, error) ||
+            (is_set && !(value = fields_read_bytes(slot, "value", error))))
             return false;
         chain_state_set_slot(state, &contract, &key, value);
     }
     JSON_FOR_EACH (balance, json_get(outcome, "balances")) {
         uint64_t amount = 0;
-        if (!record_read_b256(balance, "contract_id", &contract, error) ||
-            !record_read_b256(balance, "asset_id", &key, error))
+        if (!fields_read_b256(balance, "contract_id", &contract, error) ||
+            !fields_read_b256(balance, "asset_id", &key, error))
             return false;
         bool exists = json_u64(json_get(balance, "amount"), &amount);
         chain_state_set_balance(state, &contract, &key, exists ? &amount : NULL);

@@ -1,7 +1,7 @@
 #include "host/launch/trial.h"
 
 #include "common/text.h"
-#include "common/tx/record.h"
+#include "common/tx/fields.h"
 #include "host/find/finder.h"
 #include "host/launch/call_script.h"
 #include "host/model/code.h"
@@ -103,9 +103,9 @@ static GArray *read_met(struct planner *planner, const struct json *outcome, GEr
     GArray *all = arena_array(planner->arena, sizeof(struct met_code));
     JSON_FOR_EACH (entry, json_get(outcome, "code")) {
         struct met_code met;
-        g_autoptr(GBytes) bytes = record_read_bytes(entry, "bytes", error);
-        if (!bytes || !record_read_b256(entry, "contract_id", &met.contract, error) ||
-            !record_read_b256(entry, "holder", &met.holder, error))
+        g_autoptr(GBytes) bytes = fields_read_bytes(entry, "bytes", error);
+        if (!bytes || !fields_read_b256(entry, "contract_id", &met.contract, error) ||
+            !fields_read_b256(entry, "holder", &met.holder, error))
             return NULL;
         identify(planner, bytes, &met);
         met.abi = find_abi(planner, &met);

@@ -7,7 +7,7 @@
 #include "common/os/status.h"
 #include "common/text.h"
 #include "common/version.h"
-#include "host/node/listing.h"
+#include "host/node/block_reply.h"
 #include "host/object/store.h"
 
 #define SUFFIX ".block"
@@ -60,7 +60,7 @@ static struct replay *read_block(const struct json *world, const struct b256 *id
     found->id = *id;
     const struct json *listing = json_get(world, "listing");
     if (g_strcmp0(json_string(json_get(world, "version")), FUELDBG_VERSION) != 0 ||
-        !replay_read_world(found, world, NULL) || !listing_select(listing, found, NULL))
+        !replay_read_world(found, world, NULL) || !block_reply_select(listing, found, NULL))
         return NULL;
     found->listing = replay_json_text(listing);
     for (size_t i = 0; i < REPLAY_MAX_RULES; i++)

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "common/text.h"
+#include "host/node/block_reply.h"
 #include "host/node/graphql.h"
-#include "host/node/listing.h"
 #include "host/node/receipts.h"
 
 static const struct json *latest_block(const struct json *data)
@@ -18,10 +18,11 @@ bool dry_run_begin(struct dry_run *run, GError **error)
     if (!world_greet(run->node, true, run->context, &run->facts, error))
         return false;
     launch_report(run->context, LAUNCH_PROGRESS, "Fetching the state that a dry run reads");
-    const struct json *data = node_query(
-        run->node, error, "chain{latestBlock{" LISTING_HEADER " transactions{" LISTING_MINT "}}}");
+    const struct json *data =
+        node_query(run->node, error,
+                   "chain{latestBlock{" BLOCK_REPLY_HEADER " transactions{" BLOCK_REPLY_MINT "}}}");
     const struct json *header = json_get(latest_block(data), "header");
-    if (!data || !listing_read_block(latest_block(data), &run->replay->block, error) ||
+    if (!data || !block_reply_read_context(latest_block(data), &run->replay->block, error) ||
         !graphql_u64(header, "consensusParametersVersion", &run->parameters_version, error))
         return false;
     node_require_height(run->node, run->replay->block.height);
@@ -37,7 +38,7 @@ static const struct json *query(struct dry_run *run, struct reads **reads_ret, G
     g_autofree char *payload = text_hex(tx_bytes_data(replay->tx), tx_bytes_size(replay->tx));
     g_autofree char *receipt = receipts_selection();
     g_autofree char *selection = g_strdup_printf(
-        "chain{latestBlock{" LISTING_HEADER "}} dryRunRecordStorageReads(txs:[\"0x%s\"] "
+        "chain{latestBlock{" BLOCK_REPLY_HEADER "}} dryRunRecordStorageReads(txs:[\"0x%s\"] "
         "utxoValidation:false gasPrice:\"%" PRIu64 "\"){txStatuses{receipts{%s}} "
         "storageReads{" READS_SELECTION "}}",
         payload, replay->block.gas_price, receipt);

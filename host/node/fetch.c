@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "common/text.h"
+#include "host/node/block_reply.h"
 #include "host/node/graphql.h"
-#include "host/node/listing.h"
 #include "host/node/world.h"
 
 // What is not found may only be late, but is more often not there at all.
@@ -85,16 +85,16 @@ static bool fail_behind(const struct node *node, uint64_t height, GError **error
 static const struct json *fetch_listing(struct fetcher *fetcher, uint64_t height, GError **error)
 {
     launch_report(fetcher->context, LAUNCH_PROGRESS, "Fetching block %" PRIu64, height);
-    g_autofree char *selection = listing_selection();
+    g_autofree char *selection = block_reply_selection();
     struct backoff backoff = {0};
     do {
         const struct json *data = node_query(
             fetcher->node, error, "block(height:\"%" PRIu64 "\"){%s}", height, selection);
         const struct json *block = json_get(data, "block");
-        if (!data ||
-            (!json_is_absent(block) && !listing_read_block(block, &fetcher->replay->block, error)))
+        if (!data || (!json_is_absent(block) &&
+                      !block_reply_read_context(block, &fetcher->replay->block, error)))
             return NULL;
-        if (listing_has(block, &fetcher->replay->id))
+        if (block_reply_has(block, &fetcher->replay->id))
             return block;
     } while (node_wait(fetcher->node, &backoff));
     fail_behind(fetcher->node, height, error);
@@ -171,7 +171,7 @@ static bool gather(struct fetcher *fetcher, GError **error)
     const struct json *header = json_get(block, "header");
     if (!block || !graphql_b256(block, "id", &replay->block_id, error) ||
         !graphql_u64(header, "consensusParametersVersion", &version, error) ||
-        !listing_select(block, replay, error) || !fetch_reads(fetcher, height, error))
+        !block_reply_select(block, replay, error) || !fetch_reads(fetcher, height, error))
         return false;
     replay->listing = replay_json_text(block);
     replay->checked_predicates = fetcher->facts.checks_coins;

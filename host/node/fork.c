@@ -4,11 +4,11 @@
 
 #include "common/text.h"
 #include "common/tx/state_merge.h"
+#include "host/node/block_reply.h"
 #include "host/node/graphql.h"
-#include "host/node/listing.h"
 #include "host/node/world.h"
 
-#define BLOCK_SELECTION "{" LISTING_HEADER " transactions{" LISTING_MINT "}}"
+#define BLOCK_SELECTION "{" BLOCK_REPLY_HEADER " transactions{" BLOCK_REPLY_MINT "}}"
 #define NO_HISTORY "histor"
 
 // A transfer with no output would end the dry run before the rest of its reads.
@@ -60,7 +60,7 @@ struct replay *fork_open(struct node *node, const uint64_t *height,
     const struct json *header = json_get(block, "header");
     g_autoptr(replay) world = replay_create();
     uint64_t version = 0;
-    if (!block || !listing_read_block(block, &world->block, error) ||
+    if (!block || !block_reply_read_context(block, &world->block, error) ||
         !graphql_u64(header, "consensusParametersVersion", &version, error))
         return NULL;
     node_require_height(node, world->block.height);

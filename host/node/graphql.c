@@ -1,7 +1,7 @@
 #include "host/node/graphql.h"
 
 #include "common/text.h"
-#include "common/tx/record.h"
+#include "common/tx/fields.h"
 
 static bool refuse_member(const char *key, const char *expected, GError **error)
 {
@@ -17,7 +17,7 @@ bool graphql_u64(const struct json *object, const char *key, uint64_t *value, GE
 
 bool graphql_b256(const struct json *object, const char *key, struct b256 *value, GError **error)
 {
-    return record_read_b256(object, key, value, NULL) ||
+    return fields_read_b256(object, key, value, NULL) ||
            refuse_member(key, "32 bytes in hex", error);
 }
 

@@ -7,7 +7,7 @@
 #include "common/file.h"
 #include "common/retry.h"
 #include "common/text.h"
-#include "common/tx/record.h"
+#include "common/tx/fields.h"
 #include "common/tx/state_merge.h"
 #include "host/node/graphql.h"
 #include "host/node/world.h"
@@ -304,7 +304,7 @@ static void put_value(struct json_writer *writer, const struct replay *replay,
         block_header_write_json(writer, "value", &header);
     } else {
         g_autoptr(GBytes) value = chain_state_entry(replay->state, key);
-        record_write_hex(writer, "value", value);
+        fields_write_hex(writer, "value", value);
     }
 }
 

@@ -1,6 +1,6 @@
 #include "host/node/replay.h"
 
-#include "common/tx/record.h"
+#include "common/tx/fields.h"
 #include "common/tx/state_merge.h"
 #include "common/tx/tx.h"
 #include "host/object/identify.h"
@@ -69,7 +69,7 @@ bool replay_read_world(struct replay *replay, const struct json *object, GError 
         return error_prefix(error, "block: ");
     replay->chain = replay_json_text(chain);
     replay->checked_predicates = json_is_true(json_get(object, "checked_predicates"));
-    (void)record_read_b256(object, "block_id", &replay->block_id, NULL);
+    (void)fields_read_b256(object, "block_id", &replay->block_id, NULL);
     replay->state = chain_state_from_json(state, error);
     return replay->state || error_prefix(error, "state: ");
 }

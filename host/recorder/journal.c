@@ -5,7 +5,7 @@
 #include "common/file.h"
 #include "common/file_place.h"
 #include "common/recording/change.h"
-#include "common/tx/record.h"
+#include "common/tx/fields.h"
 #include "host/recording/player.h"
 #include "host/recording/shelf.h"
 

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "common/tx/record.h"
+#include "common/tx/fields.h"
 #include "host/node/receipts.h"
 
 #define VERDICT(outcome, i) (&g_array_index((outcome)->verdicts, struct job_verdict, i))

@@ -3,11 +3,11 @@
 #include <inttypes.h>
 
 #include "common/text.h"
+#include "host/node/block_reply.h"
 #include "host/node/graphql.h"
-#include "host/node/listing.h"
 #include "host/node/receipts.h"
 
-#define BLOCK_SELECTION "id " LISTING_HEADER " transactions{id " LISTING_MINT "}"
+#define BLOCK_SELECTION "id " BLOCK_REPLY_HEADER " transactions{id " BLOCK_REPLY_MINT "}"
 
 enum {
     BLOCKS_PER_QUERY = 8, // more would pass a node's limit on the complexity of a query
@@ -97,7 +97,7 @@ static struct node_block *read_block(struct node_source *source, const struct js
     block->attempts = g_ptr_array_new_with_free_func((GDestroyNotify)attempt_unref);
     const struct json *header = json_get(told, "header");
     uint64_t version = 0, executor = 0;
-    if (!listing_read_block(told, &block->context, error) ||
+    if (!block_reply_read_context(told, &block->context, error) ||
         !graphql_b256(told, "id", &block->id, error) ||
         !graphql_u64(header, "consensusParametersVersion", &version, error) ||
         !graphql_u64(header, "stateTransitionBytecodeVersion", &executor, error))
@@ -179,7 +179,7 @@ static void follow_upgrade(struct node_source *source, struct node_block *block)
 GPtrArray *source_transactions(struct node_source *source, struct node_block *block, GError **error)
 {
     struct node *node = client(source, error);
-    g_autofree char *selection = listing_selection();
+    g_autofree char *selection = block_reply_selection();
     const struct json *data = node ? node_query(node, error, "block(height:\"%" PRIu64 "\"){%s}",
                                                 block->context.height, selection)
                                    : NULL;

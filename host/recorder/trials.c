@@ -1,7 +1,7 @@
 #include "host/recorder/trials.h"
 
+#include "common/tx/fields.h"
 #include "common/tx/receipt.h"
-#include "common/tx/record.h"
 #include "host/launch/draft.h"
 
 // The TypeScript SDK pays for an estimate with a made-up coin of at least this amount.

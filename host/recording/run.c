@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "common/text.h"
-#include "common/tx/record.h"
+#include "common/tx/fields.h"
 
 static const struct field run_fields[] = {
     FIELD(recorded_run, entry, U32, "entry"),
@@ -19,7 +19,7 @@ static const struct field run_fields[] = {
 
 void frame_put_run(GByteArray *out, const struct recorded_run *run)
 {
-    record_encode(run, run_fields, out);
+    fields_encode(run, run_fields, out);
     frame_put_text(out, run->test);
     frame_put_text(out, run->method);
     frame_put_text(out, run->refusal);
@@ -30,7 +30,7 @@ void frame_put_run(GByteArray *out, const struct recorded_run *run)
 
 bool frame_run(struct cursor *body, struct recorded_run *ret)
 {
-    bool fits = record_decode(ret, run_fields, body);
+    bool fits = fields_decode(ret, run_fields, body);
     ret->test = frame_text(body);
     ret->method = frame_text(body);
     ret->refusal = frame_text(body);

@@ -1,6 +1,6 @@
 #include "host/report/recording.h"
 
-#include "common/tx/record.h"
+#include "common/tx/fields.h"
 #include "host/engine/code_name.h"
 #include "host/find/finder.h"
 #include "host/link/link.h"

@@ -1,7 +1,7 @@
 // The parts of a node's replies, a request to it with its answer, and a saved replay.
 #include "common/tx/chain.h"
 #include "host/launch/replay_file.h"
-#include "host/node/listing.h"
+#include "host/node/block_reply.h"
 #include "host/node/parameters.h"
 #include "host/node/reads.h"
 #include "host/node/receipts.h"
@@ -24,8 +24,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         reads_feed(sifted, (const char *)data + size / 2, size - size / 2);
 
     g_autoptr(replay) listed = replay_create();
-    if (listing_read_block(reply, &listed->block, NULL))
-        listing_select(reply, listed, NULL);
+    if (block_reply_read_context(reply, &listed->block, NULL))
+        block_reply_select(reply, listed, NULL);
 
     g_autoptr(GArray) receipts = receipts_from_graphql(reply, NULL);
     g_autoptr(GArray) others = receipts_from_graphql(json_get(json_at(reply, 0), "others"), NULL);

@@ -1,13 +1,13 @@
-#include "common/tx/record.h"
+#include "common/tx/fields.h"
 
 #include "common/text.h"
 #include "common/tx/tx.h"
 
 enum { MAX_BYTES_FIELDS = 3 };
 
-static void *member(const void *record, const struct field *field)
+static void *member(const void *owner, const struct field *field)
 {
-    return (char *)record + field->offset;
+    return (char *)owner + field->offset;
 }
 
 static uint64_t largest(enum field_type type)
@@ -20,7 +20,7 @@ static bool is_in_variant(const struct field *field, unsigned variant)
     return !field->variants || field->variants & variant;
 }
 
-const struct json *record_untag(const struct json *value, GError **error)
+const struct json *fields_untag(const struct json *value, GError **error)
 {
     const struct json *inner = json_count(value) == 1 ? json_at(value, 0) : NULL;
     if (!inner || !inner->key || inner->type != JSON_OBJECT)
@@ -28,7 +28,7 @@ const struct json *record_untag(const struct json *value, GError **error)
     return inner;
 }
 
-bool record_find_name(const char *const *names, const char *name, unsigned *ret, GError **error)
+bool fields_find_name(const char *const *names, const char *name, unsigned *ret, GError **error)
 {
     for (unsigned i = 0; names[i]; i++) {
         if (strcmp(names[i], name) == 0) {
@@ -39,7 +39,7 @@ bool record_find_name(const char *const *names, const char *name, unsigned *ret,
     return error_fail(error, "unknown kind \"%s\"", name);
 }
 
-bool record_read_b256(const struct json *object, const char *key, struct b256 *ret, GError **error)
+bool fields_read_b256(const struct json *object, const char *key, struct b256 *ret, GError **error)
 {
     const char *text = json_need_string(object, key, error);
     if (!text)
@@ -48,7 +48,7 @@ bool record_read_b256(const struct json *object, const char *key, struct b256 *r
            error_fail(error, "\"%s\" is not 32 bytes in hexadecimal", key);
 }
 
-GBytes *record_read_bytes(const struct json *object, const char *key, GError **error)
+GBytes *fields_read_bytes(const struct json *object, const char *key, GError **error)
 {
     const struct json *value = json_get(object, key);
     if (json_string(value)) {
@@ -69,7 +69,7 @@ GBytes *record_read_bytes(const struct json *object, const char *key, GError **e
     return g_bytes_new_take(g_steal_pointer(&bytes), size);
 }
 
-void record_write_bytes(struct json_writer *writer, const char *key, GBytes *bytes)
+void fields_write_bytes(struct json_writer *writer, const char *key, GBytes *bytes)
 {
     const uint8_t *data = tx_bytes_data(bytes);
     json_begin_array(writer, key);
@@ -78,7 +78,7 @@ void record_write_bytes(struct json_writer *writer, const char *key, GBytes *byt
     json_end_array(writer);
 }
 
-void record_write_hex(struct json_writer *writer, const char *key, GBytes *bytes)
+void fields_write_hex(struct json_writer *writer, const char *key, GBytes *bytes)
 {
     if (bytes)
         json_put_hex(writer, key, tx_bytes_data(bytes), tx_bytes_size(bytes));
@@ -92,30 +92,30 @@ static bool read_field(void *to, const struct field *field, const struct json *o
     if (field->group && !(object = json_need(object, field->group, JSON_OBJECT, error)))
         return false;
     if (field->type == FIELD_B256)
-        return record_read_b256(object, field->name, to, error);
+        return fields_read_b256(object, field->name, to, error);
     if (field->type == FIELD_BYTES)
-        return (*(GBytes **)to = record_read_bytes(object, field->name, error)) != NULL;
+        return (*(GBytes **)to = fields_read_bytes(object, field->name, error)) != NULL;
     if (!json_need_u64(object, field->name, to, error))
         return false;
     return *(uint64_t *)to <= largest(field->type) ||
            error_fail(error, "\"%s\" is too large", field->name);
 }
 
-bool record_read_json(void *record, const struct field *fields, unsigned variant,
+bool fields_read_json(void *owner, const struct field *fields, unsigned variant,
                       const struct json *object, GError **error)
 {
     for (const struct field *field = fields; field->name; field++) {
         if (is_in_variant(field, variant) &&
-            !read_field(member(record, field), field, object, error))
+            !read_field(member(owner, field), field, object, error))
             return false;
     }
     return true;
 }
 
-void record_write_json(const void *record, const struct field *fields, struct json_writer *writer)
+void fields_write_json(const void *owner, const struct field *fields, struct json_writer *writer)
 {
     for (const struct field *field = fields; field->name; field++) {
-        const void *from = member(record, field);
+        const void *from = member(owner, field);
         if (field->type == FIELD_B256)
             json_put_hex(writer, field->name, from, sizeof(struct b256));
         else
@@ -144,10 +144,10 @@ GBytes *decode_padded(struct cursor *cursor, uint64_t size)
     return bytes ? g_bytes_new(bytes, size) : NULL;
 }
 
-void record_encode(const void *record, const struct field *fields, GByteArray *out)
+void fields_encode(const void *owner, const struct field *fields, GByteArray *out)
 {
     for (const struct field *field = fields; field->name; field++) {
-        const void *from = member(record, field);
+        const void *from = member(owner, field);
         if (field->type == FIELD_B256)
             g_byte_array_append(out, from, sizeof(struct b256));
         else if (field->type == FIELD_BYTES)
@@ -157,11 +157,11 @@ void record_encode(const void *record, const struct field *fields, GByteArray *o
     }
     for (const struct field *field = fields; field->name; field++) {
         if (field->type == FIELD_BYTES)
-            encode_padded(out, *(GBytes **)member(record, field));
+            encode_padded(out, *(GBytes **)member(owner, field));
     }
 }
 
-bool record_decode(void *record, const struct field *fields, struct cursor *cursor)
+bool fields_decode(void *owner, const struct field *fields, struct cursor *cursor)
 {
     struct {
         GBytes **to;
@@ -169,7 +169,7 @@ bool record_decode(void *record, const struct field *fields, struct cursor *curs
     } runs[MAX_BYTES_FIELDS];
     size_t run_count = 0;
     for (const struct field *field = fields; field->name; field++) {
-        void *to = member(record, field);
+        void *to = member(owner, field);
         if (field->type == FIELD_B256) {
             const uint8_t *bytes = cursor_take(cursor, sizeof(struct b256));
             if (bytes)

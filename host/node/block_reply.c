@@ -1,4 +1,4 @@
-#include "host/node/listing.h"
+#include "host/node/block_reply.h"
 
 #include <inttypes.h>
 
@@ -6,17 +6,18 @@
 #include "host/node/graphql.h"
 #include "host/node/receipts.h"
 
-char *listing_selection(void)
+char *block_reply_selection(void)
 {
     g_autofree char *receipt = receipts_selection();
-    return g_strdup_printf("id " LISTING_HEADER " transactions{id rawPayload " LISTING_MINT
+    return g_strdup_printf("id " BLOCK_REPLY_HEADER " transactions{id rawPayload " BLOCK_REPLY_MINT
                            " status{__typename ...on SuccessStatus{totalFee receipts{%s}} "
                            "...on FailureStatus{totalFee receipts{%s}}}}",
                            receipt, receipt);
 }
 
 // A block's last transaction pays its fees to the coinbase. The first block has none.
-bool listing_read_block(const struct json *block, struct block_context *context, GError **error)
+bool block_reply_read_context(const struct json *block, struct block_context *context,
+                              GError **error)
 {
     const struct json *header = json_get(block, "header");
     const struct json *transactions = json_get(block, "transactions");
@@ -51,7 +52,7 @@ static const struct json *find(const struct json *block, const struct b256 *id)
     return NULL;
 }
 
-bool listing_has(const struct json *block, const struct b256 *id)
+bool block_reply_has(const struct json *block, const struct b256 *id)
 {
     return find(block, id) != NULL;
 }
@@ -77,7 +78,7 @@ static void add_earlier(struct replay *replay, const struct json *transaction, G
     g_ptr_array_add(replay->earlier, bytes);
 }
 
-bool listing_select(const struct json *block, struct replay *replay, GError **error)
+bool block_reply_select(const struct json *block, struct replay *replay, GError **error)
 {
     const struct json *wanted = find(block, &replay->id);
     replay->failed = g_array_new(false, false, sizeof(guint));

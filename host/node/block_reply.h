@@ -3,19 +3,20 @@
 
 #include "host/node/replay.h"
 
-#define LISTING_HEADER                                                                             \
+#define BLOCK_REPLY_HEADER                                                                         \
     "header{height time consensusParametersVersion stateTransitionBytecodeVersion "                \
     "transactionsCount}"
-#define LISTING_MINT "isMint mintGasPrice inputContract{contractId}"
+#define BLOCK_REPLY_MINT "isMint mintGasPrice inputContract{contractId}"
 
 // The fields to ask of a Block.
-char *listing_selection(void);
+char *block_reply_selection(void);
 
 // Sets the height, time, gas price and coinbase, for which the two selections above suffice.
-bool listing_read_block(const struct json *block, struct block_context *context, GError **error);
+bool block_reply_read_context(const struct json *block, struct block_context *context,
+                              GError **error);
 
 // Whether the block has the transaction and its receipts.
-bool listing_has(const struct json *block, const struct b256 *id);
+bool block_reply_has(const struct json *block, const struct b256 *id);
 
 // Fills in the transaction `replay->id` and what came before it. The replay has its block.
-bool listing_select(const struct json *block, struct replay *replay, GError **error);
+bool block_reply_select(const struct json *block, struct replay *replay, GError **error);
