@@ -13,7 +13,7 @@
 #define DEFAULT_PROXY_ADDRESS "127.0.0.1:4001"
 
 // There is a tap or a proxy.
-struct job {
+struct record_job {
     const struct cli_args *args;
     struct tap *tap;
     struct proxy *proxy;
@@ -27,16 +27,16 @@ static void explain(G_GNUC_UNUSED void *user, const char *text)
 
 static bool inspect(void *user, const struct launch_plan *plan, const char *test)
 {
-    return held_calls_debug(((struct job *)user)->held_calls, plan, test);
+    return held_calls_debug(((struct record_job *)user)->held_calls, plan, test);
 }
 
-static void stop_traffic(struct job *job)
+static void stop_traffic(struct record_job *job)
 {
     tap_destroy(g_steal_pointer(&job->tap));
     proxy_destroy(g_steal_pointer(&job->proxy));
 }
 
-static bool record(struct job *job, struct companion *companion, GError **error)
+static bool record(struct record_job *job, struct companion *companion, GError **error)
 {
     const struct launch_context *context = &launch_terminal_context;
     g_autoptr(held_calls) held_calls = job->held_calls = held_calls_create(job->args, companion);
@@ -92,7 +92,7 @@ static int accompany(void *user, struct companion *companion)
 // A socket that is still open here would keep programs waiting for a recorder that has died.
 static void leave_traffic(void *user)
 {
-    struct job *job = user;
+    struct record_job *job = user;
     proxy_destroy(g_steal_pointer(&job->proxy));
     if (job->tap)
         tap_stop_listening(job->tap);
@@ -113,7 +113,7 @@ static int run(const struct cli_args *args, GError **error)
 {
     if (!check_usage(args, error))
         return 0;
-    struct job job = {.args = args};
+    struct record_job job = {.args = args};
     const char *node = cli_value(args, "node");
     bool needs_companion = node || cli_flag(args, "break");
     g_autoptr(GError) fault = NULL;

@@ -21,7 +21,7 @@ struct editor_breakpoint {
     char *reported;     // the Breakpoint that the editor has
 };
 
-struct offer {
+struct offered_breakpoint {
     unsigned id, engine_id;
 };
 
@@ -72,7 +72,7 @@ struct dap_breakpoints *dap_breakpoints_create(void)
 {
     struct dap_breakpoints *breakpoints = g_new0(struct dap_breakpoints, 1);
     breakpoints->entries = g_ptr_array_new_with_free_func(entry_destroy);
-    breakpoints->offers = g_array_new(false, false, sizeof(struct offer));
+    breakpoints->offers = g_array_new(false, false, sizeof(struct offered_breakpoint));
     return breakpoints;
 }
 
@@ -111,7 +111,7 @@ unsigned dap_offer_watchpoint(struct dap_adapter *adapter, size_t frame, const c
 {
     GArray *offers = adapter->breakpoints->offers;
     for (guint i = offers->len, sleeping = 0; i-- > 0;) {
-        unsigned engine_id = g_array_index(offers, struct offer, i).engine_id;
+        unsigned engine_id = g_array_index(offers, struct offered_breakpoint, i).engine_id;
         if (!find_armed(adapter->breakpoints, engine_id) &&
             ++sleeping >= SLEEPING_WATCHPOINT_LIMIT) {
             breakpoint_delete(adapter->session, engine_id, NULL);
@@ -122,7 +122,7 @@ unsigned dap_offer_watchpoint(struct dap_adapter *adapter, size_t frame, const c
         watchpoint_add(adapter->session, frame, expression, NULL, error);
     if (!added || !breakpoint_enable(adapter->session, added->id, false, error))
         return 0;
-    struct offer offer = {++adapter->breakpoints->last_id, added->id};
+    struct offered_breakpoint offer = {++adapter->breakpoints->last_id, added->id};
     g_array_append_val(offers, offer);
     return offer.id;
 }
@@ -133,7 +133,8 @@ static unsigned wake_watchpoint(struct dap_adapter *adapter, const struct dap_wi
     struct session *session = adapter->session;
     GArray *offers = adapter->breakpoints->offers;
     for (guint i = 0; i < offers->len; i++) {
-        const struct offer *offer = &g_array_index(offers, struct offer, i);
+        const struct offered_breakpoint *offer =
+            &g_array_index(offers, struct offered_breakpoint, i);
         unsigned id = offer->engine_id;
         if (offer->id != wish->number || !breakpoint_find(session, id))
             continue;

@@ -6,7 +6,7 @@
 #include "host/value/internal.h"
 #include "host/value/syntax.h"
 
-struct search {
+struct origin_search {
     struct session *session;
     struct detour *detour;
     const char *given;  // the expression as the user wrote it
@@ -30,7 +30,7 @@ struct search {
     const char *remark;
 };
 
-static void search_clear(struct search *search)
+static void search_clear(struct origin_search *search)
 {
     detour_end(search->detour);
     g_free(search->value);
@@ -43,7 +43,7 @@ static void search_clear(struct search *search)
 }
 
 // NULL if it has an error, and `*value_ret` then too. Its inputs take in all that it is made of.
-static char *read_value(struct search *search, const struct expression *expression,
+static char *read_value(struct origin_search *search, const struct expression *expression,
                         struct value_context *context, struct value **value_ret, GError **error)
 {
     expression_inputs_clear(&search->inputs);
@@ -55,14 +55,14 @@ static char *read_value(struct search *search, const struct expression *expressi
     return g_string_free(text, false);
 }
 
-static bool fail_history(const struct search *search, GError **error)
+static bool fail_history(const struct origin_search *search, GError **error)
 {
     return error_fail(error, "the history of the run does not reach back to the origin of `%s`",
                       search->given);
 }
 
 // From a write to the start of the user's statement that made it.
-static void go_to_statement(struct search *search)
+static void go_to_statement(struct origin_search *search)
 {
     const struct stack *stack = session_stack(search->session, NULL);
     const struct frame *user = stack->frames;
@@ -76,7 +76,7 @@ static void go_to_statement(struct search *search)
 
 // Storage
 
-static bool find_in_storage(struct search *search, struct value *value,
+static bool find_in_storage(struct origin_search *search, struct value *value,
                             const struct value_extent *extent, GError **error)
 {
     struct session *session = search->session;
@@ -142,7 +142,7 @@ static char *fix_indexes(const struct expression *expression, struct value_conte
     return g_string_free(text, false);
 }
 
-static void find_births(struct search *search, size_t index)
+static void find_births(struct origin_search *search, size_t index)
 {
     const struct stack *stack = session_stack(search->session, NULL);
     search->giver = search->frame;
@@ -162,7 +162,7 @@ static void find_births(struct search *search, size_t index)
         ranges_add(search->births, search->frame.code->model->scopes[search->frame.scope].low);
 }
 
-static void find_changes(struct search *search, const struct value *value)
+static void find_changes(struct origin_search *search, const struct value *value)
 {
     const struct frame *frame = &search->frame;
     bool is_mutable = origin_is_mutable(frame, search->variable, search->name);
@@ -186,7 +186,7 @@ static void trap_ranges(struct session *session, const struct frame *frame, cons
 }
 
 // The memory that the value was last read from.
-static GArray *find_memory(const struct search *search, struct value *value)
+static GArray *find_memory(const struct origin_search *search, struct value *value)
 {
     GArray *ranges = ranges_create();
     struct value_extent extent;
@@ -202,7 +202,7 @@ static GArray *find_memory(const struct search *search, struct value *value)
     return ranges;
 }
 
-static void set_traps(const struct search *search, const GArray *memory)
+static void set_traps(const struct origin_search *search, const GArray *memory)
 {
     struct session *session = search->session;
     trap_ranges(session, &search->giver, search->births);
@@ -216,10 +216,10 @@ static void set_traps(const struct search *search, const GArray *memory)
                                           .range_count = memory->len});
 }
 
-enum finding { FOUND_NOTHING, FOUND_BIRTH, FOUND_STATEMENT, FOUND_WRITE };
+enum origin_finding { FOUND_NOTHING, FOUND_BIRTH, FOUND_STATEMENT, FOUND_WRITE };
 
 // What the moment that the search has come to tells. Brings `*memory` up to date.
-static enum finding examine(struct search *search, GArray **memory)
+static enum origin_finding examine(struct origin_search *search, GArray **memory)
 {
     struct session *session = search->session;
     size_t index;
@@ -254,7 +254,7 @@ static enum finding examine(struct search *search, GArray **memory)
     return FOUND_STATEMENT;
 }
 
-static bool go_to_birth(struct search *search, GError **error)
+static bool go_to_birth(struct origin_search *search, GError **error)
 {
     if (!marks_go_back(search->session, search->detour, &search->giver, search->births))
         return fail_history(search, error);
@@ -269,15 +269,15 @@ static bool go_to_birth(struct search *search, GError **error)
     return true;
 }
 
-static bool find_in_frame(struct search *search, struct value *value, GError **error)
+static bool find_in_frame(struct origin_search *search, struct value *value, GError **error)
 {
     struct session *session = search->session;
     g_autoptr(GArray) memory = find_memory(search, value);
     // An inlined call may begin with the very instruction that its statement does.
-    enum finding finding = search->variable->kind == VARIABLE_PARAMETER &&
-                                   marks_are_next(session, &search->giver, search->births)
-                               ? FOUND_BIRTH
-                               : FOUND_NOTHING;
+    enum origin_finding finding = search->variable->kind == VARIABLE_PARAMETER &&
+                                          marks_are_next(session, &search->giver, search->births)
+                                      ? FOUND_BIRTH
+                                      : FOUND_NOTHING;
     while (finding == FOUND_NOTHING) {
         set_traps(search, memory);
         if (detour_back_to_trap(search->detour) != DETOUR_ARRIVED)
@@ -293,7 +293,7 @@ static bool find_in_frame(struct search *search, struct value *value, GError **e
     return finding != FOUND_BIRTH || go_to_birth(search, error);
 }
 
-static bool find_origin(struct search *search, size_t index, GError **error)
+static bool find_origin(struct origin_search *search, size_t index, GError **error)
 {
     struct value_context *context = session_values(search->session, index, error);
     g_autoptr(expression) given = context ? expression_parse_query(search->given, error) : NULL;
@@ -338,7 +338,7 @@ bool session_go_to_origin(struct session *session, size_t frame, const char *exp
 {
     if (!session_check_stopped(session, error))
         return false;
-    struct search search = {session, detour_begin(session), expression, .scope = MODEL_NONE};
+    struct origin_search search = {session, detour_begin(session), expression, .scope = MODEL_NONE};
     bool is_found = search.detour ? find_origin(&search, frame, error)
                                   : error_fail(error, "this target cannot run backwards");
     if (is_found) {

@@ -8,7 +8,7 @@
 #include "host/run/text.h"
 
 // What is compared is `key`: all of a value, and no name that only one of the runs may know.
-struct item {
+struct compared_item {
     char *key, *text;
 };
 
@@ -51,7 +51,7 @@ void run_append_premises(GString *out, const struct launch_run *run)
 static void add_item(struct lister *lister, const struct b256 *id, char *key, GString *text)
 {
     g_autofree char *digits = id ? text_hex(id, sizeof *id) : NULL;
-    struct item item = {g_strconcat(digits ?: "", key, NULL), g_string_free(text, false)};
+    struct compared_item item = {g_strconcat(digits ?: "", key, NULL), g_string_free(text, false)};
     g_free(key);
     g_array_append_val(lister->items, item);
 }
@@ -180,22 +180,22 @@ static const struct aspect {
 
 static void clear_item(void *item)
 {
-    g_free(((struct item *)item)->key);
-    g_free(((struct item *)item)->text);
+    g_free(((struct compared_item *)item)->key);
+    g_free(((struct compared_item *)item)->text);
 }
 
 static GArray *list_items(const struct aspect *aspect, const struct run_record *record,
                           const struct run_record *namer)
 {
-    struct lister lister = {record, namer, g_array_new(false, false, sizeof(struct item))};
+    struct lister lister = {record, namer, g_array_new(false, false, sizeof(struct compared_item))};
     g_array_set_clear_func(lister.items, clear_item);
     aspect->list(&lister);
     return lister.items;
 }
 
-static const struct item *item_at(const GArray *items, guint index)
+static const struct compared_item *item_at(const GArray *items, guint index)
 {
-    return &g_array_index(items, struct item, index);
+    return &g_array_index(items, struct compared_item, index);
 }
 
 // A line for each item that `others` lack, or have fewer times.
@@ -208,7 +208,7 @@ static void append_surplus(GString *out, char sign, const GArray *items, const G
             counts, key, GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(counts, key)) + 1));
     }
     for (guint i = 0; i < items->len; i++) {
-        const struct item *item = item_at(items, i);
+        const struct compared_item *item = item_at(items, i);
         guint left = GPOINTER_TO_UINT(g_hash_table_lookup(counts, item->key));
         if (left > 0)
             g_hash_table_insert(counts, item->key, GUINT_TO_POINTER(left - 1));

@@ -9,7 +9,7 @@
 
 enum { THREAD_NAME_LENGTH = 15, LEGACY_HASH_LENGTH = 17 };
 
-struct function {
+struct symbol_range {
     uint64_t start, size;
     uint32_t name;
 };
@@ -96,13 +96,13 @@ char *rust_function_path(const char *symbol)
 
 static int by_address(const void *left, const void *right)
 {
-    const struct function *a = left, *b = right;
+    const struct symbol_range *a = left, *b = right;
     return (a->start > b->start) - (a->start < b->start);
 }
 
 static int find_address(const void *address, const void *candidate)
 {
-    const struct function *function = candidate;
+    const struct symbol_range *function = candidate;
     uint64_t wanted = *(const uint64_t *)address;
     return wanted < function->start ? -1 : wanted - function->start >= function->size;
 }
@@ -120,7 +120,7 @@ static void read_functions(struct program *program)
         Elf_Data *table = elf_getdata(section, NULL);
         GElf_Sym symbol;
         for (int index = 0; gelf_getsym(table, index, &symbol); index++) {
-            struct function function = {symbol.st_value, symbol.st_size, symbol.st_name};
+            struct symbol_range function = {symbol.st_value, symbol.st_size, symbol.st_name};
             if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC && function.size > 0)
                 g_array_append_val(program->functions, function);
         }
@@ -139,9 +139,9 @@ static const struct program *find_program(struct rust_tests *tests, const char *
         return program;
     elf_version(EV_CURRENT);
     program = g_new(struct program, 1);
-    *program =
-        (struct program){status, elf_begin(file, ELF_C_READ_MMAP, NULL),
-                         .functions = g_array_sized_new(false, false, sizeof(struct function), 1)};
+    *program = (struct program){
+        status, elf_begin(file, ELF_C_READ_MMAP, NULL),
+        .functions = g_array_sized_new(false, false, sizeof(struct symbol_range), 1)};
     read_functions(program);
     elf_cntl(program->elf, ELF_C_FDDONE);
     g_hash_table_insert(tests->programs, g_strdup(path), program);
@@ -150,7 +150,7 @@ static const struct program *find_program(struct rust_tests *tests, const char *
 
 static char *function_at(const struct program *program, uint64_t address)
 {
-    const struct function *function =
+    const struct symbol_range *function =
         bsearch(&address, program->functions->data, program->functions->len, sizeof *function,
                 find_address);
     const char *symbol = function ? elf_strptr(program->elf, program->names, function->name) : NULL;

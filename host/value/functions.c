@@ -242,7 +242,7 @@ static struct value *hash_keccak256(struct evaluator *evaluator,
     return hash(evaluator, arguments, true);
 }
 
-static const struct function {
+static const struct known_function {
     const char *name;
     struct value *(*run)(struct evaluator *evaluator, const struct expression_node *arguments);
     uint32_t fewest, most;
@@ -263,7 +263,7 @@ static const struct function {
     {"balance_of", balance_of, 1, 2, "a contract id and an asset id"},
 };
 
-static const struct function *find_function(const struct expression_node *node)
+static const struct known_function *find_function(const struct expression_node *node)
 {
     if (node->kind != NODE_CALL)
         return NULL;
@@ -286,7 +286,7 @@ bool is_function_call(const struct expression_node *node)
 struct value *evaluate_function_call(struct evaluator *evaluator,
                                      const struct expression_node *node)
 {
-    const struct function *function = find_function(node);
+    const struct known_function *function = find_function(node);
     if (node->item_count < function->fewest || node->item_count > function->most)
         return evaluator_fail(evaluator, node, "`%s` takes %s", node->name, function->takes);
     return function->run(evaluator, node->items);

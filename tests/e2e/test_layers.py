@@ -1,4 +1,4 @@
-"""Dependencies point one way: up the table of folders in docs/architecture.md."""
+"""The shape of the code. Dependencies point up the table of folders in docs/architecture.md."""
 
 import re
 
@@ -30,3 +30,15 @@ def test_no_folder_uses_one_below_it():
 def test_the_host_uses_neither_the_interpreter_nor_the_agent():
     used = {header.split("/")[0] for _, header in includes("host")}
     assert used == {"common", "host", "proto"}
+
+
+def test_a_struct_or_an_enum_has_a_name_of_its_own():
+    """So that a search for the name finds one thing. Each system's file may define its own."""
+    homes = {}
+    for folder in ("include", "proto", "agent", "common", "firmware-sim", "host"):
+        for source in (ROOT / folder).rglob("*.[ch]"):
+            home = source.parent if source.parent == ROOT / "common/os" else source
+            for tag in re.findall(r"\b(?:struct|enum|union) (\w+) \{", source.read_text()):
+                homes.setdefault(tag, set()).add(str(home.relative_to(ROOT)))
+    assert homes["place"] == {"host/value/internal.h"}
+    assert {tag: sorted(files) for tag, files in homes.items() if len(files) > 1} == {}

@@ -151,7 +151,7 @@ static struct definition unlisted_callee(const struct walk *walk)
     return placer_placeholder(walk->placer, is_spelled ? walk->open->callee : caller->name);
 }
 
-static struct written written_of(const struct placer *placer, const struct chain_site *site)
+static struct written_call written_of(const struct placer *placer, const struct chain_site *site)
 {
     return written_at(placer, home_of(placer, site->call)->definition, site->name->end - 1,
                       site->callee);

@@ -83,8 +83,8 @@ static bool holds_constant(const struct call_search *search, uint32_t copy,
     return false;
 }
 
-static struct written written_in(const struct call_search *search, uint32_t copy,
-                                 const struct sway_call *call)
+static struct written_call written_in(const struct call_search *search, uint32_t copy,
+                                      const struct sway_call *call)
 {
     const struct join_copy *caller = placer_copy(search->placer, copy);
     return written_call(search->placer, (struct definition){caller->source, caller->function},
@@ -99,8 +99,8 @@ static bool stays_a_call(const struct placer *placer, const struct sway_function
 }
 
 // What the call's name adds to the cost that the choice already has. Also sets `is_detour`.
-static int name_cost(const struct call_search *search, struct written call, enum identity identity,
-                     struct call_choice *choice)
+static int name_cost(const struct call_search *search, struct written_call call,
+                     enum identity identity, struct call_choice *choice)
 {
     static const int costs[] = {[IDENTITY_NONE] = COST_OTHER_NAME,
                                 [IDENTITY_NAMESAKE] = COST_NAMESAKE,
@@ -217,7 +217,7 @@ static void search_address(struct call_search *search, uint32_t copy, const stru
     for (uint32_t i = sway_call_after(function, address->start);
          i < function->call_count && function->calls[i].end <= address->end; i++) {
         struct call_choice choice = {COST_RUN_AGAIN, copy, .call = &function->calls[i]};
-        struct written written = written_in(search, copy, choice.call);
+        struct written_call written = written_in(search, copy, choice.call);
         choice.cost += name_cost(
             search, written, written_identity(search->placer, written, search->callee), &choice);
         if (choice.cost < COST_NAMESAKE)
@@ -245,7 +245,7 @@ static void search_copy(struct call_search *search, uint32_t copy)
         int cost = is_in_order ? 0 : COST_OUT_OF_ORDER;
         if (is_in_order && order->calls[i].address)
             search_address(search, copy, order->calls[i].address);
-        struct written written = written_in(search, copy, call);
+        struct written_call written = written_in(search, copy, call);
         bool is_remote =
             call->callee == search->name && search->name != search->callee.function->name;
         enum identity identity =
@@ -331,7 +331,7 @@ static unsigned find_forwarders_in(const struct call_search *search, const struc
         if (!item_is_contract_method(method.function->item) ||
             placer_is_compiled(search->placer, method.function) || method.function->call_count != 1)
             continue;
-        struct written written = written_call(search->placer, method, method.function->calls);
+        struct written_call written = written_call(search->placer, method, method.function->calls);
         if (written_identity(search->placer, written, search->callee) == IDENTITY_SAME) {
             *ret = (struct forwarder){method, method.function->calls};
             count++;

@@ -5,25 +5,25 @@
 
 enum { MOST_NAMESAKES = 64 };
 
-struct written written_at(const struct placer *placer, struct definition caller, uint32_t at,
-                          const char *name)
+struct written_call written_at(const struct placer *placer, struct definition caller, uint32_t at,
+                               const char *name)
 {
     const struct join *join = placer->join;
     bool asks = caller.function && name;
-    return (struct written){
+    return (struct written_call){
         name,
         asks ? join->resolver.find(join->resolver.user, caller.source, caller.function, at) : NULL};
 }
 
-struct written written_call(const struct placer *placer, struct definition caller,
-                            const struct sway_call *call)
+struct written_call written_call(const struct placer *placer, struct definition caller,
+                                 const struct sway_call *call)
 {
     return call->form == SWAY_CALL_IMPLIED
-               ? (struct written){call->callee, NULL}
+               ? (struct written_call){call->callee, NULL}
                : written_at(placer, caller, call->name_start, call->callee);
 }
 
-static struct key key_of(struct written call, struct definition callee, unsigned longest)
+static struct key key_of(struct written_call call, struct definition callee, unsigned longest)
 {
     return (struct key){
         {(uintptr_t)call.name, (uintptr_t)call.callees, (uintptr_t)callee.function, longest}};
@@ -38,7 +38,7 @@ static bool has_vanished_as(const struct join *join, struct item *function,
                callee->item->signature->parameter_count;
 }
 
-static enum identity typed_identity(const struct join *join, struct written call,
+static enum identity typed_identity(const struct join *join, struct written_call call,
                                     const struct sway_function *callee)
 {
     if (g_ptr_array_find((GPtrArray *)call.callees, callee->item, NULL))
@@ -65,7 +65,8 @@ static enum identity guess_identity(const struct placer *placer, const char *nam
     return IDENTITY_NONE;
 }
 
-enum identity written_identity(struct placer *placer, struct written call, struct definition callee)
+enum identity written_identity(struct placer *placer, struct written_call call,
+                               struct definition callee)
 {
     bool is_generated = callee.source->file.origin == ORIGIN_GENERATED;
     if (call.name == callee.function->name && (!call.callees || is_generated))
@@ -98,7 +99,7 @@ static void try_via(struct placer *placer, struct route *route, struct definitio
                               ? IDENTITY_SAME
                               : IDENTITY_TWIN;
     for (uint32_t i = 0; i < MIN(via.function->call_count, ROUTE_FIRST_CALLS); i++) {
-        struct written inner = written_call(placer, via, &via.function->calls[i]);
+        struct written_call inner = written_call(placer, via, &via.function->calls[i]);
         unsigned length = written_identity(placer, inner, callee) >= least;
         if (!length && longest > 1) {
             unsigned rest = route_find(placer, inner, callee, longest - 1)->length;
@@ -133,8 +134,8 @@ static struct definition define(const struct join *join, struct item *function,
     return route_define(join, function);
 }
 
-const struct route *route_find(struct placer *placer, struct written call, struct definition callee,
-                               unsigned longest)
+const struct route *route_find(struct placer *placer, struct written_call call,
+                               struct definition callee, unsigned longest)
 {
     struct key key = key_of(call, callee, longest);
     struct route *route = g_hash_table_lookup(placer->routes, &key);

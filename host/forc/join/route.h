@@ -9,16 +9,16 @@
 enum { ROUTE_LONGEST = 3, ROUTE_FIRST_CALLS = 16 };
 
 // A call as it is written.
-struct written {
+struct written_call {
     const char *name;
     const GPtrArray *callees; // the items that its types allow; NULL for any of that name
 };
 
 // `at` is a byte of the callee's name or of the operator.
-struct written written_at(const struct placer *placer, struct definition caller, uint32_t at,
-                          const char *name);
-struct written written_call(const struct placer *placer, struct definition caller,
-                            const struct sway_call *call);
+struct written_call written_at(const struct placer *placer, struct definition caller, uint32_t at,
+                               const char *name);
+struct written_call written_call(const struct placer *placer, struct definition caller,
+                                 const struct sway_call *call);
 
 enum identity {
     IDENTITY_NONE,
@@ -30,7 +30,7 @@ enum identity {
 };
 
 // Whether the call may be one of the callee itself.
-enum identity written_identity(struct placer *placer, struct written call,
+enum identity written_identity(struct placer *placer, struct written_call call,
                                struct definition callee);
 
 // Loads the function's file if no span has named it.
@@ -43,5 +43,5 @@ struct route {
 };
 
 // The shortest way from a call through other functions to the callee.
-const struct route *route_find(struct placer *placer, struct written call, struct definition callee,
-                               unsigned longest);
+const struct route *route_find(struct placer *placer, struct written_call call,
+                               struct definition callee, unsigned longest);

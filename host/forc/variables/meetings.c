@@ -137,7 +137,7 @@ static bool is_value(const struct tying *tying, const struct symbol *symbol, uin
     if (symbol->is_constant)
         return instruction->op == IR_CONST && instruction->is_number &&
                instruction->number == symbol->constant;
-    for (const struct fact *fact = symbol->facts; fact; fact = fact->next) {
+    for (const struct symbol_fact *fact = symbol->facts; fact; fact = fact->next) {
         if (fact->kind == FACT_VALUE && fact->value == value)
             return true;
     }

@@ -168,9 +168,10 @@ static uint32_t moment_of(const struct locator *locator, uint32_t use)
     return index;
 }
 
-static bool locate_seen(struct query *query, const struct fact *fact, struct location *location)
+static bool locate_seen(struct query *query, const struct symbol_fact *fact,
+                        struct location *location)
 {
-    const struct registers *registers = query->locator->recovery->registers;
+    const struct register_tracker *registers = query->locator->recovery->registers;
     uint32_t moment = query->tense == QUERY_PAST ? moment_of(query->locator, fact->use) : IR_NONE;
     if (moment == IR_NONE || !registers_has_run(registers, moment, query->index, &query->until))
         return false;
@@ -183,7 +184,8 @@ static bool locate_seen(struct query *query, const struct fact *fact, struct loc
     return location->base_register != 0;
 }
 
-static bool locate_fact(struct query *query, const struct fact *fact, struct location *location)
+static bool locate_fact(struct query *query, const struct symbol_fact *fact,
+                        struct location *location)
 {
     struct recovery *recovery = query->locator->recovery;
     const struct ir_instruction *all = recovery->module->instructions;
@@ -244,7 +246,7 @@ static bool search_symbol(struct query *query, struct symbol *symbol, uint64_t o
         location->operand += offset;
         return true;
     }
-    for (const struct fact *fact = symbol->facts; fact; fact = fact->next) {
+    for (const struct symbol_fact *fact = symbol->facts; fact; fact = fact->next) {
         if ((fact->kind >= FACT_MEMORY ? in_memory : is_all) &&
             locate_fact(query, fact, location) && (!in_memory || move_by(location, offset)))
             return true;

@@ -9,7 +9,7 @@
 #include "host/forc/variables/registers.h"
 
 // Something in the IR that equals a symbol.
-struct fact {
+struct symbol_fact {
     enum { FACT_VALUE, FACT_CONSTANT, FACT_MEMORY, FACT_SEEN } kind;
     uint32_t value; // IR_NONE for a constant that `pointer` points at
     // FACT_SEEN: the one instruction before which it is known to be where `pointer` or `value`
@@ -17,7 +17,7 @@ struct fact {
     uint32_t use;
     struct memory_pointer pointer;
     struct memory_moment since; // but for FACT_VALUE, it holds where this dominates
-    struct fact *next;
+    struct symbol_fact *next;
 };
 
 // A symbol that lies within another.
@@ -32,7 +32,7 @@ struct symbol_part {
 // symbol.
 struct symbol {
     struct term *type;
-    struct fact *facts;
+    struct symbol_fact *facts;
     uint32_t fact_count;
     bool is_constant;
     uint64_t constant;
@@ -135,7 +135,7 @@ struct recovery {
     struct variable_table *table;
     struct layouts *layouts;
     struct memory memory;
-    struct registers *registers;
+    struct register_tracker *registers;
     struct globals *globals;
     struct instance *instances; // by copy
     struct instance **by_scope;

@@ -20,7 +20,7 @@ struct content_link {
     uint32_t next;
 };
 
-struct registers {
+struct register_tracker {
     const struct join *join;
     const struct register_roles *roles;
     uint32_t *links_of; // by value
@@ -31,9 +31,9 @@ struct registers {
     uint32_t block_count;
 };
 
-struct registers *registers_create(const struct join *join)
+struct register_tracker *registers_create(const struct join *join)
 {
-    struct registers *registers = ARENA_NEW(join->arena, struct registers, 1);
+    struct register_tracker *registers = ARENA_NEW(join->arena, struct register_tracker, 1);
     registers->join = join;
     registers->roles = join->conventions->registers;
     registers->links_of = ARENA_NEW(join->arena, uint32_t, join->module->instruction_count);
@@ -59,7 +59,7 @@ uint32_t ir_underlying_value(const struct ir_module *module, uint32_t value)
     return ir_operand(module, block, 0);
 }
 
-static void add_link(struct registers *registers, uint32_t value, unsigned number)
+static void add_link(struct register_tracker *registers, uint32_t value, unsigned number)
 {
     const struct ir_module *module = registers->join->module;
     value = ir_underlying_value(module, value);
@@ -78,13 +78,13 @@ static void add_link(struct registers *registers, uint32_t value, unsigned numbe
     registers->links_of[value] = registers->links->len;
 }
 
-static uint32_t new_content(struct registers *registers)
+static uint32_t new_content(struct register_tracker *registers)
 {
     return g_array_append_vals(registers->stays_of, &(uint32_t){0}, 1)->len - 1;
 }
 
 // From instruction `index` on, the register has this content.
-static void set_content(struct registers *registers, unsigned number, uint32_t content,
+static void set_content(struct register_tracker *registers, unsigned number, uint32_t content,
                         uint32_t index)
 {
     if (registers->contents[number] == content)
@@ -105,7 +105,7 @@ static uint32_t passed_in_registers(const struct register_roles *roles, uint32_t
     return count > roles->argument_count ? roles->argument_count - 1U : count;
 }
 
-struct passing registers_passing(const struct registers *registers, uint32_t value)
+struct passing registers_passing(const struct register_tracker *registers, uint32_t value)
 {
     const struct ir_module *module = registers->join->module;
     uint32_t block = module->instructions[value].block;
@@ -127,7 +127,7 @@ static bool is_constant(const struct ir_module *module, uint32_t value)
 }
 
 // Links the operands of the instruction, and returns the value that it puts in its first register.
-static uint32_t link_operands(struct registers *registers, uint32_t index)
+static uint32_t link_operands(struct register_tracker *registers, uint32_t index)
 {
     const struct ir_module *module = registers->join->module;
     const struct join_origin *origin = &registers->join->origins[index];
@@ -173,8 +173,8 @@ static uint32_t link_operands(struct registers *registers, uint32_t index)
 }
 
 // With more than six parameters, the sixth register points at the rest.
-static uint32_t parameter_loaded(const struct registers *registers, const struct ir_block *entry,
-                                 uint32_t index)
+static uint32_t parameter_loaded(const struct register_tracker *registers,
+                                 const struct ir_block *entry, uint32_t index)
 {
     const struct register_roles *roles = registers->roles;
     uint32_t pointer = roles->first_argument - roles->argument_count + 1U;
@@ -185,7 +185,7 @@ static uint32_t parameter_loaded(const struct registers *registers, const struct
     return loads ? entry->first + parameter : IR_NONE;
 }
 
-static void trace_instruction(struct registers *registers, const struct ir_block *entry,
+static void trace_instruction(struct register_tracker *registers, const struct ir_block *entry,
                               uint32_t index)
 {
     struct instruction decoded = registers->join->assembly.instructions[index].decoded;
@@ -208,7 +208,7 @@ static void trace_instruction(struct registers *registers, const struct ir_block
 }
 
 // `ends` has the contents at the end of each earlier block.
-static void enter_block(struct registers *registers, struct machine_block *block,
+static void enter_block(struct register_tracker *registers, struct machine_block *block,
                         const struct machine_block *first, const uint32_t *ends)
 {
     const uint32_t *common = NULL;
@@ -231,7 +231,7 @@ static void enter_block(struct registers *registers, struct machine_block *block
     }
 }
 
-void registers_trace(struct registers *registers, struct arena *scratch, uint32_t function)
+void registers_trace(struct register_tracker *registers, struct arena *scratch, uint32_t function)
 {
     const struct join *join = registers->join;
     const struct asm_function *code = join->code[function];
@@ -264,7 +264,7 @@ void registers_trace(struct registers *registers, struct arena *scratch, uint32_
         set_content(registers, number, nothing, code->end);
 }
 
-unsigned registers_find(const struct registers *registers, uint32_t value, uint32_t index,
+unsigned registers_find(const struct register_tracker *registers, uint32_t value, uint32_t index,
                         uint32_t *until)
 {
     // The lowest number is the best: a callee keeps it, so a caller's frame still has the value.
@@ -287,12 +287,13 @@ unsigned registers_find(const struct registers *registers, uint32_t value, uint3
     return best ? best->number : 0;
 }
 
-static const struct machine_block *block_of(const struct registers *registers, uint32_t index)
+static const struct machine_block *block_of(const struct register_tracker *registers,
+                                            uint32_t index)
 {
     return &registers->blocks[FIRST_ABOVE(registers->blocks, registers->block_count, end, index)];
 }
 
-bool registers_has_run(const struct registers *registers, uint32_t earlier, uint32_t index,
+bool registers_has_run(const struct register_tracker *registers, uint32_t earlier, uint32_t index,
                        uint32_t *until)
 {
     if (!registers->blocks)
@@ -302,8 +303,8 @@ bool registers_has_run(const struct registers *registers, uint32_t earlier, uint
     return earlier < index && machine_dominates(block_of(registers, earlier), block);
 }
 
-unsigned registers_find_earlier(const struct registers *registers, uint32_t value, uint32_t index,
-                                uint32_t *until, uint32_t *earlier_ret)
+unsigned registers_find_earlier(const struct register_tracker *registers, uint32_t value,
+                                uint32_t index, uint32_t *until, uint32_t *earlier_ret)
 {
     unsigned number = 0;
     for (uint32_t at = registers->links_of[value]; at;) {

@@ -7,24 +7,24 @@
 
 #include "host/forc/join/join.h"
 
-struct registers;
+struct register_tracker;
 
-struct registers *registers_create(const struct join *join);
+struct register_tracker *registers_create(const struct join *join);
 
 // Follows one function, and forgets the one before.
-void registers_trace(struct registers *registers, struct arena *scratch, uint32_t function);
+void registers_trace(struct register_tracker *registers, struct arena *scratch, uint32_t function);
 
 // A register that holds `value` before machine instruction `index` runs, or 0 if none does.
 // Lowers `*until` to the first instruction for which the answer may differ.
-unsigned registers_find(const struct registers *registers, uint32_t value, uint32_t index,
+unsigned registers_find(const struct register_tracker *registers, uint32_t value, uint32_t index,
                         uint32_t *until);
 
 // The same for the latest instruction that always runs before `index` and has such a register.
-unsigned registers_find_earlier(const struct registers *registers, uint32_t value, uint32_t index,
-                                uint32_t *until, uint32_t *earlier_ret);
+unsigned registers_find_earlier(const struct register_tracker *registers, uint32_t value,
+                                uint32_t index, uint32_t *until, uint32_t *earlier_ret);
 
 // Whether machine instruction `earlier` has always run when `index` is about to.
-bool registers_has_run(const struct registers *registers, uint32_t earlier, uint32_t index,
+bool registers_has_run(const struct register_tracker *registers, uint32_t earlier, uint32_t index,
                        uint32_t *until);
 
 // How a parameter reaches its function.
@@ -34,7 +34,7 @@ struct passing {
     uint32_t offset;
 };
 
-struct passing registers_passing(const struct registers *registers, uint32_t value);
+struct passing registers_passing(const struct register_tracker *registers, uint32_t value);
 
 // The value behind an asm block or a cast that only gives it another type.
 uint32_t ir_underlying_value(const struct ir_module *module, uint32_t value);

@@ -86,11 +86,11 @@ struct symbol *symbol_element(struct recovery *recovery, struct symbol *array,
     return element;
 }
 
-static void add_fact(struct recovery *recovery, struct symbol *symbol, struct fact fact)
+static void add_fact(struct recovery *recovery, struct symbol *symbol, struct symbol_fact fact)
 {
-    struct fact **link = &symbol->facts;
+    struct symbol_fact **link = &symbol->facts;
     for (; *link; link = &(*link)->next) {
-        const struct fact *old = *link;
+        const struct symbol_fact *old = *link;
         if (old->kind == fact.kind && old->value == fact.value && old->use == fact.use &&
             old->since.write == fact.since.write && old->since.block == fact.since.block &&
             old->pointer.object == fact.pointer.object &&
@@ -105,7 +105,8 @@ static void add_constant(struct recovery *recovery, struct symbol *symbol, uint3
                          struct memory_pointer pointer, uint32_t use)
 {
     struct memory_moment since = {.block = recovery->module->instructions[use].block};
-    add_fact(recovery, symbol, (struct fact){FACT_CONSTANT, value, .pointer = pointer, since});
+    add_fact(recovery, symbol,
+             (struct symbol_fact){FACT_CONSTANT, value, .pointer = pointer, since});
 }
 
 static bool is_constant_of_size(struct memory_pointer pointer, uint64_t size)
@@ -122,9 +123,10 @@ static void add_seen(struct recovery *recovery, struct symbol *symbol,
     bool is_in_frame =
         object && object->local && object->local->has_slot && object->first_write < use;
     if (is_in_frame)
-        add_fact(recovery, symbol, (struct fact){FACT_SEEN, IR_NONE, use, .pointer = pointer});
+        add_fact(recovery, symbol,
+                 (struct symbol_fact){FACT_SEEN, IR_NONE, use, .pointer = pointer});
     else if (value != IR_NONE)
-        add_fact(recovery, symbol, (struct fact){FACT_SEEN, value, .use = use});
+        add_fact(recovery, symbol, (struct symbol_fact){FACT_SEEN, value, .use = use});
 }
 
 static void add_pointer(struct recovery *recovery, struct symbol *symbol,
@@ -192,13 +194,13 @@ static void add_pointer(struct recovery *recovery, struct symbol *symbol,
             add_seen(recovery, symbol, pointer, value, use);
             return;
         }
-        add_fact(recovery, symbol, (struct fact){FACT_MEMORY, .pointer = pointer, since});
+        add_fact(recovery, symbol, (struct symbol_fact){FACT_MEMORY, .pointer = pointer, since});
         if (!object->local && object->copy && !object->writes &&
             pointer.offset + size <= object->copy->local->type->size)
             add_fact(recovery, symbol,
-                     (struct fact){FACT_MEMORY,
-                                   .pointer = {object->copy, pointer.offset, true},
-                                   {object->copy->writes, IR_NONE}});
+                     (struct symbol_fact){FACT_MEMORY,
+                                          .pointer = {object->copy, pointer.offset, true},
+                                          {object->copy->writes, IR_NONE}});
         if (has_parts)
             add_written_parts(recovery, symbol, pointer, size, use, budget);
         if (!since.write)
@@ -252,7 +254,7 @@ static bool is_scalar(struct recovery *recovery, const struct symbol *symbol)
 
 void symbol_add_word(struct recovery *recovery, struct symbol *symbol, uint32_t value)
 {
-    add_fact(recovery, symbol, (struct fact){FACT_VALUE, .value = value});
+    add_fact(recovery, symbol, (struct symbol_fact){FACT_VALUE, .value = value});
 }
 
 void symbol_add_value(struct recovery *recovery, struct symbol *symbol, uint32_t value,
