@@ -8,6 +8,7 @@
 static const struct cli_option options[] = {
     {"object", 'e', "OBJECT", "a debug object or project of code that will run; may be repeated"},
     LAUNCH_PROFILE_OPTION,
+    LAUNCH_QUIET_OPTION,
     {0},
 };
 
@@ -15,7 +16,7 @@ static int run(const struct cli_args *args, GError **error)
 {
     g_autofree const char **paths = cli_values(args, "object");
     g_autoptr(GPtrArray) models = g_ptr_array_new_with_free_func((GDestroyNotify)model_destroy);
-    g_autoptr(finder) objects = finder_create(&launch_terminal_context, NULL, true);
+    g_autoptr(finder) objects = finder_create(launch_context_from_args(args), NULL, true);
     struct build_request how = {.profile = cli_value(args, "build-profile")};
     for (const char **path = paths; *path; path++)
         if (!finder_load_given(objects, *path, &how, models, error))

@@ -172,6 +172,7 @@ static const struct cli_option options[] = {
     {"calls", 0, NULL, "print the call tree and stop"},
     {"release", 'r', NULL, "build --override and -e with forc's release profile"},
     LAUNCH_PROFILE_OPTION,
+    LAUNCH_QUIET_OPTION,
     {0},
 };
 

@@ -25,8 +25,8 @@ TEST(a_message_is_found_only_once_it_is_whole)
 TEST(a_bad_header_is_refused_with_its_fault)
 {
     assert_refused("Length: 2\r\n\r\n{}", "no Content-Length");
-    assert_refused("Content-Length: -1\r\n\r\n", "no size");
-    assert_refused("Content-Length:\r\n\r\n", "no size");
+    assert_refused("Content-Length: -1\r\n\r\n", "not a number of bytes");
+    assert_refused("Content-Length:\r\n\r\n", "not a number of bytes");
     assert_refused("Content-Length: 4194305\r\n\r\n", "over the limit");
     assert_refused("Content-Length: 99999999999999999999999\r\n\r\n", "over the limit");
     g_autofree char *endless = g_strnfill(DAP_HEADER_LIMIT, 'x');

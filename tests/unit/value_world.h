@@ -207,7 +207,7 @@ static struct world *world_create(void)
         .known_registers = UINT64_MAX,
         .in_contract = true,
         .target = {world, world_read, world_write, world_write_register, world_read_slot,
-                   world_write_slot, world_balance},
+                   world_write_slot, world_balance, .recall = NULL},
     };
     return world;
 }
