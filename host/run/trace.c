@@ -333,7 +333,7 @@ struct tracer *tracer_create(struct run_record *record, struct session *session,
     session_share_abis(session, record->arena);
     struct tracer *tracer = g_new(struct tracer, 1);
     *tracer = (struct tracer){
-        .follower = {wanted, on_receipt, on_stop, .start = NULL},
+        .follower = {wanted, on_receipt, on_stop, .start = 0},
         .record = record,
         .session = session,
         .open = g_array_new(false, false, sizeof(struct open_call)),
