@@ -23,7 +23,8 @@ static const struct {
     {"cwd", JSON_STRING},          {"env", JSON_OBJECT},        {"noDebug", JSON_BOOL},
     {"stopOnEntry", JSON_BOOL},    {"libraryDepth", JSON_BOOL}, {"address", JSON_STRING},
     {"host", JSON_STRING},         {"port", JSON_NUMBER},       {"token", JSON_STRING},
-    {"buildProfile", JSON_STRING}, {"command", JSON_ARRAY},     {"skip", JSON_ARRAY},
+    {"buildProfile", JSON_STRING}, {"tx", JSON_NUMBER},         {"lastFailure", JSON_BOOL},
+    {"command", JSON_ARRAY},       {"skip", JSON_ARRAY},
 };
 
 static bool check_member(const struct json *value, enum json_type type, GError **error)
@@ -116,6 +117,9 @@ struct launch_request dap_configured_request(struct arena *arena, const struct j
         .profile = dap_text(configuration, "buildProfile"),
         .test = dap_text(configuration, "test"),
         .filter = dap_text(configuration, "filter"),
+        .entry = (uint64_t)dap_integer(configuration, "tx", 0),
+        .wants_recording =
+            json_get(configuration, "tx") || json_is_true(json_get(configuration, "lastFailure")),
         .arguments = texts(arena, json_get(configuration, "args")),
         .state = dap_text(configuration, "state"),
         .chain = dap_text(configuration, "chain"),

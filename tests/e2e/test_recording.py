@@ -6,6 +6,7 @@ import random
 import stat
 
 import pytest
+from dap_client import Editor
 from harness import RECORDED, SWAY, commands, fueldbg
 from lcov import cover
 from sdk_traffic import OUTLINES, entries, outline, record, scene
@@ -70,6 +71,18 @@ def test_a_rejected_predicate_opens(debug_object):
     out = fueldbg("replay", "gate.rec", "-e", debug_object("gate"), *asked, status=1).stdout
     assert "The node refused it: " in out and "The node gave no receipts" in out
     assert "tier = 2" in out
+
+
+def test_an_editor_opens_an_entry(calls, debug_object):
+    objects = [str(debug_object("vault"))]
+    for choice, needed in (({"tx": 9}, "820"), ({"lastFailure": True}, "922")):
+        with Editor() as editor:
+            editor.run_to(calls, VAULT, 69, objects=objects, **choice)
+            assert editor.evaluate("needed") == needed
+    with Editor() as editor:
+        editor.initialize()
+        editor.request("launch", lastFailure=True, objects=objects)
+        assert editor.move("configurationDone")["reason"] == "exception"
 
 
 @pytest.mark.parametrize(
