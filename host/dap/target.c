@@ -19,7 +19,7 @@ static bool prepare_launch(struct dap_adapter *adapter, struct dap_target *targe
     if (words[0])
         return (target->command = dap_command_create(adapter->loop, words, request.objects,
                                                      &target->context, error));
-    if (!request.program && !dap_text(target->configuration, "cwd"))
+    if (!request.program && !request.wants_recording && !dap_text(target->configuration, "cwd"))
         return error_fail(error,
                           "`launch` needs a `program`: a .sw file, a package, a debug object "
                           "or a transaction");
