@@ -46,9 +46,13 @@ function methodsOf({ lines = [] }) {
   return [...new Set(called.map(callTitle))].join(", ");
 }
 
+// The paths of Rust's tests would fill the column with what they share.
+const withoutOuterModules = (name) => name.replace(/^(\w+::)+(?=\w+::\w+)/, "…");
+
 function runTable(numbers, firstCount) {
   const of = (read) => (number) => read(data.runs[number]);
-  const open = (run) => link(() => go({ tab: "run", run }), data.runs[run].name);
+  const open = (run) =>
+    link(() => go({ tab: "run", run }), withoutOuterModules(data.runs[run].name));
   const columns = [
     figureColumn(
       "Number",
