@@ -60,7 +60,8 @@ def repeated(source, count):
     return path, rounds * calls
 
 
-def measure():
+def recorded_suite():
+    """The path of the recording, and the options that give its sources."""
     WORK.mkdir(parents=True, exist_ok=True)
     source, objects = Path(os.environ.get("BENCH_RECORDING", WORK / "calls.rec")), []
     if "BENCH_RECORDING" not in os.environ:
@@ -68,6 +69,11 @@ def measure():
             objects += ["-e", WORK / f"{package}.debug"]
             fueldbg("convert", *convert_arguments(package), "-o", objects[-1])
         record(source, scene("calls"), options=objects)
+    return source, objects
+
+
+def measure():
+    source, objects = recorded_suite()
     for count in (10_000, 100_000):
         path, calls = repeated(source, count)
         covering, opening = side_by_side(

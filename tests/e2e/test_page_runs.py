@@ -6,6 +6,7 @@ import pytest
 from harness import RECORDED, fueldbg
 from replay_cases import object_options
 from replay_fixtures import IDS
+from sdk_traffic import entries, record, scene
 from selenium.webdriver import Keys
 
 pytestmark = pytest.mark.xdist_group("browser")
@@ -116,3 +117,21 @@ def test_the_list_of_tests_leads_to_each_by_keyboard(open_page, sway):
     page.search("set_frozen")
     assert page.text(".run-heading h2") == "frozen_vault_refuses_deposits"
     assert page.is_in_view(".tree mark.match")
+
+
+def test_the_list_of_a_recording_leads_to_each_entry(open_page, debug_object, tmp_path):
+    record(tmp_path / "suite.rec", scene("late"))
+    replay = ["replay", tmp_path / "suite.rec", "-e", debug_object("vault")]
+    page = open_page(*replay, cwd=tmp_path)
+    words = {"ok": "succeeded", "failed": "failed", "refused": "refused on the node"}
+    assert [row[:3] for row in page.table("All transactions")] == [
+        [str(entry["entry"]), words[entry["result"]], f"{entry['gas']:,}" if "gas" in entry else ""]
+        for entry in entries(tmp_path / "suite.rec")
+    ]
+    page.one("td .link").click()
+    assert page.texts(".frames summary b")[0] == "subtract_funds"
+    assert "Entry 3 (withdraw, sent): transaction 0x" in page.text("#report")
+    page.press(Keys.RIGHT * 3)
+    assert "Transaction id already exists" in page.text("p.reason")
+    page = open_page(*replay, "--tx", 1, cwd=tmp_path)
+    assert page.texts("#tabs button") == ["Details", "Source"]
