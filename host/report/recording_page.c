@@ -1,5 +1,7 @@
 #include "host/report/recording_page.h"
 
+#include <inttypes.h>
+
 #include "host/recording/recording.h"
 #include "host/report/run_page.h"
 #include "host/run/run.h"
@@ -10,8 +12,9 @@ static char *name_of(const struct recorded_run *entry)
                            entry->method ?: "transaction", recorded_kind_name(entry));
 }
 
-static void add_unrun(struct run_page *page, const struct recorded_run *entry, const char *cause)
+static void add_unrun(struct run_page *page, const struct recorded_run *entry)
 {
+    const char *cause = entry->problem ?: entry->refusal ?: "it has no script";
     g_autofree char *name = name_of(entry);
     struct unrun_entry unrun = {entry->entry, name, recorded_end_name(entry),
                                 recorded_is_failure(entry), cause};
@@ -42,16 +45,14 @@ bool recording_page_write(const struct launch_plan *plan, const char *path,
     g_autoptr(playhead) playhead = playhead_create(recording);
     for (guint i = 0; i < plan->entries->len; i++) {
         const struct recorded_run *entry = plan->entries->pdata[i];
-        if (!playhead_seek(playhead, entry, error))
-            return false;
-        g_autoptr(GError) problem = NULL;
-        if (!add_entry(page, plan, entry, playhead->timeline, context, &problem))
-            add_unrun(page, entry, problem->message);
+        if (!playhead_seek(playhead, entry, error) ||
+            !add_entry(page, plan, entry, playhead->timeline, context, error))
+            return error_prefix(error, "entry %" PRIu64 ": ", entry->entry);
     }
     for (uint64_t number = 1; number <= recording->entries->len; number++) {
         const struct recorded_run *entry = recording_entry(recording, number);
         if (!recorded_is_reproduced(entry))
-            add_unrun(page, entry, entry->problem ?: entry->refusal ?: "it has no script");
+            add_unrun(page, entry);
     }
     g_autofree char *title = g_path_get_basename(recording->path);
     return run_page_write(page, title, path, error);
