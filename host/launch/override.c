@@ -134,15 +134,30 @@ static char *without_panics(struct arena *arena, const char *abi)
     return arena_adopt(arena, g_string_free(text, false), g_free);
 }
 
+// NULL if the user gave none for the code.
+static const char *find_given_text(const struct planner *planner, const struct met_code *met)
+{
+    for (guint i = 0; i < planner->abis->len; i++) {
+        const struct given_abi *given = &g_array_index(planner->abis, struct given_abi, i);
+        if (given->abi == met->abi)
+            return given->text;
+    }
+    return NULL;
+}
+
 void override_lend(struct planner *planner, const struct model *model, bool with_storage,
                    struct met_code *met)
 {
-    if (met->abi || !trial_abi_of(planner, model))
+    if (trial_abi_of(planner, met->model) || !trial_abi_of(planner, model))
         return;
-    struct given_abi lent = {met->holder, .text = without_panics(planner->arena, model->abi),
-                             .lender = with_storage ? model : NULL, .yields = true};
+    struct given_abi lent = {
+        met->holder,
+        .text = find_given_text(planner, met) ?: without_panics(planner->arena, model->abi),
+        .lender = with_storage ? model : NULL,
+        .yields = true,
+    };
     planner_add_abi(planner, lent, NULL);
-    met->abi = trial_abi_of(planner, model);
+    met->abi = met->abi ?: trial_abi_of(planner, model);
 }
 
 // What the user gave is the ABI of the deployed code, and the new code has its own.

@@ -141,9 +141,12 @@ static struct launch_inputs *complete(const struct caller *caller, struct what_i
 static bool set_up(const struct caller *caller, struct what_if *what_if, GError **error)
 {
     const struct changes *changes = caller->call->request->changes;
-    bool needs_slots = what_if->stage->inputs.informant && changes->storage->len > 0;
-    return (!needs_slots || complete(caller, what_if, error)) &&
-           what_if_apply(what_if, changes, error);
+    struct stage *stage = what_if->stage;
+    stage->is_quiet = true;
+    bool has_slots =
+        !stage->inputs.informant || changes->storage->len == 0 || complete(caller, what_if, error);
+    stage->is_quiet = false;
+    return has_slots && what_if_apply(what_if, changes, error);
 }
 
 static struct launch_run *make_run(const struct caller *caller, const struct stage *stage,
@@ -199,6 +202,7 @@ static struct launch_run *plan_unchanged(struct caller *caller, struct stage *st
     g_autoptr(GString) account = g_string_new(NULL);
     struct what_if what_if = {stage, trial_probe(stage, &call->callee, NULL, error), &call->callee,
                               account, .is_lenient = true};
+    stage->is_quiet = true;
     const struct launch_inputs *inputs =
         what_if.met && what_if_apply(&what_if, call->request->changes, error)
             ? complete(caller, &what_if, error)

@@ -18,6 +18,7 @@ struct stage {
     const struct fork_hint *past; // what has been done to a node's state, or NULL
     GArray *contracts;            // struct b256: those of the state that have code
     GPtrArray *models;            // of the code that was put there; lives as long as the plan
+    bool is_quiet;                // its trials give no notes, since the user will not debug them
 };
 
 // Starts from the request's node, or from its state and chain.

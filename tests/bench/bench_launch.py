@@ -1,4 +1,4 @@
-"""`fueldbg build` on an unchanged project, `replay` of a saved transaction, and call trees."""
+"""`fueldbg build` on an unchanged project, `replay` of a saved transaction, calls and call trees."""
 
 import shutil
 
@@ -32,6 +32,12 @@ def measure():
         fueldbg("replay", reverted, "--node", node.url, "--save", failed)
     [cost] = side_by_side([FUELDBG, "replay", failed, "--calls"])
     yield Row("replay with call tree", "saved file, failing", cost.seconds)
+
+    vault = example_package("vault")
+    for count in (1, 10, 100):
+        calls = ["deposit", 1, 1] + ["--then", "deposit", 1, 1] * (count - 1)
+        [cost] = side_by_side([FUELDBG, "call", *calls, "--path", vault, "--batch"])
+        yield Row("call, unchanged", f"{count} in a row", cost.seconds)
 
     churn = example_package("churn")
     shutil.copytree(ROOT / "tests/bench/churn", churn, dirs_exist_ok=True)

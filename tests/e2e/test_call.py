@@ -1,6 +1,5 @@
 """`fueldbg call`, and `call` at the prompt and in an editor."""
 
-import json
 import random
 import re
 
@@ -9,6 +8,7 @@ from dap_client import Editor
 from debugger import debugging, frames
 from harness import commands, fueldbg
 from projects import RELEASES
+from results import parse_results
 
 ALICE, BOB, GOLD = ("0x" + digit * 64 for digit in "123")
 
@@ -49,7 +49,7 @@ def test_each_call_starts_from_what_the_last_one_left(call):
 def test_coins_are_made_up_and_stay_with_the_contract(call):
     words = ["totals", "--coins", 2**63, "--then", "totals", "--coins", 1, "--then", "totals"]
     done = call(*words, "--then", "totals", "--coins", f"6:{GOLD}", "--json")
-    runs = [json.loads(line) for line in done.stdout.splitlines()]
+    runs = parse_results(done.stdout)
     assert [run["calls"][0]["coins"] for run in runs] == [str(2**63), "1", "0", "6"]
     assert runs[1]["changes"]["balances"][-1]["after"] == str(2**63 + 1)
     assert runs[3]["calls"][0]["asset"] == GOLD
@@ -58,7 +58,7 @@ def test_coins_are_made_up_and_stay_with_the_contract(call):
 
 def test_json_has_one_object_for_each_call(call):
     output = call("deposit", 7, 5, "--then", "withdraw", 7, 6, "--json", status=1).stdout
-    first, second = map(json.loads, output.splitlines())
+    first, second = parse_results(output)
     assert (first["name"], first["passed"], first["outcome"]) == ("deposit", True, "returned 5")
     assert [inner["method"] for inner in first["calls"]] == ["deposit"]
     assert second["failure"]["frames"][-1]["function"] == "withdraw"

@@ -1,14 +1,13 @@
 """A replay with other code, storage, time, height or sender, and the account of what changed."""
 
-import json
-
 import pytest
 from dap_client import Editor
 from debugger import frames
 from fork_cases import PROXY, VAULT
-from harness import commands, fueldbg
+from harness import RECORDED, commands, fueldbg
 from projects import RELEASES
 from replay_fixtures import IDS, replay
+from results import parse_results
 
 ALICE = "0x" + "1" * 64
 SAME = {name: "the same" for name in ("result", "logs", "storage", "balances")}
@@ -28,9 +27,13 @@ def account(output):
     return aspects
 
 
-@pytest.mark.parametrize("has_object", [True, False])
-def test_another_build_of_the_same_source_changes_only_the_gas(sway, node, debug_object, has_object):
-    known = ["-e", debug_object("vault")] * has_object
+@pytest.mark.parametrize("given", ["object", "abi", "nothing"])
+def test_another_build_of_the_same_source_changes_only_the_gas(sway, node, debug_object, given):
+    known = {
+        "object": ["-e", debug_object("vault")],
+        "abi": ["--abi", f"{VAULT}:{RECORDED}/vault/debug/abi.json"],
+        "nothing": [],
+    }[given]
     output = replay("transfer", node, "--override", sway / "vault", "--release", *known).stdout
     assert "Contract 0x18ea…166d runs the release build of vault" in output
     changed = account(output)
@@ -98,7 +101,7 @@ def test_state_that_is_not_known_leaves_the_account_open(node, debug_object):
 
 def test_json_has_both_runs(sway, node):
     output = replay("first", node, "--override", sway / "vault", "--release", "--json").stdout
-    run = json.loads(output.splitlines()[-1])
+    run = parse_results(output)[-1]
     what_if = run["what_if"]
     assert what_if["differs"] == ["gas"] and not what_if["over_gas_limit"]
     assert "release build of vault" in what_if["premises"][0]
