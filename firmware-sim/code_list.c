@@ -24,6 +24,13 @@ static bool is_listed(const GArray *list, const struct listed *entry)
     return false;
 }
 
+// A program that comes in several blobs is mapped anew as each is joined to it.
+static bool extends(const struct listed *entry, const struct listed *last)
+{
+    return entry->code->kind == VM_CODE_MEMORY && last->address == entry->address &&
+           last->code->size < entry->code->size;
+}
+
 void code_list_add(GArray *list, const struct vm *vm)
 {
     if (vm_call_depth(vm) == 0 || vm_mapping_count(vm) == 0)
@@ -38,11 +45,7 @@ void code_list_add(GArray *list, const struct vm *vm)
         .code = newest->code,
         .address = newest->address,
     };
-    // A program that comes in several blobs is mapped anew as each is joined to it.
-    const struct listed *last =
-        list->len ? &g_array_index(list, struct listed, list->len - 1) : NULL;
-    if (last && entry.code->kind == VM_CODE_MEMORY && last->address == entry.address &&
-        last->code->size < entry.code->size)
+    if (list->len > 0 && extends(&entry, &g_array_index(list, struct listed, list->len - 1)))
         g_array_set_size(list, list->len - 1);
     if (!is_listed(list, &entry))
         g_array_append_val(list, entry);

@@ -161,7 +161,7 @@ void explain_vm_panic(struct inquiry *inquiry)
         return;
     }
     if (reason == PANIC_NOT_RECORDED) {
-        inquiry_say(inquiry, "the replay cannot go on: this needs state that was not recorded");
+        inquiry_say(inquiry, "the run cannot go on: this needs state that was not recorded");
         return;
     }
     inquiry_say(inquiry, FAILURE_VM_PANIC "%s", inquiry->id);

@@ -130,7 +130,7 @@ static struct launch_inputs *complete(const struct caller *caller, struct what_i
     struct draft draft =
         call_script_draft(what_if->stage, &call->sender, &call->callee, caller->method_name,
                           caller->method.arguments, caller->coins, &caller->asset);
-    g_autoptr(tx) transaction = draft.tx;
+    G_GNUC_UNUSED g_autoptr(tx) transaction = draft.tx;
     for (guint i = 0; i < what_if->met->len; i++)
         draft_add_contract(&draft, &g_array_index(what_if->met, struct met_code, i).holder);
     return trial_complete(what_if->stage, &draft, &what_if->met, error);

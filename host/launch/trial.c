@@ -135,7 +135,7 @@ static void explain_lack(struct stage *stage, const struct json *outcome)
     struct state_key key;
     g_autoptr(GBytes) value = NULL;
     g_autoptr(GError) reason = NULL;
-    if (!json_get(outcome, "lacked") ||
+    if (stage->is_quiet || !json_get(outcome, "lacked") ||
         !state_key_read_json(json_get(outcome, "lacked"), &key, NULL) || key.kind == STATE_BLOCK ||
         stage_read(stage, &key, &value, &reason))
         return;
@@ -182,8 +182,9 @@ static bool amend(struct stage *stage, const struct draft *draft, const struct j
     if (last->kind != INPUT_CONTRACT || !is_missing(stage, &last->contract_id))
         return true;
     g_autofree char *id = text_hex(&last->contract_id, sizeof last->contract_id);
-    launch_report(stage->planner->context, LAUNCH_NOTE,
-                  "the run needs contract 0x%s, which is not here: " HOW_TO_GIVE_A_CHAIN, id);
+    if (!stage->is_quiet)
+        launch_report(stage->planner->context, LAUNCH_NOTE,
+                      "the run needs contract 0x%s, which is not here: " HOW_TO_GIVE_A_CHAIN, id);
     g_array_set_size(tx->inputs, tx->inputs->len - 1);
     g_array_set_size(tx->outputs, tx->outputs->len - 1);
     return false;

@@ -1,23 +1,18 @@
 #include "host/node/informant.h"
 
-#include <inttypes.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "common/file.h"
 #include "common/retry.h"
-#include "common/text.h"
 #include "common/tx/fields.h"
 #include "common/tx/state_merge.h"
-#include "host/node/graphql.h"
+#include "host/node/state_query.h"
 #include "host/node/world.h"
 
 // While fuel-sim waits for us it answers no debugger, which gives it up after ten seconds. A node
 // that has failed is left alone for a while, so that many questions do not each wait for it.
 enum { TIMEOUT_SECONDS = 5, PATIENCE_SECONDS = 3, REST_SECONDS = 15 };
-
-// A value often lies in several slots in a row, so a fork asks for the next ones too.
-enum { SLOTS_AHEAD = 8 };
 
 struct informant {
     struct replay *replay;
@@ -105,111 +100,6 @@ bool informant_has_learned(const struct informant *informant)
     return informant->has_learned;
 }
 
-// Slots and balances are asked for as of the block before; fuel-sim has the changes since. Code
-// and blobs never change.
-static const struct json *query(struct node *node, const struct state_key *key, uint64_t height,
-                                GError **error)
-{
-    g_autofree char *id = text_hex(&key->id, sizeof key->id);
-    g_autofree char *inner = text_hex(&key->key, sizeof key->key);
-    bool is_slot = key->kind == STATE_SLOT;
-    if (key->kind == STATE_CODE || key->kind == STATE_BLOB)
-        return node_query(node, error, "%s(id:\"0x%s\"){bytecode}",
-                          key->kind == STATE_CODE ? "contract" : "blob", id);
-    return node_query(node, error,
-                      "%s(contractId:\"0x%s\" blockHeight:\"%" PRIu64 "\" %s:[\"0x%s\"]){%s}",
-                      is_slot ? "contractSlotValues" : "contractBalanceValues", id, height - 1,
-                      is_slot ? "storageSlots" : "assets", inner, is_slot ? "value" : "amount");
-}
-
-static bool record_reply(struct chain_state *state, const struct state_key *key,
-                         const struct json *found, GError **error)
-{
-    bool is_list = key->kind == STATE_SLOT || key->kind == STATE_BALANCE;
-    if (!found || is_list != (found->type == JSON_ARRAY))
-        return error_fail(error, "the node's reply lacks what was asked for");
-    const struct json *entry = is_list ? json_at(found, 0) : found;
-    if (json_is_absent(entry))
-        return chain_state_record(state, key, NULL, error);
-    if (key->kind == STATE_BALANCE) {
-        uint64_t amount = 0;
-        bool ok = graphql_u64(entry, "amount", &amount, error);
-        if (ok)
-            chain_state_set_balance(state, &key->id, &key->key, &amount);
-        return ok;
-    }
-    g_autoptr(GBytes) value = graphql_bytes(entry, is_list ? "value" : "bytecode", error);
-    return value && chain_state_record(state, key, value, error);
-}
-
-static bool record_slots(struct chain_state *state, const struct state_key *keys, size_t count,
-                         const struct json *found, GError **error)
-{
-    if (!found || found->type != JSON_ARRAY)
-        return error_fail(error, "the node's reply lacks what was asked for");
-    JSON_FOR_EACH (entry, found) {
-        struct state_key key = keys[0];
-        g_autoptr(GBytes) value = graphql_b256(entry, "key", &key.key, error)
-                                      ? graphql_bytes(entry, "value", error)
-                                      : NULL;
-        if (!value || !chain_state_record(state, &key, value, error))
-            return false;
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (!chain_state_knows(state, &keys[i]))
-            chain_state_record(state, &keys[i], NULL, NULL);
-    }
-    return true;
-}
-
-static bool fetch_slots_ahead(struct node *node, struct replay *replay,
-                              const struct state_key *first, GError **error)
-{
-    struct state_key keys[SLOTS_AHEAD], key = *first;
-    g_autoptr(GString) list = g_string_new(NULL);
-    for (size_t i = 0; i < SLOTS_AHEAD; i++) {
-        keys[i] = key;
-        g_string_append(list, "\"0x");
-        text_append_hex(list, &key.key, sizeof key.key);
-        g_string_append(list, "\" ");
-        for (size_t at = sizeof key.key; at-- > 0 && ++key.key.bytes[at] == 0;)
-            continue;
-    }
-    g_autofree char *id = text_hex(&key.id, sizeof key.id);
-    const struct json *data =
-        node_query(node, error,
-                   "contractSlotValues(contractId:\"0x%s\" blockHeight:\"%" PRIu64
-                   "\" storageSlots:[%s]){key value}",
-                   id, replay->block.height - 1, list->str);
-    return data && record_slots(replay->state, keys, SLOTS_AHEAD, json_at(data, 0), error);
-}
-
-static bool fetch_one(struct node *node, struct replay *replay, const struct state_key *key,
-                      GError **error)
-{
-    const struct json *data = query(node, key, replay->block.height, error);
-    return data && record_reply(replay->state, key, json_at(data, 0), error);
-}
-
-// Any node tells its latest balances, and after a dry run those may still be the ones wanted.
-static bool fetch_latest_balance(struct node *node, struct replay *replay,
-                                 const struct state_key *key)
-{
-    g_autofree char *id = text_hex(&key->id, sizeof key->id);
-    g_autofree char *asset = text_hex(&key->key, sizeof key->key);
-    const struct json *data = node_query(
-        node, NULL,
-        "contractBalance(contract:\"0x%s\" asset:\"0x%s\"){amount} chain{latestBlock{height}}", id,
-        asset);
-    uint64_t amount = 0, height = 0;
-    if (!graphql_u64(json_get(data, "contractBalance"), "amount", &amount, NULL) ||
-        !graphql_u64(json_get(json_get(data, "chain"), "latestBlock"), "height", &height, NULL) ||
-        height != replay->block.height - 1)
-        return false;
-    chain_state_set_balance(replay->state, &key->id, &key->key, amount ? &amount : NULL);
-    return true;
-}
-
 static bool fetch(struct informant *informant, const struct state_key *key, GError **error)
 {
     struct replay *replay = informant->replay;
@@ -221,12 +111,12 @@ static bool fetch(struct informant *informant, const struct state_key *key, GErr
     if (key->kind == STATE_BLOCK)
         return world_fetch_headers(node, &(uint64_t){key->height}, 1, &replay->block, error);
     bool looks_ahead = informant->is_fork && key->kind == STATE_SLOT;
-    if ((looks_ahead ? fetch_slots_ahead : fetch_one)(node, replay, key, error))
+    if ((looks_ahead ? state_query_slots : state_query_one)(node, replay, key, error))
         return true;
     if (!node_refused_with(node, "historical-execution"))
         return false;
     g_clear_error(error);
-    if (key->kind == STATE_BALANCE && fetch_latest_balance(node, replay, key))
+    if (key->kind == STATE_BALANCE && state_query_latest_balance(node, replay, key))
         return true;
     const GError *doubt =
         informant->asker ? g_hash_table_lookup(informant->hints, informant->asker->hint) : NULL;

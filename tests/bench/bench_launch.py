@@ -1,4 +1,4 @@
-"""`fueldbg build` on an unchanged project, `replay` of a saved transaction, calls and call trees."""
+"""`fueldbg build` on an unchanged project, `replay` of a saved transaction, calls, call trees."""
 
 import shutil
 

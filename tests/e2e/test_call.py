@@ -9,6 +9,7 @@ from debugger import debugging, frames
 from harness import commands, fueldbg
 from projects import RELEASES
 from results import parse_results
+from test_console import on_terminal
 
 ALICE, BOB, GOLD = ("0x" + digit * 64 for digit in "123")
 
@@ -125,6 +126,18 @@ def test_commands_run_on_into_the_later_calls(call):
     words = ["deposit", 7, 10, "--then", "withdraw", 7, 1, "--then", "withdraw", 7, 99]
     output = call(*words, *script, status=1).stdout
     assert "storage.balances[7] = 10\n" in output and "available: 9, needed: 101" in output
+
+
+def test_a_terminal_gets_its_prompt_at_the_failure_or_before_the_last_call(sway):
+    start = ["call", "--path", sway / "vault", "deposit", "7", "10", "--then"]
+    with on_terminal(*start, "withdraw 7 99", "--then", "totals", status=1) as terminal:
+        assert "totals()" not in terminal.type("", "Look around")
+        terminal.type("print needed\n", "needed = 101")
+        terminal.type("continue\n", "totals returned Totals { deposited: 10,")
+    with on_terminal(*start, "withdraw 7 4") as terminal:
+        terminal.type("", "before the first instruction")
+        terminal.type("step\n", "begin_operation(amount)")
+        terminal.type("call balance_of 7\n", "balance_of returned 6")
 
 
 def test_a_call_can_follow_a_test(sway):

@@ -1,0 +1,112 @@
+#include "host/node/state_query.h"
+
+#include <inttypes.h>
+
+#include "common/text.h"
+#include "host/node/graphql.h"
+
+enum { SLOTS_AHEAD = 8 };
+
+// Slots and balances are asked for as of the block before; fuel-sim has the changes since. Code
+// and blobs never change.
+static const struct json *query(struct node *node, const struct state_key *key, uint64_t height,
+                                GError **error)
+{
+    g_autofree char *id = text_hex(&key->id, sizeof key->id);
+    g_autofree char *inner = text_hex(&key->key, sizeof key->key);
+    bool is_slot = key->kind == STATE_SLOT;
+    if (key->kind == STATE_CODE || key->kind == STATE_BLOB)
+        return node_query(node, error, "%s(id:\"0x%s\"){bytecode}",
+                          key->kind == STATE_CODE ? "contract" : "blob", id);
+    return node_query(node, error,
+                      "%s(contractId:\"0x%s\" blockHeight:\"%" PRIu64 "\" %s:[\"0x%s\"]){%s}",
+                      is_slot ? "contractSlotValues" : "contractBalanceValues", id, height - 1,
+                      is_slot ? "storageSlots" : "assets", inner, is_slot ? "value" : "amount");
+}
+
+static bool record_reply(struct chain_state *state, const struct state_key *key,
+                         const struct json *found, GError **error)
+{
+    bool is_list = key->kind == STATE_SLOT || key->kind == STATE_BALANCE;
+    if (!found || is_list != (found->type == JSON_ARRAY))
+        return error_fail(error, "the node's reply lacks what was asked for");
+    const struct json *entry = is_list ? json_at(found, 0) : found;
+    if (json_is_absent(entry))
+        return chain_state_record(state, key, NULL, error);
+    if (key->kind == STATE_BALANCE) {
+        uint64_t amount = 0;
+        bool ok = graphql_u64(entry, "amount", &amount, error);
+        if (ok)
+            chain_state_set_balance(state, &key->id, &key->key, &amount);
+        return ok;
+    }
+    g_autoptr(GBytes) value = graphql_bytes(entry, is_list ? "value" : "bytecode", error);
+    return value && chain_state_record(state, key, value, error);
+}
+
+static bool record_slots(struct chain_state *state, const struct state_key *keys, size_t count,
+                         const struct json *found, GError **error)
+{
+    if (!found || found->type != JSON_ARRAY)
+        return error_fail(error, "the node's reply lacks what was asked for");
+    JSON_FOR_EACH (entry, found) {
+        struct state_key key = keys[0];
+        g_autoptr(GBytes) value = graphql_b256(entry, "key", &key.key, error)
+                                      ? graphql_bytes(entry, "value", error)
+                                      : NULL;
+        if (!value || !chain_state_record(state, &key, value, error))
+            return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!chain_state_knows(state, &keys[i]))
+            chain_state_record(state, &keys[i], NULL, NULL);
+    }
+    return true;
+}
+
+bool state_query_slots(struct node *node, struct replay *replay,
+                              const struct state_key *first, GError **error)
+{
+    struct state_key keys[SLOTS_AHEAD], key = *first;
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (size_t i = 0; i < SLOTS_AHEAD; i++) {
+        keys[i] = key;
+        g_string_append(list, "\"0x");
+        text_append_hex(list, &key.key, sizeof key.key);
+        g_string_append(list, "\" ");
+        for (size_t at = sizeof key.key; at-- > 0 && ++key.key.bytes[at] == 0;)
+            continue;
+    }
+    g_autofree char *id = text_hex(&key.id, sizeof key.id);
+    const struct json *data =
+        node_query(node, error,
+                   "contractSlotValues(contractId:\"0x%s\" blockHeight:\"%" PRIu64
+                   "\" storageSlots:[%s]){key value}",
+                   id, replay->block.height - 1, list->str);
+    return data && record_slots(replay->state, keys, SLOTS_AHEAD, json_at(data, 0), error);
+}
+
+bool state_query_one(struct node *node, struct replay *replay, const struct state_key *key,
+                      GError **error)
+{
+    const struct json *data = query(node, key, replay->block.height, error);
+    return data && record_reply(replay->state, key, json_at(data, 0), error);
+}
+
+bool state_query_latest_balance(struct node *node, struct replay *replay,
+                                 const struct state_key *key)
+{
+    g_autofree char *id = text_hex(&key->id, sizeof key->id);
+    g_autofree char *asset = text_hex(&key->key, sizeof key->key);
+    const struct json *data = node_query(
+        node, NULL,
+        "contractBalance(contract:\"0x%s\" asset:\"0x%s\"){amount} chain{latestBlock{height}}", id,
+        asset);
+    uint64_t amount = 0, height = 0;
+    if (!graphql_u64(json_get(data, "contractBalance"), "amount", &amount, NULL) ||
+        !graphql_u64(json_get(json_get(data, "chain"), "latestBlock"), "height", &height, NULL) ||
+        height != replay->block.height - 1)
+        return false;
+    chain_state_set_balance(replay->state, &key->id, &key->key, amount ? &amount : NULL);
+    return true;
+}
