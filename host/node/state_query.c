@@ -64,8 +64,8 @@ static bool record_slots(struct chain_state *state, const struct state_key *keys
     return true;
 }
 
-bool state_query_slots(struct node *node, struct replay *replay,
-                              const struct state_key *first, GError **error)
+bool state_query_slots(struct node *node, struct replay *replay, const struct state_key *first,
+                       GError **error)
 {
     struct state_key keys[SLOTS_AHEAD], key = *first;
     g_autoptr(GString) list = g_string_new(NULL);
@@ -87,14 +87,14 @@ bool state_query_slots(struct node *node, struct replay *replay,
 }
 
 bool state_query_one(struct node *node, struct replay *replay, const struct state_key *key,
-                      GError **error)
+                     GError **error)
 {
     const struct json *data = query(node, key, replay->block.height, error);
     return data && record_reply(replay->state, key, json_at(data, 0), error);
 }
 
 bool state_query_latest_balance(struct node *node, struct replay *replay,
-                                 const struct state_key *key)
+                                const struct state_key *key)
 {
     g_autofree char *id = text_hex(&key->id, sizeof key->id);
     g_autofree char *asset = text_hex(&key->key, sizeof key->key);

@@ -9,7 +9,6 @@ from debugger import debugging, frames
 from harness import commands, fueldbg
 from projects import RELEASES
 from results import parse_results
-from test_console import on_terminal
 
 ALICE, BOB, GOLD = ("0x" + digit * 64 for digit in "123")
 
@@ -36,14 +35,23 @@ def test_a_call_prints_its_tree(call):
 def test_a_failure_is_explained_in_the_users_frames(call):
     output = call("withdraw(7, 40)", status=1).stdout
     assert "Failure: require failed: VaultError::InsufficientFunds" in output
-    assert frames(output) == ["subtract_funds main.sw:69", "debit main.sw:101", "withdraw main.sw:125"]
+    assert frames(output) == [
+        "subtract_funds main.sw:69",
+        "debit main.sw:101",
+        "withdraw main.sw:125",
+    ]
     assert "#3" not in output
 
 
 def test_each_call_starts_from_what_the_last_one_left(call):
     words = ["deposit", 7, 500, "--then", "withdraw", 7, 9999, "--then", "withdraw 7 200"]
     output = call(*words, "--then", "balance_of(7)", "--then", "totals", status=1).stdout
-    assert results(output) == ["500", "295", "295", "Totals { deposited: 500, withdrawn: 200, fees: 5 }"]
+    assert results(output) == [
+        "500",
+        "295",
+        "295",
+        "Totals { deposited: 500, withdrawn: 200, fees: 5 }",
+    ]
     assert "storage.operations: 1 -> 2" in output.split("call vault::withdraw")[2]
 
 
@@ -99,7 +107,17 @@ def test_every_compiler_takes_arguments_configurables_and_storage(registry, rele
 
 
 def test_the_sender_and_the_block_stay_until_others_are_named(sway):
-    words = ["totals", "--from", ALICE, "--height", 40, "--time", "1970-01-02", "--path", sway / "vault"]
+    words = [
+        "totals",
+        "--from",
+        ALICE,
+        "--height",
+        40,
+        "--time",
+        "1970-01-02",
+        "--path",
+        sway / "vault",
+    ]
     with debugging("call", *words) as debugger:
         debugger("break totals", "call totals --height +2 --time=+1h")
         assert f"sender: Address({ALICE})" in debugger("info context")
@@ -126,18 +144,6 @@ def test_commands_run_on_into_the_later_calls(call):
     words = ["deposit", 7, 10, "--then", "withdraw", 7, 1, "--then", "withdraw", 7, 99]
     output = call(*words, *script, status=1).stdout
     assert "storage.balances[7] = 10\n" in output and "available: 9, needed: 101" in output
-
-
-def test_a_terminal_gets_its_prompt_at_the_failure_or_before_the_last_call(sway):
-    start = ["call", "--path", sway / "vault", "deposit", "7", "10", "--then"]
-    with on_terminal(*start, "withdraw 7 99", "--then", "totals", status=1) as terminal:
-        assert "totals()" not in terminal.type("", "Look around")
-        terminal.type("print needed\n", "needed = 101")
-        terminal.type("continue\n", "totals returned Totals { deposited: 10,")
-    with on_terminal(*start, "withdraw 7 4") as terminal:
-        terminal.type("", "before the first instruction")
-        terminal.type("step\n", "begin_operation(amount)")
-        terminal.type("call balance_of 7\n", "balance_of returned 6")
 
 
 def test_a_call_can_follow_a_test(sway):

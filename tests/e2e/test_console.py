@@ -296,6 +296,18 @@ def test_a_kill_at_the_prompt_spares_the_caller_and_the_terminal(debug_object, n
             os.close(theirs)
 
 
+def test_calls_give_a_prompt_at_the_failure_or_before_the_last(sway):
+    start = ["call", "--path", sway / "vault", "deposit", "7", "10", "--then"]
+    with on_terminal(*start, "withdraw 7 99", "--then", "totals", status=1) as terminal:
+        assert "totals()" not in terminal.type("", "Look around")
+        terminal.type("print needed\n", "needed = 101")
+        terminal.type("continue\n", "totals returned Totals { deposited: 10,")
+    with on_terminal(*start, "withdraw 7 4") as terminal:
+        terminal.type("", "before the first instruction")
+        terminal.type("step\n", "begin_operation(amount)")
+        terminal.type("call balance_of 7\n", "balance_of returned 6")
+
+
 def test_two_terminals_keep_each_others_history(debug_object):
     arguments = "run", debug_object("orders")
     with on_terminal(*arguments) as first, on_terminal(*arguments) as second:

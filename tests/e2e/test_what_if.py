@@ -89,7 +89,9 @@ def test_an_override_gets_gas_past_the_limit_and_says_so(sway, node):
     options = ["--override", sway / "vault", "--storage", "balances[7] = 1_000_000"]
     changed = account(replay("out_of_gas", node, *options, status=1).stdout)
     assert "OutOfGas" in changed["result"] and "+ failed: panic: Limit" in changed["result"]
-    assert changed["gas"].endswith("past the transaction's limit of 3000: on a chain it would run out")
+    assert changed["gas"].endswith(
+        "past the transaction's limit of 3000: on a chain it would run out"
+    )
 
 
 def test_state_that_is_not_known_leaves_the_account_open(node, debug_object):
