@@ -16,8 +16,10 @@ struct monomorphs {
     struct declarations *declarations;
     struct recovery recovery; // just enough of one to infer types
     GHashTable *by_key;
-    GHashTable *resolved;     // remembers the resolver's answers, by node
-    GHashTable *unused_types; // remembers is_for_unused_type
+    struct monomorph *last_asked; // the resolver is mostly asked about one function many times
+    GHashTable *resolved;         // remembers the resolver's answers, by node
+    GHashTable *lists;            // those answers, by their content
+    GHashTable *unused_types;     // remembers is_for_unused_type
     GHashTable
         *answers; // struct resolved_callee, for the same call is met in each copy of its function
 };
@@ -407,6 +409,16 @@ bool monomorph_may_call(struct monomorphs *all, struct monomorph *caller, const 
     return remembered_callee(all, caller, node, stated, is_in_twin) != NULL;
 }
 
+// Equal answers are one array, so that what the join learns of one call serves the others.
+static GPtrArray *intern_list(struct monomorphs *all, GPtrArray *list)
+{
+    g_autoptr(GBytes) key = g_bytes_new(list->pdata, list->len * sizeof *list->pdata);
+    GPtrArray *known = g_hash_table_lookup(all->lists, key);
+    if (!known)
+        g_hash_table_insert(all->lists, g_steal_pointer(&key), known = g_ptr_array_ref(list));
+    return known;
+}
+
 static const GPtrArray *resolve(void *user, const struct source *source,
                                 const struct sway_function *function, uint32_t at)
 {
@@ -415,7 +427,9 @@ static const GPtrArray *resolve(void *user, const struct source *source,
     void *known = NULL;
     if (!node || !node->callee || g_hash_table_lookup_extended(all->resolved, node, NULL, &known))
         return known;
-    struct instance *instance = typed(all, monomorph_of(all, source, function));
+    if (!all->last_asked || all->last_asked->function != function)
+        all->last_asked = monomorph_of(all, source, function);
+    struct instance *instance = typed(all, all->last_asked);
     g_autoptr(GPtrArray) suited =
         meaning_of(instance, node)->type ? find_suited(all, instance, node, node->callee) : NULL;
     // Another contract's method is reached through the library, never by its namesake here.
@@ -426,8 +440,7 @@ static const GPtrArray *resolve(void *user, const struct source *source,
     }
     // What only a trait declares, the compiler has generated.
     if (suited && suited->len > 0 && ((struct item *)suited->pdata[0])->body != SWAY_NO_TOKEN)
-        known = arena_adopt(all->join->arena, g_steal_pointer(&suited),
-                            (GDestroyNotify)g_ptr_array_unref);
+        known = intern_list(all, suited);
     g_hash_table_insert(all->resolved, (void *)node, known);
     return known;
 }
@@ -443,6 +456,11 @@ struct monomorphs *monomorphs_create(struct join *join, struct declarations *dec
         .by_key = arena_table(arena, g_str_hash, g_str_equal),
         .unused_types = arena_table(arena, g_str_hash, g_str_equal),
         .resolved = arena_table(arena, NULL, NULL),
+        .lists = arena_adopt(arena,
+                             g_hash_table_new_full(g_bytes_hash, g_bytes_equal,
+                                                   (GDestroyNotify)g_bytes_unref,
+                                                   (GDestroyNotify)g_ptr_array_unref),
+                             (GDestroyNotify)g_hash_table_unref),
         .answers = arena_table(arena, hash_answer, is_same_question),
     };
     join->resolver = (struct join_resolver){resolve, load, all};
