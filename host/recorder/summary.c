@@ -156,6 +156,18 @@ static void append_report(GString *out, const struct failure_group *group)
     g_string_append_c(out, '\n');
 }
 
+// `unreproduced` counts entries.
+static void append_checks(GString *out, const struct recording *recording, size_t unreproduced)
+{
+    g_string_append_printf(out, "%zu of %zu runs, with the SDK's trials, match the node's",
+                           recording->reproduced_runs,
+                           recording->reproduced_runs + recording->unreproduced_runs);
+    if (recording->unreproduced_runs > 0)
+        g_string_append_printf(out, "; %zu of the others are calls, and %zu are trials",
+                               unreproduced, recording->unreproduced_runs - unreproduced);
+    g_string_append(out, ".\n");
+}
+
 static void append_counts(GString *out, const struct recording *recording)
 {
     size_t failed = 0, unreproduced = 0, count = recording->entries->len;
@@ -170,13 +182,8 @@ static void append_counts(GString *out, const struct recording *recording)
     g_autofree char *path = text_one_line(recording->path);
     g_string_append_printf(out, "Recorded %zu call%s, of which %zu failed, in %s\n", count,
                            count == 1 ? "" : "s", failed, path);
-    g_string_append_printf(out, "%zu of %zu runs, with the SDK's trials, match the node's",
-                           recording->reproduced_runs,
-                           recording->reproduced_runs + recording->unreproduced_runs);
-    if (recording->unreproduced_runs > 0)
-        g_string_append_printf(out, "; %zu of the others are calls, and %zu are trials",
-                               unreproduced, recording->unreproduced_runs - unreproduced);
-    g_string_append(out, ".\n");
+    if (recording->reproduced_runs + recording->unreproduced_runs > 0)
+        append_checks(out, recording, unreproduced);
     if (failed)
         g_string_append(out, "`fueldbg replay --tx N` debugs entry N, and `fueldbg replay --list` "
                              "lists them.\n");
