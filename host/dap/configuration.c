@@ -136,7 +136,9 @@ static GPtrArray *option_values(struct arena *arena, const struct json *configur
 {
     const struct json *value = json_get(configuration, key);
     GPtrArray *all = arena_pointer_array(arena);
-    bool is_scalar = value && value->type != JSON_ARRAY && value->type != JSON_OBJECT;
+    if (!value)
+        return all;
+    bool is_scalar = value->type != JSON_ARRAY && value->type != JSON_OBJECT;
     if (is_scalar && *scalar_text(value))
         g_ptr_array_add(all, (char *)scalar_text(value));
     JSON_FOR_EACH (item, value) {

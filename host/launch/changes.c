@@ -66,8 +66,10 @@ static const char *find_outside(const char *text, const char *stops)
             return NULL;
         if (quote == '"' && *text == '\\' && text[1])
             text++;
+        else if (quote && *text == quote)
+            quote = '\0';
         else if (quote)
-            quote = *text == quote ? '\0' : quote;
+            continue;
         else if (depth == 0 && strchr(stops, *text))
             break;
         else if (*text == '"' || *text == '\'')

@@ -39,9 +39,12 @@ const struct override *override_prepare(struct planner *planner, const char *tex
                                                     : PROFILE_DEBUG;
     g_autoptr(package) found = load_contract(planner, override->directory, error);
     override->model = found ? plan_build_contract(planner, found->directory, error) : NULL;
-    if (!override->model)
+    if (!override->model) {
         g_prefix_error(error, "--override %s: ", override->directory);
-    return override->model ? override : NULL;
+        return NULL;
+    }
+    override->package_directory = arena_strdup(planner->arena, found->directory);
+    return override;
 }
 
 static const struct met_code *met_at(const GArray *met, guint index)
@@ -160,6 +163,26 @@ void override_lend(struct planner *planner, const struct model *model, bool with
     met->abi = met->abi ?: trial_abi_of(planner, model);
 }
 
+// The source has changed since it was deployed, but what forc made of it then may still be there.
+static void find_abi_in_output(struct planner *planner, const struct override *override,
+                               struct met_code *met)
+{
+    g_autofree char *out = g_build_filename(override->package_directory, "out", NULL);
+    g_autoptr(GDir) profiles = g_dir_open(out, 0, NULL);
+    for (const char *profile; profiles && !met->abi && (profile = g_dir_read_name(profiles));) {
+        g_autofree char *stem = g_build_filename(out, profile, override->model->name, NULL);
+        g_autofree char *code_path = g_strconcat(stem, ".bin", NULL);
+        g_autofree char *abi_path = g_strconcat(stem, "-abi.json", NULL);
+        struct met_code built = {.bytes = planner_read(planner, code_path, NULL)};
+        GBytes *text = built.bytes && met_code_is_same_program(&built, met)
+                           ? planner_read(planner, abi_path, NULL)
+                           : NULL;
+        struct given_abi found = {met->holder, .text = (const char *)tx_bytes_data(text)};
+        if (text && planner_add_abi(planner, found, NULL))
+            met->abi = g_array_index(planner->abis, struct given_abi, planner->abis->len - 1).abi;
+    }
+}
+
 // What the user gave is the ABI of the deployed code, and the new code has its own.
 static void demote_given_abis(struct planner *planner, const struct met_code *met)
 {
@@ -180,6 +203,7 @@ bool override_apply(struct stage *stage, const struct override *override, struct
     id_append_short(NULL, ID_ANY, &met->holder, account);
     g_string_append_printf(account, " runs the %s build of %s from %s", override->profile,
                            model->name, override->directory);
+    find_abi_in_output(planner, override, met);
     g_autoptr(GBytes) built = g_bytes_new_static(model->bytecode, model->bytecode_size);
     g_autoptr(GBytes) code = configurables_carry(built, abi, met->bytes, met->abi, account, error);
     if (!code)

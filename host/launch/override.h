@@ -7,6 +7,7 @@ struct override {
     const char *directory; // as the user wrote it
     const char *contract;  // an id or a name; NULL for any of the package's name
     const char *profile;
+    const char *package_directory;
     const struct model *model;
 };
 

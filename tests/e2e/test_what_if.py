@@ -1,5 +1,7 @@
 """A replay with other code, storage, time, height or sender, and the account of what changed."""
 
+import shutil
+
 import pytest
 from dap_client import Editor
 from debugger import frames
@@ -46,6 +48,19 @@ def test_a_proxys_target_keeps_its_deployed_configurables(sway, node, prefix):
     output = replay("proxy", node, *options, status=1).stdout
     assert "with the deployed FEE_RATE = 1000" in output and "needed: 104" in output
     assert account(output)["result"] == "the same"
+
+
+@pytest.mark.parametrize("release", RELEASES[-1:])
+def test_other_configurables_need_the_abi_of_the_deployed_code(registry, node):
+    options = ["--override", f"{PROXY}={registry}"]
+    assert "give that with --abi ID:FILE" in replay("proxy", node, *options, status=1).stderr
+
+    out = registry / "out/debug"
+    out.mkdir(parents=True)
+    shutil.copy(RECORDED / "vault/debug/program.bin", out / "registry.bin")
+    shutil.copy(RECORDED / "vault/debug/abi.json", out / "registry-abi.json")
+    output = replay("proxy", node, *options, status=1).stdout
+    assert "the deployed code has no such PRICE_PER_BYTE, so the source's holds" in output
 
 
 def test_code_from_blobs_is_swapped_as_a_whole(sway, node):
