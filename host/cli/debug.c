@@ -471,8 +471,7 @@ bool debug_launch(const struct cli_args *args, const struct launch_plan *plan,
     struct terminal terminal = {
         .args = args, .plan = plan, .run = run, .request = *request, .result = result_ret};
     terminal.request.prints_trace |= run->unchanged != NULL;
-    unsigned details =
-        request->details | result_details(args) | (terminal.request.prints_trace ? RUN_TRACE : 0);
+    unsigned details = result_details(args) | (terminal.request.prints_trace ? RUN_TRACE : 0);
     result_ret->record = request->record;
     if (request->record) {
         result_ret->verdict = request->record->verdict;

@@ -23,7 +23,6 @@ struct debug_request {
     // A run is recorded before it is debugged if these or result_options ask for it.
     bool prints_trace;
     bool needs_record;
-    unsigned details;          // bits of enum run_detail, beyond those
     struct run_record *record; // one that was made already, which the result takes over; or NULL
     // Called before anything of the record is printed. May be NULL.
     bool (*on_record)(const struct cli_args *args, const struct launch_plan *plan,

@@ -30,7 +30,7 @@ static void add_calls(struct report *report, const struct link_profile *profile,
     }
 }
 
-void report_add_record(struct report *report, const struct run_record *record)
+static void add_record(struct report *report, const struct run_record *record)
 {
     struct link_profile *profile = record->profile;
     count_jump_as_prelude(profile, record->run);
@@ -67,7 +67,7 @@ bool report_add_plan(struct report *report, const struct launch_plan *plan,
         g_autoptr(run_record) record = suite_record(suite, error);
         if (!record)
             return error_prefix(error, "%s: ", run->name);
-        report_add_record(report, record);
+        add_record(report, record);
         if (listener.take)
             listener.take(listener.user, record, suite_current_name(suite));
         if (record->verdict.kind == VERDICT_FAILED)

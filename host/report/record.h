@@ -4,9 +4,6 @@
 #include "host/report/report.h"
 #include "host/run/record.h"
 
-// Adds the counts and the methods of a record that has RUN_PROFILE.
-void report_add_record(struct report *report, const struct run_record *record);
-
 // For one who wants more of each run than its counts.
 struct report_listener {
     unsigned details; // bits of enum run_detail

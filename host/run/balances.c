@@ -63,8 +63,7 @@ void balance_log_add(struct balance_log *log, const struct run_call *call,
     bool has_receiver = to_contract || kind == RECEIPT_TRANSFER_OUT;
     if (!receipt->val || (!has_receiver && kind < RECEIPT_MESSAGE_OUT))
         return;
-    struct b256 asset =
-        kind == RECEIPT_MESSAGE_OUT ? log->record->base_asset : receipt_asset(receipt);
+    struct b256 asset = run_record_asset(log->record, receipt);
     enum run_holder sender = call->kind == CALL_CONTRACT ? HOLDER_CONTRACT : HOLDER_INPUTS;
     struct account *own =
         find_account(log, (struct account){call->contract, asset, .holder = sender});

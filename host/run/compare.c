@@ -107,9 +107,8 @@ static void list_results(struct lister *lister)
         text_append_one_line(text, reason->summary, -1);
         add_item(lister, NULL, identify_failure(reason, lister->namer), text);
     }
-    const struct run_call *script =
-        record->roots->len ? record->roots->pdata[record->roots->len - 1] : NULL;
-    if (!script || script->kind != CALL_SCRIPT || script->end != CALL_RETURNED)
+    const struct run_call *script = run_record_script(record);
+    if (!script || script->end != CALL_RETURNED)
         return;
     for (guint i = 0; i < script->events->len; i++) {
         if (run_call_event(script, i)->call)

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
+#include "common/json_writer.h"
 #include "common/text.h"
-#include "host/engine/examine.h"
 #include "host/run/compare.h"
 
 // yajl nests only so deep, and calls go deeper.
@@ -98,8 +98,7 @@ static void put_storage(struct json_writer *writer, const struct run_storage_cha
 static void put_coins(struct json_writer *writer, const struct run_record *record,
                       const struct receipt *receipt)
 {
-    bool is_message = receipt->kind == RECEIPT_MESSAGE_OUT;
-    struct b256 asset = is_message ? record->base_asset : receipt_asset(receipt);
+    struct b256 asset = run_record_asset(record, receipt);
     put_word(writer, "amount", receipt->val);
     put_id(writer, "asset", &asset);
     if (receipt->kind == RECEIPT_MINT || receipt->kind == RECEIPT_BURN)
@@ -229,14 +228,12 @@ static void put_calls(struct json_writer *writer, const struct run_record *recor
 
 static void put_roots(struct json_writer *writer, const struct run_record *record)
 {
-    const struct run_call *script = NULL;
+    const struct run_call *script = run_record_script(record);
     json_begin_array(writer, "predicates");
     for (guint i = 0; i < record->roots->len; i++) {
         const struct run_call *root = record->roots->pdata[i];
-        if (root->kind == CALL_SCRIPT) {
-            script = root;
+        if (root->kind == CALL_SCRIPT)
             continue;
-        }
         json_begin_object(writer, NULL);
         put_call_members(writer, record, root);
         json_end_object(writer);
@@ -382,18 +379,13 @@ static void put_what_if(struct json_writer *writer, const struct run_record *rec
     json_end_object(writer);
 }
 
-void run_put_members(struct json_writer *writer, const struct run_record *record, const char *name)
-{
-    put_run(writer, record, name);
-    if (record->unchanged || (record->run && record->run->changes))
-        put_what_if(writer, record, name);
-}
-
 void run_append_json(GString *out, const struct run_record *record, const char *name)
 {
     g_autoptr(json_writer) writer = json_writer_create(out);
     json_begin_object(writer, NULL);
-    run_put_members(writer, record, name);
+    put_run(writer, record, name);
+    if (record->unchanged || (record->run && record->run->changes))
+        put_what_if(writer, record, name);
     json_end_object(writer);
     g_string_append_c(out, '\n');
 }

@@ -1,6 +1,14 @@
 #include "host/run/record.h"
 
+#include "host/engine/examine.h"
 #include "host/value/id_names.h"
+
+const char *run_call_kind_name(const struct run_call *call)
+{
+    static const char *const names[] = {
+        [CALL_SCRIPT] = "script", [CALL_PREDICATE] = "predicate", [CALL_CONTRACT] = "call"};
+    return names[call->kind];
+}
 
 struct run_record *run_record_create(const struct launch_run *run, unsigned details)
 {
@@ -37,15 +45,26 @@ const struct run_failure *run_record_failure(const struct run_record *record)
     return record->failures->len ? record->failures->pdata[record->failures->len - 1] : NULL;
 }
 
-const struct run_call *run_record_first_call(const struct run_record *record)
+const struct run_call *run_record_script(const struct run_record *record)
 {
     const GPtrArray *roots = record->roots;
-    const struct run_call *script = roots->len ? roots->pdata[roots->len - 1] : NULL;
+    const struct run_call *last = roots->len ? roots->pdata[roots->len - 1] : NULL;
+    return last && last->kind == CALL_SCRIPT ? last : NULL;
+}
+
+const struct run_call *run_record_first_call(const struct run_record *record)
+{
+    const struct run_call *script = run_record_script(record);
     for (guint i = 0; script && i < script->events->len; i++) {
         if (run_call_event(script, i)->call)
             return run_call_event(script, i)->call;
     }
     return NULL;
+}
+
+struct b256 run_record_asset(const struct run_record *record, const struct receipt *receipt)
+{
+    return receipt->kind == RECEIPT_MESSAGE_OUT ? record->base_asset : receipt_asset(receipt);
 }
 
 const struct run_code *run_record_code(const struct run_record *record, const void *id)

@@ -146,11 +146,14 @@ static inline const struct run_event *run_call_event(const struct run_call *call
     return &g_array_index(call->events, struct run_event, index);
 }
 
+// `script`, `predicate` or `call`
+const char *run_call_kind_name(const struct run_call *call);
+
 struct run_record {
     struct arena *arena;
     struct value_context *values;
     struct id_names *names;       // which its values print with, too
-    const struct launch_run *run; // NULL if attached, or from run_record_so_far
+    const struct launch_run *run; // may be NULL, as if attached
     unsigned details;
     double seconds;
     struct verdict verdict; // has the gas and the revert code
@@ -181,8 +184,14 @@ AUTOPTR(run_record, run_record_destroy)
 // The last, or NULL.
 const struct run_failure *run_record_failure(const struct run_record *record);
 
+// NULL if it has not begun.
+const struct run_call *run_record_script(const struct run_record *record);
+
 // The first that the script made, which for a LAUNCH_RUN_CALL is the user's. NULL if there is none.
 const struct run_call *run_record_first_call(const struct run_record *record);
+
+// The asset that a call, transfer, mint, burn or message moves.
+struct b256 run_record_asset(const struct run_record *record, const struct receipt *receipt);
 
 // NULL if no code of that id ran.
 const struct run_code *run_record_code(const struct run_record *record, const void *id);

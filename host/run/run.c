@@ -31,7 +31,7 @@ struct live_run *run_start(uv_loop_t *loop, const struct launch_plan *plan,
         .abi_count = plan->abi_count,
         .source = finder_source(plan->finder),
         .tested_contract = run->contract,
-        .names = launch_run_sources(plan, run)->names,
+        .names = plan->names,
     };
     struct live_run *live = run_attach(loop, &options, error);
     if (live)

@@ -75,11 +75,6 @@ void suite_add(struct suite *suite, const struct launch_plan *plan)
     }
 }
 
-void suite_qualify_names(struct suite *suite)
-{
-    suite->qualifies_names = true;
-}
-
 static struct entry *current_entry(const struct suite *suite)
 {
     return suite->current < suite->entries->len ? suite->entries->pdata[suite->current] : NULL;

@@ -27,13 +27,11 @@ void suite_run_ahead(struct suite *suite, unsigned details);
 // At any time, also after suite_current gave NULL. The plan must outlive the suite.
 void suite_add(struct suite *suite, const struct launch_plan *plan);
 
-// Names get their package in front if the runs added so far have several, or after this call.
-void suite_qualify_names(struct suite *suite);
-
 // NULL once all are concluded.
 const struct launch_run *suite_current(const struct suite *suite);
 const struct launch_plan *suite_current_plan(const struct suite *suite);
-// `NAME` or `PACKAGE::NAME`. It lives as long as the suite.
+// `NAME`, or `PACKAGE::NAME` if the runs added so far have several packages. It lives as long as
+// the suite.
 const char *suite_current_name(struct suite *suite);
 
 // The record of the current run, if that has begun ahead of its turn. Otherwise NULL, and it is

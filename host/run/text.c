@@ -55,9 +55,7 @@ static void append_callee(GString *out, const struct run_record *record,
 static void append_heading(GString *out, const struct run_record *record,
                            const struct run_call *call)
 {
-    static const char *const kinds[] = {
-        [CALL_SCRIPT] = "script", [CALL_PREDICATE] = "predicate", [CALL_CONTRACT] = "call"};
-    g_string_append(out, kinds[call->kind]);
+    g_string_append(out, run_call_kind_name(call));
     if (call->model || call->method) {
         g_string_append_c(out, ' ');
         if (call->model)

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "common/text.h"
-#include "host/engine/examine.h"
 #include "host/node/replay.h"
 #include "host/report/page_data/page_data.h"
 #include "host/run/compare.h"
@@ -88,12 +87,10 @@ static void begin_line(struct run_writer *writer, unsigned depth, const char *ki
 
 static void put_heading(struct run_writer *writer, const struct run_call *call, unsigned depth)
 {
-    static const char *const kinds[] = {
-        [CALL_SCRIPT] = "script", [CALL_PREDICATE] = "predicate", [CALL_CONTRACT] = "call"};
     struct json_writer *json = writer->json;
     const struct launch_run *run = writer->record->run;
     bool is_test = call->kind == CALL_SCRIPT && run_is_test(run);
-    begin_line(writer, depth, is_test ? "test" : kinds[call->kind]);
+    begin_line(writer, depth, is_test ? "test" : run_call_kind_name(call));
     put_program(writer, call->model);
     json_put_string(json, "package", call->model ? call->model->name : NULL);
     json_put_string(json, "entry", is_test ? run->name : call->method);
@@ -148,8 +145,7 @@ static void make_whole(struct run_writer *writer, const struct run_event *event)
         struct value_style whole = style_of(writer, false);
         value_format(event->value, &whole, g_string_assign(writer->text, "log "));
     } else if (event->kind == RUN_EVENT_COINS) {
-        struct b256 asset = receipt->kind == RECEIPT_MESSAGE_OUT ? writer->record->base_asset
-                                                                 : receipt_asset(receipt);
+        struct b256 asset = run_record_asset(writer->record, receipt);
         append_whole_id(writer, "; the asset is ", &asset);
         if (receipt->kind != RECEIPT_MINT && receipt->kind != RECEIPT_BURN)
             append_whole_id(writer, ", and the receiver ", &receipt->to);
