@@ -1,5 +1,5 @@
 // A frame's surroundings: its contract, its caller, its coins and its gas.
-#include "common/text.h"
+#include "common/tx/b256_text.h"
 #include "common/vm_memory.h"
 #include "host/engine/internal.h"
 #include "host/engine/sender.h"
@@ -29,8 +29,7 @@ void facts_add(GArray *facts, const char *name, const char *format, ...)
 
 static void add_id(GArray *facts, const char *name, const struct b256 *id)
 {
-    g_autofree char *hex = text_hex(id->bytes, sizeof *id);
-    facts_add(facts, name, "0x%s", hex);
+    facts_add(facts, name, "%s", B256_TEXT(id));
 }
 
 static bool add_id_at(struct session *session, GArray *facts, const char *name, uint64_t address,
@@ -55,8 +54,8 @@ static void add_sender(struct session *session, GArray *facts, const struct fram
     g_autoptr(GError) error = NULL;
     struct sender sender;
     if (session_sender(session, frame, &sender, &error)) {
-        g_autofree char *hex = text_hex(&sender.id, sizeof sender.id);
-        facts_add(facts, "sender", "%s(0x%s)", sender.is_contract ? "ContractId" : "Address", hex);
+        facts_add(facts, "sender", "%s(%s)", sender.is_contract ? "ContractId" : "Address",
+                  B256_TEXT(&sender.id));
     } else if (frame->in_contract) {
         facts_add(facts, "sender", "<none: %s>", error->message);
     }

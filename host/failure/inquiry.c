@@ -2,6 +2,7 @@
 
 #include "common/literal.h"
 #include "common/text.h"
+#include "common/tx/b256_text.h"
 
 void inquiry_say(struct inquiry *inquiry, const char *format, ...)
 {
@@ -29,8 +30,7 @@ bool inquiry_read(const struct inquiry *inquiry, uint64_t address, void *bytes_r
 
 const char *inquiry_hex(const struct inquiry *inquiry, const struct b256 *id)
 {
-    g_autofree char *digits = text_hex(id->bytes, sizeof id->bytes);
-    return arena_printf(inquiry->arena, "0x%s", digits);
+    return arena_strdup(inquiry->arena, B256_TEXT(id));
 }
 
 const char *inquiry_wide_number(const struct inquiry *inquiry, uint64_t address, size_t size)

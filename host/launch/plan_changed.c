@@ -1,5 +1,5 @@
 // A transaction's run with the user's changes, beside the one that it had without them.
-#include "common/text.h"
+#include "common/tx/b256_text.h"
 #include "host/launch/what_if.h"
 
 enum { SIGNATURE_SIZE = 64 };
@@ -39,9 +39,8 @@ static bool change_sender(struct what_if *what_if, struct tx *tx, const char *te
     const struct stage *stage = what_if->stage;
     *fee =
         MAX(*fee, tx_fee(tx, &stage->chain, tx_max_gas(tx, &stage->chain), stage->block.gas_price));
-    g_string_append(what_if->account, "The sender is 0x");
-    text_append_hex(what_if->account, &sender, sizeof sender);
-    g_string_append(what_if->account, ", who owns all the coins.\n");
+    g_string_append_printf(what_if->account, "The sender is %s, who owns all the coins.\n",
+                           B256_TEXT(&sender));
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "common/text.h"
+#include "common/tx/b256_text.h"
 #include "common/tx/tx_json.h"
 #include "host/launch/planner.h"
 #include "host/node/block_cache.h"
@@ -224,12 +225,12 @@ static void remark_on_contracts(struct replay *replay, const GArray *missing)
 {
     for (guint i = 0; i < missing->len; i++) {
         const struct b256 *id = &g_array_index(missing, struct b256, i);
-        g_autofree char *digits = text_hex(id, sizeof *id);
         bool is_named = !b256_equal(id, &(struct b256){0});
         g_string_append_printf(replay->remarks,
                                "%s%s is not among the inputs. A dry run carries on; in a block, "
                                "the transaction would panic with ContractNotInInputs.\n",
-                               is_named ? "Contract 0x" : "A contract", is_named ? digits : "");
+                               is_named ? "Contract " : "A contract",
+                               is_named ? B256_TEXT(id) : "");
     }
 }
 

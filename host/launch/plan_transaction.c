@@ -1,5 +1,5 @@
 // The run of a transaction: from a file, from a node, from the cache or from a saved replay.
-#include "common/text.h"
+#include "common/tx/b256_text.h"
 #include "host/launch/draft.h"
 #include "host/launch/planner.h"
 #include "host/launch/replay_file.h"
@@ -107,10 +107,10 @@ static bool begin_draft(const struct planner *planner, struct draft *draft, GErr
     if (given && !what_if_read_sender(planner, given, &draft->sender, error))
         return false;
     bool is_named = given || draft_find_sender(draft->tx, &draft->sender);
-    g_autofree char *digits = text_hex(&draft->sender, sizeof draft->sender);
     launch_report(planner->context, LAUNCH_NOTE,
-                  "the transaction is not yet funded, so it gets gas and made-up coins of 0x%s%s",
-                  digits, is_named ? "" : "; it names no sender, and --from ADDRESS gives one");
+                  "the transaction is not yet funded, so it gets gas and made-up coins of %s%s",
+                  B256_TEXT(&draft->sender),
+                  is_named ? "" : "; it names no sender, and --from ADDRESS gives one");
     draft_complete(draft);
     return true;
 }

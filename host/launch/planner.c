@@ -2,7 +2,7 @@
 
 #include "host/launch/planner.h"
 #include "common/file.h"
-#include "common/text.h"
+#include "common/tx/b256_text.h"
 #include "common/tx/tx.h"
 #include "host/abi/abi.h"
 #include "host/launch/launch.h"
@@ -100,10 +100,9 @@ bool planner_check_script(const struct tx *tx, GError **error)
 void planner_add_transaction(struct planner *planner, enum launch_run_kind kind,
                              const struct b256 *id, const struct launch_inputs *inputs)
 {
-    g_autofree char *digits = text_hex(id->bytes, sizeof id->bytes);
     struct launch_run run = {
         .kind = kind,
-        .name = arena_printf(planner->arena, "0x%s", digits),
+        .name = arena_strdup(planner->arena, B256_TEXT(id)),
         .inputs = arena_copy(planner->arena, inputs, sizeof *inputs),
     };
     g_array_append_val(planner->runs, run);

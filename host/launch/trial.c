@@ -1,6 +1,6 @@
 #include "host/launch/trial.h"
 
-#include "common/text.h"
+#include "common/tx/b256_text.h"
 #include "common/tx/fields.h"
 #include "host/find/finder.h"
 #include "host/launch/call_script.h"
@@ -143,9 +143,8 @@ static void explain_lack(struct stage *stage, const struct json *outcome)
                                         [STATE_BALANCE] = "a balance of contract",
                                         [STATE_CODE] = "the code of contract",
                                         [STATE_BLOB] = "the blob"};
-    g_autofree char *id = text_hex(&key.id, sizeof key.id);
-    launch_report(stage->planner->context, LAUNCH_NOTE, "the run needs %s 0x%s, but %s",
-                  kinds[key.kind], id, reason->message);
+    launch_report(stage->planner->context, LAUNCH_NOTE, "the run needs %s %s, but %s",
+                  kinds[key.kind], B256_TEXT(&key.id), reason->message);
 }
 
 GArray *trial_meet_changed(struct stage *stage, const struct launch_inputs *inputs, GError **error)
@@ -181,10 +180,10 @@ static bool amend(struct stage *stage, const struct draft *draft, const struct j
     const struct tx_input *last = tx_input(tx, tx->inputs->len - 1);
     if (last->kind != INPUT_CONTRACT || !is_missing(stage, &last->contract_id))
         return true;
-    g_autofree char *id = text_hex(&last->contract_id, sizeof last->contract_id);
     if (!stage->is_quiet)
         launch_report(stage->planner->context, LAUNCH_NOTE,
-                      "the run needs contract 0x%s, which is not here: " HOW_TO_GIVE_A_CHAIN, id);
+                      "the run needs contract %s, which is not here: " HOW_TO_GIVE_A_CHAIN,
+                      B256_TEXT(&last->contract_id));
     g_array_set_size(tx->inputs, tx->inputs->len - 1);
     g_array_set_size(tx->outputs, tx->outputs->len - 1);
     return false;
@@ -212,13 +211,12 @@ struct launch_inputs *trial_complete(struct stage *stage, const struct draft *dr
 
 static void *refuse_contract(struct stage *stage, const struct b256 *contract, GError **error)
 {
-    g_autofree char *id = text_hex(contract, sizeof *contract);
     g_autoptr(GBytes) code = NULL;
     if (!stage_read(stage, &(struct state_key){STATE_CODE, .id = *contract}, &code, error)) {
-        g_prefix_error(error, "the code of 0x%s is not known: ", id);
+        g_prefix_error(error, "the code of %s is not known: ", B256_TEXT(contract));
         return NULL;
     }
-    return error_null(error, "there is no contract 0x%s %s", id,
+    return error_null(error, "there is no contract %s %s", B256_TEXT(contract),
                       stage->inputs.informant ? "on that chain" : "here: " HOW_TO_GIVE_A_CHAIN);
 }
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "common/text.h"
+#include "common/tx/b256_text.h"
 #include "host/node/block_reply.h"
 #include "host/node/graphql.h"
 #include "host/node/world.h"
@@ -190,12 +191,11 @@ struct replay *fetch_executed(struct node *node, const struct b256 *id,
 
 enum standing fetch_standing(struct node *node, const struct replay *replay, GError **error)
 {
-    g_autofree char *digits = text_hex(&replay->id, sizeof replay->id);
     const struct json *data = node_query(
         node, error,
-        "transaction(id:\"0x%s\"){status{__typename ...on SuccessStatus{block{id header{time}}} "
+        "transaction(id:\"%s\"){status{__typename ...on SuccessStatus{block{id header{time}}} "
         "...on FailureStatus{block{id header{time}}}}}",
-        digits);
+        B256_TEXT(&replay->id));
     const struct json *transaction = json_get(data, "transaction");
     if (json_is_absent(transaction)) {
         if (data)

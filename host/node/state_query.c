@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "common/text.h"
+#include "common/tx/b256_text.h"
 #include "host/node/graphql.h"
 
 enum { SLOTS_AHEAD = 8 };
@@ -12,14 +12,13 @@ enum { SLOTS_AHEAD = 8 };
 static const struct json *query(struct node *node, const struct state_key *key, uint64_t height,
                                 GError **error)
 {
-    g_autofree char *id = text_hex(&key->id, sizeof key->id);
-    g_autofree char *inner = text_hex(&key->key, sizeof key->key);
+    const char *id = B256_TEXT(&key->id), *inner = B256_TEXT(&key->key);
     bool is_slot = key->kind == STATE_SLOT;
     if (key->kind == STATE_CODE || key->kind == STATE_BLOB)
-        return node_query(node, error, "%s(id:\"0x%s\"){bytecode}",
+        return node_query(node, error, "%s(id:\"%s\"){bytecode}",
                           key->kind == STATE_CODE ? "contract" : "blob", id);
     return node_query(node, error,
-                      "%s(contractId:\"0x%s\" blockHeight:\"%" PRIu64 "\" %s:[\"0x%s\"]){%s}",
+                      "%s(contractId:\"%s\" blockHeight:\"%" PRIu64 "\" %s:[\"%s\"]){%s}",
                       is_slot ? "contractSlotValues" : "contractBalanceValues", id, height - 1,
                       is_slot ? "storageSlots" : "assets", inner, is_slot ? "value" : "amount");
 }
@@ -71,18 +70,15 @@ bool state_query_slots(struct node *node, struct replay *replay, const struct st
     g_autoptr(GString) list = g_string_new(NULL);
     for (size_t i = 0; i < SLOTS_AHEAD; i++) {
         keys[i] = key;
-        g_string_append(list, "\"0x");
-        text_append_hex(list, &key.key, sizeof key.key);
-        g_string_append(list, "\" ");
+        g_string_append_printf(list, "\"%s\" ", B256_TEXT(&key.key));
         for (size_t at = sizeof key.key; at-- > 0 && ++key.key.bytes[at] == 0;)
             continue;
     }
-    g_autofree char *id = text_hex(&key.id, sizeof key.id);
     const struct json *data =
         node_query(node, error,
-                   "contractSlotValues(contractId:\"0x%s\" blockHeight:\"%" PRIu64
+                   "contractSlotValues(contractId:\"%s\" blockHeight:\"%" PRIu64
                    "\" storageSlots:[%s]){key value}",
-                   id, replay->block.height - 1, list->str);
+                   B256_TEXT(&key.id), replay->block.height - 1, list->str);
     return data && record_slots(replay->state, keys, SLOTS_AHEAD, json_at(data, 0), error);
 }
 
@@ -96,12 +92,10 @@ bool state_query_one(struct node *node, struct replay *replay, const struct stat
 bool state_query_latest_balance(struct node *node, struct replay *replay,
                                 const struct state_key *key)
 {
-    g_autofree char *id = text_hex(&key->id, sizeof key->id);
-    g_autofree char *asset = text_hex(&key->key, sizeof key->key);
     const struct json *data = node_query(
         node, NULL,
-        "contractBalance(contract:\"0x%s\" asset:\"0x%s\"){amount} chain{latestBlock{height}}", id,
-        asset);
+        "contractBalance(contract:\"%s\" asset:\"%s\"){amount} chain{latestBlock{height}}",
+        B256_TEXT(&key->id), B256_TEXT(&key->key));
     uint64_t amount = 0, height = 0;
     if (!graphql_u64(json_get(data, "contractBalance"), "amount", &amount, NULL) ||
         !graphql_u64(json_get(json_get(data, "chain"), "latestBlock"), "height", &height, NULL) ||

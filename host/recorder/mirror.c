@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "common/recording/change.h"
-#include "common/text.h"
+#include "common/tx/b256_text.h"
 #include "common/tx/state_merge.h"
 #include "host/recorder/judge.h"
 
@@ -158,10 +158,9 @@ static char *describe_lack(const struct state_key *key, const GError *cause)
                                         [STATE_BALANCE] = "a balance of contract",
                                         [STATE_CODE] = "the code of contract",
                                         [STATE_BLOB] = "blob"};
-    g_autofree char *id = text_hex(&key->id, sizeof key->id);
     g_autofree char *what = key->kind == STATE_BLOCK
                                 ? g_strdup_printf("block %" PRIu32, key->height)
-                                : g_strdup_printf("%s 0x%s", names[key->kind], id);
+                                : g_strdup_printf("%s %s", names[key->kind], B256_TEXT(&key->id));
     return g_strdup_printf("it reads %s, which is not known%s%s", what, cause ? ": " : "",
                            cause ? cause->message : "");
 }

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "common/text.h"
+#include "common/tx/b256_text.h"
 #include "host/node/receipts.h"
 #include "host/recording/recording.h"
 
@@ -10,11 +11,9 @@ static char *write_heading(const struct recorded_run *run, const struct recorded
     GString *out = g_string_new(NULL);
     recorded_append_title(out, run);
     out->str[0] = g_ascii_toupper(out->str[0]);
-    g_string_append(out, ": transaction 0x");
-    text_append_hex(out, &run->id, sizeof run->id);
     bool is_in_block = run->kind == RECORDED_SENT && run->end <= RECORDED_FAILED;
-    g_string_append_printf(out, "%s in block %" PRIu64 "\n", is_in_block ? "" : ", as it would run",
-                           job->block.height);
+    g_string_append_printf(out, ": transaction %s%s in block %" PRIu64 "\n", B256_TEXT(&run->id),
+                           is_in_block ? "" : ", as it would run", job->block.height);
     if (run->refusal) {
         text_append_one_line(g_string_append(out, "The node refused it: "), run->refusal, -1);
         g_string_append_c(out, '\n');

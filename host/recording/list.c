@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "common/text.h"
+#include "common/tx/b256_text.h"
 
 enum { SHORT_ID_SIZE = 4, MAX_METHOD_WIDTH = 40 };
 
@@ -42,11 +43,7 @@ void recording_print_list(FILE *out, const struct recording *recording)
 
 static void put_id(struct json_writer *writer, const char *key, const struct b256 *id)
 {
-    g_autofree char *digits = text_hex(id, sizeof *id);
-    if (b256_equal(id, &(struct b256){0}))
-        json_put_null(writer, key);
-    else
-        json_put_printf(writer, key, "0x%s", digits);
+    json_put_string(writer, key, b256_equal(id, &(struct b256){0}) ? NULL : B256_TEXT(id));
 }
 
 void recording_print_json(FILE *out, const struct recording *recording)

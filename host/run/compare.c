@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "common/text.h"
+#include "common/tx/b256_text.h"
 #include "common/tx/tx.h"
 #include "host/run/run.h"
 #include "host/run/text.h"
@@ -50,8 +51,8 @@ void run_append_premises(GString *out, const struct launch_run *run)
 // Takes both texts. `id` is part of the key, if it is given.
 static void add_item(struct lister *lister, const struct b256 *id, char *key, GString *text)
 {
-    g_autofree char *digits = id ? text_hex(id, sizeof *id) : NULL;
-    struct compared_item item = {g_strconcat(digits ?: "", key, NULL), g_string_free(text, false)};
+    struct compared_item item = {g_strconcat(id ? B256_TEXT(id) : "", key, NULL),
+                                 g_string_free(text, false)};
     g_free(key);
     g_array_append_val(lister->items, item);
 }
@@ -147,9 +148,10 @@ static void list_storage(struct lister *lister)
             &g_array_index(changes, struct run_storage_change, i);
         GString *text = begin_with_contract(lister, &change->contract);
         run_append_storage_change(text, lister->record, change);
-        g_autofree char *slot = text_hex(&change->slot, sizeof change->slot);
-        add_item(lister, &change->contract,
-                 g_strjoin(" ", slot, change->before.text, change->after.text, NULL), text);
+        add_item(
+            lister, &change->contract,
+            g_strjoin(" ", B256_TEXT(&change->slot), change->before.text, change->after.text, NULL),
+            text);
     }
 }
 
@@ -161,9 +163,10 @@ static void list_balances(struct lister *lister)
             &g_array_index(changes, struct run_balance_change, i);
         GString *text = g_string_new(NULL);
         run_append_balance_change(text, lister->namer, change);
-        g_autofree char *asset = text_hex(&change->asset, sizeof change->asset);
-        add_item(lister, &change->id,
-                 g_strdup_printf("%d %s %s", change->holder, asset, change->gain), text);
+        add_item(
+            lister, &change->id,
+            g_strdup_printf("%d %s %s", change->holder, B256_TEXT(&change->asset), change->gain),
+            text);
     }
 }
 

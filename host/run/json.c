@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "common/json_writer.h"
-#include "common/text.h"
+#include "common/tx/b256_text.h"
 #include "host/run/compare.h"
 
 // yajl nests only so deep, and calls go deeper.
@@ -13,12 +13,6 @@ enum { CALLS_PER_WRITER = 16 };
 static void put_word(struct json_writer *writer, const char *key, uint64_t word)
 {
     json_put_printf(writer, key, "%" PRIu64, word);
-}
-
-static void put_id(struct json_writer *writer, const char *key, const struct b256 *id)
-{
-    g_autofree char *digits = text_hex(id, sizeof *id);
-    json_put_printf(writer, key, "0x%s", digits);
 }
 
 static void put_any(struct json_writer *writer, const char *key, const char *text)
@@ -87,8 +81,8 @@ static void put_place(struct json_writer *writer, const char *key, const struct 
 
 static void put_storage(struct json_writer *writer, const struct run_storage_change *change)
 {
-    put_id(writer, "contract", &change->contract);
-    put_id(writer, "slot", &change->slot);
+    json_put_string(writer, "contract", B256_TEXT(&change->contract));
+    json_put_string(writer, "slot", B256_TEXT(&change->slot));
     json_put_string(writer, "field", change->field);
     json_put_bool(writer, "raw", change->is_raw);
     put_stored(writer, "before", &change->before);
@@ -100,12 +94,12 @@ static void put_coins(struct json_writer *writer, const struct run_record *recor
 {
     struct b256 asset = run_record_asset(record, receipt);
     put_word(writer, "amount", receipt->val);
-    put_id(writer, "asset", &asset);
+    json_put_string(writer, "asset", B256_TEXT(&asset));
     if (receipt->kind == RECEIPT_MINT || receipt->kind == RECEIPT_BURN)
-        put_id(writer, "sub_id", &receipt->asset_id);
+        json_put_string(writer, "sub_id", B256_TEXT(&receipt->asset_id));
     else
-        put_id(writer, receipt->kind == RECEIPT_TRANSFER ? "to_contract" : "to_address",
-               &receipt->to);
+        json_put_string(writer, receipt->kind == RECEIPT_TRANSFER ? "to_contract" : "to_address",
+                        B256_TEXT(&receipt->to));
 }
 
 static const char *event_kind_name(const struct run_event *event)
@@ -143,7 +137,7 @@ static void put_events(struct json_writer *writer, const struct run_record *reco
         } else if (event->kind == RUN_EVENT_STORAGE) {
             put_storage(writer, event->storage);
         } else if (event->kind == RUN_EVENT_LOAD) {
-            put_id(writer, "id", &event->code->id);
+            json_put_string(writer, "id", B256_TEXT(&event->code->id));
             json_put_string(writer, "package", event->code->model ? event->code->name : NULL);
         }
         put_any(writer, "message", event->text);
@@ -180,9 +174,9 @@ static void put_call_members(struct json_writer *writer, const struct run_record
     json_put_string(writer, "method", call->method);
     json_put_string(writer, "package", call->model ? call->model->name : NULL);
     if (call->kind == CALL_CONTRACT) {
-        put_id(writer, "contract", &call->contract);
+        json_put_string(writer, "contract", B256_TEXT(&call->contract));
         put_word(writer, "coins", call->coins);
-        put_id(writer, "asset", &call->asset);
+        json_put_string(writer, "asset", B256_TEXT(&call->asset));
     }
     if (call->arguments) {
         json_begin_array(writer, "arguments");
@@ -267,8 +261,8 @@ static void put_changes(struct json_writer *writer, const struct run_record *rec
         json_begin_object(writer, NULL);
         json_put_string(writer, "holder", holders[change->holder]);
         if (change->holder != HOLDER_INPUTS)
-            put_id(writer, "id", &change->id);
-        put_id(writer, "asset", &change->asset);
+            json_put_string(writer, "id", B256_TEXT(&change->id));
+        json_put_string(writer, "asset", B256_TEXT(&change->asset));
         json_put_string(writer, "gain", change->gain);
         if (change->has_balance) {
             put_word(writer, "before", change->before);

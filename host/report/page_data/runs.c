@@ -2,7 +2,7 @@
 // the terminal prints them.
 #include <inttypes.h>
 
-#include "common/text.h"
+#include "common/tx/b256_text.h"
 #include "host/node/replay.h"
 #include "host/report/page_data/page_data.h"
 #include "host/run/compare.h"
@@ -58,8 +58,7 @@ static void put_place(struct run_writer *writer, const char *key, const struct r
 
 static void append_whole_id(struct run_writer *writer, const char *before, const struct b256 *id)
 {
-    g_string_append_printf(writer->text, "%s0x", before);
-    text_append_hex(writer->text, id->bytes, sizeof id->bytes);
+    g_string_append_printf(writer->text, "%s%s", before, B256_TEXT(id));
 }
 
 // Its name or its short form, and the whole.
@@ -72,8 +71,7 @@ static void put_id(struct run_writer *writer, const char *key, enum id_kind kind
         g_string_append_printf(writer->text, "%s ", code->model->name);
     id_append_short(writer->record->names, kind, id, writer->text);
     put_text(writer, "text");
-    append_whole_id(writer, "", id);
-    put_text(writer, "whole");
+    json_put_string(writer->json, "whole", B256_TEXT(id));
     json_end_object(writer->json);
 }
 
