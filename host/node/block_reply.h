@@ -7,11 +7,18 @@
     "header{height time consensusParametersVersion stateTransitionBytecodeVersion "                \
     "transactionsCount}"
 #define BLOCK_REPLY_MINT "isMint mintGasPrice inputContract{contractId}"
+#define BLOCK_REPLY_CONTEXT BLOCK_REPLY_HEADER " transactions{" BLOCK_REPLY_MINT "}"
+
+// What a reply has for `chain{latestBlock{...}}`, or NULL.
+static inline const struct json *block_reply_latest(const struct json *data)
+{
+    return json_get(json_get(data, "chain"), "latestBlock");
+}
 
 // The fields to ask of a Block.
 char *block_reply_selection(void);
 
-// Sets the height, time, gas price and coinbase, for which the two selections above suffice.
+// Sets the height, time, gas price and coinbase, for which BLOCK_REPLY_CONTEXT suffices.
 bool block_reply_read_context(const struct json *block, struct block_context *context,
                               GError **error);
 

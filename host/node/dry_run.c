@@ -7,11 +7,6 @@
 #include "host/node/graphql.h"
 #include "host/node/receipts.h"
 
-static const struct json *latest_block(const struct json *data)
-{
-    return json_get(json_get(data, "chain"), "latestBlock");
-}
-
 bool dry_run_begin(struct dry_run *run, GError **error)
 {
     run->replay->is_dry_run = true;
@@ -19,15 +14,9 @@ bool dry_run_begin(struct dry_run *run, GError **error)
         return false;
     launch_report(run->context, LAUNCH_PROGRESS, "Fetching the state that a dry run reads");
     const struct json *data =
-        node_query(run->node, error,
-                   "chain{latestBlock{" BLOCK_REPLY_HEADER " transactions{" BLOCK_REPLY_MINT "}}}");
-    const struct json *header = json_get(latest_block(data), "header");
-    if (!data || !block_reply_read_context(latest_block(data), &run->replay->block, error) ||
-        !graphql_u64(header, "consensusParametersVersion", &run->parameters_version, error))
-        return false;
-    node_require_height(run->node, run->replay->block.height);
-    return world_fetch_parameters(run->node, &run->facts, run->parameters_version, header,
-                                  run->replay, error);
+        node_query(run->node, error, "chain{latestBlock{" BLOCK_REPLY_CONTEXT "}}");
+    return data && world_follow_block(run->node, &run->facts, block_reply_latest(data), run->replay,
+                                      &run->parameters_version, error);
 }
 
 // Coins and signatures go unchecked, so that the transaction need not be funded or signed yet. The
@@ -83,7 +72,7 @@ bool dry_run_fetch(struct dry_run *run, const struct tx *tx, GError **error)
     replay->tx = tx_encode(tx, NULL);
     g_autoptr(reads) found = NULL;
     const struct json *data = query_at_a_price_it_covers(run, &found, error);
-    const struct json *header = json_get(latest_block(data), "header");
+    const struct json *header = json_get(block_reply_latest(data), "header");
     if (!data || !graphql_u64(header, "height", &replay->block.height, error) ||
         !graphql_u64(header, "time", &replay->block.time, error) ||
         !follow_upgrade(run, found, header, error))

@@ -105,9 +105,7 @@ static const struct json *fetch_listing(struct fetcher *fetcher, uint64_t height
 static bool has_reached(struct node *node, uint64_t height)
 {
     uint64_t latest = 0;
-    const struct json *data = node_query(node, NULL, "chain{latestBlock{height}}");
-    return graphql_u64(json_get(json_get(data, "chain"), "latestBlock"), "height", &latest, NULL) &&
-           latest >= height;
+    return world_ask_height(node, &latest, NULL) && latest >= height;
 }
 
 // Why a node that has a block cannot run it again, by the words of its error. The first match

@@ -8,7 +8,7 @@
 #include "host/node/graphql.h"
 #include "host/node/world.h"
 
-#define BLOCK_SELECTION "{" BLOCK_REPLY_HEADER " transactions{" BLOCK_REPLY_MINT "}}"
+#define BLOCK_SELECTION "{" BLOCK_REPLY_CONTEXT "}"
 #define NO_HISTORY "histor"
 
 // A transfer with no output would end the dry run before the rest of its reads.
@@ -17,7 +17,7 @@ enum { SPARE_OUTPUTS = 8 };
 static const struct json *fetch_latest(struct node *node, GError **error)
 {
     const struct json *data = node_query(node, error, "chain{latestBlock" BLOCK_SELECTION "}");
-    const struct json *block = json_get(json_get(data, "chain"), "latestBlock");
+    const struct json *block = block_reply_latest(data);
     return block || !data ? block : error_null(error, "the node's reply has no latest block");
 }
 
@@ -28,8 +28,7 @@ static const struct json *fetch_past(struct node *node, uint64_t height, GError 
         node, error, "block(height:\"%" PRIu64 "\")" BLOCK_SELECTION " chain{latestBlock{height}}",
         height);
     uint64_t latest = 0;
-    if (!data ||
-        !graphql_u64(json_get(json_get(data, "chain"), "latestBlock"), "height", &latest, error))
+    if (!data || !graphql_u64(block_reply_latest(data), "height", &latest, error))
         return NULL;
     if (json_is_absent(json_get(data, "block")))
         return error_null(error, "%s has no block %" PRIu64 ": its latest is %" PRIu64,
@@ -57,14 +56,8 @@ struct replay *fork_open(struct node *node, const uint64_t *height,
         return NULL;
     const struct json *block =
         height ? fetch_past(node, *height, error) : fetch_latest(node, error);
-    const struct json *header = json_get(block, "header");
     g_autoptr(replay) world = replay_create();
-    uint64_t version = 0;
-    if (!block || !block_reply_read_context(block, &world->block, error) ||
-        !graphql_u64(header, "consensusParametersVersion", &version, error))
-        return NULL;
-    node_require_height(node, world->block.height);
-    if (!world_fetch_parameters(node, &facts, version, header, world, error))
+    if (!block || !world_follow_block(node, &facts, block, world, &(uint64_t){0}, error))
         return NULL;
     world->block.height++;
     world->block.coinbase = (struct b256){0}; // as in the node's own dry runs

@@ -3,7 +3,10 @@
 #include <inttypes.h>
 
 #include "common/tx/b256_text.h"
+#include "host/node/block_reply.h"
 #include "host/node/graphql.h"
+
+#define BALANCE_SELECTION "contractBalance(contract:\"%s\" asset:\"%s\"){amount}"
 
 enum { SLOTS_AHEAD = 8 };
 
@@ -89,18 +92,35 @@ bool state_query_one(struct node *node, struct replay *replay, const struct stat
     return data && record_reply(replay->state, key, json_at(data, 0), error);
 }
 
+static bool record_balance(struct chain_state *state, const struct state_key *key,
+                           const struct json *data, GError **error)
+{
+    uint64_t amount = 0;
+    if (!graphql_u64(json_get(data, "contractBalance"), "amount", &amount, error))
+        return false;
+    chain_state_set_balance(state, &key->id, &key->key, amount ? &amount : NULL);
+    return true;
+}
+
+bool state_query_current(struct node *node, struct chain_state *state, const struct state_key *key,
+                         GError **error)
+{
+    if (key->kind != STATE_BALANCE) {
+        const struct json *data = query(node, key, 0, error);
+        return data && record_reply(state, key, json_at(data, 0), error);
+    }
+    const struct json *data =
+        node_query(node, error, BALANCE_SELECTION, B256_TEXT(&key->id), B256_TEXT(&key->key));
+    return data && record_balance(state, key, data, error);
+}
+
 bool state_query_latest_balance(struct node *node, struct replay *replay,
                                 const struct state_key *key)
 {
-    const struct json *data = node_query(
-        node, NULL,
-        "contractBalance(contract:\"%s\" asset:\"%s\"){amount} chain{latestBlock{height}}",
-        B256_TEXT(&key->id), B256_TEXT(&key->key));
-    uint64_t amount = 0, height = 0;
-    if (!graphql_u64(json_get(data, "contractBalance"), "amount", &amount, NULL) ||
-        !graphql_u64(json_get(json_get(data, "chain"), "latestBlock"), "height", &height, NULL) ||
-        height != replay->block.height - 1)
-        return false;
-    chain_state_set_balance(replay->state, &key->id, &key->key, amount ? &amount : NULL);
-    return true;
+    const struct json *data =
+        node_query(node, NULL, BALANCE_SELECTION " chain{latestBlock{height}}", B256_TEXT(&key->id),
+                   B256_TEXT(&key->key));
+    uint64_t height = 0;
+    return graphql_u64(block_reply_latest(data), "height", &height, NULL) &&
+           height == replay->block.height - 1 && record_balance(replay->state, key, data, NULL);
 }

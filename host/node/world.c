@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "host/node/block_reply.h"
 #include "host/node/graphql.h"
 #include "host/node/parameters.h"
 
@@ -45,10 +46,8 @@ bool world_ask_facts(struct node *node, struct node_facts *facts, GError **error
         .version = version,
         .records_blocks = minor_of(version) >= FIRST_WITH_BLOCK_READS,
         .records_dry_runs = minor_of(version) >= FIRST_WITH_DRY_RUN_READS,
-        .never_upgraded =
-            read_executor(json_get(data, "genesis"), &first) &&
-            read_executor(json_get(json_get(data, "chain"), "latestBlock"), &latest) &&
-            first == latest,
+        .never_upgraded = read_executor(json_get(data, "genesis"), &first) &&
+                          read_executor(block_reply_latest(data), &latest) && first == latest,
     };
     return true;
 }
@@ -162,4 +161,21 @@ bool world_take_reads(struct node *node, const struct json *list, struct reads *
     replay->block.history = g_array_new(false, false, sizeof(struct block_header));
     return world_fetch_headers(node, (const uint64_t *)heights->data, heights->len, &replay->block,
                                error);
+}
+
+bool world_follow_block(struct node *node, const struct node_facts *facts, const struct json *block,
+                        struct replay *replay, uint64_t *version_ret, GError **error)
+{
+    const struct json *header = json_get(block, "header");
+    if (!block_reply_read_context(block, &replay->block, error) ||
+        !graphql_u64(header, "consensusParametersVersion", version_ret, error))
+        return false;
+    node_require_height(node, replay->block.height);
+    return world_fetch_parameters(node, facts, *version_ret, header, replay, error);
+}
+
+bool world_ask_height(struct node *node, uint64_t *ret, GError **error)
+{
+    const struct json *data = node_query(node, error, "chain{latestBlock{height}}");
+    return data && graphql_u64(block_reply_latest(data), "height", ret, error);
 }

@@ -25,9 +25,16 @@ bool world_greet(struct node *node, bool for_dry_run, const struct launch_contex
 bool world_fetch_parameters(struct node *node, const struct node_facts *facts, uint64_t version,
                             const struct json *header, struct replay *replay, GError **error);
 
-// The same, by the number of the executor that the header names.
+// Prepares for runs after a block that was asked for with BLOCK_REPLY_CONTEXT: sets the replay's
+// block to that one, and its chain and rules.
+bool world_follow_block(struct node *node, const struct node_facts *facts, const struct json *block,
+                        struct replay *replay, uint64_t *version_ret, GError **error);
+
+// As world_fetch_parameters, by the number of the executor that the header names.
 bool world_fetch_rules(struct node *node, const struct node_facts *facts, uint64_t version,
                        uint64_t executor, struct replay *replay, GError **error);
+
+bool world_ask_height(struct node *node, uint64_t *ret, GError **error);
 
 // Adds the headers of these blocks to the history.
 bool world_fetch_headers(struct node *node, const uint64_t *heights, size_t count,

@@ -6,6 +6,7 @@
 #include "host/node/block_reply.h"
 #include "host/node/graphql.h"
 #include "host/node/receipts.h"
+#include "host/node/state_query.h"
 
 #define BLOCK_SELECTION "id " BLOCK_REPLY_HEADER " transactions{id " BLOCK_REPLY_MINT "}"
 
@@ -113,17 +114,12 @@ static struct node_block *read_block(struct node_source *source, const struct js
     return block->parameters ? g_steal_pointer(&block) : NULL;
 }
 
-static const struct json *latest_block(const struct json *data)
-{
-    return json_get(json_get(data, "chain"), "latestBlock");
-}
-
 struct node_block *source_latest_block(struct node_source *source, GError **error)
 {
     struct node *node = client(source, error);
     const struct json *data =
         node ? node_query(node, error, "chain{latestBlock{" BLOCK_SELECTION "}}") : NULL;
-    return data ? read_block(source, latest_block(data), error) : NULL;
+    return data ? read_block(source, block_reply_latest(data), error) : NULL;
 }
 
 struct node_block *source_greet(struct node_source *source, struct node_facts *facts,
@@ -244,40 +240,12 @@ static struct lesson *ask_dry_run(struct node *node, const struct tx *tx, GError
     return ask_reads(node, selection, error);
 }
 
-// Any node tells these.
 static struct lesson *ask_value(struct node *node, const struct state_key *key, GError **error)
 {
-    g_autofree char *id = text_hex(&key->id, sizeof key->id);
-    g_autofree char *asset = text_hex(&key->key, sizeof key->key);
-    bool is_balance = key->kind == STATE_BALANCE;
-    const struct json *data =
-        is_balance
-            ? node_query(node, error, "contractBalance(contract:\"0x%s\" asset:\"0x%s\"){amount}",
-                         id, asset)
-            : node_query(node, error, "%s(id:\"0x%s\"){bytecode}",
-                         key->kind == STATE_CODE ? "contract" : "blob", id);
-    if (!data)
-        return NULL;
-    const struct json *told = json_at(data, 0);
     g_autoptr(lesson) lesson = g_new0(struct lesson, 1);
     lesson->state = chain_state_create();
     chain_state_make_partial(lesson->state);
-    uint64_t amount = 0;
-    g_autoptr(GBytes) code = NULL;
-    if (is_balance ? !graphql_u64(told, "amount", &amount, error)
-                   : !json_is_absent(told) && !(code = graphql_bytes(told, "bytecode", error)))
-        return NULL;
-    if (is_balance)
-        chain_state_set_balance(lesson->state, &key->id, &key->key, amount ? &amount : NULL);
-    else
-        chain_state_record(lesson->state, key, code, NULL);
-    return g_steal_pointer(&lesson);
-}
-
-static bool ask_height(struct node *node, uint64_t *ret, GError **error)
-{
-    const struct json *data = node_query(node, error, "chain{latestBlock{height}}");
-    return data && graphql_u64(latest_block(data), "height", ret, error);
+    return state_query_current(node, lesson->state, key, error) ? g_steal_pointer(&lesson) : NULL;
 }
 
 // The answer holds for a block only if the node had no other while it was asked.
@@ -292,12 +260,12 @@ struct lesson *source_latest_state(struct node_source *source, const struct stat
     if (key->kind == STATE_SLOT && !source->facts.records_dry_runs)
         return error_null(error, "a node before fuel-core 0.43 has no query for it");
     uint64_t before = 0;
-    if (!ask_height(node, &before, error))
+    if (!world_ask_height(node, &before, error))
         return NULL;
     for (int i = 0; i < MAX_READ_TRIES; i++) {
         g_autoptr(lesson) lesson = source->facts.records_dry_runs ? ask_dry_run(node, tx, error)
                                                                   : ask_value(node, key, error);
-        if (!lesson || !ask_height(node, &lesson->height, error))
+        if (!lesson || !world_ask_height(node, &lesson->height, error))
             return NULL;
         if (lesson->height == before)
             return g_steal_pointer(&lesson);
