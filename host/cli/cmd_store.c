@@ -4,6 +4,7 @@
 
 #include "common/cli.h"
 #include "common/os/status.h"
+#include "common/path.h"
 #include "common/text.h"
 #include "host/object/ledger.h"
 #include "host/object/store.h"
@@ -48,7 +49,7 @@ static bool check_hashes(const GArray *entries, char *const *hashes, GError **er
         bool is_found = false;
         for (guint i = 0; i < entries->len; i++)
             is_found |= g_str_has_prefix(
-                strrchr(g_array_index(entries, struct store_entry, i).object, '/') + 1, hash);
+                path_last_part(g_array_index(entries, struct store_entry, i).object), hash);
         if (!is_found)
             return error_fail(error, "the store has no object of the code %s", *hashes);
     }
@@ -66,7 +67,7 @@ static GArray *choose_rows(const struct cli_args *args, const char *store, char 
     GArray *rows = arena_array(arena, sizeof(struct store_row));
     for (guint i = 0; i < entries->len; i++) {
         struct store_row row = {.entry = &g_array_index(entries, struct store_entry, i)};
-        row.file = strrchr(row.entry->object, '/') + 1;
+        row.file = path_last_part(row.entry->object);
         if (stat(row.entry->object, &row.status) == 0 && (!*hashes || is_named(&row, hashes)) &&
             (!package || g_strcmp0(row.entry->name, package) == 0) &&
             (!days || difftime(time(NULL), row.status.st_mtime) >= (double)days * SECONDS_A_DAY))

@@ -6,6 +6,7 @@
 #include "common/tx/b256_text.h"
 #include "common/tx/tx_json.h"
 #include "host/launch/planner.h"
+#include "host/launch/stage.h"
 #include "host/node/block_cache.h"
 #include "host/node/informant.h"
 #include "host/node/receipts.h"
@@ -26,25 +27,12 @@ static void trial_destroy(struct trial *trial)
 }
 AUTOPTR(trial, trial_destroy)
 
-static GBytes *keep_text(struct arena *arena, GBytes *text)
-{
-    return arena_adopt(arena, text, (GDestroyNotify)g_bytes_unref);
-}
-
 struct launch_inputs plan_replay_inputs(struct arena *arena, const struct replay *replay)
 {
-    char *state = chain_state_to_json(replay->state);
-    GString *block = g_string_new(NULL);
-    struct json_writer *writer = json_writer_create(block);
-    block_context_write_json(writer, NULL, &replay->block);
-    json_writer_destroy(writer);
-    return (struct launch_inputs){
-        .tx = replay->tx,
-        .state = keep_text(arena, g_bytes_new_take(state, strlen(state))),
-        .chain = replay->chain,
-        .block = keep_text(arena, g_string_free_to_bytes(block)),
-        .release = replay->rules[0],
-    };
+    struct launch_inputs inputs = {
+        .tx = replay->tx, .chain = replay->chain, .release = replay->rules[0]};
+    stage_write_world(&inputs, replay->state, &replay->block, arena);
+    return inputs;
 }
 
 // One that failed on the node changed nothing there, and so is not run.
@@ -80,7 +68,8 @@ static bool apply_earlier(struct trial *trial, const struct replay *replay,
     uint64_t failures = 0;
     if (!state || !json_need_u64(result, "failures", &failures, error))
         return false;
-    trial->inputs.state = keep_text(trial->arena, replay_json_text(state));
+    trial->inputs.state =
+        arena_adopt(trial->arena, replay_json_text(state), (GDestroyNotify)g_bytes_unref);
     if (failures > 0 && replay->failed)
         trial->difference = arena_printf(
             trial->arena,

@@ -267,18 +267,24 @@ void stage_replace_transaction(struct launch_inputs *inputs, const struct tx *tx
     tx_layout_clear(&layout);
 }
 
+void stage_write_world(struct launch_inputs *inputs, const struct chain_state *state,
+                       const struct block_context *block, struct arena *arena)
+{
+    char *state_text = chain_state_to_json(state);
+    inputs->state = keep(arena, g_bytes_new_take(state_text, strlen(state_text)));
+    GString *block_text = g_string_new(NULL);
+    struct json_writer *writer = json_writer_create(block_text);
+    block_context_write_json(writer, NULL, block);
+    json_writer_destroy(writer);
+    inputs->block = keep(arena, g_string_free_to_bytes(block_text));
+}
+
 struct launch_inputs *stage_inputs(const struct stage *stage, const struct tx *tx,
                                    struct arena *arena)
 {
     struct launch_inputs *inputs = arena_copy(arena, &stage->inputs, sizeof *inputs);
-    char *state = chain_state_to_json(stage->state);
-    inputs->state = keep(arena, g_bytes_new_take(state, strlen(state)));
+    stage_write_world(inputs, stage->state, &stage->block, arena);
     inputs->release = stage->chain.release;
-    GString *block = g_string_new(NULL);
-    struct json_writer *writer = json_writer_create(block);
-    block_context_write_json(writer, NULL, &stage->block);
-    json_writer_destroy(writer);
-    inputs->block = keep(arena, g_string_free_to_bytes(block));
     if (tx)
         stage_replace_transaction(inputs, tx, arena);
     return inputs;

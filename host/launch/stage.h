@@ -60,3 +60,7 @@ void stage_replace_transaction(struct launch_inputs *inputs, const struct tx *tx
 
 // The models, up to a NULL, for launch_run.contracts.
 const struct model *const *stage_models(const struct stage *stage);
+
+// Sets the files of the state and the block, which live in the arena.
+void stage_write_world(struct launch_inputs *inputs, const struct chain_state *state,
+                       const struct block_context *block, struct arena *arena);
