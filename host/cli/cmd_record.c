@@ -104,7 +104,7 @@ static bool check_usage(const struct cli_args *args, GError **error)
         return error_usage(error, "--listen needs --node URL, the node to pass requests to");
     if (!cli_flag(args, "node") && args->operand_count == 0)
         return error_usage(error, "expected a command after --, or --node URL");
-    if (!cli_flag(args, "break") && (cli_flag(args, "ex") || cli_flag(args, "command")))
+    if (!cli_flag(args, "break") && debug_has_commands(args))
         return error_usage(error, "debugger commands need --break LOCATION");
     return true;
 }

@@ -85,8 +85,7 @@ static bool wants_debugger(const struct cli_args *args)
 {
     if (cli_flag(args, "calls"))
         return false;
-    return !cli_flag(args, "save") || cli_flag(args, "ex") || cli_flag(args, "command") ||
-           cli_flag(args, "batch");
+    return !cli_flag(args, "save") || debug_has_commands(args) || cli_flag(args, "batch");
 }
 
 static int list(const struct cli_args *args, GError **error)

@@ -1,45 +1,17 @@
 #include "host/cli/debug.h"
 
-#include <poll.h>
 #include <stdio.h>
-#include <unistd.h>
 
-#include "common/file_guard.h"
-#include "common/retry.h"
 #include "common/terminal.h"
-#include "common/text.h"
+#include "host/cli/conversation.h"
 #include "host/cli/launch_options.h"
-#include "host/cli/prompt.h"
 #include "host/cli/results.h"
+#include "host/engine/commands/console.h"
 #include "host/engine/inherit.h"
 #include "host/link/loop.h"
 #include "host/run/compare.h"
 #include "host/run/series.h"
 #include "host/run/text.h"
-
-enum { PIPE_PATIENCE_MS = 250 };
-
-const struct cli_option debug_options[] = {
-    {"ex", 0, "COMMAND", "run a debugger command; may be repeated"},
-    {"command", 'x', "FILE", "run the commands in a file"},
-    {"batch", 0, NULL, "after the commands, run to the end with no prompt"},
-    {0},
-};
-
-struct terminal {
-    const struct cli_args *args;
-    const struct launch_plan *plan; // these two are NULL if attached
-    const struct launch_run *run;
-    struct debug_request request;
-    struct debug_result *result;
-    bool starts_stopped;
-    bool is_held; // a test waits for its end
-    struct session *session;
-    struct console *console;
-    uv_loop_t *loop;
-    struct live_run *live; // these two are NULL if attached
-    struct series *series;
-};
 
 // The first is `terminal->run`. Calls may follow it.
 static const struct launch_run *current_run(const struct terminal *terminal)
@@ -47,183 +19,9 @@ static const struct launch_run *current_run(const struct terminal *terminal)
     return terminal->series ? series_current(terminal->series) : terminal->run;
 }
 
-static void write_text(void *user, bool is_message, const char *text)
-{
-    struct terminal *terminal = user;
-    if (terminal->request.heading && !terminal->result->used_heading) {
-        puts(terminal->request.heading);
-        terminal->result->used_heading = true;
-    }
-    // Flushing first keeps the two streams in order where they share a file.
-    if (is_message)
-        fflush(stdout);
-    fputs(text, is_message ? stderr : stdout);
-}
-
 static bool expects_failure(void *user, const struct failure *failure)
 {
     return verdict_expects(current_run(user), failure);
-}
-
-static void print_error(struct terminal *terminal, const GError *error)
-{
-    g_autoptr(GString) text = g_string_new("error: ");
-    text_append_visible(text, error->message, -1);
-    write_text(terminal, true, g_string_append_c(text, '\n')->str);
-}
-
-// As in gdb, a command that fails does not keep the next from running. A lost connection does.
-static bool execute(struct terminal *terminal, bool is_file, const char *text, GError **error)
-{
-    g_autoptr(GError) failure = NULL;
-    bool succeeded =
-        (is_file ? console_execute_file : console_execute)(terminal->console, text, &failure);
-    if (!succeeded && session_state(terminal->session) == SESSION_CLOSED)
-        return error_fail(error, "%s", failure->message);
-    // A command that only reads may be the first to find that the connection is gone.
-    if (!console_report_events(terminal->console, error))
-        return false;
-    if (!succeeded)
-        print_error(terminal, failure);
-    terminal->result->command_failed |= !succeeded;
-    return true;
-}
-
-// Commands end with the run if others are waiting: more tests, unless the user asked for this one.
-static bool is_done(const struct terminal *terminal, bool is_typed)
-{
-    bool is_awaited =
-        terminal->is_held || (is_typed && terminal->request.start == DEBUG_AT_FAILURE);
-    return console_is_done(terminal->console) ||
-           (is_awaited && session_state(terminal->session) == SESSION_ENDED);
-}
-
-static bool is_command_option(const struct cli_given *given)
-{
-    return given->option == &debug_options[0] || given->option == &debug_options[1];
-}
-
-static bool execute_options(struct terminal *terminal, GError **error)
-{
-    const struct cli_args *args = terminal->args;
-    for (size_t i = 0; i < args->given_count && !is_done(terminal, false); i++) {
-        const struct cli_given *given = &args->given[i];
-        if (is_command_option(given) &&
-            !execute(terminal, given->option->letter == 'x', given->value, error))
-            return false;
-    }
-    return true;
-}
-
-static bool execute_typed(struct terminal *terminal, GError **error)
-{
-    g_autoptr(prompt) prompt = prompt_create(terminal->console);
-    bool failed_before = terminal->result->command_failed;
-    while (!is_done(terminal, true)) {
-        fflush(stdout);
-        g_autofree char *line = prompt_read(prompt) ?: g_strdup("quit");
-        if (!execute(terminal, false, line[0] ? line : console_repeat_line(terminal->console) ?: "", error))
-            return false;
-    }
-    terminal->result->command_failed = failed_before; // a typing mistake is no failure
-    return true;
-}
-
-// Keeps only enough of a long line for the console to refuse it. False at the end of the input.
-static bool read_piped_line(GString *line)
-{
-    g_string_truncate(line, 0);
-    for (int byte; (byte = getchar()) != EOF;) {
-        if (byte == '\n' || byte == '\r')
-            return true;
-        if (line->len <= CONSOLE_LINE_LIMIT || byte == '\0')
-            g_string_append_c(line, (char)byte);
-        if (byte == '\0')
-            break;
-    }
-    return line->len > 0;
-}
-
-static bool execute_piped(struct terminal *terminal, GError **error)
-{
-    g_autoptr(GString) line = g_string_new(NULL);
-    file_note_input("/dev/stdin");
-    // Whoever writes the commands may be waiting for each answer.
-    while (!is_done(terminal, false) && fflush(stdout) == 0 && read_piped_line(line)) {
-        if (strlen(line->str) != line->len)
-            return error_fail(error, "the input holds a NUL byte, so it is not UTF-8 text");
-        if (!execute(terminal, false, line->str, error))
-            return false;
-    }
-    return true;
-}
-
-static bool has_commands(const struct cli_args *args)
-{
-    return cli_value(args, "ex") || cli_value(args, "command");
-}
-
-static bool can_prompt(const struct cli_args *args)
-{
-    return !cli_flag(args, "batch") && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
-}
-
-static bool has_prompt(const struct terminal *terminal)
-{
-    return can_prompt(terminal->args) && !terminal->request.never_prompts;
-}
-
-// CI jobs and programs often leave a pipe open that they never write to, so the wait has an end.
-static bool has_piped_commands(struct terminal *terminal)
-{
-    if (cli_flag(terminal->args, "batch") || isatty(STDIN_FILENO) || file_is_input("/dev/stdin"))
-        return false;
-    struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
-    if (RETRY_IF_INTERRUPTED(poll(&input, 1, PIPE_PATIENCE_MS)) > 0)
-        return ungetc(getchar(), stdin) != EOF;
-    write_text(terminal, true,
-               "note: standard input is silent, so the program runs; `-ex echo` would wait for "
-               "commands\n");
-    return false;
-}
-
-// Whether anyone will give commands to a run with this verdict.
-static bool is_attended(struct terminal *terminal, enum verdict_kind verdict)
-{
-    bool has_user = has_prompt(terminal) || has_commands(terminal->args);
-    if (terminal->request.start == DEBUG_AT_FAILURE)
-        return has_user && verdict != VERDICT_PASSED;
-    // With no commands, calls run up to a failure, or else to the start of the last.
-    const struct launch_plan *plan = terminal->plan;
-    bool is_call = terminal->run->kind == LAUNCH_RUN_CALL;
-    if (is_call && has_user && !has_commands(terminal->args)) {
-        terminal->starts_stopped =
-            verdict == VERDICT_PASSED && terminal->run == &plan->runs[plan->run_count - 1];
-        return terminal->starts_stopped || verdict != VERDICT_PASSED;
-    }
-    terminal->starts_stopped =
-        has_user || ((!is_call || terminal->run == plan->runs) && has_piped_commands(terminal));
-    return terminal->starts_stopped;
-}
-
-static bool converse(struct terminal *terminal, GError **error)
-{
-    bool prompts = has_prompt(terminal), starts_stopped = terminal->starts_stopped;
-    if (!(starts_stopped ? console_report_events : console_run_to_failure)(terminal->console,
-                                                                           error))
-        return false;
-    if (!starts_stopped && session_state(terminal->session) == SESSION_ENDED)
-        return true;
-    if (!execute_options(terminal, error))
-        return false;
-    if (prompts && !starts_stopped)
-        write_text(terminal, true,
-                   "Look around with print, up and reverse-next. `continue` goes on.\n");
-    if (prompts)
-        return execute_typed(terminal, error);
-    if (starts_stopped && !cli_flag(terminal->args, "batch") && !execute_piped(terminal, error))
-        return false;
-    return console_is_done(terminal->console) || console_run_to_end(terminal->console, error);
 }
 
 static void record_result(struct terminal *terminal)
@@ -260,7 +58,7 @@ static void print_trace(struct terminal *terminal, const struct run_record *reco
     g_autoptr(GString) text = g_string_new(NULL);
     run_append_premises(text, record->run);
     run_append_trace(text, record);
-    write_text(terminal, false, g_string_append(text, goes_on ? "\n" : "")->str);
+    conversation_write(terminal, false, g_string_append(text, goes_on ? "\n" : "")->str);
 }
 
 static void print_comparison(struct terminal *terminal, const struct run_record *record,
@@ -270,7 +68,7 @@ static void print_comparison(struct terminal *terminal, const struct run_record 
         return;
     g_autoptr(GString) text = g_string_new(before);
     run_append_comparison(text, record);
-    write_text(terminal, false, g_string_append(text, after)->str);
+    conversation_write(terminal, false, g_string_append(text, after)->str);
 }
 
 static bool add_call(void *user, const char *words, GError **error)
@@ -290,7 +88,7 @@ static struct live_run *start_call(struct terminal *terminal, GError **error)
     if (!record || !run_compare(record, terminal->plan, context, error) ||
         !session_begin_again(live->session, error))
         return NULL;
-    write_text(terminal, false, "\n");
+    conversation_write(terminal, false, "\n");
     print_trace(terminal, record, true);
     print_comparison(terminal, record, "", "\n");
     return g_steal_pointer(&live);
@@ -317,10 +115,10 @@ static struct session *next_session(void *user, GError **error)
 static bool debug_session(struct terminal *terminal, uv_loop_t *loop, struct session *session,
                           GError **error)
 {
-    bool prompts = has_prompt(terminal),
+    bool prompts = conversation_has_prompt(terminal),
          is_one_of_many = terminal->request.start == DEBUG_AT_FAILURE;
     struct console_options options = {
-        .write = write_text,
+        .write = conversation_write,
         .expects = expects_failure,
         .add_call = terminal->series ? add_call : NULL,
         .next_session = terminal->series ? next_session : NULL,
@@ -342,7 +140,7 @@ static bool debug_session(struct terminal *terminal, uv_loop_t *loop, struct ses
     // Logs are to be seen as they happen, also through a pipe.
     fflush(stdout);
     setvbuf(stdout, NULL, _IOLBF, 0);
-    bool succeeded = converse(terminal, error);
+    bool succeeded = conversation_run(terminal, error);
     if (succeeded)
         record_result(terminal);
     // A test may end before it can be paused, and the next must not start then.
@@ -398,7 +196,8 @@ static bool debug_live(struct terminal *terminal, uv_loop_t *loop, struct live_r
     if (!succeeded)
         return false;
     if (!run_is_test(terminal->run) && result->verdict.passed_later)
-        write_text(terminal, true, "note: the program succeeded only after a value was changed\n");
+        conversation_write(terminal, true,
+                           "note: the program succeeded only after a value was changed\n");
     return true;
 }
 
@@ -413,7 +212,7 @@ static void print_output(struct terminal *terminal, unsigned kinds)
         if (!(kinds >> output->kind & 1))
             continue;
         run_append_output(g_string_truncate(text, 0), output, colour);
-        write_text(terminal, output->kind == OUTPUT_NOTE, text->str);
+        conversation_write(terminal, output->kind == OUTPUT_NOTE, text->str);
     }
 }
 
@@ -431,7 +230,7 @@ static void print_outcome(struct terminal *terminal, unsigned kinds)
     if (!run_is_test(terminal->run) && terminal->run->kind != LAUNCH_RUN_CALL)
         run_append_end(text, record->outcome, record->verdict.outcome.gas_used);
     if (text->len > 0)
-        write_text(terminal, false, text->str);
+        conversation_write(terminal, false, text->str);
 }
 
 // Tells whether the run is still to be debugged. A session that goes on from the record will not
@@ -452,7 +251,7 @@ static bool present(struct terminal *terminal, bool has_session)
         return false;
     }
     bool is_call = terminal->run->kind == LAUNCH_RUN_CALL, stops = request->start == DEBUG_NEVER;
-    bool attends = !stops && is_attended(terminal, record->verdict.kind);
+    bool attends = !stops && conversation_is_wanted(terminal, record->verdict.kind);
     bool says_more = !stops && (attends || !is_call || record->failures->len > 0);
     if (traces)
         print_trace(terminal, record, says_more && !run_is_test(terminal->run));
@@ -495,14 +294,14 @@ bool debug_launch(const struct cli_args *args, const struct launch_plan *plan,
         if (!session_begin_again(live->session, error))
             return false;
     } else if (request->start == DEBUG_AS_ASKED && !request->record) {
-        terminal.starts_stopped = is_attended(&terminal, VERDICT_UNFINISHED);
+        terminal.starts_stopped = conversation_is_wanted(&terminal, VERDICT_UNFINISHED);
     }
     return debug_live(&terminal, loop, g_steal_pointer(&live), error);
 }
 
 bool debug_check_options(const struct cli_args *args, GError **error)
 {
-    return !cli_flag(args, "json") || !has_commands(args) ||
+    return !cli_flag(args, "json") || !debug_has_commands(args) ||
            error_usage(error, "--json prints data alone, and cannot be used with -ex or -x");
 }
 

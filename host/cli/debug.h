@@ -1,10 +1,13 @@
-// Debugging on the standard streams, for attach, run, test and replay.
+// Debugging on the standard streams, for attach, run, test, call, replay and record.
 #pragma once
 
 #include "common/cli.h"
 #include "host/run/record.h"
 
 extern const struct cli_option debug_options[]; // -ex, -x, --batch
+
+// Whether -ex or -x is given.
+bool debug_has_commands(const struct cli_args *args);
 
 // How the program is met.
 enum debug_start {

@@ -118,7 +118,7 @@ static bool debug_stop(struct held_calls *calls, const struct launch_plan *plan,
 {
     // Commands of -ex and -x run at each stop, and set their breakpoints anew.
     const struct cli_args *args = calls->args;
-    bool has_script = cli_flag(args, "ex") || cli_flag(args, "command") || cli_flag(args, "batch");
+    bool has_script = debug_has_commands(args) || cli_flag(args, "batch");
     calls->has_stopped = true;
     keep_breakpoints(calls, session, false);
     g_auto(debug_result) result = {0};
