@@ -2,6 +2,7 @@
 
 import functools
 import os
+import signal
 import tempfile
 
 import pytest
@@ -14,6 +15,10 @@ os.environ["LSAN_OPTIONS"] = f"suppressions={ROOT}/tests/leaks.supp:print_suppre
 os.environ["FUELDBG_RECORD_PATIENCE"] = "100"
 os.environ["G_SLICE"] = "always-malloc"
 os.environ["G_DEBUG"] = "fatal-criticals"
+# A background job or nohup ignores these, and so would our programs. A handler is not inherited.
+for number in (signal.SIGINT, signal.SIGHUP, signal.SIGQUIT):
+    if signal.getsignal(number) == signal.SIG_IGN:
+        signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture(autouse=True)

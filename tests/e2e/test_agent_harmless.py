@@ -175,8 +175,7 @@ def test_the_token_file_is_private_and_goes_with_the_agent():
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_ends_the_agent_and_takes_its_token_file(ending):
-    program = ("env", "--default-signal", FUEL_SIM, "run")  # a background job ignores SIGINT
-    with listening(cases("programs")[ORDERS], program=program) as target:
+    with listening(cases("programs")[ORDERS]) as target:
         target.process.send_signal(ending)
         assert target.process.wait(TIMEOUT) == -ending
     assert list(Path(os.environ["XDG_RUNTIME_DIR"]).rglob("*.token")) == []
