@@ -9,6 +9,8 @@
 #include "host/build/profile.h"
 #include "host/build/toolchain.h"
 
+enum { SMALL_READ_SIZE = 16 << 10, PAUSE_US = 1000 };
+
 // A run while forc is at work.
 struct forc_process {
     struct forc_tool *tool;
@@ -151,6 +153,9 @@ static bool follow(struct forc_process *process, GError **error)
     while (!process->child->ended) {
         if (!child_poll(&process->child, 1, process->tool->context, error))
             return false;
+        // forc writes line by line, and would spend much of its time waking us for each.
+        if (!process->child->ended && output->len - process->searched < SMALL_READ_SIZE)
+            g_usleep(PAUSE_US);
         for (const char *end; (end = memchr(output->str + process->searched, '\n',
                                             output->len - process->searched));) {
             size_t start = process->scanned;
