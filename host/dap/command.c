@@ -61,7 +61,7 @@ static bool is_cancelled(void *user)
 static bool offer(void *user, const struct launch_plan *plan, const char *test)
 {
     struct dap_command *command = user;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&command->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&command->lock);
     if (!command->is_cancelled)
         command->call = (struct dap_call){plan, test};
     uv_async_send(&command->news);
@@ -72,13 +72,13 @@ static bool offer(void *user, const struct launch_plan *plan, const char *test)
 
 struct dap_call dap_command_waiting_call(struct dap_command *command)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&command->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&command->lock);
     return command->call;
 }
 
 void dap_command_release_call(struct dap_command *command)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&command->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&command->lock);
     command->call = (struct dap_call){0};
     g_cond_broadcast(&command->released);
 }
