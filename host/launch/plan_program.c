@@ -180,6 +180,8 @@ bool plan_main(struct planner *planner, const struct model *model, struct stage 
     g_autoptr(GBytes) code = code_of(model);
     stage_suit_compiler(stage, vm_release_latest());
     bool is_predicate = model->kind == PROGRAM_PREDICATE;
+    if (is_predicate)
+        stage->block.gas_price = 0; // its one coin could not pay a node's
     struct launch_inputs *inputs =
         make_inputs(stage, is_predicate ? create_predicate_transaction(stage, code, data)
                                         : create_transaction(stage, code, data));

@@ -53,6 +53,7 @@ CASES = {
         7,
     ),
     "script": Case("orders", ["run"], ["after block 5", "returned 17366"], 3),
+    "predicate": Case("gate", ["run", 4242, "Claim { tier: 2, amount: 5 }"], ["returned true"], 3),
     # The chain has the vault under the id that its tests call, with 1000 in account 7.
     "tests": Case(
         "vault",

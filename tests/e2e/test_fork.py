@@ -3,7 +3,8 @@
 import re
 
 import pytest
-from fork_cases import CASES, VAULT, check_case
+from dap_client import Editor
+from fork_cases import CASES, PROXY, VAULT, check_case
 from harness import commands, fueldbg
 from mock_node import mock_node, recorded_reply
 
@@ -35,6 +36,17 @@ def test_a_node_with_no_history_serves_what_a_dry_run_reads(sway, name):
     with mock_node(without_history) as node:
         check_case(name, sway, node.url)
     assert len(node.requests) == CASES[name].requests + 1
+
+
+def test_an_editor_calls_a_contract_of_the_chain(sway):
+    main = sway / "vault/src/main.sw"
+    with mock_node(answer) as node, Editor() as editor:
+        editor.run_to(main, main, 101, node=node.url, call=f"{PROXY} withdraw 3 95")
+        assert editor.evaluate("storage.balances[3]") == "100"
+    with mock_node(answer) as node, Editor() as editor:
+        editor.launch(main, node=node.url, block=1, call=f"{VAULT}::balance_of(2)")
+        assert editor.move("configurationDone") is None
+    assert "balance_of returned 0" in editor.output()
 
 
 def call(sway, answer, *arguments, status=0):
