@@ -7,7 +7,7 @@ from debugger import debugging
 from harness import fueldbg
 from packed import PACKAGES
 from projects import RELEASES
-from traced_check import check
+from traced_check import check, wrong_in_callers
 from traced_program import Program
 
 
@@ -32,6 +32,8 @@ def test_a_random_program_shows_true_values(recorded, name, profile, options, sh
     verdict = check(program, recorded(name, profile))
     assert (verdict.wrong, verdict.astray) == ([], [])
     assert verdict.stops > 150 and verdict.share_known > share_known
+    count, wrong = wrong_in_callers(program, recorded(name, profile))
+    assert count > 100 and wrong == []
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from harness import fueldbg
 
 STOP = "-- stop"
 FRAME = re.compile(r"#0 .* at src/main\.sw:(\d+)")
+CALLER = re.compile(r"^#[1-9]\d* .* at src/main\.sw:(\d+):\d+\n((?: .*\n)*)", re.M)
 VARIABLE = re.compile(r"(\w+) = (.*)")
 
 
@@ -61,3 +62,21 @@ def check(program, debug_object):
             verdict.astray.append(line)
         now = next((time for time in agreeing if time >= now), agreeing[0] if agreeing else now)
     return verdict
+
+
+def wrong_in_callers(program, debug_object):
+    """How many values the callers' frames show, and those that no moment at their line has."""
+    script = debug_object.with_suffix(".commands")
+    script.write_text("step\nbacktrace full\n" * 3 * len(program.moments))
+    output = fueldbg("run", debug_object, "--batch", "-x", script, status=None).stdout
+    true, count, wrong = defaultdict(set), 0, set()
+    for line, values, _ in program.moments:
+        true[line].update(values.items())
+    for line, text in CALLER.findall(output):
+        # A callee may be changing what was lent to it, which is its first argument.
+        lent = re.search(r"= f\d+\((\w+)[,)]", program.lines[int(line) - 1])
+        for name, value in dict(VARIABLE.findall(text)).items():
+            if value != "<optimized out>" and not (lent and lent[1] == name):
+                count += 1
+                wrong |= {(line, name, value)} if (name, value) not in true[int(line)] else set()
+    return count, sorted(wrong)
