@@ -92,7 +92,7 @@ static void trap_new_code(struct session *session)
 bool catalog_learn(struct session *session, bool *learned_ret, GError **error)
 {
     GArray *mappings = session_stop(session)->mappings;
-    for (size_t i = 0; i < mappings->len; i++) {
+    for (size_t i = session_stop(session)->old_mappings; i < mappings->len; i++) {
         const struct fueldbg_mapping *mapping = &g_array_index(mappings, struct fueldbg_mapping, i);
         if (session_find_code(session, mapping->id))
             continue;

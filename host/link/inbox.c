@@ -86,11 +86,13 @@ static bool gather(GArray *parts, const void *part)
 }
 
 // Puts those that the agent held back in front.
-static bool complete_mappings(struct inbox *inbox, GArray *mappings, uint32_t count)
+static bool complete_mappings(struct inbox *inbox, struct link_stop *stop, uint32_t count)
 {
+    GArray *mappings = stop->mappings;
     guint spared = count - MIN(count, mappings->len);
     if (spared > (inbox->mappings ? inbox->mappings->len : 0) || count > LINK_STOP_PARTS_LIMIT)
         return false;
+    stop->old_mappings = spared;
     if (spared > 0)
         g_array_prepend_vals(mappings, inbox->mappings->data, spared);
     g_clear_pointer(&inbox->mappings, g_array_unref);
@@ -109,7 +111,7 @@ static bool finish_stop(struct inbox *inbox, const fueldbg_Stop *message)
     struct link_stop *stop = gathering_stop(inbox);
     if (message->registers.size != sizeof(stop->registers) ||
         (uint32_t)message->reason > FUELDBG_ENDED || (uint32_t)message->phase > FUELDBG_REJECTED ||
-        !complete_mappings(inbox, stop->mappings, message->mappings))
+        !complete_mappings(inbox, stop, message->mappings))
         return false;
     stop->reason = (enum fueldbg_reason)message->reason;
     stop->phase = (enum fueldbg_phase)message->phase;

@@ -99,8 +99,9 @@ struct link_stop {
     uint32_t receipts;     // made so far; each can be read by its number
     uint32_t panic_reason; // when the phase is FUELDBG_PANICKING
     uint64_t registers[FUELDBG_REGISTER_COUNT];
-    GArray *hits;     // struct link_hit, one for each id
-    GArray *mappings; // struct fueldbg_mapping: all code in memory, outermost first
+    GArray *hits;       // struct link_hit, one for each id
+    GArray *mappings;   // struct fueldbg_mapping: all code in memory, outermost first
+    guint old_mappings; // so many of those, at least, are as at the last stop
 };
 
 enum link_event_kind {

@@ -110,6 +110,22 @@ TEST(calls_are_followed_forwards_and_backwards)
     }
 }
 
+TEST(a_far_jump_has_its_distance_in_the_scratch_register)
+{
+    const uint32_t words[] = {
+        OP(MOVI, .a = FORC_SCRATCH, .imm = 3), OP(JNZF, .a = 16, .b = FORC_SCRATCH),
+        OP(MOVI, .a = FORC_SCRATCH, .imm = 1), OP(JMPB, .a = FORC_SCRATCH, .imm = 1),
+        OP(MOVI, .a = 17, .imm = 1),           OP(JMPF, .a = 17),
+    };
+    g_autoptr(model) model = MODEL_OF(words);
+    uint64_t target;
+    assert_true(model_jump_target(model, 1 * INSTRUCTION_SIZE, &target));
+    assert_int_equal(target, 5 * INSTRUCTION_SIZE);
+    assert_true(model_jump_target(model, 3 * INSTRUCTION_SIZE, &target));
+    assert_int_equal(target, 0);
+    assert_false(model_jump_target(model, 5 * INSTRUCTION_SIZE, &target));
+}
+
 TEST(a_jump_is_a_call_only_after_a_return_address_is_made)
 {
     const uint32_t last_step = OP(ADDI, .a = FORC_RETURN_ADDRESS, .b = FORC_RETURN_ADDRESS);
@@ -204,6 +220,7 @@ int main(void)
         cmocka_unit_test(a_function_with_no_prologue_returns_and_an_entry_does_not),
         cmocka_unit_test(the_return_address_is_lost_only_where_its_register_was_reused),
         cmocka_unit_test(calls_are_followed_forwards_and_backwards),
+        cmocka_unit_test(a_far_jump_has_its_distance_in_the_scratch_register),
         cmocka_unit_test(a_jump_is_a_call_only_after_a_return_address_is_made),
         cmocka_unit_test(a_release_picks_only_among_the_periods_that_fit),
         cmocka_unit_test(the_code_hash_leaves_out_configurables_and_padding_alone),

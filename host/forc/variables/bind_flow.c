@@ -111,17 +111,33 @@ struct symbol *bind_branches(struct binder *binder, const struct syntax *node)
     return value;
 }
 
+// A variable that changes only on the ways out of a loop is the same in each round.
+static void find_unchanged(const struct open_loop *loop, const GPtrArray *heads)
+{
+    for (guint i = 0; i < heads->len; i++) {
+        struct symbol *head = heads->pdata[i];
+        const GArray *ways = loop->head.ways->pdata[i];
+        guint same = 1;
+        while (same < ways->len && g_array_index(ways, struct symbol *, same) == head)
+            same++;
+        if (same == ways->len)
+            head->same = g_array_index(ways, struct symbol *, 0);
+    }
+}
+
 struct symbol *bind_loop(struct binder *binder, const struct syntax *node)
 {
     if (node->kind == SYNTAX_FOR)
         bind_expression(binder, node->child);
     g_autoptr(GArray) changes = changes_within(binder, node->start, node->end);
     struct open_loop loop = {await(binder, changes), await(binder, changes)};
+    g_autoptr(GPtrArray) heads = g_ptr_array_new();
     arrive(binder, &loop.head);
     for (guint i = 0; i < changes->len; i++) {
         struct binding *binding = g_array_index(changes, struct binding_change, i).binding;
         binding_hold(binder, binding, symbol_create(binder->recovery, binding->type), node->start);
         note_meeting(binder, MEETING_LOOP_HEAD, node, binding->current, loop.head.ways->pdata[i]);
+        g_ptr_array_add(heads, binding->current);
     }
     if (node->kind == SYNTAX_FOR)
         bind_pattern(binder, node->child->next, NULL);
@@ -133,6 +149,7 @@ struct symbol *bind_loop(struct binder *binder, const struct syntax *node)
     binder->loop = &loop;
     bind_expression(binder, node->kind == SYNTAX_FOR ? node->child->next->next : node->child->next);
     arrive(binder, &loop.head);
+    find_unchanged(&loop, heads);
     binder->loop = outer;
     binder->has_left = had_left;
     changes_restore(binder, at_test, node->end);

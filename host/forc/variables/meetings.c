@@ -2,7 +2,7 @@
 // name, but the values that the jumps give it tell which symbol it is.
 #include "host/forc/variables/recovery.h"
 
-enum { WAY_LIMIT = 64, ALIAS_DEPTH_LIMIT = 8, ROUNDS = 2 };
+enum { WAY_LIMIT = 64, ALIAS_DEPTH_LIMIT = 8, ROUNDS = 2, WORD_LIMIT = 16 };
 
 // A jump into a block. Its arguments are its operands from `first` on.
 struct way_in {
@@ -15,7 +15,7 @@ struct tying {
     GArray **ways_in;   // by block of the function: struct way_in, in the order of the source
     GHashTable *blocks; // from the meaning of an `if`, a `match` or a loop to where its ways meet
     const struct meeting *meeting;
-    uint32_t parameter; // that it is being compared with
+    uint32_t offset, parameter; // the word of it that is being compared, and with what
     uint32_t values[WAY_LIMIT], value_count;
     const struct symbol *symbols[WAY_LIMIT];
     uint32_t symbol_count;
@@ -125,27 +125,33 @@ static void find_headers(struct tying *tying)
     }
 }
 
-// Whether the symbol is known to be that value, or that constant.
-static bool is_value(const struct tying *tying, const struct symbol *symbol, uint32_t value,
-                     unsigned depth)
+// Whether the word at that offset of the symbol is known to be the value, or the constant.
+static bool is_value(const struct tying *tying, const struct symbol *symbol, uint32_t offset,
+                     uint32_t value, unsigned depth)
 {
     const struct ir_instruction *instruction = &tying->recovery->module->instructions[value];
-    if (!symbol || depth > ALIAS_DEPTH_LIMIT)
+    const struct type *layout = symbol ? symbol_layout(tying->recovery, symbol) : NULL;
+    if (!layout || offset >= layout->size || depth > ALIAS_DEPTH_LIMIT)
         return false;
     if (symbol == tying->meeting->symbol)
-        return value == tying->parameter;
+        return offset == tying->offset && value == tying->parameter;
+    bool is_word =
+        layout->size == tying->recovery->module->instructions[tying->parameter].type->size;
     if (symbol->is_constant)
-        return instruction->op == IR_CONST && instruction->is_number &&
+        return is_word && instruction->op == IR_CONST && instruction->is_number &&
                instruction->number == symbol->constant;
-    for (const struct symbol_fact *fact = symbol->facts; fact; fact = fact->next) {
+    for (const struct symbol_fact *fact = symbol->facts; is_word && fact; fact = fact->next) {
         if (fact->kind == FACT_VALUE && fact->value == value)
             return true;
     }
     for (const struct symbol_part *part = symbol->parts; part; part = part->next) {
-        if (part->offset == 0 && is_value(tying, part->symbol, value, depth + 1))
+        if (part->offset <= offset &&
+            is_value(tying, part->symbol, offset - part->offset, value, depth + 1))
             return true;
     }
-    return is_value(tying, symbol->same, value, depth + 1);
+    return is_value(tying, symbol->same, offset, value, depth + 1) ||
+           ((offset < symbol->changed_start || offset >= symbol->changed_end) &&
+            is_value(tying, symbol->before, offset, value, depth + 1));
 }
 
 // Both lists are stacks, with the next way on top.
@@ -209,7 +215,7 @@ static bool ways_agree(struct tying *tying)
     if (!push_values(tying, tying->parameter) || !push_symbols(tying, tying->meeting))
         return false;
     for (unsigned steps = 0; tying->value_count > 0 && tying->symbol_count > 0; steps++) {
-        if (is_value(tying, tying->symbols[tying->symbol_count - 1],
+        if (is_value(tying, tying->symbols[tying->symbol_count - 1], tying->offset,
                      tying->values[tying->value_count - 1], 0)) {
             tying->symbol_count--;
             tying->value_count--;
@@ -232,11 +238,20 @@ static void tie(struct tying *tying, struct meeting *meeting)
     if (meeting->is_alone && block->argument_count == 1)
         symbol_add_value(recovery, meeting->symbol, block->first, block->first);
     tying->meeting = meeting;
-    for (uint32_t i = 0; size <= WORD_SIZE && i < block->argument_count; i++) {
-        tying->parameter = block->first + i;
-        const struct ir_type *type = recovery->module->instructions[tying->parameter].type;
-        if (type && type->size == size && ways_agree(tying))
-            symbol_add_word(recovery, meeting->symbol, tying->parameter);
+    // A struct that the compiler has split has a parameter for each field.
+    for (tying->offset = 0; tying->offset < size && size <= WORD_LIMIT * WORD_SIZE;
+         tying->offset += WORD_SIZE) {
+        for (uint32_t i = 0; i < block->argument_count; i++) {
+            tying->parameter = block->first + i;
+            const struct ir_type *type = recovery->module->instructions[tying->parameter].type;
+            if (!type || type->size != MIN(size, WORD_SIZE) || !ways_agree(tying))
+                continue;
+            symbol_add_word(recovery,
+                            size <= WORD_SIZE
+                                ? meeting->symbol
+                                : symbol_part_at(recovery, meeting->symbol, tying->offset, type),
+                            tying->parameter);
+        }
     }
 }
 

@@ -222,6 +222,9 @@ void symbol_add_name(struct recovery *recovery, struct symbol *symbol, const cha
 // Notes that a value was put at that offset.
 void symbol_put(struct recovery *recovery, struct symbol *whole, uint32_t offset,
                 struct symbol *part);
+// What was put at those bytes of the whole, or else a new part of the type that is written there.
+struct symbol *symbol_part_at(struct recovery *recovery, struct symbol *whole, uint32_t offset,
+                              const struct ir_type *written);
 // NULL if the type is not known well enough.
 const struct type *symbol_layout(struct recovery *recovery, const struct symbol *symbol);
 // Notes that instruction `use` has `value` for the symbol: the value itself, or a pointer to it.

@@ -133,8 +133,7 @@ static void add_pointer(struct recovery *recovery, struct symbol *symbol,
                         struct memory_pointer pointer, uint32_t value, uint32_t use,
                         unsigned budget);
 
-// What was put at those bytes of the whole, or else a new part of the type that is written.
-static struct symbol *part_at(struct recovery *recovery, struct symbol *whole, uint32_t offset,
+struct symbol *symbol_part_at(struct recovery *recovery, struct symbol *whole, uint32_t offset,
                               const struct ir_type *written)
 {
     for (const struct symbol_part *part = whole->parts; part; part = part->next) {
@@ -168,7 +167,7 @@ static void add_written_parts(struct recovery *recovery, struct symbol *symbol,
             since.write != write)
             continue;
         struct symbol *part =
-            part_at(recovery, symbol, (uint32_t)(write->start - pointer.offset), type);
+            symbol_part_at(recovery, symbol, (uint32_t)(write->start - pointer.offset), type);
         if (writer->op == IR_STORE)
             symbol_add_value(recovery, part, ir_operand(module, writer, 0), write->instruction);
         else
