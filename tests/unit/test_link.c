@@ -274,8 +274,8 @@ TEST(unknown_events_pass_but_broken_and_oversized_ones_do_not)
     assert_false(inbox_accepts("\x02\x22\x00", 3)); // a mapping without an id
 
     g_autoptr(GString) hits = g_string_new(NULL);
-    for (size_t i = 0; i <= LINK_STOP_PARTS_LIMIT; i++)
-        g_string_append_len(hits, "\x02\x1a\x00", 3);
+    for (size_t i = 0; i <= LINK_STOP_PARTS_LIMIT; i++) // of two ids, since repeats are dropped
+        g_string_append_len(hits, i % 2 ? "\x04\x1a\x02\x08\x01" : "\x04\x1a\x02\x08\x02", 5);
     assert_false(inbox_accepts(hits->str, hits->len));
 }
 

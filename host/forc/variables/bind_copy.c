@@ -82,14 +82,17 @@ static bool fits_parameters(struct binder *binder, const struct ir_type *layout)
     return fits;
 }
 
-// Whether it is the entry's `args`, or what that would have been copied from.
+// Whether it is the entry's `args`, or what that would have been copied from. The method's name is
+// decoded into a pair of words too, but before the branch that leads to the method.
 static bool is_decoded_tuple(const struct recovery *recovery, const struct instance *method,
-                             const struct memory_object *tuple)
+                             const struct memory_object *tuple, uint32_t first)
 {
+    const struct ir_instruction *all = recovery->module->instructions;
     uint32_t writer = recovery->join->places[tuple->last_write].copy;
     if (writer == method->copy->parent)
         return ir_name_suffix(tuple->local->name, "args") && tuple->write_count == 1;
     return writer != IR_NONE && g_str_has_prefix(tuple->local->name, "__anon_") &&
+           all[tuple->last_write].block == all[first].block &&
            g_str_equal(recovery->instances[writer].item->name, "abi_decode");
 }
 
@@ -110,7 +113,7 @@ static void bind_decoded_parameters(struct binder *binder)
     for (uint32_t i = 0; first != IR_NONE && i < entry->local_count; i++) {
         struct memory_object *tuple = &recovery->memory.locals[entry->first_local + i];
         const struct ir_type *layout = tuple->local->type;
-        if (tuple->last_write == IR_NONE || !is_decoded_tuple(recovery, instance, tuple) ||
+        if (tuple->last_write == IR_NONE || !is_decoded_tuple(recovery, instance, tuple, first) ||
             !flow_runs_before(&recovery->join->flow, tuple->last_write, first) ||
             !fits_parameters(binder, layout))
             continue;
