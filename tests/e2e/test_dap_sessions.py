@@ -3,6 +3,7 @@
 import copy
 import json
 import os
+import re
 import shutil
 import signal
 from pathlib import Path
@@ -78,8 +79,8 @@ def test_as_forc_debug_it_runs_the_tests_of_the_file(sway):
         editor.move("continue")
         assert editor.request("threads")["threads"] == [{"id": 1, "name": "shipping_is_capped"}]
         assert editor.move("continue") is None
-    verdicts = [line.split()[1:4:2] for line in editor.output().splitlines() if " ... " in line]
-    assert verdicts == [
+    verdicts = re.findall(r"^test (\w+) \.\.\. (\w+)", editor.output(), re.M)
+    assert list(map(list, verdicts)) == [
         ["prices_the_sample_order", "ok"],
         ["shipping_is_capped", "ok"],
         ["fails_at_second_assert", "FAILED"],
