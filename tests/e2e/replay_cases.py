@@ -41,7 +41,7 @@ CALL_TREES = {
     "out_of_gas": ["script, gas 3000", "the VM panicked: OutOfGas"],
     "not_in_inputs": [
         "the VM panicked: ContractNotInInputs: the contract is not among",
-        "inputs: 0x18eaf88a",
+        "inputs: 0x18ea…166d",
     ],
     "no_method": [
         "call vault::steal(...)",

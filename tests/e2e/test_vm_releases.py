@@ -84,7 +84,7 @@ def test_a_patch_can_have_rules_of_its_own(simulate, release, rest):
 @pytest.mark.parametrize("name", ["0.57", "0.67", "0.6", "0.580", "0.58.", "58", "0.", ""])
 def test_an_unknown_release_is_refused(simulate, name):
     done = simulate("--vm", name, tx=asm.script_tx(b""), status=2)
-    assert "no release of fuel-vm from 0.58 to 0.66" in done.stderr
+    assert "not a release of fuel-vm from 0.58 to 0.66" in done.stderr
 
 
 def test_what_a_release_cannot_read_is_refused(simulate):
