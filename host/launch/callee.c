@@ -4,11 +4,6 @@
 #include "host/build/package.h"
 #include "host/value/encoding.h"
 
-static struct met_code *met_at(const GArray *met, guint index)
-{
-    return &g_array_index(met, struct met_code, index);
-}
-
 // The folder of the contract that the user is in, or of the workspace's only one.
 static char *find_own_package(const struct planner *planner, GError **error)
 {

@@ -1,7 +1,7 @@
 #include "host/launch/override.h"
 
 #include "common/json_writer.h"
-#include "common/text.h"
+#include "common/tx/b256_text.h"
 #include "host/build/package.h"
 #include "host/build/profile.h"
 #include "host/find/likeness.h"
@@ -45,11 +45,6 @@ const struct override *override_prepare(struct planner *planner, const char *tex
     }
     override->package_directory = arena_strdup(planner->arena, found->directory);
     return override;
-}
-
-static const struct met_code *met_at(const GArray *met, guint index)
-{
-    return &g_array_index(met, struct met_code, index);
 }
 
 static bool has_name(const struct met_code *met, const struct override *override)
@@ -111,8 +106,8 @@ bool override_refuse(const struct override *override, const GArray *met, GError 
 {
     g_autoptr(GString) list = g_string_new(NULL);
     for (guint i = 0; i < met->len; i++) {
-        g_string_append(list, i ? ", 0x" : ". These run: 0x");
-        text_append_hex(list, &met_at(met, i)->holder, sizeof(struct b256));
+        g_string_append_printf(list, "%s%s",
+                               i ? ", " : ". These run: ", B256_TEXT(&met_at(met, i)->holder));
         if (met_at(met, i)->model)
             g_string_append_printf(list, " (%s)", met_at(met, i)->model->name);
     }

@@ -132,7 +132,7 @@ static struct launch_inputs *complete(const struct caller *caller, struct what_i
                           caller->method.arguments, caller->coins, &caller->asset);
     G_GNUC_UNUSED g_autoptr(tx) transaction = draft.tx;
     for (guint i = 0; i < what_if->met->len; i++)
-        draft_add_contract(&draft, &g_array_index(what_if->met, struct met_code, i).holder);
+        draft_add_contract(&draft, &met_at(what_if->met, i)->holder);
     return trial_complete(what_if->stage, &draft, &what_if->met, error);
 }
 

@@ -237,7 +237,7 @@ GArray *trial_probe(struct stage *stage, const struct b256 *contract, const char
     inputs->hint = trial_hint(stage, probe);
     GArray *met = trial_meet(stage->planner, inputs, error);
     for (guint i = met ? met->len : 0; i-- > 0;) {
-        if (!b256_equal(&g_array_index(met, struct met_code, i).contract, contract))
+        if (!b256_equal(&met_at(met, i)->contract, contract))
             g_array_remove_index(met, i);
     }
     if (!met || met->len > 0)

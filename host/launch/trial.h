@@ -14,6 +14,11 @@ struct met_code {
     const struct abi *abi;     // or NULL
 };
 
+static inline struct met_code *met_at(const GArray *met, guint index)
+{
+    return &g_array_index(met, struct met_code, index);
+}
+
 // Whether it has the name among its bytes, as it must to answer that method.
 bool met_code_holds(const struct met_code *met, const char *method);
 

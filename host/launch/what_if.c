@@ -6,11 +6,6 @@
 #include "host/launch/set_block.h"
 #include "host/launch/set_storage.h"
 
-static struct met_code *met_at(const GArray *met, guint index)
-{
-    return &g_array_index(met, struct met_code, index);
-}
-
 static bool find_among_met(const GArray *met, const char *name, struct b256 *id_ret, GError **error)
 {
     const struct b256 *found = NULL;
