@@ -45,8 +45,7 @@ static void note_in_frame(struct session *session, const struct frame *frame, un
                                              ? model_variables(frame->code->model, NULL)
                                              : NULL;
     size_t count = 0;
-    const struct variable *all =
-        table ? variable_table_in_scope(table, frame->scope, &count) : NULL;
+    const struct variable *all = variable_table_in_scope(table, frame->scope, &count);
     for (size_t i = 0; i < count; i++) {
         const struct location *location = variable_location_at(table, &all[i], frame->offset);
         if (!location ||

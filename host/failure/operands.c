@@ -32,9 +32,8 @@ static const char *format(const struct invocation *invocation, struct value *val
 
 static const struct variable *variables_of(const struct invocation *invocation, size_t *count_ret)
 {
-    const struct variable_table *table = model_variables(invocation->model, NULL);
-    *count_ret = 0;
-    return table ? variable_table_in_scope(table, invocation->scope, count_ret) : NULL;
+    return variable_table_in_scope(model_variables(invocation->model, NULL), invocation->scope,
+                                   count_ret);
 }
 
 // The instructions at which the variable that starts the expression has a place of its own. What a

@@ -214,8 +214,8 @@ bool variable_table_validate(const struct variable_table *table, GError **error)
 const struct variable *variable_table_in_scope(const struct variable_table *table, uint32_t scope,
                                                size_t *count)
 {
-    const struct variable *variables = (const void *)table->variables->data;
-    uint32_t end = FIRST_ABOVE(variables, table->variables->len, scope, scope);
+    const struct variable *variables = table ? (const void *)table->variables->data : NULL;
+    uint32_t end = table ? FIRST_ABOVE(variables, table->variables->len, scope, scope) : 0;
     uint32_t first = scope ? FIRST_ABOVE(variables, end, scope, scope - 1) : 0;
     *count = end - first;
     return *count > 0 ? &variables[first] : NULL;

@@ -131,7 +131,7 @@ void variable_table_sort(struct variable_table *table);
 // Checks every index, size and depth, so that the accessors below need not.
 bool variable_table_validate(const struct variable_table *table, GError **error);
 
-// The variables of a scope, or with MODEL_NONE the program's own.
+// The variables of a scope, or with MODEL_NONE the program's own. A NULL table has none.
 const struct variable *variable_table_in_scope(const struct variable_table *table, uint32_t scope,
                                                size_t *count);
 

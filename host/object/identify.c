@@ -11,8 +11,7 @@ static uint64_t configurable_size(const struct model *model, const char *name)
 {
     const struct variable_table *table = model_variables(model, NULL);
     size_t count = 0;
-    const struct variable *globals =
-        table ? variable_table_in_scope(table, MODEL_NONE, &count) : NULL;
+    const struct variable *globals = variable_table_in_scope(table, MODEL_NONE, &count);
     for (size_t i = 0; i < count; i++) {
         if (globals[i].kind == VARIABLE_CONFIGURABLE &&
             g_strcmp0(variable_table_name(table, globals[i].name), name) == 0)

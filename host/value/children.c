@@ -27,12 +27,6 @@ struct value *value_member(struct value *value, const struct shape_member *membe
     return part;
 }
 
-static struct value *value_in_memory(struct value_context *context, const struct shape *shape,
-                                     uint64_t address)
-{
-    return value_create(context, shape, (struct place){.kind = PLACE_MEMORY, .address = address});
-}
-
 struct value *value_referent(struct value *reference)
 {
     struct value_context *context = reference->context;

@@ -41,9 +41,7 @@ struct value_context *value_context_for_site(const struct value_site *site)
 static const struct variable *variables_of(const struct value_context *context, uint32_t scope,
                                            size_t *count)
 {
-    const struct variable_table *table = context->frame.site.table;
-    *count = 0;
-    return table ? variable_table_in_scope(table, scope, count) : NULL;
+    return variable_table_in_scope(context->frame.site.table, scope, count);
 }
 
 static const struct variable *frame_variables(const struct value_context *context, size_t *count)

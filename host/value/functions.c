@@ -9,13 +9,6 @@
 #include "host/value/evaluator.h"
 #include "host/value/id_names.h"
 
-static struct value *in_memory(struct evaluator *evaluator, const struct shape *shape,
-                               uint64_t address)
-{
-    return value_create(evaluator->context, shape,
-                        (struct place){.kind = PLACE_MEMORY, .address = address});
-}
-
 struct value *value_of_this_contract(struct value_context *context, const struct shape *shape)
 {
     return context->frame.in_contract ? value_from_bytes(context, shape, context->frame.contract)
@@ -35,7 +28,7 @@ static struct value *base_asset(struct evaluator *evaluator,
     const struct named_id *named = id_names_find(context->frame.site.names, BASE_ASSET_NAME);
     return named && !context->has_target
                ? value_from_bytes(context, &shape_asset_id, &named->id)
-               : in_memory(evaluator, &shape_asset_id, BASE_ASSET_ADDRESS);
+               : value_in_memory(evaluator->context, &shape_asset_id, BASE_ASSET_ADDRESS);
 }
 
 // A test's own frame can see its contract's storage, but has no caller and no coins.
@@ -60,7 +53,8 @@ static struct value *forwarded_asset(struct evaluator *evaluator,
 {
     const struct value_frame *frame = &evaluator->context->frame;
     return is_in_call(frame)
-               ? in_memory(evaluator, &shape_asset_id, frame->registers[REG_FP] + CALL_FRAME_ASSET)
+               ? value_in_memory(evaluator->context, &shape_asset_id,
+                                 frame->registers[REG_FP] + CALL_FRAME_ASSET)
                : value_unknown(evaluator->context, &shape_asset_id, "not in a contract");
 }
 

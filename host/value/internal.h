@@ -94,6 +94,9 @@ struct value *value_create(struct value_context *context, const struct shape *sh
                            struct place place);
 struct value *value_unknown(struct value_context *context, const struct shape *shape,
                             const char *reason);
+struct value *value_of_unknown_type(struct value_context *context, const char *reason);
+struct value *value_in_memory(struct value_context *context, const struct shape *shape,
+                              uint64_t address);
 // All zeros, in our own memory, for the caller to fill in.
 struct value *value_blank(struct value_context *context, const struct shape *shape);
 // Copies shape->size bytes.

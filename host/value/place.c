@@ -24,6 +24,18 @@ struct value *value_unknown(struct value_context *context, const struct shape *s
                         (struct place){.reason = arena_strdup(context->arena, reason)});
 }
 
+struct value *value_of_unknown_type(struct value_context *context, const char *reason)
+{
+    static const struct shape unknown_type = {.kind = TYPE_OPAQUE, .name = "?"};
+    return value_unknown(context, &unknown_type, reason);
+}
+
+struct value *value_in_memory(struct value_context *context, const struct shape *shape,
+                              uint64_t address)
+{
+    return value_create(context, shape, (struct place){.kind = PLACE_MEMORY, .address = address});
+}
+
 struct value *value_blank(struct value_context *context, const struct shape *shape)
 {
     const uint8_t *zeros = arena_alloc(context->arena, shape->size + 1, 1);

@@ -70,7 +70,6 @@ static struct slot_owner *find_field(struct value_context *context, const struct
 static void enter(struct slot_owner *owner, const struct b256 *first, const uint8_t *key,
                   size_t size)
 {
-    static const struct shape unknown_type = {.kind = TYPE_OPAQUE, .name = "?"};
     struct value_context *context = owner->value->context;
     const struct shape *shape = owner->value->shape;
     bool is_map = shape->role == ROLE_STORAGE_MAP, is_vec = shape->role == ROLE_STORAGE_VEC;
@@ -81,11 +80,10 @@ static void enter(struct slot_owner *owner, const struct b256 *first, const uint
         is_map ? storage_map_key(owner->value, key, size)
                : value_decode_or_bytes(context, is_vec ? &shape_u64 : NULL, key, size);
     owner->keys = keys;
-    owner->value =
-        is_map || is_vec
-            ? value_at_slot(context, shape->element, &owner->value->place.storage->home,
-                            first->bytes)
-            : value_unknown(context, &unknown_type, "part of a custom storage collection");
+    owner->value = is_map || is_vec
+                       ? value_at_slot(context, shape->element, &owner->value->place.storage->home,
+                                       first->bytes)
+                       : value_of_unknown_type(context, "part of a custom storage collection");
 }
 
 // The owner whose first slot, or whose id, is the result of a hash.

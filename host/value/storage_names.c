@@ -29,16 +29,10 @@ bool names_storage(const struct evaluator *evaluator, const struct expression_no
            !context_find(evaluator->context, node->name, &location);
 }
 
-static const struct variable *globals_of(const struct variable_table *table, size_t *count_ret)
-{
-    *count_ret = 0;
-    return table ? variable_table_in_scope(table, MODEL_NONE, count_ret) : NULL;
-}
-
 const struct variable *storage_declares(const struct variable_table *table, const char *name)
 {
     size_t count;
-    const struct variable *globals = globals_of(table, &count);
+    const struct variable *globals = variable_table_in_scope(table, MODEL_NONE, &count);
     for (size_t i = 0; i < count; i++) {
         if (globals[i].kind == VARIABLE_STORAGE &&
             strcmp(variable_table_name(table, globals[i].name), name) == 0)
@@ -81,7 +75,7 @@ static void collect_fields(const GArray *homes, GPtrArray *names)
     for (guint h = 0; homes && h < homes->len; h++) {
         const struct variable_table *table = g_array_index(homes, struct storage_home, h).table;
         size_t count;
-        const struct variable *globals = globals_of(table, &count);
+        const struct variable *globals = variable_table_in_scope(table, MODEL_NONE, &count);
         for (size_t i = 0; i < count; i++) {
             if (globals[i].kind == VARIABLE_STORAGE)
                 g_ptr_array_add(names, (void *)variable_table_name(table, globals[i].name));
@@ -105,12 +99,11 @@ void collect_storage_fields(struct evaluator *evaluator, const struct expression
 struct value *evaluate_storage_field(struct evaluator *evaluator,
                                      const struct expression_node *node)
 {
-    static const struct shape unknown_type = {.kind = TYPE_OPAQUE, .name = "?"};
     struct value_context *context = evaluator->context;
     bool is_own = starts_with_storage(node->left->name);
     // A condition is checked when it is set, and the contract may be met only later.
     if (!is_own && !context->has_target)
-        return value_unknown(context, &unknown_type, "not running");
+        return value_of_unknown_type(context, "not running");
     GArray *homes = find_homes(evaluator, node->left);
     if (!homes)
         return NULL;
