@@ -47,8 +47,6 @@ void receipt_append_coins(const struct receipt *receipt, const struct id_names *
 // The asset that a call, transfer, mint or burn moves.
 struct b256 receipt_asset(const struct receipt *receipt);
 
-void append_id(GString *out, const struct b256 *id);
-
 // Instructions for a trap, as an array of struct link_range.
 static inline GArray *ranges_create(void)
 {

@@ -1,15 +1,11 @@
 // Receipts in words, and from the last of them how the program ended.
 #include "common/text.h"
+#include "common/tx/b256_text.h"
 #include "common/tx/release.h"
 #include "common/tx/tx.h"
 #include "host/engine/internal.h"
 #include "host/value/encoding.h"
 #include "host/value/id_names.h"
-
-void append_id(GString *out, const struct b256 *id)
-{
-    text_append_hex(g_string_append(out, "0x"), id->bytes, sizeof *id);
-}
 
 static void append_id_as(GString *out, const struct id_names *names, enum id_kind kind,
                          const struct b256 *id)
@@ -17,7 +13,7 @@ static void append_id_as(GString *out, const struct id_names *names, enum id_kin
     if (names)
         id_append_short(names, kind, id, out);
     else
-        append_id(out, id);
+        g_string_append(out, B256_TEXT(id));
 }
 
 struct b256 receipt_asset(const struct receipt *receipt)

@@ -12,27 +12,21 @@ struct report *report_create(void)
     struct report *report = ARENA_NEW(arena, struct report, 1);
     *report = (struct report){
         .arena = arena,
-        .programs = g_ptr_array_new(),
-        .files = g_array_new(false, false, sizeof(struct report_file)),
-        .file_indexes = g_hash_table_new(g_str_hash, g_str_equal),
-        .contexts = g_array_new(false, true, sizeof(struct report_site)),
-        .samples = g_array_new(false, false, sizeof(struct report_site)),
+        .programs = arena_pointer_array(arena),
+        .files = arena_array(arena, sizeof(struct report_file)),
+        .file_indexes = arena_table(arena, g_str_hash, g_str_equal),
+        .contexts = arena_array(arena, sizeof(struct report_site)),
+        .samples = arena_array(arena, sizeof(struct report_site)),
         .methods = arena_adopt(arena, method_table_create(), (GDestroyNotify)method_table_destroy),
     };
-    g_array_set_size(report->contexts, 1);
+    g_array_append_val(report->contexts, (struct report_site){0});
     return report;
 }
 
 void report_destroy(struct report *report)
 {
-    if (!report)
-        return;
-    g_ptr_array_unref(report->programs);
-    g_array_unref(report->files);
-    g_hash_table_unref(report->file_indexes);
-    g_array_unref(report->contexts);
-    g_array_unref(report->samples);
-    arena_destroy(report->arena);
+    if (report)
+        arena_destroy(report->arena);
 }
 
 // A path alone is not enough: each program numbers its generated files from the start, and two

@@ -4,6 +4,7 @@
 
 #include "common/terminal.h"
 #include "common/text.h"
+#include "common/tx/b256_text.h"
 #include "host/engine/examine.h"
 #include "host/value/id_names.h"
 
@@ -47,7 +48,7 @@ static void append_callee(GString *out, const struct run_record *record,
     g_autofree char *package =
         call->model ? g_strdelimit(g_strdup(call->model->name), "-", '_') : NULL;
     if (!name && !package)
-        append_id(g_string_append(out, " on "), &call->contract);
+        g_string_append_printf(out, " on %s", B256_TEXT(&call->contract));
     else if (g_strcmp0(name, package) != 0)
         id_append_short(record->names, ID_CONTRACT, &call->contract, g_string_append(out, " on "));
 }
@@ -83,9 +84,8 @@ void run_append_storage_change(GString *out, const struct run_record *record,
     if (change->owner)
         slot_owner_format(change->owner, &style, out);
     if (change->is_raw) {
-        append_id(g_string_append(out, change->owner ? ", in slot " : "storage slot "),
-                  &change->slot);
-        g_string_append_printf(out, ": %s -> %s", change->before.text, change->after.text);
+        g_string_append_printf(out, "%s slot %s: %s -> %s", change->owner ? ", in" : "storage",
+                               B256_TEXT(&change->slot), change->before.text, change->after.text);
     } else {
         value_format(change->before.value, &style, g_string_append(out, ": "));
         value_format(change->after.value, &style, g_string_append(out, " -> "));
@@ -121,7 +121,7 @@ void run_append_event(GString *out, const struct run_record *record, const struc
         if (code->model)
             id_append_short(NULL, ID_ANY, &code->id, out);
         else
-            append_id(out, &code->id);
+            g_string_append(out, B256_TEXT(&code->id));
     } else {
         g_string_append(out, event->text);
     }
