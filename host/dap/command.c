@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <sys/wait.h>
 
+#include "common/lock.h"
 #include "host/dap/message.h"
 #include "host/recorder/recorder.h"
 #include "host/system/compiler.h"
@@ -61,7 +62,7 @@ static bool is_cancelled(void *user)
 static bool offer(void *user, const struct launch_plan *plan, const char *test)
 {
     struct dap_command *command = user;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&command->lock);
+    LOCK(&command->lock);
     if (!command->is_cancelled)
         command->call = (struct dap_call){plan, test};
     uv_async_send(&command->news);
@@ -72,13 +73,13 @@ static bool offer(void *user, const struct launch_plan *plan, const char *test)
 
 struct dap_call dap_command_waiting_call(struct dap_command *command)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&command->lock);
+    LOCK(&command->lock);
     return command->call;
 }
 
 void dap_command_release_call(struct dap_command *command)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&command->lock);
+    LOCK(&command->lock);
     command->call = (struct dap_call){0};
     g_cond_broadcast(&command->released);
 }

@@ -1,5 +1,6 @@
 #include "host/find/finder.h"
 
+#include "common/lock.h"
 #include "common/tx/tx.h"
 #include "host/build/profile.h"
 #include "host/find/likeness.h"
@@ -132,7 +133,7 @@ static const struct model *find(struct object_source *source, GBytes *code, enum
                                 const struct model *known, char **note_ret)
 {
     struct finder *finder = (struct finder *)source;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&finder->mutex);
+    LOCK(&finder->mutex);
     finder->has_met_code = true;
     const struct model *model =
         known || !source->store ? known : search_once(finder, code, kind, note_ret);

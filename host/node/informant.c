@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "common/file.h"
+#include "common/lock.h"
 #include "common/retry.h"
 #include "common/tx/fields.h"
 #include "common/tx/state_merge.h"
@@ -172,7 +173,7 @@ static bool learn(struct informant *informant, const struct state_key *key)
 bool informant_tell(struct informant *informant, const struct state_key *key, GBytes **value_ret,
                     GError **error)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&informant->lock);
+    LOCK(&informant->lock);
     informant->asker = NULL;
     if (learn(informant, key)) {
         *value_ret = chain_state_entry(informant->replay->state, key);

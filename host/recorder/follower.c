@@ -1,5 +1,7 @@
 #include "host/recorder/follower.h"
 
+#include "common/lock.h"
+
 // How far to go through blocks that others made. Past that, the state is forgotten and asked for
 // anew, if the node can tell it.
 struct reach {
@@ -33,8 +35,6 @@ struct node_follower {
     GHashTable *sent;     // an id, to its attempt that is not yet in a block
     GHashTable *deployed; // the ids of the contracts that the programs created
 };
-
-#define LOCK(mutex) G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(mutex)
 
 struct node_follower *follower_create(const char *url, struct journal *journal,
                                       struct run_observer observer,

@@ -4,6 +4,7 @@
 
 #include "common/file.h"
 #include "common/file_place.h"
+#include "common/lock.h"
 #include "common/recording/change.h"
 #include "common/tx/fields.h"
 #include "host/recording/player.h"
@@ -20,9 +21,6 @@ struct journal {
     GByteArray *frame; // the one that is being made
     GError *failure;
 };
-
-#define LOCK(journal)                                                                              \
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&(journal)->lock)
 
 struct journal *journal_create(const char *path, const struct launch_context *context,
                                GError **error)
@@ -106,7 +104,7 @@ static void write_changes(struct journal *journal, uint64_t chain, const GArray 
 
 const struct timeline_chain *journal_add_chain(struct journal *journal, uint64_t *number_ret)
 {
-    LOCK(journal);
+    LOCK(&journal->lock);
     g_autoptr(GArray) none = change_array_create();
     *number_ret = journal->timeline->chains->len;
     write_changes(journal, *number_ret, none);
@@ -115,7 +113,7 @@ const struct timeline_chain *journal_add_chain(struct journal *journal, uint64_t
 
 uint64_t journal_rules(struct journal *journal, GBytes *chain, const struct vm_release *release)
 {
-    LOCK(journal);
+    LOCK(&journal->lock);
     const GPtrArray *known = journal->timeline->rules;
     guint count = known->len;
     for (guint i = count; i-- > 0;) {
@@ -133,7 +131,7 @@ void journal_change(struct journal *journal, uint64_t chain, const GArray *chang
 {
     if (changes->len == 0)
         return;
-    LOCK(journal);
+    LOCK(&journal->lock);
     g_autoptr(GArray) numbered = change_array_create();
     for (guint i = 0; i < changes->len; i++) {
         const struct state_change *change = &g_array_index(changes, struct state_change, i);
@@ -145,7 +143,7 @@ void journal_change(struct journal *journal, uint64_t chain, const GArray *chang
 
 GByteArray *journal_pack(struct journal *journal, const struct recorded_job *job)
 {
-    LOCK(journal);
+    LOCK(&journal->lock);
     struct recorded_job packed = *job;
     g_autoptr(tx) numbered = packed.tx = tx_copy(job->tx);
     g_autoptr(GPtrArray) members = job_code_members(numbered);
@@ -161,7 +159,7 @@ GByteArray *journal_pack(struct journal *journal, const struct recorded_job *job
 
 struct job_outcome *journal_try(struct journal *journal, const GByteArray *job)
 {
-    LOCK(journal);
+    LOCK(&journal->lock);
     struct recording_frame answer;
     struct job_outcome *outcome = NULL;
     if (!journal->failure &&
@@ -177,7 +175,7 @@ struct job_outcome *journal_try(struct journal *journal, const GByteArray *job)
 
 void journal_add_run(struct journal *journal, struct recorded_run *run)
 {
-    LOCK(journal);
+    LOCK(&journal->lock);
     run->entry = run->entry ?: ++journal->entry_count;
     frame_put_run(begin(journal, FRAME_RUN), run);
     commit(journal);
@@ -186,13 +184,13 @@ void journal_add_run(struct journal *journal, struct recorded_run *run)
 struct replay *journal_replay(struct journal *journal, const struct recorded_run *run,
                               GError **error)
 {
-    LOCK(journal);
+    LOCK(&journal->lock);
     return recorded_replay(run, journal->timeline, error);
 }
 
 bool journal_end(struct journal *journal, struct recording **ret, GError **error)
 {
-    LOCK(journal);
+    LOCK(&journal->lock);
     begin(journal, FRAME_END);
     commit(journal);
     *ret = recording_open_descriptor(journal->fd, journal->path,

@@ -1,5 +1,6 @@
 #include "host/recorder/live.h"
 
+#include "common/lock.h"
 #include "host/recorder/explanation.h"
 
 struct live {
@@ -73,7 +74,7 @@ static void hand_to_explainer(struct live *live, const struct recorded_run *run)
 
 static bool offer(struct live *live, const struct recorded_run *run)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&live->lock);
+    LOCK(&live->lock);
     g_autoptr(GError) error = NULL;
     live->sources = live->sources ?: live_prepare_sources(live->options, live->context, &error);
     g_autoptr(launch_plan) plan = plan_run(live, run, live->sources, &error);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "common/lock.h"
 #include "common/recording/change.h"
 #include "common/tx/b256_text.h"
 #include "common/tx/state_merge.h"
@@ -131,7 +132,7 @@ static bool learn_header(struct mirror *mirror, uint32_t height, GError **error)
 static bool learn(struct mirror *mirror, const struct state_key *key, const struct tx *tx,
                   enum chain_position position, GError **error)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(mirror->source_lock);
+    LOCK(mirror->source_lock);
     if (key->kind == STATE_BLOCK)
         return learn_header(mirror, key->height, error);
     bool is_constant = key->kind == STATE_CODE || key->kind == STATE_BLOB;

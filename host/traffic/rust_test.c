@@ -6,6 +6,7 @@
 
 #include "common/file.h"
 #include "common/file_place.h"
+#include "common/lock.h"
 
 enum { THREAD_NAME_LENGTH = 15, LEGACY_HASH_LENGTH = 17 };
 
@@ -182,7 +183,7 @@ static char *test_on(const struct program *program, const struct note_thread *th
 // In a test with many threads the workers send, on connections that the test's thread has made.
 const char *rust_tests_name(struct rust_tests *tests, const struct note_caller *caller)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&tests->lock);
+    LOCK(&tests->lock);
     const struct program *program =
         caller->program[0] ? find_program(tests, caller->program) : NULL;
     g_autofree char *name =

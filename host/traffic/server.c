@@ -7,6 +7,7 @@
 #include <uv.h>
 
 #include "common/file.h"
+#include "common/lock.h"
 #include "common/os/descriptor.h"
 
 enum { OUT_OF_DESCRIPTORS_PAUSE_MS = 10 };
@@ -27,7 +28,7 @@ static void serve(void *key, void *user)
     struct server *server = user;
     int connection = GPOINTER_TO_INT(key) - 1;
     server->handle(server->user, connection);
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&server->lock);
+    LOCK(&server->lock);
     g_hash_table_remove(server->connections, key);
     close(connection);
 }
@@ -39,7 +40,7 @@ static void admit(struct server *server)
         poll(NULL, 0, errno == EMFILE || errno == ENFILE ? OUT_OF_DESCRIPTORS_PAUSE_MS : 0);
         return;
     }
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&server->lock);
+    LOCK(&server->lock);
     g_hash_table_add(server->connections, GINT_TO_POINTER(connection + 1));
     g_thread_pool_push(server->workers, GINT_TO_POINTER(connection + 1), NULL);
 }

@@ -6,6 +6,7 @@
 
 #include "common/address.h"
 #include "common/file.h"
+#include "common/lock.h"
 #include "common/os/descriptor.h"
 #include "common/os/program.h"
 #include "host/preload/note.h"
@@ -234,7 +235,7 @@ static struct note_answer answer(struct tap *tap, const struct note *note,
                                  struct note_caller *caller, const char *data,
                                  struct held *held_ret)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&tap->lock);
+    LOCK(&tap->lock);
     struct followed *followed = note->kind == NOTE_BEGINNING
                                     ? begin(tap, note, caller)
                                     : g_hash_table_lookup(tap->followed, &note->exchange);

@@ -1,5 +1,6 @@
 #include "host/traffic/traffic.h"
 
+#include "common/lock.h"
 #include "host/traffic/events.h"
 #include "host/traffic/message.h"
 #include "host/traffic/sentinel.h"
@@ -112,7 +113,7 @@ void traffic_destroy(struct traffic *traffic)
 
 size_t traffic_node_count(struct traffic *traffic)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&traffic->lock);
+    LOCK(&traffic->lock);
     return traffic->node_count;
 }
 
@@ -146,7 +147,7 @@ struct exchange *exchange_begin(struct traffic *traffic, const char *url,
                                 const struct sockaddr_storage *address,
                                 const struct traffic_request *request)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&traffic->lock);
+    LOCK(&traffic->lock);
     struct known_node *node = find_node(traffic, url, address, request->body);
     void *handle = node ? traffic->listener.request(node->handle, request) : NULL;
     if (!handle)
@@ -179,7 +180,7 @@ static void collect_replies(struct exchange *exchange)
 
 enum exchange_need exchange_take(struct exchange *exchange, const void *data, size_t size)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&exchange->traffic->lock);
+    LOCK(&exchange->traffic->lock);
     struct message *reply = exchange->reply;
     if (reply->is_complete || message_feed(reply, data, size) < 0)
         return EXCHANGE_NEEDS_NOTHING;
@@ -197,7 +198,7 @@ void exchange_hold(struct exchange *exchange, const char *test)
             traffic->listener.settle(exchange->handle);
         else
             traffic->listener.prepare(exchange->handle, test);
-        G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&traffic->lock);
+        LOCK(&traffic->lock);
         exchange->is_prepared = true;
         exchange->is_held = false;
         goes_on = tell_replies(exchange);
@@ -207,7 +208,7 @@ void exchange_hold(struct exchange *exchange, const char *test)
 
 void exchange_release(struct exchange *exchange)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&exchange->traffic->lock);
+    LOCK(&exchange->traffic->lock);
     exchange->is_released = true;
     end_if_due(exchange, true);
 }
