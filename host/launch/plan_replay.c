@@ -13,19 +13,19 @@
 #include "host/object/object.h"
 
 // A run under the rules of one release.
-struct trial {
+struct rerun {
     struct arena *arena;
     struct launch_inputs inputs;
     const struct json *outcome;
     const char *difference;
 };
 
-static void trial_destroy(struct trial *trial)
+static void rerun_destroy(struct rerun *rerun)
 {
-    if (trial)
-        arena_destroy(trial->arena);
+    if (rerun)
+        arena_destroy(rerun->arena);
 }
-AUTOPTR(trial, trial_destroy)
+AUTOPTR(rerun, rerun_destroy)
 
 struct launch_inputs plan_replay_inputs(struct arena *arena, const struct replay *replay)
 {
@@ -54,10 +54,10 @@ static GBytes *list_earlier(const struct replay *replay, uint64_t *forced_ret)
 }
 
 // Every later run starts from the state that this leaves.
-static bool apply_earlier(struct trial *trial, const struct replay *replay,
+static bool apply_earlier(struct rerun *rerun, const struct replay *replay,
                           const struct launch_context *context, GError **error)
 {
-    struct launch_inputs inputs = trial->inputs;
+    struct launch_inputs inputs = rerun->inputs;
     inputs.forced = 0;
     g_autoptr(GBytes) earlier = inputs.earlier = list_earlier(replay, &inputs.forced);
     if (g_bytes_get_size(earlier) == 0)
@@ -68,11 +68,11 @@ static bool apply_earlier(struct trial *trial, const struct replay *replay,
     uint64_t failures = 0;
     if (!state || !json_need_u64(result, "failures", &failures, error))
         return false;
-    trial->inputs.state =
-        arena_adopt(trial->arena, replay_json_text(state), (GDestroyNotify)g_bytes_unref);
+    rerun->inputs.state =
+        arena_adopt(rerun->arena, replay_json_text(state), (GDestroyNotify)g_bytes_unref);
     if (failures > 0 && replay->failed)
-        trial->difference = arena_printf(
-            trial->arena,
+        rerun->difference = arena_printf(
+            rerun->arena,
             "of the transactions before it that succeeded on the node, %" PRIu64 " failed here",
             failures);
     return true;
@@ -80,15 +80,15 @@ static bool apply_earlier(struct trial *trial, const struct replay *replay,
 
 // A file of version 1 does not list what the node found unset. But the node recorded every read,
 // so that is whatever its scripts read and the file lacks.
-static bool recover_absent(struct trial *trial, const struct replay *replay,
+static bool recover_absent(struct rerun *rerun, const struct replay *replay,
                            const struct launch_context *context, GError **error)
 {
-    informant_assume_absent(trial->inputs.informant, true);
-    bool ok = apply_earlier(trial, replay, context, error);
-    struct launch_inputs script = trial->inputs;
+    informant_assume_absent(rerun->inputs.informant, true);
+    bool ok = apply_earlier(rerun, replay, context, error);
+    struct launch_inputs script = rerun->inputs;
     script.predicates = LAUNCH_PREDICATES_SKIP;
-    ok = ok && simulator_run(&script, context, trial->arena, error);
-    informant_assume_absent(trial->inputs.informant, false);
+    ok = ok && simulator_run(&script, context, rerun->arena, error);
+    informant_assume_absent(rerun->inputs.informant, false);
     return ok;
 }
 
@@ -117,24 +117,24 @@ static struct predicate_verdict read_verdict(const struct json *predicate)
     return verdict;
 }
 
-static bool compare(struct trial *trial, const struct replay *replay, const GArray *nodes,
+static bool compare(struct rerun *rerun, const struct replay *replay, const GArray *nodes,
                     GError **error)
 {
     if (nodes->len == 0)
         return true;
-    g_autoptr(GArray) ours = read_our_receipts(trial->outcome, error);
+    g_autoptr(GArray) ours = read_our_receipts(rerun->outcome, error);
     if (!ours)
         return false;
-    JSON_FOR_EACH (predicate, json_get(trial->outcome, "predicates")) {
+    JSON_FOR_EACH (predicate, json_get(rerun->outcome, "predicates")) {
         struct predicate_verdict verdict = read_verdict(predicate);
-        if (verdict.error && replay->checked_predicates && !trial->difference)
-            trial->difference = arena_printf(trial->arena,
+        if (verdict.error && replay->checked_predicates && !rerun->difference)
+            rerun->difference = arena_printf(rerun->arena,
                                              "the predicate of input %" PRIu64
                                              " fails here (%s), and held on the node",
                                              verdict.input, verdict.error);
     }
-    if (!trial->difference)
-        trial->difference = arena_adopt(trial->arena, receipts_compare(ours, nodes), g_free);
+    if (!rerun->difference)
+        rerun->difference = arena_adopt(rerun->arena, receipts_compare(ours, nodes), g_free);
     return true;
 }
 
@@ -146,12 +146,12 @@ struct experiment {
     bool is_version_1;
 };
 
-static struct trial *try_release(const struct experiment *experiment,
+static struct rerun *try_release(const struct experiment *experiment,
                                  const struct vm_release *release, GError **error)
 {
     struct arena *arena = arena_create();
-    g_autoptr(trial) tried = ARENA_NEW(arena, struct trial, 1);
-    *tried = (struct trial){arena, .inputs = experiment->inputs};
+    g_autoptr(rerun) tried = ARENA_NEW(arena, struct rerun, 1);
+    *tried = (struct rerun){arena, .inputs = experiment->inputs};
     tried->inputs.release = release;
     if (!(experiment->is_version_1 ? recover_absent : apply_earlier)(tried, experiment->replay,
                                                                      experiment->context, error))
@@ -163,11 +163,11 @@ static struct trial *try_release(const struct experiment *experiment,
 }
 
 // The less likely rules are taken only if they give the node's receipts and the likelier do not.
-static struct trial *find_rules(const struct experiment *experiment, GError **error)
+static struct rerun *find_rules(const struct experiment *experiment, GError **error)
 {
     const struct vm_release *const *rules = experiment->replay->rules;
-    g_autoptr(trial) first = try_release(experiment, rules[0], error);
-    g_autoptr(trial) second =
+    g_autoptr(rerun) first = try_release(experiment, rules[0], error);
+    g_autoptr(rerun) second =
         rules[1] && (!first || first->difference) ? try_release(experiment, rules[1], NULL) : NULL;
     if (!second || second->difference)
         return g_steal_pointer(&first);
@@ -244,7 +244,7 @@ static bool try_out(struct planner *planner, struct replay *replay, const struct
     inputs->any_contract = missing->len > 0;
     inputs->ecal_error_pc = receipts_failed_ecal(nodes);
 
-    g_autoptr(trial) chosen = find_rules(&experiment, error);
+    g_autoptr(rerun) chosen = find_rules(&experiment, error);
     if (!chosen)
         return false;
     replay->release = chosen->inputs.release;

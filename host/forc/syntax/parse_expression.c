@@ -124,8 +124,6 @@ static struct syntax *parse_array(struct parser *parser)
 static struct syntax *parse_loop_jump(struct parser *parser)
 {
     struct syntax *node = parser_begin(parser, SYNTAX_LEAVE);
-    if (parser_sees(parser, "break") && parser->loop)
-        parser->loop->has_break = true;
     parser->at++;
     return parser_end(parser, node);
 }

@@ -181,7 +181,7 @@ static struct syntax *parse_match(struct parser *parser)
 
 static struct syntax *parse_loop(struct parser *parser, enum syntax_kind kind)
 {
-    struct syntax *node = parser_begin(parser, kind), *outer = parser->loop, *pattern = NULL;
+    struct syntax *node = parser_begin(parser, kind), *pattern = NULL;
     struct declared variables = {0};
     note_loop(parser);
     parser->at++;
@@ -195,10 +195,8 @@ static struct syntax *parse_loop(struct parser *parser, enum syntax_kind kind)
     node->child->next = pattern;
     if (kind == SYNTAX_FOR)
         note_iterator(parser, first);
-    parser->loop = node;
     (pattern ? pattern : node->child)->next =
         parse_guarded(parser, note_condition(parser, first), variables, parse_block);
-    parser->loop = outer;
     scope_set_declaration(parser, variables, parser_end(parser, node));
     return node;
 }

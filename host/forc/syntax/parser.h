@@ -17,7 +17,6 @@ struct parser {
     struct notes *notes;
     GHashTable *in_scope; // from a name to its innermost struct syntax_variable
     GPtrArray *open;      // the variables in scope, oldest first
-    struct syntax *loop;
 };
 
 typedef struct syntax *parse_function(struct parser *parser);

@@ -74,7 +74,6 @@ struct syntax {
     uint32_t start, end;
     uint16_t height;
     bool has_value;     // a block that ends in an expression
-    bool has_break;     // a loop
     const char *callee; // of a call or an operator, as the outline interns it; NULL if it has none
     const char *name;   // the last segment of a path
     const char *qualifier;   // the segment before it, or NULL
