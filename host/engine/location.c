@@ -29,11 +29,14 @@ const struct model_file *location_find_file(const struct model *const *models, s
 {
     const struct model_file *found = NULL;
     const char *nearest = NULL;
+    unsigned best_origin = G_MAXUINT;
     for (size_t m = 0; m < model_count; m++) {
         for (uint32_t i = 0; i < models[m]->file_count; i++) {
             const struct model_file *file = &models[m]->files[i];
-            if (location_names_file(file, name) && (!found || file->origin < found->origin))
+            if (file->origin < best_origin && location_names_file(file, name)) {
                 found = file;
+                best_origin = file->origin;
+            }
         }
     }
     if (found)

@@ -207,8 +207,9 @@ static bool locate_fact(struct query *query, const struct symbol_fact *fact,
     if (query->tense == QUERY_PAST && (!is_from_start || !object || object->local))
         return false;
     if (fact->kind == FACT_CONSTANT)
-        return object ? constant_from_ir(recovery, object->local->initializer, location)
-                      : as_constant(all[fact->value].number, location);
+        return object && object->local
+                   ? constant_from_ir(recovery, object->local->initializer, location)
+                   : as_constant(all[fact->value].number, location);
     return (object->local ? in_frame(query, object->local, LOCATION_MEMORY, location)
                           : locate_value(query, object->parameter, LOCATION_MEMORY, location)) &&
            move_by(location, fact->pointer.offset);
