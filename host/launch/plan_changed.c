@@ -58,6 +58,26 @@ static bool swap_code(struct what_if *what_if, const GPtrArray *texts, GError **
     return true;
 }
 
+static void append_gain(GString *account, guint count, const char *part)
+{
+    if (count > 0)
+        g_string_append_printf(account, "The transaction gains %u %s%s, as this run needs.\n",
+                               count, part, count == 1 ? "" : "s");
+}
+
+// An SDK finds the contract inputs and variable outputs of a call by trying it, and would have
+// found those of the changed call. A run that lacked one already is left to fail as it did.
+static bool fit_transaction(struct stage *stage, struct launch_run *run, struct tx *tx,
+                            GString *account, GError **error)
+{
+    guint inputs = tx->inputs->len, outputs = tx->outputs->len;
+    run->inputs = trial_fit(stage, tx, run->unchanged->inputs, error);
+    guint contracts = tx->inputs->len - inputs, variables = tx->outputs->len - outputs - contracts;
+    append_gain(account, contracts, "contract input");
+    append_gain(account, variables, "variable output");
+    return run->inputs != NULL;
+}
+
 bool plan_changed(struct planner *planner, struct launch_run *run, const char *sender,
                   GError **error)
 {
@@ -72,8 +92,11 @@ bool plan_changed(struct planner *planner, struct launch_run *run, const char *s
         (sender && !change_sender(&what_if, transaction, sender, error)))
         return false;
     run->unchanged = arena_copy(planner->arena, run, sizeof *run);
-    run->inputs = stage_inputs(changed, transaction, planner->arena);
+    // An SDK sets the limit to just what the run took. The account tells if this one exceeds it.
+    changed->inputs.gas = changed->inputs.gas ?: changed->chain.max_gas_per_tx;
+    if (!fit_transaction(changed, run, transaction, account, error))
+        return false;
     run->contracts = stage_models(changed);
     run->changes = arena_strdup(planner->arena, account->str);
-    return trial_meet_changed(changed, run->inputs, error) != NULL;
+    return true;
 }

@@ -147,14 +147,6 @@ static void explain_lack(struct stage *stage, const struct json *outcome)
                   kinds[key.kind], B256_TEXT(&key.id), reason->message);
 }
 
-GArray *trial_meet_changed(struct stage *stage, const struct launch_inputs *inputs, GError **error)
-{
-    g_autoptr(arena) scratch = arena_create();
-    const struct json *outcome = try_inputs(stage->planner, *inputs, scratch, error);
-    explain_lack(stage, outcome);
-    return outcome ? read_met(stage->planner, outcome, error) : NULL;
-}
-
 const struct fork_hint *trial_hint(const struct stage *stage, const struct tx *tx)
 {
     struct arena *arena = stage->planner->arena;
@@ -206,6 +198,45 @@ struct launch_inputs *trial_complete(struct stage *stage, const struct draft *dr
             return *met_ret ? inputs : NULL;
         }
         stage_replace_transaction(inputs, draft->tx, planner->arena);
+    }
+}
+
+// A predicate may hold its transaction to the outputs that it has.
+static bool has_predicate(const struct tx *tx)
+{
+    for (guint i = 0; i < tx->inputs->len; i++) {
+        if (tx_bytes_size(tx_input(tx, i)->predicate) > 0)
+            return true;
+    }
+    return false;
+}
+
+struct launch_inputs *trial_fit(struct stage *stage, struct tx *tx,
+                                const struct launch_inputs *unchanged, GError **error)
+{
+    struct planner *planner = stage->planner;
+    g_autoptr(arena) scratch = arena_create();
+    const struct json *before = try_inputs(planner, *unchanged, scratch, error);
+    if (!before)
+        return NULL;
+    g_autoptr(tx) spare = tx_copy(tx);
+    struct draft draft = {spare, &stage->chain, .gas_price = stage->block.gas_price};
+    bool may_amend = !has_predicate(tx) && !draft_amend(&draft, before);
+    draft.tx = tx;
+    struct launch_inputs *inputs = stage_inputs(stage, tx, planner->arena);
+    for (int amendments = 0;; amendments++) {
+        const struct json *outcome = try_inputs(planner, *inputs, scratch, error);
+        if (!outcome)
+            return NULL;
+        bool lacks_coins = json_get(outcome, "short_of"); // which are the sender's to give
+        if (!may_amend || lacks_coins || amendments == DRAFT_MAX_AMENDMENTS ||
+            !amend(stage, &draft, outcome)) {
+            explain_lack(stage, outcome);
+            return read_met(planner, outcome, error) ? inputs : NULL;
+        }
+        uint64_t *fee = &tx->policies[POLICY_MAX_FEE];
+        *fee = MAX(*fee, tx_fee(tx, draft.chain, tx_max_gas(tx, draft.chain), draft.gas_price));
+        stage_replace_transaction(inputs, tx, planner->arena);
     }
 }
 

@@ -39,8 +39,10 @@ struct launch_inputs *trial_complete(struct stage *stage, const struct draft *dr
 // plan, which gains their models.
 GArray *trial_meet(struct planner *planner, const struct launch_inputs *inputs, GError **error);
 
-// The same for a run with the user's changes, with a note if it needs state that is not known.
-GArray *trial_meet_changed(struct stage *stage, const struct launch_inputs *inputs, GError **error);
+// Returns the files of a transaction's run with the user's changes, with a note if it needs state
+// that is not known. `tx` gains the contracts and outputs that only those changes make it lack.
+struct launch_inputs *trial_fit(struct stage *stage, struct tx *tx,
+                                const struct launch_inputs *unchanged, GError **error);
 
 // The code that answers for a contract: its own, and then what it loads. A proxy may choose that by
 // the method, which can be NULL.

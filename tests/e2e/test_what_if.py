@@ -2,10 +2,12 @@
 
 import shutil
 
+import fuel_asm as asm
 import pytest
 from dap_client import Editor
 from debugger import frames
 from fork_cases import PROXY, VAULT
+from fuel_asm import HP, ONE, ZERO, op
 from harness import RECORDED, commands, fueldbg
 from projects import RELEASES
 from replay_fixtures import IDS, replay
@@ -168,3 +170,24 @@ def test_an_editor_debugs_the_override(sway, node):
         assert editor.move("continue") is None
     assert "The height is 9, not 3." in editor.output()
     assert "+ withdraw returned 96" in editor.output()
+
+
+def paying_from(height, folder):
+    """A transaction with no output, whose script pays an address from that height on."""
+    check = op("BHEI", 16) + op("MOVI", 17, height) + op("LT", 18, 16, 17)
+    pay = op("MOVI", 19, 32) + op("ALOC", 19) + op("TRO", HP, ZERO, ONE, HP)
+    script = check + op("JNZF", 18, ZERO, 3) + pay + op("RET", ONE)
+    return asm.options(folder, tx=asm.script_tx(script, gas=100 if height else 100_000))[1:]
+
+
+def test_a_changed_run_gets_the_gas_and_the_outputs_that_it_needs(tmp_path):
+    output = fueldbg("replay", *paying_from(50, tmp_path), "--height", 50).stdout
+    assert "The transaction gains 1 variable output, as" in output
+    changed = account(output)
+    assert "past the transaction's limit of 100" in changed["gas"]
+    assert "+1 coins of" in changed["balances"]
+
+
+def test_an_output_that_was_missing_stays_missing(tmp_path):
+    output = fueldbg("replay", *paying_from(0, tmp_path), "--height", 50, status=1).stdout
+    assert "OutputNotFound" in output and account(output)["result"] == "the same"
