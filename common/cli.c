@@ -87,6 +87,13 @@ static const struct cli_option *option_for(const struct cli_option **options, in
     return *options;
 }
 
+static bool names_option(const struct cli_option **options, const char *word)
+{
+    while (*options && !(g_str_has_prefix(word, "--") && g_str_equal(word + 2, (*options)->name)))
+        options++;
+    return *options != NULL;
+}
+
 static bool parse(const struct cli_command *command, struct cli_args *args, GArray *given,
                   GPtrArray *operands, GError **error)
 {
@@ -112,6 +119,11 @@ static bool parse(const struct cli_command *command, struct cli_args *args, GArr
         struct cli_given entry = {option_for(options, code), optarg, operands->len};
         if (!entry.option)
             return unknown_option(options, args->argv[optind - 1], error);
+        // As in `--node $URL --batch` with the variable unset. `--name=--batch` is taken at its
+        // word.
+        if (entry.option->value && optarg == args->argv[optind - 1] &&
+            names_option(options, optarg))
+            return error_usage(error, "%s needs a value", args->argv[optind - 2]);
         g_array_append_val(given, entry);
     }
     args->given = &g_array_index(given, struct cli_given, 0);

@@ -22,6 +22,7 @@ def test_every_command_has_help_with_an_example(program):
         (["atach"], "did you mean attach?"),
         (["show", "x", "--htlm", "y"], "did you mean --html?"),
         (["show", "x", "--html"], "--html needs a value"),
+        (["show", "x", "--html", "--library"], "--html needs a value"),
         (["show"], "expected OBJECT"),
         (["show", "a", "b", "c"], "unexpected argument 'c'"),
         (["profile", "--top", "many"], "--top takes a whole number"),
