@@ -3,7 +3,7 @@
 #include "common/bytes.h"
 #include "common/text.h"
 #include "common/tx/release.h"
-#include "host/failure/inquiry.h"
+#include "host/failure/in_library.h"
 #include "host/failure/revert.h"
 #include "host/failure/vm_panic.h"
 
@@ -40,6 +40,7 @@ const struct failure *failure_explain(struct session *session, struct arena *are
         failure->revert_code = inquiry.stop->registers[inquiry.instruction.a];
         explain_revert(&inquiry, failure->revert_code);
     }
+    detail_decoding(&inquiry);
     failure->id = inquiry.id;
     failure->summary = arena_adopt(arena, text_one_line(summary->str), g_free);
     failure->detail = detail->len > 0 ? arena_strdup(arena, detail->str) : NULL;

@@ -66,3 +66,23 @@ bool explain_in_library(struct inquiry *inquiry, const struct frame *first, enum
     }
     return false;
 }
+
+void detail_decoding(struct inquiry *inquiry)
+{
+    const struct frame *frames = inquiry->stack->frames;
+    size_t depth = stack_library_depth(inquiry->stack);
+    const struct frame *entry = depth > 0 ? &frames[depth - 1] : NULL;
+    if (!entry || !entry->in_contract || !entry->file || entry->file->origin != ORIGIN_GENERATED ||
+        inquiry->place)
+        return;
+    bool is_decoding = false;
+    for (size_t i = 0; i < depth; i++)
+        is_decoding |= g_str_has_suffix(frames[i].function ?: "", "abi_decode");
+    const char *method =
+        is_decoding ? session_called_method(inquiry->session, inquiry->arena) : NULL;
+    if (method)
+        inquiry_add_detail(inquiry,
+                           "while %s decodes the arguments of `%s`: its caller may have "
+                           "sent other types",
+                           entry->code->name, method);
+}

@@ -19,3 +19,6 @@ void say_fault(const struct library_fault *fault, const struct invocation *invoc
 // what the user wrote. With `names_it`, the function's name comes first. False if none has.
 bool explain_in_library(struct inquiry *inquiry, const struct frame *first, enum fault_kind kind,
                         bool names_it);
+
+// Says so if a contract fails while it decodes a method's arguments, where no frame is the user's.
+void detail_decoding(struct inquiry *inquiry);

@@ -190,7 +190,14 @@ IN_THE_LIBRARY = [
     ("imitate", 123, ["reverted with code 123"]),
     ("imitate", REQUIRE_SIGNAL, [f"reverted with code {REQUIRE_SIGNAL:#x}"]),
     ("absent", 0, ["missing method: faults has no method `absent` (revert code 123)"]),
-    ("choose", 2, ["reverted in abi_decode: an encoded enum has no variant 2"]),
+    (
+        "choose",
+        2,
+        [
+            "reverted in abi_decode: an encoded enum has no variant 2",
+            "while faults decodes the arguments of `choose`: its caller may have sent other types",
+        ],
+    ),
 ]
 
 
