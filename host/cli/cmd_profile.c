@@ -134,7 +134,7 @@ static int run(const struct cli_args *args, GError **error)
 
     g_autoptr(gas_snapshot) now = snapshot_create();
     g_autoptr(survey) survey = survey_create(
-        args, LAUNCH_ANY, (struct report_listener){.take = add_run, .user = now}, error);
+        args, LAUNCH_ANY_TO_COUNT, (struct report_listener){.take = add_run, .user = now}, error);
     if (!survey)
         return EXIT_FAILURE;
     g_autoptr(GArray) methods = method_table_costs(survey->report->methods);
@@ -165,8 +165,8 @@ const struct cli_command cmd_profile = {
     .description =
         "Runs a script's or predicate's main, the tests chosen with --name or --filter, a\n"
         "transaction file, a saved replay or, with --node, a transaction id. A contract\n"
-        "or library runs all its tests. The counts are exact, and add up to the gas used.\n"
-        "Several inputs are merged.",
+        "or library runs all its tests, and so does a workspace with a tested contract.\n"
+        "The counts are exact, and add up to the gas used. Several inputs are merged.",
     .example = "fueldbg profile --name deposits_then_withdraws --html gas.html\n"
                "fueldbg profile --folded before.txt\n"
                "fueldbg profile --compare before.txt\n"

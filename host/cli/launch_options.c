@@ -131,7 +131,7 @@ static struct launch_plan *prepare_program(const struct cli_args *args, enum lau
     }
     const char *first = cli_operand(args, 0);
     bool takes_filter = goal == LAUNCH_TESTS && !cli_value(args, "filter");
-    bool takes_words = takes_filter || goal == LAUNCH_PROGRAM || goal == LAUNCH_ANY;
+    bool takes_words = takes_filter || goal == LAUNCH_PROGRAM || goal == LAUNCH_ANY_TO_COUNT;
     bool has_program = first && (!takes_words || names_program(args, first));
     const char *filter = takes_filter && !has_program ? first : NULL;
     g_autoptr(arena) scratch = arena_create();

@@ -37,7 +37,8 @@ enum launch_goal {
     LAUNCH_TESTS_OR_TRANSACTION,
     // Tests if one is named, the .sw file has some or there is no `main`; else the program.
     LAUNCH_ANY,
-    LAUNCH_SOURCES, // no run: only the objects, the ABIs and the finder
+    LAUNCH_ANY_TO_COUNT, // the same, but the tests of a workspace's contracts come before a script
+    LAUNCH_SOURCES,      // no run: only the objects, the ABIs and the finder
 };
 
 // Takes the tests of a workspace one member at a time, each as soon as it is converted. They are
@@ -193,7 +194,7 @@ const struct launch_plan *launch_run_sources(const struct launch_plan *plan,
                                              const struct launch_run *run);
 
 // The plan's models, less those that have the same code as one of the run's own, from another
-// package. The caller frees the array.
+// package. A call's contract comes first. The caller frees the array.
 GPtrArray *launch_run_models(const struct launch_plan *plan, const struct launch_run *run);
 
 // A copy, for the caller to destroy.

@@ -150,7 +150,7 @@ static bool plan_build(struct planner *planner, const char *root, const char *pa
 
 static bool wants_tests(const struct launch_request *request, bool tests_are_likelier)
 {
-    if (request->goal != LAUNCH_ANY)
+    if (request->goal != LAUNCH_ANY && request->goal != LAUNCH_ANY_TO_COUNT)
         return request->goal != LAUNCH_PROGRAM;
     bool has_arguments = request->arguments && request->arguments[0];
     return request->test || request->filter || (tests_are_likelier && !has_arguments);
@@ -169,13 +169,17 @@ bool plan_project(struct planner *planner, const char *path, GError **error)
     planner->plan.root = arena_strdup(planner->arena, root);
 
     g_autoptr(GPtrArray) runnable = g_ptr_array_new_null_terminated(0, NULL, true);
+    bool counts_tests = false;
     for (guint i = 0; i < members->len; i++) {
         const struct package *member = members->pdata[i];
         if (has_main(member->kind))
             g_ptr_array_add(runnable, member->name);
+        else if (request->goal == LAUNCH_ANY_TO_COUNT && member->kind == PROGRAM_CONTRACT)
+            counts_tests = counts_tests || package_file_has_tests(member->entry);
     }
     const char *file = g_str_has_suffix(path, ".sw") ? path : NULL;
-    if (wants_tests(request, runnable->len == 0 || (file && package_file_has_tests(file))))
+    if (wants_tests(request,
+                    counts_tests || runnable->len == 0 || (file && package_file_has_tests(file))))
         return plan_build(planner, root, request->package, true, error) &&
                plan_select_tests(planner, file, error);
     if (runnable->len == 1)

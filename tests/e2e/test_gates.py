@@ -151,3 +151,9 @@ def test_coverage_of_several_inputs_adds_up(sway):
     apart = [counts(each) for each in inputs]
     lines = set().union(*apart)
     assert counts(*inputs) == {line: sum(each.get(line, 0) for each in apart) for line in lines}
+
+
+def test_a_workspace_with_a_script_profiles_the_tests_of_its_contracts(sway):
+    (sway / "Forc.toml").write_text('[workspace]\nmembers = ["orders", "vault"]\n')
+    assert "vault::withdraw" in fueldbg("profile", sway).stdout
+    assert fueldbg("profile", sway, "-p", "orders").stdout.startswith("orders: ")
