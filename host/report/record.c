@@ -68,10 +68,15 @@ bool report_add_plan(struct report *report, const struct launch_plan *plan,
         if (!record)
             return error_prefix(error, "%s: ", run->name);
         add_record(report, record);
+        // A run that is counted cannot go back, which its failure's reason and frames may need.
+        bool has_failed = record->verdict.kind == VERDICT_FAILED;
+        g_autoptr(run_record) explained =
+            has_failed ? run_execute(plan, run, listener.details, context, NULL) : NULL;
+        const struct run_record *told = explained ?: record;
         if (listener.take)
-            listener.take(listener.user, record, suite_current_name(suite));
-        if (record->verdict.kind == VERDICT_FAILED)
-            launch_report(context, LAUNCH_NOTE, "%s %s%s", run->name, record->outcome,
+            listener.take(listener.user, told, suite_current_name(suite));
+        if (has_failed)
+            launch_report(context, LAUNCH_NOTE, "%s %s%s", run->name, told->outcome,
                           run->should_revert ? ", which is not the revert that it expects" : "");
         suite_conclude(suite, &record->verdict);
     }

@@ -180,3 +180,14 @@ def test_junit_of_a_test_that_is_debugged(debug_object, tmp_path):
     output = fueldbg(*named, "--junit", path, *commands("continue"), status=101).stdout
     assert output.startswith("Stopped before the first instruction") and "Failure:" in output
     assert "assert" in xml.parse(path).find(".//failure").get("message")
+
+
+@pytest.mark.parametrize("command", ["profile", "coverage"])
+def test_a_counted_run_fails_as_its_test_does(sway, command):
+    def failures(name):
+        failed = [it for it in results(name, sway / "vault", status=None) if "failure" in it]
+        return [(it["outcome"], it["failure"].get("detail"), named_frames(it)) for it in failed]
+
+    expected = failures("test")
+    assert any("it compared" in (detail or "") for _, detail, _ in expected)
+    assert failures(command) == expected
