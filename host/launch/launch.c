@@ -243,13 +243,14 @@ GPtrArray *launch_run_models(const struct launch_plan *plan, const struct launch
     GPtrArray *models = g_ptr_array_new();
     for (size_t i = 0; i < plan->model_count; i++) {
         const struct model *model = plan->models[i];
+        bool is_callee = g_strcmp0(model->name, run->package) == 0 && run->call;
         bool is_own = model == run->model, is_twin = has_same_code(run->model, model);
         for (const struct model *const *own = run->contracts; own && *own; own++) {
             is_own |= model == *own;
             is_twin |= has_same_code(*own, model);
         }
         if (is_own || !is_twin)
-            g_ptr_array_add(models, (void *)model);
+            g_ptr_array_insert(models, is_callee ? 0 : -1, (void *)model);
     }
     return models;
 }

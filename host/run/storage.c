@@ -6,12 +6,14 @@
 #include "host/engine/hashes.h"
 #include "host/value/encoding.h"
 
-enum { SHOWN_SLOT_SIZE = 128 };
+enum { SHOWN_SLOT_SIZE = 128, SLOT_WORDS = 4, WORD_DIGITS = 16 };
 
 // A slot before and after one write, or all of them.
 struct slot_change {
     struct run_storage_change bytes;
     struct run_storage_change *value; // of the field that it holds a part of, or NULL
+    // A long vector's slot has one change for each element in it, of these words. Else both are 0.
+    unsigned first_word, end_word;
 };
 
 struct storage_log {
@@ -45,7 +47,8 @@ static guint slot_hash(gconstpointer change)
 static gboolean slot_equal(gconstpointer left, gconstpointer right)
 {
     const struct run_storage_change *a = left, *b = right;
-    return b256_equal(&a->contract, &b->contract) && b256_equal(&a->slot, &b->slot);
+    return b256_equal(&a->contract, &b->contract) && b256_equal(&a->slot, &b->slot) &&
+           g_strcmp0(a->field, b->field) == 0;
 }
 
 static guint field_hash(gconstpointer change)
@@ -126,12 +129,9 @@ static struct run_stored stored(const struct storage_log *log, struct value *val
                                arena_adopt(log->record->arena, value_text(value, NULL), g_free)};
 }
 
-static void find_field(const struct storage_log *log, struct value_context *values,
-                       struct slot_change *change)
+static void set_owner(const struct storage_log *log, const struct slot_owner *owner,
+                      struct slot_change *change)
 {
-    const struct slot_owner *owner = slot_owner_find(values, log->preimages, &change->bytes.slot);
-    if (!owner)
-        return;
     g_autoptr(GString) field = g_string_new(NULL);
     slot_owner_format(owner, NULL, field);
     // The slots of one field share its change.
@@ -151,6 +151,39 @@ static void find_field(const struct storage_log *log, struct value_context *valu
     change->value = arena_copy(arena, &change->bytes, sizeof change->bytes);
     change->value->is_raw = false;
     change->value->before = stored(log, copy->value);
+}
+
+// False if the slot holds no element or length.
+static bool expect_parts(struct storage_log *log, const struct slot_owner *vector,
+                         const struct slot_change *whole)
+{
+    guint before = log->pending->len;
+    for (unsigned word = 0; word < SLOT_WORDS; word++) {
+        const struct slot_owner *part = slot_owner_part(vector, &whole->bytes.slot, word);
+        if (!part)
+            break;
+        struct slot_change change = {whole->bytes, .first_word = word, .end_word = word + 1};
+        set_owner(log, part, &change);
+        guint count = log->pending->len;
+        struct slot_change *last =
+            count > before ? &g_array_index(log->pending, struct slot_change, count - 1) : NULL;
+        if (last && last->value == change.value)
+            last->end_word++;
+        else
+            g_array_append_val(log->pending, change);
+    }
+    return log->pending->len > before;
+}
+
+static void expect_change(struct storage_log *log, struct value_context *values,
+                          struct slot_change *change)
+{
+    const struct slot_owner *owner = slot_owner_find(values, log->preimages, &change->bytes.slot);
+    if (owner && slot_owner_is_long_vector(owner) && expect_parts(log, owner, change))
+        return;
+    if (owner)
+        set_owner(log, owner, change);
+    g_array_append_vals(log->pending, change, 1);
 }
 
 static void note_limit(struct storage_log *log, uint64_t count)
@@ -182,10 +215,9 @@ bool storage_log_before_write(struct storage_log *log, struct run_call *call,
     for (uint64_t i = 0; i < MIN(count, RUN_MAX_SLOTS_PER_WRITE); i++) {
         struct slot_change change = {.bytes = {.contract = call->contract, .is_raw = true}};
         storage_slot_after(first.bytes, i, change.bytes.slot.bytes);
-        find_field(log, values, &change);
         if (!read_slot(log, &change.bytes, &change.bytes.before, error))
             return false;
-        g_array_append_val(log->pending, change);
+        expect_change(log, values, &change);
     }
     return true;
 }
@@ -193,6 +225,19 @@ bool storage_log_before_write(struct storage_log *log, struct run_call *call,
 static bool differs(const struct run_storage_change *change)
 {
     return change && change->after.text && !g_str_equal(change->before.text, change->after.text);
+}
+
+// Whether the write was for other elements of the slot. The rest of a new slot is zeros.
+static bool is_bystander(const struct slot_change *change)
+{
+    const char *before = change->bytes.before.text, *after = change->bytes.after.text;
+    size_t start = strlen("0x") + (size_t)change->first_word * WORD_DIGITS;
+    size_t length = (size_t)(change->end_word - change->first_word) * WORD_DIGITS;
+    if (length == 0 || strlen(after) < start + length || !change->bytes.after.value)
+        return false;
+    if (change->bytes.before.value)
+        return strlen(before) >= start + length && !memcmp(before + start, after + start, length);
+    return !change->bytes.owner->is_next && strspn(after + start, "0") >= length;
 }
 
 // The field's change, if that tells what happened to the slot, and otherwise the slot's own.
@@ -255,10 +300,14 @@ bool storage_log_after_write(struct storage_log *log, GError **error)
         struct slot_change *change = &g_array_index(log->pending, struct slot_change, i);
         if (!read_slot(log, &change->bytes, &change->bytes.after, error))
             return false;
+        if (is_bystander(change))
+            continue;
         const struct slot_owner *owner =
             change->value && !change->value->after.text
                 ? slot_owner_find(values, log->preimages, &change->bytes.slot)
                 : NULL;
+        if (owner && change->end_word > 0)
+            owner = slot_owner_part(owner, &change->bytes.slot, change->first_word);
         if (owner)
             change->value->after = stored(log, slot_owner_copy(log->record->values, owner)->value);
         const struct run_storage_change *telling = telling_change(change);

@@ -66,6 +66,15 @@ static struct slot_owner *find_field(struct value_context *context, const struct
     return NULL;
 }
 
+static void add_key(struct slot_owner *owner, struct value *key)
+{
+    struct value **keys = ARENA_NEW(key->context->arena, struct value *, owner->key_count + 1);
+    for (size_t i = 0; i < owner->key_count; i++)
+        keys[i] = owner->keys[i];
+    keys[owner->key_count++] = key;
+    owner->keys = keys;
+}
+
 // Steps from a collection to its entry at `first`, whose key was hashed as these bytes.
 static void enter(struct slot_owner *owner, const struct b256 *first, const uint8_t *key,
                   size_t size)
@@ -73,13 +82,8 @@ static void enter(struct slot_owner *owner, const struct b256 *first, const uint
     struct value_context *context = owner->value->context;
     const struct shape *shape = owner->value->shape;
     bool is_map = shape->role == ROLE_STORAGE_MAP, is_vec = shape->role == ROLE_STORAGE_VEC;
-    struct value **keys = ARENA_NEW(context->arena, struct value *, owner->key_count + 1);
-    for (size_t i = 0; i < owner->key_count; i++)
-        keys[i] = owner->keys[i];
-    keys[owner->key_count++] =
-        is_map ? storage_map_key(owner->value, key, size)
-               : value_decode_or_bytes(context, is_vec ? &shape_u64 : NULL, key, size);
-    owner->keys = keys;
+    add_key(owner, is_map ? storage_map_key(owner->value, key, size)
+                          : value_decode_or_bytes(context, is_vec ? &shape_u64 : NULL, key, size));
     owner->value = is_map || is_vec
                        ? value_at_slot(context, shape->element, &owner->value->place.storage->home,
                                        first->bytes)
@@ -125,12 +129,50 @@ struct slot_owner *slot_owner_find(struct value_context *context, GHashTable *pr
     return owner;
 }
 
+bool slot_owner_is_long_vector(const struct slot_owner *owner)
+{
+    struct elements elements;
+    return value_is_known(owner->value) && owner->value->shape->role == ROLE_STORAGE_VEC &&
+           storage_elements(owner->value, &elements, NULL) &&
+           elements.count >= SLOT_OWNER_MAX_ELEMENTS;
+}
+
+struct slot_owner *slot_owner_part(const struct slot_owner *vector, const struct b256 *slot,
+                                   unsigned word)
+{
+    enum { LAST_WORD = WIDE_SIZE - WORD_SIZE };
+    struct value_context *context = vector->value->context;
+    const struct storage_place *place = vector->value->place.storage;
+    struct slot_owner *part = arena_copy(context->arena, vector, sizeof *vector);
+    if (is_among(slot, place->field_id, 1)) {
+        part->is_length = true;
+        part->value = value_at_slot(context, &shape_u64, &place->home, place->field_id);
+        return word == 0 ? part : NULL;
+    }
+    struct elements elements;
+    struct b256 first = b256_sha256(place->field_id, WIDE_SIZE);
+    if (!storage_elements(vector->value, &elements, NULL) || elements.stride == 0 ||
+        !is_among(slot, first.bytes, UINT32_MAX))
+        return NULL;
+    uint64_t distance = load_be64(slot->bytes + LAST_WORD) - load_be64(first.bytes + LAST_WORD);
+    uint64_t index = (distance * WIDE_SIZE + (uint64_t)word * WORD_SIZE) / elements.stride;
+    uint8_t key[WORD_SIZE];
+    store_be64(key, index);
+    add_key(part, value_decode_or_bytes(context, &shape_u64, key, sizeof key));
+    part->is_next = index == elements.count;
+    elements.kept = index + 1; // an element is written before the length counts it
+    part->value = value_element(vector->value, &elements, index);
+    return part;
+}
+
 struct slot_owner *slot_owner_copy(struct value_context *keeper, const struct slot_owner *owner)
 {
     struct slot_owner copy = {
         .field = arena_strdup(keeper->arena, owner->field),
         .keys = ARENA_NEW(keeper->arena, struct value *, owner->key_count),
         .key_count = owner->key_count,
+        .is_length = owner->is_length,
+        .is_next = owner->is_next,
         .value = value_copy_start(keeper, owner->value, SLOT_OWNER_MAX_ELEMENTS),
     };
     for (size_t i = 0; i < owner->key_count; i++)
@@ -146,4 +188,6 @@ void slot_owner_format(const struct slot_owner *owner, const struct value_style 
         value_format(owner->keys[i], style, g_string_append_c(out, '['));
         g_string_append_c(out, ']');
     }
+    if (owner->is_length)
+        g_string_append(out, ".len()");
 }

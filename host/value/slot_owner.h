@@ -11,6 +11,8 @@ struct slot_owner {
     struct value **keys; // each decoded by its map's key type, or else the bytes that were hashed
     size_t key_count;
     struct value *value; // reads the storage as it is when asked; value_copy keeps it
+    bool is_length;      // it stands for the length of that vector
+    bool is_next;        // it is the element that a push would write
 };
 
 // `context` is that of a frame in the contract, and owns the result. `preimages` holds what the
@@ -20,6 +22,14 @@ struct slot_owner *slot_owner_find(struct value_context *context, GHashTable *pr
 
 // A vector is copied at each of its writes, which must not cost more as it grows.
 enum { SLOT_OWNER_MAX_ELEMENTS = 32 };
+
+// Whether it is a StorageVec that a push would make too long for a whole copy.
+bool slot_owner_is_long_vector(const struct slot_owner *owner);
+
+// The element of a StorageVec, or the length, that lies in that word of one of its slots. NULL if
+// there is none.
+struct slot_owner *slot_owner_part(const struct slot_owner *vector, const struct b256 *slot,
+                                   unsigned word);
 
 // As value_copy: with the keys, and the value as it is now.
 struct slot_owner *slot_owner_copy(struct value_context *keeper, const struct slot_owner *owner);

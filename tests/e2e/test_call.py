@@ -214,3 +214,25 @@ def test_an_editor_stops_on_entry_in_the_method(sway):
         editor.launch(sway / "vault", call="balance_of 7", stopOnEntry=True)
         assert editor.move("configurationDone")["reason"] == "entry"
         assert editor.where()[0] == "balance_of"
+
+
+def test_a_bare_line_number_is_in_the_contract_that_is_called(call):
+    output = call("deposit", 7, 1, *commands("break 109", "continue")).stdout
+    assert "Breakpoint 1, deposit (account=7, amount=1)" in output
+    output = call(
+        "transfer", 1, 2, 0, *commands("break 1"), package="router/router", status=None
+    ).stdout
+    assert "Breakpoint 1 at router/src/main.sw" in output
+
+
+@pytest.mark.parametrize("release", RELEASES[-1:])
+def test_a_long_vector_changes_by_its_elements(registry):
+    words = [word for n in range(35) for word in ("--then", "register", f"name{n}", ALICE)]
+    trees = fueldbg("call", *words[1:], cwd=registry).stdout.split("\n\n")
+    assert "  storage.sales: [Sale {" in trees[31]
+    for index in (32, 33, 34):
+        for part in trees[index].split("net changes:"):
+            element, length = re.findall(r"storage\.sales.*", part)
+            assert element.startswith(f"storage.sales[{index}]: ")
+            assert " -> Sale { buyer: Address(0x1111…1111), price: " in element
+            assert length == f"storage.sales.len(): {index} -> {index + 1}"

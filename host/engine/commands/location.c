@@ -55,6 +55,25 @@ static const char *follow_path(struct console *console, const char *name)
     return console->linked_path = g_steal_pointer(&real);
 }
 
+// The first test, `main`, a function of src/main.sw, or any of the user's, in that order.
+static const struct model_position *find_start(const struct model *model)
+{
+    if (model->test_count > 0 && !model_scope_is_library(model, model->tests[0].scope))
+        return &model_function_of(model, model->tests[0].scope)->declaration;
+    const struct model_position *first = NULL, *in_main_file = NULL;
+    for (uint32_t i = 0; i < model->function_count; i++) {
+        const struct model_position *at = &model->functions[i].declaration;
+        if (model_file_is_library(model, at->file))
+            continue;
+        if (g_str_equal(model->functions[i].name, "main"))
+            return at;
+        first = first ?: at;
+        if (!in_main_file && g_str_equal(model->files[at->file].short_path, "src/main.sw"))
+            in_main_file = at;
+    }
+    return in_main_file ?: first;
+}
+
 bool find_default_file(struct console *console, const struct model **model_ret,
                        struct model_position *position_ret, GError **error)
 {
@@ -67,22 +86,17 @@ bool find_default_file(struct console *console, const struct model **model_ret,
         *position_ret = frame->position;
         return true;
     }
-    // Before the first statement and after the last, it is the file of `main`, or the first one.
+    // Before the first statement and after the last, it is the main file of the code that runs. If
+    // that has no source, as the script of a call, the first object that has one stands in.
     size_t count;
     const struct model *const *models = session_models(console->session, &count);
-    const struct model *model = frame && frame->code && frame->code->model ? frame->code->model
-                                : count                                    ? models[0]
-                                                                           : NULL;
-    const struct model_position *found = NULL;
-    for (uint32_t i = 0; model && i < model->function_count; i++) {
-        const struct model_function *function = &model->functions[i];
-        if (!model_file_is_library(model, function->declaration.file) &&
-            (!found || strcmp(function->name, "main") == 0))
-            found = &function->declaration;
+    const struct model *model = frame && frame->code ? frame->code->model : NULL;
+    const struct model_position *found = model ? find_start(model) : NULL;
+    for (size_t i = 0; !found && i < count; i++) {
+        model = models[i];
+        found = find_start(model);
     }
-    if (model && model->test_count > 0)
-        found = &model_function_of(model, model->tests[0].scope)->declaration;
-    if (!found || found->file == MODEL_NONE)
+    if (!found)
         return error_fail(error, "there is no current source file; name one, as in main.sw:12");
     *model_ret = model;
     *position_ret = *found;
