@@ -152,6 +152,8 @@ int os_spawn(const struct os_command *command, struct os_process *process_ret)
     int failure = spawn_into(0, &watch, &guard);
     if (failure)
         return failure;
+    // posix_spawn may return before the shell has made its group.
+    setpgid(guard, guard);
     failure = spawn_into(guard, command, &pid);
     if (failure) {
         kill(guard, SIGKILL);
