@@ -42,13 +42,13 @@ static void say_log(struct inquiry *inquiry, const GArray *logs, size_t index)
                            inquiry->summary);
 }
 
-void say_last_log(struct inquiry *inquiry)
+void say_last_log(struct inquiry *inquiry, const char *lead)
 {
     g_autoptr(GArray) logs = last_logs(inquiry, 1);
     if (logs->len == 0)
         return;
     const struct receipt *log = (const struct receipt *)logs->data;
-    inquiry_say(inquiry, ": ");
+    inquiry_say(inquiry, "%s", lead);
     say_log(inquiry, logs, 0);
     g_autoptr(value_context) keeper = value_context_create_empty();
     const char *message =

@@ -3,8 +3,8 @@
 
 #include "host/failure/inquiry.h"
 
-// Appends the last after a colon, and its #[error] message if it has one.
-void say_last_log(struct inquiry *inquiry);
+// Appends `lead` and the last, with its #[error] message if it has one. Nothing if there is none.
+void say_last_log(struct inquiry *inquiry, const char *lead);
 
 // Appends the last two after a colon, with `relation` between.
 void say_last_two_logs(struct inquiry *inquiry, const char *relation);

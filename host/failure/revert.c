@@ -6,10 +6,12 @@
 #include "host/failure/source.h"
 #include "host/failure/unwrap.h"
 
+// A code alone says little, so programs often log their error first.
 static void say_code(struct inquiry *inquiry, uint64_t code)
 {
     inquiry_say(inquiry,
                 code >> 32 ? "reverted with code 0x%" PRIx64 : "reverted with code %" PRIu64, code);
+    say_last_log(inquiry, ", after logging ");
 }
 
 static void say_library_entry(struct inquiry *inquiry, const struct frame *caller)
@@ -82,7 +84,7 @@ static void explain_signal(struct inquiry *inquiry, const struct abi_signal *sig
     else if (signal->log_count == 2)
         say_last_two_logs(inquiry, signal->relation);
     else if (signal->log_count == 1)
-        say_last_log(inquiry);
+        say_last_log(inquiry, ": ");
     else if (stack_library_entry(inquiry->stack))
         detail_entry_call(inquiry);
     if (raiser == RAISER_REQUIRE)
@@ -105,7 +107,7 @@ static void explain_panic(struct inquiry *inquiry, const struct abi_panic *panic
     if (panic->message)
         inquiry_say(inquiry, ": %s", panic->message);
     else if (panic->has_log)
-        say_last_log(inquiry);
+        say_last_log(inquiry, ": ");
     // With no object, the ABI's few positions are all the backtrace there is.
     if (inquiry->stack->frames->code->model)
         return;

@@ -175,5 +175,5 @@ void explain_unwrap(struct inquiry *inquiry, const struct frame *frame, enum lib
     if (!explain_origin(inquiry, &receiver) && !is_result)
         inquiry_say(inquiry, ": the Option is None");
     if (has_log)
-        say_last_log(inquiry);
+        say_last_log(inquiry, ": ");
 }

@@ -186,9 +186,13 @@ IN_THE_LIBRARY = [
             "it reads storage.owed.get(n)",
         ],
     ),
-    ("imitate", 0, ["reverted with code 0"]),
-    ("imitate", 123, ["reverted with code 123"]),
-    ("imitate", REQUIRE_SIGNAL, [f"reverted with code {REQUIRE_SIGNAL:#x}"]),
+    ("imitate", 0, ["reverted with code 0, after logging 0"]),
+    ("imitate", 123, ["reverted with code 123, after logging 123"]),
+    (
+        "imitate",
+        REQUIRE_SIGNAL,
+        [f"reverted with code {REQUIRE_SIGNAL:#x}, after logging {REQUIRE_SIGNAL}"],
+    ),
     ("absent", 0, ["missing method: faults has no method `absent` (revert code 123)"]),
     (
         "choose",
@@ -212,7 +216,8 @@ def test_a_revert_is_put_in_the_users_terms(call, profile, method, argument, wor
 
 def test_code_123_is_a_missing_method_only_if_the_code_lacks_it(call, tmp_path):
     assert "has no method `absent`" in reason(call("absent", 0, has_source=False))[0]
-    assert reason(call("imitate", 123, has_source=False))[0] == "reverted with code 123"
+    own = reason(call("imitate", 123, has_source=False))[0]
+    assert own == f"reverted with code 123, after logging {123:#018x}"
     output = replay(tmp_path, put(123) + op("RVRT", 16))
     assert output.count("reverted with code 123") == 3 and "method" not in output
 

@@ -219,7 +219,7 @@ IN_TESTS = {
     "own_wide_assert": Case("assert(n256(3) == n256(5));", "compared 3 with 5"),
     "own_assert_eq": Case("assert_eq(n(3), n(5));", "assert_eq failed: 3 != 5"),
     "own_require": Case("require(n(3) > 5, Short::By(2));", "require failed: Short::By(2)"),
-    "own_revert": Case("log(1); revert(n(0));", "reverted with code 0\n"),
+    "own_revert": Case("log(1); revert(n(0));", "reverted with code 0, after logging 1\n"),
     "own_signal": Case("log(1); revert(0xffffffffffff0000);", "reverted with code 0xffff"),
     "own_panic": Case('if n(1) == 1 { panic "no way"; }', "panic: no way", 69),
     "bad_bool": Case("abi(Loose, CONTRACT_ID).takes_bool(7u8);", "7 is no bool", 66),
