@@ -26,14 +26,9 @@ static bool read_executor(const struct json *block, uint64_t *version_ret)
     return graphql_u64(json_get(block, "header"), EXECUTOR, version_ret, NULL);
 }
 
-bool world_ask_facts(struct node *node, struct node_facts *facts, GError **error)
+bool world_read_facts(struct node *node, const struct json *data, struct node_facts *facts,
+                      GError **error)
 {
-    const struct json *data =
-        node_query(node, error,
-                   "nodeInfo{nodeVersion utxoValidation} chain{latestBlock{header{" EXECUTOR "}}} "
-                   "genesis:block(height:\"0\"){header{" EXECUTOR "}}");
-    if (!data)
-        return false;
     const struct json *info = json_get(data, "nodeInfo");
     const char *version = json_string(json_get(info, "nodeVersion"));
     if (!version)
@@ -56,7 +51,8 @@ bool world_greet(struct node *node, bool for_dry_run, const struct launch_contex
                  struct node_facts *facts, GError **error)
 {
     launch_report(context, LAUNCH_PROGRESS, "Connecting to %s", node_name(node));
-    if (!world_ask_facts(node, facts, error))
+    const struct json *data = node_query(node, error, WORLD_FACTS("header{" EXECUTOR "}", ""));
+    if (!data || !world_read_facts(node, data, facts, error))
         return false;
     const char *version = facts->version;
     unsigned needed = for_dry_run ? FIRST_WITH_DRY_RUN_READS : FIRST_WITH_BLOCK_READS;

@@ -14,10 +14,18 @@ struct node_facts {
     bool never_upgraded;                   // its first and latest blocks name the same executor
 };
 
-bool world_ask_facts(struct node *node, struct node_facts *facts, GError **error);
+// A query for the facts. `latest` is what to ask of the latest block, with the executor in its
+// header; `genesis` is what else to ask of the first.
+#define WORLD_FACTS(latest, genesis)                                                               \
+    "nodeInfo{nodeVersion utxoValidation} chain{latestBlock{" latest "}} "                         \
+    "genesis:block(height:\"0\"){header{stateTransitionBytecodeVersion}" genesis "}"
 
-// The same, but it fails for a node that is too old to record the reads of a block, or of a dry
-// run.
+// From the reply to that.
+bool world_read_facts(struct node *node, const struct json *data, struct node_facts *facts,
+                      GError **error);
+
+// Asks for the facts, and fails for a node that is too old to record the reads of a block, or of a
+// dry run.
 bool world_greet(struct node *node, bool for_dry_run, const struct launch_context *context,
                  struct node_facts *facts, GError **error);
 

@@ -36,15 +36,14 @@ struct node_follower {
     GHashTable *deployed; // the ids of the contracts that the programs created
 };
 
-struct node_follower *follower_create(const char *url, struct journal *journal,
-                                      struct run_observer observer,
-                                      const struct launch_context *context)
+struct node_follower *follower_create(struct node_source *source, struct journal *journal,
+                                      struct run_observer observer)
 {
     struct node_follower *follower = g_atomic_rc_box_new0(struct node_follower);
     g_mutex_init(&follower->working);
     g_mutex_init(&follower->asking);
     g_mutex_init(&follower->lock);
-    follower->source = source_create(url, context);
+    follower->source = source;
     follower->mirror = mirror_create(journal, follower->source, &follower->asking, observer);
     follower->sent =
         g_hash_table_new_full(b256_key_hash, b256_key_equal, NULL, (GDestroyNotify)attempt_unref);

@@ -9,10 +9,9 @@
 
 struct node_follower;
 
-// `context` must outlive it.
-struct node_follower *follower_create(const char *url, struct journal *journal,
-                                      struct run_observer observer,
-                                      const struct launch_context *context);
+// Takes the source.
+struct node_follower *follower_create(struct node_source *source, struct journal *journal,
+                                      struct run_observer observer);
 struct node_follower *follower_ref(struct node_follower *follower);
 void follower_unref(struct node_follower *follower);
 AUTOPTR(node_follower, follower_unref)

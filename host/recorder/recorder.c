@@ -11,6 +11,7 @@ struct recorder {
     struct launch_context quiet; // for the nodes' clients
     struct launch_plan *sources;
     struct journal *journal;
+    struct parameter_store *parameters;
     struct live *live;
     GThreadPool *workers; // of followers that may have work
 };
@@ -56,8 +57,9 @@ static void wake(struct peer *peer)
 static void *on_node_found(void *user, const char *url)
 {
     struct recorder *recorder = user;
-    struct peer peer = {recorder, follower_create(url, recorder->journal,
-                                                  live_observer(recorder->live), &recorder->quiet)};
+    struct node_source *source = source_create(url, recorder->parameters, &recorder->quiet);
+    struct peer peer = {recorder,
+                        follower_create(source, recorder->journal, live_observer(recorder->live))};
     return g_memdup2(&peer, sizeof peer);
 }
 
@@ -206,6 +208,7 @@ struct recorder *recorder_create(const struct recorder_options *options,
         *options,
         *context,
         .quiet = {.directory = context->directory, .environment = context->environment},
+        .parameters = parameter_store_create(),
     };
     recorder->sources = live_prepare_sources(options, context, error);
     recorder->journal = recorder->sources ? journal_create(options->path, context, error) : NULL;
@@ -230,6 +233,7 @@ void recorder_destroy(struct recorder *recorder)
         return;
     finish_work(recorder);
     journal_destroy(recorder->journal);
+    parameter_store_destroy(recorder->parameters);
     launch_plan_destroy(recorder->sources);
     g_free(recorder);
 }

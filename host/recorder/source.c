@@ -20,23 +20,21 @@ enum {
 
 struct node_source {
     char *url;
+    struct parameter_store *store;
     const struct launch_context *context;
     struct node *client;
     unsigned uses;
     struct node_facts facts;
+    char *origin; // see describe_origin
     GPtrArray *parameters;
 };
 
-static void destroy_parameters(void *parameters)
+struct node_source *source_create(const char *url, struct parameter_store *store,
+                                  const struct launch_context *context)
 {
-    g_bytes_unref(((struct node_parameters *)parameters)->text);
-    g_free(parameters);
-}
-
-struct node_source *source_create(const char *url, const struct launch_context *context)
-{
-    struct node_source source = {g_strdup(url), context,
-                                 .parameters = g_ptr_array_new_with_free_func(destroy_parameters)};
+    struct node_source source = {g_strdup(url), store, context,
+                                 .parameters =
+                                     g_ptr_array_new_with_free_func(node_parameters_destroy)};
     return g_memdup2(&source, sizeof source);
 }
 
@@ -44,6 +42,7 @@ void source_destroy(struct node_source *source)
 {
     node_destroy(source->client);
     g_ptr_array_unref(source->parameters);
+    g_free(source->origin);
     g_free(source->url);
     g_free(source);
 }
@@ -57,6 +56,19 @@ static struct node *client(struct node_source *source, GError **error)
     return source->client = source->client ?: node_create(&options, source->context, error);
 }
 
+static struct node_parameters *ask_parameters(struct node_source *source, uint64_t version,
+                                              uint64_t executor, GError **error)
+{
+    g_autoptr(replay) fetched = replay_create();
+    struct chain_config chain;
+    if (!world_fetch_rules(source->client, &source->facts, version, executor, fetched, error) ||
+        !replay_read_chain(fetched, &chain, error) ||
+        !chain_config_set_release(&chain, fetched->rules[0], error))
+        return NULL;
+    return node_parameters_copy(&(struct node_parameters){
+        version, executor, fetched->chain, chain.chain_id, {fetched->rules[0], fetched->rules[1]}});
+}
+
 static const struct node_parameters *find_parameters(struct node_source *source, uint64_t version,
                                                      uint64_t executor, GError **error)
 {
@@ -65,18 +77,18 @@ static const struct node_parameters *find_parameters(struct node_source *source,
         if (known->version == version && known->executor == executor)
             return known;
     }
-    g_autoptr(replay) fetched = replay_create();
-    struct chain_config chain;
-    if (!world_fetch_rules(source->client, &source->facts, version, executor, fetched, error) ||
-        !replay_read_chain(fetched, &chain, error) ||
-        !chain_config_set_release(&chain, fetched->rules[0], error))
-        return NULL;
-    struct node_parameters *found = g_new(struct node_parameters, 1);
-    *found = (struct node_parameters){version,
-                                      executor,
-                                      g_bytes_ref(fetched->chain),
-                                      chain.chain_id,
-                                      {fetched->rules[0], fetched->rules[1]}};
+    // Later versions come from upgrades, in which chains of one origin may differ.
+    g_autofree char *key = source->origin && version == 0
+                               ? g_strdup_printf("%" PRIu64 " %s", executor, source->origin)
+                               : NULL;
+    struct node_parameters *found = key ? parameter_store_find(source->store, key) : NULL;
+    if (!found) {
+        found = ask_parameters(source, version, executor, error);
+        if (!found)
+            return NULL;
+        if (key)
+            parameter_store_add(source->store, key, found);
+    }
     g_ptr_array_add(source->parameters, found);
     return found;
 }
@@ -122,18 +134,34 @@ struct node_block *source_latest_block(struct node_source *source, GError **erro
     return data ? read_block(source, block_reply_latest(data), error) : NULL;
 }
 
+// The same for nodes with the same first parameters and choice of rules; NULL if it is not known.
+// The hash in the first block covers the whole configuration that the chain began with.
+static char *describe_origin(const struct json *greeting, const struct node_facts *facts)
+{
+    const struct json *seal = json_get(json_get(greeting, "genesis"), "consensus");
+    const char *hash = json_string(json_get(seal, "chainConfigHash"));
+    return hash ? g_strdup_printf("%d %s %s", facts->never_upgraded, hash, facts->version) : NULL;
+}
+
 struct node_block *source_greet(struct node_source *source, struct node_facts *facts,
                                 GError **error)
 {
     struct node *node = client(source, error);
-    if (!node || !world_ask_facts(node, &source->facts, error))
+    const struct json *data =
+        node
+            ? node_query(node, error,
+                         WORLD_FACTS(BLOCK_SELECTION, " consensus{...on Genesis{chainConfigHash}}"))
+            : NULL;
+    if (!data || !world_read_facts(node, data, &source->facts, error))
         return NULL;
     if (!source->facts.release)
         return error_null(error, "fuel-core %s is older than all that fueldbg knows",
                           node_quote(node, source->facts.version));
+    g_free(source->origin);
+    source->origin = describe_origin(data, &source->facts);
     source->facts.version = NULL;
     *facts = source->facts;
-    return source_latest_block(source, error);
+    return read_block(source, block_reply_latest(data), error);
 }
 
 GPtrArray *source_blocks(struct node_source *source, uint64_t height, bool *has_more_ret,

@@ -3,19 +3,12 @@
 
 #include "host/node/world.h"
 #include "host/recorder/attempt.h"
-
-// A version of the consensus parameters. It lasts as long as its source.
-struct node_parameters {
-    uint64_t version, executor;
-    GBytes *text;
-    uint64_t chain_id;
-    const struct vm_release *rules[REPLAY_MAX_RULES]; // as in a replay
-};
+#include "host/recorder/parameter_store.h"
 
 struct node_block {
     struct b256 id;
-    struct block_context context; // with no history
-    const struct node_parameters *parameters;
+    struct block_context context;                  // with no history
+    const struct node_parameters *parameters;      // both last as long as the source
     const struct node_parameters *next_parameters; // for what follows it
     GArray *ids;                                   // struct b256: its transactions but the mint
 
@@ -30,8 +23,9 @@ AUTOPTR(node_block, node_block_destroy)
 
 struct node_source;
 
-// `context` must outlive it.
-struct node_source *source_create(const char *url, const struct launch_context *context);
+// `store` and `context` must outlive it.
+struct node_source *source_create(const char *url, struct parameter_store *store,
+                                  const struct launch_context *context);
 void source_destroy(struct node_source *source);
 
 // Must succeed before any of the rest is called. Gives the latest block.

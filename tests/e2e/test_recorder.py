@@ -112,6 +112,33 @@ def test_a_last_block_that_cannot_be_fetched_is_done_without(path):
     assert outline(path) == OUTLINES["rust calls"]
 
 
+def without_parameters(exchanges):
+    return [each for each in exchanges if "consensusParameters(version" not in each["query"]]
+
+
+def test_nodes_that_begin_alike_are_asked_for_their_parameters_once(path):
+    record(path, scene("blobs"), without_parameters(scene("blobs")))
+    assert outline(path) == OUTLINES["blobs"] * 2
+
+
+@pytest.mark.parametrize(
+    ("pattern", "other"),
+    [
+        (r'"chainConfigHash":"\w+"', f'"chainConfigHash":"0x{"ab" * 32}"'),
+        (r'"nodeVersion":"[\d.]+"', '"nodeVersion":"0.48.99"'),
+    ],
+    ids=["configuration", "release"],
+)
+def test_a_node_that_begins_otherwise_is_asked_for_its_own(path, pattern, other):
+    second = without_parameters(scene("blobs"))
+    [greeting] = having(second, "chainConfigHash")
+    greeting["reply"] = re.sub(pattern, other, greeting["reply"])
+    record(path, scene("blobs"), second)
+    problems = [entry["not_reproduced"] for entry in entries(path)]
+    assert problems[:2] == [None, None]
+    assert ["this query was not recorded" in problem for problem in problems[2:]] == [True, True]
+
+
 def test_a_trial_that_has_no_sender_yet_is_no_failure(path):
     exchanges = scene("rust calls")
     first_of_last_call = having(exchanges, "dryRun(")[-2]
