@@ -117,6 +117,19 @@ static struct reads *dry_run(struct node *node, const char *transactions, const 
     return node_query_reads(node, selection, &reads, error) ? reads : NULL;
 }
 
+// The node gives a contract's code whatever the block, so only a dry run shows that it came later.
+static bool meets_later_contract(struct node *node, const struct replay *world, const struct tx *tx)
+{
+    for (guint i = 0; i < tx->inputs->len; i++) {
+        const struct tx_input *input = tx_input(tx, i);
+        struct state_key key = {STATE_CODE, .id = input->contract_id};
+        if (input->kind == INPUT_CONTRACT && chain_state_knows(world->state, &key) &&
+            !chain_state_code(world->state, &key.id))
+            return false; // the node has never had this one
+    }
+    return node_refused_with(node, "ContractDoesNotExist");
+}
+
 bool fork_prefetch(struct node *node, struct replay *world, const struct fork_hint *hint,
                    enum fork_history *history, GError **error)
 {
@@ -129,6 +142,13 @@ bool fork_prefetch(struct node *node, struct replay *world, const struct fork_hi
     g_autoptr(reads) found = NULL;
     if (*history != FORK_HISTORY_LACKING) {
         found = dry_run(node, transactions, &world->block.height, error);
+        if (!found && *history == FORK_HISTORY_NEEDED &&
+            meets_later_contract(node, world, hint->tx)) {
+            g_clear_error(error);
+            *history = FORK_HISTORY_TOO_EARLY;
+            return error_fail(error, "the contract was not yet deployed in block %" PRIu64,
+                              world->block.height - 1);
+        }
         if (!found && (*history == FORK_HISTORY_NEEDED || !node_refused_with(node, NO_HISTORY)))
             return false;
     }

@@ -129,7 +129,8 @@ static bool fetch(struct informant *informant, const struct state_key *key, GErr
 static void follow_hint(struct informant *informant)
 {
     const struct fork_hint *hint = informant->asker ? informant->asker->hint : NULL;
-    if (!informant->is_fork || !hint || g_hash_table_contains(informant->hints, hint))
+    if (!informant->is_fork || !hint || informant->history == FORK_HISTORY_TOO_EARLY ||
+        g_hash_table_contains(informant->hints, hint))
         return;
     GError *failure = NULL;
     struct node_options options = {informant->url, informant->hint_timeout, PATIENCE_SECONDS};
@@ -140,6 +141,12 @@ static void follow_hint(struct informant *informant)
         fork_prefetch(informant->hint_node, informant->replay, hint, &informant->history, &failure);
     }
     g_hash_table_insert(informant->hints, (void *)hint, failure);
+    for (size_t i = 0;
+         informant->history == FORK_HISTORY_TOO_EARLY && i < G_N_ELEMENTS(informant->failures);
+         i++) {
+        g_clear_error(&informant->failures[i]);
+        informant->failures[i] = g_error_copy(failure);
+    }
 }
 
 static bool knows(const struct replay *replay, const struct state_key *key)
@@ -160,7 +167,7 @@ static bool learn(struct informant *informant, const struct state_key *key)
         return chain_state_record(replay->state, key, NULL, NULL);
     GError **failure = &informant->failures[key->kind];
     gint64 now = g_get_monotonic_time();
-    if (!informant->url ||
+    if (!informant->url || informant->history == FORK_HISTORY_TOO_EARLY ||
         (*failure && now - informant->failed_at < REST_SECONDS * G_TIME_SPAN_SECOND))
         return false;
     g_clear_error(failure);

@@ -64,7 +64,9 @@ void recorded_append_title(GString *out, const struct recorded_run *run)
 {
     g_string_append_printf(out, "entry %" PRIu64 " (", run->entry);
     if (run->method) {
-        text_append_one_line(out, run->method, -1);
+        bool is_kind = *run->method == '('; // as in `(script)`, whose brackets would double here
+        text_append_one_line(out, run->method + is_kind,
+                             (gssize)strcspn(run->method + is_kind, is_kind ? ")" : ""));
         g_string_append(out, ", ");
     }
     g_string_append(out, recorded_kind_name(run));

@@ -58,7 +58,7 @@ def test_a_failing_suite_gets_full_reports_latest_first(path, objects):
 @pytest.mark.parametrize("name", ["predicates", "old predicates"])
 def test_a_rejected_predicate_is_explained(path, debug_object, name):
     report = record(path, scene(name), status=1, options=["-e", debug_object("gate")]).stderr
-    assert "---- entry 3 ((transfer), sent)" in report and "the predicate returned false" in report
+    assert "---- entry 3 (transfer, sent)" in report and "the predicate returned false" in report
     assert "main (pin=4242" in report and "amount: 1001" in report
 
 

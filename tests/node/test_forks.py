@@ -42,3 +42,13 @@ def test_a_chain_that_goes_on_is_never_mixed_in(sway, tmp_path, has_history):  #
             node.block(later=node.call([VAULT], "deposit", 8, 500))
             output = debugger("call balance_of 8")
     assert ("returned 0" if has_history else "has changed since block 2") in output
+
+
+def test_a_contract_is_absent_before_its_deployment(sway, tmp_path):  # noqa: F811
+    with started_node(tmp_path, "--historical-execution") as node:
+        node.block(other=node.create(binary("router"), slots("router")))
+        node.block(deploy=node.create(binary("vault"), slots("vault")))
+        call = ["call", "balance_of", 7, "--path", sway / "vault", "--node", node.url]
+        assert "returned 0" in fueldbg(*call, "--block", 2).stdout
+        early = fueldbg(*call, "--block", 1, status=1)
+    assert "the contract was not yet deployed in block 1" in early.stdout + early.stderr
