@@ -57,7 +57,9 @@ DAP_HANDLER(dap_step_out)
 
 DAP_HANDLER(dap_pause)
 {
-    if (!adapter->session && adapter->target && adapter->target->command)
+    if (!adapter->target)
+        return dap_need_session(adapter, error) != NULL;
+    if (!adapter->session && adapter->target->command)
         return adapter->target->wants_pause = true; // in its next call
     struct session *session = dap_need_session(adapter, error);
     if (!session)
