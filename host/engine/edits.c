@@ -46,7 +46,7 @@ static void note_in_frame(struct session *session, const struct frame *frame, un
                                              : NULL;
     size_t count = 0;
     const struct variable *all = variable_table_in_scope(table, frame->scope, &count);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; table && i < count; i++) {
         const struct location *location = variable_location_at(table, &all[i], frame->offset);
         if (!location ||
             !is_variable_written(session, frame, table, &all[i], location, number, memory))

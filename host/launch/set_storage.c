@@ -8,7 +8,7 @@ bool storage_is_declared(const struct met_code *code, const char *assignment)
     const struct variable_table *table = code->model ? model_variables(code->model, NULL) : NULL;
     size_t count = 0;
     const struct variable *globals = variable_table_in_scope(table, MODEL_NONE, &count);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; table && i < count; i++) {
         if (globals[i].kind != VARIABLE_STORAGE)
             continue;
         g_autofree char *path = library_field_path(variable_table_name(table, globals[i].name));

@@ -133,7 +133,8 @@ static bool lacks_input_or_output(const GArray *receipts)
 static bool spends_all(const GArray *coins, const GArray *earlier)
 {
     for (guint i = 0; i < earlier->len; i++) {
-        if (!memmem(coins->data, coins->len * sizeof(struct b256),
+        if (coins->len == 0 ||
+            !memmem(coins->data, coins->len * sizeof(struct b256),
                     &g_array_index(earlier, struct b256, i), sizeof(struct b256)))
             return false;
     }
