@@ -228,11 +228,11 @@ def test_the_end_has_its_reason_with_no_stop_at_the_failure(call):
     assert f"The program failed: assert failed in Vec<T>::set: {bounds(5, 'Vec', 2)}" in output
 
 
-def test_a_profile_does_not_blame_the_optimizer_for_the_past(call, recorded, tmp_path):
+def test_a_profile_gives_the_reason_with_its_operands(call, recorded, tmp_path):
     call("nth", 2)
     files = ["tx.json", "--state", "state.json", "-e", recorded("faults", "debug")]
     notes = fueldbg("profile", *files, cwd=tmp_path).stderr
-    assert bounds("<not known>", "StorageVec", "<not known>") in notes
+    assert bounds(2, "StorageVec", 2) in notes
 
 
 def test_a_look_at_the_past_leaves_the_program_and_its_breakpoints_as_they_were(call):

@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_assert((entries == NULL) == (error != NULL));
 
     g_autofree char *text = compiler_strip_colour((const char *)data, size);
-    g_auto(GStrv) diagnostics = diagnostics_split(text);
-    g_free(diagnostics_summarize(diagnostics));
+    g_autoptr(arena) arena = arena_create();
+    g_free(diagnostics_summarize(diagnostics_split(arena, text)));
     return 0;
 }
