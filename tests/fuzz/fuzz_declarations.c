@@ -37,6 +37,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     sources_add_generated(join.sources, arena_copy(arena, data, size), size);
     struct recovery recovery = {
         .arena = arena, .scratch = arena, .declarations = declarations_load(&join), .table = table};
+    recovery.last_meeting = &recovery.meetings;
     recovery.layouts = layouts_create(recovery.declarations, table, TYPES_EMPTY_UNITS);
     walk_items(&recovery, ((struct module *)recovery.declarations->modules->pdata[0])->items);
     g_assert(variable_table_validate(table, NULL));
