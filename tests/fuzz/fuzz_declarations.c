@@ -33,12 +33,20 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autoptr(arena) arena = arena_create();
     g_autoptr(variable_table) table = variable_table_create();
-    struct join join = {.arena = arena, .sources = sources_create(arena, arena, NULL)};
+    const struct ir_module no_code = {.kind = "contract",
+                                      .declarations = arena_pointer_array(arena)};
+    struct join join = {
+        .arena = arena, .module = &no_code, .sources = sources_create(arena, arena, NULL)};
     sources_add_generated(join.sources, arena_copy(arena, data, size), size);
-    struct recovery recovery = {
-        .arena = arena, .scratch = arena, .declarations = declarations_load(&join), .table = table};
+    struct recovery recovery = {.join = &join,
+                                .module = &no_code,
+                                .arena = arena,
+                                .scratch = arena,
+                                .declarations = declarations_load(&join),
+                                .table = table};
     recovery.last_meeting = &recovery.meetings;
     recovery.layouts = layouts_create(recovery.declarations, table, TYPES_EMPTY_UNITS);
+    recovery.globals = globals_read(&recovery);
     walk_items(&recovery, ((struct module *)recovery.declarations->modules->pdata[0])->items);
     g_assert(variable_table_validate(table, NULL));
     return 0;
