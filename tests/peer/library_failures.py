@@ -222,7 +222,7 @@ IN_TESTS = {
     "own_revert": Case("log(1); revert(n(0));", "reverted with code 0, after logging 1\n"),
     "own_signal": Case("log(1); revert(0xffffffffffff0000);", "reverted with code 0xffff"),
     "own_panic": Case('if n(1) == 1 { panic "no way"; }', "panic: no way", 69),
-    "bad_bool": Case("abi(Loose, CONTRACT_ID).takes_bool(7u8);", "7 is no bool", 66),
+    "bad_bool": Case("abi(Loose, CONTRACT_ID).takes_bool(7u8);", "7 is not a bool", 66),
     "bad_variant": Case("abi(Loose, CONTRACT_ID).takes_two(Three::C);", "has no variant 2"),
     "no_method": Case("abi(Loose, CONTRACT_ID).absent();", "has no method `absent`"),
 }
