@@ -121,12 +121,13 @@ const struct run_order *run_order_of(struct placer *placer, const struct sway_fu
     order = ARENA_NEW(arena, struct run_order, 1);
     order->moves = arena_array(arena, sizeof(struct move));
     order->calls = ARENA_NEW(arena, struct ordered_call, function->call_count);
-    if (function->call_count > 1 && function->item->signature->body)
+    bool can_reorder = function->call_count > 1 && function->item->signature->body;
+    if (can_reorder)
         find_moves(placer->join, function->item, function->item->signature->body, order->moves);
     for (uint32_t i = 0; i < function->call_count; i++)
         order->calls[i] = (struct ordered_call){
             &function->calls[i], .last = run_order_position(order, function->calls[i].end - 1)};
-    if (function->call_count > 1 && function->item->signature->body)
+    if (can_reorder)
         note_addresses(function, order->calls);
     if (order->moves->len > 0)
         qsort(order->calls, function->call_count, sizeof *order->calls, compare_calls);

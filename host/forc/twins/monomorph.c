@@ -4,6 +4,7 @@
 
 #include "common/hash.h"
 #include "host/forc/join/merged.h"
+#include "host/forc/join/route.h"
 #include "host/forc/syntax/likeness.h"
 #include "host/forc/twins/dispatch.h"
 #include "host/forc/twins/stated.h"
@@ -130,12 +131,11 @@ static const struct source *load(void *user, struct item *function)
 // A merged function may have left no span, so that its file is not yet among the sources.
 static bool define(struct monomorphs *all, struct item *item, struct monomorph *ret)
 {
-    const struct source *source = load(all, item);
-    const struct sway_function *function = sway_function_at(&source->outline, item->start);
-    if (!function || function->item != item)
+    struct definition found = route_define(all->join, item);
+    if (!found.function)
         return false;
-    ret->source = source;
-    ret->function = function;
+    ret->source = found.source;
+    ret->function = found.function;
     return true;
 }
 
