@@ -6,6 +6,8 @@
 
 struct chain_config;
 
+enum { SIGNATURE_SIZE = 64 };
+
 // The numbers of these three are those of the canonical encoding.
 enum tx_kind { TX_SCRIPT, TX_CREATE, TX_MINT, TX_UPGRADE, TX_UPLOAD, TX_BLOB };
 enum tx_input_kind { INPUT_COIN, INPUT_CONTRACT, INPUT_MESSAGE };

@@ -2,8 +2,6 @@
 #include "common/tx/chain.h"
 #include "common/tx/tx.h"
 
-enum { SIGNATURE_SIZE = 64 };
-
 static bool is_signed(const struct tx_input *input)
 {
     return input->kind != INPUT_CONTRACT && tx_bytes_size(input->predicate) == 0;

@@ -1,9 +1,9 @@
 // Signatures as the Fuel VM reads them.
 #pragma once
 
-#include "common/tx/b256.h"
+#include "common/tx/tx.h"
 
-enum { SIGNATURE_SIZE = 64, PUBLIC_KEY_SIZE = 64 };
+enum { PUBLIC_KEY_SIZE = 64 };
 
 // The signature is r and s, with the parity of R's y in the top bit of s. The key is x and y, and
 // is left alone if there is none.

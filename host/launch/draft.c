@@ -7,8 +7,6 @@
 // More than any asset's supply is likely to be, with room to add the transaction's own coins.
 #define COIN_AMOUNT (UINT64_C(1) << 62)
 
-enum { SIGNATURE_SIZE = 64 };
-
 static const struct tx_input *first_coin(const struct tx *tx)
 {
     for (guint i = 0; i < tx->inputs->len; i++) {

@@ -2,8 +2,6 @@
 #include "common/tx/b256_text.h"
 #include "host/launch/what_if.h"
 
-enum { SIGNATURE_SIZE = 64 };
-
 // A predicate owns its coins by its code, so another owner's are signed ones.
 static void give_input(struct tx *tx, struct tx_input *input, const struct b256 *owner)
 {

@@ -7,7 +7,7 @@
 // The TypeScript SDK pays for an estimate with a made-up coin of at least this amount.
 #define MADE_UP_AMOUNT UINT64_C(100000000000000000)
 
-enum { SIGNATURE_SIZE = 64, MAX_OPEN_CALLS = 256 }; // the second for one purpose
+enum { MAX_OPEN_CALLS = 256 }; // for one purpose
 
 // What matters of a run.
 struct features {
