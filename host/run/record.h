@@ -67,6 +67,7 @@ struct run_failure {
 struct run_stored {
     struct value *value; // NULL for a raw slot that is unset or not recorded
     const char *text;    // in full, which serves to compare two
+    bool is_cut;         // the value is too long for that
 };
 
 struct run_storage_change {

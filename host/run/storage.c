@@ -125,8 +125,9 @@ static bool read_slot(const struct storage_log *log, const struct run_storage_ch
 
 static struct run_stored stored(const struct storage_log *log, struct value *value)
 {
-    return (struct run_stored){value,
-                               arena_adopt(log->record->arena, value_text(value, NULL), g_free)};
+    g_autoptr(GString) text = g_string_new(NULL);
+    bool is_whole = value_format(value, NULL, text);
+    return (struct run_stored){value, arena_strdup(log->record->arena, text->str), !is_whole};
 }
 
 static void set_owner(const struct storage_log *log, const struct slot_owner *owner,
@@ -251,8 +252,7 @@ static const struct run_storage_change *telling_change(const struct slot_change 
 // The value of a long list does not tell all that its slots do.
 static bool is_cut_short(const struct run_storage_change *change)
 {
-    return g_str_has_suffix(change->before.text, " more]") ||
-           g_str_has_suffix(change->after.text, " more]");
+    return change->before.is_cut || change->after.is_cut;
 }
 
 static void add_event(struct storage_log *log, const struct run_storage_change *change)

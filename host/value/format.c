@@ -14,6 +14,7 @@ struct value_printer {
     GString *out;
     struct value_style style;
     size_t limit; // the length of `out` at which lists are cut short
+    bool is_cut;
 };
 
 static void print_value(struct value_printer *printer, struct value *value);
@@ -87,6 +88,7 @@ static bool print_contents(struct value_printer *printer, struct value *value, G
         literal_append_string(printer->out, bytes, shown);
     else
         text_append_hex(g_string_append(printer->out, "0x"), bytes, shown);
+    printer->is_cut |= shown < count;
     if (shown < count)
         g_string_append_printf(printer->out, "... (%" PRIu64 " bytes)", count);
     return true;
@@ -103,6 +105,7 @@ static bool print_sequence(struct value_printer *printer, struct value *value, G
             g_string_append(printer->out, ", ");
         if (room_left(printer) == 0 || i == elements.kept) {
             g_string_append_printf(printer->out, "... %" PRIu64 " more", elements.count - i);
+            printer->is_cut = true;
             break;
         }
         print_value(printer, value_element(value, &elements, i));
@@ -123,6 +126,7 @@ static void print_members(struct value_printer *printer, struct value *value)
                             (part->kind == TYPE_BOOL || part->kind == TYPE_UNSIGNED);
         if (room_left(printer) == 0 && !is_last_word) {
             g_string_append(printer->out, "...");
+            printer->is_cut = true;
             break;
         }
         if (shape->kind == TYPE_STRUCT) {
@@ -142,6 +146,7 @@ static void print_map(struct value_printer *printer, struct value *map)
     for (size_t i = 0; i < entries.count; i++) {
         if (room_left(printer) == 0) {
             g_string_append_printf(printer->out, "%zu more touched, ", entries.count - i);
+            printer->is_cut = true;
             break;
         }
         print_value(printer, entries.items[i].key);
@@ -242,12 +247,13 @@ static void print_value(struct value_printer *printer, struct value *value)
     g_string_append_c(printer->out, '>');
 }
 
-void value_format(struct value *value, const struct value_style *style, GString *out)
+bool value_format(struct value *value, const struct value_style *style, GString *out)
 {
     struct value_printer printer = {.out = out, .style = style ? *style : (struct value_style){0}};
     size_t length = printer.style.max_length;
     printer.limit = out->len + (length > 0 ? MIN(length, (size_t)MAX_LENGTH) : DEFAULT_LENGTH);
     print_value(&printer, value);
+    return !printer.is_cut;
 }
 
 char *value_text(struct value *value, const struct value_style *style)

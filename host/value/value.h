@@ -155,8 +155,8 @@ struct value_style {
 };
 
 // Appends the value as one line of Sway, with control characters escaped. A part that cannot be
-// read appears as `<...>` with the reason. `style` may be NULL.
-void value_format(struct value *value, const struct value_style *style, GString *out);
+// read appears as `<...>` with the reason. `style` may be NULL. False if it was cut short.
+bool value_format(struct value *value, const struct value_style *style, GString *out);
 
 // The same as a string that the caller frees.
 char *value_text(struct value *value, const struct value_style *style);
