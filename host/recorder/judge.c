@@ -137,14 +137,15 @@ static enum recorded_end end_of(const struct attempt *attempt, const struct job_
     return attempt->receipts || attempt->predicate_gas ? RECORDED_SUCCEEDED : RECORDED_UNKNOWN;
 }
 
-static const char *describe_without_method(const struct tx *tx, const struct receipt *call)
+static enum recorded_nature nature_of(const struct tx *tx, const struct receipt *call)
 {
     if (tx->kind != TX_SCRIPT)
-        return tx->kind == TX_CREATE || tx->kind == TX_BLOB ? "(deployment)" : "(upgrade)";
+        return tx->kind == TX_CREATE || tx->kind == TX_BLOB ? RECORDED_DEPLOYMENT
+                                                            : RECORDED_UPGRADE;
+    if (call)
+        return RECORDED_CALL;
     // The TypeScript SDK gives a transfer a script that only returns.
-    return call                                           ? "(call)"
-           : tx_bytes_size(tx->script) > INSTRUCTION_SIZE ? "(script)"
-                                                          : "(transfer)";
+    return tx_bytes_size(tx->script) > INSTRUCTION_SIZE ? RECORDED_SCRIPT : RECORDED_TRANSFER;
 }
 
 void judge_describe_run(const struct attempt *attempt, const struct job_outcome *outcome,
@@ -160,6 +161,6 @@ void judge_describe_run(const struct attempt *attempt, const struct job_outcome 
     run->id = attempt->id;
     run->contract = call ? call->to : (struct b256){0};
     run->test = attempt->test;
-    run->method = describe_without_method(attempt->tx, call);
+    run->nature = nature_of(attempt->tx, call);
     run->refusal = attempt->refusal;
 }

@@ -235,7 +235,7 @@ static void write_run(struct mirror *mirror, const struct attempt *attempt,
     bool is_refused = judge_is_refused(attempt);
     struct recorded_run run = {.problem = is_refused ? NULL : finding->problem};
     judge_describe_run(attempt, is_refused || finding->problem ? NULL : finding->outcome, &run);
-    run.method = (finding->outcome ? finding->outcome->method : NULL) ?: run.method;
+    run.method = finding->outcome ? finding->outcome->method : NULL;
     g_autoptr(GByteArray) receipts = g_byte_array_new();
     frame_put_receipts(receipts, attempt->receipts);
     run.receipts = (struct cursor){receipts->data, .size = receipts->len};

@@ -16,7 +16,7 @@ static int method_width(const struct recording *recording)
 {
     size_t width = strlen("Method");
     for (uint64_t number = 1; number <= recording->entries->len; number++)
-        width = MAX(width, strlen(recording_entry(recording, number)->method ?: ""));
+        width = MAX(width, strlen(recorded_subject(recording_entry(recording, number))));
     return (int)MIN(width, MAX_METHOD_WIDTH);
 }
 
@@ -30,7 +30,7 @@ void recording_print_list(FILE *out, const struct recording *recording)
         const struct recorded_run *entry = recording_entry(recording, number);
         g_autofree char *gas = entry->gas ? g_strdup_printf("%" PRIu64, entry->gas) : NULL;
         g_autofree char *id = text_hex(&entry->contract, has_contract(entry) ? SHORT_ID_SIZE : 0);
-        g_autofree char *method = text_one_line(entry->method ?: "");
+        g_autofree char *method = text_one_line(recorded_subject(entry));
         g_string_printf(line, "%5" PRIu64 "  %-8s  %-9s  %9s  %2s%-8s  %-*s  ", number,
                         recorded_end_name(entry), recorded_kind_name(entry), gas ?: "",
                         *id ? "0x" : "", id, width, method);
@@ -60,7 +60,7 @@ void recording_print_json(FILE *out, const struct recording *recording)
             json_put_u64(writer, "gas", entry->gas);
         put_id(writer, "id", &entry->id);
         put_id(writer, "contract", &entry->contract);
-        json_put_string(writer, "method", entry->method);
+        json_put_string(writer, "method", recorded_subject(entry));
         json_put_string(writer, "test", entry->test);
         json_put_string(writer, "refusal", entry->refusal);
         json_put_string(writer, "not_reproduced", entry->problem);

@@ -17,11 +17,39 @@ static const struct field run_fields[] = {
     {0},
 };
 
+// The file has the subject in the place of the method.
+static const struct {
+    const char *name, *subject;
+} natures[] = {
+    [RECORDED_CALL] = {"call", "(call)"},
+    [RECORDED_SCRIPT] = {"script", "(script)"},
+    [RECORDED_TRANSFER] = {"transfer", "(transfer)"},
+    [RECORDED_DEPLOYMENT] = {"deployment", "(deployment)"},
+    [RECORDED_UPGRADE] = {"upgrade", "(upgrade)"},
+};
+
+const char *recorded_subject(const struct recorded_run *run)
+{
+    return run->method ?: natures[run->nature].subject;
+}
+
+static void read_subject(const char *subject, struct recorded_run *run)
+{
+    run->method = subject;
+    run->nature = RECORDED_CALL;
+    for (size_t i = 0; i < G_N_ELEMENTS(natures); i++) {
+        if (g_strcmp0(subject, natures[i].subject) == 0) {
+            run->method = NULL;
+            run->nature = (enum recorded_nature)i;
+        }
+    }
+}
+
 void frame_put_run(GByteArray *out, const struct recorded_run *run)
 {
     fields_encode(run, run_fields, out);
     frame_put_text(out, run->test);
-    frame_put_text(out, run->method);
+    frame_put_text(out, recorded_subject(run));
     frame_put_text(out, run->refusal);
     frame_put_text(out, run->problem);
     frame_put_bytes(out, run->receipts.data, run->receipts.size);
@@ -32,7 +60,7 @@ bool frame_run(struct cursor *body, struct recorded_run *ret)
 {
     bool fits = fields_decode(ret, run_fields, body);
     ret->test = frame_text(body);
-    ret->method = frame_text(body);
+    read_subject(frame_text(body), ret);
     ret->refusal = frame_text(body);
     ret->problem = frame_text(body);
     ret->receipts = frame_bytes(body);
@@ -63,13 +91,8 @@ const char *recorded_end_name(const struct recorded_run *run)
 void recorded_append_title(GString *out, const struct recorded_run *run)
 {
     g_string_append_printf(out, "entry %" PRIu64 " (", run->entry);
-    if (run->method) {
-        bool is_kind = *run->method == '('; // as in `(script)`, whose brackets would double here
-        text_append_one_line(out, run->method + is_kind,
-                             (gssize)strcspn(run->method + is_kind, is_kind ? ")" : ""));
-        g_string_append(out, ", ");
-    }
-    g_string_append(out, recorded_kind_name(run));
+    text_append_one_line(out, run->method ?: natures[run->nature].name, -1);
+    g_string_append_printf(out, ", %s", recorded_kind_name(run));
     if (run->test)
         text_append_one_line(g_string_append(out, ", in test "), run->test, -1);
     g_string_append_c(out, ')');

@@ -18,6 +18,15 @@ enum recorded_end {
     RECORDED_UNKNOWN,
 };
 
+// What a transaction is, for when no method tells.
+enum recorded_nature {
+    RECORDED_CALL,
+    RECORDED_SCRIPT,
+    RECORDED_TRANSFER,
+    RECORDED_DEPLOYMENT,
+    RECORDED_UPGRADE,
+};
+
 struct recorded_run {
     // An SDK runs a call several times. Those runs share an entry, and the last stands for it.
     uint64_t entry; // from 1
@@ -27,10 +36,11 @@ struct recorded_run {
     uint64_t place, reason;
     struct b256 id;
     struct b256 contract; // the first that it called, or zeros
+    enum recorded_nature nature;
 
     // These may be NULL, and are not yet safe for a terminal.
     const char *test;
-    const char *method;  // of that first call, or else what the transaction is: `(script)`
+    const char *method;  // of that first call
     const char *refusal; // in the node's words
     const char *problem; // why it was not reproduced
 
@@ -55,6 +65,9 @@ static inline bool recorded_is_failure(const struct recorded_run *run)
 // `dry run` and `failed`.
 const char *recorded_kind_name(const struct recorded_run *run);
 const char *recorded_end_name(const struct recorded_run *run);
+
+// Its method, or else its nature in brackets: `(script)`.
+const char *recorded_subject(const struct recorded_run *run);
 
 // `entry 7 (withdraw, sent, in test pays_out)`, safe for a terminal.
 void recorded_append_title(GString *out, const struct recorded_run *run);

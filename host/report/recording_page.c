@@ -9,7 +9,7 @@
 static char *name_of(const struct recorded_run *entry)
 {
     return g_strdup_printf("%s%s%s (%s)", entry->test ?: "", entry->test ? ": " : "",
-                           entry->method ?: "transaction", recorded_kind_name(entry));
+                           recorded_subject(entry), recorded_kind_name(entry));
 }
 
 static void add_unrun(struct run_page *page, const struct recorded_run *entry)
