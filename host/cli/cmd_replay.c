@@ -5,8 +5,9 @@
 #include "host/cli/launch_options.h"
 #include "host/cli/results.h"
 #include "host/launch/replay_file.h"
-#include "host/recording/list.h"
+#include "host/recording/recording.h"
 #include "host/recording/shelf.h"
+#include "host/report/recording_list.h"
 #include "host/report/recording_page.h"
 
 static void print_heading(const struct launch_run *run, const struct replay *replay)
@@ -91,9 +92,11 @@ static bool wants_debugger(const struct cli_args *args)
 static int list(const struct cli_args *args, GError **error)
 {
     g_autoptr(recording) recording = recording_open(cli_operand(args, 0), error);
-    if (!recording)
+    g_autoptr(launch_plan) plan =
+        recording ? launch_prepare_from_args(args, LAUNCH_SOURCES, error) : NULL;
+    if (!plan)
         return 1;
-    (cli_flag(args, "json") ? recording_print_json : recording_print_list)(stdout, recording);
+    (cli_flag(args, "json") ? recording_print_json : recording_print_list)(stdout, recording, plan);
     if (!recording->is_finished)
         launch_report(&launch_terminal_context, LAUNCH_NOTE, RECORDING_UNFINISHED);
     return 0;
@@ -118,7 +121,8 @@ static int write_whole_page(const struct cli_args *args, GError **error)
     if (!plan ||
         !recording_page_write(plan, cli_value(args, "html"), &launch_terminal_context, error))
         return 1;
-    (cli_flag(args, "json") ? recording_print_json : recording_print_list)(stdout, plan->recording);
+    (cli_flag(args, "json") ? recording_print_json : recording_print_list)(stdout, plan->recording,
+                                                                           plan);
     return 0;
 }
 

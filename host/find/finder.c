@@ -27,6 +27,7 @@ struct finder {
     GArray *given;       // struct given
     GHashTable *settled; // those names that have matched, or have been reported
     GHashTable *answers; // code, to its model or NULL
+    GPtrArray *peeked;   // the models that finder_find_built took from the store
     bool has_met_code;
 };
 
@@ -166,6 +167,7 @@ struct finder *finder_create(const struct launch_context *context, const char *d
                    .arena = arena,
                    .builds = arena_table(arena, g_str_hash, g_str_equal),
                    .tried = arena_array(arena, sizeof(struct candidate))},
+        .peeked = arena_pointer_array(arena),
         .projects = arena_pointer_array(arena),
         .given = arena_array(arena, sizeof(struct given)),
         .settled = arena_table(arena, g_str_hash, g_str_equal),
@@ -207,6 +209,25 @@ void finder_search_below(struct finder *finder)
 struct object_source *finder_source(struct finder *finder)
 {
     return &finder->source;
+}
+
+const struct model *finder_find_built(struct finder *finder, GBytes *code)
+{
+    LOCK(&finder->mutex);
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    for (guint i = 0; i < finder->given->len; i++)
+        g_ptr_array_add(known,
+                        (void *)g_array_index(finder->given, struct given, i).candidate.model);
+    g_ptr_array_extend(known, finder->peeked, NULL, NULL);
+    const struct model *model = identify_among(known, code);
+    if (model || !finder->source.store)
+        return model;
+    g_autofree char *damage = NULL;
+    g_autoptr(GPtrArray) stored = look_in_store(finder, code, &damage);
+    if (stored->len == 0)
+        return NULL;
+    g_ptr_array_add(finder->peeked, (void *)keep(finder, stored->pdata[0]));
+    return stored->pdata[0];
 }
 
 static bool load_object(struct finder *finder, const char *name, const char *label,

@@ -19,6 +19,9 @@ void finder_search_below(struct finder *finder);
 
 struct object_source *finder_source(struct finder *finder);
 
+// The object of that code among the given ones or in the store, or NULL. It builds nothing.
+const struct model *finder_find_built(struct finder *finder, GBytes *code);
+
 // Adds to `models` a reference to the object that the user named, or to each of a project's. That
 // is built as `how` says, but for its path; with no profile chosen, both built-in ones are.
 bool finder_load_given(struct finder *finder, const char *name, const struct build_request *how,

@@ -37,6 +37,19 @@ def test_the_list(calls):
     assert len(lines) == 13
 
 
+def test_the_list_names_the_contracts_that_are_known(calls, debug_object, sway, tmp_path):
+    def contracts(*options):
+        lines = fueldbg("replay", calls, "--list", *options).stdout.splitlines()
+        return {line.split()[-2] for line in lines[1:]}
+
+    assert contracts("-e", debug_object("router")) == {"0x18eaf88a", "router"}
+    fueldbg("build", sway / "vault")
+    assert contracts() == {"vault", "0xabf4ee6a"}
+    assert entries(calls)[6]["package"] == "vault"
+    (tmp_path / "fueldbg-labels.toml").write_text(f'bank = "{entries(calls)[6]["contract"]}"')
+    assert contracts() == {"bank", "0xabf4ee6a"}
+
+
 def test_an_entry_has_the_whole_state_of_its_time(calls, objects):
     asked = commands("break balance_of", "continue", "print storage.totals.deposited")
     asked += ["-ex", "print storage.balances[2]", "-ex", "reverse-continue"]
