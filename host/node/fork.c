@@ -131,7 +131,7 @@ static bool meets_later_contract(struct node *node, const struct replay *world, 
 }
 
 bool fork_prefetch(struct node *node, struct replay *world, const struct fork_hint *hint,
-                   enum fork_history *history, GError **error)
+                   enum fork_history *history, bool *is_too_early, GError **error)
 {
     if (!hint->tx)
         return true;
@@ -145,7 +145,7 @@ bool fork_prefetch(struct node *node, struct replay *world, const struct fork_hi
         if (!found && *history == FORK_HISTORY_NEEDED &&
             meets_later_contract(node, world, hint->tx)) {
             g_clear_error(error);
-            *history = FORK_HISTORY_TOO_EARLY;
+            *is_too_early = true;
             return error_fail(error, "the contract was not yet deployed in block %" PRIu64,
                               world->block.height - 1);
         }

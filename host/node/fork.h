@@ -22,10 +22,9 @@ enum fork_history {
     FORK_HISTORY_NEEDED, // the user named the block
     FORK_HISTORY_WANTED, // so that the state stays that of one block while the chain goes on
     FORK_HISTORY_LACKING,
-    FORK_HISTORY_TOO_EARLY, // the block is from before a contract that the run uses
 };
 
 // Adds what the hint reads to the world's state. Updates `*history` if the node turns out to
 // keep none.
 bool fork_prefetch(struct node *node, struct replay *world, const struct fork_hint *hint,
-                   enum fork_history *history, GError **error);
+                   enum fork_history *history, bool *is_too_early, GError **error);

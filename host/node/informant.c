@@ -31,6 +31,7 @@ struct informant {
     bool has_learned;
     GError *failures[STATE_BLOCK + 1]; // the latest for each kind, as a node may refuse just some
     gint64 failed_at;
+    GError *refusal; // of all that is asked from then on
 };
 
 struct informant_line {
@@ -76,6 +77,7 @@ void informant_destroy(struct informant *informant)
     g_hash_table_unref(informant->hints);
     for (size_t i = 0; i < G_N_ELEMENTS(informant->failures); i++)
         g_clear_error(&informant->failures[i]);
+    g_clear_error(&informant->refusal);
     g_mutex_clear(&informant->lock);
     g_free((char *)informant->context.directory);
     g_strfreev(informant->context.environment);
@@ -129,24 +131,27 @@ static bool fetch(struct informant *informant, const struct state_key *key, GErr
 static void follow_hint(struct informant *informant)
 {
     const struct fork_hint *hint = informant->asker ? informant->asker->hint : NULL;
-    if (!informant->is_fork || !hint || informant->history == FORK_HISTORY_TOO_EARLY ||
+    if (!informant->is_fork || !hint || informant->refusal ||
         g_hash_table_contains(informant->hints, hint))
         return;
     GError *failure = NULL;
+    bool is_too_early = false;
     struct node_options options = {informant->url, informant->hint_timeout, PATIENCE_SECONDS};
     if (!informant->hint_node)
         informant->hint_node = node_create(&options, &informant->context, &failure);
     if (informant->hint_node) {
         node_require_height(informant->hint_node, informant->replay->block.height - 1);
-        fork_prefetch(informant->hint_node, informant->replay, hint, &informant->history, &failure);
+        fork_prefetch(informant->hint_node, informant->replay, hint, &informant->history,
+                      &is_too_early, &failure);
     }
     g_hash_table_insert(informant->hints, (void *)hint, failure);
-    for (size_t i = 0;
-         informant->history == FORK_HISTORY_TOO_EARLY && i < G_N_ELEMENTS(informant->failures);
-         i++) {
-        g_clear_error(&informant->failures[i]);
-        informant->failures[i] = g_error_copy(failure);
-    }
+    if (is_too_early)
+        informant->refusal = g_error_copy(failure);
+}
+
+static const GError *failure_of(const struct informant *informant, const struct state_key *key)
+{
+    return informant->refusal ?: informant->failures[key->kind];
 }
 
 static bool knows(const struct replay *replay, const struct state_key *key)
@@ -167,7 +172,7 @@ static bool learn(struct informant *informant, const struct state_key *key)
         return chain_state_record(replay->state, key, NULL, NULL);
     GError **failure = &informant->failures[key->kind];
     gint64 now = g_get_monotonic_time();
-    if (!informant->url || informant->history == FORK_HISTORY_TOO_EARLY ||
+    if (!informant->url || informant->refusal ||
         (*failure && now - informant->failed_at < REST_SECONDS * G_TIME_SPAN_SECOND))
         return false;
     g_clear_error(failure);
@@ -186,7 +191,7 @@ bool informant_tell(struct informant *informant, const struct state_key *key, GB
         *value_ret = chain_state_entry(informant->replay->state, key);
         return true;
     }
-    const GError *failure = informant->failures[key->kind];
+    const GError *failure = failure_of(informant, key);
     return error_fail(error, "%s",
                       failure ? failure->message
                               : "it is not recorded, and there is no node to ask");
@@ -220,8 +225,8 @@ static bool answer(struct informant_line *line, const char *question, size_t len
     informant->asker = line;
     if (learn(informant, &key))
         put_value(writer, informant->replay, &key);
-    else if (informant->failures[key.kind])
-        json_put_string(writer, "refusal", informant->failures[key.kind]->message);
+    else if (failure_of(informant, &key))
+        json_put_string(writer, "refusal", failure_of(informant, &key)->message);
     g_mutex_unlock(&informant->lock);
     json_end_object(writer);
     g_string_append_c(text, '\n');
