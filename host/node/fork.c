@@ -117,21 +117,25 @@ static struct reads *dry_run(struct node *node, const char *transactions, const 
     return node_query_reads(node, selection, &reads, error) ? reads : NULL;
 }
 
-// The node gives a contract's code whatever the block, so only a dry run shows that it came later.
-static bool meets_later_contract(struct node *node, const struct replay *world, const struct tx *tx)
+bool fork_has_contract(struct node *node, const struct replay *world, const struct b256 *id,
+                       bool *ret, GError **error)
 {
-    for (guint i = 0; i < tx->inputs->len; i++) {
-        const struct tx_input *input = tx_input(tx, i);
-        struct state_key key = {STATE_CODE, .id = input->contract_id};
-        if (input->kind == INPUT_CONTRACT && chain_state_knows(world->state, &key) &&
-            !chain_state_code(world->state, &key.id))
-            return false; // the node has never had this one
-    }
-    return node_refused_with(node, "ContractDoesNotExist");
+    struct chain_config chain;
+    if (!replay_read_chain(world, &chain, error))
+        return false;
+    g_autoptr(GBytes) script = g_bytes_new(NULL, 0);
+    g_autoptr(tx) probe = tx_create_for_test(script, NULL, id, 1, &chain);
+    g_autofree char *transactions = list_transactions(&(struct fork_hint){.tx = probe}, &chain);
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(reads) found = dry_run(node, transactions, &world->block.height, &failure);
+    if (!found && !node_refused_with(node, "ContractDoesNotExist"))
+        return error_fail(error, "%s", failure->message);
+    *ret = found != NULL;
+    return true;
 }
 
 bool fork_prefetch(struct node *node, struct replay *world, const struct fork_hint *hint,
-                   enum fork_history *history, bool *is_too_early, GError **error)
+                   enum fork_history *history, GError **error)
 {
     if (!hint->tx)
         return true;
@@ -142,13 +146,6 @@ bool fork_prefetch(struct node *node, struct replay *world, const struct fork_hi
     g_autoptr(reads) found = NULL;
     if (*history != FORK_HISTORY_LACKING) {
         found = dry_run(node, transactions, &world->block.height, error);
-        if (!found && *history == FORK_HISTORY_NEEDED &&
-            meets_later_contract(node, world, hint->tx)) {
-            g_clear_error(error);
-            *is_too_early = true;
-            return error_fail(error, "the contract was not yet deployed in block %" PRIu64,
-                              world->block.height - 1);
-        }
         if (!found && (*history == FORK_HISTORY_NEEDED || !node_refused_with(node, NO_HISTORY)))
             return false;
     }

@@ -27,4 +27,9 @@ enum fork_history {
 // Adds what the hint reads to the world's state. Updates `*history` if the node turns out to
 // keep none.
 bool fork_prefetch(struct node *node, struct replay *world, const struct fork_hint *hint,
-                   enum fork_history *history, bool *is_too_early, GError **error);
+                   enum fork_history *history, GError **error);
+
+// Whether the contract existed before the world's block. A node gives a contract's code whatever
+// the block, so only a dry run tells.
+bool fork_has_contract(struct node *node, const struct replay *world, const struct b256 *id,
+                       bool *ret, GError **error);

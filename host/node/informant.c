@@ -1,11 +1,13 @@
 #include "host/node/informant.h"
 
+#include <inttypes.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "common/file.h"
 #include "common/lock.h"
 #include "common/retry.h"
+#include "common/tx/b256_text.h"
 #include "common/tx/fields.h"
 #include "common/tx/state_merge.h"
 #include "host/node/state_query.h"
@@ -103,6 +105,20 @@ bool informant_has_learned(const struct informant *informant)
     return informant->has_learned;
 }
 
+// A run that uses a contract from after the block that the user named is refused as a whole.
+static bool fetch_past_code(struct informant *informant, const struct state_key *key,
+                            GError **error)
+{
+    struct replay *world = informant->replay;
+    bool existed = false;
+    if (!fork_has_contract(informant->node, world, &key->id, &existed, error) ||
+        !state_query_one(informant->node, world, key, error))
+        return false;
+    return existed || !chain_state_code(world->state, &key->id) ||
+           error_fail(&informant->refusal, "contract %s was not yet deployed in block %" PRIu64,
+                      B256_TEXT(&key->id), world->block.height - 1);
+}
+
 static bool fetch(struct informant *informant, const struct state_key *key, GError **error)
 {
     struct replay *replay = informant->replay;
@@ -113,6 +129,8 @@ static bool fetch(struct informant *informant, const struct state_key *key, GErr
     node_require_height(node, replay->block.height - 1);
     if (key->kind == STATE_BLOCK)
         return world_fetch_headers(node, &(uint64_t){key->height}, 1, &replay->block, error);
+    if (key->kind == STATE_CODE && informant->is_fork && informant->history == FORK_HISTORY_NEEDED)
+        return fetch_past_code(informant, key, error);
     bool looks_ahead = informant->is_fork && key->kind == STATE_SLOT;
     if ((looks_ahead ? state_query_slots : state_query_one)(node, replay, key, error))
         return true;
@@ -131,22 +149,17 @@ static bool fetch(struct informant *informant, const struct state_key *key, GErr
 static void follow_hint(struct informant *informant)
 {
     const struct fork_hint *hint = informant->asker ? informant->asker->hint : NULL;
-    if (!informant->is_fork || !hint || informant->refusal ||
-        g_hash_table_contains(informant->hints, hint))
+    if (!informant->is_fork || !hint || g_hash_table_contains(informant->hints, hint))
         return;
     GError *failure = NULL;
-    bool is_too_early = false;
     struct node_options options = {informant->url, informant->hint_timeout, PATIENCE_SECONDS};
     if (!informant->hint_node)
         informant->hint_node = node_create(&options, &informant->context, &failure);
     if (informant->hint_node) {
         node_require_height(informant->hint_node, informant->replay->block.height - 1);
-        fork_prefetch(informant->hint_node, informant->replay, hint, &informant->history,
-                      &is_too_early, &failure);
+        fork_prefetch(informant->hint_node, informant->replay, hint, &informant->history, &failure);
     }
     g_hash_table_insert(informant->hints, (void *)hint, failure);
-    if (is_too_early)
-        informant->refusal = g_error_copy(failure);
 }
 
 static const GError *failure_of(const struct informant *informant, const struct state_key *key)
@@ -164,6 +177,8 @@ static bool knows(const struct replay *replay, const struct state_key *key)
 static bool learn(struct informant *informant, const struct state_key *key)
 {
     struct replay *replay = informant->replay;
+    if (informant->refusal)
+        return false;
     if (!knows(replay, key) && key->kind != STATE_BLOCK)
         follow_hint(informant);
     if (knows(replay, key) || replay_draw_on_reserve(replay, key))
@@ -172,7 +187,7 @@ static bool learn(struct informant *informant, const struct state_key *key)
         return chain_state_record(replay->state, key, NULL, NULL);
     GError **failure = &informant->failures[key->kind];
     gint64 now = g_get_monotonic_time();
-    if (!informant->url || informant->refusal ||
+    if (!informant->url ||
         (*failure && now - informant->failed_at < REST_SECONDS * G_TIME_SPAN_SECOND))
         return false;
     g_clear_error(failure);

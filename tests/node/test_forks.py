@@ -6,6 +6,7 @@ import pytest
 from chain import VAULT, binary, populated_node, slots, started_node
 from debugger import debugging
 from fork_cases import CASES, check_case
+from fork_cases import VAULT as VAULT_ID
 from harness import fueldbg
 from projects import sway  # noqa: F401
 
@@ -51,4 +52,4 @@ def test_a_contract_is_absent_before_its_deployment(sway, tmp_path):  # noqa: F8
         call = ["call", "balance_of", 7, "--path", sway / "vault", "--node", node.url]
         assert "returned 0" in fueldbg(*call, "--block", 2).stdout
         early = fueldbg(*call, "--block", 1, status=1)
-    assert "the contract was not yet deployed in block 1" in early.stdout + early.stderr
+    assert f"contract {VAULT_ID} was not yet deployed in block 1" in early.stdout + early.stderr
