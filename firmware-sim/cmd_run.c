@@ -16,6 +16,7 @@ static const struct cli_option options[] = {
     {"trace", 0, "FILE", "write a line for each instruction, with the registers that it changed"},
     {"full", 0, NULL, "add old values and the contracts' new balances to the outcome"},
     {"list-code", 0, NULL, "add the code that contracts ran to the outcome"},
+    {"brief-code", 0, NULL, "with --list-code, name the code of the state, without its bytes"},
     {0},
 };
 
@@ -92,7 +93,10 @@ static int run(const struct cli_args *args, GError **error)
         suggest_release(vm, &job->chain);
 
     g_autoptr(GString) text = g_string_new(NULL);
-    outcome_append_json(text, vm, cli_flag(args, "block") || cli_flag(args, "full"), code);
+    struct outcome_form form = {.in_full = cli_flag(args, "block") || cli_flag(args, "full"),
+                                .code = code,
+                                .is_code_brief = cli_flag(args, "brief-code")};
+    outcome_append_json(text, vm, &form);
     puts(text->str);
     return EXIT_SUCCESS;
 }

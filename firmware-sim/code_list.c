@@ -51,7 +51,17 @@ void code_list_add(GArray *list, const struct vm *vm)
         g_array_append_val(list, entry);
 }
 
-void code_list_write_json(struct json_writer *writer, const char *key, const GArray *list)
+static void write_code(struct json_writer *writer, const struct vm_code *code, bool is_brief)
+{
+    struct state_key key = {code->kind == VM_CODE_BLOB ? STATE_BLOB : STATE_CODE, .id = code->id};
+    if (is_brief && (code->kind == VM_CODE_CONTRACT || code->kind == VM_CODE_BLOB))
+        state_key_write_json(writer, "stored", &key);
+    else
+        json_put_hex(writer, "bytes", code->bytes, code->size);
+}
+
+void code_list_write_json(struct json_writer *writer, const char *key, const GArray *list,
+                          bool is_brief)
 {
     json_begin_array(writer, key);
     for (guint i = 0; i < list->len; i++) {
@@ -59,7 +69,7 @@ void code_list_write_json(struct json_writer *writer, const char *key, const GAr
         json_begin_object(writer, NULL);
         json_put_hex(writer, "contract_id", &entry->contract, sizeof entry->contract);
         json_put_hex(writer, "holder", &entry->holder, sizeof entry->holder);
-        json_put_hex(writer, "bytes", entry->code->bytes, entry->code->size);
+        write_code(writer, entry->code, is_brief);
         json_end_object(writer);
     }
     json_end_array(writer);

@@ -10,4 +10,6 @@ GArray *code_list_create(void);
 // After VM_EVENT_ENTER or VM_EVENT_LOAD.
 void code_list_add(GArray *list, const struct vm *vm);
 
-void code_list_write_json(struct json_writer *writer, const char *key, const GArray *list);
+// A brief list has the name of what the state holds, in place of its bytes.
+void code_list_write_json(struct json_writer *writer, const char *key, const GArray *list,
+                          bool is_brief);

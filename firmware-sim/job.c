@@ -5,11 +5,13 @@
 #include "common/file.h"
 #include "common/json.h"
 #include "common/opcode.h"
+#include "common/tx/state_pack.h"
 #include "firmware-sim/supplier.h"
 
 // clang-format off
 #define WORLD_OPTIONS                                                                              \
     {"state", 0, "FILE", "a state_config.json with the contracts and blobs (default: none)"},      \
+    {"pack", 0, "FILE", "a part of the state, as fueldbg packs it; may be repeated"},              \
     {"chain", 0, "FILE", "a chain_config.json (default: the parameters of forc test)"},            \
     {"vm", 0, "VERSION", "follow this fuel-vm, 0.58 to 0.66 (default: that of the gas table)"}, \
     {"block", 0, "FILE", "the block's height, time, coinbase, gas price and history, as JSON"},    \
@@ -47,13 +49,25 @@ static bool load_chain(struct chain_config *chain, const struct cli_args *args, 
                      (!name || chain_config_set_release(chain, release, error)));
 }
 
+static struct chain_state *load_state(const struct cli_args *args, GError **error)
+{
+    const char *path = cli_value(args, "state");
+    g_autofree const char **packs = cli_values(args, "pack");
+    if (path && *packs) {
+        error_set(error, ERROR_USAGE, "give either --state or --pack");
+        return NULL;
+    }
+    if (*packs)
+        return state_load_packs(packs, error);
+    return path ? chain_state_load(path, error) : chain_state_create();
+}
+
 static bool load_environment(struct job *job, const struct cli_args *args, GError **error)
 {
-    const char *state = cli_value(args, "state");
     const char *block = cli_value(args, "block");
     if (!load_chain(&job->chain, args, error))
         return false;
-    job->state = state ? chain_state_load(state, error) : chain_state_create();
+    job->state = load_state(args, error);
     if (!job->state)
         return false;
     block_context_init(&job->block, job->state->last_block_height + 1);

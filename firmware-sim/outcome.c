@@ -55,7 +55,7 @@ static void write_balances(struct json_writer *writer, const struct vm *vm)
     json_end_array(writer);
 }
 
-void outcome_append_json(GString *out, const struct vm *vm, bool in_full, const GArray *code)
+void outcome_append_json(GString *out, const struct vm *vm, const struct outcome_form *form)
 {
     g_autoptr(json_writer) writer = json_writer_create(out);
     json_begin_object(writer, NULL);
@@ -71,12 +71,12 @@ void outcome_append_json(GString *out, const struct vm *vm, bool in_full, const 
         json_begin_array(writer, "outputs");
         json_end_array(writer);
     }
-    write_storage(writer, vm, in_full);
-    if (in_full)
+    write_storage(writer, vm, form->in_full);
+    if (form->in_full)
         write_balances(writer, vm);
-    if (code)
-        code_list_write_json(writer, "code", code);
-    if (in_full && vm_short_of(vm))
+    if (form->code)
+        code_list_write_json(writer, "code", form->code, form->is_code_brief);
+    if (form->in_full && vm_short_of(vm))
         json_put_hex(writer, "short_of", vm_short_of(vm), sizeof(struct b256));
     if (vm_lacked(vm))
         state_key_write_json(writer, "lacked", vm_lacked(vm));

@@ -2,6 +2,11 @@
 
 #include "firmware-sim/vm/vm.h"
 
-// Appends, as one JSON object, what the ended VM did. `in_full` adds what the reference VM's
-// outcome does not have. `code` is a code list, or NULL.
-void outcome_append_json(GString *out, const struct vm *vm, bool in_full, const GArray *code);
+struct outcome_form {
+    bool in_full;       // adds what the reference VM's outcome does not have
+    const GArray *code; // a code list, or NULL
+    bool is_code_brief;
+};
+
+// Appends, as one JSON object, what the ended VM did.
+void outcome_append_json(GString *out, const struct vm *vm, const struct outcome_form *form);

@@ -1,6 +1,7 @@
 #include "common/tx/state.h"
 
 #include "common/bytes.h"
+#include "common/tx/state_pack.h"
 #include "common/tx/tx.h"
 
 static GHashTable *map_create(GDestroyNotify destroy_value)
@@ -41,6 +42,8 @@ void chain_state_destroy(struct chain_state *state)
     g_hash_table_unref(state->contracts);
     g_hash_table_unref(state->blobs);
     g_clear_pointer(&state->absent, g_hash_table_unref);
+    g_clear_pointer(&state->packs, g_ptr_array_unref);
+    g_clear_pointer(&state->statuses, g_hash_table_unref);
     g_free(state);
 }
 
@@ -53,6 +56,7 @@ void chain_state_make_partial(struct chain_state *state)
 // A value that is set later hides the mark, so none is ever removed.
 static void mark_absent(struct chain_state *state, const struct state_key *key)
 {
+    state_note_change(state, key);
     if (state->absent)
         g_hash_table_add(state->absent, g_memdup2(key, sizeof *key));
 }
@@ -72,6 +76,9 @@ static struct contract_state *ensure_contract(struct chain_state *state, const s
 
 void chain_state_set_code(struct chain_state *state, const struct b256 *contract, GBytes *code)
 {
+    struct state_key key = {STATE_CODE, .id = *contract};
+    state_draw(state, &key); // for whether it is whole
+    state_note_change(state, &key);
     struct contract_state *entry = ensure_contract(state, contract);
     g_bytes_ref(code);
     g_bytes_unref(entry->code);
@@ -80,6 +87,7 @@ void chain_state_set_code(struct chain_state *state, const struct b256 *contract
 
 void chain_state_set_blob(struct chain_state *state, const struct b256 *id, GBytes *payload)
 {
+    state_note_change(state, &(struct state_key){STATE_BLOB, .id = *id});
     map_set(state->blobs, id, g_bytes_ref(payload));
 }
 
@@ -87,16 +95,16 @@ void chain_state_set_slot(struct chain_state *state, const struct b256 *contract
                           const struct b256 *key, GBytes *value)
 {
     map_set(ensure_contract(state, contract)->slots, key, value ? g_bytes_ref(value) : NULL);
-    if (!value)
-        mark_absent(state, &(struct state_key){STATE_SLOT, .id = *contract, .key = *key});
+    (value ? state_note_change
+           : mark_absent)(state, &(struct state_key){STATE_SLOT, .id = *contract, .key = *key});
 }
 
 void chain_state_set_balance(struct chain_state *state, const struct b256 *contract,
                              const struct b256 *asset, const uint64_t *amount)
 {
     map_set(ensure_contract(state, contract)->balances, asset, g_memdup2(amount, sizeof(*amount)));
-    if (!amount)
-        mark_absent(state, &(struct state_key){STATE_BALANCE, .id = *contract, .key = *asset});
+    (amount ? state_note_change : mark_absent)(
+        state, &(struct state_key){STATE_BALANCE, .id = *contract, .key = *asset});
 }
 
 void chain_state_deploy(struct chain_state *state, const struct b256 *contract, GBytes *code,
@@ -113,6 +121,7 @@ void chain_state_deploy(struct chain_state *state, const struct b256 *contract, 
 
 GArray *chain_state_deployed(const struct chain_state *state)
 {
+    state_draw_kind(state, STATE_CODE);
     GArray *ids = g_array_new(FALSE, FALSE, sizeof(struct b256));
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, state->contracts);
@@ -126,18 +135,21 @@ GArray *chain_state_deployed(const struct chain_state *state)
 
 GBytes *chain_state_code(const struct chain_state *state, const struct b256 *contract)
 {
+    state_draw(state, &(struct state_key){STATE_CODE, .id = *contract});
     const struct contract_state *entry = g_hash_table_lookup(state->contracts, contract);
     return entry ? entry->code : NULL;
 }
 
 GBytes *chain_state_blob(const struct chain_state *state, const struct b256 *id)
 {
+    state_draw(state, &(struct state_key){STATE_BLOB, .id = *id});
     return g_hash_table_lookup(state->blobs, id);
 }
 
 GBytes *chain_state_slot(const struct chain_state *state, const struct b256 *contract,
                          const struct b256 *key)
 {
+    state_draw(state, &(struct state_key){STATE_SLOT, .id = *contract, .key = *key});
     const struct contract_state *entry = g_hash_table_lookup(state->contracts, contract);
     return entry ? g_hash_table_lookup(entry->slots, key) : NULL;
 }
@@ -145,13 +157,18 @@ GBytes *chain_state_slot(const struct chain_state *state, const struct b256 *con
 const uint64_t *chain_state_balance(const struct chain_state *state, const struct b256 *contract,
                                     const struct b256 *asset)
 {
+    state_draw(state, &(struct state_key){STATE_BALANCE, .id = *contract, .key = *asset});
     const struct contract_state *entry = g_hash_table_lookup(state->contracts, contract);
     return entry ? g_hash_table_lookup(entry->balances, asset) : NULL;
 }
 
 bool chain_state_knows(const struct chain_state *state, const struct state_key *key)
 {
-    if (!state->absent || g_hash_table_contains(state->absent, key))
+    if (!state->absent)
+        return true;
+    state_draw(state, key);
+    state_draw(state, &(struct state_key){STATE_CODE, .id = key->id});
+    if (g_hash_table_contains(state->absent, key))
         return true;
     if (key->kind == STATE_BLOB)
         return chain_state_blob(state, &key->id) != NULL;

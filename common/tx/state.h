@@ -18,6 +18,10 @@ struct chain_state {
     // NULL if the state is the whole chain's. Otherwise it is partial: this is the set of struct
     // state_key known to hold nothing, and whatever else is missing is not known.
     GHashTable *absent;
+    // Both NULL unless it lies on packs (state_pack.h). The tables above then hold only what has
+    // been used, so it is for one thread, and for the functions below alone.
+    GPtrArray *packs;
+    GHashTable *statuses; // a struct state_key, to whether it was drawn from them or changed
 };
 
 struct chain_state *chain_state_create(void);

@@ -1,6 +1,6 @@
 // fuel-core's state_config.json. Its coins and messages do not count here.
 #include "common/tx/fields.h"
-#include "common/tx/state.h"
+#include "common/tx/state_pack.h"
 #include "common/tx/tx.h"
 
 // Reads one item of a list. `contract` is the one that the list belongs to, if any.
@@ -197,6 +197,7 @@ static void write_absent(struct json_writer *writer, GHashTable *absent)
 void chain_state_write_json(struct json_writer *writer, const char *key,
                             const struct chain_state *state)
 {
+    state_draw_all(state);
     json_begin_object(writer, key);
     json_begin_array(writer, "coins");
     json_end_array(writer);

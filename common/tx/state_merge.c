@@ -34,9 +34,11 @@ GArray *chain_state_known_keys(const struct chain_state *state)
 {
     GArray *keys = g_array_new(false, false, sizeof(struct state_key));
     GHashTableIter iter;
-    g_hash_table_iter_init(&iter, state->absent);
-    for (gpointer key; g_hash_table_iter_next(&iter, &key, NULL);)
-        g_array_append_vals(keys, key, 1);
+    if (state->absent) {
+        g_hash_table_iter_init(&iter, state->absent);
+        for (gpointer key; g_hash_table_iter_next(&iter, &key, NULL);)
+            g_array_append_vals(keys, key, 1);
+    }
     list_map(keys, STATE_BLOB, NULL, state->blobs);
     g_hash_table_iter_init(&iter, state->contracts);
     for (gpointer value; g_hash_table_iter_next(&iter, NULL, &value);) {

@@ -7,7 +7,7 @@
 // none. `key` is no block's.
 GBytes *chain_state_entry(const struct chain_state *state, const struct state_key *key);
 
-// A new array of struct state_key: all that a partial state has, or knows to hold nothing.
+// A new array of struct state_key: all that a state without packs has, or knows to hold nothing.
 GArray *chain_state_known_keys(const struct chain_state *state);
 
 // Whether both have the same entry there, or neither has one.

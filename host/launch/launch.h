@@ -21,6 +21,7 @@ struct finder;
 struct fork_hint;
 struct given_abi;
 struct id_names;
+struct json;
 struct launch_call;
 struct launch_plan;
 struct model;
@@ -109,7 +110,7 @@ enum launch_predicates {
 // The files for `fuel-sim run`. All but `tx` may be NULL.
 struct launch_inputs {
     GBytes *tx;
-    GBytes *state;
+    GPtrArray *state; // see state_pack.h
     GBytes *chain;
     GBytes *block;
     GBytes *earlier; // the transactions to apply first, in hex, one a line
@@ -154,7 +155,10 @@ struct launch_run {
 
     const char *changes; // what the user has made different, a line for each; or NULL
     const struct launch_run *unchanged; // the run that this one is to be compared with, or NULL
-    const struct launch_call *call;     // private
+
+    // Private.
+    const struct launch_call *call;
+    const struct json *foreseen; // fuel-sim's outcome if the user changes nothing, or NULL
 };
 
 // It owns all that it points to, the models too: free it after the sessions that use them.

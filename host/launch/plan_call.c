@@ -26,6 +26,7 @@ struct caller {
     uint64_t coins;
     struct b256 asset;
     struct method method;
+    const struct json *outcome; // of its latest trial, or NULL
 };
 
 static bool read_words(struct caller *caller, GError **error)
@@ -123,7 +124,7 @@ static bool swap_code(struct caller *caller, struct what_if *what_if, bool *swap
 }
 
 // Sets the code that the call meets, too.
-static struct launch_inputs *complete(const struct caller *caller, struct what_if *what_if,
+static struct launch_inputs *complete(struct caller *caller, struct what_if *what_if,
                                       GError **error)
 {
     const struct launch_call *call = caller->call;
@@ -133,12 +134,12 @@ static struct launch_inputs *complete(const struct caller *caller, struct what_i
     G_GNUC_UNUSED g_autoptr(tx) transaction = draft.tx;
     for (guint i = 0; i < what_if->met->len; i++)
         draft_add_contract(&draft, &met_at(what_if->met, i)->holder);
-    return trial_complete(what_if->stage, &draft, &what_if->met, error);
+    return trial_complete(what_if->stage, &draft, &what_if->met, &caller->outcome, error);
 }
 
 // An assignment starts from what a slot holds, which a node with no history tells only in a dry
 // run.
-static bool set_up(const struct caller *caller, struct what_if *what_if, GError **error)
+static bool set_up(struct caller *caller, struct what_if *what_if, GError **error)
 {
     const struct changes *changes = caller->call->request->changes;
     struct stage *stage = what_if->stage;
@@ -160,6 +161,7 @@ static struct launch_run *make_run(const struct caller *caller, const struct sta
         .contract = caller->call->callee.bytes,
         .inputs = inputs,
         .call = caller->call,
+        .foreseen = caller->outcome,
     };
     return arena_copy(caller->planner->arena, &run, sizeof run);
 }
@@ -216,7 +218,7 @@ static struct stage *stage_after(struct planner *planner, const struct launch_ru
                                  GError **error)
 {
     g_autoptr(arena) scratch = arena_create();
-    outcome = outcome ?: simulator_try(run, planner->context, scratch, error);
+    outcome = outcome ?: run->foreseen ?: simulator_try(run, planner->context, scratch, error);
     if (outcome && changes_ret)
         *changes_ret = stage_hash_changes(outcome);
     return outcome ? stage_of_run(planner, run, outcome, error) : NULL;

@@ -77,7 +77,7 @@ bool plan_draft(struct planner *planner, struct launch_run *run, GError **error)
     struct draft draft = trial_draft(drafted, script, plain->script_data, &sender);
     g_autoptr(tx) transaction = draft.tx;
     GArray *met = NULL; // so that their objects are known from the start
-    struct launch_inputs *inputs = trial_complete(drafted, &draft, &met, error);
+    struct launch_inputs *inputs = trial_complete(drafted, &draft, &met, NULL, error);
     if (!inputs)
         return false;
     g_bytes_unref(transaction->script);

@@ -4,6 +4,7 @@
 
 #include "common/text.h"
 #include "common/tx/b256_text.h"
+#include "common/tx/state_pack.h"
 #include "common/tx/tx_json.h"
 #include "host/launch/planner.h"
 #include "host/launch/stage.h"
@@ -31,7 +32,7 @@ struct launch_inputs plan_replay_inputs(struct arena *arena, const struct replay
 {
     struct launch_inputs inputs = {
         .tx = replay->tx, .chain = replay->chain, .release = replay->rules[0]};
-    stage_write_world(&inputs, replay->state, &replay->block, arena);
+    stage_write_world(&inputs, state_pack_whole(replay->state), &replay->block, arena);
     return inputs;
 }
 
@@ -64,12 +65,13 @@ static bool apply_earlier(struct rerun *rerun, const struct replay *replay,
         return true;
     g_autoptr(arena) scratch = arena_create();
     const struct json *result = simulator_apply(&inputs, context, scratch, error);
-    const struct json *state = result ? json_need(result, "state", JSON_OBJECT, error) : NULL;
+    const struct json *left = result ? json_need(result, "state", JSON_OBJECT, error) : NULL;
+    g_autoptr(chain_state) state = left ? chain_state_from_json(left, error) : NULL;
     uint64_t failures = 0;
     if (!state || !json_need_u64(result, "failures", &failures, error))
         return false;
     rerun->inputs.state =
-        arena_adopt(rerun->arena, replay_json_text(state), (GDestroyNotify)g_bytes_unref);
+        arena_adopt(rerun->arena, state_pack_whole(state), (GDestroyNotify)g_ptr_array_unref);
     if (failures > 0 && replay->failed)
         rerun->difference = arena_printf(
             rerun->arena,
@@ -256,7 +258,8 @@ static bool try_out(struct planner *planner, struct replay *replay, const struct
     JSON_FOR_EACH (predicate, json_get(chosen->outcome, "predicates"))
         remark_on_predicate(replay, tx, read_verdict(predicate));
     remark_on_contracts(replay, missing);
-    planner_keep(planner, g_bytes_ref(chosen->inputs.state));
+    arena_adopt(planner->arena, g_ptr_array_ref(chosen->inputs.state),
+                (GDestroyNotify)g_ptr_array_unref);
     planner_keep(planner, g_bytes_ref(chosen->inputs.block));
     planner_add_transaction(planner, LAUNCH_RUN_REPLAY, &replay->id, &chosen->inputs);
     return true;

@@ -3,6 +3,7 @@
 #include "host/launch/planner.h"
 #include "common/file.h"
 #include "common/tx/b256_text.h"
+#include "common/tx/state_pack.h"
 #include "common/tx/tx.h"
 #include "host/abi/abi.h"
 #include "host/launch/launch.h"
@@ -65,13 +66,24 @@ struct node *planner_connect(const struct planner *planner, const char *url, GEr
     return node_create(&options, planner->context, error);
 }
 
+// The packages of a workspace share it.
+static bool read_state(struct planner *planner, GError **error)
+{
+    g_autofree char *path = launch_absolute_path(planner->context, planner->request->state);
+    g_autoptr(chain_state) state = chain_state_load(path, error);
+    if (state)
+        planner->given_state =
+            arena_adopt(planner->arena, state_pack_whole(state), (GDestroyNotify)g_ptr_array_unref);
+    return state != NULL;
+}
+
 bool planner_read_world(struct planner *planner, struct launch_inputs *inputs,
                         struct chain_config *chain, GError **error)
 {
     const struct launch_request *request = planner->request;
-    inputs->state = request->state ? planner_read(planner, request->state, error) : NULL;
-    if (request->state && !inputs->state)
+    if (request->state && !planner->given_state && !read_state(planner, error))
         return false;
+    inputs->state = planner->given_state;
     chain_config_init(chain);
     if (!request->chain)
         return true;

@@ -28,6 +28,7 @@ struct planner {
     struct build_request how;        // the profile and the member that the user chose
     const char *node;                // the URL of the one that programs and calls run on, or NULL
     struct launch_inputs fork;       // its chain, once a stage has needed that
+    GPtrArray *given_state;          // the packs of the request's, once that has been read
     struct id_names *names;          // those that the user may write for ids
     GHashTable *code_models;         // the bytes of code that a trial has met, to its model or NULL
     GHashTable *model_abis;          // a model to its ABI or NULL

@@ -51,6 +51,7 @@ static void add_transaction(struct command_line *line, const struct launch_input
     add_flag(line, "--any-contract", inputs->any_contract);
     add_flag(line, "--any-size", inputs->any_size);
     add_flag(line, "--list-code", inputs->lists_code);
+    add_flag(line, "--brief-code", inputs->lists_code);
     add_flag(line, "--full", true);
     if (inputs->gas)
         add_number(line, "--gas", inputs->gas);
@@ -61,7 +62,8 @@ static void add_transaction(struct command_line *line, const struct launch_input
 // This comes last, since the socket's descriptor follows those of the files.
 static void add_world(struct command_line *line, const struct launch_inputs *inputs)
 {
-    add_file(line, "--state", inputs->state);
+    for (guint i = 0; inputs->state && i < inputs->state->len; i++)
+        add_file(line, "--pack", inputs->state->pdata[i]);
     add_file(line, "--chain", inputs->chain);
     add_file(line, "--block", inputs->block);
     add_file(line, "--before", inputs->earlier);

@@ -5,6 +5,7 @@
 #include "common/text.h"
 #include "common/tx/fields.h"
 #include "common/tx/state_merge.h"
+#include "common/tx/state_pack.h"
 #include "host/launch/contract_id.h"
 #include "host/node/informant.h"
 
@@ -46,11 +47,8 @@ static struct stage *open_inputs(struct planner *planner, const struct launch_in
 {
     g_autoptr(stage) opened = g_new0(struct stage, 1);
     *opened = (struct stage){planner, *inputs, .models = arena_pointer_array(planner->arena)};
-    GBytes *state = inputs->state;
-    opened->state =
-        state ? chain_state_parse((const char *)tx_bytes_data(state), tx_bytes_size(state), error)
-              : chain_state_create();
-    if (!opened->state || !read_chain(opened, error) || !read_block(opened, error))
+    opened->state = state_from_packs(inputs->state);
+    if (!read_chain(opened, error) || !read_block(opened, error))
         return NULL;
     opened->contracts = chain_state_deployed(opened->state);
     id_names_add(planner->names, ID_ASSET, &opened->chain.base_asset_id, BASE_ASSET_NAME);
@@ -94,12 +92,9 @@ struct stage *stage_create(struct planner *planner, GError **error)
                    : NULL;
     struct launch_inputs inputs = {0};
     struct chain_config chain;
-    if (!planner_read_world(planner, &inputs, &chain, error))
-        return NULL;
-    struct stage *stage = open_inputs(planner, &inputs, error);
-    if (!stage)
-        g_prefix_error(error, "%s: ", planner->request->state);
-    return stage;
+    return planner_read_world(planner, &inputs, &chain, error)
+               ? open_inputs(planner, &inputs, error)
+               : NULL;
 }
 
 static bool apply_outcome(struct chain_state *state, const struct json *outcome, GError **error)
@@ -203,15 +198,28 @@ void stage_suit_compiler(struct stage *stage, const struct vm_release *release)
         chain_config_init_for(&stage->chain, release);
 }
 
+static bool read_entry(const struct chain_state *state, struct informant *informant,
+                       const struct state_key *key, GBytes **value_ret, GError **error)
+{
+    if (chain_state_knows(state, key)) {
+        *value_ret = chain_state_entry(state, key);
+        return true;
+    }
+    return informant ? informant_tell(informant, key, value_ret, error)
+                     : error_fail(error, "the state does not have it");
+}
+
 bool stage_read(struct stage *stage, const struct state_key *key, GBytes **value_ret,
                 GError **error)
 {
-    if (chain_state_knows(stage->state, key)) {
-        *value_ret = chain_state_entry(stage->state, key);
-        return true;
-    }
-    return stage->inputs.informant ? informant_tell(stage->inputs.informant, key, value_ret, error)
-                                   : error_fail(error, "the state does not have it");
+    return read_entry(stage->state, stage->inputs.informant, key, value_ret, error);
+}
+
+bool stage_read_inputs(const struct launch_inputs *inputs, const struct state_key *key,
+                       GBytes **value_ret, GError **error)
+{
+    g_autoptr(chain_state) state = state_from_packs(inputs->state);
+    return read_entry(state, inputs->informant, key, value_ret, error);
 }
 
 // So that a dry run of what follows can call the contract too.
@@ -267,11 +275,10 @@ void stage_replace_transaction(struct launch_inputs *inputs, const struct tx *tx
     tx_layout_clear(&layout);
 }
 
-void stage_write_world(struct launch_inputs *inputs, const struct chain_state *state,
+void stage_write_world(struct launch_inputs *inputs, GPtrArray *packs,
                        const struct block_context *block, struct arena *arena)
 {
-    char *state_text = chain_state_to_json(state);
-    inputs->state = keep(arena, g_bytes_new_take(state_text, strlen(state_text)));
+    inputs->state = arena_adopt(arena, packs, (GDestroyNotify)g_ptr_array_unref);
     GString *block_text = g_string_new(NULL);
     struct json_writer *writer = json_writer_create(block_text);
     block_context_write_json(writer, NULL, block);
@@ -283,7 +290,7 @@ struct launch_inputs *stage_inputs(const struct stage *stage, const struct tx *t
                                    struct arena *arena)
 {
     struct launch_inputs *inputs = arena_copy(arena, &stage->inputs, sizeof *inputs);
-    stage_write_world(inputs, stage->state, &stage->block, arena);
+    stage_write_world(inputs, state_pack_changes(stage->state), &stage->block, arena);
     inputs->release = stage->chain.release;
     if (tx)
         stage_replace_transaction(inputs, tx, arena);

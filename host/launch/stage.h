@@ -43,6 +43,8 @@ bool stage_deploy(struct stage *stage, const struct model *contract, const GArra
 // Gives a new reference to what is there, or NULL for nothing.
 bool stage_read(struct stage *stage, const struct state_key *key, GBytes **value_ret,
                 GError **error);
+bool stage_read_inputs(const struct launch_inputs *inputs, const struct state_key *key,
+                       GBytes **value_ret, GError **error);
 
 // A transaction with only the script. Its caller destroys `tx`.
 struct draft stage_begin_draft(struct stage *stage, GBytes *script, const struct b256 *sender);
@@ -61,6 +63,6 @@ void stage_replace_transaction(struct launch_inputs *inputs, const struct tx *tx
 // The models, up to a NULL, for launch_run.contracts.
 const struct model *const *stage_models(const struct stage *stage);
 
-// Sets the files of the state and the block, which live in the arena.
-void stage_write_world(struct launch_inputs *inputs, const struct chain_state *state,
+// Sets the files of the state and the block, which live in the arena. Takes the packs.
+void stage_write_world(struct launch_inputs *inputs, GPtrArray *packs,
                        const struct block_context *block, struct arena *arena);

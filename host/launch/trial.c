@@ -98,18 +98,37 @@ static const struct abi *find_abi(struct planner *planner, const struct met_code
                       ?: identify_abi(given, count, &met->contract, NULL, NULL, NULL);
 }
 
-static GArray *read_met(struct planner *planner, const struct json *outcome, GError **error)
+static GBytes *read_code(const struct launch_inputs *inputs, const struct json *entry,
+                         GError **error)
+{
+    const struct json *stored = json_get(entry, "stored");
+    if (!stored)
+        return fields_read_bytes(entry, "bytes", error);
+    struct state_key key;
+    GBytes *code = NULL;
+    if (!state_key_read_json(stored, &key, error) || !stage_read_inputs(inputs, &key, &code, error))
+        return NULL;
+    return code ?: error_null(error, "fuel-sim ran code that the state lacks");
+}
+
+static void add_met(struct planner *planner, GArray *all, struct met_code met, GBytes *bytes)
+{
+    identify(planner, bytes, &met);
+    met.abi = find_abi(planner, &met);
+    g_array_append_val(all, met);
+}
+
+static GArray *read_met(struct planner *planner, const struct launch_inputs *inputs,
+                        const struct json *outcome, GError **error)
 {
     GArray *all = arena_array(planner->arena, sizeof(struct met_code));
     JSON_FOR_EACH (entry, json_get(outcome, "code")) {
         struct met_code met;
-        g_autoptr(GBytes) bytes = fields_read_bytes(entry, "bytes", error);
+        g_autoptr(GBytes) bytes = read_code(inputs, entry, error);
         if (!bytes || !fields_read_b256(entry, "contract_id", &met.contract, error) ||
             !fields_read_b256(entry, "holder", &met.holder, error))
             return NULL;
-        identify(planner, bytes, &met);
-        met.abi = find_abi(planner, &met);
-        g_array_append_val(all, met);
+        add_met(planner, all, met, bytes);
     }
     return all;
 }
@@ -126,7 +145,7 @@ GArray *trial_meet(struct planner *planner, const struct launch_inputs *inputs, 
 {
     g_autoptr(arena) scratch = arena_create();
     const struct json *outcome = try_inputs(planner, *inputs, scratch, error);
-    return outcome ? read_met(planner, outcome, error) : NULL;
+    return outcome ? read_met(planner, inputs, outcome, error) : NULL;
 }
 
 // The run itself will only say that some state was not recorded.
@@ -182,7 +201,8 @@ static bool amend(struct stage *stage, const struct draft *draft, const struct j
 }
 
 struct launch_inputs *trial_complete(struct stage *stage, const struct draft *draft,
-                                     GArray **met_ret, GError **error)
+                                     GArray **met_ret, const struct json **outcome_ret,
+                                     GError **error)
 {
     struct planner *planner = stage->planner;
     struct launch_inputs *inputs = stage_inputs(stage, draft->tx, planner->arena);
@@ -194,7 +214,12 @@ struct launch_inputs *trial_complete(struct stage *stage, const struct draft *dr
             return NULL;
         if (amendments == DRAFT_MAX_AMENDMENTS || !amend(stage, draft, outcome)) {
             explain_lack(stage, outcome);
-            *met_ret = read_met(planner, outcome, error);
+            if (outcome_ret)
+                *outcome_ret = json_get(outcome, "lacked") ? NULL : outcome;
+            if (outcome_ret)
+                arena_adopt(planner->arena, g_steal_pointer(&scratch),
+                            (GDestroyNotify)arena_destroy);
+            *met_ret = read_met(planner, inputs, outcome, error);
             return *met_ret ? inputs : NULL;
         }
         stage_replace_transaction(inputs, draft->tx, planner->arena);
@@ -232,7 +257,7 @@ struct launch_inputs *trial_fit(struct stage *stage, struct tx *tx,
         if (!may_amend || lacks_coins || amendments == DRAFT_MAX_AMENDMENTS ||
             !amend(stage, &draft, outcome)) {
             explain_lack(stage, outcome);
-            return read_met(planner, outcome, error) ? inputs : NULL;
+            return read_met(planner, inputs, outcome, error) ? inputs : NULL;
         }
         uint64_t *fee = &tx->policies[POLICY_MAX_FEE];
         *fee = MAX(*fee, tx_fee(tx, draft.chain, tx_max_gas(tx, draft.chain), draft.gas_price));
@@ -251,12 +276,29 @@ static void *refuse_contract(struct stage *stage, const struct b256 *contract, G
                       stage->inputs.informant ? "on that chain" : "here: " HOW_TO_GIVE_A_CHAIN);
 }
 
+static bool can_load_code(GBytes *code)
+{
+    const uint8_t *bytes = tx_bytes_data(code);
+    size_t end = code_instructions_end(bytes, tx_bytes_size(code));
+    for (size_t at = 0; at < end; at += INSTRUCTION_SIZE) {
+        if (bytes[at] == OP_LDC)
+            return true;
+    }
+    return false;
+}
+
 // A method that no contract has goes to a proxy's fallback, and does nothing behind it.
 GArray *trial_probe(struct stage *stage, const struct b256 *contract, const char *method,
                     GError **error)
 {
     if (is_missing(stage, contract))
         return refuse_contract(stage, contract, error);
+    GBytes *own = chain_state_code(stage->state, contract);
+    if (own && !can_load_code(own)) {
+        GArray *alone = arena_array(stage->planner->arena, sizeof(struct met_code));
+        add_met(stage->planner, alone, (struct met_code){*contract, .holder = *contract}, own);
+        return alone;
+    }
     g_autoptr(GBytes) zeros = g_bytes_new_take(g_malloc0(PROBE_ARGUMENT_SIZE), PROBE_ARGUMENT_SIZE);
     struct b256 sender = trial_usual_sender();
     struct draft draft = call_script_draft(stage, &sender, contract, method ?: "?", zeros, 0,

@@ -32,8 +32,10 @@ struct draft trial_draft(struct stage *stage, GBytes *script, GBytes *data,
 
 // Tries the draft, and amends it until it lacks no contract, coin or output. Returns the files of
 // its run, which live as long as the plan. `*met_ret` gets what trial_meet gives.
+// `outcome_ret` may be NULL, and gets what launch_run.foreseen is to be.
 struct launch_inputs *trial_complete(struct stage *stage, const struct draft *draft,
-                                     GArray **met_ret, GError **error);
+                                     GArray **met_ret, const struct json **outcome_ret,
+                                     GError **error);
 
 // An array of struct met_code, in the order in which the run meets them. It lives as long as the
 // plan, which gains their models.

@@ -32,6 +32,11 @@ uint64_t code_hashed_size(const uint8_t *code, size_t size)
     return offset > end && offset <= FUEL_MEMORY_SIZE ? offset : 0;
 }
 
+size_t code_instructions_end(const uint8_t *code, size_t size)
+{
+    return code_hashed_size(code, size) ? MIN(size, load_be64(code + DATA_OFFSET_AT)) : size;
+}
+
 void code_hash(const uint8_t *code, size_t size, uint8_t hash_ret[MODEL_HASH_SIZE])
 {
     size_t covered = code_hashed_size(code, size);
@@ -101,7 +106,7 @@ struct forc_signs code_signs(const uint8_t *code, size_t size)
     struct forc_signs signs = {.prelude_size =
                                    (uint32_t)prelude_offsets_end(code) + 2 * INSTRUCTION_SIZE};
     const struct conventions *styles[] = {conventions_of_release(0), conventions_latest()};
-    uint64_t end = MIN(size, load_be64(code + DATA_OFFSET_AT));
+    size_t end = code_instructions_end(code, size);
     for (uint64_t at = signs.prelude_size; at < end && !signs.calls; at += INSTRUCTION_SIZE) {
         for (size_t i = 0; i < G_N_ELEMENTS(styles); i++) {
             // An asm block may hold a JAL of its own, but cannot name forc's register.

@@ -11,6 +11,9 @@ enum { CODE_PRELUDE_SIZE = 32 }; // enough of a program for code_hashed_size
 // configurables, or before forc 0.66.3 up to the data section. 0 if there is no prelude of forc's.
 uint64_t code_hashed_size(const uint8_t *code, size_t size);
 
+// Where the data section starts. With no prelude, any of the bytes may be instructions.
+size_t code_instructions_end(const uint8_t *code, size_t size);
+
 // SHA-256 of those bytes, which is also the program's blob id. So it is the same whatever the
 // configurables hold, for a blob that lacks them, and for a copy padded with zeros.
 // With no prelude, it covers all but the zeros at the end.

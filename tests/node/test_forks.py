@@ -53,3 +53,14 @@ def test_a_contract_is_absent_before_its_deployment(sway, tmp_path):  # noqa: F8
         assert "returned 0" in fueldbg(*call, "--block", 2).stdout
         early = fueldbg(*call, "--block", 1, status=1)
     assert f"contract {VAULT_ID} was not yet deployed in block 1" in early.stdout + early.stderr
+
+
+def test_it_is_so_beside_a_contract_of_the_users(sway, tmp_path):  # noqa: F811
+    with started_node(tmp_path, "--historical-execution") as node:
+        node.block(other=node.create(binary("tally"), slots("tally")))
+        node.block(deploy=node.create(binary("vault"), slots("vault")))
+        node.block(deposit=node.call([VAULT], "deposit", 1, 1000))
+        call = ["call", "transfer", 1, 2, 5, "--path", sway / "router/router", "--node", node.url]
+        assert "balances[2]: <unset> -> 5" in fueldbg(*call, "--block", 3).stdout
+        early = fueldbg(*call, "--block", 1, status=1)
+    assert f"contract {VAULT_ID} was not yet deployed in block 1" in early.stdout + early.stderr

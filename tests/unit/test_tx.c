@@ -2,7 +2,8 @@
 // shown by the recorded vectors.
 #include "common/text.h"
 #include "common/tx/chain.h"
-#include "common/tx/state.h"
+#include "common/tx/state_merge.h"
+#include "common/tx/state_pack.h"
 #include "common/tx/tx_fields.h"
 #include "common/tx/tx_json.h"
 #include "tests/unit/unit.h"
@@ -177,6 +178,65 @@ TEST(a_state_survives_json)
     assert_int_equal(parsed->last_block_height, 7);
 }
 
+// Makes the same change to both: to one of a few slots, balances, blobs or contracts.
+static void change_both(struct chain_state *one, struct chain_state *other, GRand *random)
+{
+    struct b256 id = {{(uint8_t)g_rand_int_range(random, 0, 4)}};
+    struct b256 key = {{(uint8_t)g_rand_int(random)}};
+    uint64_t word = g_rand_int(random);
+    g_autoptr(GBytes) value = g_bytes_new(&word, word % (sizeof word + 1));
+    g_autoptr(GArray) slots = g_array_new(false, false, sizeof(struct tx_storage_slot));
+    int choice = g_rand_int_range(random, 0, 100);
+    for (struct chain_state *state = one; state; state = state == one ? other : NULL) {
+        if (choice == 0 && id.bytes[0] == 0)
+            chain_state_deploy(state, &id, value, slots);
+        else if (choice < 3)
+            chain_state_set_code(state, &id, value);
+        else if (choice < 6)
+            chain_state_set_blob(state, &key, value);
+        else if (choice < 20)
+            chain_state_set_balance(state, &id, &key, choice % 2 ? &word : NULL);
+        else
+            chain_state_set_slot(state, &id, &key, choice % 4 ? value : NULL);
+    }
+}
+
+static void assert_states_agree(const struct chain_state *one, const struct chain_state *other)
+{
+    for (unsigned i = 0; i < 4 * 256 * STATE_BLOCK; i++) {
+        struct state_key key = {i / 1024, .id = {{i % 4}}, .key = {{(uint8_t)(i / 4)}}};
+        if (key.kind >= STATE_CODE)
+            key = (struct state_key){key.kind, .id = key.key};
+        assert_int_equal(chain_state_knows(one, &key), chain_state_knows(other, &key));
+        assert_true(chain_states_agree(one, other, &key));
+    }
+}
+
+TEST(a_stack_of_packs_holds_what_a_plain_state_does)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int is_partial = 0; is_partial <= 1; is_partial++) {
+        g_autoptr(chain_state) plain = chain_state_create();
+        plain->last_block_height = 7;
+        if (is_partial)
+            chain_state_make_partial(plain);
+        g_autoptr(GPtrArray) packs = state_pack_whole(plain);
+        guint highest = 0;
+        for (int round = 0; round < 200; round++) {
+            g_autoptr(chain_state) packed = state_from_packs(packs);
+            if (round % 10 == 9)
+                assert_states_agree(packed, plain);
+            assert_int_equal(packed->last_block_height, 7);
+            for (int i = 0; i < 20; i++)
+                change_both(plain, packed, random);
+            g_ptr_array_unref(packs);
+            packs = state_pack_changes(packed);
+            highest = MAX(highest, packs->len);
+        }
+        assert_in_range(highest, 3, 8);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -186,6 +246,7 @@ int main(void)
         cmocka_unit_test(the_test_transaction_has_the_gas_limit_of_forc),
         cmocka_unit_test(each_kind_of_receipt_survives_json),
         cmocka_unit_test(a_state_survives_json),
+        cmocka_unit_test(a_stack_of_packs_holds_what_a_plain_state_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -50,7 +50,7 @@ static inline char *rig_finish(struct vm *vm, uint64_t slice)
     while (!vm_has_ended(vm))
         vm_run(vm, saturating_add(vm_steps(vm), slice), 0);
     GString *text = g_string_new(NULL);
-    outcome_append_json(text, vm, false, NULL);
+    outcome_append_json(text, vm, &(struct outcome_form){0});
     const uint64_t *reg = vm_registers(vm);
     for (unsigned i = 0; i < REG_COUNT; i++)
         g_string_append_printf(text, " %" G_GUINT64_FORMAT, reg[i]);
