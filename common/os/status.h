@@ -1,6 +1,7 @@
 // The times of a file, to the nanosecond.
 #pragma once
 
+#include <stdint.h>
 #include <sys/stat.h>
 
 #ifdef __APPLE__
@@ -19,4 +20,10 @@ static inline struct timespec os_modified(const struct stat *status)
 static inline struct timespec os_changed(const struct stat *status)
 {
     return status->OS_STATUS_TIME(c);
+}
+
+// Since 1970. It is unsigned so that a file with an absurd date cannot make it overflow.
+static inline uint64_t os_nanoseconds(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 }

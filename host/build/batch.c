@@ -124,6 +124,18 @@ static GHashTable *list_settled(const struct batch *batch)
     return names;
 }
 
+// Clears `*has_all` if another build has taken one of the jobs.
+static bool lock_again(const struct batch *batch, bool *has_all, GError **error)
+{
+    for (guint i = 0; i < batch->jobs->len && *has_all; i++) {
+        struct build_job *job = batch->jobs->pdata[i];
+        if (!cache_try_lock(job->site.folder, job->site.package, &job->lock, error))
+            return false;
+        *has_all = job->lock != NULL;
+    }
+    return true;
+}
+
 bool batch_compile(struct builder *builder, const GPtrArray *jobs, GPtrArray *compiled,
                    GError **error)
 {
@@ -139,15 +151,20 @@ bool batch_compile(struct builder *builder, const GPtrArray *jobs, GPtrArray *co
         .may_choose_members = !*builder->profile && !builder->follows_branch,
     };
     gather(&batch, jobs);
+    struct hold *hold = hold_is_on(builder->hold) ? builder->hold : NULL;
+    if (hold && first->site.profile)
+        return error_fail(error, "forc cannot be held at a copy of the sources");
     struct forc_order order = {
         .is_workspace = g_hash_table_size(batch.packages) > 1,
         .tests = batch.tests,
-        .folder = arena_printf(scratch, "%s/run", first->lock->outputs),
+        .folder = arena_printf(scratch, "%s/run", hold ? hold->folder : first->lock->outputs),
+        .hold = hold,
         .settled = list_settled(&batch),
     };
     for (guint i = 0; i < batch.jobs->len; i++) {
         struct build_job *job = batch.jobs->pdata[i];
-        job->materials = (struct product_materials){.is_restored = batch.tests && !job->site.tests};
+        job->materials = (struct product_materials){.hold = hold,
+                                                    .is_restored = batch.tests && !job->site.tests};
         clock_gettime(CLOCK_REALTIME, &job->materials.started);
         order.prints_bytecode |= job->materials.is_restored;
     }
@@ -156,10 +173,16 @@ bool batch_compile(struct builder *builder, const GPtrArray *jobs, GPtrArray *co
     GHashTable *members = arena_table(scratch, g_str_hash, g_str_equal);
     order.directory = choose_manifest(&batch, order.folder, members, error);
     order.is_attempt = order.directory == order.folder;
+    // A held run may wait for hours, and must not keep other builds waiting too.
+    for (guint i = 0; hold && i < jobs->len; i++)
+        g_clear_pointer(&((struct build_job *)jobs->pdata[i])->lock, cache_unlock);
     g_autoptr(forc_run) run =
         order.directory ? forc_run_build(&builder->tool, &order, error) : NULL;
-    if (!run)
+    bool has_locks = true;
+    if (!run || (hold && !lock_again(&batch, &has_locks, error)))
         return false;
+    if (!has_locks)
+        return true;
     builder->follows_branch |=
         lock_follows_branch(order.is_attempt ? order.folder : builder->workspace);
     // The root's lock file was out of date, and only a run on the user's own manifest renews it.

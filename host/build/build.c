@@ -122,6 +122,18 @@ static bool compile(struct builder *builder, const GPtrArray *stale, GError **er
     return true;
 }
 
+// NULL if it is out of date, or is about to be.
+static struct build_product *load(const struct builder *builder, const struct build_job *job)
+{
+    struct build_product *product = product_load(&job->site);
+    g_autofree char *foreseen =
+        hold_is_on(builder->hold) ? manifest_path(builder->hold->package->directory) : NULL;
+    if (product && foreseen &&
+        g_ptr_array_find_with_equal_func(product->inputs, foreseen, g_str_equal, NULL))
+        g_clear_pointer(&product, product_destroy);
+    return product;
+}
+
 // Takes what is up to date from the cache, and locks the rest and adds it to `stale`. Stops at a
 // job that another build holds, and sets `*busy_ret` to it.
 static bool take_stock(struct builder *builder, GPtrArray *stale, const struct build_job **busy_ret,
@@ -134,12 +146,12 @@ static bool take_stock(struct builder *builder, GPtrArray *stale, const struct b
         if (job->stage != JOB_OPEN)
             continue;
         job_find_site(builder, job);
-        job->product = product_load(&job->site);
+        job->product = load(builder, job);
         if (!job->product &&
             !cache_try_lock(job->site.folder, job->site.package, &job->lock, error))
             return false;
         if (job->lock)
-            job->product = product_load(&job->site);
+            job->product = load(builder, job);
         if (job->product && !complete(builder, job, error))
             return false;
         if (!job->product && job->lock)
@@ -271,6 +283,7 @@ struct build *build_start(const struct build_request *request, const struct laun
     *builder = (struct builder){
         .build = {arena_strdup(arena, root), g_ptr_array_ref(members), arena_pointer_array(arena)},
         .arena = arena,
+        .hold = request->hold,
         .tool = {.context = context,
                  .path = arena_adopt(arena, forc, g_free),
                  .profile = arena_strdup(arena, profile),

@@ -11,6 +11,8 @@ struct build_request {
     bool release;
     const char *profile; // the name of a build profile, in place of `release`; or NULL
     bool tests; // a contract then gives two products: its tests, and the code that they call
+    // What is built from its package is then compiled whether it has changed or not. May be NULL.
+    struct hold *hold;
 };
 
 struct build_dependency {

@@ -1,6 +1,7 @@
 #include "host/build/forc_run.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include "common/file.h"
@@ -56,6 +57,8 @@ static GStrv command_line(const struct forc_process *process)
         g_strv_builder_add_many(words, "--build-profile", tool->profile, NULL);
     if (order->tests)
         g_strv_builder_add(words, "--tests");
+    if (order->hold)
+        g_strv_builder_add_many(words, "--metrics-outfile", order->hold->gate, NULL);
     if (order->prints_bytecode && process->run->has_listing)
         g_strv_builder_add(words, "--bytecode");
     if (process->run->has_listing) {
@@ -144,7 +147,21 @@ static bool read_line(struct forc_process *process, size_t start, GError **error
         return false;
     if (starts_unit)
         open_unit(process, status);
-    return true;
+    struct hold *hold = process->order->hold;
+    return !process->unit || !hold_is_on(hold) ||
+           hold_see_package(hold, process->unit->name, error);
+}
+
+// While there is output to read, forc may have begun the package already.
+static void release_if_due(const struct forc_process *process)
+{
+    struct hold *hold = process->order->hold;
+    if (!hold_is_on(hold) || !hold->is_due)
+        return;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    if (poll(&(struct pollfd){.fd = process->child->output.fd, .events = POLLIN}, 1, 0) == 0)
+        hold_release(hold, now);
 }
 
 static bool follow(struct forc_process *process, GError **error)
@@ -164,7 +181,10 @@ static bool follow(struct forc_process *process, GError **error)
                 return false;
         }
         process->searched = output->len;
+        release_if_due(process);
     }
+    if (hold_is_on(process->order->hold))
+        return error_fail(error, "forc has ended before it could be held");
     return !child_succeeded(process->child) || !process->unit ||
            close_unit(process, process->scanned, error);
 }

@@ -101,8 +101,7 @@ static char *hash_content(const char *path, const struct stat *status)
 
 static bool is_newer(const struct stat *status, const struct timespec *time)
 {
-    return os_changed(status).tv_sec != time->tv_sec ? os_changed(status).tv_sec > time->tv_sec
-                                                     : os_changed(status).tv_nsec > time->tv_nsec;
+    return os_nanoseconds(os_changed(status)) > os_nanoseconds(*time);
 }
 
 static bool has_newer_link(const char *path, const struct timespec *time)
@@ -140,6 +139,17 @@ void inputs_record(struct json_writer *writer, const char *path, const struct ti
         json_put_string(writer, "sha256", is_unsure ? NULL : hash);
     }
     json_end_object(writer);
+}
+
+const struct json *inputs_snapshot(struct arena *arena, const GPtrArray *paths)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(json_writer) writer = json_writer_create(text);
+    json_begin_array(writer, NULL);
+    for (guint i = 0; i < paths->len; i++)
+        inputs_record(writer, paths->pdata[i], NULL);
+    json_end_array(writer);
+    return json_parse(arena, text->str, text->len, NULL);
 }
 
 static bool is_unchanged(const struct json *record)

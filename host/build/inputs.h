@@ -23,5 +23,8 @@ void inputs_add_routes(GPtrArray *paths, const struct package *package);
 // saw of it is not known.
 void inputs_record(struct json_writer *writer, const char *path, const struct timespec *read_at);
 
+// Such an array, for these files as they are now.
+const struct json *inputs_snapshot(struct arena *arena, const GPtrArray *paths);
+
 // Whether each file of such an array is as it was. One that was only touched is.
 bool inputs_are_unchanged(const struct json *records);

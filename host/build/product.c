@@ -264,9 +264,12 @@ static void write_inputs(struct json_writer *stamp, const struct product_site *s
     // What forc has fetched may be newer than its start, but does not change afterwards.
     g_autofree char *fetched = fetched_folder(tool->context);
     json_begin_array(stamp, "inputs");
-    for (guint i = 0; i < paths->len; i++)
-        inputs_record(stamp, paths->pdata[i],
-                      g_str_has_prefix(paths->pdata[i], fetched) ? NULL : started);
+    for (guint i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        const struct timespec *read_at =
+            hold_kept_unread(materials->hold, path) ? &materials->hold->released : started;
+        inputs_record(stamp, path, g_str_has_prefix(path, fetched) ? NULL : read_at);
+    }
     json_end_array(stamp);
 
     g_autofree char *object = object_path(site);

@@ -6,22 +6,31 @@
 #include "host/build/inputs.h"
 #include "host/build/toolchain.h"
 
-enum { LOOK_MS = 200, SETTLE_MS = 30 };
+enum { LOOK_US = 100 * G_TIME_SPAN_MILLISECOND, SETTLE_US = 30 * G_TIME_SPAN_MILLISECOND };
 
 struct saves {
-    struct arena *arena;
+    const char *root;
+    const char *const *more_files;
+    struct arena *arena; // for the rest, which each save renews
     GPtrArray *packages; // struct package
     GPtrArray *files;    // the paths of all but sources
-    char *state;
+    const char *state;
+    gint64 looked_at;
 };
 
-static char *describe(const struct saves *saves)
+GPtrArray *saves_list(const struct saves *saves)
 {
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < saves->files->len; i++)
         g_ptr_array_add(paths, g_strdup(saves->files->pdata[i]));
     for (guint i = 0; i < saves->packages->len; i++)
         inputs_add_package(paths, saves->packages->pdata[i]);
+    return paths;
+}
+
+static char *describe(const struct saves *saves)
+{
+    g_autoptr(GPtrArray) paths = saves_list(saves);
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < paths->len; i++) {
         struct stat status;
@@ -51,38 +60,85 @@ static void add_package(struct saves *saves, const char *folder, GHashTable *see
         add_package(saves, routes->pdata[i], seen);
 }
 
-struct saves *saves_note(struct arena *arena, const char *root, const char *const *more_files)
+static void note_anew(struct saves *saves)
 {
-    struct saves *saves = ARENA_NEW(arena, struct saves, 1);
-    *saves = (struct saves){arena, arena_pointer_array(arena), arena_pointer_array(arena), NULL};
+    arena_destroy(saves->arena);
+    struct arena *arena = saves->arena = arena_create();
+    saves->packages = arena_pointer_array(arena);
+    saves->files = arena_pointer_array(arena);
     GHashTable *seen = arena_table(arena, g_str_hash, g_str_equal);
-    g_autofree char *workspace = package_find_workspace(root);
+    g_autofree char *workspace = package_find_workspace(saves->root);
     add_package(saves, workspace, seen);
-    add_package(saves, root, seen);
-    g_autoptr(GPtrArray) members = package_member_directories(root, NULL);
+    add_package(saves, saves->root, seen);
+    g_autoptr(GPtrArray) members = package_member_directories(saves->root, NULL);
     for (guint i = 0; members && i < members->len; i++)
         add_package(saves, members->pdata[i], seen);
-    char *toolchain = toolchain_find_file(root);
+    char *toolchain = toolchain_find_file(saves->root);
     if (toolchain)
         g_ptr_array_add(saves->files, arena_adopt(arena, toolchain, g_free));
-    for (; *more_files; more_files++)
-        g_ptr_array_add(saves->files, arena_strdup(arena, *more_files));
+    for (const char *const *file = saves->more_files; *file; file++)
+        g_ptr_array_add(saves->files, (char *)*file);
     saves->state = arena_adopt(arena, describe(saves), g_free);
+}
+
+struct saves *saves_note(const char *root, const char *const *more_files)
+{
+    struct saves *saves = g_new(struct saves, 1);
+    *saves = (struct saves){.root = root, .more_files = more_files};
+    note_anew(saves);
     return saves;
 }
 
-// An editor may save several files, or one in several steps.
-void saves_await(const struct saves *saves)
+void saves_destroy(struct saves *saves)
 {
-    g_autofree char *before = g_strdup(saves->state);
-    for (bool has_changed = false;;) {
-        char *now = describe(saves);
-        bool is_same = g_str_equal(now, before);
-        g_free(before);
-        before = now;
-        if (has_changed && is_same)
-            return;
-        has_changed |= !is_same;
-        g_usleep((has_changed ? SETTLE_MS : LOOK_MS) * G_TIME_SPAN_MILLISECOND);
+    if (saves)
+        arena_destroy(saves->arena);
+    g_free(saves);
+}
+
+const char *saves_latest_package(const struct saves *saves)
+{
+    const char *latest = NULL;
+    uint64_t newest = 0;
+    for (guint i = 0; i < saves->packages->len; i++) {
+        const struct package *package = saves->packages->pdata[i];
+        g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+        inputs_add_package(paths, package);
+        for (guint k = 0; k < paths->len; k++) {
+            struct stat status;
+            if (stat(paths->pdata[k], &status) == 0 &&
+                os_nanoseconds(os_modified(&status)) > newest) {
+                newest = os_nanoseconds(os_modified(&status));
+                latest = package->directory;
+            }
+        }
     }
+    return latest;
+}
+
+static bool has_changed(const struct saves *saves)
+{
+    g_autofree char *now = describe(saves);
+    return !g_str_equal(now, saves->state);
+}
+
+bool saves_poll(struct saves *saves)
+{
+    if (g_get_monotonic_time() - saves->looked_at < LOOK_US)
+        return false;
+    saves->looked_at = g_get_monotonic_time();
+    if (!has_changed(saves))
+        return false;
+    // An editor may save several files, or one in several steps.
+    do {
+        note_anew(saves);
+        g_usleep(SETTLE_US);
+    } while (has_changed(saves));
+    return true;
+}
+
+void saves_await(struct saves *saves)
+{
+    while (!saves_poll(saves))
+        g_usleep(LOOK_US);
 }

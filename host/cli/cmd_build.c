@@ -32,13 +32,8 @@ static bool copy_object(const struct build *build, bool tests, const char *targe
 
 static int run(const struct cli_args *args, GError **error)
 {
-    struct build_request request = {
-        .path = cli_operand(args, 0),
-        .package = cli_value(args, "package"),
-        .release = cli_flag(args, "release"),
-        .profile = cli_value(args, "build-profile"),
-        .tests = cli_flag(args, "tests"),
-    };
+    struct build_request request =
+        launch_build_request(args, cli_operand(args, 0), cli_flag(args, "tests"));
     g_autoptr(build) built = build_project(&request, launch_context_from_args(args), error);
     if (!built)
         return 1;

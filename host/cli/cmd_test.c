@@ -4,8 +4,8 @@
 #include "common/json_writer.h"
 #include "common/terminal.h"
 #include "common/text.h"
+#include "host/build/ahead.h"
 #include "host/build/package.h"
-#include "host/build/saves.h"
 #include "host/cli/debug.h"
 #include "host/cli/launch_options.h"
 #include "host/cli/results.h"
@@ -146,22 +146,24 @@ static int watch(const struct cli_args *args, GError **error)
     g_autofree char *root = package_find_root(is_path ? operand : ".", error);
     const char *state = cli_value(args, "state"), *chain = cli_value(args, "chain");
     const char *const given[] = {state ?: chain, chain, NULL};
-    while (root) {
-        g_autoptr(arena) memory = arena_create();
-        // First, so that a save during the run is not missed.
-        const struct saves *saves = saves_note(memory, root, given);
-        g_autoptr(GError) failure = NULL;
-        run_once(args, &failure);
+    if (!root)
+        return 1;
+    // First, so that a save during a run is not missed.
+    g_autoptr(saves) saves = saves_note(root, given);
+    for (g_autoptr(GError) failure = NULL;;) {
+        if (!failure)
+            run_once(args, &failure);
         if (g_error_matches(failure, error_domain(), ERROR_USAGE))
             return error_usage(error, "%s", failure->message);
         if (failure)
             terminal_print(stderr, "fueldbg: %s\n", failure->message);
         if (fflush(stdout) != 0 || ferror(stdout))
-            break;
+            return 1;
         fputs("Waiting for a file to be saved. Ctrl-C ends.\n\n", stderr);
-        saves_await(saves);
+        g_clear_error(&failure);
+        build_next_save(launch_build_request(args, root, true), saves,
+                        launch_context_from_args(args), &failure);
     }
-    return 1;
 }
 
 static int run(const struct cli_args *args, GError **error)

@@ -77,6 +77,17 @@ const struct launch_context *launch_context_from_args(const struct cli_args *arg
     return cli_flag(args, "quiet") ? &quiet : &launch_terminal_context;
 }
 
+struct build_request launch_build_request(const struct cli_args *args, const char *path, bool tests)
+{
+    return (struct build_request){
+        .path = path,
+        .package = cli_value(args, "package"),
+        .release = cli_flag(args, "release"),
+        .profile = cli_value(args, "build-profile"),
+        .tests = tests,
+    };
+}
+
 // A word that is neither a file nor like the name of one is an argument or a filter, as in
 // `fueldbg run 42` and `fueldbg test deposit`.
 static bool names_program(const struct cli_args *args, const char *word)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/cli.h"
+#include "host/build/build.h"
 #include "host/launch/launch.h"
 
 #define LAUNCH_PROFILE_OPTION                                                                      \
@@ -25,6 +26,10 @@ extern const struct launch_context launch_terminal_context;
 
 // That one, or with --quiet one that prints only notes and errors.
 const struct launch_context *launch_context_from_args(const struct cli_args *args);
+
+// For the project at `path`, with the package and the profile that the options name.
+struct build_request launch_build_request(const struct cli_args *args, const char *path,
+                                          bool tests);
 
 // launch_prepare for whichever of those options the command has. The first operand is the program
 // and the others are the arguments of its `main`; inside a project, the program may be left out.

@@ -47,8 +47,7 @@ static gint64 modified_at(const char *path)
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
         return 0;
-    return os_modified(&status).tv_sec * G_GINT64_CONSTANT(1000000000) +
-           os_modified(&status).tv_nsec;
+    return (gint64)os_nanoseconds(os_modified(&status));
 }
 
 // A package that was renamed leaves more than one.

@@ -32,7 +32,7 @@ static int64_t written_at(const struct model *model)
 {
     struct stat status = {0};
     stat(model->path, &status);
-    return os_modified(&status).tv_sec * INT64_C(1000000000) + os_modified(&status).tv_nsec;
+    return (int64_t)os_nanoseconds(os_modified(&status));
 }
 
 // The number of folders that the two paths start with alike.

@@ -46,8 +46,7 @@ static GArray *list_blocks(const char *folder)
         GStatBuf facts;
         if (!g_str_has_suffix(name, SUFFIX) || g_stat(path, &facts) != 0 || !S_ISREG(facts.st_mode))
             continue;
-        gint64 time =
-            os_modified(&facts).tv_sec * G_USEC_PER_SEC + os_modified(&facts).tv_nsec / 1000;
+        gint64 time = (gint64)os_nanoseconds(os_modified(&facts));
         g_array_append_val(blocks, ((struct kept){g_steal_pointer(&path), time, facts.st_size}));
     }
     g_array_sort(blocks, newest_first);

@@ -9,9 +9,11 @@ import resource
 import shutil
 import statistics
 import sys
+import time
 
 from harness import FUELDBG
 from measure import WORK, Row, need, run_once
+from watching import next_round, save, watching
 
 MEMBERS = [int(count) for count in os.environ.get("BENCH_MEMBERS", "1 4 40").split()]
 RUNS = int(os.environ.get("BENCH_RUNS", "3"))
@@ -78,14 +80,31 @@ def cost(command, folder):
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, wall
 
 
+def edit(source):
+    save(source, source.read_text().replace("<= LIMIT", "+ 1 <= LIMIT"))
+
+
+def wait_under_watch(folder, source, thinking):
+    """From the save to the last verdict, when the user took so many seconds over the edit."""
+    with watching(folder, XDG_CACHE_HOME=str(CACHE)) as process:
+        next_round(process)
+        time.sleep(thinking)
+        start = time.perf_counter()
+        edit(source)
+        assert "test result: OK" in next_round(process)
+        return time.perf_counter() - start
+
+
 def one_round(forc, folder, source):
     costs = {f"forc {verb}": cost([forc, verb], folder) for verb in ("build", "test")}
     for verb in ("build", "coverage", "test"):
         shutil.rmtree(CACHE, ignore_errors=True)
         costs[f"{verb}, cold"] = cost([FUELDBG, verb], folder)
-    source.write_text(source.read_text().replace("<= LIMIT", "+ 1 <= LIMIT"))
+    edit(source)
     costs["test, after an edit"] = cost([FUELDBG, "test"], folder)
     costs["test, unchanged"] = cost([FUELDBG, "test"], folder)
+    thinking = costs["test, after an edit"][1]
+    costs["test --watch, after an edit"] = None, wait_under_watch(folder, source, thinking)
     return costs
 
 
@@ -100,6 +119,8 @@ def measure():
         for job in [name for name in rounds[0] if not name.startswith("forc")]:
             peer = "forc build" if job.startswith("build") else "forc test"
             for index, (clock, goal) in enumerate([("CPU", "0.77x"), ("wall", "0.91x")]):
+                if rounds[0][job][index] is None:
+                    continue
                 ours, theirs = (
                     statistics.median(costs[name][index] for costs in rounds)
                     for name in (job, peer)

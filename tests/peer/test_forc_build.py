@@ -2,9 +2,12 @@
 
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 from harness import SWAY, fueldbg, run
+from processes import wait_until
+from watching import next_round, save, watching
 
 GIT = ["git", "-c", "user.name=fueldbg", "-c", "user.email=fueldbg@invalid"]
 
@@ -48,6 +51,18 @@ def test_a_compile_error(sway):
     package = write_package(sway, "typo", "script;\nfn main() -> u64 {\n    amont\n}\n")
     errors = fueldbg("build", package, status=1).stderr
     assert f'{package}/src/main.sw:3:5: Variable "amont" does not' in errors.splitlines()[-1]
+
+
+def test_watch_holds_forc_between_the_library_and_the_package(sway, tmp_path):
+    source = "library;\n#[test]\nfn adds() {\n    assert(1 + 1 == %s);\n}\n"
+    package = write_package(sway, "sums", source % 2)
+    with watching(package) as process:
+        assert "1 passed" in next_round(process)
+        for value, expected in [(3, "1 failed"), ("four", "does not exist"), (2, "1 passed")]:
+            wait_until(lambda: any(map(Path.is_fifo, tmp_path.glob("cache/**/gate"))))
+            save(package / "src/main.sw", source % value)
+            shown = next_round(process)
+            assert expected in shown and re.findall(r"Compiling \w+ (\S+)", shown) == ["sums"]
 
 
 def test_libraries_with_and_without_tests(sway):
