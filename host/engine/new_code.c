@@ -11,7 +11,7 @@ static void identify(struct session *session, struct code *code, GBytes *bytes, 
     g_autoptr(GError) error = NULL;
     code->model = identify_model(catalog->models, catalog->source, bytes, code->kind, note_ret);
     code->abi = identify_abi((const struct given_abi *)catalog->abis->data, catalog->abis->len,
-                             &code->id, code->model, *catalog->parsed_abis, &error);
+                             &code->id, code->model, &error);
     if (error)
         session_note(session, "%s", error->message);
 }

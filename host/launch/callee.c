@@ -144,7 +144,7 @@ static void borrow_own_abi(struct planner *planner, struct met_code *code, const
 {
     g_autofree char *own = find_own_package(planner, NULL);
     const struct model *model = own ? plan_build_contract(planner, own, NULL) : NULL;
-    if (!model || !abi_find_function(trial_abi_of(planner, model), method))
+    if (!model || !abi_find_function(identify_own_abi(model, NULL), method))
         return;
     override_lend(planner, model, false, code);
     launch_report(planner->context, LAUNCH_NOTE,

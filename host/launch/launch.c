@@ -171,7 +171,6 @@ static struct planner *planner_create(const struct launch_request *request,
                 .profile = request->profile ? arena_strdup(arena, request->profile) : NULL},
         .names = arena_adopt(arena, id_names_create(), (GDestroyNotify)id_names_destroy),
         .code_models = arena_table(arena, g_bytes_hash, g_bytes_equal),
-        .model_abis = arena_table(arena, NULL, NULL),
         .request = request,
         .context = context,
     };

@@ -53,50 +53,48 @@ static bool has_name(const struct met_code *met, const struct override *override
 }
 
 // Code with no object is known by the names of the methods that it holds.
-static unsigned judge(struct planner *planner, const struct override *override,
-                      const struct met_code *met)
+static unsigned judge(const struct override *override, const struct met_code *met)
 {
     if (has_name(met, override))
         return LIKENESS_FULL + 1;
     size_t count = 0, found = 0;
     const struct abi_function *methods =
-        abi_functions(trial_abi_of(planner, override->model), &count);
+        abi_functions(identify_own_abi(override->model, NULL), &count);
     for (size_t i = 0; i < count; i++)
         found += met_code_holds(met, methods[i].name);
     return count ? (unsigned)(found * LIKENESS_FULL / count) : 0;
 }
 
 // A proxy's id stands for its target, unless the source is the proxy's own.
-static bool fits_id(struct planner *planner, const struct override *override,
-                    const struct b256 *contract, const GArray *met, guint index)
+static bool fits_id(const struct override *override, const struct b256 *contract, const GArray *met,
+                    guint index)
 {
     guint best = met->len;
     for (guint i = 0; i < met->len; i++) {
         const struct met_code *it = met_at(met, i);
         if ((b256_equal(&it->contract, contract) || b256_equal(&it->holder, contract)) &&
-            (best == met->len ||
-             judge(planner, override, it) >= judge(planner, override, met_at(met, best))))
+            (best == met->len || judge(override, it) >= judge(override, met_at(met, best))))
             best = i;
     }
     return best == index;
 }
 
-bool override_fits(struct planner *planner, const struct override *override,
-                   const struct b256 *contract, const GArray *met, guint index)
+bool override_fits(const struct override *override, const struct b256 *contract, const GArray *met,
+                   guint index)
 {
     if (contract)
-        return fits_id(planner, override, contract, met, index);
+        return fits_id(override, contract, met, index);
     const struct met_code *code = met_at(met, index);
     if (code->model)
         return has_name(code, override);
     // Two different programs that are equally like it leave the choice to the user.
-    unsigned likeness = judge(planner, override, code);
+    unsigned likeness = judge(override, code);
     for (guint i = 0; i < met->len; i++) {
         const struct met_code *other = met_at(met, i);
         bool is_rival = !b256_equal(&other->holder, &code->holder) &&
                         (!other->model || has_name(other, override)) &&
                         !met_code_is_same_program(other, code);
-        if (is_rival && judge(planner, override, other) >= likeness)
+        if (is_rival && judge(override, other) >= likeness)
             return false;
     }
     return likeness > LIKENESS_POSSIBLE;
@@ -146,7 +144,7 @@ static const char *find_given_text(const struct planner *planner, const struct m
 void override_lend(struct planner *planner, const struct model *model, bool with_storage,
                    struct met_code *met)
 {
-    if (trial_abi_of(planner, met->model) || !trial_abi_of(planner, model))
+    if (identify_own_abi(met->model, NULL) || !identify_own_abi(model, NULL))
         return;
     struct given_abi lent = {
         met->holder,
@@ -155,7 +153,7 @@ void override_lend(struct planner *planner, const struct model *model, bool with
         .yields = true,
     };
     planner_add_abi(planner, lent, NULL);
-    met->abi = met->abi ?: trial_abi_of(planner, model);
+    met->abi = met->abi ?: identify_own_abi(model, NULL);
 }
 
 // The source has changed since it was deployed, but what forc made of it then may still be there.
@@ -193,7 +191,7 @@ bool override_apply(struct stage *stage, const struct override *override, struct
 {
     struct planner *planner = stage->planner;
     const struct model *model = override->model;
-    const struct abi *abi = trial_abi_of(planner, model);
+    const struct abi *abi = identify_own_abi(model, NULL);
     g_string_append(account, "Contract ");
     id_append_short(NULL, ID_ANY, &met->holder, account);
     g_string_append_printf(account, " runs the %s build of %s from %s", override->profile,

@@ -16,8 +16,8 @@ const struct override *override_prepare(struct planner *planner, const char *tex
 
 // Whether the code at `index` among the met ones is one that the override stands for. `contract` is
 // the id that it names, or NULL.
-bool override_fits(struct planner *planner, const struct override *override,
-                   const struct b256 *contract, const GArray *met, guint index);
+bool override_fits(const struct override *override, const struct b256 *contract, const GArray *met,
+                   guint index);
 
 // Swaps that code, in the stage and in `met`, and appends a line on it to the account.
 bool override_apply(struct stage *stage, const struct override *override, struct met_code *met,

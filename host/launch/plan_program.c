@@ -145,7 +145,7 @@ static GBytes *encode_main_arguments(const struct planner *planner, const struct
         return g_bytes_new(NULL, 0);
     if (!model->abi)
         return error_null(error, "arguments need the ABI, and the object was made without --abi");
-    g_autoptr(abi) parsed = abi_parse(model->abi, strlen(model->abi), error);
+    const struct abi *parsed = identify_own_abi(model, error);
     if (!parsed) {
         g_prefix_error(error, "the ABI of %s: ", model->name);
         return NULL;

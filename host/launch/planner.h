@@ -31,7 +31,6 @@ struct planner {
     GPtrArray *given_state;          // the packs of the request's, once that has been read
     struct id_names *names;          // those that the user may write for ids
     GHashTable *code_models;         // the bytes of code that a trial has met, to its model or NULL
-    GHashTable *model_abis;          // a model to its ABI or NULL
     const struct model *call_script; // once a call has needed it
     bool has_more_calls;             // so an override may yet meet its contract
 

@@ -44,16 +44,6 @@ struct draft trial_draft(struct stage *stage, GBytes *script, GBytes *data,
     return draft;
 }
 
-const struct abi *trial_abi_of(struct planner *planner, const struct model *model)
-{
-    void *abi = NULL;
-    if (model && !g_hash_table_lookup_extended(planner->model_abis, model, NULL, &abi)) {
-        abi = (void *)identify_abi(NULL, 0, NULL, model, planner->arena, NULL);
-        g_hash_table_insert(planner->model_abis, (void *)model, abi);
-    }
-    return abi;
-}
-
 static void know_code(struct planner *planner, GBytes *code, const struct model *model)
 {
     g_hash_table_replace(planner->code_models, planner_keep(planner, g_bytes_ref(code)),
@@ -93,9 +83,9 @@ static const struct abi *find_abi(struct planner *planner, const struct met_code
 {
     const struct given_abi *given = (const struct given_abi *)planner->abis->data;
     size_t count = planner->abis->len;
-    return trial_abi_of(planner, met->model)
-               ?: identify_abi(given, count, &met->holder, NULL, NULL, NULL)
-                      ?: identify_abi(given, count, &met->contract, NULL, NULL, NULL);
+    return identify_own_abi(met->model, NULL)
+               ?: identify_abi(given, count, &met->holder, NULL, NULL)
+ ?: identify_abi(given, count, &met->contract, NULL, NULL);
 }
 
 static GBytes *read_code(const struct launch_inputs *inputs, const struct json *entry,

@@ -58,8 +58,5 @@ void trial_replace_code(struct stage *stage, struct met_code *met, GBytes *code)
 // `tx` it only keeps the past, for stage_of_run.
 const struct fork_hint *trial_hint(const struct stage *stage, const struct tx *tx);
 
-// The model's ABI, parsed once. NULL if it has none.
-const struct abi *trial_abi_of(struct planner *planner, const struct model *model);
-
 // The owner of the coin of `forc test`, who is the sender unless the user names another.
 struct b256 trial_usual_sender(void);

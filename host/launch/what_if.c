@@ -98,8 +98,7 @@ bool what_if_override(struct what_if *what_if, const struct override *override, 
     for (guint i = 0; i < what_if->met->len; i++) {
         struct met_code *code = met_at(what_if->met, i);
         GBytes *old = code->bytes;
-        if (!override_fits(stage->planner, override, override->contract ? &id : NULL, what_if->met,
-                           i))
+        if (!override_fits(override, override->contract ? &id : NULL, what_if->met, i))
             continue;
         bool is_in_force = *fits && code->model == override->model;
         *fits = true;

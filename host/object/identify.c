@@ -1,9 +1,33 @@
 #include "host/object/identify.h"
 
-#include "common/json.h"
 #include "common/tx/tx.h"
 #include "host/model/code.h"
+#include "host/model/memo.h"
 #include "host/model/variables.h"
+
+struct parsed_abi {
+    const struct abi *abi;
+    const char *fault; // if there is none
+};
+
+static const void *parse_abi(const struct model *model, uint32_t number G_GNUC_UNUSED)
+{
+    g_autoptr(GError) error = NULL;
+    struct abi *abi = abi_parse(model->abi, strlen(model->abi), &error);
+    struct parsed_abi parsed = {
+        .abi = abi ? arena_adopt(model->arena, abi, (GDestroyNotify)abi_destroy) : NULL,
+        .fault = abi ? NULL : arena_strdup(model->arena, error->message),
+    };
+    return arena_copy(model->arena, &parsed, sizeof parsed);
+}
+
+const struct abi *identify_own_abi(const struct model *model, GError **error)
+{
+    if (!model || !model->abi)
+        return NULL;
+    const struct parsed_abi *parsed = model_memo(model, parse_abi, 0);
+    return parsed->abi ?: error_null(error, "%s", parsed->fault);
+}
 
 // Its size in memory, which its encoded form does not exceed. One that is not known may be any
 // size.
@@ -44,17 +68,17 @@ bool identify_constants(const struct model *model, GBytes *code)
     if (model->conventions->prelude_size >= CODE_PRELUDE_SIZE || !model->abi ||
         memcmp(model->bytecode, tx_bytes_data(code), size) == 0 || is_patched_for_test(model, code))
         return true;
-    g_autoptr(arena) scratch = arena_create();
-    uint8_t *copy = arena_copy(scratch, tx_bytes_data(code), size);
-    const struct json *abi = json_parse(scratch, model->abi, strlen(model->abi), NULL);
-    JSON_FOR_EACH (configurable, json_get(abi, "configurables")) {
-        uint64_t at = size;
-        json_u64(json_get(configurable, "offset"), &at);
-        uint64_t length = configurable_size(model, json_string(json_get(configurable, "name")));
+    size_t count = 0;
+    const struct abi *abi = identify_own_abi(model, NULL);
+    const struct abi_configurable *configurables = abi_configurables(abi, &count);
+    g_autofree uint8_t *copy = g_memdup2(tx_bytes_data(code), size);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t at = configurables[i].offset;
+        uint64_t length = configurable_size(model, configurables[i].name);
         if (at < size)
             memcpy(copy + at, model->bytecode + at, MIN(length, size - at));
     }
-    return memcmp(model->bytecode, copy, size) == 0;
+    return !abi || memcmp(model->bytecode, copy, size) == 0;
 }
 
 const struct model *identify_among(const GPtrArray *models, GBytes *code)
@@ -95,18 +119,14 @@ const struct model *identify_model(GPtrArray *models, struct object_source *sour
 }
 
 const struct abi *identify_abi(const struct given_abi *given, size_t given_count,
-                               const struct b256 *id, const struct model *model,
-                               struct arena *arena, GError **error)
+                               const struct b256 *id, const struct model *model, GError **error)
 {
     for (size_t i = 0; i < given_count; i++) {
         if (b256_equal(&given[i].id, id) && !(given[i].yields && model && model->abi))
             return given[i].abi;
     }
-    if (!model || !model->abi)
-        return NULL;
-    struct abi *own = abi_parse(model->abi, strlen(model->abi), error);
-    if (own)
-        return arena_adopt(arena, own, (GDestroyNotify)abi_destroy);
-    g_prefix_error(error, "cannot decode the logs of %s: ", model->name);
-    return NULL;
+    const struct abi *own = identify_own_abi(model, error);
+    if (!own && model && model->abi)
+        g_prefix_error(error, "cannot decode the logs of %s: ", model->name);
+    return own;
 }

@@ -39,8 +39,9 @@ const struct model *identify_among(const GPtrArray *models, GBytes *code);
 const struct model *identify_model(GPtrArray *models, struct object_source *source, GBytes *code,
                                    enum fueldbg_code_kind kind, char **note_ret);
 
-// The first that was given for the id, or else that of `model`, which may be NULL. NULL with no
-// error if there is none. What it loads lives in the arena.
+// The model's ABI, parsed once. NULL with no error if it has none, or is NULL.
+const struct abi *identify_own_abi(const struct model *model, GError **error);
+
+// The first that was given for the id, or else the same.
 const struct abi *identify_abi(const struct given_abi *given, size_t given_count,
-                               const struct b256 *id, const struct model *model,
-                               struct arena *arena, GError **error);
+                               const struct b256 *id, const struct model *model, GError **error);
