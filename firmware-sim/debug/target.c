@@ -164,7 +164,7 @@ static bool tell_agent(struct target *target, unsigned events, size_t first_rece
 {
     struct vm *vm = target->vm;
     bool must_decide = false;
-    if (events & VM_EVENT_WATCH || watches_overflow(&target->watches))
+    if (events & VM_EVENT_WATCH)
         must_decide |= watches_check(&target->watches);
     bool has_receipts = events & (VM_EVENT_RECEIPT | VM_EVENT_LOG);
     for (size_t i = first_receipt; has_receipts && i < vm_receipt_count(vm); i++) {
@@ -192,7 +192,7 @@ static void run(struct target *target, const struct fueldbg_order *order, uint64
     enum {
         DECISIVE = VM_EVENT_LIMIT | VM_EVENT_TRAP | VM_EVENT_END | VM_EVENT_FAILURE | VM_EVENT_ASKED
     };
-    if (target->marks.everywhere || watches_overflow(&target->watches))
+    if (target->marks.everywhere)
         most = 1;
     uint64_t until = MIN(order->count, history_next_duty(target->history, order->replay));
     until = MIN(until, vm_steps(target->vm) + most);

@@ -1,6 +1,10 @@
 #include "firmware-sim/debug/watches.h"
 
+// The VM has few watches. Its last two stand for all of ours that get none of their own.
+enum { OWN_WATCHES = VM_WATCH_COUNT - 2, OTHER_MEMORY = OWN_WATCHES, OTHER_SLOTS };
+
 struct target_watch {
+    unsigned number; // of the VM's watch that sees its writes
     bool is_slot;
     uint32_t address, size;
     struct b256 contract, key;
@@ -21,14 +25,16 @@ static void watch_clear(void *element)
 
 void watches_init(struct watches *watches, struct vm *vm, struct fueldbg_agent *agent)
 {
-    *watches = (struct watches){vm, agent, g_array_new(false, false, sizeof(struct target_watch))};
+    *watches = (struct watches){vm, agent, .list = g_array_new(false, false, sizeof(struct target_watch))};
     g_array_set_clear_func(watches->list, watch_clear);
 }
 
 static void disarm(struct watches *watches)
 {
-    for (guint i = 0; i < MIN(watches->list->len, VM_WATCH_COUNT); i++)
-        vm_unwatch(watches->vm, i);
+    for (guint i = 0; i < watches->list->len; i++)
+        vm_unwatch(watches->vm, watch_at(watches, i)->number);
+    watches->others_start = UINT32_MAX;
+    watches->others_end = 0;
     g_array_set_size(watches->list, 0);
 }
 
@@ -79,13 +85,21 @@ static bool look(const struct vm *vm, struct target_watch *watch)
 
 static void add(struct watches *watches, struct target_watch watch)
 {
-    guint number = watches->list->len;
+    guint count = watches->list->len;
+    watch.number = count < OWN_WATCHES ? count : watch.is_slot ? OTHER_SLOTS : OTHER_MEMORY;
     look(watches->vm, &watch);
     g_array_append_val(watches->list, watch);
-    if (number < VM_WATCH_COUNT && watch.is_slot)
-        vm_watch_slot(watches->vm, number, &watch.contract, &watch.key);
-    else if (number < VM_WATCH_COUNT)
-        vm_watch_memory(watches->vm, number, watch.address, watch.size);
+    if (watch.number == OTHER_SLOTS) {
+        vm_watch_storage(watches->vm, watch.number);
+    } else if (watch.number == OTHER_MEMORY) {
+        watches->others_start = MIN(watches->others_start, watch.address);
+        watches->others_end = MAX(watches->others_end, watch.address + watch.size);
+        vm_watch_memory(watches->vm, watch.number, watches->others_start, watches->others_end - watches->others_start);
+    } else if (watch.is_slot) {
+        vm_watch_slot(watches->vm, watch.number, &watch.contract, &watch.key);
+    } else {
+        vm_watch_memory(watches->vm, watch.number, watch.address, watch.size);
+    }
 }
 
 void watches_arm(struct watches *watches)
@@ -109,12 +123,11 @@ void watches_arm(struct watches *watches)
 
 bool watches_check(struct watches *watches)
 {
-    uint64_t writer;
-    uint32_t written = vm_watch_hits(watches->vm, &writer);
+    uint32_t written = vm_watch_hits(watches->vm, NULL);
     bool must_decide = false;
     for (guint i = 0; i < watches->list->len; i++) {
         struct target_watch *watch = watch_at(watches, i);
-        if (!(watches_overflow(watches) || written >> i & 1) || !look(watches->vm, watch))
+        if (!(written >> watch->number & 1) || !look(watches->vm, watch))
             continue;
         must_decide |=
             watch->is_slot

@@ -9,6 +9,7 @@ struct watches {
     struct vm *vm;
     struct fueldbg_agent *agent;
     GArray *list;
+    uint32_t others_start, others_end; // around the memory of those that share a watch of the VM
 };
 
 void watches_init(struct watches *watches, struct vm *vm, struct fueldbg_agent *agent);
@@ -16,12 +17,6 @@ void watches_deinit(struct watches *watches);
 
 // Follows the agent's present traps.
 void watches_arm(struct watches *watches);
-
-// Whether there are more than the VM can follow. Check after every instruction then.
-static inline bool watches_overflow(const struct watches *watches)
-{
-    return watches->list->len > VM_WATCH_COUNT;
-}
 
 // Tells the agent what has changed, and says whether it must decide.
 bool watches_check(struct watches *watches);

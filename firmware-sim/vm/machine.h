@@ -74,6 +74,7 @@ struct vm_history {
 struct vm_watch_range {
     uint64_t start, end;
     struct b256 contract, key;
+    bool is_any_slot;
 };
 
 struct vm_watch_list {

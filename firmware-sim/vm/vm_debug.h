@@ -114,6 +114,7 @@ enum { VM_WATCH_COUNT = 32 };
 void vm_watch_memory(struct vm *vm, unsigned number, uint64_t address, uint64_t size);
 void vm_watch_slot(struct vm *vm, unsigned number, const struct b256 *contract,
                    const struct b256 *key);
+void vm_watch_storage(struct vm *vm, unsigned number); // all of it
 void vm_unwatch(struct vm *vm, unsigned number);
 
 // After VM_EVENT_WATCH: a bit for each watch that was hit, and the $pc of the instruction.

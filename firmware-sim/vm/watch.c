@@ -36,6 +36,13 @@ void vm_watch_slot(struct vm *vm, unsigned number, const struct b256 *contract,
     vm->watches.slot_mask |= 1U << number;
 }
 
+void vm_watch_storage(struct vm *vm, unsigned number)
+{
+    vm_unwatch(vm, number);
+    vm->watches.list[number] = (struct vm_watch_range){.is_any_slot = true};
+    vm->watches.slot_mask |= 1U << number;
+}
+
 static void hit(struct vm *vm, int number)
 {
     if (!(vm->events & VM_EVENT_WATCH)) {
@@ -59,7 +66,7 @@ void vm_hit_slot_watches(struct vm *vm, const struct b256 *contract, const struc
 {
     for (uint32_t mask = vm->watches.slot_mask; mask; mask &= mask - 1) {
         const struct vm_watch_range *watch = &vm->watches.list[__builtin_ctz(mask)];
-        if (b256_equal(&watch->key, key) && b256_equal(&watch->contract, contract))
+        if (watch->is_any_slot || (b256_equal(&watch->key, key) && b256_equal(&watch->contract, contract)))
             hit(vm, __builtin_ctz(mask));
     }
 }
