@@ -50,11 +50,15 @@ static int compare_id(const void *id, const void *entry)
     return (a > b) - (a < b);
 }
 
-struct trigger *trigger_find(const struct session *session, unsigned id)
+static struct trigger **find_entry(const struct session *session, unsigned id)
 {
     GPtrArray *all = session->breakpoints;
-    struct trigger **found =
-        all->len ? bsearch(&id, all->pdata, all->len, sizeof(void *), compare_id) : NULL;
+    return all->len ? bsearch(&id, all->pdata, all->len, sizeof(void *), compare_id) : NULL;
+}
+
+struct trigger *trigger_find(const struct session *session, unsigned id)
+{
+    struct trigger **found = find_entry(session, id);
     return found ? *found : NULL;
 }
 
@@ -169,7 +173,13 @@ void trigger_rearm(struct session *session, struct trigger *trigger)
 void trigger_remove(struct session *session, struct trigger *trigger)
 {
     disarm(session, trigger);
-    g_ptr_array_remove(session->breakpoints, trigger);
+    g_ptr_array_remove_index(session->breakpoints, (guint)(find_entry(session, trigger->breakpoint.id) - (struct trigger **)session->breakpoints->pdata));
+}
+
+// A stopped program has no need of its traps until it is resumed.
+static bool send_traps(struct session *session, GError **error)
+{
+    return (session->state == SESSION_RUNNING ? link_commit : link_confirm_traps)(session->link, error);
 }
 
 const struct breakpoint *trigger_keep(struct session *session, struct trigger *trigger,
@@ -177,7 +187,7 @@ const struct breakpoint *trigger_keep(struct session *session, struct trigger *t
 {
     g_ptr_array_add(session->breakpoints, trigger);
     trigger_rearm(session, trigger);
-    if (!link_commit(session->link, error)) {
+    if (!send_traps(session, error)) {
         trigger_remove(session, trigger);
         return NULL;
     }
@@ -296,8 +306,8 @@ void breakpoints_restart(struct session *session)
             session_note(session, "watchpoint %u is deleted: %s does not exist at the start",
                          trigger->breakpoint.id, trigger->breakpoint.watched);
             trigger_remove(session, trigger);
-        } else if (!watch || !watch->inputs.uses_frame ||
-                   !watch_outlive_variables(session, trigger)) {
+        } else if (watch ? !watch->inputs.uses_frame || !watch_outlive_variables(session, trigger)
+                         : trigger->skip > 0 || hit_rule_skip(&trigger->rule, 0) > 0) {
             trigger_rearm(session, trigger);
         }
     }
@@ -311,7 +321,7 @@ static struct trigger *need_trigger(const struct session *session, unsigned id, 
 static bool commit(struct session *session, struct trigger *trigger, GError **error)
 {
     trigger_rearm(session, trigger);
-    return link_commit(session->link, error);
+    return send_traps(session, error);
 }
 
 bool breakpoint_delete(struct session *session, unsigned id, GError **error)
@@ -320,7 +330,7 @@ bool breakpoint_delete(struct session *session, unsigned id, GError **error)
     if (!trigger)
         return false;
     trigger_remove(session, trigger);
-    return link_commit(session->link, error);
+    return send_traps(session, error);
 }
 
 bool breakpoint_enable(struct session *session, unsigned id, bool enabled, GError **error)
@@ -330,6 +340,41 @@ bool breakpoint_enable(struct session *session, unsigned id, bool enabled, GErro
         return false;
     trigger->breakpoint.enabled = enabled;
     return commit(session, trigger, error);
+}
+
+// Each single clearing takes the agent through all of its traps.
+static void disarm_all(struct session *session)
+{
+    link_clear_traps(session->link, 0);
+    session->armed = (struct session_settings){0};
+    session->logs.are_trapped = false;
+    catalog_trap_new_code(session);
+}
+
+static bool is_spared(const struct trigger *trigger, enum breakpoints_change change)
+{
+    return change == BREAKPOINTS_ENABLE ? trigger->breakpoint.enabled
+           : change == BREAKPOINTS_DISABLE_STOPS && trigger->breakpoint.request.log_message;
+}
+
+bool breakpoints_change_all(struct session *session, enum breakpoints_change change, GError **error)
+{
+    GPtrArray *all = session->breakpoints;
+    bool takes_all = all->len > 0 && change != BREAKPOINTS_ENABLE && session->state != SESSION_RUNNING && !session->following.armed;
+    for (guint i = 0; i < all->len; i++)
+        takes_all &= !is_spared(all->pdata[i], change);
+    if (takes_all)
+        disarm_all(session);
+    for (guint i = all->len; i-- > 0;) {
+        struct trigger *trigger = all->pdata[i];
+        if (change == BREAKPOINTS_DELETE) {
+            trigger_remove(session, trigger);
+        } else if (!is_spared(trigger, change)) {
+            trigger->breakpoint.enabled = change == BREAKPOINTS_ENABLE;
+            trigger_rearm(session, trigger);
+        }
+    }
+    return send_traps(session, error);
 }
 
 bool breakpoint_set_condition(struct session *session, unsigned id, const char *text,

@@ -67,6 +67,15 @@ bool breakpoint_set_hit_condition(struct session *session, unsigned id, const ch
                                   GError **error);
 bool breakpoint_ignore(struct session *session, unsigned id, uint64_t count, GError **error);
 
+enum breakpoints_change {
+    BREAKPOINTS_DELETE,
+    BREAKPOINTS_ENABLE,
+    BREAKPOINTS_DISABLE,
+    BREAKPOINTS_DISABLE_STOPS, // which leaves the log points
+};
+
+bool breakpoints_change_all(struct session *session, enum breakpoints_change change, GError **error);
+
 // NULL if there is none. The indexes follow the order of the ids.
 const struct breakpoint *breakpoint_find(const struct session *session, unsigned id);
 const struct breakpoint *breakpoint_at(const struct session *session, size_t index);

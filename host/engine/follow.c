@@ -159,29 +159,6 @@ bool session_retrace(struct session *session, struct follower *follower, GError 
     return succeeded;
 }
 
-// Each element of a stored vector takes its length, and shares its slot with others.
-struct slot_cache {
-    struct session *session;
-    struct arena *arena;
-    GHashTable *slots; // struct b256 to GBytes or NULL
-};
-
-static bool read_cached_slot(void *data, const uint8_t *contract, const uint8_t *key,
-                             GBytes **content_ret, GError **error)
-{
-    struct slot_cache *cache = data;
-    GBytes *content = NULL;
-    if (!g_hash_table_lookup_extended(cache->slots, key, NULL, (void **)&content)) {
-        if (!session_read_slot(cache->session, contract, key, &content, error))
-            return false;
-        arena_adopt(cache->arena, content, (GDestroyNotify)g_bytes_unref);
-        g_hash_table_insert(cache->slots, arena_copy(cache->arena, key, sizeof(struct b256)),
-                            content);
-    }
-    *content_ret = content ? g_bytes_ref(content) : NULL;
-    return true;
-}
-
 static bool read_no_memory(void *data G_GNUC_UNUSED, uint64_t address G_GNUC_UNUSED,
                            size_t size G_GNUC_UNUSED, uint8_t *bytes G_GNUC_UNUSED, GError **error)
 {
@@ -198,9 +175,8 @@ struct value_context *session_storage_values(struct session *session, const stru
                           .contract = *contract};
     struct arena *arena = session->snapshot.arena;
     struct value_frame values = session_value_frame(session, &frame, arena);
-    struct slot_cache cache = {session, arena, arena_table(arena, b256_key_hash, b256_key_equal)};
-    values.target = (struct value_target){.data = arena_copy(arena, &cache, sizeof cache),
+    values.target = (struct value_target){.data = values.target.data,
                                           .read_memory = read_no_memory,
-                                          .read_slot = read_cached_slot};
+                                          .read_slot = values.target.read_slot};
     return arena_adopt(arena, value_context_create(&values), (GDestroyNotify)value_context_destroy);
 }

@@ -11,7 +11,7 @@ static void forget_after_write(struct session *session)
     session->stop->stop.phase = FUELDBG_READY;
     session->failure = NULL;
     session->refusal = (struct refusal){0};
-    g_hash_table_remove_all(session->snapshot.pages);
+    snapshot_forget_contents(&session->snapshot);
     snapshot_forget_frames(&session->snapshot);
     hashes_forget_future(session);
 }
@@ -85,13 +85,6 @@ static bool write_register(void *target, unsigned number, uint64_t value, GError
     uint8_t bytes[8];
     store_be64(bytes, value);
     return write_memory(target, registers->saved_at[number], sizeof bytes, bytes, error);
-}
-
-bool session_read_slot(struct session *session, const uint8_t *contract, const uint8_t *key,
-                       GBytes **content_ret, GError **error)
-{
-    struct fueldbg_access access = {.space = FUELDBG_SPACE_STORAGE, .id = contract, .key = key};
-    return link_read_batch(session->link, &access, 1, content_ret, error);
 }
 
 static bool read_slot(void *target, const uint8_t *contract, const uint8_t *key, GBytes **content,

@@ -40,27 +40,34 @@ struct catalog {
 struct snapshot {
     struct arena *arena;
     GHashTable *pages;         // address to GBytes
+    GHashTable *slots;         // a contract's id and a key to GBytes, or to NULL if it is not set
     GHashTable *values;        // frame to struct value_context
     const struct stack *stack; // NULL until unwound
+};
+
+// How far the traps of a step reach.
+enum step_reach {
+    REACH_PARTICULAR, // to the frames that it began in
+    REACH_FUNCTION,   // to the statements and the doors of the present function
+    REACH_ALL_CODE,   // to every statement
 };
 
 // The motion under way.
 struct step {
     struct motion motion;
-    uint64_t count;          // where an instruction step ends, or 0
+    uint64_t count;          // where an instruction step or a crossing ends, or 0
     const struct code *code; // of the frame that it began in, or NULL
     uint32_t scope;          // of that frame; for `finish`, both are its caller's
     uint32_t call;           // for `finish`, an instruction of the call that is to return
     uint32_t line;           // which `next` must leave and `until` must pass, or 0
+    enum step_reach reach;
+    unsigned crossings;
     bool by_instruction;
     bool enters_calls;
     bool has_returned; // from the function that it began in
     bool began_at_end;
     bool is_skipping; // on the way out of a skipped call
 };
-
-// What the agent has under TRAP_STEP.
-enum step_traps { TRAPS_NONE, TRAPS_PARTICULAR, TRAPS_USER_STATEMENTS, TRAPS_ALL_STATEMENTS };
 
 // A reason to stop at the present instruction.
 struct arrival {
@@ -130,7 +137,6 @@ struct session {
     GArray *edits; // struct edit, by count
 
     struct step step;
-    enum step_traps step_traps;
     struct skips *skips;
     bool pause_wanted; // until a pause is reported, or the front end takes the wish back
     bool is_busy;
@@ -179,6 +185,8 @@ const struct model_row *code_row(const struct code *code, uint32_t offset);
 
 // Reads the code that is new at this stop, finds its objects, and arms breakpoints in it.
 bool catalog_learn(struct session *session, bool *learned_ret, GError **error);
+// Has the agent stop in any code but that which is known, before its first instruction.
+void catalog_trap_new_code(struct session *session);
 
 // stack.c
 
@@ -196,6 +204,8 @@ const struct frame *stack_real_caller(const struct stack *stack, size_t index);
 
 void snapshot_reset(struct snapshot *snapshot);
 void snapshot_clear(struct snapshot *snapshot);
+// Has memory and storage read again, after a write.
+void snapshot_forget_contents(struct snapshot *snapshot);
 // Has the stack built again, for a change in which frames are hidden or folded.
 void snapshot_forget_frames(struct snapshot *snapshot);
 
@@ -243,6 +253,14 @@ bool step_begin(struct session *session, bool *arrived_ret, struct arrival *arri
                 GError **error);
 // At a stop: whether the motion is complete. If not, its traps are brought up to date.
 bool step_has_arrived(struct session *session, bool learned_code, struct arrival *arrival_ret);
+
+// crossing.c
+struct floor_plan;
+// Plans how a step into calls leaves the function at that offset, which is where the program
+// stands. Either it gives the function and adds the ranges that are to be trapped, or it gives NULL
+// and has the program go by one instruction. False if the step must trap all code instead.
+bool crossing_plan(struct session *session, const struct code *code, uint32_t offset,
+                   const struct floor_plan **function_ret, GArray *doors);
 
 // skip.c
 

@@ -73,8 +73,7 @@ static bool learn_code(struct session *session, const struct fueldbg_mapping *ma
     return true;
 }
 
-// Has the agent stop in any code but that which is known, before its first instruction.
-static void trap_new_code(struct session *session)
+void catalog_trap_new_code(struct session *session)
 {
     if (!session_supports(session, FUELDBG_ON_ENTER))
         return;
@@ -101,6 +100,6 @@ bool catalog_learn(struct session *session, bool *learned_ret, GError **error)
         *learned_ret = true;
     }
     if (*learned_ret)
-        trap_new_code(session);
+        catalog_trap_new_code(session);
     return true;
 }

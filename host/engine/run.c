@@ -74,11 +74,8 @@ static uint32_t find_cause(struct session *session, const struct arrival *arriva
 
 static const struct failure *explain_failure(struct session *session)
 {
-    // The step is over, and its traps would only be in the way of a search of the past.
-    if (session->step_traps != TRAPS_NONE) {
-        link_clear_traps(session->link, TRAP_STEP);
-        session->step_traps = TRAPS_PARTICULAR;
-    }
+    // A step's traps would only be in the way of a search of the past.
+    link_clear_traps(session->link, TRAP_STEP);
     session->failure = session->explain(session, session->arena);
     return session->failure;
 }
@@ -167,7 +164,7 @@ static void report_first(struct session *session)
 }
 
 // The reason to stop that needs no breakpoint or step, if there is one.
-static bool find_plain_reason(const struct session *session, enum stop_reason *reason_ret)
+static bool find_plain_reason(const struct session *session, uint64_t floor, enum stop_reason *reason_ret)
 {
     const struct link_stop *stop = session_stop(session);
     if (stop_hit(stop, TRAP_CALL))
@@ -180,7 +177,7 @@ static bool find_plain_reason(const struct session *session, enum stop_reason *r
         *reason_ret = STOP_PAUSE;
     else if (session->step.motion.backwards &&
              (stop->count == 0 ||
-              (stop->reason == FUELDBG_ARRIVED && stop->count > session->step.count)))
+              (stop->reason == FUELDBG_ARRIVED && stop->count > floor)))
         *reason_ret = STOP_HISTORY_START;
     else
         return false;
@@ -245,13 +242,14 @@ bool run_handle_stop(struct session *session, struct link_event *event, GError *
 
     struct arrival arrival;
     enum stop_reason reason;
+    uint64_t floor = session->step.count; // of this stretch, before the next is planned
     hits_collect(session, session->deferred);
     if (step_has_arrived(session, learned_code, &arrival))
         g_array_append_val(session->deferred, arrival);
     g_array_sort(session->deferred, compare_arrivals);
     if (session->deferred->len > 0)
         report_first(session);
-    else if (find_plain_reason(session, &reason))
+    else if (find_plain_reason(session, floor, &reason))
         report_plain(session, reason);
     else
         return proceed(session, error);

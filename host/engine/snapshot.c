@@ -1,4 +1,4 @@
-// The program's memory, read by the page and kept until the program moves.
+// The program's memory, read by the page, and its slots. Both are kept until the program moves.
 #include "common/bytes.h"
 #include "host/engine/internal.h"
 
@@ -10,15 +10,23 @@ void snapshot_reset(struct snapshot *snapshot)
     snapshot_clear(snapshot);
     snapshot->arena = arena_create();
     snapshot->pages = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_bytes_unref);
+    snapshot->slots = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, (GDestroyNotify)g_bytes_unref);
     snapshot->values = g_hash_table_new(NULL, NULL);
 }
 
 void snapshot_clear(struct snapshot *snapshot)
 {
     g_clear_pointer(&snapshot->pages, g_hash_table_unref);
+    g_clear_pointer(&snapshot->slots, g_hash_table_unref);
     g_clear_pointer(&snapshot->values, g_hash_table_unref);
     g_clear_pointer(&snapshot->arena, arena_destroy);
     snapshot->stack = NULL;
+}
+
+void snapshot_forget_contents(struct snapshot *snapshot)
+{
+    g_hash_table_remove_all(snapshot->pages);
+    g_hash_table_remove_all(snapshot->slots);
 }
 
 // What was handed out stays in the arena, and so stays valid.
@@ -92,5 +100,22 @@ bool session_read_word(struct session *session, uint64_t address, uint64_t *valu
     if (session_read_memory(session, address, bytes, sizeof bytes) != sizeof bytes)
         return false;
     *value_ret = load_be64(bytes);
+    return true;
+}
+
+// Each field of a stored struct asks for its slot, and each element of a vector for the length too.
+bool session_read_slot(struct session *session, const uint8_t *contract, const uint8_t *key,
+                       GBytes **content_ret, GError **error)
+{
+    struct b256 both[] = {b256_load(contract), b256_load(key)};
+    g_autoptr(GBytes) name = g_bytes_new(both, sizeof both);
+    GBytes *content = NULL;
+    if (!g_hash_table_lookup_extended(session->snapshot.slots, name, NULL, (void **)&content)) {
+        struct fueldbg_access access = {.space = FUELDBG_SPACE_STORAGE, .id = contract, .key = key};
+        if (!link_read_batch(session->link, &access, 1, &content, error))
+            return false;
+        g_hash_table_insert(session->snapshot.slots, g_bytes_ref(name), content);
+    }
+    *content_ret = content ? g_bytes_ref(content) : NULL;
     return true;
 }

@@ -3,33 +3,26 @@
 //
 // Sway has no recursion, so within one contract call an instruction belongs to one frame only, and
 // "$fp is no higher than now" is the whole frame rule. The traps cover one compiled function and
-// its return address; on reaching that, the plan is made again for the caller.
+// its return address; on reaching that, the plan is made again for the caller. A step into calls
+// also traps the ways to its callees: see crossing.c.
 #include "host/engine/internal.h"
 #include "host/engine/scope.h"
+#include "host/engine/floor_plan.h"
 #include "host/engine/written.h"
 #include "host/model/code.h"
 #include "host/model/twins.h"
 
-// Which statements `step` traps, where that is the same wherever it begins.
-static enum step_traps wanted_statements(const struct session *session)
+static void clear_statement_traps(struct session *session)
 {
-    if (session->step.motion.kind != MOTION_STEP || session->in_library)
-        return TRAPS_PARTICULAR;
-    return session->settings.library_depth ? TRAPS_ALL_STATEMENTS : TRAPS_USER_STATEMENTS;
+    link_clear_traps(session->link, TRAP_STEP);
+    session->step.reach = REACH_PARTICULAR;
+    session->step.count = 0;
 }
 
-// A large program has many statements, so their traps stay from one `step` to the next.
 static void clear_traps(struct session *session)
 {
-    enum step_traps armed = session->step_traps;
-    bool keeps = armed != TRAPS_PARTICULAR && armed == wanted_statements(session);
-    if (armed != TRAPS_NONE)
-        link_clear_traps(session->link, TRAP_FRAME_LEFT);
-    if (armed != TRAPS_NONE && !keeps)
-        link_clear_traps(session->link, TRAP_STEP);
-    if (!keeps)
-        session->step_traps =
-            session->step.motion.kind == MOTION_CONTINUE ? TRAPS_NONE : TRAPS_PARTICULAR;
+    clear_statement_traps(session);
+    link_clear_traps(session->link, TRAP_FRAME_LEFT);
 }
 
 // Whether the step ends at a statement of `scope` that starts at the row.
@@ -106,11 +99,12 @@ static bool may_end_at(const struct session *session, const struct code *code, u
     return false;
 }
 
-static void trap_statements(struct session *session, const struct code *code, uint32_t low,
-                            uint32_t high, const struct frame *frame)
+// Adds them to the ranges, and traps all of those.
+static void trap_statements(struct session *session, const struct code *code,
+                            const struct floor_plan *function, const struct frame *frame, GArray *ranges)
 {
-    g_autoptr(GArray) ranges = g_array_new(false, false, sizeof(struct link_range));
-    for (uint32_t offset = low; offset < high; offset += INSTRUCTION_SIZE) {
+    for (guint i = 0; function && i < function->statements->len; i++) {
+        uint32_t offset = g_array_index(function->statements, uint32_t, i);
         if (may_end_at(session, code, offset, frame))
             ranges_add(ranges, offset);
     }
@@ -118,15 +112,34 @@ static void trap_statements(struct session *session, const struct code *code, ui
                       frame);
 }
 
-static void trap_all_statements(struct session *session)
+static const struct code *present_code(struct session *session, uint32_t *offset_ret)
 {
-    if (session->step_traps != TRAPS_PARTICULAR)
+    uint64_t base = 0, pc = session_stop(session)->registers[REG_PC];
+    const struct code *code = session_code_at(session, pc, &base);
+    *offset_ret = (uint32_t)(pc - base);
+    return code;
+}
+
+// Has the program stop at the next statement of any function, or before.
+static void trap_any_statement(struct session *session)
+{
+    if (session->step.reach == REACH_ALL_CODE)
         return;
-    session->step_traps = wanted_statements(session);
-    for (size_t i = 0; i < session->catalog.codes->len; i++) {
-        const struct code *code = session->catalog.codes->pdata[i];
+    clear_statement_traps(session);
+    uint32_t offset;
+    const struct code *code = present_code(session, &offset);
+    const struct floor_plan *function;
+    g_autoptr(GArray) ranges = ranges_create();
+    if (crossing_plan(session, code, offset, &function, ranges)) {
+        session->step.reach = REACH_FUNCTION;
+        trap_statements(session, code, function, NULL, ranges);
+        return;
+    }
+    session->step.reach = REACH_ALL_CODE;
+    for (size_t i = 0; (code = session_nth_code(session, i)); i++) {
         if (code->model)
-            trap_statements(session, code, 0, code->model->row_count * INSTRUCTION_SIZE, NULL);
+            trap_statements(session, code, floor_plan_whole(code->model), NULL,
+                            g_array_set_size(ranges, 0));
     }
 }
 
@@ -157,16 +170,15 @@ static void plan_statement(struct session *session, const struct stack *stack, s
         step->motion.kind == MOTION_STEP || !frame->code->model->has_frames ||
         (!has_user_frame && !step->has_returned && !session->settings.library_depth);
     if (step->enters_calls) {
-        trap_all_statements(session);
+        trap_any_statement(session);
         // Code that has no object has no statements to trap.
         if (caller && caller->code && !caller->code->model)
             trap_at_call(session, TRAP_FRAME_LEFT, caller, step->motion.backwards);
         return;
     }
     if (frame->scope != MODEL_NONE) {
-        const struct model *model = frame->code->model;
-        const struct model_scope *function = &model->scopes[model_root_of(model, frame->scope)];
-        trap_statements(session, frame->code, function->low, function->high, frame);
+        g_autoptr(GArray) ranges = ranges_create();
+        trap_statements(session, frame->code, floor_plan_at(frame->code->model, frame->offset), frame, ranges);
     }
     trap_at_call(session, TRAP_FRAME_LEFT, caller, step->motion.backwards);
     trap_contract_return(session, stack, index);
@@ -239,7 +251,9 @@ static bool is_call(const struct code *code, uint32_t offset)
 static bool is_jump_target(const struct code *code, uint32_t target)
 {
     const struct conventions *conventions = conventions_of(code);
-    for (uint32_t offset = 0; offset < code->size; offset += INSTRUCTION_SIZE) {
+    const struct floor_plan *function = code->model ? floor_plan_at(code->model, target) : NULL;
+    uint32_t low = function ? function->low : 0, high = function ? function->high : code->size;
+    for (uint32_t offset = low; offset < high; offset += INSTRUCTION_SIZE) {
         uint64_t reached;
         if (code_jump_target(conventions, code->bytes, code->size, offset, &reached) &&
             reached == target)
@@ -340,7 +354,7 @@ bool step_begin(struct session *session, bool *arrived_ret, struct arrival *arri
         if (by_instruction || session->catalog.models->len == 0)
             plan_instruction(session, NULL, false);
         else
-            trap_all_statements(session);
+            trap_any_statement(session);
         return true;
     }
     if (!session_frame(session, step->motion.frame, error))
@@ -412,9 +426,7 @@ static size_t find_skipped(const struct session *session, const struct stack *st
 static void leave_skipped(struct session *session, const struct stack *stack, size_t index)
 {
     const struct frame *frame = &stack->frames[index];
-    link_clear_traps(session->link, TRAP_STEP);
-    link_clear_traps(session->link, TRAP_FRAME_LEFT);
-    session->step_traps = TRAPS_PARTICULAR;
+    clear_traps(session);
     session->step.is_skipping = true;
     if (frame->is_inlined) {
         const struct model *model = frame->code->model;
@@ -449,7 +461,24 @@ static bool arrive_past_skips(struct session *session, const struct stack *stack
     if (skipped < stack->count)
         leave_skipped(session, stack, skipped);
     else
-        trap_all_statements(session);
+        trap_any_statement(session);
+    return false;
+}
+
+// Whether a step into calls may end here. If it has only come to other code, it is planned anew.
+static bool follow_into_function(struct session *session, bool is_trapped, bool learned_code)
+{
+    struct step *step = &session->step;
+    bool has_crossed = step->count != 0 && step->count == session_stop(session)->count;
+    if (!is_trapped && !has_crossed && !learned_code)
+        return false;
+    if (learned_code)
+        clear_statement_traps(session);
+    uint32_t offset;
+    const struct code *code = present_code(session, &offset);
+    if ((is_trapped || has_crossed) && code && code->model && may_end_at(session, code, offset, NULL))
+        return true;
+    trap_any_statement(session);
     return false;
 }
 
@@ -459,16 +488,12 @@ bool step_has_arrived(struct session *session, bool learned_code, struct arrival
     const struct link_stop *stop = session_stop(session);
     bool at_statement = stop_hit(stop, TRAP_STEP), left = stop_hit(stop, TRAP_FRAME_LEFT);
     *arrival_ret = (struct arrival){.reason = STOP_STEP, .scope = MODEL_NONE};
-    if (learned_code && session->step_traps != TRAPS_NONE)
-        session->step_traps = TRAPS_PARTICULAR;
     if (step->by_instruction) {
         bool has_count = step->count != 0 || stop->count == 0;
         return at_statement || (has_count && stop->count == step->count);
     }
-    if (learned_code && step->enters_calls && !step->is_skipping) {
-        link_clear_traps(session->link, TRAP_STEP);
-        trap_all_statements(session);
-    }
+    if (step->enters_calls && !step->is_skipping && !left)
+        at_statement = follow_into_function(session, at_statement, learned_code);
     const struct stack *stack = at_statement || left ? session_stack(session, NULL) : NULL;
     if (!stack)
         return false;

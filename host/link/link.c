@@ -68,6 +68,11 @@ bool link_commit(struct link *link, GError **error)
     return ok;
 }
 
+bool link_confirm_traps(struct link *link, GError **error)
+{
+    return (!link->may_be_refused && !link->channel.lost) || link_commit(link, error);
+}
+
 static bool ask(struct link *link, const fueldbg_Request *request, GError **error)
 {
     queue(link, request, NULL);
@@ -220,6 +225,9 @@ void link_set_trap(struct link *link, const struct link_trap *trap)
 
 void link_clear_traps(struct link *link, uint32_t id)
 {
+    // The agent would go through all of its traps.
+    if (id && size_of_traps(link, id) == 0)
+        return;
     queue(link, &(fueldbg_Request){fueldbg_Request_clear_traps_tag, {.clear_traps = id}}, NULL);
     link->trap_total -= id ? size_of_traps(link, id) : link->trap_total;
     if (id)

@@ -62,6 +62,8 @@ void link_clear_traps(struct link *link, uint32_t id);
 
 // Sends what is queued in one round trip, and fails if any of it was refused.
 bool link_commit(struct link *link, GError **error);
+// The same only if a trap may be refused. Otherwise they go with the next request.
+bool link_confirm_traps(struct link *link, GError **error);
 
 // Running
 

@@ -125,12 +125,10 @@ static bool take_id(const struct console *console, char **argument, unsigned *id
     return id <= UINT_MAX || error_fail(error, "there is no breakpoint %s", word);
 }
 
-enum { CHANGE_DELETE, CHANGE_ENABLE, CHANGE_DISABLE };
-
 static bool change(struct session *session, int how, unsigned id, GError **error)
 {
-    return how == CHANGE_DELETE ? breakpoint_delete(session, id, error)
-                                : breakpoint_enable(session, id, how == CHANGE_ENABLE, error);
+    return how == BREAKPOINTS_DELETE ? breakpoint_delete(session, id, error)
+                                : breakpoint_enable(session, id, how == BREAKPOINTS_ENABLE, error);
 }
 
 static size_t count_breakpoints(const struct session *session)
@@ -144,10 +142,8 @@ static size_t count_breakpoints(const struct session *session)
 static COMMAND(run_change)
 {
     struct session *session = console->session;
-    for (size_t i = argument[0] ? 0 : count_breakpoints(session); i-- > 0;) {
-        if (!change(session, self->variant, breakpoint_at(session, i)->id, error))
-            return false;
-    }
+    if (!argument[0])
+        return breakpoints_change_all(session, self->variant, error);
     for (unsigned id; argument[0];) {
         if (!take_id(console, &argument, &id, error) || !change(session, self->variant, id, error))
             return false;
@@ -346,12 +342,12 @@ const struct command breakpoint_commands[] = {
      .run = run_condition},
     {"ignore", NULL, "N COUNT", "Pass over the next hits of breakpoint N", .run = run_ignore},
     {"delete", "d", "[N]...", "Delete breakpoints, or all", .run = run_change,
-     .variant = CHANGE_DELETE},
+     .variant = BREAKPOINTS_DELETE},
     {"clear", NULL, "[LOCATION]", "Delete the breakpoints there", .run = run_clear,
      .takes = TAKES_LOCATION},
     {"disable", "dis", "[N]...", "Turn breakpoints off", .run = run_change,
-     .variant = CHANGE_DISABLE},
-    {"enable", NULL, "[N]...", "Turn them on again", .run = run_change, .variant = CHANGE_ENABLE},
+     .variant = BREAKPOINTS_DISABLE},
+    {"enable", NULL, "[N]...", "Turn them on again", .run = run_change, .variant = BREAKPOINTS_ENABLE},
     {"save", NULL, "breakpoints FILE",
      "Keep the breakpoints for another session\nThey stay in their place when other parts of the "
      "file are edited.",

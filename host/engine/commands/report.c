@@ -217,12 +217,8 @@ bool console_run_to_end(struct console *console, GError **error)
 {
     struct session *session = console->session;
     // Log points stay: they are output that the user asked for.
-    const struct breakpoint *breakpoint;
-    for (size_t i = 0; (breakpoint = breakpoint_at(session, i)); i++) {
-        if (!breakpoint->request.log_message &&
-            !breakpoint_enable(session, breakpoint->id, false, error))
-            return false;
-    }
+    if (!breakpoints_change_all(session, BREAKPOINTS_DISABLE_STOPS, error))
+        return false;
     struct session_settings *settings = session_settings(session);
     settings->stop_on_call = settings->stop_on_log = false;
     return run_quietly(console, false, error);
