@@ -144,7 +144,7 @@ void dap_next_call(struct dap_adapter *adapter)
 
 static void print_call_end(struct dap_adapter *adapter)
 {
-    g_autoptr(run_record) record = run_record_so_far(adapter->session, NULL, NULL, NULL);
+    g_autoptr(run_record) record = run_record_so_far(adapter->session, NULL, NULL, RUN_CALLS | RUN_VALUES, NULL);
     g_autoptr(GString) line = g_string_new(NULL);
     if (record)
         run_append_call_end(line, record);

@@ -344,7 +344,7 @@ static void put_run(struct json_writer *writer, const struct run_record *record,
     if (verdict->kind == VERDICT_FAILED)
         put_failure(writer, record);
     put_roots(writer, record);
-    if (record->details & RUN_VALUES && (record->is_undone || !record->is_cut))
+    if (record->details & RUN_STORAGE && (record->is_undone || !record->is_cut))
         put_changes(writer, record);
     if (!(record->details & RUN_PROFILE))
         put_output(writer, record);

@@ -19,11 +19,12 @@ enum {
 // What a record holds beside the verdict, the output and the failure. Each costs stops of the VM.
 enum run_detail {
     RUN_CALLS = 1 << 0,     // the tree of calls, with methods, coins and gas; the balances
-    RUN_VALUES = 1 << 1,    // with RUN_CALLS: arguments, results, logs and storage
+    RUN_VALUES = 1 << 1,    // with RUN_CALLS: arguments, results and logs
     RUN_VARIABLES = 1 << 2, // those of all the failure's frames, not only of the user's innermost
     RUN_PROFILE = 1 << 3,   // counts for each instruction. A reason then cannot use the past
     RUN_SITES = 1 << 4,     // with RUN_CALLS: the line that made each call
-    RUN_TRACE = RUN_CALLS | RUN_VALUES,
+    RUN_STORAGE = 1 << 5,   // with RUN_VALUES: the changes to it
+    RUN_TRACE = RUN_CALLS | RUN_VALUES | RUN_STORAGE,
     RUN_IN_FULL = RUN_TRACE | RUN_VARIABLES | RUN_SITES,
 };
 

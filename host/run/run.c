@@ -135,9 +135,9 @@ struct run_record *run_execute(const struct launch_plan *plan, const struct laun
 }
 
 struct run_record *run_record_so_far(struct session *session, const struct launch_plan *plan,
-                                     const struct launch_run *run, GError **error)
+                                     const struct launch_run *run, unsigned details, GError **error)
 {
-    g_autoptr(run_record) record = run_record_create(run, RUN_TRACE);
+    g_autoptr(run_record) record = run_record_create(run, details);
     g_autoptr(tracer) tracer = tracer_create(record, session, plan);
     if (!session_retrace(session, tracer_follower(tracer), error))
         return NULL;

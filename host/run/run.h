@@ -4,7 +4,7 @@
 //
 //     live = run_start(loop, plan, &plan->runs[0], context, error);               or with one
 //     ...debug live->session...
-//     record = run_record_so_far(live->session, plan, &plan->runs[0], error);
+//     record = run_record_so_far(live->session, plan, &plan->runs[0], RUN_TRACE, error);
 //
 // The run need not be one of the plan's: see launch_run.inputs for a transaction given as bytes.
 // The plan gives the objects and ABIs, and must outlive all results. Threads may share it.
@@ -40,7 +40,7 @@ struct run_record *run_execute(const struct launch_plan *plan, const struct laun
                                unsigned details, const struct launch_context *context,
                                GError **error);
 
-// The calls up to where the session stands, with RUN_TRACE and no output. It goes over the run
+// The calls up to where the session stands, with no output. It goes over the run
 // again from the start, and leaves the session as it was. `plan` and `run` may be NULL.
 struct run_record *run_record_so_far(struct session *session, const struct launch_plan *plan,
-                                     const struct launch_run *run, GError **error);
+                                     const struct launch_run *run, unsigned details, GError **error);

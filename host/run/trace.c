@@ -328,7 +328,7 @@ struct tracer *tracer_create(struct run_record *record, struct session *session,
                              const struct launch_plan *plan)
 {
     unsigned wanted = HAS_ENTERED | HAS_CALLED | HAS_RETURNED | WILL_REVERT | WILL_PANIC |
-                      (record->details & RUN_VALUES ? WILL_WRITE | HAS_WRITTEN | WILL_HASH : 0);
+                      (record->details & RUN_STORAGE ? WILL_WRITE | HAS_WRITTEN | WILL_HASH : 0);
     session_read_memory(session, BASE_ASSET_ADDRESS, &record->base_asset, sizeof(struct b256));
     session_share_abis(session, record->arena);
     struct tracer *tracer = g_new(struct tracer, 1);
