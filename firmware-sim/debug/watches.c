@@ -25,7 +25,8 @@ static void watch_clear(void *element)
 
 void watches_init(struct watches *watches, struct vm *vm, struct fueldbg_agent *agent)
 {
-    *watches = (struct watches){vm, agent, .list = g_array_new(false, false, sizeof(struct target_watch))};
+    *watches =
+        (struct watches){vm, agent, .list = g_array_new(false, false, sizeof(struct target_watch))};
     g_array_set_clear_func(watches->list, watch_clear);
 }
 
@@ -94,7 +95,8 @@ static void add(struct watches *watches, struct target_watch watch)
     } else if (watch.number == OTHER_MEMORY) {
         watches->others_start = MIN(watches->others_start, watch.address);
         watches->others_end = MAX(watches->others_end, watch.address + watch.size);
-        vm_watch_memory(watches->vm, watch.number, watches->others_start, watches->others_end - watches->others_start);
+        vm_watch_memory(watches->vm, watch.number, watches->others_start,
+                        watches->others_end - watches->others_start);
     } else if (watch.is_slot) {
         vm_watch_slot(watches->vm, watch.number, &watch.contract, &watch.key);
     } else {

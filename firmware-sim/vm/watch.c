@@ -66,7 +66,8 @@ void vm_hit_slot_watches(struct vm *vm, const struct b256 *contract, const struc
 {
     for (uint32_t mask = vm->watches.slot_mask; mask; mask &= mask - 1) {
         const struct vm_watch_range *watch = &vm->watches.list[__builtin_ctz(mask)];
-        if (watch->is_any_slot || (b256_equal(&watch->key, key) && b256_equal(&watch->contract, contract)))
+        if (watch->is_any_slot ||
+            (b256_equal(&watch->key, key) && b256_equal(&watch->contract, contract)))
             hit(vm, __builtin_ctz(mask));
     }
 }

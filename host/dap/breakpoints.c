@@ -83,11 +83,11 @@ void dap_breakpoints_destroy(struct dap_breakpoints *breakpoints)
     g_free(breakpoints);
 }
 
-static const struct editor_breakpoint *find_armed(const struct dap_breakpoints *breakpoints,
-                                                  unsigned engine_id)
+static struct editor_breakpoint *find_armed(const struct dap_breakpoints *breakpoints,
+                                            unsigned engine_id)
 {
     for (guint i = 0; engine_id && i < breakpoints->entries->len; i++) {
-        const struct editor_breakpoint *entry = breakpoints->entries->pdata[i];
+        struct editor_breakpoint *entry = breakpoints->entries->pdata[i];
         if (entry->engine_id == engine_id)
             return entry;
     }
@@ -273,11 +273,11 @@ static void report(struct dap_adapter *adapter, struct editor_breakpoint *entry,
     dap_send(adapter, event);
 }
 
-void dap_report_breakpoints(struct dap_adapter *adapter)
+void dap_report_breakpoint(struct dap_adapter *adapter, unsigned engine_id)
 {
-    GPtrArray *entries = adapter->breakpoints->entries;
-    for (guint i = 0; i < entries->len; i++)
-        report(adapter, entries->pdata[i], "changed");
+    struct editor_breakpoint *entry = find_armed(adapter->breakpoints, engine_id);
+    if (entry)
+        report(adapter, entry, "changed");
 }
 
 void dap_arm_breakpoints(struct dap_adapter *adapter)

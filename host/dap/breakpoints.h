@@ -31,8 +31,8 @@ void dap_replace_breakpoints(struct dap_adapter *adapter, enum dap_group group, 
 void dap_arm_breakpoints(struct dap_adapter *adapter);
 // Call it when the session closes.
 void dap_disarm_breakpoints(struct dap_adapter *adapter);
-// Sends a `breakpoint` event for each that is no longer as the editor last heard.
-void dap_report_breakpoints(struct dap_adapter *adapter);
+// Sends a `breakpoint` event if it is no longer as the editor last heard.
+void dap_report_breakpoint(struct dap_adapter *adapter, unsigned engine_id);
 // Tells the editor of the breakpoints that a command of the debug console made or deleted.
 void dap_adopt_console_changes(struct dap_adapter *adapter);
 

@@ -144,7 +144,8 @@ void dap_next_call(struct dap_adapter *adapter)
 
 static void print_call_end(struct dap_adapter *adapter)
 {
-    g_autoptr(run_record) record = run_record_so_far(adapter->session, NULL, NULL, RUN_CALLS | RUN_VALUES, NULL);
+    g_autoptr(run_record) record =
+        run_record_so_far(adapter->session, NULL, NULL, RUN_CALLS | RUN_VALUES, NULL);
     g_autoptr(GString) line = g_string_new(NULL);
     if (record)
         run_append_call_end(line, record);
@@ -314,7 +315,7 @@ static void on_event(struct dap_adapter *adapter, const struct event *event)
         report_output(adapter, event);
         break;
     case EVENT_BREAKPOINT_CHANGED:
-        dap_report_breakpoints(adapter);
+        dap_report_breakpoint(adapter, event->breakpoint);
         break;
     case EVENT_LOST:
         give_up(adapter, event->text);

@@ -173,13 +173,16 @@ void trigger_rearm(struct session *session, struct trigger *trigger)
 void trigger_remove(struct session *session, struct trigger *trigger)
 {
     disarm(session, trigger);
-    g_ptr_array_remove_index(session->breakpoints, (guint)(find_entry(session, trigger->breakpoint.id) - (struct trigger **)session->breakpoints->pdata));
+    g_ptr_array_remove_index(session->breakpoints,
+                             (guint)(find_entry(session, trigger->breakpoint.id) -
+                                     (struct trigger **)session->breakpoints->pdata));
 }
 
 // A stopped program has no need of its traps until it is resumed.
 static bool send_traps(struct session *session, GError **error)
 {
-    return (session->state == SESSION_RUNNING ? link_commit : link_confirm_traps)(session->link, error);
+    return (session->state == SESSION_RUNNING ? link_commit : link_confirm_traps)(session->link,
+                                                                                  error);
 }
 
 const struct breakpoint *trigger_keep(struct session *session, struct trigger *trigger,
@@ -353,14 +356,16 @@ static void disarm_all(struct session *session)
 
 static bool is_spared(const struct trigger *trigger, enum breakpoints_change change)
 {
-    return change == BREAKPOINTS_ENABLE ? trigger->breakpoint.enabled
-           : change == BREAKPOINTS_DISABLE_STOPS && trigger->breakpoint.request.log_message;
+    return change == BREAKPOINTS_ENABLE
+               ? trigger->breakpoint.enabled
+               : change == BREAKPOINTS_DISABLE_STOPS && trigger->breakpoint.request.log_message;
 }
 
 bool breakpoints_change_all(struct session *session, enum breakpoints_change change, GError **error)
 {
     GPtrArray *all = session->breakpoints;
-    bool takes_all = all->len > 0 && change != BREAKPOINTS_ENABLE && session->state != SESSION_RUNNING && !session->following.armed;
+    bool takes_all = all->len > 0 && change != BREAKPOINTS_ENABLE &&
+                     session->state != SESSION_RUNNING && !session->following.armed;
     for (guint i = 0; i < all->len; i++)
         takes_all &= !is_spared(all->pdata[i], change);
     if (takes_all)

@@ -74,7 +74,8 @@ enum breakpoints_change {
     BREAKPOINTS_DISABLE_STOPS, // which leaves the log points
 };
 
-bool breakpoints_change_all(struct session *session, enum breakpoints_change change, GError **error);
+bool breakpoints_change_all(struct session *session, enum breakpoints_change change,
+                            GError **error);
 
 // NULL if there is none. The indexes follow the order of the ids.
 const struct breakpoint *breakpoint_find(const struct session *session, unsigned id);

@@ -96,6 +96,27 @@ const struct code *session_code_at(struct session *session, uint64_t address, ui
     return session_find_code(session, mapping->id);
 }
 
+enum landmark landmark_of(uint8_t opcode)
+{
+    static const uint8_t kinds[UINT8_MAX + 1] = {
+        [OP_SWW] = LANDMARK_WRITE,  [OP_SWWQ] = LANDMARK_WRITE, [OP_SCWQ] = LANDMARK_WRITE,
+        [OP_SCLR] = LANDMARK_WRITE, [OP_SWRD] = LANDMARK_WRITE, [OP_SWRI] = LANDMARK_WRITE,
+        [OP_SUPD] = LANDMARK_WRITE, [OP_SUPI] = LANDMARK_WRITE, [OP_S256] = LANDMARK_HASH,
+        [OP_LOG] = LANDMARK_LOG,    [OP_LOGD] = LANDMARK_LOG,   [OP_LDC] = LANDMARK_LOAD,
+    };
+    return kinds[opcode];
+}
+
+const GArray *find_landmarks(struct arena *arena, const uint8_t *bytes, size_t size)
+{
+    GArray *offsets = arena_array(arena, sizeof(uint32_t));
+    for (uint32_t offset = 0; offset + INSTRUCTION_SIZE <= size; offset += INSTRUCTION_SIZE) {
+        if (landmark_of(bytes[offset]) != LANDMARK_NONE)
+            g_array_append_vals(offsets, &(uint32_t){offset}, 1);
+    }
+    return offsets;
+}
+
 bool code_instruction(const struct code *code, uint32_t offset, struct instruction *ret)
 {
     return code && (uint64_t)offset + INSTRUCTION_SIZE <= code->size &&

@@ -1,8 +1,8 @@
 // The ways out of the function in which a step stands. With traps on those, a step into calls need
 // not trap the statements of the whole program: it makes a new plan in each function that it comes
 // to.
-#include "host/engine/internal.h"
 #include "host/engine/floor_plan.h"
+#include "host/engine/internal.h"
 
 // Each takes a stop, so after this many a step traps all statements instead.
 enum { CROSSING_LIMIT = 40 };

@@ -35,8 +35,7 @@ static bool leaves(const struct floor_plan *plan, const struct model *model, uin
     uint64_t target;
     if (!opcode_is_jump(opcode))
         return opcode == OP_CALL || opcode == OP_RET || opcode == OP_RETD;
-    return !model_jump_target(model, offset, &target) || target < plan->low ||
-           target >= plan->high;
+    return !model_jump_target(model, offset, &target) || target < plan->low || target >= plan->high;
 }
 
 static void note_exit(struct floor_plan *plan, const struct model *model, uint32_t offset)
@@ -57,8 +56,8 @@ static void note_exit(struct floor_plan *plan, const struct model *model, uint32
 static const void *make_floor_plan(const struct model *model, uint32_t function)
 {
     struct floor_plan plan = {.high = model->row_count * INSTRUCTION_SIZE,
-                            .statements = arena_array(model->arena, sizeof(uint32_t)),
-                            .exits = arena_array(model->arena, sizeof(struct function_exit))};
+                              .statements = arena_array(model->arena, sizeof(uint32_t)),
+                              .exits = arena_array(model->arena, sizeof(struct function_exit))};
     if (function != MODEL_NONE) {
         plan.low = model->scopes[function].low;
         plan.high = model->scopes[function].high;

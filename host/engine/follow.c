@@ -12,13 +12,6 @@ static const struct {
     {WILL_PANIC, FUELDBG_ON_PANIC},
 };
 
-static bool writes_storage(uint8_t opcode)
-{
-    static const uint8_t writers[] = {OP_SWW,  OP_SWWQ, OP_SCWQ, OP_SCLR,
-                                      OP_SWRD, OP_SWRI, OP_SUPD, OP_SUPI};
-    return memchr(writers, opcode, sizeof writers) != NULL;
-}
-
 uint64_t instruction_slots_written(struct instruction instruction, const uint64_t *registers)
 {
     switch (instruction.opcode) {
@@ -44,11 +37,13 @@ static void trap_ranges(struct session *session, const struct code *code, enum h
 static void trap_storage(struct session *session, const struct code *code)
 {
     g_autoptr(GArray) writes = ranges_create(), written = ranges_create(), hashes = ranges_create();
-    for (uint32_t at = 0; at + INSTRUCTION_SIZE <= code->size; at += INSTRUCTION_SIZE) {
-        if (writes_storage(code->bytes[at])) {
+    for (guint i = 0; i < code->landmarks->len; i++) {
+        uint32_t at = g_array_index(code->landmarks, uint32_t, i);
+        if (landmark_of(code->bytes[at]) == LANDMARK_WRITE) {
             ranges_add(writes, at);
             ranges_add(written, at + INSTRUCTION_SIZE);
-        } else if (code->bytes[at] == OP_S256 && (code->model || session->catalog.abis->len > 0)) {
+        } else if (landmark_of(code->bytes[at]) == LANDMARK_HASH &&
+                   (code->model || session->catalog.abis->len > 0)) {
             // An ABI may come with the storage of another build, whose keys then have names too.
             ranges_add(hashes, at);
         }

@@ -11,10 +11,39 @@ static int compare_lines(const void *left, const void *right)
     return (a->line > b->line) - (a->line < b->line);
 }
 
-static const void *find_spots(const struct model *model, uint32_t file)
+// Each file's code lies in few blocks of rows, and only those are searched for its lines.
+enum { BLOCK_ROWS = 256 };
+
+static void note_block(const struct model *model, GArray **blocks, uint32_t file, uint32_t block)
 {
-    GArray *spots = arena_array(model->arena, sizeof(struct spot));
+    if (file == MODEL_NONE)
+        return;
+    GArray *own = blocks[file] = blocks[file] ?: arena_array(model->arena, sizeof block);
+    if (own->len == 0 || g_array_index(own, uint32_t, own->len - 1) != block)
+        g_array_append_val(own, block);
+}
+
+// For each file, the numbers of its blocks, or NULL.
+static const void *find_blocks(const struct model *model, uint32_t number G_GNUC_UNUSED)
+{
+    GArray **blocks = ARENA_NEW(model->arena, GArray *, model->file_count);
     for (uint32_t i = 0; i < model_all_rows(model); i++) {
+        const struct model_row *row = &model->rows[i];
+        if (i % BLOCK_ROWS != 0 && row->scope == row[-1].scope &&
+            row->position.file == row[-1].position.file)
+            continue;
+        note_block(model, blocks, row->position.file, i / BLOCK_ROWS);
+        for (uint32_t scope = row->scope; scope_parent(model, scope) != MODEL_NONE;
+             scope = scope_parent(model, scope))
+            note_block(model, blocks, model->scopes[scope].call.file, i / BLOCK_ROWS);
+    }
+    return blocks;
+}
+
+static void add_spots(const struct model *model, uint32_t file, uint32_t block, GArray *spots)
+{
+    for (uint32_t i = block * BLOCK_ROWS; i < MIN((block + 1) * BLOCK_ROWS, model_all_rows(model));
+         i++) {
         const struct model_row *row = &model->rows[i];
         const struct model_position *position = &row->position;
         if (row->kind != ROW_CODE && !(row->flags & ROW_STATEMENT))
@@ -26,6 +55,14 @@ static const void *find_spots(const struct model *model, uint32_t file)
                 position = &model->scopes[scope].call;
         }
     }
+}
+
+static const void *find_spots(const struct model *model, uint32_t file)
+{
+    GArray *spots = arena_array(model->arena, sizeof(struct spot));
+    const GArray *blocks = ((GArray *const *)model_memo(model, find_blocks, 0))[file];
+    for (guint i = 0; blocks && i < blocks->len; i++)
+        add_spots(model, file, g_array_index(blocks, uint32_t, i), spots);
     g_array_sort(spots, compare_lines); // it is stable
     return spots;
 }

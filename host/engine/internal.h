@@ -176,6 +176,9 @@ void run_report_jump(struct session *session, uint32_t scope, const char *text);
 
 void catalog_init(struct session *session, const struct session_options *options);
 void catalog_clear(struct catalog *catalog);
+enum landmark { LANDMARK_NONE, LANDMARK_WRITE, LANDMARK_HASH, LANDMARK_LOG, LANDMARK_LOAD };
+enum landmark landmark_of(uint8_t opcode);
+const GArray *find_landmarks(struct arena *arena, const uint8_t *bytes, size_t size);
 // False outside the code, or for a word that is no instruction.
 bool code_instruction(const struct code *code, uint32_t offset, struct instruction *ret);
 // NULL if the code has no object, or in its data.

@@ -32,11 +32,13 @@ static GArray *find_jumps(const struct code *code)
     GArray *jumps = g_array_new(false, false, sizeof(struct link_range));
     uint64_t end = code->model ? (uint64_t)code->model->row_count * INSTRUCTION_SIZE
                                : code_hashed_size(code->bytes, code->size) ?: code->size;
-    for (uint32_t offset = 0, jump; offset < MIN(end, code->size); offset += INSTRUCTION_SIZE) {
-        if (code->bytes[offset] == OP_LDC && find_jump(code, offset, &jump)) {
+    for (uint32_t i = 0, jump = 0; i < code->landmarks->len; i++) {
+        uint32_t offset = g_array_index(code->landmarks, uint32_t, i);
+        if (landmark_of(code->bytes[offset]) == LANDMARK_LOAD && offset < end &&
+            (jumps->len == 0 ||
+             offset > g_array_index(jumps, struct link_range, jumps->len - 1).start) &&
+            find_jump(code, offset, &jump))
             g_array_append_vals(jumps, &(struct link_range){jump, jump + INSTRUCTION_SIZE}, 1);
-            offset = jump;
-        }
     }
     return jumps;
 }

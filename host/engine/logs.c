@@ -98,7 +98,7 @@ static bool needs_stop(const struct model *model, const struct model_row *row)
 
 static bool is_log(const struct code *code, uint32_t offset)
 {
-    return offset < code->size && (code->bytes[offset] == OP_LOGD || code->bytes[offset] == OP_LOG);
+    return offset < code->size && landmark_of(code->bytes[offset]) == LANDMARK_LOG;
 }
 
 // Nor does a receipt tell where a proxy has loaded the code. It then runs as another contract.
@@ -125,12 +125,11 @@ void logs_meet_code(struct session *session, const struct code *code)
 {
     const struct model *model = code->model;
     g_autoptr(GArray) ranges = ranges_create(), others = ranges_create();
-    for (uint32_t i = 0; session->logs.are_trapped && model && i < model->row_count; i++) {
-        uint32_t offset = i * INSTRUCTION_SIZE;
-        if (is_log(code, offset))
-            ranges_add(needs_stop(model, &model->rows[i]) || model_is_shared(model, offset)
-                           ? ranges
-                           : others,
+    for (guint i = 0; session->logs.are_trapped && i < code->landmarks->len; i++) {
+        uint32_t offset = g_array_index(code->landmarks, uint32_t, i);
+        const struct model_row *row = is_log(code, offset) ? code_row(code, offset) : NULL;
+        if (row)
+            ranges_add(needs_stop(model, row) || model_is_shared(model, offset) ? ranges : others,
                        offset);
     }
     trap_instructions(session, TRAP_BEFORE_LOG, code, (struct link_range *)ranges->data,

@@ -57,6 +57,7 @@ static bool learn_code(struct session *session, const struct fueldbg_mapping *ma
                           .kind = mapping->kind,
                           .bytes = g_bytes_get_data(bytes, NULL),
                           .size = g_bytes_get_size(bytes)};
+    code->landmarks = find_landmarks(session->arena, code->bytes, code->size);
     size_t known_models = session->catalog.models->len;
     g_autofree char *note = NULL;
     identify(session, code, bytes, &note);

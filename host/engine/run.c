@@ -164,7 +164,8 @@ static void report_first(struct session *session)
 }
 
 // The reason to stop that needs no breakpoint or step, if there is one.
-static bool find_plain_reason(const struct session *session, uint64_t floor, enum stop_reason *reason_ret)
+static bool find_plain_reason(const struct session *session, uint64_t floor,
+                              enum stop_reason *reason_ret)
 {
     const struct link_stop *stop = session_stop(session);
     if (stop_hit(stop, TRAP_CALL))
@@ -176,8 +177,7 @@ static bool find_plain_reason(const struct session *session, uint64_t floor, enu
     else if (stop->reason == FUELDBG_PAUSED || session->pause_wanted)
         *reason_ret = STOP_PAUSE;
     else if (session->step.motion.backwards &&
-             (stop->count == 0 ||
-              (stop->reason == FUELDBG_ARRIVED && stop->count > floor)))
+             (stop->count == 0 || (stop->reason == FUELDBG_ARRIVED && stop->count > floor)))
         *reason_ret = STOP_HISTORY_START;
     else
         return false;

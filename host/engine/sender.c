@@ -1,26 +1,35 @@
 #include "host/engine/sender.h"
 
+#include "common/bytes.h"
 #include "common/tx/tx.h"
 #include "host/engine/examine.h"
 #include "host/engine/inspect.h"
+#include "host/model/shape.h"
 
-// In a transaction's bytes, the script follows this many bytes of fields.
-enum { SCRIPT_OFFSET = 96 };
+// In a transaction's bytes, the script's length, and the script itself.
+enum { SCRIPT_LENGTH_OFFSET = 48, SCRIPT_OFFSET = 96 };
 
 static bool read_saved(struct session *session, uint64_t fp, unsigned number, uint64_t *ret)
 {
     return session_read_word(session, fp + CALL_FRAME_REGISTERS + WORD_SIZE * number, ret);
 }
 
-// The VM keeps it in memory, after its size.
+// The VM keeps it in memory, after its size. This leaves out the script, which may be most of it.
 static struct tx *read_transaction(struct session *session, uint64_t script)
 {
-    uint64_t start = script - SCRIPT_OFFSET, size = 0;
-    if (!session_read_word(session, start - WORD_SIZE, &size) || size > FUEL_MEMORY_SIZE)
+    uint64_t start = script - SCRIPT_OFFSET, size = 0, skipped = 0;
+    if (!session_read_word(session, start - WORD_SIZE, &size) || size > FUEL_MEMORY_SIZE ||
+        !session_read_word(session, start + SCRIPT_LENGTH_OFFSET, &skipped) || skipped > size ||
+        SCRIPT_OFFSET + padded_to_words(skipped) > size)
         return NULL;
-    g_autofree uint8_t *bytes = g_malloc(size);
-    return session_read_memory(session, start, bytes, size) == size ? tx_decode(bytes, size, NULL)
-                                                                    : NULL;
+    skipped = padded_to_words(skipped);
+    size_t rest = size - SCRIPT_OFFSET - skipped;
+    g_autofree uint8_t *bytes = g_malloc(SCRIPT_OFFSET + rest);
+    if (session_read_memory(session, start, bytes, SCRIPT_OFFSET) != SCRIPT_OFFSET ||
+        session_read_memory(session, script + skipped, bytes + SCRIPT_OFFSET, rest) != rest)
+        return NULL;
+    store_be64(bytes + SCRIPT_LENGTH_OFFSET, 0);
+    return tx_decode(bytes, SCRIPT_OFFSET + rest, NULL);
 }
 
 static bool find_owner(struct session *session, uint64_t script, struct sender *ret, GError **error)

@@ -10,7 +10,8 @@ void snapshot_reset(struct snapshot *snapshot)
     snapshot_clear(snapshot);
     snapshot->arena = arena_create();
     snapshot->pages = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_bytes_unref);
-    snapshot->slots = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, (GDestroyNotify)g_bytes_unref);
+    snapshot->slots = g_hash_table_new_full(
+        g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, (GDestroyNotify)g_bytes_unref);
     snapshot->values = g_hash_table_new(NULL, NULL);
 }
 

@@ -5,9 +5,9 @@
 // "$fp is no higher than now" is the whole frame rule. The traps cover one compiled function and
 // its return address; on reaching that, the plan is made again for the caller. A step into calls
 // also traps the ways to its callees: see crossing.c.
+#include "host/engine/floor_plan.h"
 #include "host/engine/internal.h"
 #include "host/engine/scope.h"
-#include "host/engine/floor_plan.h"
 #include "host/engine/written.h"
 #include "host/model/code.h"
 #include "host/model/twins.h"
@@ -101,7 +101,8 @@ static bool may_end_at(const struct session *session, const struct code *code, u
 
 // Adds them to the ranges, and traps all of those.
 static void trap_statements(struct session *session, const struct code *code,
-                            const struct floor_plan *function, const struct frame *frame, GArray *ranges)
+                            const struct floor_plan *function, const struct frame *frame,
+                            GArray *ranges)
 {
     for (guint i = 0; function && i < function->statements->len; i++) {
         uint32_t offset = g_array_index(function->statements, uint32_t, i);
@@ -178,7 +179,8 @@ static void plan_statement(struct session *session, const struct stack *stack, s
     }
     if (frame->scope != MODEL_NONE) {
         g_autoptr(GArray) ranges = ranges_create();
-        trap_statements(session, frame->code, floor_plan_at(frame->code->model, frame->offset), frame, ranges);
+        trap_statements(session, frame->code, floor_plan_at(frame->code->model, frame->offset),
+                        frame, ranges);
     }
     trap_at_call(session, TRAP_FRAME_LEFT, caller, step->motion.backwards);
     trap_contract_return(session, stack, index);
@@ -476,7 +478,8 @@ static bool follow_into_function(struct session *session, bool is_trapped, bool 
         clear_statement_traps(session);
     uint32_t offset;
     const struct code *code = present_code(session, &offset);
-    if ((is_trapped || has_crossed) && code && code->model && may_end_at(session, code, offset, NULL))
+    if ((is_trapped || has_crossed) && code && code->model &&
+        may_end_at(session, code, offset, NULL))
         return true;
     trap_any_statement(session);
     return false;

@@ -309,15 +309,18 @@ static bool has_its_size(const struct fueldbg_access *access, GBytes *result)
     return g_bytes_get_size(result) == access->length;
 }
 
+void link_read_later(struct link *link, const struct fueldbg_access *access, GBytes **result)
+{
+    *result = NULL;
+    queue(link, &(fueldbg_Request){fueldbg_Request_read_tag, {.read = access_message(access)}},
+          result);
+}
+
 bool link_read_batch(struct link *link, const struct fueldbg_access *accesses, size_t count,
                      GBytes **results, GError **error)
 {
-    for (size_t i = 0; i < count; i++) {
-        results[i] = NULL;
-        fueldbg_Request request = {fueldbg_Request_read_tag,
-                                   {.read = access_message(&accesses[i])}};
-        queue(link, &request, &results[i]);
-    }
+    for (size_t i = 0; i < count; i++)
+        link_read_later(link, &accesses[i], &results[i]);
     bool ok = link_commit(link, error);
     for (size_t i = 0; ok && i < count; i++) {
         if (!has_its_size(&accesses[i], results[i]))

@@ -143,6 +143,9 @@ const struct fueldbg_mapping *link_stop_mapping_at(const struct link_stop *stop,
 bool link_read_batch(struct link *link, const struct fueldbg_access *accesses, size_t count,
                      GBytes **results, GError **error);
 
+// Only queues the read. The next call that waits sets `*result`, as above, whatever its size is.
+void link_read_later(struct link *link, const struct fueldbg_access *access, GBytes **result);
+
 // Reads one thing, and fails if it is not there.
 GBytes *link_read(struct link *link, const struct fueldbg_access *access, GError **error);
 

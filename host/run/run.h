@@ -43,4 +43,5 @@ struct run_record *run_execute(const struct launch_plan *plan, const struct laun
 // The calls up to where the session stands, with no output. It goes over the run
 // again from the start, and leaves the session as it was. `plan` and `run` may be NULL.
 struct run_record *run_record_so_far(struct session *session, const struct launch_plan *plan,
-                                     const struct launch_run *run, unsigned details, GError **error);
+                                     const struct launch_run *run, unsigned details,
+                                     GError **error);

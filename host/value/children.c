@@ -166,7 +166,7 @@ struct value *value_child(struct value *value, uint64_t index)
     if (index >= value_children(value).count)
         return NULL;
     if (shape->role == ROLE_STORAGE_MAP)
-        return storage_map_entries(value).items[index].value;
+        return storage_touched_entry(value, index).value;
     if (shape_is_sequence(shape))
         return value_elements(value, &elements, NULL) && index < elements.count
                    ? value_element(value, &elements, index)

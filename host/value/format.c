@@ -149,9 +149,10 @@ static void print_map(struct value_printer *printer, struct value *map)
             printer->is_cut = true;
             break;
         }
-        print_value(printer, entries.items[i].key);
+        struct touched_entry entry = storage_touched_entry(map, i);
+        print_value(printer, entry.key);
         g_string_append(printer->out, ": ");
-        print_value(printer, entries.items[i].value);
+        print_value(printer, entry.value);
         g_string_append(printer->out, ", ");
     }
     g_string_append(printer->out, entries.is_partial ? "<more may be touched>, ... }" : "... }");

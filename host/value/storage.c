@@ -132,8 +132,9 @@ struct value *storage_map_key(struct value *map, const uint8_t *hashed, size_t s
                ?: value_decode_or_bytes(map->context, NULL, hashed + skipped, size - skipped);
 }
 
-static struct touched_entry touched_entry(struct value *map, GBytes *hashed)
+struct touched_entry storage_touched_entry(struct value *map, size_t index)
 {
+    GBytes *hashed = map->entries->hashed[index];
     const struct storage_place *place = map->place.storage;
     size_t size;
     const uint8_t *bytes = g_bytes_get_data(hashed, &size);
@@ -156,16 +157,12 @@ struct touched_entries storage_map_entries(struct value *map)
     if (map->entries)
         return *map->entries;
     const struct storage_place *place = map->place.storage;
-    g_autoptr(GPtrArray) hashed = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    GPtrArray *hashed = arena_pointer_array(map->context->arena);
+    g_ptr_array_set_free_func(hashed, (GDestroyNotify)g_bytes_unref);
     bool is_partial = !frame->target.surroundings->list_hashed(
         frame->target.data, place->home.contract, place->field_id, hashed);
-    size_t count = hashed->len;
-    struct touched_entry *items = ARENA_NEW(map->context->arena, struct touched_entry, count);
-    for (size_t i = 0; i < count; i++)
-        items[i] = touched_entry(map, hashed->pdata[i]);
-    map->entries =
-        arena_copy(map->context->arena, &(struct touched_entries){items, count, is_partial},
-                   sizeof *map->entries);
+    struct touched_entries entries = {(GBytes **)hashed->pdata, hashed->len, is_partial};
+    map->entries = arena_copy(map->context->arena, &entries, sizeof entries);
     return *map->entries;
 }
 

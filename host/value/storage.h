@@ -25,12 +25,14 @@ struct touched_entry {
 
 // The entries that the run has touched so far, in the order in which it first did.
 struct touched_entries {
-    const struct touched_entry *items;
+    GBytes *const *hashed; // the key of each, as it was hashed
     size_t count;
     bool is_partial; // it may have touched others too
 };
 
 struct touched_entries storage_map_entries(struct value *map);
+// One of those, once they have been listed.
+struct touched_entry storage_touched_entry(struct value *map, size_t index);
 bool storage_elements(struct value *collection, struct elements *elements, GError **error);
 // Gives an element of a StorageVec its own field id.
 void storage_enter_element(struct value *element, uint64_t index);

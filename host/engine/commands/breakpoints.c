@@ -127,8 +127,9 @@ static bool take_id(const struct console *console, char **argument, unsigned *id
 
 static bool change(struct session *session, int how, unsigned id, GError **error)
 {
-    return how == BREAKPOINTS_DELETE ? breakpoint_delete(session, id, error)
-                                : breakpoint_enable(session, id, how == BREAKPOINTS_ENABLE, error);
+    return how == BREAKPOINTS_DELETE
+               ? breakpoint_delete(session, id, error)
+               : breakpoint_enable(session, id, how == BREAKPOINTS_ENABLE, error);
 }
 
 static size_t count_breakpoints(const struct session *session)
@@ -347,7 +348,8 @@ const struct command breakpoint_commands[] = {
      .takes = TAKES_LOCATION},
     {"disable", "dis", "[N]...", "Turn breakpoints off", .run = run_change,
      .variant = BREAKPOINTS_DISABLE},
-    {"enable", NULL, "[N]...", "Turn them on again", .run = run_change, .variant = BREAKPOINTS_ENABLE},
+    {"enable", NULL, "[N]...", "Turn them on again", .run = run_change,
+     .variant = BREAKPOINTS_ENABLE},
     {"save", NULL, "breakpoints FILE",
      "Keep the breakpoints for another session\nThey stay in their place when other parts of the "
      "file are edited.",

@@ -36,13 +36,14 @@ static size_t index_of(const struct stack *stack, uint64_t number)
     return index;
 }
 
-static void print_frame(struct console *console, const struct stack *stack, size_t index)
+static void print_frame(struct console *console, const struct stack *stack, size_t index,
+                        size_t number)
 {
     g_autoptr(GString) line = g_string_new(NULL);
     if (stack->frames[index].is_folded)
         g_string_append(line, "   in ");
     else
-        g_string_append_printf(line, "#%zu ", number_of(stack, index));
+        g_string_append_printf(line, "#%zu ", number);
     append_frame(console, index, line);
     console_write(console, line);
 }
@@ -50,9 +51,9 @@ static void print_frame(struct console *console, const struct stack *stack, size
 void print_backtrace(struct console *console)
 {
     const struct stack *stack = session_stack(console->session, NULL);
-    for (size_t i = 0; stack && i < stack->count; i++) {
+    for (size_t i = 0, number = 0; stack && i < stack->count; i++) {
         if (!stack->frames[i].is_folded)
-            print_frame(console, stack, i);
+            print_frame(console, stack, i, number++);
     }
 }
 
@@ -70,11 +71,12 @@ static COMMAND(run_backtrace)
             return false;
     }
     const struct stack *stack = session_stack(console->session, error);
-    for (size_t i = 0; stack && i < stack->count && limit > 0; i++) {
+    for (size_t i = 0, number = 0; stack && i < stack->count && limit > 0; i++) {
         if (stack->frames[i].is_folded && !all)
             continue;
         limit--;
-        print_frame(console, stack, i);
+        print_frame(console, stack, i, number);
+        number += !stack->frames[i].is_folded;
         if (full)
             print_frame_variables(console, i, NULL, "        ");
     }
@@ -109,7 +111,7 @@ static COMMAND(run_frame)
                           last);
     console_select_frame(console, index_of(stack, number));
     console->listing.model = NULL;
-    print_frame(console, stack, console->selected);
+    print_frame(console, stack, console->selected, number);
     print_frame_place(console, &stack->frames[console->selected]);
     return true;
 }
@@ -120,7 +122,8 @@ COMMAND(info_frame)
     const struct frame *frame = console_frame(console, &index, error);
     if (!frame)
         return false;
-    print_frame(console, session_stack(console->session, NULL), index);
+    const struct stack *stack = session_stack(console->session, NULL);
+    print_frame(console, stack, index, number_of(stack, index));
     console_print(console, "code: %s, offset 0x%x, $pc 0x%" PRIx64,
                   frame->code ? frame->code->name : "??", frame->offset,
                   frame->registers.values[REG_PC]);

@@ -36,8 +36,8 @@ static COMMAND(info_receipts)
 
 static COMMAND(info_calls)
 {
-    g_autoptr(run_record) record =
-        run_record_so_far(console->session, console->options.plan, console->options.run, RUN_TRACE, error);
+    g_autoptr(run_record) record = run_record_so_far(console->session, console->options.plan,
+                                                     console->options.run, RUN_TRACE, error);
     g_autoptr(GString) lines = g_string_new(NULL);
     if (record)
         run_append_trace(lines, record);

@@ -98,7 +98,8 @@ static void print_end(const struct console *console)
     g_autoptr(GString) line = g_string_new(NULL);
     bool tells_result = console->options.is_call && !outcome->failed;
     g_autoptr(run_record) call =
-        tells_result ? run_record_so_far(console->session, NULL, NULL, RUN_CALLS | RUN_VALUES, NULL) : NULL;
+        tells_result ? run_record_so_far(console->session, NULL, NULL, RUN_CALLS | RUN_VALUES, NULL)
+                     : NULL;
     if (call)
         run_append_call_end(line, call);
     else if (!console->options.hides_end)
