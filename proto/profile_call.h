@@ -1,8 +1,11 @@
-// The tags of a ProfileCall. nanopb generates nothing for it, since that would be part of every
-// agent, and both ends write and read a profile's figures by hand in any case.
+// The tags of a ProfileCall, and of ProfileSite.more. nanopb generates nothing for them, since that
+// would be part of every agent, and both ends write and read a profile's figures by hand in any
+// case.
 #pragma once
 
-enum { PROFILE_RECORD_CALL_TAG = 4 };
+enum { PROFILE_RECORD_CALL_TAG = 4, PROFILE_SITE_MORE_TAG = 7 };
+
+enum { PROFILE_JOINED_ADDRESS = 1 }; // where a host that knows `more` reads the profile
 
 enum profile_call_tag {
     PROFILE_CALL_CONTRACT_TAG = 1,

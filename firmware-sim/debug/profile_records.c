@@ -16,19 +16,20 @@ static bool put_number(pb_ostream_t *stream, uint32_t tag, uint64_t value)
 }
 
 // A large program has a million sites, and pb_encode would walk the descriptors thrice for each.
-static void append_site(GByteArray *out, uint8_t tag, fueldbg_ProfileSite site)
+static void append_site(GByteArray *out, uint8_t tag, struct vm_profile_row site)
 {
     // The record's length, the site's tag and the site's length take a byte each.
-    enum { HEAD_SIZE = 3 };
-    _Static_assert(HEAD_SIZE + fueldbg_ProfileSite_size < 0x80, "a length is one byte");
-    uint8_t record[HEAD_SIZE + fueldbg_ProfileSite_size];
-    pb_ostream_t body = pb_ostream_from_buffer(record + HEAD_SIZE, fueldbg_ProfileSite_size);
+    enum { HEAD_SIZE = 3, BODY_SIZE = PROFILE_SITE_MORE_TAG * (1 + VARINT_LIMIT) };
+    _Static_assert(HEAD_SIZE + BODY_SIZE < 0x80, "a length is one byte");
+    uint8_t record[HEAD_SIZE + BODY_SIZE];
+    pb_ostream_t body = pb_ostream_from_buffer(record + HEAD_SIZE, BODY_SIZE);
     if (!put_number(&body, fueldbg_ProfileSite_context_tag, site.context) ||
         !put_number(&body, fueldbg_ProfileSite_code_tag, site.code) ||
         !put_number(&body, fueldbg_ProfileSite_offset_tag, site.offset) ||
         !put_number(&body, fueldbg_ProfileSite_count_tag, site.count) ||
         !put_number(&body, fueldbg_ProfileSite_gas_tag, site.gas) ||
-        !put_number(&body, fueldbg_ProfileSite_taken_tag, site.taken))
+        !put_number(&body, fueldbg_ProfileSite_taken_tag, site.taken) ||
+        !put_number(&body, PROFILE_SITE_MORE_TAG, site.more))
         g_assert_not_reached();
     record[0] = (uint8_t)(HEAD_SIZE - 1 + body.bytes_written);
     record[1] = (uint8_t)(tag << 3 | PB_WT_STRING);
@@ -66,11 +67,11 @@ static void append_call(GByteArray *out, const struct vm_profile_call *call)
     g_byte_array_append(out, bytes, (guint)body.bytes_written);
 }
 
-void profile_records_append(GByteArray *out, struct spaces *spaces)
+void profile_records_append(GByteArray *out, struct spaces *spaces, bool joins)
 {
     g_autoptr(GArray) contexts = NULL;
     g_autoptr(GArray) rows = NULL;
-    vm_profile(spaces->vm, &contexts, &rows);
+    (joins ? vm_profile_joined : vm_profile)(spaces->vm, &contexts, &rows);
     for (size_t number = 0; number < vm_code_count(spaces->vm); number++) {
         const struct vm_code *code = vm_code(spaces->vm, number);
         fueldbg_ProfileRecord record = {.which_body = fueldbg_ProfileRecord_code_tag};
@@ -82,14 +83,11 @@ void profile_records_append(GByteArray *out, struct spaces *spaces)
         const struct vm_profile_context *call =
             &g_array_index(contexts, struct vm_profile_context, i);
         append_site(out, fueldbg_ProfileRecord_context_tag,
-                    (fueldbg_ProfileSite){call->parent, call->code, call->offset, 0, 0, 0});
+                    (struct vm_profile_row){call->parent, call->code, .offset = call->offset});
     }
-    for (guint i = 0; i < rows->len; i++) {
-        const struct vm_profile_row *row = &g_array_index(rows, struct vm_profile_row, i);
+    for (guint i = 0; i < rows->len; i++)
         append_site(out, fueldbg_ProfileRecord_sample_tag,
-                    (fueldbg_ProfileSite){row->context, row->code, row->offset, row->count,
-                                          row->gas, row->taken});
-    }
+                    g_array_index(rows, struct vm_profile_row, i));
     g_autoptr(GArray) calls = vm_profile_calls(spaces->vm);
     for (guint i = 0; i < calls->len; i++)
         append_call(out, &g_array_index(calls, struct vm_profile_call, i));

@@ -3,4 +3,4 @@
 
 #include "firmware-sim/debug/spaces.h"
 
-void profile_records_append(GByteArray *out, struct spaces *spaces);
+void profile_records_append(GByteArray *out, struct spaces *spaces, bool joins);

@@ -3,6 +3,7 @@
 #include "common/bytes.h"
 #include "common/tx/receipt_bytes.h"
 #include "firmware-sim/debug/profile_records.h"
+#include "proto/profile_call.h"
 
 void spaces_init(struct spaces *spaces, struct vm *vm)
 {
@@ -95,7 +96,8 @@ enum fueldbg_status spaces_read(struct spaces *spaces, const struct fueldbg_acce
         receipt_encode(vm_receipt(vm, address), g_byte_array_set_size(spaces->scratch, 0));
         return give(spaces->scratch->data, spaces->scratch->len, data_ret);
     case FUELDBG_SPACE_PROFILE:
-        profile_records_append(g_byte_array_set_size(spaces->scratch, 0), spaces);
+        profile_records_append(g_byte_array_set_size(spaces->scratch, 0), spaces,
+                               address == PROFILE_JOINED_ADDRESS);
         return give(spaces->scratch->data, spaces->scratch->len, data_ret);
     case FUELDBG_SPACE_BLOCK:
         store_be64(spaces->words, vm_block(vm)->height);

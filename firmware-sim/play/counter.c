@@ -92,7 +92,7 @@ static void hand_in(struct job_counter *counter, struct counted_sum *sum)
     put_codes(out, sum->last->vm);
     g_autoptr(GArray) contexts = NULL;
     g_autoptr(GArray) rows = NULL;
-    vm_profile(sum->last->vm, &contexts, &rows);
+    vm_profile_joined(sum->last->vm, &contexts, &rows);
     encode_word(out, contexts->len - 1);
     for (guint i = 1; i < contexts->len; i++) {
         struct vm_profile_context call = g_array_index(contexts, struct vm_profile_context, i);
@@ -102,7 +102,8 @@ static void hand_in(struct job_counter *counter, struct counted_sum *sum)
     encode_word(out, rows->len);
     for (guint i = 0; i < rows->len; i++) {
         struct vm_profile_row row = g_array_index(rows, struct vm_profile_row, i);
-        uint64_t words[] = {row.context, row.code, row.offset, row.count, row.gas, row.taken};
+        uint64_t words[] = {row.context, row.code,  row.offset, row.count,
+                            row.gas,     row.taken, row.more};
         put_words(out, words, G_N_ELEMENTS(words));
     }
     encode_word(out, sum->call_count);

@@ -321,7 +321,7 @@ static struct vm_profile_row *advance_to(GArray *rows, guint *index, const struc
         if (order > 0)
             break;
     }
-    struct vm_profile_row made = {place->context, place->code, place->offset, 0, 0, 0};
+    struct vm_profile_row made = {place->context, place->code, .offset = place->offset};
     g_array_insert_val(rows, *index, made);
     return &g_array_index(rows, struct vm_profile_row, *index);
 }
@@ -343,7 +343,31 @@ static void spread(const struct vm *vm, const struct sample_tally *tally, GArray
     }
 }
 
-void vm_profile(const struct vm *vm, GArray **contexts_ret, GArray **rows_ret)
+static bool ends_group(const GPtrArray *tallies, guint index)
+{
+    if (index + 1 == tallies->len)
+        return true;
+    const struct sample_tally *own = tallies->pdata[index], *next = tallies->pdata[index + 1];
+    return next->key.context != own->key.context || next->key.code != own->key.code;
+}
+
+// Those from `first` on are of one context and one piece of code.
+static void join_rows(GArray *rows, guint first)
+{
+    if (first == rows->len)
+        return;
+    struct vm_profile_row *all = (struct vm_profile_row *)rows->data, *last = all + first;
+    for (const struct vm_profile_row *row = last + 1; row < all + rows->len; row++) {
+        if (row->offset == last->offset + (last->more + 1) * INSTRUCTION_SIZE &&
+            row->count == last->count && row->gas == last->gas && row->taken == last->taken)
+            last->more++;
+        else
+            *++last = *row;
+    }
+    g_array_set_size(rows, (guint)(last - all) + 1);
+}
+
+static void read_profile(const struct vm *vm, bool joins, GArray **contexts_ret, GArray **rows_ret)
 {
     GArray *rows = *rows_ret = g_array_new(FALSE, FALSE, sizeof(struct vm_profile_row));
     if (!vm->profile) {
@@ -355,7 +379,7 @@ void vm_profile(const struct vm *vm, GArray **contexts_ret, GArray **rows_ret)
     // In this order, rows are nearly always made at the end.
     GPtrArray *tallies = vm->profile->counted;
     g_ptr_array_sort(tallies, compare_tallies);
-    for (guint i = 0, index = 0; i < tallies->len; i++) {
+    for (guint i = 0, index = 0, joined = 0; i < tallies->len; i++) {
         const struct sample_tally *tally = tallies->pdata[i];
         struct vm_profile_row *row = advance_to(rows, &index, &tally->key);
         if (tally->key.length == SINGLE) {
@@ -365,5 +389,19 @@ void vm_profile(const struct vm *vm, GArray **contexts_ret, GArray **rows_ret)
         } else {
             spread(vm, tally, rows, index);
         }
+        if (joins && ends_group(tallies, i)) {
+            join_rows(rows, joined);
+            index = joined = rows->len;
+        }
     }
+}
+
+void vm_profile(const struct vm *vm, GArray **contexts_ret, GArray **rows_ret)
+{
+    read_profile(vm, false, contexts_ret, rows_ret);
+}
+
+void vm_profile_joined(const struct vm *vm, GArray **contexts_ret, GArray **rows_ret)
+{
+    read_profile(vm, true, contexts_ret, rows_ret);
 }

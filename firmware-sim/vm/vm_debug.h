@@ -148,6 +148,7 @@ struct vm_profile_context {
 struct vm_profile_row {
     uint32_t context;
     uint32_t code, offset; // outside any mapping: VM_NO_CODE and the address
+    uint32_t more;         // so many instructions after it have the same figures
     uint64_t count, gas;
     uint64_t taken; // how often a conditional jump was taken
 };
@@ -186,3 +187,5 @@ size_t vm_profile_context_count(const struct vm *vm);
 
 // New arrays of the two structs above. Rows are sorted by context, code and offset.
 void vm_profile(const struct vm *vm, GArray **contexts_ret, GArray **rows_ret);
+// The same, but with far fewer rows: only here is `more` other than 0.
+void vm_profile_joined(const struct vm *vm, GArray **contexts_ret, GArray **rows_ret);

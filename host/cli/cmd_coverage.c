@@ -138,7 +138,8 @@ static int run(const struct cli_args *args, GError **error)
     if (!survey_read_percent(args, "fail-under", 100, &least, error))
         return EXIT_FAILURE;
     enum launch_goal goal = cli_flag(args, "main") ? LAUNCH_PROGRAM : LAUNCH_TESTS_OR_TRANSACTION;
-    g_autoptr(survey) survey = survey_create(args, goal, (struct report_listener){0}, error);
+    g_autoptr(survey) survey =
+        survey_create(args, goal, (struct report_watcher){0}, (struct report_listener){0}, error);
     g_autoptr(coverage) coverage = survey ? cover(args, survey, error) : NULL;
     if (!coverage || !present(args, survey, coverage, error) ||
         !check_least(coverage->totals.lines, least, error))

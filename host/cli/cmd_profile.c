@@ -30,12 +30,26 @@ static bool append_comparison(GString *out, const char *path, const char *folded
                       error_prefix(error, "%s: ", path));
 }
 
-static bool present(const struct cli_args *args, const struct survey *survey, const GArray *methods,
-                    size_t top, GError **error)
+// Each is NULL unless it is wanted.
+struct depths {
+    struct profile *application, *library;
+};
+
+static void add_to_depths(void *user, const struct report *report)
+{
+    const struct depths *depths = user;
+    if (depths->application)
+        profile_add_run(depths->application, report);
+    if (depths->library)
+        profile_add_run(depths->library, report);
+}
+
+static bool present(const struct cli_args *args, const struct survey *survey, struct depths depths,
+                    const GArray *methods, size_t top, GError **error)
 {
     const struct report *report = survey->report;
     bool library_depth = cli_flag(args, "library");
-    g_autoptr(profile) profile = profile_create(report, library_depth);
+    const struct profile *profile = library_depth ? depths.library : depths.application;
     g_autoptr(GString) folded = g_string_new(NULL);
     const char *before = cli_value(args, "compare"), *folded_path = cli_value(args, "folded");
     if (before || folded_path)
@@ -61,7 +75,8 @@ static bool present(const struct cli_args *args, const struct survey *survey, co
     struct html_page page = {.report = report,
                              .title = survey->title,
                              .library_depth = library_depth,
-                             .with_profile = true};
+                             .application_profile = depths.application,
+                             .library_profile = depths.library};
     return (!folded_path || file_write(folded_path, folded->str, folded->len, error)) &&
            (!html_path || html_write(&page, html_path, error));
 }
@@ -133,14 +148,19 @@ static int run(const struct cli_args *args, GError **error)
         return EXIT_FAILURE;
 
     g_autoptr(gas_snapshot) now = snapshot_create();
-    g_autoptr(survey) survey = survey_create(
-        args, LAUNCH_ANY_TO_COUNT, (struct report_listener){.take = add_run, .user = now}, error);
+    bool has_page = cli_value(args, "html"), is_deep = cli_flag(args, "library");
+    g_autoptr(profile) application = has_page || !is_deep ? profile_create(false) : NULL;
+    g_autoptr(profile) library = has_page || is_deep ? profile_create(true) : NULL;
+    struct depths depths = {application, library};
+    g_autoptr(survey) survey =
+        survey_create(args, LAUNCH_ANY_TO_COUNT, (struct report_watcher){add_to_depths, &depths},
+                      (struct report_listener){.take = add_run, .user = now}, error);
     if (!survey)
         return EXIT_FAILURE;
     g_autoptr(GArray) methods = method_table_costs(survey->report->methods);
     for (guint i = 0; i < methods->len; i++)
         snapshot_add_method(now, &g_array_index(methods, struct method_cost, i));
-    return !(present(args, survey, methods, top ? top : SIZE_MAX, error) &&
+    return !(present(args, survey, depths, methods, top ? top : SIZE_MAX, error) &&
              (!written || write_snapshot(now, written, error)) &&
              (!before || check(args, before, now, tolerance, error)));
 }

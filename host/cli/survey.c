@@ -63,11 +63,13 @@ static void tell_each(void *user, const struct run_record *record, const char *n
 }
 
 struct survey *survey_create(const struct cli_args *args, enum launch_goal goal,
-                             struct report_listener listener, GError **error)
+                             struct report_watcher watcher, struct report_listener listener,
+                             GError **error)
 {
     g_autoptr(survey) survey = g_new0(struct survey, 1);
     survey->plans = g_ptr_array_new_with_free_func((GDestroyNotify)launch_plan_destroy);
     survey->report = report_create();
+    survey->report->watcher = watcher;
     if (!add_plans(survey, args, goal, error))
         return NULL;
     struct report_listener each[LISTENER_COUNT] = {result_listener(args), listener};

@@ -13,7 +13,8 @@ struct survey {
 // The operands are inputs, unless those after the first can only be arguments of its `main`. With
 // --json each run is printed.
 struct survey *survey_create(const struct cli_args *args, enum launch_goal goal,
-                             struct report_listener listener, GError **error);
+                             struct report_watcher watcher, struct report_listener listener,
+                             GError **error);
 void survey_destroy(struct survey *survey);
 AUTOPTR(survey, survey_destroy)
 

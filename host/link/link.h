@@ -165,6 +165,7 @@ struct link_profile_site {
     uint32_t context; // index into contexts
     uint32_t code;    // index into codes; or UINT32_MAX, with an address for the offset
     uint32_t offset;
+    uint32_t more; // so many instructions after it have the same figures
     uint64_t count;
     uint64_t gas;   // its own, without that of the code it calls
     uint64_t taken; // how often a conditional jump jumped

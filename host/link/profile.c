@@ -1,6 +1,7 @@
 // Reads the counts that an agent has kept.
 #include <pb_decode.h>
 
+#include "common/opcode.h"
 #include "host/link/inbox.h"
 #include "proto/profile_call.h"
 
@@ -16,7 +17,7 @@ void link_profile_destroy(struct link_profile *profile)
     g_free(profile);
 }
 
-enum { NUMBER_COUNT = fueldbg_ProfileSite_taken_tag + 1 };
+enum { NUMBER_COUNT = PROFILE_SITE_MORE_TAG + 1 };
 
 // A message of numbers, by their tags, and at most one text. A large program has a million, too
 // many for pb_decode's walk over the descriptors.
@@ -65,12 +66,14 @@ static bool add_call(struct link_profile *profile, struct fueldbg_bytes bytes)
 static bool decode_site(struct fueldbg_bytes bytes, struct link_profile_site *ret)
 {
     uint64_t numbers[NUMBER_COUNT] = {0};
-    if (!decode_fields(bytes, numbers, 0, NULL))
+    if (!decode_fields(bytes, numbers, 0, NULL) ||
+        numbers[PROFILE_SITE_MORE_TAG] > FUEL_MEMORY_SIZE / INSTRUCTION_SIZE)
         return false;
     *ret = (struct link_profile_site){
         .context = (uint32_t)numbers[fueldbg_ProfileSite_context_tag],
         .code = (uint32_t)numbers[fueldbg_ProfileSite_code_tag],
         .offset = (uint32_t)numbers[fueldbg_ProfileSite_offset_tag],
+        .more = (uint32_t)numbers[PROFILE_SITE_MORE_TAG],
         .count = numbers[fueldbg_ProfileSite_count_tag],
         .gas = numbers[fueldbg_ProfileSite_gas_tag],
         .taken = numbers[fueldbg_ProfileSite_taken_tag],
@@ -147,8 +150,9 @@ struct link_profile *link_profile_decode(const uint8_t *bytes, size_t size, GErr
 
 struct link_profile *link_read_profile(struct link *link, GError **error)
 {
-    g_autoptr(GBytes) bytes =
-        link_read(link, &(struct fueldbg_access){.space = FUELDBG_SPACE_PROFILE}, error);
+    struct fueldbg_access access = {.space = FUELDBG_SPACE_PROFILE,
+                                    .address = PROFILE_JOINED_ADDRESS};
+    g_autoptr(GBytes) bytes = link_read(link, &access, error);
     if (!bytes)
         return NULL;
     return link_profile_decode(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);

@@ -5,6 +5,8 @@
 #include "common/file.h"
 #include "host/report/page_data/page_data.h"
 
+#define DATA_MARK "/*DATA*/"
+
 // With its style and script, as site_scons/fueldbg_build/page.py puts them together.
 static const unsigned char markup[] = {
 #include "page.inc"
@@ -24,7 +26,7 @@ static void put_page(struct json_writer *json, const struct html_page *page)
         json_put_u64(json, "line", page->focus.line);
         json_end_object(json);
     }
-    if (page->with_profile)
+    if (page->application_profile)
         page_put_profile(json, page);
     if (page->coverage)
         page_put_coverage(json, page->coverage);
@@ -35,6 +37,14 @@ static void put_page(struct json_writer *json, const struct html_page *page)
     json_end_object(json);
 }
 
+// With no `<` in it, the data can neither end its element nor open a comment.
+static void append_inert(GString *out, const char *data)
+{
+    for (const char *bracket; (bracket = strchr(data, '<')); data = bracket + 1)
+        g_string_append(g_string_append_len(out, data, bracket - data), "\\u003c");
+    g_string_append(out, data);
+}
+
 bool html_write(const struct html_page *page, const char *path, GError **error)
 {
     if (page->report->files->len == 0 && !page->runs)
@@ -42,10 +52,10 @@ bool html_write(const struct html_page *page, const char *path, GError **error)
     g_autoptr(GString) data = g_string_new(NULL);
     g_autoptr(json_writer) json = json_writer_create(data);
     put_page(json, page);
-    // With no `<` in it, the data can neither end its element nor open a comment.
-    g_auto(GStrv) pieces = g_strsplit(data->str, "<", -1);
-    g_autofree char *inert = g_strjoinv("\\u003c", pieces);
-    g_autoptr(GString) html = g_string_new((const char *)markup);
-    g_string_replace(html, "/*DATA*/", inert, 1);
+    const char *place = strstr((const char *)markup, DATA_MARK);
+    g_autoptr(GString) html = g_string_sized_new(sizeof markup + data->len);
+    g_string_append_len(html, (const char *)markup, place - (const char *)markup);
+    append_inert(html, data->str);
+    g_string_append(html, place + strlen(DATA_MARK));
     return file_write(path, html->str, html->len, error);
 }

@@ -3,13 +3,14 @@
 #pragma once
 
 #include "host/report/coverage/coverage.h"
-#include "host/report/report.h"
+#include "host/report/profile.h"
 
 struct html_page {
     const struct report *report;
     const char *title;
-    bool library_depth;              // where the page's switch starts
-    bool with_profile;               // a flame graph, and heat on lines and instructions
+    bool library_depth; // where the page's switch starts
+    // For a flame graph, and heat on lines and instructions; both or neither.
+    const struct profile *application_profile, *library_profile;
     const struct coverage *coverage; // or NULL
     const char *runs;                // a JSON array from run_page.c, or NULL
     struct {

@@ -2,15 +2,17 @@
 
 #include <string.h>
 
+#include "common/hash.h"
 #include "host/model/code.h"
 #include "host/model/twins.h"
 
-// A stack that also knows the line of each of its frames.
+// A stack that also knows the line of each of its frames. It lasts for one run, and several may be
+// alike.
 struct lined_stack {
-    uint32_t parent;
+    uint32_t parent, first_child, next_sibling; // 0 for none
     uint32_t stack;
     uint32_t line; // an index into the lines, or MODEL_NONE
-    struct cost self;
+    struct cost self, total;
 };
 
 // Where the frames of a context go.
@@ -19,14 +21,10 @@ struct anchor {
     bool in_function; // whether a frame was kept since this code was entered
 };
 
-// An array whose elements are found by a key of three numbers.
+// An array whose elements are found by two numbers.
 struct interned {
     GArray *items;
     GHashTable *indexes;
-};
-
-struct interning_key {
-    uint64_t parts[3];
 };
 
 // Neighbouring instructions share most of their frames, so a recent result is usually wanted again.
@@ -39,87 +37,106 @@ struct recent {
 };
 
 struct profile_builder {
+    struct profile public;
+    struct arena *arena;
     bool library_depth;
     GStringChunk *names;
-    struct interned functions, lines, stacks, places;
+    GArray *functions;
+    GHashTable *functions_by_name;  // struct profile_entry, to its index
+    GHashTable *functions_by_model; // struct model_function, to the same
+    struct interned lines, stacks;
+
+    // Of the run in hand.
+    GArray *places;
     struct anchor *anchors; // by context
     struct recent recent[RECENT_COUNT];
 };
 
-static guint key_hash(const void *key)
+static guint function_hash(const void *key)
 {
-    const uint64_t *parts = ((const struct interning_key *)key)->parts;
-    return (guint)((parts[0] * 1000003 + parts[1]) * 1000003 + parts[2]);
+    const struct profile_entry *function = key;
+    return g_direct_hash(function->name) + function->line;
 }
 
-static gboolean key_equal(const void *a, const void *b)
+// The names are from one string chunk.
+static gboolean function_equal(const void *left, const void *right)
 {
-    return memcmp(a, b, sizeof(struct interning_key)) == 0;
+    const struct profile_entry *a = left, *b = right;
+    return a->name == b->name && a->file == b->file && a->line == b->line;
 }
 
-static struct interned interned_create(guint element_size)
+static uint32_t intern_function(struct profile_builder *builder, const char *name, uint32_t file,
+                                uint32_t line)
 {
-    return (struct interned){g_array_new(false, false, element_size),
-                             g_hash_table_new_full(key_hash, key_equal, g_free, NULL)};
+    struct profile_entry entry = {g_string_chunk_insert_const(builder->names, name), file,
+                                  .line = line};
+    void *known = NULL;
+    if (g_hash_table_lookup_extended(builder->functions_by_name, &entry, NULL, &known))
+        return GPOINTER_TO_UINT(known);
+    g_hash_table_insert(builder->functions_by_name,
+                        arena_copy(builder->arena, &entry, sizeof entry),
+                        GUINT_TO_POINTER(builder->functions->len));
+    return g_array_append_val(builder->functions, entry)->len - 1;
 }
 
-static void *interned_finish(struct interned *table, struct arena *arena, size_t *count_ret)
+static uint32_t function_of(struct profile_builder *builder, const struct report_program *program,
+                            uint32_t scope)
 {
-    g_hash_table_unref(table->indexes);
-    *count_ret = table->items->len;
-    return arena_adopt_array(arena, table->items);
+    const struct model_function *function = model_function_of(program->model, scope);
+    void *known = NULL;
+    if (g_hash_table_lookup_extended(builder->functions_by_model, function, NULL, &known))
+        return GPOINTER_TO_UINT(known);
+    uint32_t index = intern_function(builder, function->name,
+                                     report_file_of(program, function->declaration.file),
+                                     function->declaration.line);
+    g_hash_table_insert(builder->functions_by_model, (void *)function, GUINT_TO_POINTER(index));
+    return index;
 }
 
-static uint32_t intern(struct interned *table, struct interning_key key, const void *item)
+static uint32_t intern(struct profile_builder *builder, struct interned *table, uint32_t first,
+                       uint32_t second, const void *item)
 {
+    uint64_t key = (uint64_t)first << 32 | second;
     void *known = NULL;
     if (g_hash_table_lookup_extended(table->indexes, &key, NULL, &known))
         return GPOINTER_TO_UINT(known);
-    g_hash_table_insert(table->indexes, g_memdup2(&key, sizeof key),
+    g_hash_table_insert(table->indexes, arena_copy(builder->arena, &key, sizeof key),
                         GUINT_TO_POINTER(table->items->len));
     return g_array_append_vals(table->items, item, 1)->len - 1;
 }
 
 static struct lined_stack *place_at(const struct profile_builder *builder, uint32_t place)
 {
-    return &g_array_index(builder->places.items, struct lined_stack, place);
+    return &g_array_index(builder->places, struct lined_stack, place);
 }
 
-// The place below `parent` that is at `line` of `file` in `function`.
-static uint32_t push(struct profile_builder *builder, uint32_t parent,
-                     struct profile_entry function, uint32_t file, uint32_t line)
+// A place below `parent` that is at `line` of `file` in `function`.
+static uint32_t push(struct profile_builder *builder, uint32_t parent, uint32_t function,
+                     uint32_t file, uint32_t line)
 {
-    function.name = g_string_chunk_insert_const(builder->names, function.name);
-    struct interning_key function_key = {{(uintptr_t)function.name, function.file, function.line}};
-    struct profile_stack stack = {
-        .parent = place_at(builder, parent)->stack,
-        .function = intern(&builder->functions, function_key, &function),
-    };
-    struct profile_entry entry = {.name = function.name, .file = file, .line = line};
+    struct lined_stack *outer = place_at(builder, parent);
+    struct profile_stack stack = {.parent = outer->stack, .function = function};
+    struct profile_entry entry = {
+        g_array_index(builder->functions, struct profile_entry, function).name, file, .line = line};
     struct lined_stack place = {
         .parent = parent,
-        .stack = intern(&builder->stacks, (struct interning_key){{stack.parent, stack.function}},
-                        &stack),
+        .next_sibling = outer->first_child,
+        .stack = intern(builder, &builder->stacks, stack.parent, function, &stack),
         .line = file == MODEL_NONE || line == 0
                     ? MODEL_NONE
-                    : intern(&builder->lines, (struct interning_key){{file, line}}, &entry),
+                    : intern(builder, &builder->lines, file, line, &entry),
     };
-    return intern(&builder->places, (struct interning_key){{parent, place.stack, place.line}},
-                  &place);
+    outer->first_child = builder->places->len;
+    return g_array_append_val(builder->places, place)->len - 1;
 }
 
 static struct anchor push_frame(struct profile_builder *builder, struct anchor anchor,
                                 const struct report_program *program, uint32_t scope,
                                 const struct model_position *position)
 {
-    const struct model_function *function = model_function_of(program->model, scope);
-    struct profile_entry entry = {
-        .name = function->name,
-        .file = report_file_of(program, function->declaration.file),
-        .line = function->declaration.line,
-    };
-    uint32_t file = report_file_of(program, position->file);
-    return (struct anchor){push(builder, anchor.place, entry, file, position->line), true};
+    uint32_t place = push(builder, anchor.place, function_of(builder, program, scope),
+                          report_file_of(program, position->file), position->line);
+    return (struct anchor){place, true};
 }
 
 // The frames of the site's context, and then those from its compiled function down to `scope`.
@@ -151,8 +168,8 @@ static uint32_t place_of(struct profile_builder *builder, struct anchor anchor,
     if (anchor.in_function)
         return anchor.place;
     bool has_frames = program->model && program->model->has_frames;
-    g_autofree char *name = g_strdup_printf(has_frames ? "<%s entry>" : "<%s>", program->name);
-    struct profile_entry function = {.name = name, .file = MODEL_NONE};
+    g_autofree char *name = g_strconcat("<", program->name, has_frames ? " entry>" : ">", NULL);
+    uint32_t function = intern_function(builder, name, MODEL_NONE, 0);
     if (!row || has_frames)
         return push(builder, anchor.place, function, MODEL_NONE, 0);
     return push(builder, anchor.place, function, report_file_of(program, row->position.file),
@@ -172,7 +189,7 @@ static struct anchor enter_any_twin(struct profile_builder *builder, const struc
     if (!is_shown)
         return outer;
     g_autofree char *name = model_name_choice(model, site->address);
-    struct profile_entry function = {.name = name, .file = MODEL_NONE};
+    uint32_t function = intern_function(builder, name, MODEL_NONE, 0);
     return (struct anchor){push(builder, outer.place, function, MODEL_NONE, 0), true};
 }
 
@@ -220,67 +237,96 @@ static void place_samples(struct profile_builder *builder, const struct report *
     }
 }
 
-// `seen` holds, for each entry, the last leaf that was charged to it.
-static void charge(struct profile_entry *entries, uint32_t *seen, uint32_t entry, uint32_t leaf,
-                   struct cost cost, bool is_own)
+// `open` counts, for each entry, how often it is on the stack.
+static void charge(struct profile_entry *entries, uint32_t *open, uint32_t entry,
+                   const struct lined_stack *place)
 {
-    if (entry == MODEL_NONE || seen[entry] == leaf)
+    if (entry == MODEL_NONE)
         return;
-    seen[entry] = leaf;
-    add_cost(&entries[entry].total, cost);
-    if (is_own)
-        add_cost(&entries[entry].self, cost);
+    add_cost(&entries[entry].self, place->self);
+    if (open[entry]++ == 0)
+        add_cost(&entries[entry].total, place->total);
 }
 
-static void add_up(struct profile *profile, const struct lined_stack *places, size_t place_count)
+static void add_up(struct profile *profile, struct lined_stack *places, size_t place_count)
 {
-    g_autofree uint32_t *seen_functions = g_new0(uint32_t, profile->function_count);
-    g_autofree uint32_t *seen_lines = g_new0(uint32_t, profile->line_count);
-    for (uint32_t leaf = 1; leaf < place_count; leaf++) {
-        struct cost cost = places[leaf].self;
-        add_cost(&profile->whole, cost);
-        add_cost(&profile->stacks[places[leaf].stack].self, cost);
-        for (uint32_t at = leaf; at != 0; at = places[at].parent) {
-            struct profile_stack *stack = &profile->stacks[places[at].stack];
-            add_cost(&stack->total, cost);
-            charge(profile->functions, seen_functions, stack->function, leaf, cost, at == leaf);
-            charge(profile->lines, seen_lines, places[at].line, leaf, cost, at == leaf);
+    for (size_t i = place_count; i-- > 0;) {
+        struct profile_stack *stack = &profile->stacks[places[i].stack];
+        add_cost(&places[i].total, places[i].self);
+        add_cost(&stack->self, places[i].self);
+        add_cost(&stack->total, places[i].total);
+        if (i > 0)
+            add_cost(&places[places[i].parent].total, places[i].total);
+    }
+    profile->whole = profile->stacks[0].total;
+    g_autofree uint32_t *open_functions = g_new0(uint32_t, profile->function_count);
+    g_autofree uint32_t *open_lines = g_new0(uint32_t, profile->line_count);
+    for (uint32_t at = places[0].first_child, next; at != 0; at = next) {
+        charge(profile->functions, open_functions, profile->stacks[places[at].stack].function,
+               &places[at]);
+        charge(profile->lines, open_lines, places[at].line, &places[at]);
+        for (next = places[at].first_child; next == 0 && at != 0; at = places[at].parent) {
+            open_functions[profile->stacks[places[at].stack].function]--;
+            if (places[at].line != MODEL_NONE)
+                open_lines[places[at].line]--;
+            next = places[at].next_sibling;
         }
     }
-    profile->stacks[0].total = profile->whole;
 }
 
-struct profile *profile_create(const struct report *report, bool library_depth)
+static void publish(struct profile_builder *builder)
+{
+    struct profile *profile = &builder->public;
+    profile->functions = (struct profile_entry *)builder->functions->data;
+    profile->function_count = builder->functions->len;
+    profile->lines = (struct profile_entry *)builder->lines.items->data;
+    profile->line_count = builder->lines.items->len;
+    profile->stacks = (struct profile_stack *)builder->stacks.items->data;
+    profile->stack_count = builder->stacks.items->len;
+}
+
+void profile_add_run(struct profile *profile, const struct report *report)
+{
+    struct profile_builder *builder = (struct profile_builder *)profile;
+    g_autofree struct anchor *anchors = g_new0(struct anchor, report->contexts->len);
+    builder->anchors = anchors;
+    memset(builder->recent, 0, sizeof builder->recent);
+    g_array_append_vals(g_array_set_size(builder->places, 0),
+                        &(struct lined_stack){.line = MODEL_NONE}, 1);
+    place_samples(builder, report);
+    publish(builder);
+    add_up(profile, place_at(builder, 0), builder->places->len);
+}
+
+static struct interned interned_create(struct arena *arena, guint element_size)
+{
+    return (struct interned){arena_array(arena, element_size),
+                             arena_table(arena, hash_u64, g_int64_equal)};
+}
+
+struct profile *profile_create(bool library_depth)
 {
     struct arena *arena = arena_create();
-    struct profile_builder builder = {
+    struct profile_builder *builder = ARENA_NEW(arena, struct profile_builder, 1);
+    *builder = (struct profile_builder){
+        .arena = arena,
         .library_depth = library_depth,
         .names = arena_adopt(arena, g_string_chunk_new(4096), (GDestroyNotify)g_string_chunk_free),
-        .functions = interned_create(sizeof(struct profile_entry)),
-        .lines = interned_create(sizeof(struct profile_entry)),
-        .stacks = interned_create(sizeof(struct profile_stack)),
-        .places = interned_create(sizeof(struct lined_stack)),
-        .anchors = ARENA_NEW(arena, struct anchor, report->contexts->len),
+        .functions = arena_array(arena, sizeof(struct profile_entry)),
+        .functions_by_name = arena_table(arena, function_hash, function_equal),
+        .functions_by_model = arena_table(arena, NULL, NULL),
+        .lines = interned_create(arena, sizeof(struct profile_entry)),
+        .stacks = interned_create(arena, sizeof(struct profile_stack)),
+        .places = arena_array(arena, sizeof(struct lined_stack)),
     };
     struct profile_stack whole = {.parent = MODEL_NONE, .function = MODEL_NONE};
-    struct lined_stack outermost = {.parent = MODEL_NONE, .line = MODEL_NONE};
-    g_array_append_val(builder.stacks.items, whole);
-    g_array_append_val(builder.places.items, outermost);
-    place_samples(&builder, report);
-
-    struct profile *profile = ARENA_NEW(arena, struct profile, 1);
-    profile->arena = arena;
-    profile->functions = interned_finish(&builder.functions, arena, &profile->function_count);
-    profile->lines = interned_finish(&builder.lines, arena, &profile->line_count);
-    profile->stacks = interned_finish(&builder.stacks, arena, &profile->stack_count);
-    size_t place_count = 0;
-    const struct lined_stack *places = interned_finish(&builder.places, arena, &place_count);
-    add_up(profile, places, place_count);
-    return profile;
+    g_array_append_val(builder->stacks.items, whole);
+    publish(builder);
+    return &builder->public;
 }
 
 void profile_destroy(struct profile *profile)
 {
     if (profile)
-        arena_destroy(profile->arena);
+        arena_destroy(((struct profile_builder *)profile)->arena);
 }

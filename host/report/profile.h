@@ -23,7 +23,6 @@ struct profile_stack {
 };
 
 struct profile {
-    struct arena *arena;
     struct cost whole;
     struct profile_entry *functions, *lines;
     struct profile_stack *stacks;
@@ -32,6 +31,9 @@ struct profile {
 
 // Without `library_depth`, what the standard library and generated code spend goes to the user's
 // line that called them. What runs outside any function of the user's goes to `<NAME entry>`.
-struct profile *profile_create(const struct report *report, bool library_depth);
+struct profile *profile_create(bool library_depth);
 void profile_destroy(struct profile *profile);
 AUTOPTR(profile, profile_destroy)
+
+// Adds the run that the report has just been given.
+void profile_add_run(struct profile *profile, const struct report *report);

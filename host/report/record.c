@@ -11,8 +11,16 @@ static void count_jump_as_prelude(struct link_profile *profile, const struct lau
     for (guint i = 0; run->jump && run->jump != run->entry && i < profile->samples->len; i++) {
         struct link_profile_site *site =
             &g_array_index(profile->samples, struct link_profile_site, i);
-        if (site->offset == run->jump && site->context == 0)
-            site->offset -= INSTRUCTION_SIZE;
+        // As it leads elsewhere, it is the last of any that share their figures.
+        if (site->offset + site->more * INSTRUCTION_SIZE != run->jump || site->context != 0)
+            continue;
+        struct link_profile_site jump = *site;
+        jump.offset = run->jump - INSTRUCTION_SIZE;
+        jump.more = 0;
+        if (site->more-- == 0)
+            *site = jump;
+        else
+            g_array_append_val(profile->samples, jump);
     }
 }
 

@@ -110,6 +110,7 @@ static void read_sites(struct cursor *body, struct link_profile *profile, GArray
             site.count = frame_word(body);
             site.gas = frame_word(body);
             site.taken = frame_word(body);
+            site.more = (uint32_t)frame_word(body);
         }
         body->overrun |= site.context >= profile->contexts->len ||
                          (site.code >= profile->codes->len && site.code != UINT32_MAX);

@@ -92,6 +92,7 @@ struct report_program *report_add_model(struct report *report, const struct mode
         return program;
     program->model = arena_adopt(report->arena, model_ref(model), (GDestroyNotify)model_destroy);
     program->tallies = ARENA_NEW(report->arena, struct tally, model_all_rows(model));
+    program->ran_unowned = ARENA_NEW(report->arena, bool, model->row_count);
     program->files = ARENA_NEW(report->arena, uint32_t, model->file_count);
     for (uint32_t file = 0; file < model->file_count; file++)
         program->files[file] = add_file(report, model, file);
@@ -102,7 +103,8 @@ struct report_program *report_add_model(struct report *report, const struct mode
 struct run_context {
     uint32_t number;
     // A proxy jumps into the code that it loads, which makes no context. So its LDC gets one here.
-    const struct link_profile_site *load;
+    bool has_load;
+    struct link_profile_site load;
     uint32_t number_in_loaded; // 0 until it is needed
 };
 
@@ -117,13 +119,22 @@ static uint32_t add_context(struct report *report, struct report_site call)
     return g_array_append_val(report->contexts, call)->len - 1;
 }
 
+static const struct model_row *row_of(const struct report *report, const struct report_site *site)
+{
+    const struct report_site *call =
+        &g_array_index(report->contexts, struct report_site, site->context);
+    const struct model_row *caller = call->program == site->program ? call->row : NULL;
+    const struct model *model = site->program->model;
+    return model ? model_row_after_call(model, caller, site->address) : NULL;
+}
+
 static struct report_site site_from(const struct counted_run *run,
                                     const struct link_profile_site *site)
 {
     struct run_context *context = &run->contexts[site->context];
-    bool is_loaded = context->load && context->load->code != site->code;
+    bool is_loaded = context->has_load && context->load.code != site->code;
     if (is_loaded && !context->number_in_loaded)
-        context->number_in_loaded = add_context(run->report, site_from(run, context->load));
+        context->number_in_loaded = add_context(run->report, site_from(run, &context->load));
     struct report_site own = {
         .context = is_loaded ? context->number_in_loaded : context->number,
         .address = site->offset,
@@ -131,11 +142,7 @@ static struct report_site site_from(const struct counted_run *run,
                                             : run->programs[site->code],
         .tally = {site->count, site->gas, site->taken},
     };
-    const struct report_site *call =
-        &g_array_index(run->report->contexts, struct report_site, own.context);
-    if (own.program->model)
-        own.row = model_row_after_call(
-            own.program->model, call->program == own.program ? call->row : NULL, own.address);
+    own.row = row_of(run->report, &own);
     return own;
 }
 
@@ -146,11 +153,50 @@ static void find_loads(const struct counted_run *run, const struct link_profile 
             &g_array_index(profile->samples, struct link_profile_site, i);
         const struct model *model =
             site->code == UINT32_MAX ? NULL : run->programs[site->code]->model;
-        struct instruction instruction;
-        if (model && !run->contexts[site->context].load &&
-            model_instruction_at(model, site->offset, &instruction) && instruction.opcode == OP_LDC)
-            run->contexts[site->context].load = site;
+        struct run_context *context = &run->contexts[site->context];
+        for (uint64_t k = 0; model && k <= site->more && !context->has_load; k++) {
+            context->load = *site;
+            context->load.offset += (uint32_t)k * INSTRUCTION_SIZE;
+            context->has_load = model_row_at(model, context->load.offset) && model->bytecode &&
+                                model->bytecode[context->load.offset] == OP_LDC;
+        }
     }
+}
+
+static void add_tally(struct tally *sum, struct tally tally)
+{
+    sum->count += tally.count;
+    sum->gas += tally.gas;
+    sum->taken += tally.taken;
+}
+
+static bool have_same_stack(const struct report_site *one, const struct report_site *other)
+{
+    if (one->context != other->context || one->program != other->program)
+        return false;
+    if (!one->row || !other->row)
+        return !one->program->model;
+    return one->row->scope == other->row->scope &&
+           one->row->position.file == other->row->position.file &&
+           one->row->position.line == other->row->position.line;
+}
+
+static void add_sample(struct report *report, const struct report_site *sample)
+{
+    const struct model *model = sample->program->model;
+    if (sample->row)
+        add_tally(&sample->program->tallies[sample->row - model->rows], sample->tally);
+    else if (model && model_row_at(model, sample->address))
+        sample->program->ran_unowned[sample->address / INSTRUCTION_SIZE] = true;
+    if (!report->watcher.on_run)
+        return;
+    GArray *samples = report->samples;
+    struct report_site *last =
+        samples->len ? &g_array_index(samples, struct report_site, samples->len - 1) : NULL;
+    if (last && have_same_stack(last, sample))
+        add_tally(&last->tally, sample->tally);
+    else
+        g_array_append_vals(samples, sample, 1);
 }
 
 void report_add_run(struct report *report, const struct link_profile *profile,
@@ -164,16 +210,20 @@ void report_add_run(struct report *report, const struct link_profile *profile,
             report,
             site_from(&run, &g_array_index(profile->contexts, struct link_profile_site, i)));
     for (guint i = 0; i < profile->samples->len; i++) {
-        struct report_site sample =
-            site_from(&run, &g_array_index(profile->samples, struct link_profile_site, i));
-        g_array_append_val(report->samples, sample);
-        if (!sample.row)
-            continue;
-        struct tally *sum = &sample.program->tallies[sample.row - sample.program->model->rows];
-        sum->count += sample.tally.count;
-        sum->gas += sample.tally.gas;
-        sum->taken += sample.tally.taken;
+        const struct link_profile_site *site =
+            &g_array_index(profile->samples, struct link_profile_site, i);
+        struct report_site sample = site_from(&run, site);
+        add_sample(report, &sample);
+        for (uint32_t k = 0; k < site->more; k++) {
+            sample.address += INSTRUCTION_SIZE;
+            sample.row = row_of(report, &sample);
+            add_sample(report, &sample);
+        }
     }
+    if (report->watcher.on_run)
+        report->watcher.on_run(report->watcher.user, report);
+    g_array_set_size(report->contexts, 1);
+    g_array_set_size(report->samples, 0);
 }
 
 char *report_file_title(const struct report *report, uint32_t file)

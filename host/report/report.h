@@ -23,6 +23,7 @@ struct report_program {
     const struct model *model; // NULL for code with no object
     uint32_t *files;           // the report's index for each of the model's files
     struct tally *tallies;     // by row, with those of twins, over all runs
+    bool *ran_unowned;         // by instruction: shared code that ran, as no one function
 };
 
 // An instruction, reached through one chain of calls that stayed calls.
@@ -35,13 +36,23 @@ struct report_site {
     struct tally tally;
 };
 
+struct report;
+
+// Told of each run when it has been added. `on_run` may be NULL.
+struct report_watcher {
+    void (*on_run)(void *user, const struct report *report);
+    void *user;
+};
+
 struct report {
     struct arena *arena;
     GPtrArray *programs; // struct report_program
     GArray *files;       // struct report_file
     GHashTable *file_indexes;
+    // Of the run that is being added.
     GArray *contexts; // struct report_site: the call that made each. The first is the outermost
-    GArray *samples;  // struct report_site
+    GArray *samples;  // struct report_site, for the watcher; neighbours on one line are summed
+    struct report_watcher watcher;
     struct method_table *methods;
     size_t run_count, failed_count, failed_tests;
 };

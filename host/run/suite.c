@@ -1,5 +1,8 @@
 #include "host/run/suite.h"
 
+// Records wait in memory for their turn, and one with counts takes megabytes.
+enum { LEAD_PER_THREAD = 8 };
+
 struct entry {
     const struct launch_plan *plan;
     const struct launch_run *run;
@@ -16,6 +19,7 @@ struct suite {
     bool qualifies_names;
     struct suite_tally tally;
     GThreadPool *pool; // or NULL
+    guint pushed;      // the entries before this one are past being given to the pool
     unsigned details;
 };
 
@@ -58,6 +62,16 @@ void suite_run_ahead(struct suite *suite, unsigned details)
     suite->pool = g_thread_pool_new(run_ahead, suite, (int)g_get_num_processors(), false, NULL);
 }
 
+// The current one is left to the caller.
+static void feed_pool(struct suite *suite)
+{
+    guint lead =
+        suite->pool ? LEAD_PER_THREAD * (guint)g_thread_pool_get_max_threads(suite->pool) : 0;
+    suite->pushed = MAX(suite->pushed, suite->current + 1);
+    for (; suite->pushed < MIN(suite->entries->len, suite->current + lead); suite->pushed++)
+        g_thread_pool_push(suite->pool, suite->entries->pdata[suite->pushed], NULL);
+}
+
 void suite_add(struct suite *suite, const struct launch_plan *plan)
 {
     suite->tally.filtered += plan->filtered_count;
@@ -66,13 +80,11 @@ void suite_add(struct suite *suite, const struct launch_plan *plan)
         struct entry *entry = ARENA_NEW(suite->arena, struct entry, 1);
         *entry = (struct entry){.plan = plan, .run = &plan->runs[i]};
         g_mutex_init(&entry->lock);
-        bool is_next = suite->current == suite->entries->len;
         g_ptr_array_add(suite->entries, entry);
         const struct entry *first = suite->entries->pdata[0];
         suite->qualifies_names |= g_strcmp0(first->run->package, entry->run->package) != 0;
-        if (suite->pool && !is_next)
-            g_thread_pool_push(suite->pool, entry, NULL);
     }
+    feed_pool(suite);
 }
 
 static struct entry *current_entry(const struct suite *suite)
@@ -122,6 +134,7 @@ void suite_conclude(struct suite *suite, const struct verdict *verdict)
     tally->passed += verdict->kind == VERDICT_PASSED;
     tally->unfinished -= verdict->kind != VERDICT_UNFINISHED;
     suite->current++;
+    feed_pool(suite);
 }
 
 struct suite_tally suite_tally(const struct suite *suite)

@@ -334,15 +334,14 @@ static void declare_files(struct taker *taker)
 }
 
 // Code that several functions share ran, and the calls that led there do not tell as which.
-static void doubt_twins(struct taker *taker, const struct report *report)
+static void doubt_twins(struct taker *taker)
 {
     const struct model *model = taker->program->model;
-    for (guint i = 0; i < report->samples->len; i++) {
-        const struct report_site *site = &g_array_index(report->samples, struct report_site, i);
-        if (site->program != taker->program || site->row)
+    for (uint32_t i = 0; i < model->row_count; i++) {
+        if (!taker->program->ran_unowned[i])
             continue;
         const struct model_row *row;
-        for (uint32_t k = 0; (row = model_nth_row(model, site->address, k)); k++) {
+        for (uint32_t k = 0; (row = model_nth_row(model, model_row_address(model, i), k)); k++) {
             for (uint32_t it = row->scope; it != MODEL_NONE; it = model->scopes[it].parent) {
                 struct copy copy = {taker->copies[it].function, .calls = COUNT_UNKNOWN};
                 if (copy.function)
@@ -352,8 +351,7 @@ static void doubt_twins(struct taker *taker, const struct report *report)
     }
 }
 
-static void count_program(const struct census *census, const struct report *report,
-                          const struct report_program *program)
+static void count_program(const struct census *census, const struct report_program *program)
 {
     // Enough for every call that a compiler can have inlined, and no more.
     enum { LEAST_BUDGET = 1 << 16, BUDGET_PER_ROW = 16 };
@@ -396,7 +394,7 @@ static void count_program(const struct census *census, const struct report *repo
             count_scope(&taker, traffic, scope);
     }
     g_ptr_array_set_size(taker.strays, 0);
-    doubt_twins(&taker, report);
+    doubt_twins(&taker);
 }
 
 // Frames that were read from DWARF alone have only lines and columns.
@@ -419,7 +417,7 @@ struct census *census_take(struct arena *arena, const struct report *report)
     for (guint i = 0; i < report->programs->len; i++) {
         const struct report_program *program = report->programs->pdata[i];
         if (program->model && has_ranges(program->model))
-            count_program(census, report, program);
+            count_program(census, program);
         else if (program->model)
             frameless_count(census, program);
     }

@@ -54,13 +54,11 @@ static void put_methods(struct json_writer *json, const struct report *report)
 
 void page_put_profile(struct json_writer *json, const struct html_page *page)
 {
-    g_autoptr(profile) application = profile_create(page->report, false);
-    g_autoptr(profile) library = profile_create(page->report, true);
     json_begin_object(json, "profile");
-    json_put_u64(json, "instructions", application->whole.instructions);
+    json_put_u64(json, "instructions", page->application_profile->whole.instructions);
     put_methods(json, page->report);
-    put_depth(json, "application", application);
-    put_depth(json, "library", library);
+    put_depth(json, "application", page->application_profile);
+    put_depth(json, "library", page->library_profile);
     json_end_object(json);
 }
 
