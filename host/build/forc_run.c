@@ -10,7 +10,7 @@
 #include "host/build/profile.h"
 #include "host/build/toolchain.h"
 
-enum { SMALL_READ_SIZE = 16 << 10, PAUSE_US = 1000 };
+enum { SMALL_READ_SIZE = 16 << 10, PAUSE_US = 1000, LAST_WORDS_SIZE = 256 };
 
 // A run while forc is at work.
 struct forc_process {
@@ -164,10 +164,19 @@ static void release_if_due(const struct forc_process *process)
         hold_release(hold, now);
 }
 
+// After its last error, forc may take seconds to free its memory.
+static bool has_given_up(const struct child *child)
+{
+    const GString *errors = child->errors.text;
+    size_t size = MIN(errors->len, LAST_WORDS_SIZE);
+    g_autofree char *end = compiler_strip_colour(errors->str + errors->len - size, size);
+    return strstr(end, "\n____\n\n  Aborting due to ") != NULL;
+}
+
 static bool follow(struct forc_process *process, GError **error)
 {
     const GString *output = process->child->output.text;
-    while (!process->child->ended) {
+    while (!process->child->ended && !has_given_up(process->child)) {
         if (!child_poll(&process->child, 1, process->tool->context, error))
             return false;
         // forc writes line by line, and would spend much of its time waking us for each.

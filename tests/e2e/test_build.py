@@ -217,6 +217,16 @@ def test_passes_compiler_errors_through_and_keeps_the_old_object(sway, tmp_path,
     assert path.read_bytes() == content
 
 
+def test_does_not_wait_for_forc_after_its_last_error(sway, tmp_path, monkeypatch):
+    last_words = "\033[31m  Aborting due to 1 error.\033[0m"
+    (tmp_path / "errors").write_text(
+        DIAGNOSTIC.replace("error: Failed to compile gate", last_words)
+    )
+    monkeypatch.setenv("FAKE_FORC_HOOK", f"cat {tmp_path}/errors >&2; sleep 3600")
+    errors = fueldbg("build", sway / "gate", status=1).stderr
+    assert errors.endswith('/p/src/main.sw:53:20: Variable "amont" does not exist in this scope.\n')
+
+
 def test_warnings_of_a_contracts_two_builds_come_once_and_only_if_true(sway, tmp_path, monkeypatch):
     def warnings(**names):
         each = [f"warning\n1 | {name}\n  | --- {text}\n____\n\n" for name, text in names.items()]
