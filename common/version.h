@@ -1,3 +1,3 @@
 #pragma once
 
-#define FUELDBG_VERSION "0.3.0"
+#define FUELDBG_VERSION "0.4.0"
