@@ -1,11 +1,22 @@
 // The ways out of the function in which a step stands. With traps on those, a step into calls need
 // not trap the statements of the whole program: it makes a new plan in each function that it comes
 // to.
+#include "common/vm_memory.h"
 #include "host/engine/floor_plan.h"
 #include "host/engine/internal.h"
 
-// Each takes a stop, so after this many a step traps all statements instead.
-enum { CROSSING_LIMIT = 40 };
+// Each plan takes a stop, so after this many a step traps all statements instead. Going back, a stop
+// also restores the memory that is in use.
+enum { STOP_LIMIT = 40, RESTORED_BYTES_PER_STOP = 256 << 10 };
+
+static bool can_afford_stop(struct session *session)
+{
+    const uint64_t *registers = session_stop(session)->registers;
+    uint64_t used = MIN(registers[REG_SP] + (FUEL_MEMORY_SIZE - registers[REG_HP]), FUEL_MEMORY_SIZE);
+    struct step *step = &session->step;
+    step->crossing_cost += 1 + (step->motion.backwards ? used / RESTORED_BYTES_PER_STOP : 0);
+    return step->crossing_cost <= STOP_LIMIT;
+}
 
 // Going over a moment at which the user set $pc, the program jumps where no instruction does.
 static bool has_jumps_of_user(const struct session *session)
@@ -51,7 +62,7 @@ bool crossing_plan(struct session *session, const struct code *code, uint32_t of
     bool backwards = session->step.motion.backwards, has_ended = stop->phase >= FUELDBG_SUCCEEDED;
     const struct model *model = code ? code->model : NULL;
     *function_ret = NULL;
-    if (session->step.crossings++ >= CROSSING_LIMIT || has_jumps_of_user(session) ||
+    if (!can_afford_stop(session) || has_jumps_of_user(session) ||
         !session_supports(session, FUELDBG_ON_ENTER) || (backwards && stop->count == 0) ||
         !(has_ended || (model && model->has_frames && model->bytecode)))
         return false;

@@ -61,7 +61,7 @@ struct step {
     uint32_t call;           // for `finish`, an instruction of the call that is to return
     uint32_t line;           // which `next` must leave and `until` must pass, or 0
     enum step_reach reach;
-    unsigned crossings;
+    uint64_t crossing_cost; // so far
     bool by_instruction;
     bool enters_calls;
     bool has_returned; // from the function that it began in
@@ -268,8 +268,8 @@ bool crossing_plan(struct session *session, const struct code *code, uint32_t of
 // skip.c
 
 struct skips *skips_create(struct arena *arena);
-// The frames of that stack, which may be NULL, are not skipped in this step.
-void skips_begin_step(struct session *session, const struct stack *stack);
+// The frames that are on the stack now are not skipped in this step.
+void skips_begin_step(struct session *session);
 bool skips_cover(const struct session *session, const struct code *code, uint32_t scope);
 
 // trap.c

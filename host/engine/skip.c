@@ -119,10 +119,11 @@ enum skip_kind skip_guess_kind(const struct session *session, const char *name)
     return skip_is_known(session, SKIP_FUNCTION, name) ? SKIP_FUNCTION : SKIP_FUNCTION_OR_PACKAGE;
 }
 
-void skips_begin_step(struct session *session, const struct stack *stack)
+void skips_begin_step(struct session *session)
 {
+    const struct stack *stack = session->skips->rules->len > 0 ? session_stack(session, NULL) : NULL;
     GArray *entered = g_array_set_size(session->skips->entered, 0);
-    for (size_t i = 0; stack && session->skips->rules->len > 0 && i < stack->count; i++)
+    for (size_t i = 0; stack && i < stack->count; i++)
         g_array_append_vals(entered,
                             &(struct entered){stack->frames[i].code, stack->frames[i].scope}, 1);
 }

@@ -5,6 +5,9 @@
 #include "host/engine/written.h"
 #include "host/model/twins.h"
 
+// How many activations are unwound at first, where not all are needed.
+enum { INNERMOST_LIMIT = 3, AROUND_LIMIT = 24, LIMIT_GROWTH = 4 };
+
 const struct model_row *frame_row(const struct frame *frame, uint32_t offset)
 {
     return frame->code && frame->code->model
@@ -186,19 +189,48 @@ static bool stands_alone(const struct activation *activation)
            row_user_position(frame->code->model, row, false);
 }
 
+// NULL if none of that many activations stands alone.
+static struct stack *unwind_some(struct session *session, size_t limit)
+{
+    g_autoptr(GArray) activations = unwind_all(session, MIN(limit, STACK_FRAME_LIMIT));
+    bool is_partial = activations->len >= limit;
+    while (is_partial && activations->len > 0 && !stands_alone(last_activation(activations)))
+        g_array_set_size(activations, activations->len - 1);
+    struct stack *stack = activations->len > 0 ? make_stack(session, activations) : NULL;
+    if (stack)
+        stack->is_partial = is_partial;
+    return stack;
+}
+
 const struct stack *stack_innermost(struct session *session)
 {
-    enum { FIRST_LIMIT = 3, GROWTH = 4 };
-    for (size_t limit = FIRST_LIMIT; !session->snapshot.stack; limit *= GROWTH) {
-        g_autoptr(GArray) activations = unwind_all(session, MIN(limit, STACK_FRAME_LIMIT));
-        bool is_partial = activations->len >= limit;
-        while (is_partial && activations->len > 0 && !stands_alone(last_activation(activations)))
-            g_array_set_size(activations, activations->len - 1);
-        struct stack *stack = activations->len > 0 ? make_stack(session, activations) : NULL;
-        if (stack)
-            stack->is_partial = is_partial;
-        session->snapshot.stack = stack;
+    for (size_t limit = INNERMOST_LIMIT; !session->snapshot.stack; limit *= LIMIT_GROWTH)
+        session->snapshot.stack = unwind_some(session, limit);
+    return session->snapshot.stack;
+}
+
+static bool reaches_around(const struct stack *stack, size_t index)
+{
+    if (!stack || !stack->is_partial)
+        return stack != NULL;
+    const struct frame *last = &stack->frames[stack->count - 1];
+    size_t shown = 0;
+    for (; index < stack->count; index++) {
+        const struct frame *frame = &stack->frames[index];
+        shown += !frame->is_folded && !frame->is_loader;
+        if (shown == 2)
+            return frame->registers.values[REG_FP] != last->registers.values[REG_FP];
     }
+    return false;
+}
+
+const struct stack *session_stack_around(struct session *session, size_t index, GError **error)
+{
+    if (!session_check_stopped(session, error))
+        return NULL;
+    for (size_t limit = AROUND_LIMIT + MIN(index, STACK_FRAME_LIMIT);
+         !reaches_around(session->snapshot.stack, index); limit *= LIMIT_GROWTH)
+        session->snapshot.stack = unwind_some(session, limit);
     return session->snapshot.stack;
 }
 
@@ -206,7 +238,7 @@ const struct frame *session_frame(struct session *session, size_t index, GError 
 {
     const struct stack *stack = session->snapshot.stack;
     if (session->state != SESSION_STOPPED || !stack || index >= stack->count)
-        stack = session_stack(session, error);
+        stack = session_stack_around(session, index, error);
     if (stack && index >= stack->count)
         return error_null(error, "there is no frame %zu", index);
     return stack ? &stack->frames[index] : NULL;

@@ -51,7 +51,7 @@ struct stack {
     const struct frame *frames; // innermost first; there is at least one
     size_t count;
     size_t user_frame; // the innermost that is not folded; there is one
-    bool is_partial;   // only within the engine: outer frames are left out
+    bool is_partial;   // outer frames are left out
 };
 
 // The row of an instruction of the frame's code. Where functions share it, it is that of the
@@ -60,6 +60,10 @@ const struct model_row *frame_row(const struct frame *frame, uint32_t offset);
 
 // Valid until the program moves or is changed. Fails unless the program is stopped.
 const struct stack *session_stack(struct session *session, GError **error);
+
+// The same at a cost that outer frames do not add to. It has at least frame `index`, the next that
+// is shown, and the contract call that leads to those.
+const struct stack *session_stack_around(struct session *session, size_t index, GError **error);
 
 // The models that the session knows: those it was given, and those found for running code.
 const struct model *const *session_models(const struct session *session, size_t *count_ret);

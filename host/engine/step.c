@@ -8,6 +8,7 @@
 #include "host/engine/floor_plan.h"
 #include "host/engine/internal.h"
 #include "host/engine/scope.h"
+#include "host/engine/skip.h"
 #include "host/engine/written.h"
 #include "host/model/code.h"
 #include "host/model/twins.h"
@@ -350,7 +351,7 @@ bool step_begin(struct session *session, bool *arrived_ret, struct arrival *arri
     if (kind == MOTION_CONTINUE || kind == MOTION_RESTART)
         return true;
     bool by_instruction = kind == MOTION_STEP_INSTRUCTION || kind == MOTION_NEXT_INSTRUCTION;
-    skips_begin_step(session, session_stack(session, NULL));
+    skips_begin_step(session);
     if (session->state == SESSION_ENDED) {
         step->enters_calls = step->began_at_end = true;
         if (by_instruction || session->catalog.models->len == 0)
@@ -361,7 +362,7 @@ bool step_begin(struct session *session, bool *arrived_ret, struct arrival *arri
     }
     if (!session_frame(session, step->motion.frame, error))
         return false;
-    const struct stack *stack = session->snapshot.stack;
+    const struct stack *stack = session_stack_around(session, step->motion.frame, NULL);
     size_t index = first_shown(stack, step->motion.frame);
     *arrival_ret = (struct arrival){.reason = STOP_STEP};
     if (by_instruction)
@@ -485,6 +486,12 @@ static bool follow_into_function(struct session *session, bool is_trapped, bool 
     return false;
 }
 
+static const struct stack *stack_for_arrival(struct session *session)
+{
+    bool needs_outermost = session->step.began_at_end || skip_at(session, 0);
+    return needs_outermost ? session_stack(session, NULL) : session_stack_around(session, 0, NULL);
+}
+
 bool step_has_arrived(struct session *session, bool learned_code, struct arrival *arrival_ret)
 {
     struct step *step = &session->step;
@@ -497,7 +504,7 @@ bool step_has_arrived(struct session *session, bool learned_code, struct arrival
     }
     if (step->enters_calls && !step->is_skipping && !left)
         at_statement = follow_into_function(session, at_statement, learned_code);
-    const struct stack *stack = at_statement || left ? session_stack(session, NULL) : NULL;
+    const struct stack *stack = at_statement || left ? stack_for_arrival(session) : NULL;
     if (!stack)
         return false;
     const struct frame *top = stack->frames;

@@ -54,7 +54,7 @@ static bool find_watched(struct session *session, size_t index, const char *text
             trigger->breakpoint.id, inputs->unwatchable);
     watch->followed = follows ? g_steal_pointer(&expression) : NULL;
 
-    const struct stack *stack = session->snapshot.stack;
+    const struct stack *stack = session_stack_around(session, index, NULL);
     const struct frame *caller = stack_real_caller(stack, index);
     if (caller && (watch->extent.in_frame || (follows && inputs->uses_frame)))
         watch->caller = *caller;

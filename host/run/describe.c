@@ -55,7 +55,7 @@ static struct run_values describe_values(struct session *session, size_t index,
 struct run_frame run_describe_frame(struct session *session, size_t index, struct arena *arena,
                                     struct value_context *keeper)
 {
-    const struct frame *frame = &session_stack(session, NULL)->frames[index];
+    const struct frame *frame = &session_stack_around(session, index, NULL)->frames[index];
     struct run_frame described = {
         .function = copy_text(arena, frame->function),
         .position = run_describe_position(session, frame),

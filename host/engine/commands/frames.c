@@ -122,7 +122,7 @@ COMMAND(info_frame)
     const struct frame *frame = console_frame(console, &index, error);
     if (!frame)
         return false;
-    const struct stack *stack = session_stack(console->session, NULL);
+    const struct stack *stack = session_stack_around(console->session, index, NULL);
     print_frame(console, stack, index, number_of(stack, index));
     console_print(console, "code: %s, offset 0x%x, $pc 0x%" PRIx64,
                   frame->code ? frame->code->name : "??", frame->offset,

@@ -136,7 +136,7 @@ COMMAND(info_registers)
     if (!console_frame(console, &index, error))
         return false;
     // Until the user selects a frame they are the machine's, also in a folded library call.
-    const struct stack *stack = session_stack(console->session, NULL);
+    const struct stack *stack = session_stack_around(console->session, index, NULL);
     const struct registers *registers =
         &stack->frames[index == stack->user_frame ? 0 : index].registers;
     for (unsigned number = 0; !argument[0] && number < REG_COUNT; number++)

@@ -86,7 +86,7 @@ static void print_stop(struct console *console, const struct event *event)
     if (frame->file || !console->shows_instruction)
         print_frame_place(console, frame);
     if (console->shows_instruction)
-        print_current_instruction(console, session_stack(console->session, NULL)->frames);
+        print_current_instruction(console, session_stack_around(console->session, 0, NULL)->frames);
     if (event->reason == STOP_STEP && event->text)
         console_print(console, "%s", event->text);
     print_displays(console);
