@@ -32,15 +32,26 @@ void vm_history_clear(struct vm_history *history)
     ledger_destroy(history->balances);
 }
 
-static struct vm_history vm_history_copy(const struct vm_history *history)
+// Keeps those that are the same, which after a short way back are nearly all.
+static void assign_receipts(GArray *to, const GArray *from)
 {
-    GArray *receipts = receipt_array_create();
-    g_array_append_vals(receipts, history->receipts->data, history->receipts->len);
-    for (size_t i = 0; i < receipts->len; i++) {
-        GBytes *data = g_array_index(receipts, struct receipt, i).data;
-        if (data)
-            g_bytes_ref(data);
+    guint kept = 0;
+    while (kept < MIN(to->len, from->len) &&
+           memcmp(&g_array_index(to, struct receipt, kept), &g_array_index(from, struct receipt, kept), sizeof(struct receipt)) == 0)
+        kept++;
+    g_array_set_size(to, kept);
+    for (; kept < from->len; kept++) {
+        const struct receipt *receipt = &g_array_index(from, struct receipt, kept);
+        if (receipt->data)
+            g_bytes_ref(receipt->data);
+        g_array_append_vals(to, receipt, 1);
     }
+}
+
+// Takes over `receipts`, whatever it holds.
+static struct vm_history vm_history_copy(const struct vm_history *history, GArray *receipts)
+{
+    assign_receipts(receipts, history->receipts);
     return (struct vm_history){
         .frames = g_array_copy(history->frames),
         .mappings = g_array_copy(history->mappings),
@@ -62,7 +73,7 @@ struct vm_checkpoint *vm_checkpoint_create(const struct vm *vm)
     struct vm_checkpoint *checkpoint =
         g_malloc(sizeof(*checkpoint) + now->stack_high + heap_size(now));
     checkpoint->moment = *now;
-    checkpoint->history = vm_history_copy(&vm->history);
+    checkpoint->history = vm_history_copy(&vm->history, receipt_array_create());
     checkpoint->outputs = g_array_copy(vm->tx->outputs);
     memcpy(checkpoint->memory, vm->memory, now->stack_high);
     memcpy(checkpoint->memory + now->stack_high, vm->memory + now->reg[REG_HP], heap_size(now));
@@ -99,13 +110,19 @@ size_t vm_next_checkpoint_size(const struct vm *vm)
 void vm_restore(struct vm *vm, const struct vm_checkpoint *checkpoint)
 {
     const struct moment *then = &checkpoint->moment;
-    vm_wipe(vm);
+    // What the checkpoint holds is overwritten anyway.
+    uint64_t stack_high = vm->now.stack_high, hp = vm->now.reg[REG_HP];
+    if (then->stack_high < stack_high)
+        vm_wipe_range(vm, then->stack_high, stack_high - then->stack_high);
+    if (hp < then->reg[REG_HP])
+        vm_wipe_range(vm, hp, then->reg[REG_HP] - hp);
     memcpy(vm->memory, checkpoint->memory, then->stack_high);
     memcpy(vm->memory + then->reg[REG_HP], checkpoint->memory + then->stack_high, heap_size(then));
     vm->now = *then;
     vm->events = 0;
+    GArray *receipts = g_array_ref(vm->history.receipts);
     vm_history_clear(&vm->history);
-    vm->history = vm_history_copy(&checkpoint->history);
+    vm->history = vm_history_copy(&checkpoint->history, receipts);
     g_array_unref(vm->tx->outputs);
     vm->tx->outputs = g_array_copy(checkpoint->outputs);
     if (vm->profile)
