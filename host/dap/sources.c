@@ -6,6 +6,7 @@
 #include "common/file.h"
 #include "common/lines.h"
 #include "common/text.h"
+#include "host/engine/index.h"
 #include "host/dap/columns.h"
 #include "host/engine/stack.h"
 
@@ -182,11 +183,15 @@ static GPtrArray *list_files(const struct dap_adapter *adapter)
 
 const struct model_file *dap_find_file(struct dap_adapter *adapter, const char *compiled_path)
 {
-    g_autoptr(GPtrArray) files = list_files(adapter);
-    for (guint i = 0; i < files->len; i++) {
-        const struct model_file *file = files->pdata[i];
-        if (strcmp(file->path, compiled_path) == 0)
-            return file;
+    size_t count = 0;
+    const struct model *const *models = adapter->session ? session_models(adapter->session, &count) : NULL;
+    for (size_t m = 0; m < count; m++) {
+        const GArray *named = index_files_named(models[m], compiled_path);
+        for (guint i = 0; i < named->len; i++) {
+            const struct model_file *file = &models[m]->files[g_array_index(named, uint32_t, i)];
+            if (strcmp(file->path, compiled_path) == 0)
+                return file;
+        }
     }
     return NULL;
 }

@@ -1,5 +1,6 @@
 // The code that a session has met, and the objects that belong to it.
 #include "common/bytes.h"
+#include "host/engine/index.h"
 #include "host/engine/trigger.h"
 #include "host/value/id_names.h"
 
@@ -56,8 +57,9 @@ static bool has_namesake(const struct catalog *catalog, const struct model_file 
 {
     for (size_t m = 0; m < catalog->models->len; m++) {
         const struct model *model = catalog->models->pdata[m];
-        for (uint32_t i = 0; i < model->file_count; i++) {
-            const struct model_file *other = &model->files[i];
+        const GArray *named = index_files_named(model, file->short_path);
+        for (guint i = 0; i < named->len; i++) {
+            const struct model_file *other = &model->files[g_array_index(named, uint32_t, i)];
             if (other->origin == ORIGIN_USER && strcmp(other->short_path, file->short_path) == 0 &&
                 strcmp(other->path, file->path) != 0)
                 return true;

@@ -1,5 +1,6 @@
 #include "host/engine/index.h"
 
+#include "common/path.h"
 #include "common/search.h"
 #include "host/engine/scope.h"
 #include "host/model/memo.h"
@@ -102,16 +103,32 @@ const char *index_last_name(const char *name)
     return separator ? separator + 2 : name;
 }
 
-static void add_name(const struct model *model, GHashTable *by_name, const char *name,
-                     uint32_t scope)
+static void add_named(const struct model *model, GHashTable *by_name, const char *name, uint32_t number)
 {
-    GArray *scopes = g_hash_table_lookup(by_name, index_last_name(name));
-    if (!scopes) {
-        scopes = arena_array(model->arena, sizeof scope);
-        g_hash_table_insert(by_name, arena_strdup(model->arena, index_last_name(name)), scopes);
+    GArray *numbers = g_hash_table_lookup(by_name, name);
+    if (!numbers) {
+        numbers = arena_array(model->arena, sizeof number);
+        g_hash_table_insert(by_name, arena_strdup(model->arena, name), numbers);
     }
-    if (scopes->len == 0 || g_array_index(scopes, uint32_t, scopes->len - 1) != scope)
-        g_array_append_val(scopes, scope);
+    if (numbers->len == 0 || g_array_index(numbers, uint32_t, numbers->len - 1) != number)
+        g_array_append_val(numbers, number);
+}
+
+static const void *find_file_names(const struct model *model, uint32_t number G_GNUC_UNUSED)
+{
+    GHashTable *by_name = arena_table(model->arena, g_str_hash, g_str_equal);
+    for (uint32_t file = 0; file < model->file_count; file++) {
+        add_named(model, by_name, path_last_part(model->files[file].path), file);
+        add_named(model, by_name, path_last_part(model->files[file].short_path), file);
+    }
+    return by_name;
+}
+
+const GArray *index_files_named(const struct model *model, const char *path)
+{
+    static const GArray none;
+    GHashTable *by_name = (GHashTable *)model_memo(model, find_file_names, 0);
+    return g_hash_table_lookup(by_name, path_last_part(path)) ?: &none;
 }
 
 static const void *find_names(const struct model *model, uint32_t number G_GNUC_UNUSED)
@@ -123,9 +140,9 @@ static const void *find_names(const struct model *model, uint32_t number G_GNUC_
         g_auto(GStrv) choices =
             strstr(name, MODEL_NAME_CHOICE) ? g_strsplit(name, MODEL_NAME_CHOICE, -1) : NULL;
         for (size_t i = 0; choices && choices[i]; i++)
-            add_name(model, by_name, choices[i], scope);
+            add_named(model, by_name, index_last_name(choices[i]), scope);
         if (!choices)
-            add_name(model, by_name, name, scope);
+            add_named(model, by_name, index_last_name(name), scope);
     }
     return by_name;
 }

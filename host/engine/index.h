@@ -25,5 +25,8 @@ uint32_t index_line_before(const struct model *model, uint32_t file, uint32_t li
 // NULL.
 const GArray *index_scopes_named(const struct model *model, const char *last_name);
 
+// The numbers of the files that a path may name, by its last part: an array of uint32_t.
+const GArray *index_files_named(const struct model *model, const char *path);
+
 // `push` of `Vec<T>::push`.
 const char *index_last_name(const char *name);

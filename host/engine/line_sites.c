@@ -23,7 +23,9 @@ static GArray *find_files(const struct model *const *models, size_t model_count,
 {
     GArray *files = g_array_new(false, false, sizeof(struct named_file));
     for (size_t m = 0; m < model_count; m++) {
-        for (uint32_t i = 0; i < models[m]->file_count; i++) {
+        const GArray *named = index_files_named(models[m], name);
+        for (guint n = 0; n < named->len; n++) {
+            uint32_t i = g_array_index(named, uint32_t, n);
             if (models[m]->files[i].origin == origin &&
                 location_names_file(&models[m]->files[i], name))
                 g_array_append_vals(files, &(struct named_file){models[m], i}, 1);

@@ -31,8 +31,9 @@ const struct model_file *location_find_file(const struct model *const *models, s
     const char *nearest = NULL;
     unsigned best_origin = G_MAXUINT;
     for (size_t m = 0; m < model_count; m++) {
-        for (uint32_t i = 0; i < models[m]->file_count; i++) {
-            const struct model_file *file = &models[m]->files[i];
+        const GArray *named = index_files_named(models[m], name);
+        for (guint i = 0; i < named->len; i++) {
+            const struct model_file *file = &models[m]->files[g_array_index(named, uint32_t, i)];
             if (file->origin < best_origin && location_names_file(file, name)) {
                 found = file;
                 best_origin = file->origin;

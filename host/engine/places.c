@@ -68,7 +68,9 @@ static void add_offers(const struct model *model, uint32_t file, uint32_t line, 
 static void add_offers_of_file(const struct model *model, const char *path, uint32_t first_line,
                                uint32_t last_line, GArray *offers)
 {
-    for (uint32_t file = 0; file < model->file_count; file++) {
+    const GArray *named = index_files_named(model, path);
+    for (guint i = 0; i < named->len; i++) {
+        uint32_t file = g_array_index(named, uint32_t, i);
         if (!location_names_file(&model->files[file], path))
             continue;
         for (uint32_t line = index_line_from(model, file, first_line); line && line <= last_line;

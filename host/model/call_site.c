@@ -104,8 +104,10 @@ static char **split_parts(const char *text)
 
 bool call_site_is_one(const char *text)
 {
-    g_auto(GStrv) parts = split_parts(text);
     // No function's name holds a dot or a slash, and each file's does.
+    if (strcspn(text, ":") >= strcspn(text, "./"))
+        return false;
+    g_auto(GStrv) parts = split_parts(text);
     for (char **part = parts; *part; part++) {
         if (!g_regex_match_simple("^[^./]+:-?[0-9]+:[0-9]+(\\.[0-9]+)?$", *part, G_REGEX_RAW, 0))
             return false;

@@ -84,11 +84,15 @@ static COMMAND(run_break)
     request.condition = take_condition(argument);
     if (!parse_location(console, argument, &request.location, error))
         return false;
-    g_autofree char *package = request.allow_pending
-                                   ? NULL
-                                   : breakpoint_find_elsewhere(console->session, &request.location);
-    request.allow_pending |= package != NULL;
-    const struct breakpoint *breakpoint = breakpoint_add(console->session, &request, error);
+    g_autoptr(GError) failure = NULL;
+    const struct breakpoint *breakpoint = breakpoint_add(console->session, &request, &failure);
+    g_autofree char *package = breakpoint || request.allow_pending ? NULL : breakpoint_find_elsewhere(console->session, &request.location);
+    if (package) {
+        request.allow_pending = true;
+        breakpoint = breakpoint_add(console->session, &request, error);
+    } else if (failure) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+    }
     if (!breakpoint)
         return false;
     console->last_set = breakpoint->id;
