@@ -18,16 +18,6 @@ static bool can_afford_stop(struct session *session)
     return step->crossing_cost <= STOP_LIMIT;
 }
 
-// Going over a moment at which the user set $pc, the program jumps where no instruction does.
-static bool has_jumps_of_user(const struct session *session)
-{
-    for (guint i = 0; i < session->edits->len; i++) {
-        if (!g_array_index(session->edits, struct edit, i).variable)
-            return true;
-    }
-    return false;
-}
-
 // The instructions from which the next may lie outside, and those at which a callee begins.
 // Backwards, those that the program may have come to from outside.
 static void find_doors(const struct session *session, const struct model *model,
@@ -62,7 +52,8 @@ bool crossing_plan(struct session *session, const struct code *code, uint32_t of
     bool backwards = session->step.motion.backwards, has_ended = stop->phase >= FUELDBG_SUCCEEDED;
     const struct model *model = code ? code->model : NULL;
     *function_ret = NULL;
-    if (!can_afford_stop(session) || has_jumps_of_user(session) ||
+    // Where the user has set $pc, the program jumps at no door.
+    if (!can_afford_stop(session) || edits_hold(session, EDIT_PC, NULL, 0, UINT64_MAX) ||
         !session_supports(session, FUELDBG_ON_ENTER) || (backwards && stop->count == 0) ||
         !(has_ended || (model && model->has_frames && model->bytecode)))
         return false;

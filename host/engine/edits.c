@@ -51,7 +51,7 @@ static void note_in_frame(struct session *session, const struct frame *frame, un
         if (!location ||
             !is_variable_written(session, frame, table, &all[i], location, number, memory))
             continue;
-        struct edit edit = {session_stop(session)->count, &all[i], frame->registers.values[REG_FP],
+        struct edit edit = {EDIT_VARIABLE, session_stop(session)->count, &all[i], frame->registers.values[REG_FP],
                             location_is_in_memory(location)};
         g_array_append_val(session->edits, edit);
     }
@@ -66,10 +66,27 @@ void edits_note_write(struct session *session, unsigned number, struct link_rang
     while (edits->len > 0 && g_array_index(edits, struct edit, edits->len - 1).count > now)
         g_array_set_size(edits, edits->len - 1);
     if (number == REG_PC)
-        g_array_append_vals(edits, &(struct edit){.count = now}, 1);
+        g_array_append_vals(edits, &(struct edit){EDIT_PC, .count = now}, 1);
     const struct stack *stack = session_stack(session, NULL);
     for (size_t i = 0; stack && i < stack->count; i++)
         note_in_frame(session, &stack->frames[i], number, memory);
+}
+
+void edits_note_storage(struct session *session)
+{
+    struct edit edit = {EDIT_STORAGE, .count = session_stop(session)->count};
+    g_array_append_val(session->edits, edit);
+}
+
+bool edits_hold(const struct session *session, enum edit_kind kind, const struct variable *variable,
+                uint64_t first, uint64_t last)
+{
+    for (guint i = 0; i < session->edits->len; i++) {
+        const struct edit *edit = &g_array_index(session->edits, struct edit, i);
+        if (edit->kind == kind && edit->variable == variable && edit->count >= first && edit->count <= last)
+            return true;
+    }
+    return false;
 }
 
 bool edits_have_changed(const struct session *session, const struct frame *frame,
@@ -82,7 +99,7 @@ bool edits_have_changed(const struct session *session, const struct frame *frame
         bool is_variables = edit->variable == variable &&
                             edit->fp == frame->registers.values[REG_FP] &&
                             !(edit->was_in_memory && location_is_in_memory(location));
-        if ((is_variables || !edit->variable) && edit->count > since &&
+        if ((is_variables || edit->kind == EDIT_PC) && edit->count > since &&
             edit->count <= session_stop(session)->count)
             return true;
     }

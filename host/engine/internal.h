@@ -107,10 +107,17 @@ struct following {
     uint64_t moment;           // the latest that the follower was told of
 };
 
-// The user has changed a variable.
+enum edit_kind {
+    EDIT_VARIABLE,
+    EDIT_STORAGE,
+    EDIT_PC, // after which any assignment may have been passed over
+};
+
+// The user has changed something.
 struct edit {
+    enum edit_kind kind;
     uint64_t count;
-    const struct variable *variable; // NULL for $pc, after which any may have been passed over
+    const struct variable *variable; // or NULL
     uint64_t fp;
     bool was_in_memory;
 };
@@ -243,6 +250,10 @@ bool session_recall(struct session *session, const struct frame *frame,
 
 // For a write of the register with that number, or with 0 of the range of memory.
 void edits_note_write(struct session *session, unsigned number, struct link_range memory);
+void edits_note_storage(struct session *session);
+// Whether the user has made such a change at one of those moments, or between them.
+bool edits_hold(const struct session *session, enum edit_kind kind, const struct variable *variable,
+                uint64_t first, uint64_t last);
 // Whether what the location gives from the moment `since` is no longer the variable's value.
 bool edits_have_changed(const struct session *session, const struct frame *frame,
                         const struct variable *variable, const struct location *location,

@@ -11,6 +11,7 @@ struct origin_search {
     struct detour *detour;
     const char *given;  // the expression as the user wrote it
     struct frame frame; // in which it means something
+    uint64_t now;
     char *value;        // now, as text
     struct expression_inputs inputs;
 
@@ -61,6 +62,16 @@ static bool fail_history(const struct origin_search *search, GError **error)
                       search->given);
 }
 
+// No trap fires for a write of the user's.
+static const char *mention_set(const struct origin_search *search)
+{
+    uint64_t found = session_stop(search->session)->count;
+    enum edit_kind kind = search->variable ? EDIT_VARIABLE : EDIT_STORAGE;
+    return edits_hold(search->session, kind, search->variable, found + (found > 0), search->now)
+               ? ", or from a later `set`"
+               : "";
+}
+
 // From a write to the start of the user's statement that made it.
 static void go_to_statement(struct origin_search *search)
 {
@@ -101,6 +112,8 @@ static bool find_in_storage(struct origin_search *search, struct value *value,
                                                          .keys = (const uint8_t *)keys->data,
                                                          .key_count = keys->len});
         enum detour_result result = detour_back_to_trap(search->detour);
+        if (result == DETOUR_NEVER && mention_set(search)[0])
+            return error_fail(error, "no instruction has changed `%s`: it is %s from the start, or from a `set`", search->given, search->value);
         if (result == DETOUR_NEVER)
             return error_fail(error, "nothing in this run has changed `%s`: it was %s at the start",
                               search->given, search->value);
@@ -338,13 +351,12 @@ bool session_go_to_origin(struct session *session, size_t frame, const char *exp
 {
     if (!session_check_stopped(session, error))
         return false;
-    struct origin_search search = {session, detour_begin(session), expression, .scope = MODEL_NONE};
+    struct origin_search search = {session, detour_begin(session), expression, .now = session_stop(session)->count, .scope = MODEL_NONE};
     bool is_found = search.detour ? find_origin(&search, frame, error)
                                   : error_fail(error, "this target cannot run backwards");
     if (is_found) {
         g_autofree char *label = text_one_line(expression);
-        g_autofree char *text = g_strdup_printf("%s got its value %s: %s", label,
-                                                search.remark ?: "in this statement", search.value);
+        g_autofree char *text = g_strdup_printf("%s got its value %s%s: %s", label, search.remark ?: "in this statement", mention_set(&search), search.value);
         detour_stay(g_steal_pointer(&search.detour));
         run_report_jump(session, search.scope, text);
     }

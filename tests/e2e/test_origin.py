@@ -109,3 +109,19 @@ def test_in_an_editor(recorded):
         editor.wait("stopped")
         assert editor.where() == ("history", line_of("spot.y = keep(9)"))
         assert editor.evaluate("spot.y") == "2"
+
+
+def test_a_value_that_was_set_is_not_laid_to_a_statement_alone(sway):
+    with debugging("test", sway / "vault", "--name", "deposits_then_withdraws") as debugger:
+        debugger("tbreak main.sw:94", "continue")
+        assert "in this statement: 1000" in debugger("origin balance")
+        debugger("tbreak main.sw:94", "continue", "set storage.frozen = true")
+        assert "it is true from the start, or from a `set`" in debugger("origin storage.frozen")
+        debugger("set storage.frozen = false", "tbreak main.sw:163", "continue")
+        debugger("set storage.balances[7] = 5")
+        assert "or from a later `set`: 5" in debugger("origin storage.balances[7]")
+
+
+def test_nor_is_a_variable_that_was_set(orders):
+    orders("break pricing.sw:91", "continue 1", "continue", "set goods = 7")
+    assert "or from a later `set`: 7" in orders("origin goods")
