@@ -171,13 +171,15 @@ def test_new_memory_is_no_change_to_a_watch(tmp_path):
     assert (stop.count, [hit.id for hit in stop.hits]) == (4, [2])
 
 
-def test_a_slot_watch_sees_each_new_value():
+@pytest.mark.parametrize("others", [0, 40])
+def test_a_slot_watch_sees_each_new_value(others):
     case = program(VAULT)
     change = case["expect"]["storage"][0]
     contract, key = bytes.fromhex(change["contract_id"]), bytes.fromhex(change["key"])
     with listening(case) as target:
         host, _ = target.attach()
-        host.set_trap(1, pb.SLOT_CHANGE, code=contract, keys=key)
+        untouched = b"".join(bytes([number + 1]) * 32 for number in range(others))
+        host.set_trap(1, pb.SLOT_CHANGE, code=contract, keys=untouched + key)
         values = []
         while host.resume().reason == pb.TRAPPED:
             values.append(host.read(pb.STORAGE, id=contract, key=key).hex())

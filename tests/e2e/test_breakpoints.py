@@ -235,3 +235,36 @@ def test_a_git_dependency_goes_by_its_name_and_not_its_commit(tmp_path):
         "run", tmp_path / "object", *commands("set library on", "info sources")
     ).stdout
     assert f"{checkout}/src/vec.sw" in sources
+
+
+@pytest.mark.parametrize("change", ["delete", "disable"])
+def test_a_change_to_all_breakpoints_keeps_logs_failures_and_new_code(sway, change):
+    with debugging("test", sway / "vault", "--name", "fails_withdrawing_everything") as debugger:
+        debugger("step", "break credit", "break debit", change, "tbreak subtract_funds")
+        shown = debugger("continue")
+        assert "log at src/main.sw" in shown
+        assert debugger.stack()[0].startswith("subtract_funds")
+        assert "Failure: require failed" in debugger("break credit", change, "continue")
+
+
+def test_many_breakpoints_go_to_the_agent_together(orders):
+    trips = orders.count("round trips")
+    orders(*["break pricing.sw:91"] * 50, "disable", "enable", "delete 7")
+    assert orders.count("round trips") == trips
+    assert lines(orders("continue")) == [91]
+
+
+def test_run_counts_the_hits_to_pass_over_from_the_start(orders):
+    orders("break pricing.sw:91", "ignore 1 1", "continue")
+    second = orders.value("line.sku")
+    orders("continue", "run")
+    assert orders.value("line.sku") == second
+
+
+def test_a_slot_is_read_once_at_a_stop(vault):
+    vault("tbreak main.sw:163", "continue", "print storage.totals.deposited")
+    trips = vault.count("round trips")
+    assert "withdrawn: " in vault.value("storage.totals")
+    assert vault.count("round trips") == trips
+    vault("set storage.totals.fees = 9")
+    assert vault.value("storage.totals.fees") == "9"

@@ -204,3 +204,24 @@ def test_a_step_costs_few_round_trips_however_far_it_goes(debug_object):
             debugger(command)
             assert debugger.count("round trips") - before[0] <= 4
             assert abs(debugger.count("instructions run") - before[1]) > 50_000
+
+
+@pytest.mark.parametrize("profile", [[], ["--release"]])
+@pytest.mark.parametrize(
+    "program",
+    [["run", "orders"], ["test", "router", "--name", "transfers_between_accounts"]],
+)
+def test_steps_from_function_to_function_miss_no_statement(sway, program, profile):
+    def moments(*before):
+        with debugging(program[0], sway / program[1], *program[2:], *profile) as debugger:
+            debugger("echo", *before)
+            seen = []
+            for motion in ["step"] * 70 + ["reverse-step"] * 70:
+                debugger(motion)
+                seen.append(debugger.count("instructions run"))
+            return seen
+
+    # Once $pc has been set, a step traps every statement of the program.
+    expected = moments("set $pc = $pc")
+    assert len(set(expected)) > 20
+    assert moments() == expected
