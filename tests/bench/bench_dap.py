@@ -89,6 +89,14 @@ def requests(size):
                 "breakpointLocations", source=source, line=line
             ),
             "completions": lambda: editor.request("completions", text="a", column=2),
+            "completions of a location": lambda: editor.request(
+                "completions", text="break f11", column=10
+            ),
+            "loadedSources": lambda: editor.request("loadedSources"),
+            "setBreakpoints, on 200 lines": lambda: (
+                editor.set_breakpoints(main.with_name("part0.sw"), *range(1, 201)),
+                editor.set_breakpoints(main.with_name("part0.sw")),
+            ),
             "disassemble 200": lambda: editor.request(
                 "disassemble", memoryReference=here, instructionCount=200
             ),

@@ -1,4 +1,4 @@
-"""Steps, stops and whole test runs, timed through the command language over a pipe."""
+"""Long steps and whole test runs, timed through the command language over a pipe."""
 
 import json
 import statistics
@@ -7,7 +7,7 @@ import time
 from bench_vm import inputs_of
 from debugger import debugging
 from harness import FUELDBG, fueldbg, run
-from measure import SIZES, Row, example_package, generated_object, need, side_by_side
+from measure import Row, example_package, need, side_by_side
 from vm_cases import cases
 
 
@@ -48,21 +48,6 @@ def crunch():
         yield Row(job, "crunch", statistics.median(times), "s", peer, theirs, "2x")
 
 
-def stops(name, program):
-    with debugging("run", program) as debugger:
-        debugger("step")
-        jobs = {
-            "step, backtrace and locals": ["step", "backtrace", "info locals"],
-            "reverse-step": ["reverse-step"],
-            "next and reverse-next": ["next", "reverse-next"],
-            "break and delete": ["break main", "delete"],
-        }
-        for job, commands in jobs.items():
-            median = statistics.median(seconds(debugger, *commands) for _ in range(25))
-            yield Row(job, name, median, target="under 2 ms" if "locals" in job else "")
-            debugger("next")
-
-
 def tests(name):
     package = example_package(name)
     commands = [FUELDBG, "test"], [need("forc"), "test"]
@@ -72,8 +57,5 @@ def tests(name):
 
 def measure():
     yield from crunch()
-    yield from stops("orders", example_package("orders"))
-    for size in SIZES:
-        yield from stops(size, generated_object(size))
     for name in ("orders", "vault", "crunch"):
         yield from tests(name)
