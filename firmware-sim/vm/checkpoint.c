@@ -36,8 +36,10 @@ void vm_history_clear(struct vm_history *history)
 static void assign_receipts(GArray *to, const GArray *from)
 {
     guint kept = 0;
+    // Padding that differs only has a receipt copied again.
+    size_t size = sizeof(struct receipt);
     while (kept < MIN(to->len, from->len) &&
-           memcmp(&g_array_index(to, struct receipt, kept), &g_array_index(from, struct receipt, kept), sizeof(struct receipt)) == 0)
+           memcmp(to->data + kept * size, from->data + kept * size, size) == 0)
         kept++;
     g_array_set_size(to, kept);
     for (; kept < from->len; kept++) {

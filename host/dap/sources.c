@@ -6,8 +6,8 @@
 #include "common/file.h"
 #include "common/lines.h"
 #include "common/text.h"
-#include "host/engine/index.h"
 #include "host/dap/columns.h"
+#include "host/engine/index.h"
 #include "host/engine/stack.h"
 
 // One version of a file. It outlives its model, as the editor's references do.
@@ -184,7 +184,8 @@ static GPtrArray *list_files(const struct dap_adapter *adapter)
 const struct model_file *dap_find_file(struct dap_adapter *adapter, const char *compiled_path)
 {
     size_t count = 0;
-    const struct model *const *models = adapter->session ? session_models(adapter->session, &count) : NULL;
+    const struct model *const *models =
+        adapter->session ? session_models(adapter->session, &count) : NULL;
     for (size_t m = 0; m < count; m++) {
         const GArray *named = index_files_named(models[m], compiled_path);
         for (guint i = 0; i < named->len; i++) {

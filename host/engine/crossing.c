@@ -5,14 +5,15 @@
 #include "host/engine/floor_plan.h"
 #include "host/engine/internal.h"
 
-// Each plan takes a stop, so after this many a step traps all statements instead. Going back, a stop
-// also restores the memory that is in use.
+// Each plan takes a stop, so after this many a step traps all statements instead. Going back, a
+// stop also restores the memory that is in use.
 enum { STOP_LIMIT = 40, RESTORED_BYTES_PER_STOP = 256 << 10 };
 
 static bool can_afford_stop(struct session *session)
 {
     const uint64_t *registers = session_stop(session)->registers;
-    uint64_t used = MIN(registers[REG_SP] + (FUEL_MEMORY_SIZE - registers[REG_HP]), FUEL_MEMORY_SIZE);
+    uint64_t used =
+        MIN(registers[REG_SP] + (FUEL_MEMORY_SIZE - registers[REG_HP]), FUEL_MEMORY_SIZE);
     struct step *step = &session->step;
     step->crossing_cost += 1 + (step->motion.backwards ? used / RESTORED_BYTES_PER_STOP : 0);
     return step->crossing_cost <= STOP_LIMIT;

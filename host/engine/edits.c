@@ -51,8 +51,8 @@ static void note_in_frame(struct session *session, const struct frame *frame, un
         if (!location ||
             !is_variable_written(session, frame, table, &all[i], location, number, memory))
             continue;
-        struct edit edit = {EDIT_VARIABLE, session_stop(session)->count, &all[i], frame->registers.values[REG_FP],
-                            location_is_in_memory(location)};
+        struct edit edit = {EDIT_VARIABLE, session_stop(session)->count, &all[i],
+                            frame->registers.values[REG_FP], location_is_in_memory(location)};
         g_array_append_val(session->edits, edit);
     }
 }
@@ -83,7 +83,8 @@ bool edits_hold(const struct session *session, enum edit_kind kind, const struct
 {
     for (guint i = 0; i < session->edits->len; i++) {
         const struct edit *edit = &g_array_index(session->edits, struct edit, i);
-        if (edit->kind == kind && edit->variable == variable && edit->count >= first && edit->count <= last)
+        if (edit->kind == kind && edit->variable == variable && edit->count >= first &&
+            edit->count <= last)
             return true;
     }
     return false;

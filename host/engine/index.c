@@ -103,7 +103,8 @@ const char *index_last_name(const char *name)
     return separator ? separator + 2 : name;
 }
 
-static void add_named(const struct model *model, GHashTable *by_name, const char *name, uint32_t number)
+static void add_named(const struct model *model, GHashTable *by_name, const char *name,
+                      uint32_t number)
 {
     GArray *numbers = g_hash_table_lookup(by_name, name);
     if (!numbers) {

@@ -12,7 +12,7 @@ struct origin_search {
     const char *given;  // the expression as the user wrote it
     struct frame frame; // in which it means something
     uint64_t now;
-    char *value;        // now, as text
+    char *value; // now, as text
     struct expression_inputs inputs;
 
     // Only for a variable, or a part of one.
@@ -113,7 +113,9 @@ static bool find_in_storage(struct origin_search *search, struct value *value,
                                                          .key_count = keys->len});
         enum detour_result result = detour_back_to_trap(search->detour);
         if (result == DETOUR_NEVER && mention_set(search)[0])
-            return error_fail(error, "no instruction has changed `%s`: it is %s from the start, or from a `set`", search->given, search->value);
+            return error_fail(
+                error, "no instruction has changed `%s`: it is %s from the start, or from a `set`",
+                search->given, search->value);
         if (result == DETOUR_NEVER)
             return error_fail(error, "nothing in this run has changed `%s`: it was %s at the start",
                               search->given, search->value);
@@ -351,12 +353,15 @@ bool session_go_to_origin(struct session *session, size_t frame, const char *exp
 {
     if (!session_check_stopped(session, error))
         return false;
-    struct origin_search search = {session, detour_begin(session), expression, .now = session_stop(session)->count, .scope = MODEL_NONE};
+    struct origin_search search = {session, detour_begin(session), expression,
+                                   .now = session_stop(session)->count, .scope = MODEL_NONE};
     bool is_found = search.detour ? find_origin(&search, frame, error)
                                   : error_fail(error, "this target cannot run backwards");
     if (is_found) {
         g_autofree char *label = text_one_line(expression);
-        g_autofree char *text = g_strdup_printf("%s got its value %s%s: %s", label, search.remark ?: "in this statement", mention_set(&search), search.value);
+        g_autofree char *text = g_strdup_printf("%s got its value %s%s: %s", label,
+                                                search.remark ?: "in this statement",
+                                                mention_set(&search), search.value);
         detour_stay(g_steal_pointer(&search.detour));
         run_report_jump(session, search.scope, text);
     }

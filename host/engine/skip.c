@@ -121,7 +121,8 @@ enum skip_kind skip_guess_kind(const struct session *session, const char *name)
 
 void skips_begin_step(struct session *session)
 {
-    const struct stack *stack = session->skips->rules->len > 0 ? session_stack(session, NULL) : NULL;
+    const struct stack *stack =
+        session->skips->rules->len > 0 ? session_stack(session, NULL) : NULL;
     GArray *entered = g_array_set_size(session->skips->entered, 0);
     for (size_t i = 0; stack && i < stack->count; i++)
         g_array_append_vals(entered,

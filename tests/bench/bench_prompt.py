@@ -16,7 +16,16 @@ from bench_engine import seconds
 from bench_growth import statements
 from debugger import debugging
 from harness import FUELDBG, ROOT, run
-from measure import SIZES, WORK, Row, example_package, generated_object, generated_package, need, run_once
+from measure import (
+    SIZES,
+    WORK,
+    Row,
+    example_package,
+    generated_object,
+    generated_package,
+    need,
+    run_once,
+)
 from processes import running_daemon, waiting_simulator
 
 ROUNDS = 7
@@ -38,8 +47,8 @@ ON_DATA = f"""tbreak main.sw:37; run; tbreak add_up; continue; {LOOKS}; print lo
     origin storage.lots[1]; display storage.lots; next; undisplay; tbreak main.sw:37; continue;
     watch storage.queue; reverse-continue; delete; tbreak add_up; continue; watch lots; finish;
     delete; set storage.total = 1; continue"""
-UNDER_BREAKPOINTS = f"""source {MANY}; info breakpoints; run; continue; next; step; reverse-continue;
-    backtrace full; break main; delete $bpnum; disable; enable; delete"""
+UNDER_BREAKPOINTS = f"""source {MANY}; info breakpoints; run; continue; next; step;
+    reverse-continue; backtrace full; break main; delete $bpnum; disable; enable; delete"""
 
 
 def tour(arguments, commands, clock=seconds, rounds=ROUNDS):
@@ -57,16 +66,22 @@ def tour(arguments, commands, clock=seconds, rounds=ROUNDS):
 
 
 def tours():
-    """Each with the name of its input."""
+    """Each kind at all sizes, by the name of its input."""
     hoard = example_package("hoard")
     shutil.copytree(ROOT / "tests/bench/hoard", hoard, dirs_exist_ok=True)
     program, places = generated_object("ten times"), statements("ten times")
-    for size, count in SIZES.items():
-        yield size, tour(["run", generated_object(size)], IN_CODE)
+
+    def on_data(count):
         call = ["call", "fill", count, "--path", hoard]
-        yield f"{count} entries", tour(call, ON_DATA) | tour(call, "call fill 1")
+        return tour(call, ON_DATA) | tour(call, "call fill 1")
+
+    def under_breakpoints(count):
         MANY.write_text("".join(f"break {place}\n" for place in places[:count]))
-        yield f"{count} breakpoints", tour(["run", program], UNDER_BREAKPOINTS)
+        return tour(["run", program], UNDER_BREAKPOINTS)
+
+    yield {size: tour(["run", generated_object(size)], IN_CODE) for size in SIZES}
+    yield {f"{count} entries": on_data(count) for count in SIZES.values()}
+    yield {f"{count} breakpoints": under_breakpoints(count) for count in SIZES.values()}
 
 
 def starts(size):
@@ -99,8 +114,10 @@ def starts(size):
 
 
 def measure():
-    for name, times in tours():
-        for command, (first, median) in times.items():
-            yield Row(f"`{command}`", name, median, peer="its first time", theirs=first)
+    for by_input in tours():
+        for command in next(iter(by_input.values())):
+            for name, times in by_input.items():
+                first, median = times[command]
+                yield Row(f"`{command}`", name, median, peer="its first time", theirs=first)
     for size in SIZES:
         yield from starts(size)

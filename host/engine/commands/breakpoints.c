@@ -86,7 +86,9 @@ static COMMAND(run_break)
         return false;
     g_autoptr(GError) failure = NULL;
     const struct breakpoint *breakpoint = breakpoint_add(console->session, &request, &failure);
-    g_autofree char *package = breakpoint || request.allow_pending ? NULL : breakpoint_find_elsewhere(console->session, &request.location);
+    g_autofree char *package = breakpoint || request.allow_pending
+                                   ? NULL
+                                   : breakpoint_find_elsewhere(console->session, &request.location);
     if (package) {
         request.allow_pending = true;
         breakpoint = breakpoint_add(console->session, &request, error);

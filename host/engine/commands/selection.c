@@ -3,7 +3,8 @@
 
 const struct frame *console_frame(struct console *console, size_t *index_ret, GError **error)
 {
-    const struct stack *stack = session_stack_around(console->session, console->selected == SIZE_MAX ? 0 : console->selected, error);
+    const struct stack *stack = session_stack_around(
+        console->session, console->selected == SIZE_MAX ? 0 : console->selected, error);
     if (!stack)
         return NULL;
     size_t index = console->selected < stack->count ? console->selected : stack->user_frame;
