@@ -13,8 +13,6 @@ void catalog_init(struct session *session, const struct session_options *options
     catalog->source = options->source;
     catalog->names = id_names_create();
     id_names_add_all(catalog->names, options->names);
-    catalog->parsed_abis = g_atomic_rc_box_new(struct arena *);
-    *catalog->parsed_abis = arena_create();
     if (options->tested_contract)
         catalog->tested_contract =
             arena_copy(session->arena, options->tested_contract, sizeof(struct b256));
@@ -23,24 +21,8 @@ void catalog_init(struct session *session, const struct session_options *options
     g_array_append_vals(catalog->abis, options->abis, options->abi_count);
 }
 
-static void destroy_arena_at(void *pointer)
-{
-    arena_destroy(*(struct arena **)pointer);
-}
-
-static void release_abis(void *parsed_abis)
-{
-    g_atomic_rc_box_release_full(parsed_abis, destroy_arena_at);
-}
-
-void session_share_abis(struct session *session, struct arena *arena)
-{
-    arena_adopt(arena, g_atomic_rc_box_acquire(session->catalog.parsed_abis), release_abis);
-}
-
 void catalog_clear(struct catalog *catalog)
 {
-    release_abis(catalog->parsed_abis);
     g_ptr_array_unref(catalog->codes);
     g_ptr_array_unref(catalog->models);
     g_array_unref(catalog->abis);

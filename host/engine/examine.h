@@ -36,8 +36,6 @@ struct value *receipt_log(const struct session *session, const struct receipt *r
 // That of a Return or ReturnData receipt, or NULL for `()`. `function` may be NULL.
 struct value *receipt_result(const struct receipt *receipt, const struct abi_function *function,
                              struct value_context *keeper);
-// Has the session's ABIs live as long as the arena too.
-void session_share_abis(struct session *session, struct arena *arena);
 
 void receipt_append_log(const struct session *session, const struct receipt *receipt, GString *out);
 // Of a transfer, mint, burn or message: `5 coins of base to address 0x1111…1111`. With NULL for

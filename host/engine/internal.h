@@ -31,9 +31,8 @@ struct catalog {
     struct object_source *source; // or NULL
     const uint8_t *tested_contract;
     struct id_names *names;
-    guint named_codes;          // so many of `codes` have been given their names
-    struct hash_log *hashes;    // NULL until a map's keys are first asked for
-    struct arena **parsed_abis; // counted by references, as records outlive the session
+    guint named_codes;       // so many of `codes` have been given their names
+    struct hash_log *hashes; // NULL until a map's keys are first asked for
 };
 
 // What has been read since the program last moved.
@@ -213,6 +212,7 @@ const struct frame *stack_real_caller(const struct stack *stack, size_t index);
 // snapshot.c
 
 void snapshot_reset(struct snapshot *snapshot);
+void snapshot_reset_but_slots(struct snapshot *snapshot);
 void snapshot_clear(struct snapshot *snapshot);
 // Has memory and storage read again, after a write.
 void snapshot_forget_contents(struct snapshot *snapshot);

@@ -330,7 +330,6 @@ struct tracer *tracer_create(struct run_record *record, struct session *session,
     unsigned wanted = HAS_ENTERED | HAS_CALLED | HAS_RETURNED | WILL_REVERT | WILL_PANIC |
                       (record->details & RUN_STORAGE ? WILL_WRITE | HAS_WRITTEN | WILL_HASH : 0);
     session_read_memory(session, BASE_ASSET_ADDRESS, &record->base_asset, sizeof(struct b256));
-    session_share_abis(session, record->arena);
     struct tracer *tracer = g_new(struct tracer, 1);
     *tracer = (struct tracer){
         .follower = {wanted, on_receipt, on_stop, .start = 0},
