@@ -29,6 +29,15 @@ bool session_follow(struct session *session, struct follower *follower, GError *
 // Shows the follower the run up to the present, and leaves the session as it was.
 bool session_retrace(struct session *session, struct follower *follower, GError **error);
 
+// While a follower stops at every write, the slots that have been read are kept from stop to stop.
+// So after each write it must have those forgotten that it may have changed; NULL stands for all.
+void session_forget_slots(struct session *session, const struct b256 *contract,
+                          const struct b256 *keys, size_t count);
+
+// Has one round trip bring them all, for session_read_slot.
+void session_prefetch_slots(struct session *session, const struct b256 *contract,
+                            const struct b256 *keys, size_t count);
+
 // The storage of a contract, as that code declares it. Valid until the program moves.
 struct value_context *session_storage_values(struct session *session, const struct code *code,
                                              const struct b256 *contract);

@@ -28,14 +28,6 @@ static bool find_input(struct session *session, uint64_t *address_ret, uint64_t 
            *size_ret <= HASHES_MAX_SIZE;
 }
 
-GBytes *session_next_preimage(struct session *session)
-{
-    uint64_t address, size;
-    g_autoptr(GBytes) bytes =
-        find_input(session, &address, &size) ? session_read_from(session, address, size) : NULL;
-    return bytes && g_bytes_get_size(bytes) == size ? g_steal_pointer(&bytes) : NULL;
-}
-
 static void clear_seen(void *element)
 {
     struct seen_hash *seen = element;
@@ -63,6 +55,13 @@ static void read_later(struct session *session, uint64_t address, uint64_t size,
     struct fueldbg_access access = {
         .space = FUELDBG_SPACE_MEMORY, .address = (uint32_t)address, .length = (uint32_t)size};
     link_read_later(session->link, &access, result);
+}
+
+void session_await_preimage(struct session *session, GBytes **result)
+{
+    uint64_t address, size;
+    if (find_input(session, &address, &size))
+        read_later(session, address, size, result);
 }
 
 // The reads go with the request that moves the program on, so a hash takes one round trip.

@@ -9,8 +9,9 @@ enum {
     HASHES_MAX_COUNT = 20000, // of the hashes that are looked at, from the start of the run
 };
 
-// The input of the S256 that comes next, if it can be a key and a map's id. Otherwise NULL.
-GBytes *session_next_preimage(struct session *session);
+// For a follower. Once the program has moved on, or the following has ended, `*result` is the input
+// of the S256 that comes next now, if that can be a key and a map's id.
+void session_await_preimage(struct session *session, GBytes **result);
 
 // Adds, as GBytes, what the contract has hashed in front of that id up to now: each once, and the
 // earliest first. False if some may be missing, past the limit or because the target cannot go

@@ -1,6 +1,7 @@
 // Sets the program going, and decides at each of the agent's stops whether the user sees it.
 #include "common/panic.h"
 #include "host/engine/detour.h"
+#include "host/engine/follow.h"
 #include "host/engine/trigger.h"
 
 // Receipts other than logs are read when they are asked for, which keeps calls cheap.
@@ -214,7 +215,8 @@ bool run_handle_stop(struct session *session, struct link_event *event, GError *
     session->state = SESSION_STOPPED;
     session->top_scope = session->finished = MODEL_NONE;
     g_array_set_size(session->deferred, 0);
-    snapshot_reset(&session->snapshot);
+    bool keeps_slots = session->following.armed & WILL_WRITE && event->stop.phase == FUELDBG_READY;
+    (keeps_slots ? snapshot_reset_but_slots : snapshot_reset)(&session->snapshot);
     if (!catalog_learn(session, &learned_code, error) || !follow_note_stop(session, error))
         return false;
 

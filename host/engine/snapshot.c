@@ -1,5 +1,6 @@
 // The program's memory, read by the page, and its slots. Both are kept until the program moves.
 #include "common/bytes.h"
+#include "host/engine/follow.h"
 #include "host/engine/internal.h"
 
 // Reading a page costs no more than reading a word, and one page usually holds a whole stack.
@@ -13,6 +14,14 @@ void snapshot_reset(struct snapshot *snapshot)
     snapshot->slots = g_hash_table_new_full(
         g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, (GDestroyNotify)g_bytes_unref);
     snapshot->values = g_hash_table_new(NULL, NULL);
+}
+
+void snapshot_reset_but_slots(struct snapshot *snapshot)
+{
+    GHashTable *slots = g_hash_table_ref(snapshot->slots);
+    snapshot_reset(snapshot);
+    g_hash_table_unref(snapshot->slots);
+    snapshot->slots = slots;
 }
 
 void snapshot_clear(struct snapshot *snapshot)
@@ -104,12 +113,48 @@ bool session_read_word(struct session *session, uint64_t address, uint64_t *valu
     return true;
 }
 
+static GBytes *name_slot(const uint8_t *contract, const uint8_t *key)
+{
+    struct b256 both[] = {b256_load(contract), b256_load(key)};
+    return g_bytes_new(both, sizeof both);
+}
+
+void session_forget_slots(struct session *session, const struct b256 *contract,
+                          const struct b256 *keys, size_t count)
+{
+    if (!keys)
+        g_hash_table_remove_all(session->snapshot.slots);
+    for (size_t i = 0; keys && i < count; i++) {
+        g_autoptr(GBytes) name = name_slot(contract->bytes, keys[i].bytes);
+        g_hash_table_remove(session->snapshot.slots, name);
+    }
+}
+
+// If any cannot be read, each is left to tell its own fault.
+void session_prefetch_slots(struct session *session, const struct b256 *contract,
+                            const struct b256 *keys, size_t count)
+{
+    g_autofree struct fueldbg_access *accesses = g_new(struct fueldbg_access, count);
+    size_t missing = 0;
+    for (size_t i = 0; i < count; i++) {
+        g_autoptr(GBytes) name = name_slot(contract->bytes, keys[i].bytes);
+        if (!g_hash_table_contains(session->snapshot.slots, name))
+            accesses[missing++] = (struct fueldbg_access){
+                .space = FUELDBG_SPACE_STORAGE, .id = contract->bytes, .key = keys[i].bytes};
+    }
+    g_autofree GBytes **contents = g_new(GBytes *, missing);
+    if (missing == 0 || !link_read_batch(session->link, accesses, missing, contents, NULL))
+        return;
+    for (size_t i = 0; i < missing; i++)
+        g_hash_table_insert(session->snapshot.slots, name_slot(contract->bytes, accesses[i].key),
+                            contents[i]);
+}
+
 // Each field of a stored struct asks for its slot, and each element of a vector for the length too.
 bool session_read_slot(struct session *session, const uint8_t *contract, const uint8_t *key,
                        GBytes **content_ret, GError **error)
 {
-    struct b256 both[] = {b256_load(contract), b256_load(key)};
-    g_autoptr(GBytes) name = g_bytes_new(both, sizeof both);
+    g_autoptr(GBytes) name = name_slot(contract, key);
     GBytes *content = NULL;
     if (!g_hash_table_lookup_extended(session->snapshot.slots, name, NULL, (void **)&content)) {
         struct fueldbg_access access = {.space = FUELDBG_SPACE_STORAGE, .id = contract, .key = key};

@@ -20,11 +20,14 @@ struct storage_log {
     struct run_record *record;
     struct session *session;
     GHashTable *preimages;
+    GBytes *awaited; // the latest, before it joins them
 
     // The write under way.
     struct run_call *call;
     const struct code *code;
-    GArray *pending; // struct slot_change
+    GArray *keys;     // struct b256
+    bool is_too_long; // for all its slots to be among those
+    GArray *pending;  // struct slot_change
 
     // The call's last events, if they show slots of a field that reads as it did. A push on a
     // vector writes the element first, and only then the length; its event takes their place.
@@ -70,6 +73,7 @@ struct storage_log *storage_log_create(struct run_record *record, struct session
         .session = session,
         .preimages = g_hash_table_new_full(b256_key_hash, b256_key_equal, g_free,
                                            (GDestroyNotify)g_bytes_unref),
+        .keys = g_array_new(false, false, sizeof(struct b256)),
         .pending = g_array_new(false, false, sizeof(struct slot_change)),
         .net = g_ptr_array_new_with_free_func(g_free),
         .net_slots = g_hash_table_new(slot_hash, slot_equal),
@@ -81,6 +85,8 @@ struct storage_log *storage_log_create(struct run_record *record, struct session
 void storage_log_destroy(struct storage_log *log)
 {
     g_hash_table_unref(log->preimages);
+    g_bytes_unref(log->awaited);
+    g_array_unref(log->keys);
     g_array_unref(log->pending);
     g_ptr_array_unref(log->net);
     g_hash_table_unref(log->net_slots);
@@ -88,15 +94,21 @@ void storage_log_destroy(struct storage_log *log)
     g_free(log);
 }
 
+static void take_preimage(struct storage_log *log)
+{
+    GBytes *bytes = g_steal_pointer(&log->awaited);
+    if (!bytes)
+        return;
+    struct b256 hash = b256_sha256(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+    g_hash_table_insert(log->preimages, g_memdup2(&hash, sizeof hash), bytes);
+}
+
 bool storage_log_hash(struct storage_log *log)
 {
+    take_preimage(log);
     if (g_hash_table_size(log->preimages) >= RUN_MAX_HASHES)
         return false;
-    g_autoptr(GBytes) bytes = session_next_preimage(log->session);
-    if (bytes) {
-        struct b256 hash = b256_sha256(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-        g_hash_table_insert(log->preimages, g_memdup2(&hash, sizeof hash), g_steal_pointer(&bytes));
-    }
+    session_await_preimage(log->session, &log->awaited);
     return true;
 }
 
@@ -211,11 +223,17 @@ bool storage_log_before_write(struct storage_log *log, struct run_call *call,
     log->code = code;
     struct value_context *values = session_storage_values(log->session, code, &call->contract);
     uint64_t count = instruction_slots_written(write, registers);
-    if (count > RUN_MAX_SLOTS_PER_WRITE)
+    log->is_too_long = count > RUN_MAX_SLOTS_PER_WRITE;
+    if (log->is_too_long)
         note_limit(log, count);
-    for (uint64_t i = 0; i < MIN(count, RUN_MAX_SLOTS_PER_WRITE); i++) {
-        struct slot_change change = {.bytes = {.contract = call->contract, .is_raw = true}};
-        storage_slot_after(first.bytes, i, change.bytes.slot.bytes);
+    g_array_set_size(log->keys, (guint)MIN(count, RUN_MAX_SLOTS_PER_WRITE));
+    struct b256 *keys = (struct b256 *)log->keys->data;
+    for (guint i = 0; i < log->keys->len; i++)
+        storage_slot_after(first.bytes, i, keys[i].bytes);
+    session_prefetch_slots(log->session, &call->contract, keys, log->keys->len);
+    take_preimage(log);
+    for (guint i = 0; i < log->keys->len; i++) {
+        struct slot_change change = {.bytes = {call->contract, keys[i], .is_raw = true}};
         if (!read_slot(log, &change.bytes, &change.bytes.before, error))
             return false;
         expect_change(log, values, &change);
@@ -293,8 +311,10 @@ bool storage_log_after_write(struct storage_log *log, GError **error)
 {
     if (log->pending->len == 0)
         return true;
-    struct value_context *values =
-        session_storage_values(log->session, log->code, &log->call->contract);
+    const struct b256 *contract = &log->call->contract, *keys = (struct b256 *)log->keys->data;
+    session_forget_slots(log->session, contract, log->is_too_long ? NULL : keys, log->keys->len);
+    session_prefetch_slots(log->session, contract, keys, log->keys->len);
+    struct value_context *values = session_storage_values(log->session, log->code, contract);
     const struct run_storage_change *last = NULL;
     for (guint i = 0; i < log->pending->len; i++) {
         struct slot_change *change = &g_array_index(log->pending, struct slot_change, i);
