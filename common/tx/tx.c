@@ -62,3 +62,12 @@ struct tx *tx_copy(const struct tx *tx)
     copy->witnesses = g_ptr_array_copy(tx->witnesses, share, NULL);
     return copy;
 }
+
+bool tx_has_predicate(const struct tx *tx)
+{
+    for (guint i = 0; i < tx->inputs->len; i++) {
+        if (tx_bytes_size(tx_input(tx, i)->predicate) > 0)
+            return true;
+    }
+    return false;
+}

@@ -127,6 +127,8 @@ static inline unsigned tx_rules_needed(const struct tx *tx)
            (tx_has_policy(tx, POLICY_OWNER) ? RULE_OWNER_POLICY : 0);
 }
 
+bool tx_has_predicate(const struct tx *tx);
+
 struct tx *tx_copy(const struct tx *tx);
 
 // Zeroes what the block producer fills in, which gives the transaction that a program sees.

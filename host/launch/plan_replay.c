@@ -146,6 +146,7 @@ struct experiment {
     struct launch_inputs inputs; // but for the release and the earlier transactions
     GArray *receipts;            // the node's
     bool is_version_1;
+    bool needs_no_run; // there is nothing to find out
 };
 
 static struct rerun *try_release(const struct experiment *experiment,
@@ -155,6 +156,8 @@ static struct rerun *try_release(const struct experiment *experiment,
     g_autoptr(rerun) tried = ARENA_NEW(arena, struct rerun, 1);
     *tried = (struct rerun){arena, .inputs = experiment->inputs};
     tried->inputs.release = release;
+    if (experiment->needs_no_run)
+        return g_steal_pointer(&tried);
     if (!(experiment->is_version_1 ? recover_absent : apply_earlier)(tried, experiment->replay,
                                                                      experiment->context, error))
         return NULL;
@@ -235,7 +238,8 @@ static bool try_out(struct planner *planner, struct replay *replay, const struct
         return false;
     g_autoptr(GArray) missing = receipts_take_missing_inputs(nodes);
     struct experiment experiment = {planner->context, replay, .receipts = nodes,
-                                    .is_version_1 = !replay->state->absent};
+                                    .is_version_1 = !replay->state->absent,
+                                    .needs_no_run = replay->is_trusted && !tx_has_predicate(tx)};
     chain_state_make_partial(replay->state);
     struct launch_inputs *inputs = &experiment.inputs;
     *inputs = plan_replay_inputs(scratch, replay);

@@ -216,16 +216,6 @@ struct launch_inputs *trial_complete(struct stage *stage, const struct draft *dr
     }
 }
 
-// A predicate may hold its transaction to the outputs that it has.
-static bool has_predicate(const struct tx *tx)
-{
-    for (guint i = 0; i < tx->inputs->len; i++) {
-        if (tx_bytes_size(tx_input(tx, i)->predicate) > 0)
-            return true;
-    }
-    return false;
-}
-
 struct launch_inputs *trial_fit(struct stage *stage, struct tx *tx,
                                 const struct launch_inputs *unchanged, GError **error)
 {
@@ -236,7 +226,8 @@ struct launch_inputs *trial_fit(struct stage *stage, struct tx *tx,
         return NULL;
     g_autoptr(tx) spare = tx_copy(tx);
     struct draft draft = {spare, &stage->chain, .gas_price = stage->block.gas_price};
-    bool may_amend = !has_predicate(tx) && !draft_amend(&draft, before);
+    // A predicate may hold its transaction to the outputs that it has.
+    bool may_amend = !tx_has_predicate(tx) && !draft_amend(&draft, before);
     draft.tx = tx;
     struct launch_inputs *inputs = stage_inputs(stage, tx, planner->arena);
     for (int amendments = 0;; amendments++) {

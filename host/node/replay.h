@@ -34,6 +34,7 @@ struct replay {
     GPtrArray *rejections; // for each predicate that runs, why it fails, or NULL
 
     // Only in an entry of a recording.
+    bool is_trusted;                      // to give the node's receipts, so it need not be tried
     char *heading;                        // which it is, in whole lines
     const struct timeline_chain *reserve; // what is known beyond `state` and `block`
     struct timeline *timeline;            // owns the reserve, unless it is NULL
