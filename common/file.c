@@ -56,6 +56,21 @@ char *file_read(const char *path, size_t limit, size_t *size_ret, GError **error
     return data ? data : error_null(error, "cannot read %s: %s", path, g_strerror(cause));
 }
 
+GBytes *file_map(const char *path, size_t limit, GError **error)
+{
+    struct stat status;
+    bool suits = stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0 &&
+                 (size_t)status.st_size <= limit;
+    g_autoptr(GMappedFile) mapped = suits ? g_mapped_file_new(path, false, NULL) : NULL;
+    if (mapped) {
+        file_note_input(path);
+        return g_mapped_file_get_bytes(mapped);
+    }
+    size_t size = 0;
+    char *data = file_read(path, limit, &size, error);
+    return data ? g_bytes_new_take(data, size) : NULL;
+}
+
 void file_close(int *fd)
 {
     int cause = errno;

@@ -11,6 +11,10 @@ enum { FILE_SIZE_LIMIT = 1 << 30 };
 // Reads a file or a pipe of at most `limit` bytes. A NUL follows the data. Free it with g_free.
 char *file_read(const char *path, size_t limit, size_t *size_ret, GError **error);
 
+// The same without the NUL, and mapped where it can be, which spares a large file its copy. Keep it
+// only briefly: if another program shortens the file meanwhile, reading it ends ours.
+GBytes *file_map(const char *path, size_t limit, GError **error);
+
 // Writes a file that the user named. It is replaced at once or not at all, even if the process is
 // killed, the disk fills up or the power fails, and keeps its owner and mode. Links are followed,
 // and a device, a pipe or a stream such as /dev/stdout is written in place. A read-only file is

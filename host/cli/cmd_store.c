@@ -12,7 +12,7 @@
 enum { SHORT_HASH_LENGTH = 12, LEAST_HASH_LENGTH = 6, SECONDS_A_DAY = 24 * 60 * 60 };
 
 struct store_row {
-    const struct store_entry *entry;
+    struct store_entry *entry;
     const char *file; // the object's name, which starts with its code's hash
     struct stat status;
 };
@@ -94,6 +94,11 @@ static void print_row(const struct store_row *row)
     puts(line);
 }
 
+static bool is_chosen(const struct cli_args *args, const struct store_row *row, bool prunes)
+{
+    return !prunes || row->entry->slot || args->operand_count > 1 || cli_flag(args, "all");
+}
+
 static int run(const struct cli_args *args, GError **error)
 {
     const char *action = cli_operand(args, 0);
@@ -107,18 +112,25 @@ static int run(const struct cli_args *args, GError **error)
     if (!rows)
         return 1;
     bool deletes = prunes && !cli_flag(args, "dry-run");
+    GPtrArray *doomed = arena_pointer_array(memory);
+    for (guint i = 0; deletes && i < rows->len; i++) {
+        const struct store_row *row = &g_array_index(rows, struct store_row, i);
+        if (is_chosen(args, row, prunes))
+            g_ptr_array_add(doomed, row->entry);
+    }
+    bool is_done = doomed->len == 0 || ledger_remove(store, doomed, error);
     guint count = 0;
     uint64_t size = 0;
     for (guint i = 0; i < rows->len; i++) {
         const struct store_row *row = &g_array_index(rows, struct store_row, i);
-        if (prunes && !row->entry->slot && !*hashes && !cli_flag(args, "all"))
+        if (deletes ? !row->entry->is_deleted : !is_chosen(args, row, prunes))
             continue;
-        if (deletes && !ledger_remove(store, row->entry, error))
-            return 1;
         print_row(row);
         count++;
         size += (uint64_t)row->status.st_size;
     }
+    if (!is_done)
+        return 1;
     g_autofree char *total = g_format_size(size);
     printf("%u object%s, %s%s\n", count, count == 1 ? "" : "s", total,
            deletes  ? ", deleted"

@@ -172,7 +172,7 @@ static struct model_position decode_position(struct index_position it)
     return (struct model_position){it.file, it.line, it.column, it.start, it.end};
 }
 
-static void decode_sources(struct index_decoder *decoder, struct model *model)
+static void decode_files(struct index_decoder *decoder, struct model *model)
 {
     const struct index_view *index = decoder->index;
     model->file_count = index->header->files.count;
@@ -183,6 +183,11 @@ static void decode_sources(struct index_decoder *decoder, struct model *model)
             decode_string(decoder, it->path), decode_string(decoder, it->short_path),
             decode_optional(decoder, it->text), it->text.offset ? it->text.length : 0, it->origin};
     }
+}
+
+static void decode_functions(struct index_decoder *decoder, struct model *model)
+{
+    const struct index_view *index = decoder->index;
     model->function_count = index->header->functions.count;
     model->functions = ARENA_NEW(model->arena, struct model_function, model->function_count);
     for (uint32_t i = 0; i < model->function_count; i++) {
@@ -225,7 +230,12 @@ static void decode_code(struct index_decoder *decoder, struct model *model)
     }
 }
 
-bool index_decode(const struct index_view *index, struct model *model, GError **error)
+static bool check_texts(const struct index_decoder *decoder, GError **error)
+{
+    return decoder->sound || error_fail(error, "damaged index: a name or a source lies outside it");
+}
+
+bool index_decode_files(const struct index_view *index, struct model *model, GError **error)
 {
     struct index_decoder decoder = {index, true};
     model->name = decode_string(&decoder, index->header->name);
@@ -233,10 +243,17 @@ bool index_decode(const struct index_view *index, struct model *model, GError **
     model->kind = index->header->kind;
     model->has_frames = index->header->has_frames;
     memcpy(model->code_hash, index->header->code_hash, sizeof model->code_hash);
-    decode_sources(&decoder, model);
+    decode_files(&decoder, model);
+    return check_texts(&decoder, error);
+}
+
+bool index_decode(const struct index_view *index, struct model *model, GError **error)
+{
+    struct index_decoder decoder = {index, true};
+    decode_functions(&decoder, model);
     decode_code(&decoder, model);
-    if (!decoder.sound)
-        return error_fail(error, "damaged index: a name or a source lies outside it");
+    if (!index_decode_files(index, model, error) || !check_texts(&decoder, error))
+        return false;
     return (model_link_twins(model, error) && model_check_references(model, error)) ||
            error_prefix(error, "damaged index: ");
 }

@@ -11,6 +11,9 @@ GBytes *index_encode(const struct model *model);
 // Set the model's bytecode first.
 bool index_decode(const struct index_view *index, struct model *model, GError **error);
 
+// The same for the header and the files alone.
+bool index_decode_files(const struct index_view *index, struct model *model, GError **error);
+
 // What the header's digest must be. `index` lies in `file`.
 void index_digest(struct index_bytes file, const struct index_view *index,
                   uint8_t digest_ret[INDEX_HASH_SIZE]);

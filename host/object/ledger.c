@@ -16,7 +16,8 @@ struct ledger_page {
     struct arena *arena;
     const char *store;
     const char *path;
-    GArray *entries; // struct store_entry
+    GArray *entries;       // struct store_entry
+    GHashTable *by_object; // the latest entry; one that is to be kept goes before any other
 };
 
 static struct store_entry *entry_at(const struct ledger_page *page, guint index)
@@ -50,13 +51,31 @@ static const char *package_of(struct arena *arena, const struct model *model)
     return arena_strdup(arena, folder ?: model->name ?: "");
 }
 
+static const struct store_entry *find(const struct ledger_page *page, const char *object)
+{
+    return g_hash_table_lookup(page->by_object, object);
+}
+
+// Call it after a change to the entries.
+static void index_page(const struct ledger_page *page)
+{
+    g_hash_table_remove_all(page->by_object);
+    for (guint i = 0; i < page->entries->len; i++) {
+        struct store_entry *entry = entry_at(page, i);
+        const struct store_entry *found = find(page, entry->object);
+        if (!found || found->slot || !entry->slot)
+            g_hash_table_insert(page->by_object, (void *)entry->object, entry);
+    }
+}
+
 // A damaged page is an empty one, and so its objects are kept.
 static struct ledger_page read_page(struct arena *arena, const char *store, const char *package)
 {
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, package, -1);
     struct ledger_page page = {arena, store,
                                arena_printf(arena, "%s/%.16s.json", folder_of(arena, store), hash),
-                               arena_array(arena, sizeof(struct store_entry))};
+                               arena_array(arena, sizeof(struct store_entry)),
+                               arena_table(arena, g_str_hash, g_str_equal)};
     JSON_FOR_EACH (item, json_read_file(arena, page.path, NULL)) {
         const char *name = json_string(json_get(item, "object"));
         if (!name || strchr(name, '/'))
@@ -69,6 +88,20 @@ static struct ledger_page read_page(struct arena *arena, const char *store, cons
             .slot = json_string(json_get(item, "slot")),
         };
         g_array_append_val(page.entries, entry);
+    }
+    index_page(&page);
+    return page;
+}
+
+// `pages` holds those that have been read, by package.
+static struct ledger_page *page_of(GHashTable *pages, struct arena *arena, const char *store,
+                                   const char *package)
+{
+    struct ledger_page *page = g_hash_table_lookup(pages, package);
+    if (!page) {
+        page = ARENA_NEW(arena, struct ledger_page, 1);
+        *page = read_page(arena, store, package);
+        g_hash_table_insert(pages, (void *)package, page);
     }
     return page;
 }
@@ -95,18 +128,6 @@ static bool write_page(const struct ledger_page *page, GError **error)
     return file_write_cache(page->path, text->str, text->len, error);
 }
 
-// The latest entry for the object; one that is to be kept goes before any other.
-static const struct store_entry *find(const struct ledger_page *page, const char *object)
-{
-    const struct store_entry *found = NULL;
-    for (guint i = 0; i < page->entries->len; i++) {
-        const struct store_entry *entry = entry_at(page, i);
-        if (g_str_equal(entry->object, object) && (!found || found->slot || !entry->slot))
-            found = entry;
-    }
-    return found;
-}
-
 static bool is_superseded(const struct store_entry *old, const struct store_entry *new)
 {
     if (g_strcmp0(old->slot, new->slot) != 0)
@@ -117,7 +138,7 @@ static bool is_superseded(const struct store_entry *old, const struct store_entr
 // Its name may have gone to another package's object, after the user had deleted it.
 static void drop(const struct ledger_page *page, const struct store_entry *entry)
 {
-    g_autoptr(model) model = find(page, entry->object) ? NULL : object_load(entry->object, NULL);
+    g_autoptr(model) model = find(page, entry->object) ? NULL : object_peek(entry->object);
     if (model && g_str_equal(package_of(page->arena, model), entry->package))
         unlink(entry->object);
 }
@@ -142,6 +163,7 @@ char *ledger_store(const char *store, const struct model *model, struct store_en
         }
     }
     g_array_append_val(page.entries, entry);
+    index_page(&page);
     char *stored = write_page(&page, error) ? store_add(store, model, error) : NULL;
     if (stored && superseded.object && superseded.slot)
         drop(&page, &superseded);
@@ -155,16 +177,10 @@ GArray *ledger_list(const char *store, struct arena *arena)
     g_autoptr(GPtrArray) paths = store_list(store);
     for (guint i = 0; i < paths->len; i++) {
         struct store_entry entry = {.object = arena_strdup(arena, paths->pdata[i])};
-        g_autoptr(model) model = object_load(entry.object, NULL);
+        g_autoptr(model) model = object_peek(entry.object);
         if (model) {
             const char *package = package_of(arena, model);
-            struct ledger_page *page = g_hash_table_lookup(pages, package);
-            if (!page) {
-                page = ARENA_NEW(arena, struct ledger_page, 1);
-                *page = read_page(arena, store, package);
-                g_hash_table_insert(pages, (void *)package, page);
-            }
-            entry = *(find(page, entry.object) ?: &entry);
+            entry = *(find(page_of(pages, arena, store, package), entry.object) ?: &entry);
             entry.package = package;
             entry.name = arena_strdup(arena, model->name ?: "");
         }
@@ -173,20 +189,37 @@ GArray *ledger_list(const char *store, struct arena *arena)
     return entries;
 }
 
-bool ledger_remove(const char *store, const struct store_entry *entry, GError **error)
+// Writes the page without the objects that have left `by_object`.
+static bool write_rest(const struct ledger_page *page, GError **error)
+{
+    guint kept = 0;
+    for (guint i = 0; i < page->entries->len; i++)
+        if (g_hash_table_contains(page->by_object, entry_at(page, i)->object))
+            *entry_at(page, kept++) = *entry_at(page, i);
+    g_array_set_size(page->entries, kept);
+    return write_page(page, error);
+}
+
+bool ledger_remove(const char *store, const GPtrArray *entries, GError **error)
 {
     g_autoptr(arena) scratch = arena_create();
     AUTO_CLOSE int lock = take_lock(scratch, store, error);
-    if (lock < 0)
-        return false;
-    struct ledger_page page = read_page(scratch, store, entry->package ?: "");
-    const struct store_entry *now = find(&page, entry->object);
-    if (entry->slot && !(now && now->slot))
-        return true;
-    if (unlink(entry->object) != 0 && errno != ENOENT)
-        return error_fail(error, "cannot delete %s: %s", entry->object, g_strerror(errno));
-    for (guint i = page.entries->len; i-- > 0;)
-        if (g_str_equal(entry_at(&page, i)->object, entry->object))
-            g_array_remove_index(page.entries, i);
-    return write_page(&page, error);
+    GHashTable *pages = arena_table(scratch, g_str_hash, g_str_equal);
+    bool is_done = lock >= 0;
+    for (guint i = 0; is_done && i < entries->len; i++) {
+        struct store_entry *entry = entries->pdata[i];
+        const struct ledger_page *page = page_of(pages, scratch, store, entry->package ?: "");
+        const struct store_entry *now = find(page, entry->object);
+        if (entry->slot && !(now && now->slot))
+            continue;
+        entry->is_deleted = unlink(entry->object) == 0 || errno == ENOENT;
+        if (entry->is_deleted)
+            g_hash_table_remove(page->by_object, entry->object);
+        else
+            is_done = error_fail(error, "cannot delete %s: %s", entry->object, g_strerror(errno));
+    }
+    g_autoptr(GList) read = g_hash_table_get_values(pages);
+    for (const GList *page = read; page; page = page->next)
+        is_done = write_rest(page->data, is_done ? error : NULL) && is_done;
+    return is_done;
 }

@@ -13,9 +13,10 @@ struct store_entry {
     bool tests;
     // The next build with the same slot supersedes this one. NULL for one that is to be kept.
     const char *slot;
+    bool is_deleted; // by ledger_remove
 };
 
-// store_add, for a build of which `entry` gives the last three members.
+// store_add, for a build of which `entry` gives `profile`, `tests` and `slot`.
 char *ledger_store(const char *store, const struct model *model, struct store_entry entry,
                    GError **error);
 
@@ -23,5 +24,6 @@ char *ledger_store(const char *store, const struct model *model, struct store_en
 // it tells of one that is to be kept.
 GArray *ledger_list(const char *store, struct arena *arena);
 
-// Deletes the object of such an entry, unless a build has stored it to be kept since.
-bool ledger_remove(const char *store, const struct store_entry *entry, GError **error);
+// Deletes the objects of such entries, but for any that a build has stored to be kept since. It
+// stops at the first that it cannot delete.
+bool ledger_remove(const char *store, const GPtrArray *entries, GError **error);

@@ -113,6 +113,22 @@ struct model *object_load(const char *path, GError **error)
     return load(path, true, error);
 }
 
+// Mapped, since this touches only a few pages, and the model is not kept.
+struct model *object_peek(const char *path)
+{
+    GBytes *file = file_map(path, OBJECT_SIZE_LIMIT, NULL);
+    if (!file)
+        return NULL;
+    g_autoptr(model) model = model_create();
+    model->object = arena_adopt(model->arena, file, (GDestroyNotify)g_bytes_unref);
+    struct index_bytes bytes = index_bytes_of(model->object);
+    struct index_view index;
+    if (fueldbg_index_find(bytes, &index) != FUELDBG_LOOKUP_OK)
+        return object_load(path, NULL);
+    bool is_read = bytecode_find(bytes, model, NULL) && index_decode_files(&index, model, NULL);
+    return is_read && model->bytecode ? g_steal_pointer(&model) : NULL;
+}
+
 struct model *object_decode(GBytes *object, const char *name, GError **error)
 {
     return decode(object, name, true, error);

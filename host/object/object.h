@@ -19,9 +19,13 @@ struct model *object_load(const char *path, GError **error);
 // The same from memory. `name` stands for the path.
 struct model *object_decode(GBytes *object, const char *name, GError **error);
 
-// As these two, but they also take forc's own debug_symbols.obj. That gives a plain line table
-// with no bytecode, whose rows end at the last one that it maps. Its positions have no offsets, and
-// its files no text.
+// Tells whose object a file is, at a cost that its size does not set: the model may have no more
+// than its name, kind, bytecode, hash and files. NULL if it cannot be read.
+struct model *object_peek(const char *path);
+
+// As object_load and object_decode, but they also take forc's own debug_symbols.obj. That gives a
+// plain line table with no bytecode, whose rows end at the last one that it maps. Its positions
+// have no offsets, and its files no text.
 struct model *object_load_lines(const char *path, GError **error);
 struct model *object_decode_lines(GBytes *object, const char *name, GError **error);
 

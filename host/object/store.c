@@ -66,10 +66,11 @@ char *store_path_for(const char *folder, const struct model *model)
     if (g_file_test(own, G_FILE_TEST_EXISTS))
         return g_steal_pointer(&own);
     g_autofree char *first = g_strconcat(folder, "/", name, SUFFIX, NULL);
-    g_autoptr(model) holder = load(first, model->code_hash, NULL);
-    g_autofree char *holders_key = holder ? key_of(holder) : NULL;
-    return holder && !g_str_equal(holders_key, key) ? g_steal_pointer(&own)
-                                                    : g_steal_pointer(&first);
+    g_autoptr(model) holder = object_peek(first);
+    bool is_held = holder && memcmp(holder->code_hash, model->code_hash, MODEL_HASH_SIZE) == 0;
+    g_autofree char *holders_key = is_held ? key_of(holder) : NULL;
+    return is_held && !g_str_equal(holders_key, key) ? g_steal_pointer(&own)
+                                                     : g_steal_pointer(&first);
 }
 
 char *store_add(const char *folder, const struct model *model, GError **error)
