@@ -113,3 +113,10 @@ char *arena_printf(struct arena *arena, const char *format, ...)
     va_end(arguments);
     return arena_strdup(arena, text);
 }
+
+GString *arena_string(struct arena *arena, const GString *string)
+{
+    GString *copy = ARENA_NEW(arena, GString, 1);
+    *copy = (GString){arena_copy(arena, string->str, string->len), string->len, 0};
+    return copy;
+}

@@ -21,6 +21,9 @@ void *arena_copy(struct arena *arena, const void *data, size_t size)
 char *arena_strdup(struct arena *arena, const char *text) __attribute__((returns_nonnull));
 char *arena_printf(struct arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+// A copy that must not be changed, such as the key of a table.
+GString *arena_string(struct arena *arena, const GString *string) __attribute__((returns_nonnull));
+
 // Has `release(resource)` called when the arena is destroyed, latest first. Returns `resource`.
 void *arena_adopt(struct arena *arena, void *resource, GDestroyNotify release);
 

@@ -24,7 +24,7 @@ static bool syntax_error(yajl_handle parser, const char *text, size_t offset, GE
 bool json_stream(const char *text, size_t size, const yajl_callbacks *callbacks, void *context,
                  GError **error)
 {
-    if (size >= 2 && (memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0))
+    if (text_is_utf16(text, size))
         return error_fail(error, "the text is UTF-16; save it as UTF-8");
     size_t mark = text_byte_order_mark(text, size);
     text += mark;

@@ -145,7 +145,7 @@ int register_from_name(const char *name)
 {
     name += *name == '$';
     for (int number = 0; number < REG_COUNT; number++) {
-        if (strcmp(name, register_names[number]) == 0)
+        if (*name == *register_names[number] && strcmp(name, register_names[number]) == 0)
             return number;
     }
     if (name[0] != 'r' || !isdigit((unsigned char)name[1]))

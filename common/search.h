@@ -12,14 +12,15 @@
 static inline uint32_t first_above(const void *array, uint32_t count, size_t stride,
                                    size_t key_offset, uint32_t value)
 {
-    uint32_t low = 0, high = count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2, key;
-        memcpy(&key, (const char *)array + middle * stride + key_offset, sizeof key);
-        if (key > value)
-            high = middle;
-        else
-            low = middle + 1;
+    if (count == 0)
+        return 0;
+    // No branch depends on a key, as the processor could not predict it.
+    const char *keys = (const char *)array + key_offset;
+    uint32_t low = 0, key;
+    for (; count > 1; count -= count / 2) {
+        memcpy(&key, keys + (low + count / 2) * stride, sizeof key);
+        low += key <= value ? count / 2 : 0;
     }
-    return low;
+    memcpy(&key, keys + low * stride, sizeof key);
+    return low + (key <= value);
 }

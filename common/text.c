@@ -80,6 +80,11 @@ size_t text_byte_order_mark(const char *text, size_t size)
     return size >= strlen(mark) && memcmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
 }
 
+bool text_is_utf16(const char *text, size_t size)
+{
+    return size >= 2 && (memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0);
+}
+
 bool text_is_obeyed(gunichar character)
 {
     bool reorders = (character >= 0x202a && character <= 0x202e) ||

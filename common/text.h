@@ -22,6 +22,9 @@ bool text_parse_u64(const char *text, uint64_t *value_ret);
 // The size of the UTF-8 byte order mark that the text starts with, or 0.
 size_t text_byte_order_mark(const char *text, size_t size);
 
+// By its byte order mark.
+bool text_is_utf16(const char *text, size_t size);
+
 // Whether a terminal acts on the character. Tabs and line feeds do not count.
 bool text_is_obeyed(gunichar character);
 

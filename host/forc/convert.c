@@ -5,6 +5,7 @@
 #include "common/bytes.h"
 #include "common/file.h"
 #include "common/json.h"
+#include "common/text.h"
 #include "host/abi/abi.h"
 #include "host/forc/files/modules.h"
 #include "host/forc/join/callee_spans.h"
@@ -13,12 +14,22 @@
 #include "host/forc/variables/recover.h"
 #include "host/model/code.h"
 
+// The parsing of the IR, which another thread does while this one reads the map and the sources.
+struct ir_job {
+    struct arena *arena;
+    enum type_style style;
+    struct listing_section text;
+    struct ir_module *module;
+    GError *error;
+};
+
 struct conversion {
     const struct forc_outputs *outputs;
     struct model *model;
     struct join join;
     struct forc_signs signs;
-    char **listing_text;                   // freed as soon as it is parsed
+    struct ir_module *module;
+    GBytes **listing_text;                 // freed as soon as it is parsed
     const struct listing_program *program; // NULL without a listing that can be joined
 };
 
@@ -117,12 +128,12 @@ static bool find_program(struct conversion *conversion, const struct listing *li
 static bool read_listing(struct conversion *conversion, GError **error)
 {
     struct join *join = &conversion->join;
-    size_t size = 0;
-    char *text = file_read(conversion->outputs->listing, LISTING_SIZE_LIMIT, &size, error);
-    if (!text)
+    *conversion->listing_text = file_map(conversion->outputs->listing, LISTING_SIZE_LIMIT, error);
+    if (!*conversion->listing_text)
         return false;
-    *conversion->listing_text = text;
-    if (g_str_has_prefix(text, "\xff\xfe") || g_str_has_prefix(text, "\xfe\xff"))
+    size_t size = 0;
+    const char *text = g_bytes_get_data(*conversion->listing_text, &size);
+    if (text_is_utf16(text, size))
         return error_fail(error, "%s is in UTF-16, as PowerShell's `>` writes; save it as UTF-8",
                           conversion->outputs->listing);
     struct listing listing = listing_split(join->arena, text, size);
@@ -152,13 +163,54 @@ static bool read_map(struct conversion *conversion, GError **error)
         join->map.is_absent = true;
         return conversion->program || error_fail(error, "there is neither a map nor a listing");
     }
-    size_t size = 0;
-    g_autofree char *data = file_read(path, JSON_SIZE_LIMIT, &size, error);
-    if (!data)
+    g_autoptr(GBytes) file = file_map(path, JSON_SIZE_LIMIT, error);
+    if (!file)
         return false;
+    size_t size = 0;
+    const char *data = g_bytes_get_data(file, &size);
     return source_map_parse(join->sources, data, size, conversion->model->row_count, &join->map,
                             error) ||
            error_prefix(error, "%s: ", path);
+}
+
+static bool not_understood(const struct conversion *conversion, GError **error)
+{
+    const char *version = conversion->outputs->forc_version;
+    return error_prefix(
+        error,
+        "%s: this listing%s%s differs from those of forc 0.61 to 0.72, which are the "
+        "ones that fueldbg knows: ",
+        conversion->outputs->listing, version ? " from forc " : "", version ? version : "");
+}
+
+static void *parse_ir(void *data)
+{
+    struct ir_job *job = data;
+    job->module = ir_module_parse(job->arena, job->style, job->text.text, job->text.size,
+                                  job->text.first_line, &job->error);
+    return NULL;
+}
+
+static bool read_map_and_ir(struct conversion *conversion, GError **error)
+{
+    if (!conversion->program)
+        return read_map(conversion, error);
+    struct join *join = &conversion->join;
+    struct ir_job job = {
+        .arena = arena_adopt(join->arena, arena_create(), (GDestroyNotify)arena_destroy),
+        .style = join->conventions->types,
+        .text = conversion->program->ir};
+    GThread *thread = g_thread_try_new("ir", parse_ir, &job, NULL);
+    bool has_map = read_map(conversion, error);
+    if (thread)
+        g_thread_join(thread);
+    else
+        parse_ir(&job);
+    g_clear_pointer(conversion->listing_text, g_bytes_unref);
+    conversion->module = job.module;
+    if (job.error)
+        g_propagate_error(has_map ? error : NULL, job.error);
+    return has_map && (job.module || not_understood(conversion, error));
 }
 
 static bool load_files(struct join *join, GError **error)
@@ -176,16 +228,6 @@ static bool load_files(struct join *join, GError **error)
     return true;
 }
 
-static bool not_understood(const struct conversion *conversion, GError **error)
-{
-    const char *version = conversion->outputs->forc_version;
-    return error_prefix(
-        error,
-        "%s: this listing%s%s differs from those of forc 0.61 to 0.72, which are the "
-        "ones that fueldbg knows: ",
-        conversion->outputs->listing, version ? " from forc " : "", version ? version : "");
-}
-
 static bool not_the_map(const struct conversion *conversion, GError **error)
 {
     return error_prefix(error, "%s is not the map of %s: ", conversion->outputs->map,
@@ -195,20 +237,14 @@ static bool not_the_map(const struct conversion *conversion, GError **error)
 static bool join_listing(struct conversion *conversion, GError **error)
 {
     struct join *join = &conversion->join;
-    struct listing_section ir = conversion->program->ir;
-    struct ir_module *module = ir_module_parse(join->arena, join->conventions->types, ir.text,
-                                               ir.size, ir.first_line, error);
-    join->module = module;
-    g_clear_pointer(conversion->listing_text, g_free);
-    if (!join->module)
-        return not_understood(conversion, error);
+    join->module = conversion->module;
     if (join->module->span_count == 0 && join->module->function_count > 0)
         return error_fail(error, "%s has no metadata; build with `--ir final print-md`",
                           conversion->outputs->listing);
     if (!load_files(join, error))
         return false;
     if (join->conventions->comments == COMMENTS_TERSE)
-        callee_spans_add(join, module);
+        callee_spans_add(join, conversion->module);
     if (!join_align(join, error))
         return not_understood(conversion, error);
     struct declarations *declarations = declarations_load(join);
@@ -256,7 +292,7 @@ struct model *forc_convert(const struct forc_outputs *outputs, GError **error)
 {
     g_autoptr(model) result = model_create();
     g_autoptr(arena) scratch = arena_create();
-    g_autofree char *listing_text = NULL;
+    g_autoptr(GBytes) listing_text = NULL;
     struct conversion conversion = {
         .outputs = outputs,
         .model = result,
@@ -267,7 +303,8 @@ struct model *forc_convert(const struct forc_outputs *outputs, GError **error)
     conversion.join.sources->own_directory = outputs->directory;
     result->name = default_name(outputs, result->arena);
     if (!read_bytecode(&conversion, error) || (outputs->abi && !read_abi(&conversion, error)) ||
-        (outputs->listing && !read_listing(&conversion, error)) || !read_map(&conversion, error))
+        (outputs->listing && !read_listing(&conversion, error)) ||
+        !read_map_and_ir(&conversion, error))
         return NULL;
     bool is_filled = conversion.program ? join_listing(&conversion, error)
                                         : plain_fill_model(&conversion.join.map, result, error) ||

@@ -64,5 +64,5 @@ bool model_finish(struct model *model, GError **error)
     discriminate(model, tree);
     if (model->bytecode)
         code_hash(model->bytecode, model->bytecode_size, model->code_hash);
-    return model_validate(model, error);
+    return model_check_texts(model, error);
 }

@@ -20,7 +20,10 @@ static inline bool check_positions(const struct model *model, position_check *ch
             return error_prefix(error, "a call of %s: ", model_function_of(model, i)->name);
     }
     for (uint32_t i = 0; i < model_all_rows(model); i++) {
-        if (!check(model, &model->rows[i].position, error))
+        const struct model_position *position = &model->rows[i].position;
+        bool is_new =
+            i == 0 || memcmp(position, &model->rows[i - 1].position, sizeof *position) != 0;
+        if (is_new && !check(model, position, error))
             return error_prefix(error, "instruction 0x%x: ", model_row_address(model, i));
     }
     return true;
@@ -192,10 +195,15 @@ static bool check_extents(const struct model *model, GError **error)
     return true;
 }
 
+bool model_check_texts(const struct model *model, GError **error)
+{
+    return check_positions(model, fits_text, error);
+}
+
 bool model_validate(const struct model *model, GError **error)
 {
     if (model->bytecode && !model_matches_code(model, model->bytecode, model->bytecode_size))
         return error_fail(error, "the code hash is not that of the bytecode");
     return model_check_references(model, error) && check_extents(model, error) &&
-           check_positions(model, fits_text, error);
+           model_check_texts(model, error);
 }

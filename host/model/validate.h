@@ -13,6 +13,9 @@ enum {
 // offset is in range, each parent comes before its child, and the limits are kept.
 bool model_check_references(const struct model *model, GError **error);
 
-// That, and also: the code hash is the bytecode's, each scope's extent is that of its
-// instructions, offsets lie on character boundaries, and lines and columns lie in their files.
+// After that: offsets lie on character boundaries, and lines and columns lie in their files.
+bool model_check_texts(const struct model *model, GError **error);
+
+// Both, and also: the code hash is the bytecode's, and each scope's extent is that of its
+// instructions.
 bool model_validate(const struct model *model, GError **error);

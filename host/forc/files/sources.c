@@ -17,6 +17,7 @@ struct sources *sources_create(struct arena *arena, struct arena *model_arena,
         .log_encoder = conventions_log_encoder(conventions_latest()),
         .all = arena_pointer_array(arena),
         .by_path = arena_table(arena, g_str_hash, g_str_equal),
+        .packages = arena_table(arena, g_str_hash, g_str_equal),
         .names = arena_adopt(arena, g_string_chunk_new(4096), (GDestroyNotify)g_string_chunk_free),
     };
     return sources;
@@ -79,21 +80,43 @@ static char *checked_out_package(const char *directory)
     return g_strdup(parts[0] ? parts[1] : NULL);
 }
 
+struct source_package {
+    const char *directory;
+    const char *checked_out_name; // NULL unless its folder is named after a commit
+    bool is_standard;
+};
+
+// Remembered by the file's folder, since finding it takes a search and reading a manifest.
+static const struct source_package *package_of(const struct sources *sources, const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    struct source_package *package = g_hash_table_lookup(sources->packages, folder);
+    if (package)
+        return package;
+    struct arena *arena = sources->arena;
+    package = ARENA_NEW(arena, struct source_package, 1);
+    package->directory = arena_adopt(arena, sources_package_directory(path), g_free);
+    package->checked_out_name = arena_adopt(arena, checked_out_package(package->directory), g_free);
+    package->is_standard = sources_is_standard_library(package->directory);
+    g_hash_table_insert(sources->packages, arena_strdup(arena, folder), package);
+    return package;
+}
+
 // The compiled package's files are shown as `src/main.sw`; those of others keep their folder's
 // name, or the package's where the folder is named after a commit.
 static void describe_package(const struct sources *sources, struct model_file *file)
 {
-    g_autofree char *directory = sources_package_directory(file->path);
-    file->origin = sources_is_standard_library(directory) ? ORIGIN_STANDARD_LIBRARY : ORIGIN_USER;
+    const struct source_package *package = package_of(sources, file->path);
+    const char *directory = package->directory;
+    file->origin = package->is_standard ? ORIGIN_STANDARD_LIBRARY : ORIGIN_USER;
     bool is_own = sources->own_directory ? !strcmp(directory, sources->own_directory)
                                          : file->origin == ORIGIN_USER;
     const char *last_slash = strrchr(directory, '/');
     size_t skipped = is_own || !last_slash ? strlen(directory) : (size_t)(last_slash - directory);
     file->short_path = file->path + skipped + (file->path[skipped] == '/');
-    g_autofree char *package = is_own ? NULL : checked_out_package(directory);
-    if (package)
-        file->short_path =
-            arena_printf(sources->model_arena, "%s%s", package, file->path + strlen(directory));
+    if (!is_own && package->checked_out_name)
+        file->short_path = arena_printf(sources->model_arena, "%s%s", package->checked_out_name,
+                                        file->path + strlen(directory));
 }
 
 static const struct source *add_module(struct sources *sources, struct model_file file,

@@ -20,6 +20,7 @@ struct sources {
     struct arena *model_arena; // for what the model keeps
     const char *const *prefix_maps;
     const char *own_directory; // of the package that was compiled; NULL if unknown
+    GHashTable *packages;      // by the folder of a file
     GPtrArray *all;            // struct source
     GHashTable *by_path;
     const char *log_encoder; // for the outlines of files that are loaded from now on

@@ -31,13 +31,13 @@ static bool is_understood(uint32_t unexplained, uint32_t total)
     return unexplained <= 4 + total / 20;
 }
 
-static bool align_function(struct join *join, uint32_t function, GError **error)
+// The two arrays are only its room to work in.
+static bool align_function(struct join *join, uint32_t function, GArray *observations,
+                           GArray *expectations, GError **error)
 {
     const struct asm_function *code = join->code[function];
-    g_autoptr(GArray) observations = g_array_new(false, false, sizeof(struct observation));
-    g_autoptr(GArray) expectations = g_array_new(false, false, sizeof(struct expectation));
-    evidence_observe(join, code, observations);
-    evidence_expect(join, function, expectations);
+    evidence_observe(join, code, g_array_set_size(observations, 0));
+    evidence_expect(join, function, g_array_set_size(expectations, 0));
     for (guint i = 0; join->map.is_absent && i < expectations->len; i++)
         g_array_index(expectations, struct expectation, i).evidence.span = (struct map_span){0};
     g_autofree uint32_t *matches = g_new(uint32_t, observations->len + 1);
@@ -105,8 +105,10 @@ bool join_align(struct join *join, GError **error)
         return false;
 
     join->flow = flow_predict(join->arena, module, join->conventions->back_end);
+    g_autoptr(GArray) observations = g_array_new(false, false, sizeof(struct observation));
+    g_autoptr(GArray) expectations = g_array_new(false, false, sizeof(struct expectation));
     for (uint32_t i = 0; i < module->function_count; i++)
-        if (join->code[i] && !align_function(join, i, error))
+        if (join->code[i] && !align_function(join, i, observations, expectations, error))
             return false;
     return true;
 }

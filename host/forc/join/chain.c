@@ -12,6 +12,14 @@ struct chain_site {
     struct definition latest; // any function that one lies in: the first, then the last one met
     struct definition followed_by; // what is called, with no chain, right after the chains end here
     bool leads_to_unlisted;
+
+    // Neighbouring instructions mostly have the same calls in their chains, so these save a search.
+    struct chain_site *last_inner;
+    const struct ir_span *last_call, *last_name; // by which this site was last found
+    struct {
+        const struct sway_function *function;
+        uint32_t caller, copy;
+    } last_entry;
 };
 
 struct walk {
@@ -48,8 +56,8 @@ struct ir_chain chain_of(const struct ir_module *module, const struct ir_instruc
     return has_only_lines ? module->asm_lines[instruction->target].chain : instruction->chain;
 }
 
-static struct chain_site *find_site(struct placer *placer, const struct chain_site *outer,
-                                    const struct ir_span *call, const struct ir_span *name)
+static struct chain_site *look_up_site(struct placer *placer, const struct chain_site *outer,
+                                       const struct ir_span *call, const struct ir_span *name)
 {
     struct key key = {
         {(uintptr_t)outer, call->file, (uint64_t)call->start << 32 | call->end, name->start}};
@@ -67,6 +75,18 @@ static struct chain_site *find_site(struct placer *placer, const struct chain_si
         site->callee = sway_called_name(caller, name->end);
     placer_insert(placer->findings, placer->sites, key, site);
     return site;
+}
+
+static struct chain_site *find_site(struct placer *placer, struct chain_site *outer,
+                                    const struct ir_span *call, const struct ir_span *name)
+{
+    struct chain_site **last = outer ? &outer->last_inner : &placer->last_site;
+    if (!*last || (*last)->last_call != call || (*last)->last_name != name) {
+        *last = look_up_site(placer, outer, call, name);
+        (*last)->last_call = call;
+        (*last)->last_name = name;
+    }
+    return *last;
 }
 
 // Returns the call that the chain ends in, with at most a declaration after it.
@@ -227,17 +247,31 @@ static struct definition find_callee(const struct walk *walk, const struct span_
     return caller.function ? caller : site->latest;
 }
 
-static void enter(struct walk *walk, struct definition callee)
+static uint32_t copy_of_open_call(const struct walk *walk, struct definition callee)
 {
-    g_assert(callee.function);
     claim_open_call(walk, callee.function->name);
     struct join_place call = call_place(walk, JOIN_CALL);
     // An entry point with no text has one place for all calls, and merged methods are one function.
     if (item_is_contract_method(callee.function->item) &&
         placer_copy(walk->placer, call.copy)->depth == 0)
         call.callee = walk->open->call->start;
-    uint32_t copy = placer_child(walk->placer, call, callee, false);
-    walk->place = place_at(copy, (struct join_range){0}, 0, JOIN_COPY_ONLY);
+    return placer_child(walk->placer, call, callee, false);
+}
+
+static void enter(struct walk *walk, struct definition callee)
+{
+    g_assert(callee.function);
+    struct chain_site *site = walk->open;
+    uint32_t caller = walk->place.copy;
+    // The place of a call that is not in its caller's text depends on the surroundings.
+    if (site->last_entry.function != callee.function || site->last_entry.caller != caller ||
+        home_of(walk->placer, site->call)->definition.function !=
+            placer_copy(walk->placer, caller)->function) {
+        site->last_entry.function = callee.function;
+        site->last_entry.caller = caller;
+        site->last_entry.copy = copy_of_open_call(walk, callee);
+    }
+    walk->place = place_at(site->last_entry.copy, (struct join_range){0}, 0, JOIN_COPY_ONLY);
     walk->open = NULL;
 }
 
@@ -410,7 +444,7 @@ static void finish_open_call(struct walk *walk)
 static enum walk_decision walk_chain(struct walk *walk, struct ir_chain chain)
 {
     struct placer *placer = walk->placer;
-    const struct chain_site *outer = NULL;
+    struct chain_site *outer = NULL;
     for (uint32_t i = 0; i < chain.count; i++) {
         const struct ir_span *span = ir_chain_span(placer->module, chain, i);
         const struct span_home *home = home_of(placer, span);

@@ -245,6 +245,14 @@ static void search_copy(struct call_search *search, uint32_t copy)
         int cost = is_in_order ? 0 : COST_OUT_OF_ORDER;
         if (is_in_order && order->calls[i].address)
             search_address(search, copy, order->calls[i].address);
+        bool is_near =
+            call->name_start >= window.statement.start && call->end <= window.statement.end;
+        struct call_choice choice = {
+            .cost = is_near ? COST_SAME_STATEMENT : 0, .copy = copy, .call = call};
+        int bonus = is_in_order && holds_constant(search, copy, call) ? COST_HOLDS_CONSTANT : 0;
+        // What follows needs the call's types, and can only make it dearer.
+        if (search->best.cost <= search->rank + choice.cost + cost + bonus)
+            continue;
         struct written_call written = written_in(search, copy, call);
         bool is_remote =
             call->callee == search->name && search->name != search->callee.function->name;
@@ -252,10 +260,6 @@ static void search_copy(struct call_search *search, uint32_t copy)
             is_remote ? IDENTITY_SAME : written_identity(search->placer, written, search->callee);
         if (cost && identity < IDENTITY_TWIN)
             continue;
-        bool is_near =
-            call->name_start >= window.statement.start && call->end <= window.statement.end;
-        struct call_choice choice = {
-            .cost = is_near ? COST_SAME_STATEMENT : 0, .copy = copy, .call = call};
         cost += name_cost(search, written, identity, &choice);
         cost += is_claimed(search->placer, copy, call) ? COST_CLAIMED : 0;
         if (cost < COST_OTHER_NAME && leaves_loop(owner, call, window.straight_to))
@@ -265,8 +269,7 @@ static void search_copy(struct call_search *search, uint32_t copy)
         if (is_in_order && cost < COST_CLAIMED &&
             awaits_argument(search->placer, copy, &order->calls[next], i + 1 - next))
             cost += COST_UNREADY;
-        cost += holds_constant(search, copy, call) && !cost ? COST_HOLDS_CONSTANT : 0;
-        choice.cost += cost;
+        choice.cost += cost ?: bonus;
         consider(search, choice);
     }
 }

@@ -167,12 +167,17 @@ static void mark_range(struct marker *marker, uint32_t first, uint32_t end,
     for (uint32_t i = 0; i < rounds->len; i++)
         marker->by_head[g_array_index(rounds, struct round, i).head] =
             g_array_index(rounds, struct round, i).loop;
+    const struct join_place *last = NULL; // its statement has begun
     for (uint32_t i = first; i < end; i++) {
         const struct join_loop *loop = g_steal_pointer(&marker->by_head[i]);
         if (loop)
             marker->is_looping[loop->copy] = true;
-        if (marker->rows[i].kind == ROW_CODE && !marker->places[i].is_revisit)
-            mark_instruction(marker, i);
+        const struct join_place *place = &marker->places[i];
+        if (marker->rows[i].kind != ROW_CODE || place->is_revisit ||
+            (last && last->copy == place->copy && last->at == place->at))
+            continue;
+        mark_instruction(marker, i);
+        last = place;
     }
     mark_rounds(marker, rounds);
 }

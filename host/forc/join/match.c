@@ -15,12 +15,14 @@ enum match_cost {
     COST_IMPOSSIBLE = 1000,
 };
 
+enum { MOST_PLACES = 512 };
+
 // A wider search is only tried when a narrower one leaves something unexplained or contradicted.
 static const struct width {
     int64_t cost;   // how much dearer than the best place a kept one may be
     uint32_t count; // how many places are kept
     uint32_t reach; // how many expectations are tried for one observation
-} widths[] = {{32, 24, 1024}, {256, 128, 2048}, {4096, 512, 8192}};
+} widths[] = {{32, 24, 1024}, {256, 128, 2048}, {4096, MOST_PLACES, 8192}};
 
 // A match on the way to some place.
 struct match_step {
@@ -34,13 +36,19 @@ struct match_state {
     int64_t cost;
 };
 
+// Ordered by `next`. Their room is fixed: appending to a GArray would take a third of the search.
+struct match_states {
+    struct match_state *at;
+    uint32_t count;
+};
+
 struct match_search {
     const struct expectation *expectations;
     uint32_t expectation_count;
     int64_t *skipped; // skipped[i]: the cost of passing over the first i expectations
     struct width width;
     GArray *steps;
-    GArray *places, *candidates; // by `next`
+    struct match_states places, candidates, kept;
 };
 
 static int differing_keys(const struct evidence *expected, const struct evidence *seen)
@@ -81,14 +89,14 @@ static int match_cost(const struct expectation *expectation, const struct eviden
 // that of the place that they came from. Returns the lowest cost.
 static int64_t find_candidates(struct match_search *search, const struct evidence *seen)
 {
-    const struct match_state *places = (const struct match_state *)search->places->data;
-    uint32_t count = search->places->len, merged = 0, tried = 0;
+    const struct match_state *places = search->places.at;
+    uint32_t count = search->places.count, merged = 0, tried = 0;
     int64_t best = INT64_MAX / 2;
     for (uint32_t i = 0; i < count; i++)
         best = MIN(best, places[i].cost + COST_UNEXPLAINED);
 
     const struct match_state *from = &places[0];
-    g_array_set_size(search->candidates, 0);
+    search->candidates.count = 0;
     for (uint32_t at = from->next; at < search->expectation_count; at++) {
         // Keep the place from which it is cheapest to skip up to here.
         for (; merged < count && places[merged].next <= at; merged++) {
@@ -107,7 +115,7 @@ static int64_t find_candidates(struct match_search *search, const struct evidenc
         int matching = match_cost(&search->expectations[at], seen);
         if (matching < COST_IMPOSSIBLE) {
             struct match_state candidate = {at + 1, from->step, cost + matching};
-            g_array_append_val(search->candidates, candidate);
+            search->candidates.at[search->candidates.count++] = candidate;
             best = MIN(best, candidate.cost);
         }
     }
@@ -115,70 +123,71 @@ static int64_t find_candidates(struct match_search *search, const struct evidenc
 }
 
 // A place is of no use if an earlier one gets there as cheaply by skipping.
-static bool is_worth_keeping(const struct match_search *search, const GArray *kept,
-                             const struct match_state *place, int64_t limit)
+static bool is_worth_keeping(const struct match_search *search, const struct match_state *place,
+                             int64_t limit)
 {
     if (place->cost > limit)
         return false;
-    const struct match_state *last =
-        kept->len ? &g_array_index(kept, struct match_state, kept->len - 1) : NULL;
+    const struct match_states *kept = &search->kept;
+    const struct match_state *last = kept->count ? &kept->at[kept->count - 1] : NULL;
     return !last ||
            place->cost < last->cost + search->skipped[place->next] - search->skipped[last->next];
 }
 
-static void drop_dearest(GArray *places)
+static void drop_dearest(struct match_states *places)
 {
-    uint32_t dearest = 0;
-    for (uint32_t i = 1; i < places->len; i++)
-        if (g_array_index(places, struct match_state, i).cost >=
-            g_array_index(places, struct match_state, dearest).cost)
-            dearest = i;
-    g_array_remove_index(places, dearest);
+    struct match_state *dearest = places->at, *last = &places->at[--places->count];
+    for (struct match_state *place = places->at; place <= last; place++)
+        if (place->cost >= dearest->cost)
+            dearest = place;
+    memmove(dearest, dearest + 1, (size_t)(last - dearest) * sizeof *dearest);
 }
 
 // Merges the candidates with the old places, which leave the observation unexplained.
-static void advance(struct match_search *search, uint32_t observation, int64_t best, GArray *kept)
+static void advance(struct match_search *search, uint32_t observation, int64_t best)
 {
-    const struct match_state *old = (const struct match_state *)search->places->data;
-    const struct match_state *found = (const struct match_state *)search->candidates->data;
+    const struct match_state *old = search->places.at;
+    const struct match_state *found = search->candidates.at;
     uint32_t old_index = 0, found_index = 0;
-    g_array_set_size(kept, 0);
-    while (old_index < search->places->len || found_index < search->candidates->len) {
+    struct match_states *kept = &search->kept;
+    kept->count = 0;
+    while (old_index < search->places.count || found_index < search->candidates.count) {
         bool is_match =
-            old_index == search->places->len || (found_index < search->candidates->len &&
-                                                 found[found_index].next <= old[old_index].next);
+            old_index == search->places.count || (found_index < search->candidates.count &&
+                                                  found[found_index].next <= old[old_index].next);
         struct match_state place = is_match ? found[found_index++] : old[old_index++];
         place.cost += is_match ? 0 : COST_UNEXPLAINED;
-        if (!is_worth_keeping(search, kept, &place, best + search->width.cost))
+        if (!is_worth_keeping(search, &place, best + search->width.cost))
             continue;
         if (is_match) {
             struct match_step step = {observation, place.next - 1, place.step};
             place.step = search->steps->len;
             g_array_append_val(search->steps, step);
         }
-        g_array_append_val(kept, place);
-        if (kept->len > search->width.count)
+        kept->at[kept->count++] = place;
+        if (kept->count > search->width.count)
             drop_dearest(kept);
     }
+    struct match_states spare = search->places;
+    search->places = *kept;
+    *kept = spare;
 }
 
 static uint32_t run_search(struct match_search *search, const GArray *observations,
                            uint32_t *matches_ret)
 {
-    g_autoptr(GArray) kept = g_array_new(false, false, sizeof(struct match_state));
-    struct match_state start = {0, IR_NONE, 0};
     g_array_set_size(search->steps, 0);
-    g_array_append_vals(g_array_set_size(search->places, 0), &start, 1);
+    search->places.at[0] = (struct match_state){0, IR_NONE, 0};
+    search->places.count = 1;
     for (uint32_t i = 0; i < observations->len; i++) {
         const struct evidence *seen = &g_array_index(observations, struct observation, i).evidence;
-        advance(search, i, find_candidates(search, seen), kept);
-        g_array_append_vals(g_array_set_size(search->places, 0), kept->data, kept->len);
+        advance(search, i, find_candidates(search, seen));
         matches_ret[i] = IR_NONE;
     }
 
     // Each kept place is cheaper than skipping from the one before, so the last ends cheapest.
     uint32_t unexplained = observations->len;
-    uint32_t at = g_array_index(search->places, struct match_state, search->places->len - 1).step;
+    uint32_t at = search->places.at[search->places.count - 1].step;
     for (; at != IR_NONE; unexplained--) {
         const struct match_step *step = &g_array_index(search->steps, struct match_step, at);
         matches_ret[step->observation] = step->expectation;
@@ -207,14 +216,15 @@ uint32_t match_evidence(const GArray *observations, const GArray *expectations,
             skipped[i] + skip_costs[g_array_index(expectations, struct expectation, i).likelihood];
 
     g_autoptr(GArray) steps = g_array_new(false, false, sizeof(struct match_step));
-    g_autoptr(GArray) places = g_array_new(false, false, sizeof(struct match_state));
-    g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(struct match_state));
+    struct match_state places[MOST_PLACES + 1] = {0}, kept[MOST_PLACES + 1] = {0};
+    g_autofree struct match_state *candidates = g_new(struct match_state, expectations->len + 1);
     struct match_search search = {.expectations = (const struct expectation *)expectations->data,
                                   .expectation_count = expectations->len,
                                   .skipped = skipped,
                                   .steps = steps,
-                                  .places = places,
-                                  .candidates = candidates};
+                                  .places.at = places,
+                                  .candidates.at = candidates,
+                                  .kept.at = kept};
     uint32_t unexplained = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(widths); i++) {
         search.width = widths[i];

@@ -44,6 +44,7 @@ struct placer {
     GHashTable *claims;   // the calls in the source that some copy or instruction stands for
     GHashTable *sites;    // the calls that chains record
     GHashTable *openers;  // from an inferred copy to the first instruction that did work in it
+    struct chain_site *last_site; // the outermost call of the last chain
 };
 
 // What is known around an instruction, when a call has to be found in the source.

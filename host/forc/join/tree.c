@@ -59,6 +59,7 @@ void placer_init(struct placer *placer, struct join *join)
 void placer_begin(struct placer *placer, struct arena *findings)
 {
     placer->findings = findings;
+    placer->last_site = NULL;
     placer->children = arena_table(findings, hash_key, is_same_key);
     placer->claims = arena_table(findings, hash_key, is_same_key);
     placer->sites = arena_table(findings, hash_key, is_same_key);

@@ -30,7 +30,7 @@ static int register_number(const struct conventions *conventions, const char *na
                    ? conventions->registers->last_saved - (int)allocated
                    : REG_FIRST_WRITABLE + (int)allocated;
     for (size_t i = 0; name[0] && name[1] == '$' && i < G_N_ELEMENTS(reserved); i++)
-        if (strcmp(name, reserved[i]) == 0)
+        if (name[2] == reserved[i][2] && strcmp(name, reserved[i]) == 0)
             return REG_COUNT - 1 - (int)i;
     return register_from_name(name);
 }
@@ -38,10 +38,14 @@ static int register_number(const struct conventions *conventions, const char *na
 // Cuts the next word off `*at`. It is empty at the end.
 static char *take_word(char **at)
 {
-    char *word = *at + strspn(*at, " ");
-    *at = word + strcspn(word, " ");
-    if (**at)
-        *(*at)++ = '\0';
+    char *word = *at;
+    while (*word == ' ')
+        word++;
+    char *end = word;
+    while (*end && *end != ' ')
+        end++;
+    *at = end + (*end != '\0');
+    *end = '\0';
     return word;
 }
 
@@ -199,10 +203,11 @@ static void add_instructions(struct assembly_reader *reader, const char *mnemoni
 static bool is_left_out(const struct assembly_reader *reader, const char *mnemonic,
                         const char *operands)
 {
+    if (*mnemonic != 'c' || !(g_str_equal(mnemonic, "cfei") || g_str_equal(mnemonic, "cfsi")))
+        return false;
     struct instruction next = peek(reader, 0);
     bool is_emitted = (next.opcode == OP_CFEI || next.opcode == OP_CFSI) && next.imm == 0;
-    return !is_emitted && (g_str_equal(mnemonic, "cfei") || g_str_equal(mnemonic, "cfsi")) &&
-           g_str_has_prefix(operands + strspn(operands, " "), "i0");
+    return !is_emitted && g_str_has_prefix(operands + strspn(operands, " "), "i0");
 }
 
 static bool read_line(struct assembly_reader *reader, char *line)
@@ -210,7 +215,7 @@ static bool read_line(struct assembly_reader *reader, char *line)
     // The rest of an asm block's instruction, if the source spreads it over several lines.
     if (!*line || (g_ascii_isspace(*line) && reader->may_continue))
         return true;
-    char *comment = line + strcspn(line, ";");
+    char *comment = strchr(line, ';') ?: line + strlen(line);
     reader->may_continue = *comment;
     if (*comment)
         *comment++ = '\0';

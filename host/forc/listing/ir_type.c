@@ -1,5 +1,6 @@
 #include "host/forc/listing/ir_type.h"
 
+#include "common/hash.h"
 #include "host/forc/listing/scan.h"
 
 // Far above the VM's memory, and low enough that sums of sizes cannot overflow.
@@ -19,7 +20,7 @@ struct ir_types *ir_types_create(struct arena *arena, enum type_style style)
     struct ir_types *types = ARENA_NEW(arena, struct ir_types, 1);
     types->arena = arena;
     types->style = style;
-    types->by_spelling = arena_table(arena, (GHashFunc)g_string_hash, (GEqualFunc)g_string_equal);
+    types->by_spelling = arena_table(arena, hash_string, (GEqualFunc)g_string_equal);
     types->members = arena_array(arena, sizeof(struct ir_member));
     return types;
 }
@@ -71,11 +72,16 @@ static bool read_members(struct ir_types *types, const char **at, unsigned depth
     return scan_literal(at, close);
 }
 
+static bool read_pointer_sign(const struct ir_types *types, const char **at)
+{
+    return scan_literal(at, types->style == TYPES_FIRST ? "ptr " : "__ptr ");
+}
+
 // Leaves the members on the stack.
 static bool read_shape(struct ir_types *types, const char **at, unsigned depth,
                        struct ir_type *type)
 {
-    if (scan_literal(at, types->style == TYPES_FIRST ? "ptr " : "__ptr ")) {
+    if (read_pointer_sign(types, at)) {
         *type = (struct ir_type){.kind = IR_TYPE_POINTER, .size = 8};
         return read_member(types, at, depth);
     }
@@ -143,9 +149,9 @@ static const struct ir_type *intern(struct ir_types *types, const struct ir_type
         type->members[i] = g_array_index(types->members, struct ir_member, base + i);
     if (!lay_out(type))
         return NULL;
-    type->text = spelling.str = arena_copy(types->arena, spelling.str, spelling.len);
-    g_hash_table_insert(types->by_spelling, arena_copy(types->arena, &spelling, sizeof spelling),
-                        type);
+    GString *kept = arena_string(types->arena, &spelling);
+    type->text = kept->str;
+    g_hash_table_insert(types->by_spelling, kept, type);
     return type;
 }
 
@@ -157,15 +163,35 @@ static const struct ir_type *parse(struct ir_types *types, const char **text, un
     const struct ir_type *type = NULL;
     if (depth < IR_TYPE_DEPTH_LIMIT && read_shape(types, &at, depth, &shape))
         type = intern(types, &shape, (GString){(char *)*text, (size_t)(at - *text), 0}, base);
-    g_array_set_size(types->members, base);
+    if (types->members->len > base)
+        g_array_set_size(types->members, base);
     if (type)
         *text = at;
     return type;
 }
 
+// Structs are spelled out wherever they are used, so most have been read before.
+static const struct ir_type *read_known_struct(const struct ir_types *types, const char **text)
+{
+    const char *end = *text;
+    read_pointer_sign(types, &end);
+    if (*end != '{')
+        return NULL;
+    for (int open = 0; *(end += strcspn(end, "{}"));) {
+        open += *end++ == '{' ? 1 : -1;
+        if (open == 0)
+            break;
+    }
+    GString spelling = {(char *)*text, (size_t)(end - *text), 0};
+    const struct ir_type *type = g_hash_table_lookup(types->by_spelling, &spelling);
+    if (type)
+        *text = end;
+    return type;
+}
+
 const struct ir_type *ir_type_parse(struct ir_types *types, const char **text)
 {
-    return parse(types, text, 0);
+    return read_known_struct(types, text) ?: parse(types, text, 0);
 }
 
 const struct ir_type *ir_type_pointee(const struct ir_type *type)

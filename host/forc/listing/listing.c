@@ -26,12 +26,6 @@ bool listing_take_line(struct listing_section *section, struct listing_section *
     return true;
 }
 
-bool listing_line_starts(const struct listing_section *line, const char *prefix)
-{
-    size_t length = strlen(prefix);
-    return line->size >= length && memcmp(line->text, prefix, length) == 0;
-}
-
 static char *without_colour(const struct listing_section *line)
 {
     GString *plain = g_string_sized_new(line->size);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <string.h>
 
 #include "common/arena.h"
 #include "host/model/conventions.h"
@@ -35,7 +36,11 @@ struct listing listing_split(struct arena *arena, const char *text, size_t size)
 bool listing_take_line(struct listing_section *section, struct listing_section *line_ret);
 
 // Whether a line opens with `prefix`.
-bool listing_line_starts(const struct listing_section *line, const char *prefix);
+static inline bool listing_line_starts(const struct listing_section *line, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    return line->size >= length && memcmp(line->text, prefix, length) == 0;
+}
 
 // Adds what the listing shows of its compiler. The style of comments stays 0 if it is none of ours.
 void listing_add_signs(const struct listing *listing, struct forc_signs *signs);

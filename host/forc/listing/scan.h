@@ -9,18 +9,25 @@
 
 static inline bool scan_literal(const char **at, const char *literal)
 {
-    size_t length = strlen(literal);
-    if (strncmp(*at, literal, length) != 0)
-        return false;
-    *at += length;
+    // Most tries fail at the first byte, which a call of strncmp would not repay.
+    const char *text = *at;
+    for (; *literal; literal++, text++)
+        if (*text != *literal)
+            return false;
+    *at = text;
     return true;
+}
+
+static inline bool scan_starts(const char *text, const char *literal)
+{
+    return scan_literal(&text, literal);
 }
 
 static inline bool scan_number(const char **at, uint64_t *value_ret)
 {
     const char *digit = *at;
     uint64_t value = 0;
-    for (; g_ascii_isdigit(*digit); digit++)
+    for (; *digit >= '0' && *digit <= '9'; digit++)
         if (__builtin_mul_overflow(value, 10, &value) ||
             __builtin_add_overflow(value, (uint64_t)(*digit - '0'), &value))
             return false;
@@ -34,9 +41,12 @@ static inline bool scan_number(const char **at, uint64_t *value_ret)
 // The length of the name that starts at `text`; 0 if none does.
 static inline size_t scan_name_length(const char *text)
 {
+    static const bool is_in_name[256] = {
+        ['#'] = true, ['0' ... '9'] = true, ['A' ... 'Z'] = true,
+        ['_'] = true, ['a' ... 'z'] = true, [0x80 ... 0xff] = true,
+    };
     size_t length = 0;
-    while (g_ascii_isalnum(text[length]) || text[length] == '_' || text[length] == '#' ||
-           (unsigned char)text[length] >= 0x80)
+    while (is_in_name[(unsigned char)text[length]])
         length++;
     return length;
 }

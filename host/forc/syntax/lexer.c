@@ -131,24 +131,28 @@ static void pair_brackets(struct sway_token *tokens, uint32_t count)
 
 struct sway_tokens sway_tokenize(struct arena *arena, const char *text, size_t size)
 {
-    GArray *found = g_array_sized_new(false, false, sizeof(struct sway_token), size / 6 + 1);
+    // Not a GArray, whose appending would take as long as the rest.
+    size_t capacity = size / 8 + 1;
+    struct sway_token *found = g_new(struct sway_token, capacity);
+    uint32_t count = 0;
     const char *end = text + size;
     const char *at = text + text_byte_order_mark(text, size);
     while ((at = skip_blanks(at, end)) < end) {
         if (opens_with(at, end, "r#") && end - at > 2 && literal_is_word_byte(at[2]))
             at += 2;
-        struct sway_token token = {.start = (uint32_t)(at - text), .partner = found->len};
+        struct sway_token token = {.start = (uint32_t)(at - text), .partner = count};
         at = scan_token(at, end, &token.kind);
         token.end = (uint32_t)(at - text);
-        g_array_append_val(found, token);
+        found[count++] = token;
+        if (count == capacity) {
+            capacity *= 2;
+            found = g_renew(struct sway_token, found, capacity);
+        }
     }
-    uint32_t count = found->len;
-    struct sway_token last = {SWAY_END, (uint32_t)size, (uint32_t)size, count};
-    g_array_append_val(found, last);
-
-    struct sway_tokens tokens = {text, arena_adopt_array(arena, found), count};
-    pair_brackets(tokens.at, count);
-    return tokens;
+    found[count] = (struct sway_token){SWAY_END, (uint32_t)size, (uint32_t)size, count};
+    pair_brackets(found, count);
+    found = g_renew(struct sway_token, found, count + 1);
+    return (struct sway_tokens){text, arena_adopt(arena, found, g_free), count};
 }
 
 uint32_t sway_token_at(const struct sway_tokens *tokens, uint32_t offset)

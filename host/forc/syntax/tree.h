@@ -110,7 +110,7 @@ static inline struct syntax_variable *syntax_variable(const struct syntax_functi
 
 static inline bool syntax_is(const struct syntax *node, const char *name)
 {
-    return node->name && g_str_equal(node->name, name);
+    return node->name && *node->name == *name && strcmp(node->name, name) == 0;
 }
 
 // Whether a call is really an intrinsic or a variant, neither of which changes its arguments.

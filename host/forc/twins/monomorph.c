@@ -1,7 +1,5 @@
 #include "host/forc/twins/monomorph.h"
 
-#include <inttypes.h>
-
 #include "common/hash.h"
 #include "host/forc/join/merged.h"
 #include "host/forc/join/route.h"
@@ -52,8 +50,8 @@ static void append_term(GString *key, struct term *term, int *budget)
     struct term head = term->kind == TERM_INTEGER_HOLE
                            ? (struct term){.kind = TERM_PRIMITIVE, .number = PRIMITIVE_U64}
                            : *term;
-    g_string_append_printf(key, "(%d %d %" PRIu64 " %p", head.kind, head.access, head.number,
-                           (void *)head.item);
+    const uint64_t words[] = {head.kind, head.access, head.number, (uintptr_t)head.item};
+    g_string_append_len(g_string_append_c(key, '('), (const char *)words, sizeof words);
     for (uint32_t i = 0; i < term->count && --*budget > 0; i++)
         append_term(key, term->arguments[i], budget);
     g_string_append_c(key, ')');
@@ -79,16 +77,16 @@ static struct monomorph *intern(struct monomorphs *all, struct monomorph wanted)
         wanted.generics = NULL;
     else if (!wanted.generics)
         wanted.generics = type_scope_enter(all->declarations, item, NULL).environment;
-    g_autoptr(GString) key = g_string_new(wanted.choice);
-    g_string_append_printf(key, " %p", (void *)item);
+    const void *const head[] = {item, wanted.choice}; // a choice is interned
+    g_autoptr(GString) key = g_string_new_len((const char *)head, sizeof head);
     int budget = TERM_WALK_BUDGET;
     for (const struct environment *it = wanted.generics; it; it = it->outer)
         append_term(key, it->term, &budget);
-    struct monomorph *found = g_hash_table_lookup(all->by_key, key->str);
+    struct monomorph *found = g_hash_table_lookup(all->by_key, key);
     if (!found) {
         wanted.generics = freeze(arena, wanted.generics);
         found = arena_copy(arena, &wanted, sizeof wanted);
-        g_hash_table_insert(all->by_key, arena_strdup(arena, key->str), found);
+        g_hash_table_insert(all->by_key, arena_string(arena, key), found);
     }
     return found;
 }
@@ -453,7 +451,7 @@ struct monomorphs *monomorphs_create(struct join *join, struct declarations *dec
         .join = join,
         .declarations = declarations,
         .recovery = {.join = join, .arena = arena, .scratch = arena, .declarations = declarations},
-        .by_key = arena_table(arena, g_str_hash, g_str_equal),
+        .by_key = arena_table(arena, hash_string, (GEqualFunc)g_string_equal),
         .unused_types = arena_table(arena, g_str_hash, g_str_equal),
         .resolved = arena_table(arena, NULL, NULL),
         .lists = arena_adopt(arena,

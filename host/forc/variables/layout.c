@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "common/hash.h"
 #include "common/opcode.h"
 
 enum { NAME_LIMIT = 400, CONVERSION_BUDGET = 100000 };
@@ -37,7 +38,7 @@ struct layouts *layouts_create(const struct declarations *declarations,
         .arena = arena,
         .table = table,
         .units_take_room = style != TYPES_EMPTY_UNITS,
-        .by_key = arena_table(arena, g_str_hash, g_str_equal),
+        .by_key = arena_table(arena, hash_string, (GEqualFunc)g_string_equal),
         .by_layout = arena_table(arena, NULL, NULL),
         .names = arena_table(arena, g_str_hash, g_str_equal),
         .depths = arena_array(arena, 1),
@@ -266,19 +267,20 @@ static uint32_t make_type(struct layouts *layouts, struct term *term, const uint
 static uint32_t intern(struct layouts *layouts, struct term *term)
 {
     g_autofree uint32_t *arguments = g_new0(uint32_t, term->count + 1);
-    g_autoptr(GString) key = g_string_new(NULL);
+    const uint64_t head[] = {term->kind, (uintptr_t)term->item, term->number};
+    g_autoptr(GString) key = g_string_new_len((const char *)head, sizeof head);
     bool is_settled = true;
-    g_string_printf(key, "%d %p %" PRIu64, term->kind, (void *)term->item, term->number);
     for (uint32_t i = 0; i < term->count; i++) {
         arguments[i] = layout_type(layouts, term->arguments[i]);
         struct term *argument = term_resolve(term->arguments[i]);
         is_settled &= argument->type != 0 || argument->kind == TERM_NUMBER;
-        g_string_append_printf(key, " %u:%" PRIu64, arguments[i], length_of(argument));
+        const uint64_t part[] = {arguments[i], length_of(argument)};
+        g_string_append_len(key, (const char *)part, sizeof part);
     }
     void *found;
-    if (!g_hash_table_lookup_extended(layouts->by_key, key->str, NULL, &found)) {
+    if (!g_hash_table_lookup_extended(layouts->by_key, key, NULL, &found)) {
         // Entered first, so that a struct that holds itself has no layout.
-        char *kept = arena_strdup(layouts->arena, key->str);
+        GString *kept = arena_string(layouts->arena, key);
         g_hash_table_insert(layouts->by_key, kept, NULL);
         found = GUINT_TO_POINTER(make_type(layouts, term, arguments) + 1);
         g_hash_table_insert(layouts->by_key, kept, found);

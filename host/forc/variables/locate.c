@@ -5,7 +5,32 @@
 enum {
     RESULT_REACH = 12, // instructions after a call, within which its value is put somewhere
     UNKNOWN_POSITION = UINT32_MAX - 1,
+    GROUP_SIZE = 32,
 };
+
+// The positions that a group of neighbouring runs lies between. A long function has many variables
+// of small scope, each of which passes over most groups.
+struct run_group {
+    uint32_t lowest, highest;
+};
+
+static struct run_group *group_runs(struct arena *arena, const GArray *runs)
+{
+    struct run_group *groups = ARENA_NEW(arena, struct run_group, runs->len / GROUP_SIZE + 1);
+    for (guint i = 0; i < runs->len; i++) {
+        struct run_group *group = &groups[i / GROUP_SIZE];
+        uint32_t position = g_array_index(runs, struct instruction_span, i).position;
+        group->lowest = i % GROUP_SIZE ? MIN(group->lowest, position) : position;
+        group->highest = MAX(group->highest, position);
+    }
+    return groups;
+}
+
+static bool meets_scope(const struct syntax_variable *local, struct run_group positions)
+{
+    return positions.highest >= local->scope_start &&
+           positions.lowest < MIN(local->scope_end, (uint32_t)UNKNOWN_POSITION);
+}
 
 static struct symbol *symbol_held(const struct binding *binding, uint32_t position)
 {
@@ -16,7 +41,8 @@ static struct symbol *symbol_held(const struct binding *binding, uint32_t positi
 }
 
 static void add_variable(const struct locator *locator, const struct instance *instance,
-                         const struct binding *binding, const GArray *runs)
+                         const struct binding *binding, const GArray *runs,
+                         const struct run_group *groups)
 {
     struct recovery *recovery = locator->recovery;
     const struct syntax_variable *declared = binding->variable;
@@ -35,9 +61,12 @@ static void add_variable(const struct locator *locator, const struct instance *i
     struct symbol *held = NULL;
     for (guint i = 0; i < runs->len; i++) {
         struct instruction_span run = g_array_index(runs, struct instruction_span, i);
-        if (!is_parameter && (run.position < declared->scope_start ||
-                              run.position >= MIN(declared->scope_end, (uint32_t)UNKNOWN_POSITION)))
+        if (!is_parameter &&
+            !meets_scope(declared, (struct run_group){run.position, run.position})) {
+            if (!meets_scope(declared, groups[i / GROUP_SIZE]))
+                i += GROUP_SIZE - 1 - i % GROUP_SIZE;
             continue;
+        }
         struct symbol *symbol = symbol_held(binding, run.position);
         if (stretch.end == run.start && symbol == held) {
             stretch.end = run.end;
@@ -169,9 +198,12 @@ void locate_variables(struct recovery *recovery, uint32_t function)
     for (struct instance *instance = &recovery->instances[recovery->join->roots[function]];
          instance; instance = instance->next) {
         g_autoptr(GArray) runs = g_steal_pointer(&instance->runs);
-        for (uint32_t i = 0; runs && i < instance->syntax->variables->len; i++)
-            add_variable(&locator, instance, &instance->bindings[i], runs);
-        if (runs && is_own(instance))
+        if (!runs)
+            continue;
+        const struct run_group *groups = group_runs(recovery->scratch, runs);
+        for (uint32_t i = 0; i < instance->syntax->variables->len; i++)
+            add_variable(&locator, instance, &instance->bindings[i], runs, groups);
+        if (is_own(instance))
             add_results(&locator, instance, runs);
     }
 }
