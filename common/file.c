@@ -56,6 +56,13 @@ char *file_read(const char *path, size_t limit, size_t *size_ret, GError **error
     return data ? data : error_null(error, "cannot read %s: %s", path, g_strerror(cause));
 }
 
+GBytes *file_read_bytes(const char *path, size_t limit, GError **error)
+{
+    size_t size = 0;
+    char *data = file_read(path, limit, &size, error);
+    return data ? g_bytes_new_take(data, size) : NULL;
+}
+
 GBytes *file_map(const char *path, size_t limit, GError **error)
 {
     struct stat status;
@@ -66,9 +73,7 @@ GBytes *file_map(const char *path, size_t limit, GError **error)
         file_note_input(path);
         return g_mapped_file_get_bytes(mapped);
     }
-    size_t size = 0;
-    char *data = file_read(path, limit, &size, error);
-    return data ? g_bytes_new_take(data, size) : NULL;
+    return file_read_bytes(path, limit, error);
 }
 
 void file_close(int *fd)

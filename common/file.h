@@ -10,6 +10,7 @@ enum { FILE_SIZE_LIMIT = 1 << 30 };
 
 // Reads a file or a pipe of at most `limit` bytes. A NUL follows the data. Free it with g_free.
 char *file_read(const char *path, size_t limit, size_t *size_ret, GError **error);
+GBytes *file_read_bytes(const char *path, size_t limit, GError **error);
 
 // The same without the NUL, and mapped where it can be, which spares a large file its copy. Keep it
 // only briefly: if another program shortens the file meanwhile, reading it ends ours.

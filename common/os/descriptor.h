@@ -32,5 +32,3 @@ void os_renew_readiness(int socket);
 
 // An empty file with no name.
 int os_file_in_memory(void);
-// The same, with a second descriptor that reads it from a position of its own; or -1 for that.
-int os_file_in_memory_twice(int *second_ret);

@@ -73,14 +73,6 @@ static const char *link_to(int fd, char link[sizeof LONGEST_LINK])
     return link;
 }
 
-int os_file_in_memory_twice(int *second_ret)
-{
-    char link[sizeof LONGEST_LINK];
-    int fd = os_file_in_memory();
-    *second_ret = fd < 0 ? -1 : open(link_to(fd, link), O_RDONLY | O_CLOEXEC);
-    return fd;
-}
-
 int os_open_unnamed(const char *folder, mode_t mode)
 {
     return open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);

@@ -73,23 +73,15 @@ ssize_t os_receive_descriptors(int socket, struct msghdr *message)
     return size;
 }
 
-// `second_ret` may be NULL here.
-int os_file_in_memory_twice(int *second_ret)
+int os_file_in_memory(void)
 {
     const char *folder = getenv("TMPDIR");
     char path[PATH_MAX];
     (void)snprintf(path, sizeof path, "%s/fueldbg-XXXXXX", folder && *folder ? folder : "/tmp");
     int fd = mkostemp(path, O_CLOEXEC);
-    if (second_ret)
-        *second_ret = fd < 0 ? -1 : open(path, O_RDONLY | O_CLOEXEC);
     if (fd >= 0)
         unlink(path);
     return fd;
-}
-
-int os_file_in_memory(void)
-{
-    return os_file_in_memory_twice(NULL);
 }
 
 int os_open_unnamed(const char *folder __attribute__((unused)), mode_t mode __attribute__((unused)))

@@ -40,7 +40,7 @@ static bool write_page(const struct model *model, const GArray *copies, const ch
 
 static int run(const struct cli_args *args, GError **error)
 {
-    g_autoptr(model) model = object_load(args->operands[0], error);
+    g_autoptr(model) model = object_load_briefly(args->operands[0], error);
     const char *name = cli_operand(args, 1);
     g_autoptr(GArray) copies = model && name ? find_copies(model, name, error) : NULL;
     if (!model || (name && !copies))

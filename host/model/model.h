@@ -144,6 +144,7 @@ struct model {
 
     GBytes *object;   // the debug object that it was loaded from, or NULL
     const char *path; // of that object, or NULL
+    bool is_brief;    // it will not outlive that file, and may read it again
 
     struct model_cache *cache;
 };

@@ -1,12 +1,12 @@
 #include "host/object/dwarf_job.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "common/file.h"
-#include "common/os/descriptor.h"
 #include "common/retry.h"
 #include "host/model/tree.h"
 #include "host/object/index.h"
@@ -17,9 +17,19 @@ struct dwarf_job {
     int result;
 };
 
-// `input` is -1 if it could not be made.
-static struct dwarf_job *start_on(int input, const char *name, GError **error)
+// libdwarf seeks, so each reader needs a position of its own, which /dev/stdin may not give.
+static int open_object(const struct model *model)
 {
+    bool is_at_hand = model->is_brief && !g_str_has_prefix(model->path, "/dev/") &&
+                      g_file_test(model->path, G_FILE_TEST_IS_REGULAR);
+    struct index_bytes object = index_bytes_of(model->object);
+    return is_at_hand ? open(model->path, O_RDONLY | O_CLOEXEC)
+                      : file_in_memory(object.data, object.size);
+}
+
+struct dwarf_job *dwarf_job_start(const struct model *model, const char *name, GError **error)
+{
+    AUTO_CLOSE int input = open_object(model);
     g_autoptr(dwarf_job) job = g_new0(struct dwarf_job, 1);
     job->result = input < 0 ? -1 : file_in_memory(NULL, 0);
     if (job->result < 0)
@@ -32,26 +42,6 @@ static struct dwarf_job *start_on(int input, const char *name, GError **error)
                                 NULL, &job->process, input, job->result, -1, error))
         return NULL;
     return g_steal_pointer(&job);
-}
-
-struct dwarf_job *dwarf_job_start(GBytes *object, const char *name, GError **error)
-{
-    AUTO_CLOSE int input = file_in_memory(g_bytes_get_data(object, NULL), g_bytes_get_size(object));
-    return start_on(input, name, error);
-}
-
-// libdwarf seeks, so the two cannot share a descriptor.
-bool dwarf_job_start_both(GBytes *object, struct dwarf_job **model_ret,
-                          struct dwarf_job **variables_ret, GError **error)
-{
-    AUTO_CLOSE int second = -1;
-    AUTO_CLOSE int first = os_file_in_memory_twice(&second);
-    if (first >= 0 &&
-        (!file_write_all(first, g_bytes_get_data(object, NULL), g_bytes_get_size(object)) ||
-         lseek(first, 0, SEEK_SET) != 0))
-        file_close(&first);
-    return (*variables_ret = start_on(first, DWARF_JOB_VARIABLES, error)) &&
-           (*model_ret = start_on(second, DWARF_JOB_MODEL, error));
 }
 
 // Returns its wait status, or -1.

@@ -16,11 +16,8 @@ enum { DWARF_EXIT_REFUSED = 3 };
 
 struct dwarf_job;
 
-struct dwarf_job *dwarf_job_start(GBytes *object, const char *name, GError **error);
-// DWARF_JOB_MODEL and DWARF_JOB_VARIABLES at once, on one copy of the object. Either result may be
-// set after a failure.
-bool dwarf_job_start_both(GBytes *object, struct dwarf_job **model_ret,
-                          struct dwarf_job **variables_ret, GError **error);
+// Reads the object that the model is being or was loaded from.
+struct dwarf_job *dwarf_job_start(const struct model *model, const char *name, GError **error);
 void dwarf_job_destroy(struct dwarf_job *job); // ends it if it still runs
 AUTOPTR(dwarf_job, dwarf_job_destroy)
 

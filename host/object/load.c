@@ -23,7 +23,7 @@ static const struct variable_table *variables_from_dwarf(const struct model *mod
 {
     if (!model->has_frames)
         return NULL;
-    g_autoptr(dwarf_job) job = dwarf_job_start(model->object, DWARF_JOB_VARIABLES, error);
+    g_autoptr(dwarf_job) job = dwarf_job_start(model, DWARF_JOB_VARIABLES, error);
     return job ? keep(model, dwarf_job_take_variables(job, model, error)) : NULL;
 }
 
@@ -48,7 +48,7 @@ bool object_has_variable_table(const struct model *model)
 
 static bool fill_from_dwarf(struct model *model, GError **error)
 {
-    g_autoptr(dwarf_job) job = dwarf_job_start(model->object, DWARF_JOB_MODEL_WITH_SOURCES, error);
+    g_autoptr(dwarf_job) job = dwarf_job_start(model, DWARF_JOB_MODEL_WITH_SOURCES, error);
     return job && dwarf_job_take_model(job, model, error);
 }
 
@@ -77,7 +77,10 @@ static bool fill_model(struct model *model, bool needs_bytecode, GError **error)
     return index_decode(&index, model, error);
 }
 
-static struct model *decode(GBytes *object, const char *name, bool needs_bytecode, GError **error)
+enum load_options { LOAD_BRIEFLY = 1, LOAD_EVEN_LINES = 2 };
+
+static struct model *decode(GBytes *object, const char *name, enum load_options options,
+                            GError **error)
 {
     g_autoptr(model) model = model_create();
     struct index_bytes file = index_bytes_of(object);
@@ -85,7 +88,8 @@ static struct model *decode(GBytes *object, const char *name, bool needs_bytecod
     model->object = aligned ? g_bytes_ref(object) : g_bytes_new(file.data, file.size);
     arena_adopt(model->arena, model->object, (GDestroyNotify)g_bytes_unref);
     model->path = arena_strdup(model->arena, name);
-    if (!fill_model(model, needs_bytecode, error)) {
+    model->is_brief = options & LOAD_BRIEFLY;
+    if (!fill_model(model, !(options & LOAD_EVEN_LINES), error)) {
         g_prefix_error(error, "%s: ", name);
         return NULL;
     }
@@ -94,15 +98,12 @@ static struct model *decode(GBytes *object, const char *name, bool needs_bytecod
     return g_steal_pointer(&model);
 }
 
-// The file is read and not mapped, so that nothing done to it later can harm a long session.
-static struct model *load(const char *path, bool needs_bytecode, GError **error)
+// For a long session the file is read and not mapped, so that nothing done to it later can do harm.
+static struct model *load(const char *path, enum load_options options, GError **error)
 {
-    size_t size = 0;
-    char *data = file_read(path, OBJECT_SIZE_LIMIT, &size, error);
-    if (!data)
-        return NULL;
-    g_autoptr(GBytes) object = g_bytes_new_take(data, size);
-    struct model *model = decode(object, path, needs_bytecode, error);
+    g_autoptr(GBytes) object =
+        (options & LOAD_BRIEFLY ? file_map : file_read_bytes)(path, OBJECT_SIZE_LIMIT, error);
+    struct model *model = object ? decode(object, path, options, error) : NULL;
     for (uint32_t i = 0; model && i < model->file_count; i++)
         file_note_input(model->files[i].path);
     return model;
@@ -110,7 +111,12 @@ static struct model *load(const char *path, bool needs_bytecode, GError **error)
 
 struct model *object_load(const char *path, GError **error)
 {
-    return load(path, true, error);
+    return load(path, 0, error);
+}
+
+struct model *object_load_briefly(const char *path, GError **error)
+{
+    return load(path, LOAD_BRIEFLY, error);
 }
 
 // Mapped, since this touches only a few pages, and the model is not kept.
@@ -131,15 +137,15 @@ struct model *object_peek(const char *path)
 
 struct model *object_decode(GBytes *object, const char *name, GError **error)
 {
-    return decode(object, name, true, error);
+    return decode(object, name, 0, error);
 }
 
 struct model *object_load_lines(const char *path, GError **error)
 {
-    return load(path, false, error);
+    return load(path, LOAD_BRIEFLY | LOAD_EVEN_LINES, error);
 }
 
 struct model *object_decode_lines(GBytes *object, const char *name, GError **error)
 {
-    return decode(object, name, false, error);
+    return decode(object, name, LOAD_EVEN_LINES, error);
 }

@@ -16,6 +16,9 @@ bool object_write(const struct model *model, const char *path, GError **error);
 // An object with no index is read from its DWARF. Errors name the file.
 struct model *object_load(const char *path, GError **error);
 
+// The same by file_map, which is quicker, for a command that ends soon.
+struct model *object_load_briefly(const char *path, GError **error);
+
 // The same from memory. `name` stands for the path.
 struct model *object_decode(GBytes *object, const char *name, GError **error);
 
@@ -23,9 +26,9 @@ struct model *object_decode(GBytes *object, const char *name, GError **error);
 // than its name, kind, bytecode, hash and files. NULL if it cannot be read.
 struct model *object_peek(const char *path);
 
-// As object_load and object_decode, but they also take forc's own debug_symbols.obj. That gives a
-// plain line table with no bytecode, whose rows end at the last one that it maps. Its positions
-// have no offsets, and its files no text.
+// As object_load_briefly and object_decode, but they also take forc's own debug_symbols.obj. That
+// gives a plain line table with no bytecode, whose rows end at the last one that it maps. Its
+// positions have no offsets, and its files no text.
 struct model *object_load_lines(const char *path, GError **error);
 struct model *object_decode_lines(GBytes *object, const char *name, GError **error);
 

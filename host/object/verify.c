@@ -124,11 +124,12 @@ static bool variables_agree(const struct model *model, struct dwarf_job *job, GE
 static bool verify_with_index(const struct model *model, const struct index_view *index,
                               GError **error)
 {
-    g_autoptr(dwarf_job) frames = NULL, variables = NULL;
-    if (!object_has_variable_table(model))
-        frames = dwarf_job_start(model->object, DWARF_JOB_MODEL, error);
-    else if (!dwarf_job_start_both(model->object, &frames, &variables, error))
+    g_autoptr(dwarf_job) variables = NULL;
+    if (object_has_variable_table(model) &&
+        !(variables = dwarf_job_start(model, DWARF_JOB_VARIABLES, error)))
         return false;
+    g_autoptr(dwarf_job) frames = dwarf_job_start(model, DWARF_JOB_MODEL, error);
+    model_variables(model, NULL);
     uint8_t digest[INDEX_HASH_SIZE];
     index_digest(index_bytes_of(model->object), index, digest);
     if (!frames || !model_validate(model, error) || !frames_agree(model, frames, error) ||

@@ -1,5 +1,7 @@
 #include "host/object/reader/entry.h"
 
+#include "host/object/reader/subtree.h"
+
 Dwarf_Die die_next_unit(Dwarf_Debug debug)
 {
     Dwarf_Unsigned length, type_offset, next;
@@ -20,10 +22,15 @@ Dwarf_Die die_first_child(Dwarf_Die die)
     return dwarf_child(die, &child, NULL) == DW_DLV_OK ? child : NULL;
 }
 
-Dwarf_Die die_next_sibling(Dwarf_Debug debug, Dwarf_Die die)
+Dwarf_Die die_next_sibling(struct dwarf dwarf, Dwarf_Die die)
 {
     Dwarf_Die next = NULL;
-    int status = dwarf_siblingof_b(debug, die, true, &next, NULL);
+    Dwarf_Off offset = 0;
+    int status = DW_DLV_NO_ENTRY;
+    if (!subtree_skip(dwarf.subtrees, die_offset(die), &offset))
+        status = dwarf_siblingof_b(dwarf.debug, die, true, &next, NULL);
+    else if (offset)
+        status = dwarf_offdie_b(dwarf.debug, offset, true, &next, NULL);
     dwarf_dealloc_die(die);
     return status == DW_DLV_OK ? next : NULL;
 }

@@ -7,12 +7,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
+struct dwarf {
+    Dwarf_Debug debug;
+    struct subtrees *subtrees;
+};
+
 // The entry of the next unit, or NULL after the last.
 Dwarf_Die die_next_unit(Dwarf_Debug debug);
 
 // NULL if there is none. die_next_sibling frees the entry that it is given.
 Dwarf_Die die_first_child(Dwarf_Die die);
-Dwarf_Die die_next_sibling(Dwarf_Debug debug, Dwarf_Die die);
+Dwarf_Die die_next_sibling(struct dwarf dwarf, Dwarf_Die die);
 
 Dwarf_Half die_tag(Dwarf_Die die);
 Dwarf_Off die_offset(Dwarf_Die die);

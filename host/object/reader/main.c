@@ -11,6 +11,7 @@
 #include "host/object/dwarf_job.h"
 #include "host/object/index.h"
 #include "host/object/reader/reader.h"
+#include "host/object/reader/subtree.h"
 #include "host/object/variables_section.h"
 
 G_GNUC_NORETURN static void answer(const void *data, size_t size, int status)
@@ -65,17 +66,17 @@ static Dwarf_Debug open_dwarf(void)
     return debug;
 }
 
-static GBytes *read_model(Dwarf_Debug debug, Dwarf_Die unit, bool with_sources, GError **error)
+static GBytes *read_model(struct index_bytes object, struct dwarf dwarf, Dwarf_Die unit,
+                          bool with_sources, GError **error)
 {
     struct model *model = model_create();
-    GMappedFile *object = g_mapped_file_new_from_fd(STDIN_FILENO, false, error);
-    if (!object || !bytecode_find(index_bytes_of(g_mapped_file_get_bytes(object)), model, error))
+    if (!bytecode_find(object, model, error))
         return NULL;
     if (!model->bytecode && die_has(unit, DW_AT_low_pc))
         return error_null(error, "not a debug object of fueldbg's or forc's");
     model->name = die_string(unit, DW_AT_name);
     bool read =
-        read_lines(unit, with_sources, model, error) && read_scopes(debug, unit, model, error);
+        read_lines(unit, with_sources, model, error) && read_scopes(dwarf, unit, model, error);
     return read ? index_encode(model) : NULL;
 }
 
@@ -85,9 +86,16 @@ static GBytes *run_job(const char *job, GError **error)
     Dwarf_Die unit = die_next_unit(debug);
     if (!unit)
         return error_null(error, "its DWARF has no unit");
+    GMappedFile *file = g_mapped_file_new_from_fd(STDIN_FILENO, false, error);
+    if (!file)
+        return NULL;
+    struct index_bytes object = index_bytes_of(g_mapped_file_get_bytes(file)), info = {0};
+    fueldbg_elf_section(object, ".debug_info", &info);
+    struct dwarf dwarf = {debug, subtrees_create(debug, info)};
     if (!g_str_equal(job, DWARF_JOB_VARIABLES))
-        return read_model(debug, unit, g_str_equal(job, DWARF_JOB_MODEL_WITH_SOURCES), error);
-    struct variable_table *table = read_variables(debug, unit, error);
+        return read_model(object, dwarf, unit, g_str_equal(job, DWARF_JOB_MODEL_WITH_SOURCES),
+                          error);
+    struct variable_table *table = read_variables(dwarf, unit, error);
     return table ? variables_section_encode(table) : NULL;
 }
 

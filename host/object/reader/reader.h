@@ -12,7 +12,7 @@
 bool read_lines(Dwarf_Die unit, bool with_sources, struct model *model, GError **error);
 
 // Then gives it its functions and scopes, in preorder. Fails on ranges that do not nest.
-bool read_scopes(Dwarf_Debug debug, Dwarf_Die unit, struct model *model, GError **error);
+bool read_scopes(struct dwarf dwarf, Dwarf_Die unit, struct model *model, GError **error);
 
 // The `scope` of each variable counts in preorder.
-struct variable_table *read_variables(Dwarf_Debug debug, Dwarf_Die unit, GError **error);
+struct variable_table *read_variables(struct dwarf dwarf, Dwarf_Die unit, GError **error);

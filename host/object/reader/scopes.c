@@ -5,7 +5,7 @@
 #include "host/object/reader/reader.h"
 
 struct scope_reader {
-    Dwarf_Debug debug;
+    struct dwarf dwarf;
     struct model *model;
     GArray *functions, *scopes;
     GHashTable *function_numbers; // by name and declaration, counted from 1
@@ -46,7 +46,7 @@ static uint32_t function_of(struct scope_reader *reader, Dwarf_Die die)
     void *key = GSIZE_TO_POINTER(offset);
     uint32_t number = GPOINTER_TO_UINT(g_hash_table_lookup(reader->origin_numbers, key));
     Dwarf_Die origin = NULL;
-    if (!number && dwarf_offdie_b(reader->debug, offset, true, &origin, NULL) == DW_DLV_OK) {
+    if (!number && dwarf_offdie_b(reader->dwarf.debug, offset, true, &origin, NULL) == DW_DLV_OK) {
         number = read_function(reader, origin) + 1;
         g_hash_table_insert(reader->origin_numbers, key, GUINT_TO_POINTER(number));
         dwarf_dealloc_die(origin);
@@ -120,7 +120,7 @@ static bool read_scope(struct scope_reader *reader, Dwarf_Die die, uint32_t pare
     struct model_scope scope = {
         .function = function_of(reader, die),
         .parent = parent,
-        .linkage_name = die_string(die, DW_AT_linkage_name),
+        .linkage_name = parent == MODEL_NONE ? die_string(die, DW_AT_linkage_name) : NULL,
         .call = read_position(die, DW_AT_call_file, DW_AT_call_line, DW_AT_call_column),
         .discriminator = (uint32_t)die_number(die, DW_AT_GNU_discriminator, 0),
     };
@@ -134,7 +134,7 @@ static bool read_children(struct scope_reader *reader, Dwarf_Die die, uint32_t p
     if (depth > MODEL_DEPTH_LIMIT + 1)
         return error_fail(error, "inlined calls nest deeper than the limit of %d",
                           MODEL_DEPTH_LIMIT);
-    for (Dwarf_Die it = die_first_child(die); it; it = die_next_sibling(reader->debug, it)) {
+    for (Dwarf_Die it = die_first_child(die); it; it = die_next_sibling(reader->dwarf, it)) {
         if (!die_is_scope(it))
             continue;
         if (!read_scope(reader, it, parent, error))
@@ -187,10 +187,10 @@ static void infer_the_rest(struct model *model)
         code_hash(model->bytecode, model->bytecode_size, model->code_hash);
 }
 
-bool read_scopes(Dwarf_Debug debug, Dwarf_Die unit, struct model *model, GError **error)
+bool read_scopes(struct dwarf dwarf, Dwarf_Die unit, struct model *model, GError **error)
 {
     struct scope_reader reader = {
-        .debug = debug,
+        .dwarf = dwarf,
         .model = model,
         .functions = g_array_new(false, false, sizeof(struct model_function)),
         .scopes = g_array_new(false, false, sizeof(struct model_scope)),

@@ -8,7 +8,7 @@ enum { MAX_OPERATIONS = 3 };
 
 // Checks little, since whoever started us validates the table.
 struct variable_reader {
-    Dwarf_Debug debug;
+    struct dwarf dwarf;
     struct variable_table *table;
     GHashTable *types; // from an entry's offset to its index plus 1
     GHashTable *names; // from libdwarf's pointer to the offset in the pool
@@ -41,7 +41,7 @@ static void add_member(struct variable_reader *reader, Dwarf_Die die)
 
 static void read_variants(struct variable_reader *reader, Dwarf_Die part, struct type *type)
 {
-    for (Dwarf_Die die = die_first_child(part); die; die = die_next_sibling(reader->debug, die)) {
+    for (Dwarf_Die die = die_first_child(part); die; die = die_next_sibling(reader->dwarf, die)) {
         Dwarf_Die payload = die_tag(die) == DW_TAG_variant ? die_first_child(die) : NULL;
         if (payload) {
             add_member(reader, payload);
@@ -61,7 +61,7 @@ static void read_type(struct variable_reader *reader, Dwarf_Die entry)
         .first_member = reader->table->members->len,
     };
     bool has_fields = type.kind == TYPE_STRUCT || type.kind == TYPE_TUPLE;
-    for (Dwarf_Die die = die_first_child(entry); die; die = die_next_sibling(reader->debug, die)) {
+    for (Dwarf_Die die = die_first_child(entry); die; die = die_next_sibling(reader->dwarf, die)) {
         Dwarf_Half tag = die_tag(die);
         bool is_argument = tag == DW_TAG_template_type_parameter;
         if (tag == DW_TAG_variant_part) {
@@ -181,7 +181,7 @@ static bool read_children(struct variable_reader *reader, Dwarf_Die parent, uint
 {
     if (depth > MODEL_DEPTH_LIMIT + 1)
         return false;
-    for (Dwarf_Die die = die_first_child(parent); die; die = die_next_sibling(reader->debug, die)) {
+    for (Dwarf_Die die = die_first_child(parent); die; die = die_next_sibling(reader->dwarf, die)) {
         Dwarf_Half tag = die_tag(die);
         if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter) {
             read_variable(reader, die, scope);
@@ -195,10 +195,10 @@ static bool read_children(struct variable_reader *reader, Dwarf_Die parent, uint
     return true;
 }
 
-struct variable_table *read_variables(Dwarf_Debug debug, Dwarf_Die unit, GError **error)
+struct variable_table *read_variables(struct dwarf dwarf, Dwarf_Die unit, GError **error)
 {
     struct variable_reader reader = {
-        .debug = debug,
+        .dwarf = dwarf,
         .table = variable_table_create(),
         .types = g_hash_table_new(NULL, NULL),
         .names = g_hash_table_new(NULL, NULL),
