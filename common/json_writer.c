@@ -14,6 +14,11 @@ struct json_writer {
 // yajl escapes only what lies below a space, and a terminal obeys more. The text is valid UTF-8.
 static void append(void *out, const char *text, size_t length)
 {
+    // Half of all calls are for one comma, bracket or quote, which GLib appends inline.
+    if (length == 1 && *text != '\x7f') {
+        g_string_append_c(out, *text);
+        return;
+    }
     const char *end = text + length;
     for (const char *at = text; at < end; at++) {
         // The first bytes of DEL, the C1 controls and the direction overrides.
@@ -92,18 +97,17 @@ void json_put_bool(struct json_writer *writer, const char *key, bool value)
 // yajl's own integers are signed, and go through sprintf, which long arrays of bytes would feel.
 void json_put_u64(struct json_writer *writer, const char *key, uint64_t value)
 {
-    char digits[20];
-    size_t start = sizeof digits;
-    do {
-        digits[--start] = (char)('0' + value % 10);
-        value /= 10;
-    } while (value);
-    yajl_gen_number(after_key(writer, key), digits + start, sizeof digits - start);
+    char room[TEXT_DIGITS_SIZE];
+    const char *digits = text_digits(room, value, 10, 1);
+    yajl_gen_number(after_key(writer, key), digits, (size_t)(&room[sizeof room - 1] - digits));
 }
 
 void json_put_i64(struct json_writer *writer, const char *key, int64_t value)
 {
-    yajl_gen_integer(after_key(writer, key), value);
+    if (value >= 0)
+        json_put_u64(writer, key, (uint64_t)value);
+    else
+        yajl_gen_integer(after_key(writer, key), value);
 }
 
 void json_put_double(struct json_writer *writer, const char *key, double value)

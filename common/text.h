@@ -9,6 +9,22 @@
 void text_append_hex(GString *out, const void *bytes, size_t size);
 char *text_hex(const void *bytes, size_t size);
 
+enum { TEXT_DIGITS_SIZE = 21 };
+
+// A number in base 10 or 16, with zeros up to `least` digits, for output that printf would slow
+// down. Returns where it starts in `room`; its NUL is the last byte there.
+static inline char *text_digits(char room[TEXT_DIGITS_SIZE], uint64_t value, unsigned base,
+                                unsigned least)
+{
+    char *end = &room[TEXT_DIGITS_SIZE - 1], *start = end;
+    *end = '\0';
+    do {
+        *--start = "0123456789abcdef"[value % base];
+        value /= base;
+    } while (value || (start > room && end - start < least));
+    return start;
+}
+
 // Hex digits with an optional 0x. NULL or false if the text is anything else.
 GByteArray *text_parse_hex(const char *text, size_t length);
 bool text_parse_hex_exact(const char *text, void *bytes_ret, size_t size);

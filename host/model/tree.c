@@ -1,7 +1,8 @@
 #include "host/model/tree.h"
 
-#include <stdio.h>
+#include <string.h>
 
+#include "common/text.h"
 #include "host/model/cache.h"
 #include "host/model/twins.h"
 
@@ -118,9 +119,7 @@ const char *model_inline_label(const struct model *model, uint32_t scope,
                                char label[INLINE_LABEL_SIZE])
 {
     uint32_t number = scope == MODEL_NONE ? 0 : model_tree(model)->nodes[scope].number;
-    if (number)
-        snprintf(label, INLINE_LABEL_SIZE, "INL%02u", number);
-    else
-        g_strlcpy(label, "INLRT", INLINE_LABEL_SIZE);
+    char room[TEXT_DIGITS_SIZE];
+    stpcpy(stpcpy(label, "INL"), number ? text_digits(room, number, 10, 2) : "RT");
     return label;
 }

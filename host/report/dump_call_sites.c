@@ -4,6 +4,8 @@
 #include "host/model/call_site.h"
 #include "host/report/dump_context.h"
 
+enum { VALUE_COLUMN = 21 };
+
 static void put_remark(struct dump *dump, uint32_t scope)
 {
     dump_printf(dump, "remark: ");
@@ -16,7 +18,7 @@ static void put_remark(struct dump *dump, uint32_t scope)
 
 static void put_text(struct dump *dump, const char *label, const char *text)
 {
-    dump_printf(dump, "%-21s", label);
+    dump_text(dump, "", label, -VALUE_COLUMN);
     dump_yaml_string(dump, text);
     dump_end_line(dump);
 }
@@ -24,7 +26,7 @@ static void put_text(struct dump *dump, const char *label, const char *text)
 static void put_location(struct dump *dump, const char *label,
                          const struct model_position *position)
 {
-    dump_printf(dump, "%-21s", label);
+    dump_text(dump, "", label, -VALUE_COLUMN);
     dump_yaml_position(dump, position);
     dump_end_line(dump);
 }
@@ -32,7 +34,7 @@ static void put_location(struct dump *dump, const char *label,
 static void put_number(struct dump *dump, const char *separator, const char *label, int64_t number)
 {
     put_text(dump, "  - String:", separator);
-    dump_printf(dump, "%-21s'%" PRId64 "'", label, number);
+    dump_printf(dump, "%-*s'%" PRId64 "'", VALUE_COLUMN, label, number);
     dump_end_line(dump);
 }
 

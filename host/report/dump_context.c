@@ -153,6 +153,29 @@ void dump_printf(struct dump *dump, const char *format, ...)
     }
 }
 
+void dump_text(struct dump *dump, const char *before, const char *text, int width)
+{
+    size_t start = dump->line->len, lead = strlen(before), length = strlen(text);
+    size_t room = MAX(length, (size_t)ABS(width));
+    char *field = g_string_set_size(dump->line, start + lead + room)->str + start + lead;
+    memcpy(field - lead, before, lead);
+    memset(field, ' ', room);
+    memcpy(width < 0 ? field : field + room - length, text, length);
+}
+
+void dump_number(struct dump *dump, const char *before, uint32_t number, int width)
+{
+    char room[TEXT_DIGITS_SIZE];
+    dump_text(dump, before, text_digits(room, number, 10, 1), width);
+}
+
+void dump_address(struct dump *dump, const char *before, uint32_t address, unsigned digits)
+{
+    char room[TEXT_DIGITS_SIZE];
+    g_string_append(dump->line, before);
+    dump_text(dump, "0x", text_digits(room, address, 16, digits), 0);
+}
+
 void dump_pad(struct dump *dump, size_t width)
 {
     size_t used = 0;
@@ -185,8 +208,10 @@ const char *dump_function_name(const struct dump *dump, uint32_t scope)
 void dump_position(struct dump *dump, const struct model_position *position)
 {
     g_string_append(dump->line, dump_file_name(dump, position));
-    if (position->line)
-        dump_printf(dump, ":%u:%u", position->line, position->column);
+    if (position->line) {
+        dump_number(dump, ":", position->line, 0);
+        dump_number(dump, ":", position->column, 0);
+    }
 }
 
 const char *dump_row_kind(const struct model_row *row)
@@ -212,6 +237,14 @@ static bool is_plain_in_yaml(const char *character)
 // LLVM's own reader of remarks knows single quotes alone, so double ones are kept for escapes.
 void dump_yaml_string(struct dump *dump, const char *text)
 {
+    const char *end = text;
+    while (g_ascii_isprint(*end) && *end != '\'')
+        end++;
+    if (!*end) {
+        dump_text(dump, "'", text, 0);
+        g_string_append_c(dump->line, '\'');
+        return;
+    }
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     char quote = '\'';
     for (const char *it = valid; *it && quote == '\''; it = g_utf8_next_char(it)) {
@@ -232,7 +265,9 @@ void dump_yaml_string(struct dump *dump, const char *text)
 
 void dump_yaml_position(struct dump *dump, const struct model_position *position)
 {
-    dump_printf(dump, "{ File: ");
+    g_string_append(dump->line, "{ File: ");
     dump_yaml_string(dump, position->line ? dump->model->files[position->file].path : "??");
-    dump_printf(dump, ", Line: %u, Column: %u }", position->line, position->column);
+    dump_number(dump, ", Line: ", position->line, 0);
+    dump_number(dump, ", Column: ", position->column, 0);
+    g_string_append(dump->line, " }");
 }

@@ -27,6 +27,11 @@ struct dump *dump_create_for_frames(const struct model *model, const struct dump
                                     FILE *out, GError **error);
 
 void dump_printf(struct dump *dump, const char *format, ...) G_GNUC_PRINTF(2, 3);
+// For what each row has, where dump_printf would take most of the time. Each puts `before` first.
+// A negative width pads on the right, and an address gets its 0x.
+void dump_text(struct dump *dump, const char *before, const char *text, int width);
+void dump_number(struct dump *dump, const char *before, uint32_t number, int width);
+void dump_address(struct dump *dump, const char *before, uint32_t address, unsigned digits);
 // Blanks up to a width in characters, and always one.
 void dump_pad(struct dump *dump, size_t width);
 // Writes the line, with its control characters spelled out.

@@ -114,12 +114,13 @@ static bool put_frames(struct dump *dump, const struct model_row *row)
         bool is_root = model->scopes[it].parent == MODEL_NONE;
         if (is_root || (dump->shown[it] && !dump->options->root)) {
             char label[INLINE_LABEL_SIZE];
-            dump_printf(dump, "%s%s @ ", separator, model_inline_label(model, it, label));
+            dump_text(dump, separator, model_inline_label(model, it, label), 0);
+            g_string_append(dump->line, " @ ");
             dump_position(dump, position);
             bool is_statement = dump_starts_statement(dump, row, it);
             flagged = flagged || is_statement;
-            dump_printf(dump, "[%c%c]", is_statement ? 'S' : '-',
-                        (row->flags & ROW_CALL) && !*separator ? 'C' : '-');
+            dump_text(dump, is_statement ? "[S" : "[-",
+                      (row->flags & ROW_CALL) && !*separator ? "C]" : "-]", 0);
             separator = " <- ";
         }
         position = &model->scopes[it].call;
@@ -138,8 +139,8 @@ static void put_positions(struct dump *dump, uint32_t root)
         const struct model_row *row = model_row_in(dump->model, root, address);
         if (address > scope->low && !row->flags && model_rows_match(row, row - 1) && !row[-1].flags)
             continue;
-        dump_printf(dump, "  0x%04x  ", address);
-        size_t start = dump->line->len;
+        dump_address(dump, "  ", address, 4);
+        size_t start = g_string_append(dump->line, "  ")->len;
         const char *kind = dump_row_kind(row);
         if (kind)
             g_string_append(dump->line, kind);

@@ -46,47 +46,61 @@ static void put_text_header(struct line_dump *lines)
 static void put_text_row(struct line_dump *lines, const struct dumped_row *row, const char *flags)
 {
     struct dump *dump = lines->dump;
-    char label[INLINE_LABEL_SIZE] = "-", context[INLINE_LABEL_SIZE] = "-";
+    char label[INLINE_LABEL_SIZE] = "-";
     if (row->scope != MODEL_NONE)
         model_inline_label(dump->model, row->scope, label);
-    if (context_of(lines, row->scope))
-        snprintf(context, sizeof context, "%u", context_of(lines, row->scope));
-    dump_printf(dump, "%6u  0x%06x  ", lines->row_count, row->address);
-    size_t file_start = dump->line->len;
-    g_string_append(dump->line, dump_file_name(dump, row->position));
+    dump_number(dump, "", lines->row_count, 6);
+    dump_address(dump, "  ", row->address, 6);
+    size_t file_start = dump->line->len + 2;
+    dump_text(dump, "  ", dump_file_name(dump, row->position), 0);
     dump_pad(dump, file_start + lines->file_width + 1);
-    if (row->position->line)
-        dump_printf(dump, "%5u %6u", row->position->line, row->position->column);
-    else
+    if (row->position->line) {
+        dump_number(dump, "", row->position->line, 5);
+        dump_number(dump, " ", row->position->column, 6);
+    } else {
         dump_printf(dump, "%5s %6s", "-", "-");
-    dump_printf(dump, " %13u  %-9s %7s  %-6s  %s", row->discriminator, flags, context, label,
-                dump_function_name(dump, row->scope));
+    }
+    dump_number(dump, " ", row->discriminator, 13);
+    dump_text(dump, "  ", flags, -9);
+    if (context_of(lines, row->scope))
+        dump_number(dump, " ", context_of(lines, row->scope), 7);
+    else
+        dump_text(dump, " ", "-", 7);
+    dump_text(dump, "  ", label, -6);
+    dump_text(dump, "  ", dump_function_name(dump, row->scope), 0);
 }
 
 static void put_yaml_row(struct line_dump *lines, const struct dumped_row *row, const char *flags)
 {
     struct dump *dump = lines->dump;
     char label[INLINE_LABEL_SIZE];
-    dump_printf(dump, "- { row: %u, address: 0x%04x, ", lines->row_count, row->address);
+    dump_number(dump, "- { row: ", lines->row_count, 0);
+    dump_address(dump, ", address: ", row->address, 4);
     if (row->position->line) {
-        dump_printf(dump, "file: ");
+        g_string_append(dump->line, ", file: ");
         dump_yaml_string(dump, dump->model->files[row->position->file].path);
-        dump_printf(dump, ", line: %u, column: %u, ", row->position->line, row->position->column);
+        dump_number(dump, ", line: ", row->position->line, 0);
+        dump_number(dump, ", column: ", row->position->column, 0);
     }
-    dump_printf(dump, "discriminator: %u, flags: '%s'", row->discriminator, flags);
+    dump_number(dump, ", discriminator: ", row->discriminator, 0);
+    g_string_append(dump->line, ", flags: ");
+    dump_yaml_string(dump, flags);
     if (context_of(lines, row->scope))
-        dump_printf(dump, ", context: %u", context_of(lines, row->scope));
+        dump_number(dump, ", context: ", context_of(lines, row->scope), 0);
     if (row->scope != MODEL_NONE) {
-        dump_printf(dump, ", scope: %s, function_name: ",
-                    model_inline_label(dump->model, row->scope, label));
+        dump_text(dump, ", scope: ", model_inline_label(dump->model, row->scope, label), 0);
+        g_string_append(dump->line, ", function_name: ");
         dump_yaml_string(dump, dump_function_name(dump, row->scope));
     }
-    dump_printf(dump, " }");
+    g_string_append(dump->line, " }");
 }
 
-static void put_loc_position(struct dump *dump, const struct model_position *position)
+static void put_loc_position(struct dump *dump, const char *before,
+                             const struct model_position *position)
 {
-    dump_printf(dump, "%u %u %u", position->file + 1, position->line, position->column);
+    dump_number(dump, before, position->file + 1, 0);
+    dump_number(dump, " ", position->line, 0);
+    dump_number(dump, " ", position->column, 0);
 }
 
 static void put_loc_row(struct dump *dump, const struct dumped_row *row, const char *flags)
@@ -97,22 +111,22 @@ static void put_loc_row(struct dump *dump, const struct dumped_row *row, const c
         dump_printf(dump, "    // %s", row->kind ? row->kind : site_kind);
         return;
     }
-    dump_printf(dump, "    .loc ");
-    put_loc_position(dump, row->position);
+    put_loc_position(dump, "    .loc ", row->position);
     if (row->discriminator)
         dump_printf(dump, ", discriminator %u", row->discriminator);
     if (row->scope != MODEL_NONE && model->scopes[row->scope].parent != MODEL_NONE) {
-        dump_printf(dump, ", function_name %s, inlined_at ", dump_function_name(dump, row->scope));
-        put_loc_position(dump, &model->scopes[row->scope].call);
+        dump_text(dump, ", function_name ", dump_function_name(dump, row->scope), 0);
+        put_loc_position(dump, ", inlined_at ", &model->scopes[row->scope].call);
     }
-    dump_printf(dump, "  // %s %s", model_inline_label(model, row->scope, label), flags);
+    dump_text(dump, "  // ", model_inline_label(model, row->scope, label), 0);
+    dump_text(dump, " ", flags, 0);
 }
 
 static void put_row(struct line_dump *lines, const struct dumped_row *row)
 {
-    char flags[FLAGS_SIZE];
-    snprintf(flags, sizeof flags, "%c%c%s%s", row->is_statement ? 'S' : '-',
-             row->is_call ? 'C' : '-', row->kind ? "," : "", row->kind ? row->kind : "");
+    char flags[FLAGS_SIZE] = {row->is_statement ? 'S' : '-', row->is_call ? 'C' : '-'};
+    if (row->kind)
+        stpcpy(stpcpy(flags + 2, ","), row->kind);
     lines->row_count++;
     if (lines->dump->options->loc)
         put_loc_row(lines->dump, row, flags);
@@ -201,8 +215,8 @@ static void put_rows(struct line_dump *lines)
         }
         last = row;
         if (dump->options->loc) {
-            dump_printf(dump, "    0x%04x  ", address);
-            model_append_row(dump->line, model, &model->rows[index]);
+            dump_address(dump, "    ", address, 4);
+            model_append_row(g_string_append(dump->line, "  "), model, &model->rows[index]);
             dump_end_line(dump);
         }
     }
