@@ -155,12 +155,16 @@ void dump_printf(struct dump *dump, const char *format, ...)
 
 void dump_text(struct dump *dump, const char *before, const char *text, int width)
 {
-    size_t start = dump->line->len, lead = strlen(before), length = strlen(text);
-    size_t room = MAX(length, (size_t)ABS(width));
-    char *field = g_string_set_size(dump->line, start + lead + room)->str + start + lead;
-    memcpy(field - lead, before, lead);
-    memset(field, ' ', room);
-    memcpy(width < 0 ? field : field + room - length, text, length);
+    size_t length = strlen(text), gap = MAX(length, (size_t)ABS(width)) - length;
+    size_t start = dump->line->len;
+    g_string_set_size(dump->line, start + strlen(before) + gap + length);
+    char *field = stpcpy(dump->line->str + start, before);
+    if (width < 0) {
+        memset(stpcpy(field, text), ' ', gap);
+    } else {
+        memset(field, ' ', gap);
+        stpcpy(field + gap, text);
+    }
 }
 
 void dump_number(struct dump *dump, const char *before, uint32_t number, int width)

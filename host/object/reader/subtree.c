@@ -5,15 +5,15 @@
 
 enum { CODE_LIMIT = 0x80, FORM_LIMIT = 16 }; // a code below that takes one byte
 
-struct abbreviation {
-    bool is_known, has_children;
+struct entry_layout {
+    bool is_met, is_known, has_children;
     Dwarf_Half forms[FORM_LIMIT]; // up to a 0
 };
 
 struct subtrees {
     Dwarf_Debug debug;
     struct index_bytes info;
-    struct abbreviation by_code[CODE_LIMIT];
+    struct entry_layout by_code[CODE_LIMIT];
 };
 
 // One unit as we write it, and not compressed.
@@ -36,20 +36,21 @@ struct subtrees *subtrees_create(Dwarf_Debug debug, struct index_bytes info)
 }
 
 // From the first entry that has it.
-static bool learn(Dwarf_Debug debug, Dwarf_Off offset, struct abbreviation *abbreviation)
+static void learn(Dwarf_Debug debug, Dwarf_Off offset, struct entry_layout *layout)
 {
     Dwarf_Die die = NULL;
     Dwarf_Attribute *attributes = NULL;
     Dwarf_Signed count = 0;
     Dwarf_Half has_children = false;
+    layout->is_met = true;
     if (dwarf_offdie_b(debug, offset, true, &die, NULL) != DW_DLV_OK ||
         dwarf_attrlist(die, &attributes, &count, NULL) != DW_DLV_OK || count >= FORM_LIMIT)
-        return false;
+        return;
     for (Dwarf_Signed i = 0; i < count; i++)
-        dwarf_whatform_direct(attributes[i], &abbreviation->forms[i], NULL);
+        dwarf_whatform_direct(attributes[i], &layout->forms[i], NULL);
     dwarf_die_abbrev_children_flag(die, &has_children);
-    abbreviation->has_children = has_children;
-    return abbreviation->is_known = true;
+    layout->has_children = has_children;
+    layout->is_known = true;
 }
 
 static bool skip_value(struct cursor *cursor, Dwarf_Half form)
@@ -95,13 +96,15 @@ bool subtree_skip(struct subtrees *subtrees, Dwarf_Off entry, Dwarf_Off *sibling
             open--;
             continue;
         }
-        struct abbreviation *abbreviation = &subtrees->by_code[code];
-        if (!abbreviation->is_known && !learn(subtrees->debug, offset, abbreviation))
+        struct entry_layout *layout = &subtrees->by_code[code];
+        if (!layout->is_met)
+            learn(subtrees->debug, offset, layout);
+        if (!layout->is_known)
             return false;
-        for (const Dwarf_Half *form = abbreviation->forms; *form; form++)
+        for (const Dwarf_Half *form = layout->forms; *form; form++)
             if (!skip_value(&cursor, *form))
                 return false;
-        open += abbreviation->has_children;
+        open += layout->has_children;
     } while (open > 0);
     Dwarf_Off next = cursor.offset;
     *sibling_ret = cursor_be(&cursor, 1) ? next : 0;
