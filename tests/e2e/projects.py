@@ -20,19 +20,23 @@ def sway(tmp_path, monkeypatch):
     return folder
 
 
-def copy_registry(release, folder):
-    """Puts the registry in a folder, beside the library in that release's form."""
+def copy_registry(release, folder, package="registry"):
+    """Puts the registry, or another package, in a folder beside the library of that release."""
     run(TOOLS / "make-std", release, folder)
-    shutil.copytree(SWAY / "registry", folder / "registry")
-    return folder / "registry"
+    return shutil.copytree(SWAY / package, folder / package)
+
+
+def package_of_release(package, release, sway, monkeypatch):
+    """The folder of a package that has recordings by release, to build with that forc."""
+    monkeypatch.setenv("FAKE_FORC_VERSION", release)
+    monkeypatch.setenv("FAKE_FORC_SWAY", str(sway.with_name("release")))
+    return copy_registry(release, sway.with_name("release"), package)
 
 
 @pytest.fixture
 def registry(sway, release, monkeypatch):
     """The registry's folder, to build with the `release` of forc that the test is given."""
-    monkeypatch.setenv("FAKE_FORC_VERSION", release)
-    monkeypatch.setenv("FAKE_FORC_SWAY", str(sway.with_name("release")))
-    return copy_registry(release, sway.with_name("release"))
+    return package_of_release("registry", release, sway, monkeypatch)
 
 
 def take_forc_runs(sway):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from debugger import batch, debugging, frames, lines
 from harness import FUELDBG, RECORDED, RECORDED_IN, SWAY, TOOLS, fueldbg, run
-from projects import RELEASES, copy_registry
+from projects import RELEASES, copy_registry, package_of_release
 
 PROFILES = ["debug", "release", "tests"]
 EACH_RELEASE = pytest.mark.parametrize("release", RELEASES)
@@ -174,3 +174,15 @@ def test_no_call_is_taken_for_that_of_a_namesake(converted, release, profile):
                 assert re.sub("<.*>", "", callee) == expected, text
                 checked += 1
     assert checked > 0
+
+
+def test_an_inlined_method_does_not_take_its_decoded_name_for_its_arguments(sway, monkeypatch):
+    """Both are a pair of words. Of these methods, forc has inlined `taken` into the entry."""
+    fees = package_of_release("fees", "0.66.4", sway, monkeypatch)
+    stops = ["break added", "break taken", "break alone", *["continue"] * 3]
+    shown = batch("test", fees, "--name", "calls_each", run=stops)
+    assert re.findall(r"^Breakpoint \d, (.*) at ", shown, re.M) == [
+        "added (amount=700, rate=3)",
+        "taken (amount=800, rate=4)",
+        "alone (amount=900, rate=6)",
+    ]

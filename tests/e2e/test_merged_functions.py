@@ -5,13 +5,13 @@ The debug build of `lookalikes` merges nothing, so it says what is right.
 
 import json
 import re
-import shutil
 
 import pytest
 from dap_client import Editor
 from debugger import batch, debugging, frames
-from harness import SWAY, TOOLS, fueldbg, run
+from harness import SWAY, fueldbg
 from packed import PACKAGES
+from projects import package_of_release
 
 ARGUMENTS = (100, 4)
 TWINS = {
@@ -204,13 +204,9 @@ def test_show_lists_a_twin_under_its_own_lines(release):
 
 @pytest.mark.parametrize("version", ["0.61.2", "0.66.4", "0.70.3"])
 def test_methods_are_told_apart_with_no_text_of_the_entry_point(sway, monkeypatch, version):
-    folder = sway.with_name("release")
-    run(TOOLS / "make-std", version, folder)
-    shutil.copytree(SWAY / "desk", folder / "desk")
-    monkeypatch.setenv("FAKE_FORC_VERSION", version)
-    monkeypatch.setenv("FAKE_FORC_SWAY", str(folder))
+    desk = package_of_release("desk", version, sway, monkeypatch)
     methods = ["bid", "ask", "split", "share"]
-    with debugging("test", folder / "desk", "--release", "--name", "calls_each_once") as debugger:
+    with debugging("test", desk, "--release", "--name", "calls_each_once") as debugger:
         debugger(*(f"break {method}" for method in methods))
         for line, method in enumerate(methods, 36):
             debugger("continue")
