@@ -42,6 +42,6 @@ def measure():
             [FUELDBG, "verify", path], [need("llvm-dwarfdump"), "--verify", path], runs=3
         )
         yield Row("verify", size, ours.seconds, "s", "llvm-dwarfdump --verify", theirs.seconds)
-        for view in ("inlines", "lines", "callsites"):
-            [cost] = side_by_side([FUELDBG, "dump", view, path], runs=3)
+        for view in ("inlines", "lines", "lines --yaml", "callsites", "callsites --yaml"):
+            [cost] = side_by_side([FUELDBG, "dump", *view.split(), path], runs=3)
             yield Row(f"dump {view}", size, cost.seconds)

@@ -1,7 +1,12 @@
-"""fueldbg convert beside the build whose output it reads. The aim is under 5% of its time."""
+"""fueldbg convert beside the build whose output it reads. The aim is under 5% of its time.
 
+With FORC_IMPLICIT_STD_PATH set, it also converts a small contract on the real standard library.
+"""
+
+import os
 import time
 
+from bench_build import write_project
 from harness import FUELDBG, TOOLS, run
 from measure import SEED, SIZES, WORK, Row, example_package, generated_package, need, side_by_side
 
@@ -31,6 +36,8 @@ def rows_for(label, package):
 
 def measure():
     yield from rows_for("vault", example_package("vault"))
+    if "FORC_IMPLICIT_STD_PATH" in os.environ:
+        yield from rows_for("a contract on the real library", write_project(1)[0])
     for size in SIZES:
         yield from rows_for(size, generated_package(size))
     for count in (20, 200):

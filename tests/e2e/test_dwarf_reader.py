@@ -30,6 +30,11 @@ def test_variables_are_the_same_from_the_dwarf(debug_object, tmp_path):
     assert "gross = 5000" in shown and shown == batch("run", lacking, run=look)
 
 
+def test_an_object_from_a_pipe_is_verified_too(debug_object):
+    content = debug_object("orders").read_bytes()
+    assert b": ok (" in fueldbg("verify", "/dev/stdin", input=content, text=False).stdout
+
+
 def test_the_first_release_wrote_its_variables_only_as_dwarf():
     path = ROOT / "tests/e2e/objects/version-1.debug"
     assert VARIABLES not in sections(path)
