@@ -1,13 +1,13 @@
 #include "host/build/ahead.h"
 
 #include "host/build/cache.h"
-#include "host/build/hold.h"
+#include "host/build/forc_hold.h"
 #include "host/build/inputs.h"
 
 struct ahead {
     const struct launch_context *context;
     struct saves *saves;
-    struct hold *hold;
+    struct forc_hold *hold;
     // From inputs_snapshot: what the hold keeps unread, and all else that forc may have read.
     const struct json *sources, *others;
     bool has_seen_save;
@@ -22,7 +22,7 @@ static void take_snapshots(struct ahead *ahead, struct arena *arena, const char 
     g_autoptr(GPtrArray) sources = g_ptr_array_new();
     g_autoptr(GPtrArray) others = g_ptr_array_new();
     for (guint i = 0; i < paths->len; i++)
-        g_ptr_array_add(hold_kept_unread(ahead->hold, paths->pdata[i]) ? sources : others,
+        g_ptr_array_add(forc_hold_kept_unread(ahead->hold, paths->pdata[i]) ? sources : others,
                         paths->pdata[i]);
     ahead->sources = inputs_snapshot(arena, sources);
     ahead->others = inputs_snapshot(arena, others);
@@ -49,8 +49,8 @@ static void report(void *user, enum launch_message kind, const char *text)
 }
 
 // NULL where there is nothing to gain, or another watcher is at it.
-static struct hold *prepare_hold(struct arena *arena, const struct saves *saves,
-                                 const struct launch_context *context)
+static struct forc_hold *prepare_hold(struct arena *arena, const struct saves *saves,
+                                      const struct launch_context *context)
 {
     const char *directory = saves_latest_package(saves);
     struct package *package = directory ? package_load(directory, NULL) : NULL;
@@ -62,7 +62,7 @@ static struct hold *prepare_hold(struct arena *arena, const struct saves *saves,
     if (!cache_try_lock(folder, package, &lock, NULL) || !lock)
         return NULL;
     arena_adopt(arena, lock, (GDestroyNotify)cache_unlock);
-    return hold_create(arena, package, lock->outputs);
+    return forc_hold_create(arena, package, lock->outputs);
 }
 
 static bool try_ahead(struct ahead *ahead, struct build_request request, GError **error)

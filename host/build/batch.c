@@ -151,7 +151,7 @@ bool batch_compile(struct builder *builder, const GPtrArray *jobs, GPtrArray *co
         .may_choose_members = !*builder->profile && !builder->follows_branch,
     };
     gather(&batch, jobs);
-    struct hold *hold = hold_is_on(builder->hold) ? builder->hold : NULL;
+    struct forc_hold *hold = forc_hold_is_on(builder->hold) ? builder->hold : NULL;
     if (hold && first->site.profile)
         return error_fail(error, "forc cannot be held at a copy of the sources");
     struct forc_order order = {

@@ -127,7 +127,7 @@ static struct build_product *load(const struct builder *builder, const struct bu
 {
     struct build_product *product = product_load(&job->site);
     g_autofree char *foreseen =
-        hold_is_on(builder->hold) ? manifest_path(builder->hold->package->directory) : NULL;
+        forc_hold_is_on(builder->hold) ? manifest_path(builder->hold->package->directory) : NULL;
     if (product && foreseen &&
         g_ptr_array_find_with_equal_func(product->inputs, foreseen, g_str_equal, NULL))
         g_clear_pointer(&product, product_destroy);

@@ -12,7 +12,7 @@ struct build_request {
     const char *profile; // the name of a build profile, in place of `release`; or NULL
     bool tests; // a contract then gives two products: its tests, and the code that they call
     // What is built from its package is then compiled whether it has changed or not. May be NULL.
-    struct hold *hold;
+    struct forc_hold *hold;
 };
 
 struct build_dependency {

@@ -33,7 +33,7 @@ struct builder {
     const char *workspace; // the root's, or the root itself
     const char *profile;   // its definition there
     const char *recipe;
-    struct hold *hold; // or NULL
+    struct forc_hold *hold; // or NULL
     bool knows_version;
     bool takes_one_at_a_time;
     bool has_started;       // build_start has returned, so products may be in use

@@ -147,21 +147,21 @@ static bool read_line(struct forc_process *process, size_t start, GError **error
         return false;
     if (starts_unit)
         open_unit(process, status);
-    struct hold *hold = process->order->hold;
-    return !process->unit || !hold_is_on(hold) ||
-           hold_see_package(hold, process->unit->name, error);
+    struct forc_hold *hold = process->order->hold;
+    return !process->unit || !forc_hold_is_on(hold) ||
+           forc_hold_see_package(hold, process->unit->name, error);
 }
 
 // While there is output to read, forc may have begun the package already.
 static void release_if_due(const struct forc_process *process)
 {
-    struct hold *hold = process->order->hold;
-    if (!hold_is_on(hold) || !hold->is_due)
+    struct forc_hold *hold = process->order->hold;
+    if (!forc_hold_is_on(hold) || !hold->is_due)
         return;
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     if (poll(&(struct pollfd){.fd = process->child->output.fd, .events = POLLIN}, 1, 0) == 0)
-        hold_release(hold, now);
+        forc_hold_release(hold, now);
 }
 
 // After its last error, forc may take seconds to free its memory.
@@ -192,7 +192,7 @@ static bool follow(struct forc_process *process, GError **error)
         process->searched = output->len;
         release_if_due(process);
     }
-    if (hold_is_on(process->order->hold))
+    if (forc_hold_is_on(process->order->hold))
         return error_fail(error, "forc has ended before it could be held");
     return !child_succeeded(process->child) || !process->unit ||
            close_unit(process, process->scanned, error);

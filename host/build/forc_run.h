@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/arena.h"
-#include "host/build/hold.h"
+#include "host/build/forc_hold.h"
 #include "host/system/compiler.h"
 
 // What the runs of one build share.
@@ -28,9 +28,9 @@ struct forc_order {
     bool is_attempt;
     bool tests;
     bool prints_bytecode;
-    const char *folder;  // for all outputs; it must exist
-    GHashTable *settled; // the names of the packages whose warnings the user has seen before
-    struct hold *hold;   // or NULL; a run that ends before its release fails
+    const char *folder;     // for all outputs; it must exist
+    GHashTable *settled;    // the names of the packages whose warnings the user has seen before
+    struct forc_hold *hold; // or NULL; a run that ends before its release fails
 };
 
 // A package that forc says it compiles.

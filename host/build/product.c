@@ -89,7 +89,7 @@ static char *put_in_store(const struct product_site *site, GError **error)
         .tests = site->tests,
         .slot = site->tests || g_str_equal(tool->profile, PROFILE_DEBUG) ? slot : NULL,
     };
-    g_autoptr(model) loaded = object_load(object, error);
+    g_autoptr(model) loaded = object_load_briefly(object, error);
     return loaded ? ledger_store(store, loaded, entry, error) : NULL;
 }
 
@@ -267,7 +267,7 @@ static void write_inputs(struct json_writer *stamp, const struct product_site *s
     for (guint i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];
         const struct timespec *read_at =
-            hold_kept_unread(materials->hold, path) ? &materials->hold->released : started;
+            forc_hold_kept_unread(materials->hold, path) ? &materials->hold->released : started;
         inputs_record(stamp, path, g_str_has_prefix(path, fetched) ? NULL : read_at);
     }
     json_end_array(stamp);

@@ -34,7 +34,7 @@ struct product_materials {
     const GPtrArray *dependencies; // struct package; see needs_of
     const char *stand_in;          // the copy of the package that forc was given, or NULL
     struct timespec started;
-    const struct hold *hold; // of that run, or NULL
+    const struct forc_hold *hold; // of that run, or NULL
     bool has_listing;
     // It is a contract as printed_code.h restores it, with no map. That serves its tests alone: a
     // plain build gets forc's own files.

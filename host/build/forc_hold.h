@@ -9,7 +9,7 @@
 
 #include "host/build/package.h"
 
-struct hold {
+struct forc_hold {
     const struct package *package;
     const char *folder;  // for the outputs of the run
     const char *gate;    // the path to give to --metrics-outfile
@@ -21,16 +21,17 @@ struct hold {
 };
 
 // NULL if the package depends on nothing, as forc would then read it first.
-struct hold *hold_create(struct arena *arena, const struct package *package, const char *folder);
+struct forc_hold *forc_hold_create(struct arena *arena, const struct package *package,
+                                   const char *folder);
 
 // Whether there is a hold, and forc may not yet read its package.
-bool hold_is_on(const struct hold *hold);
+bool forc_hold_is_on(const struct forc_hold *hold);
 
 // Takes note that forc has begun a package. Fails if the hold has come too late.
-bool hold_see_package(struct hold *hold, const char *name, GError **error);
+bool forc_hold_see_package(struct forc_hold *hold, const char *name, GError **error);
 
 // `unread_at` is a time at which forc had not yet named the package.
-void hold_release(struct hold *hold, struct timespec unread_at);
+void forc_hold_release(struct forc_hold *hold, struct timespec unread_at);
 
 // Whether forc has read this file only after the release. `hold` may be NULL.
-bool hold_kept_unread(const struct hold *hold, const char *path);
+bool forc_hold_kept_unread(const struct forc_hold *hold, const char *path);

@@ -1,4 +1,4 @@
-#include "host/build/hold.h"
+#include "host/build/forc_hold.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,13 +9,14 @@
 
 static void close_reader(void *hold)
 {
-    file_close(&((struct hold *)hold)->reader);
+    file_close(&((struct forc_hold *)hold)->reader);
 }
 
-struct hold *hold_create(struct arena *arena, const struct package *package, const char *folder)
+struct forc_hold *forc_hold_create(struct arena *arena, const struct package *package,
+                                   const char *folder)
 {
-    struct hold *hold = ARENA_NEW(arena, struct hold, 1);
-    *hold = (struct hold){
+    struct forc_hold *hold = ARENA_NEW(arena, struct forc_hold, 1);
+    *hold = (struct forc_hold){
         .package = package,
         .folder = folder,
         .gate = arena_printf(arena, "%s/gate", folder),
@@ -31,12 +32,12 @@ struct hold *hold_create(struct arena *arena, const struct package *package, con
     return g_hash_table_size(hold->to_come) > 0 ? arena_adopt(arena, hold, close_reader) : NULL;
 }
 
-bool hold_is_on(const struct hold *hold)
+bool forc_hold_is_on(const struct forc_hold *hold)
 {
     return hold && !hold->is_released;
 }
 
-bool hold_see_package(struct hold *hold, const char *name, GError **error)
+bool forc_hold_see_package(struct forc_hold *hold, const char *name, GError **error)
 {
     if (g_str_equal(name, hold->package->name))
         return error_fail(error, "forc has begun %s before it could be held", name);
@@ -49,7 +50,7 @@ bool hold_see_package(struct hold *hold, const char *name, GError **error)
 }
 
 // Nothing is ever read: what forc writes once fits the FIFO, and the rest goes to a plain file.
-void hold_release(struct hold *hold, struct timespec unread_at)
+void forc_hold_release(struct forc_hold *hold, struct timespec unread_at)
 {
     hold->reader = open(hold->gate, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     unlink(hold->gate);
@@ -57,7 +58,7 @@ void hold_release(struct hold *hold, struct timespec unread_at)
     hold->is_released = true;
 }
 
-bool hold_kept_unread(const struct hold *hold, const char *path)
+bool forc_hold_kept_unread(const struct forc_hold *hold, const char *path)
 {
     g_autofree char *root = hold && g_str_has_suffix(path, ".sw") ? manifest_find(path) : NULL;
     return root && g_str_equal(root, hold->package->directory);
