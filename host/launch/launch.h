@@ -107,10 +107,17 @@ enum launch_predicates {
     LAUNCH_PREDICATES_SKIP,
 };
 
+// Bytes that lie in a file too, so that no run has to copy them.
+struct launch_file {
+    GBytes *content;
+    int fd;
+};
+
 // The files for `fuel-sim run`. All but `tx` may be NULL.
 struct launch_inputs {
     GBytes *tx;
-    GPtrArray *state; // see state_pack.h
+    GPtrArray *state;                      // see state_pack.h
+    const struct launch_file *given_state; // the pack of the user's, which may be among those
     GBytes *chain;
     GBytes *block;
     GBytes *earlier; // the transactions to apply first, in hex, one a line

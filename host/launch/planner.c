@@ -66,24 +66,35 @@ struct node *planner_connect(const struct planner *planner, const char *url, GEr
     return node_create(&options, planner->context, error);
 }
 
+static void close_file(void *file)
+{
+    file_close(&((struct launch_file *)file)->fd);
+}
+
 // The packages of a workspace share it.
 static bool read_state(struct planner *planner, GError **error)
 {
     g_autofree char *path = launch_absolute_path(planner->context, planner->request->state);
     g_autoptr(chain_state) state = chain_state_load(path, error);
-    if (state)
-        planner->given_state =
-            arena_adopt(planner->arena, state_pack_whole(state), (GDestroyNotify)g_ptr_array_unref);
-    return state != NULL;
+    if (!state)
+        return false;
+    planner->given_packs =
+        arena_adopt(planner->arena, state_pack_whole(state), (GDestroyNotify)g_ptr_array_unref);
+    GBytes *pack = planner->given_packs->pdata[0];
+    planner->given_state =
+        (struct launch_file){pack, file_in_memory(tx_bytes_data(pack), tx_bytes_size(pack))};
+    arena_adopt(planner->arena, &planner->given_state, close_file);
+    return true;
 }
 
 bool planner_read_world(struct planner *planner, struct launch_inputs *inputs,
                         struct chain_config *chain, GError **error)
 {
     const struct launch_request *request = planner->request;
-    if (request->state && !planner->given_state && !read_state(planner, error))
+    if (request->state && !planner->given_packs && !read_state(planner, error))
         return false;
-    inputs->state = planner->given_state;
+    inputs->state = planner->given_packs;
+    inputs->given_state = &planner->given_state;
     chain_config_init(chain);
     if (!request->chain)
         return true;

@@ -28,7 +28,8 @@ struct planner {
     struct build_request how;        // the profile and the member that the user chose
     const char *node;                // the URL of the one that programs and calls run on, or NULL
     struct launch_inputs fork;       // its chain, once a stage has needed that
-    GPtrArray *given_state;          // the packs of the request's, once that has been read
+    GPtrArray *given_packs;          // of the request's state, once that has been read
+    struct launch_file given_state;  // its one pack
     struct id_names *names;          // those that the user may write for ids
     GHashTable *code_models;         // the bytes of code that a trial has met, to its model or NULL
     const struct model *call_script; // once a call has needed it

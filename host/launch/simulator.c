@@ -18,7 +18,8 @@ struct simulator {
 
 struct command_line {
     GStrvBuilder *words;
-    GPtrArray *files;
+    GPtrArray *files;   // GBytes
+    GArray *open_files; // see child_command
 };
 
 static void add_file(struct command_line *line, const char *option, GBytes *content)
@@ -27,7 +28,18 @@ static void add_file(struct command_line *line, const char *option, GBytes *cont
         return;
     g_autofree char *path = g_strdup_printf("/dev/fd/%u", CHILD_FIRST_INPUT_FD + line->files->len);
     g_strv_builder_add_many(line->words, option, path, NULL);
-    g_ptr_array_add(line->files, content);
+    g_ptr_array_add(line->files, g_bytes_ref(content));
+    g_array_append_val(line->open_files, (int){-1});
+}
+
+static void add_packs(struct command_line *line, const GPtrArray *packs,
+                      const struct launch_file *open)
+{
+    for (guint i = 0; packs && i < packs->len; i++) {
+        add_file(line, "--pack", packs->pdata[i]);
+        if (open && open->content == packs->pdata[i])
+            g_array_index(line->open_files, int, line->files->len - 1) = open->fd;
+    }
 }
 
 static void add_flag(struct command_line *line, const char *option, bool is_wanted)
@@ -62,8 +74,9 @@ static void add_transaction(struct command_line *line, const struct launch_input
 // This comes last, since the socket's descriptor follows those of the files.
 static void add_world(struct command_line *line, const struct launch_inputs *inputs)
 {
-    for (guint i = 0; inputs->state && i < inputs->state->len; i++)
-        add_file(line, "--pack", inputs->state->pdata[i]);
+    g_autoptr(GPtrArray) codes = inputs->informant ? informant_pack_codes(inputs->informant) : NULL;
+    add_packs(line, codes, NULL);
+    add_packs(line, inputs->state, inputs->given_state);
     add_file(line, "--chain", inputs->chain);
     add_file(line, "--block", inputs->block);
     add_file(line, "--before", inputs->earlier);
@@ -82,8 +95,9 @@ static bool spawn(struct simulator *simulator, const char *verb, const struct la
 {
     g_autofree char *program = file_installed_path("bin/fuel-sim");
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_autoptr(GPtrArray) files = g_ptr_array_new();
-    struct command_line line = {words, files};
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    g_autoptr(GArray) open_files = g_array_new(false, false, sizeof(int));
+    struct command_line line = {words, files, open_files};
     g_strv_builder_add_many(words, program, verb, NULL);
     if (inputs->tx)
         add_transaction(&line, inputs);
@@ -100,6 +114,7 @@ static bool spawn(struct simulator *simulator, const char *verb, const struct la
         .arguments = (const char *const *)arguments,
         .environment = environment,
         .inputs = (GBytes **)files->pdata,
+        .open_inputs = (const int *)open_files->data,
         .input_count = files->len,
         .has_socket = inputs->informant != NULL,
     };

@@ -138,7 +138,8 @@ static void forget_transaction(struct stage *stage, const struct json *outcome)
     json_u64(json_get(json_get(result, "ScriptResult"), "gas_used"), &gas);
     if (old.hint && old.hint->tx && has_changed)
         add_to_past(stage, old.hint->tx, 2 * gas + HINT_SPARE_GAS);
-    stage->inputs = (struct launch_inputs){.chain = old.chain,
+    stage->inputs = (struct launch_inputs){.given_state = old.given_state,
+                                           .chain = old.chain,
                                            .block = old.block,
                                            .release = old.release,
                                            .informant = old.informant,

@@ -14,6 +14,10 @@
 // A transfer with no output would end the dry run before the rest of its reads.
 enum { SPARE_OUTPUTS = 8 };
 
+// The reply lists the code twice for each call, so after many it is quicker to ask for single
+// slots.
+enum { MAX_EARLIER_SCRIPTS = 8 };
+
 static const struct json *fetch_latest(struct node *node, GError **error)
 {
     const struct json *data = node_query(node, error, "chain{latestBlock" BLOCK_SELECTION "}");
@@ -134,10 +138,19 @@ bool fork_has_contract(struct node *node, const struct replay *world, const stru
     return true;
 }
 
+static bool is_too_long(const struct fork_hint *hint)
+{
+    unsigned scripts = 0;
+    for (hint = hint->earlier; hint && scripts <= MAX_EARLIER_SCRIPTS; hint = hint->earlier)
+        scripts += hint->tx->kind == TX_SCRIPT;
+    return scripts > MAX_EARLIER_SCRIPTS;
+}
+
 bool fork_prefetch(struct node *node, struct replay *world, const struct fork_hint *hint,
                    enum fork_history *history, GError **error)
 {
-    if (!hint->tx)
+    bool has_history = *history == FORK_HISTORY_NEEDED || *history == FORK_HISTORY_KEPT;
+    if (!hint->tx || (has_history && is_too_long(hint)))
         return true;
     struct chain_config chain;
     if (!replay_read_chain(world, &chain, error))
@@ -148,6 +161,8 @@ bool fork_prefetch(struct node *node, struct replay *world, const struct fork_hi
         found = dry_run(node, transactions, &world->block.height, error);
         if (!found && (*history == FORK_HISTORY_NEEDED || !node_refused_with(node, NO_HISTORY)))
             return false;
+        if (found && *history == FORK_HISTORY_WANTED)
+            *history = FORK_HISTORY_KEPT;
     }
     if (!found) {
         g_clear_error(error);

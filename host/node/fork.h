@@ -21,6 +21,7 @@ struct fork_hint {
 enum fork_history {
     FORK_HISTORY_NEEDED, // the user named the block
     FORK_HISTORY_WANTED, // so that the state stays that of one block while the chain goes on
+    FORK_HISTORY_KEPT,   // the same, once the node has shown that it has it
     FORK_HISTORY_LACKING,
 };
 

@@ -10,6 +10,7 @@
 #include "common/tx/b256_text.h"
 #include "common/tx/fields.h"
 #include "common/tx/state_merge.h"
+#include "common/tx/state_pack.h"
 #include "host/node/state_query.h"
 #include "host/node/world.h"
 
@@ -31,6 +32,7 @@ struct informant {
     enum fork_history history;
     GHashTable *hints; // those that were tried, each to its GError or to NULL
     bool has_learned;
+    struct chain_state *codes;         // those that a fuel-sim has asked for
     GError *failures[STATE_BLOCK + 1]; // the latest for each kind, as a node may refuse just some
     gint64 failed_at;
     GError *refusal; // of all that is asked from then on
@@ -66,6 +68,8 @@ struct informant *informant_create(struct replay *replay, const char *url,
                                                  .cancelled = has_hung_up,
                                                  .user = informant};
     informant->hints = g_hash_table_new_full(NULL, NULL, NULL, free_failure);
+    informant->codes = state_from_packs(NULL);
+    chain_state_make_partial(informant->codes);
     g_mutex_init(&informant->lock);
     return informant;
 }
@@ -80,6 +84,7 @@ void informant_destroy(struct informant *informant)
     for (size_t i = 0; i < G_N_ELEMENTS(informant->failures); i++)
         g_clear_error(&informant->failures[i]);
     g_clear_error(&informant->refusal);
+    chain_state_destroy(informant->codes);
     g_mutex_clear(&informant->lock);
     g_free((char *)informant->context.directory);
     g_strfreev(informant->context.environment);
@@ -226,6 +231,20 @@ static void put_value(struct json_writer *writer, const struct replay *replay,
     }
 }
 
+GPtrArray *informant_pack_codes(struct informant *informant)
+{
+    LOCK(&informant->lock);
+    return state_pack_changes(informant->codes);
+}
+
+static void keep_code(struct informant *informant, const struct state_key *key)
+{
+    bool is_code = key->kind == STATE_CODE || key->kind == STATE_BLOB;
+    g_autoptr(GBytes) code = is_code ? chain_state_entry(informant->replay->state, key) : NULL;
+    if (code)
+        chain_state_record(informant->codes, key, code, NULL);
+}
+
 static bool answer(struct informant_line *line, const char *question, size_t length)
 {
     struct informant *informant = line->informant;
@@ -238,10 +257,12 @@ static bool answer(struct informant_line *line, const char *question, size_t len
     json_begin_object(writer, NULL);
     g_mutex_lock(&informant->lock);
     informant->asker = line;
-    if (learn(informant, &key))
+    if (learn(informant, &key)) {
         put_value(writer, informant->replay, &key);
-    else if (failure_of(informant, &key))
+        keep_code(informant, &key);
+    } else if (failure_of(informant, &key)) {
         json_put_string(writer, "refusal", failure_of(informant, &key)->message);
+    }
     g_mutex_unlock(&informant->lock);
     json_end_object(writer);
     g_string_append_c(text, '\n');

@@ -25,6 +25,10 @@ void informant_assume_absent(struct informant *informant, bool assumes);
 // Whether the node has added anything to the replay. No fuel-sim may be running.
 bool informant_has_learned(const struct informant *informant);
 
+// The code that has been asked for, as packs to lie under a run's own state. An answer with all its
+// bytes in hex would cost each fuel-sim more than its run. Drop them with g_ptr_array_unref.
+GPtrArray *informant_pack_codes(struct informant *informant);
+
 // Serves one fuel-sim on a thread, since the caller's may be waiting for that very fuel-sim. The
 // socket stays the caller's, and must outlive the result. The hint may be NULL. It is tried once,
 // at the first question that has no answer yet.

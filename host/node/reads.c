@@ -22,6 +22,8 @@ static const struct database_table {
 static const char *const member_names[] = {"column", "key", "value"};
 enum { MEMBER_COUNT = G_N_ELEMENTS(member_names) };
 
+enum { LONG_PIECE_SIZE = 256 };
+
 struct sieve {
     struct reads public;
     yajl_handle parser;
@@ -29,6 +31,7 @@ struct sieve {
     GString *key;               // of the value that comes next; empty if it has none
     unsigned depth, list_depth; // the second is 0 outside the list of reads
     size_t unparsed;            // bytes since the last token, which the parser holds
+    GString *held;              // the last of those, which it has not been given yet
 
     struct json members[MEMBER_COUNT]; // of the read that is coming in
     GString *texts[MEMBER_COUNT];
@@ -205,6 +208,7 @@ struct reads *reads_create(void)
     };
     struct sieve *sieve = g_new0(struct sieve, 1);
     sieve->public.state = chain_state_create();
+    sieve->held = g_string_new(NULL);
     chain_state_make_partial(sieve->public.state);
     sieve->public.heights = g_array_new(false, false, sizeof(uint64_t));
     sieve->public.rest = g_string_new(NULL);
@@ -230,6 +234,7 @@ void reads_destroy(struct reads *reads)
     json_writer_destroy(sieve->writer);
     g_string_free(reads->rest, true);
     g_string_free(sieve->key, true);
+    g_string_free(sieve->held, true);
     for (size_t i = 0; i < MEMBER_COUNT; i++)
         g_string_free(sieve->texts[i], true);
     g_hash_table_unref(sieve->seen_heights);
@@ -244,7 +249,13 @@ bool reads_feed(struct reads *reads, const char *data, size_t size)
     if (MAX(sieve->unparsed, reads->rest->len) > HTTP_MAX_REPLY_SIZE)
         return error_fail(&sieve->error, "the node sent a reply larger than the limit of %d MiB",
                           HTTP_MAX_REPLY_SIZE >> 20);
-    return yajl_parse(sieve->parser, (const unsigned char *)data, size) == yajl_status_ok;
+    // The parser goes over an unfinished string again for each piece, and code is one long string.
+    GString *held = g_string_append_len(sieve->held, data, (gssize)size);
+    if (held->len >= LONG_PIECE_SIZE && !memchr(data, '"', size) && !memchr(data, '}', size))
+        return true;
+    yajl_status status = yajl_parse(sieve->parser, (const unsigned char *)held->str, held->len);
+    g_string_truncate(held, 0);
+    return status == yajl_status_ok;
 }
 
 bool reads_check(const struct reads *reads, GError **error)

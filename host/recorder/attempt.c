@@ -203,15 +203,6 @@ void attempt_read_answer(struct attempt *attempt, const struct json *value, cons
     }
 }
 
-bool attempt_has_predicates(const struct attempt *attempt)
-{
-    for (guint i = 0; i < attempt->tx->inputs->len; i++) {
-        if (tx_bytes_size(tx_input(attempt->tx, i)->predicate) > 0)
-            return true;
-    }
-    return false;
-}
-
 const struct b256 *attempt_deployed_contract(const struct tx *tx)
 {
     for (guint i = 0; tx->kind == TX_CREATE && i < tx->outputs->len; i++) {

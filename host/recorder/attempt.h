@@ -51,7 +51,5 @@ void attempt_read_answer(struct attempt *attempt, const struct json *value, cons
 // Whether the value is the status of a transaction that is in a block.
 bool attempt_status_is_final(const struct json *status);
 
-bool attempt_has_predicates(const struct attempt *attempt);
-
 // The id of the contract that the transaction creates, or NULL.
 const struct b256 *attempt_deployed_contract(const struct tx *tx);

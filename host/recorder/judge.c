@@ -9,7 +9,7 @@
 
 static bool is_rejected(const struct attempt *attempt)
 {
-    return attempt->refusal && attempt->tx->kind == TX_SCRIPT && attempt_has_predicates(attempt) &&
+    return attempt->refusal && attempt->tx->kind == TX_SCRIPT && tx_has_predicate(attempt->tx) &&
            g_regex_match_simple("PredicateVerificationFailed|PredicateOwner|PredicateReturned|"
                                 "GasMismatch|PanicInstruction",
                                 attempt->refusal, G_REGEX_RAW, 0);

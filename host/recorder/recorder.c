@@ -81,7 +81,7 @@ static void clear_topic(void *pointer)
 static bool read_topic(const struct query_field *field, struct topic *ret)
 {
     g_autoptr(attempt) attempt = attempt_create(field->name, field->arguments);
-    if (attempt && (attempt->kind != RECORDED_ESTIMATED || attempt_has_predicates(attempt)))
+    if (attempt && (attempt->kind != RECORDED_ESTIMATED || tx_has_predicate(attempt->tx)))
         *ret = (struct topic){INTEREST_TRANSACTION, .attempt = g_steal_pointer(&attempt)};
     else if (g_str_equal(field->name, "statusChange") || g_str_equal(field->name, "transaction"))
         *ret = (struct topic){.interest = INTEREST_STATUS};

@@ -35,9 +35,10 @@ static bool add_socket(GArray *theirs, int *ours)
     return true;
 }
 
-static bool add_input(GArray *theirs, GBytes *content)
+static bool add_input(GArray *theirs, GBytes *content, int open)
 {
-    int fd = file_in_memory(g_bytes_get_data(content, NULL), g_bytes_get_size(content));
+    int fd = open >= 0 ? fcntl(open, F_DUPFD_CLOEXEC, 0)
+                       : file_in_memory(g_bytes_get_data(content, NULL), g_bytes_get_size(content));
     g_array_append_val(theirs, fd);
     return fd >= 0;
 }
@@ -66,7 +67,8 @@ static bool open_descriptors(struct child *child, const struct child_command *co
     bool ok = add_pipe(theirs, 0, &child->lifeline) && add_pipe(theirs, 1, &child->output.fd) &&
               add_pipe(theirs, 1, &child->errors.fd);
     for (size_t i = 0; ok && i < command->input_count; i++)
-        ok = add_input(theirs, command->inputs[i]);
+        ok = add_input(theirs, command->inputs[i],
+                       command->open_inputs ? command->open_inputs[i] : -1);
     return ok && (!command->has_socket || add_socket(theirs, &child->socket)) && lift(theirs);
 }
 

@@ -17,7 +17,8 @@ struct child_command {
     const char *const *arguments; // the first is the program's path
     const char *directory;        // or NULL
     char **environment;
-    GBytes *const *inputs; // it finds input N in the file /dev/fd/(CHILD_FIRST_INPUT_FD + N)
+    GBytes *const *inputs;  // it finds input N in the file /dev/fd/(CHILD_FIRST_INPUT_FD + N)
+    const int *open_inputs; // for each, a file that holds it already, or -1; may be NULL
     size_t input_count;
     bool has_socket; // it then finds the other end of `socket` at the descriptor after its inputs
 };

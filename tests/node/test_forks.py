@@ -8,6 +8,7 @@ from debugger import debugging
 from fork_cases import CASES, check_case
 from fork_cases import VAULT as VAULT_ID
 from harness import fueldbg
+from mock_node import mock_node
 from projects import sway  # noqa: F401
 
 
@@ -64,3 +65,16 @@ def test_it_is_so_beside_a_contract_of_the_users(sway, tmp_path):  # noqa: F811
         assert "balances[2]: <unset> -> 5" in fueldbg(*call, "--block", 3).stdout
         early = fueldbg(*call, "--block", 1, status=1)
     assert f"contract {VAULT_ID} was not yet deployed in block 1" in early.stdout + early.stderr
+
+
+def test_a_long_series_is_not_sent_again_for_each_call(node, sway):  # noqa: F811
+    def relay(query, _):
+        return json.loads(node.post(json.dumps({"query": query}).encode()))
+
+    calls = [word for i in range(20) for word in ("--then", "deposit", 100 + i, 1)]
+    calls = [VAULT_ID, "totals", *calls, "--then", "deposit", 2, 1, "--then", "balance_of", 119]
+    with mock_node(relay) as counter:
+        out = fueldbg("call", *calls, "--node", counter.url, cwd=sway / "vault").stdout
+    assert "balances[2]: 200 -> 201" in out and "returned 1\n" in out.split("balance_of")[-1]
+    dry_runs = [query for _, _, query in counter.requests if "dryRun" in query]
+    assert max(query.count('"0x') for query in dry_runs) == 9
