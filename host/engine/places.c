@@ -1,4 +1,5 @@
 // Questions about where breakpoints lie, or could.
+#include "common/literal.h"
 #include "host/engine/index.h"
 #include "host/engine/scope.h"
 #include "host/engine/trigger.h"
@@ -136,6 +137,25 @@ static uint32_t try_resolve(const struct model *const *models, size_t count,
     return resolution.line;
 }
 
+// By its sources alone, which cost far less to look at than its code.
+static bool may_have(const struct model *model, const struct break_location *location)
+{
+    g_autofree char *bare = literal_bare_names(location->name);
+    const char *name = index_last_name(bare);
+    for (uint32_t i = 0; i < model->file_count; i++) {
+        const struct model_file *file = &model->files[i];
+        bool may = true;
+        if (location->kind == BREAK_AT_LINE)
+            may = location_names_file(file, location->name) &&
+                  (!file->text || location->line <= model_line_count(model, i));
+        else if (location->kind == BREAK_AT_FUNCTION && file->text)
+            may = memmem(file->text, file->size, name, strlen(name)) != NULL;
+        if (may)
+            return true;
+    }
+    return false;
+}
+
 char *breakpoint_find_elsewhere(const struct session *session,
                                 const struct break_location *location)
 {
@@ -148,10 +168,12 @@ char *breakpoint_find_elsewhere(const struct session *session,
     bool has_script = session_find_code(session, (struct b256){0}.bytes);
     g_autoptr(GPtrArray) paths = store_list(store);
     for (size_t i = 0; i < MIN(paths->len, STORE_SEARCH_LIMIT); i++) {
-        g_autoptr(model) stored = object_load(paths->pdata[i], NULL);
-        bool can_come = stored && stored->test_count == 0 &&
-                        (stored->kind == PROGRAM_CONTRACT || !has_script || count == 0);
-        if (can_come && try_resolve(&(const struct model *){stored}, 1, location) != UINT32_MAX)
+        g_autoptr(model) peeked = object_peek(paths->pdata[i]);
+        bool can_come = peeked && (peeked->kind == PROGRAM_CONTRACT || !has_script || count == 0) &&
+                        may_have(peeked, location);
+        g_autoptr(model) stored = can_come ? object_load(paths->pdata[i], NULL) : NULL;
+        if (stored && stored->test_count == 0 &&
+            try_resolve(&(const struct model *){stored}, 1, location) != UINT32_MAX)
             return g_strdup(stored->name ?: "a package");
     }
     return NULL;

@@ -50,6 +50,17 @@ def test_a_breakpoint_waits_for_a_contract_in_the_store(sway):
     assert frames(output) == ["credit main.sw:92", "deposit main.sw:110"]
 
 
+def test_so_does_one_on_a_line_but_not_a_mistake(sway):
+    fueldbg("build", sway / "vault")
+    with (
+        listening(cases("programs")["vault/debug/deposits_then_withdraws"]) as target,
+        debugging("attach", target.address) as debugger,
+    ):
+        assert "pending: it is in vault" in debugger("break main.sw:92")
+        for mistake in ("main.sw:9999", "mian.sw:92", "creidt"):
+            assert debugger(f"break {mistake}").startswith("error: ")
+
+
 def test_attaches_to_a_release_build(debug_object):
     with script_target("orders", "release") as target:
         run = ["break shipping_cost", "continue", "backtrace"]
