@@ -93,10 +93,6 @@ def requests(size):
                 "completions", text="break f11", column=10
             ),
             "loadedSources": lambda: editor.request("loadedSources"),
-            "setBreakpoints, on 200 lines": lambda: (
-                editor.set_breakpoints(main.with_name("part0.sw"), *range(1, 201)),
-                editor.set_breakpoints(main.with_name("part0.sw")),
-            ),
             "disassemble 200": lambda: editor.request(
                 "disassemble", memoryReference=here, instructionCount=200
             ),
@@ -104,6 +100,15 @@ def requests(size):
         rounds = [[timed(job) for job in jobs.values()] for _ in range(21)]
         for name, times in zip(jobs, zip(*rounds, strict=True), strict=True):
             yield Row(name, size, statistics.median(times))
+
+        def many_breakpoints():
+            editor.set_breakpoints(main.with_name("part0.sw"), *range(1, 201))
+            editor.set_breakpoints(main.with_name("part0.sw"))
+            # The agent hears of them only when the program moves.
+            editor.move("next", granularity="instruction")
+
+        median = statistics.median(timed(many_breakpoints) for _ in range(7))
+        yield Row("200 breakpoints, set and removed", size, median)
 
 
 def step_latencies(editors, pause, seconds=5):
