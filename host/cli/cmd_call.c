@@ -44,19 +44,19 @@ static GPtrArray *read_calls(const struct cli_args *args, struct arena *arena, G
     return take_operands(args, &taken, args->operand_count, call, arena, error) ? calls : NULL;
 }
 
-// The calls run for the page alone, as one that is debugged takes those after it along.
-static bool write_page(const struct launch_plan *plan, const char *path, GError **error)
+// A call that is debugged takes those after it along, so they run for the page alone.
+static bool add_rest(struct run_page *page, const struct launch_plan *plan, size_t first,
+                     GError **error)
 {
     const struct launch_context *context = &launch_terminal_context;
-    g_autoptr(run_page) page = run_page_create();
-    for (size_t i = 0; i < plan->run_count; i++) {
+    for (size_t i = first; i < plan->run_count; i++) {
         g_autoptr(run_record) record =
             run_execute(plan, &plan->runs[i], RUN_IN_FULL, context, error);
         if (!record || !run_compare(record, plan, context, error))
             return false;
         run_page_add(page, plan, record, plan->runs[i].name);
     }
-    return run_page_write(page, NULL, path, error);
+    return true;
 }
 
 static int run(const struct cli_args *args, GError **error)
@@ -65,22 +65,27 @@ static int run(const struct cli_args *args, GError **error)
     const GPtrArray *calls =
         debug_check_options(args, error) ? read_calls(args, arena, error) : NULL;
     g_autoptr(launch_plan) plan = calls ? launch_prepare_calls(args, calls, error) : NULL;
-    const char *page = cli_value(args, "html");
-    if (!plan || (page && !write_page(plan, page, error)))
+    if (!plan)
         return 1;
+    g_autoptr(run_page) page = cli_value(args, "html") ? run_page_create() : NULL;
     int status = 0;
-    for (size_t i = 0; i < plan->run_count; i++) {
+    size_t next = 0;
+    for (bool goes_on = true; goes_on && next < plan->run_count; next++) {
         struct debug_request request = {.start = DEBUG_AS_ASKED,
-                                        .heading = i > 0 ? "" : NULL,
+                                        .heading = next > 0 ? "" : NULL,
                                         .never_prompts = page,
                                         .prints_trace = true};
         g_auto(debug_result) result = {0};
-        if (!debug_launch(args, plan, &plan->runs[i], &request, &result, error))
+        if (!debug_launch(args, plan, &plan->runs[next], &request, &result, error))
             return 1;
+        if (page)
+            run_page_add(page, plan, result.record, plan->runs[next].name);
         status |= debug_exit_status(&result);
-        if (result.was_debugged)
-            break;
+        goes_on = !result.was_debugged;
     }
+    if (page && !(add_rest(page, plan, next, error) &&
+                  run_page_write(page, NULL, cli_value(args, "html"), error)))
+        return 1;
     return status;
 }
 

@@ -38,13 +38,25 @@ static void put_entries(struct json_writer *writer, const char *key, char *const
     json_end_array(writer);
 }
 
-static void put_methods(struct json_writer *writer, const struct report *report)
+void profile_put_methods(struct json_writer *writer, const struct report *report,
+                         method_extras *put_extras)
 {
     g_autoptr(GArray) costs = method_table_costs(report->methods);
     json_begin_array(writer, "methods");
     for (guint i = 0; i < costs->len; i++) {
+        const struct method_cost *cost = &g_array_index(costs, struct method_cost, i);
         json_begin_object(writer, NULL);
-        method_put_members(writer, &g_array_index(costs, struct method_cost, i));
+        json_put_text(writer, "contract", cost->name,
+                      (size_t)(cost->method - cost->name) - strlen("::"));
+        json_put_string(writer, "method", cost->method);
+        json_put_u64(writer, "calls", cost->calls);
+        json_put_u64(writer, "failed", cost->failed);
+        json_put_u64(writer, "least", cost->least);
+        json_put_u64(writer, "median", cost->median);
+        json_put_u64(writer, "most", cost->most);
+        json_put_u64(writer, "total", cost->total);
+        if (put_extras)
+            put_extras(writer, report, cost);
         json_end_object(writer);
     }
     json_end_array(writer);
@@ -57,7 +69,7 @@ void profile_append_json(GString *out, const struct report *report, const struct
     json_begin_object(writer, NULL);
     json_put_string(writer, "type", "profile");
     put_cost(writer, "total", profile->whole);
-    put_methods(writer, report);
+    profile_put_methods(writer, report, NULL);
     put_entries(writer, "functions", titles, profile->functions, profile->function_count);
     put_entries(writer, "lines", titles, profile->lines, profile->line_count);
     json_end_object(writer);
@@ -73,7 +85,7 @@ static void put_fraction(struct json_writer *writer, const char *key, struct fra
     json_end_object(writer);
 }
 
-static void put_totals(struct json_writer *writer, const struct coverage_totals *totals)
+void coverage_put_totals(struct json_writer *writer, const struct coverage_totals *totals)
 {
     json_begin_object(writer, "totals");
     put_fraction(writer, "lines", totals->lines);
@@ -130,7 +142,7 @@ void coverage_append_json(GString *out, const struct report *report,
     g_autoptr(json_writer) writer = json_writer_create(out);
     json_begin_object(writer, NULL);
     json_put_string(writer, "type", "coverage");
-    put_totals(writer, &coverage->totals);
+    coverage_put_totals(writer, &coverage->totals);
     json_begin_array(writer, "files");
     for (guint i = 0; i < coverage->files->len; i++) {
         const struct covered_file *file = coverage->files->pdata[i];
@@ -138,7 +150,7 @@ void coverage_append_json(GString *out, const struct report *report,
         json_begin_object(writer, NULL);
         json_put_string(writer, "file", title);
         json_put_string(writer, "path", report_file_at(report, file->file)->source->path);
-        put_totals(writer, &file->totals);
+        coverage_put_totals(writer, &file->totals);
         put_functions(writer, file);
         put_lines(writer, file);
         json_end_object(writer);

@@ -104,15 +104,3 @@ void methods_append_table(GString *out, const GArray *costs, size_t top)
         g_string_append_printf(out, "%56s  and %zu more (--top 0 shows all)\n", "",
                                costs->len - top);
 }
-
-void method_put_members(struct json_writer *json, const struct method_cost *cost)
-{
-    json_put_text(json, "contract", cost->name, (size_t)(cost->method - cost->name) - strlen("::"));
-    json_put_string(json, "method", cost->method);
-    json_put_u64(json, "calls", cost->calls);
-    json_put_u64(json, "failed", cost->failed);
-    json_put_u64(json, "least", cost->least);
-    json_put_u64(json, "median", cost->median);
-    json_put_u64(json, "most", cost->most);
-    json_put_u64(json, "total", cost->total);
-}

@@ -1,7 +1,6 @@
 // The gas of each contract method, over all its calls.
 #pragma once
 
-#include "common/json_writer.h"
 #include "common/tx/b256.h"
 #include "host/model/model.h"
 
@@ -30,6 +29,3 @@ GArray *method_table_costs(const struct method_table *table);
 
 // The first `top` of those as a table for the terminal, or nothing if there are none.
 void methods_append_table(GString *out, const GArray *costs, size_t top);
-
-// Writes the members of one method's object.
-void method_put_members(struct json_writer *json, const struct method_cost *cost);

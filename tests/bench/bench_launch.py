@@ -1,10 +1,40 @@
 """`fueldbg build` on an unchanged project, `replay` of a saved transaction, calls, call trees."""
 
+import hashlib
+import json
 import shutil
 
 from harness import FUELDBG, ROOT, fueldbg
 from measure import SIZES, WORK, Row, example_package, generated_package, need, side_by_side
 from mock_node import mock_node, recording
+
+
+def state_file(slots):
+    """A state with so many slots, of a contract that nothing calls."""
+    keys = (hashlib.sha256(b"%d" % number).hexdigest() for number in range(slots))
+    states = [{"key": key, "value": key} for key in keys]
+    path = WORK / "state.json"
+    contract = {"contract_id": "77" * 32, "code": "24040000", "states": states}
+    path.write_text(json.dumps({"contracts": [contract]}))
+    return path
+
+
+def deposits(count, *options):
+    """The cost of so many calls, each of which adds a slot."""
+    calls = [word for account in range(count) for word in ("--then", "deposit", account, 1)]
+    words = ["call", *calls[1:], "--path", example_package("vault"), "--batch", *options]
+    return side_by_side([FUELDBG, *words], runs=3)[0]
+
+
+def series():
+    for count in (1, 10, 100, 1000):
+        cost = deposits(count)
+        yield Row("call, unchanged", f"{count:,} in a row", cost.seconds)
+    yield Row("its memory", f"{count:,} in a row", cost.megabytes, "MB")
+    for slots in (10_000, 100_000):
+        state = ["--state", state_file(slots)]
+        more = deposits(101, *state).seconds - deposits(1, *state).seconds
+        yield Row("each further call", f"{slots:,} slots", more / 100)
 
 
 def measure():
@@ -33,11 +63,7 @@ def measure():
     [cost] = side_by_side([FUELDBG, "replay", failed, "--calls"])
     yield Row("replay with call tree", "saved file, failing", cost.seconds)
 
-    vault = example_package("vault")
-    for count in (1, 10, 100):
-        calls = ["deposit", 1, 1] + ["--then", "deposit", 1, 1] * (count - 1)
-        [cost] = side_by_side([FUELDBG, "call", *calls, "--path", vault, "--batch"])
-        yield Row("call, unchanged", f"{count} in a row", cost.seconds)
+    yield from series()
 
     churn = example_package("churn")
     shutil.copytree(ROOT / "tests/bench/churn", churn, dirs_exist_ok=True)

@@ -28,8 +28,30 @@ def count_crunch():
         yield Row(command, "crunch", ours.seconds, "s", "fuel-vm, stepping", stepping, "10x")
 
 
+TEST = """
+#[test]
+fn copy_{0}() {{
+    let vault = abi(Vault, CONTRACT_ID);
+    assert(vault.deposit({0}, 1000) == 1000);
+    assert(vault.withdraw({0}, 400) < 1000);
+}}
+"""
+
+
+def count_suites():
+    for count in (20, 200):
+        vault = example_package("vault")
+        with (vault / "src/main.sw").open("a") as source:
+            source.writelines(TEST.format(number) for number in range(count))
+        for command in ("profile", "coverage"):
+            [cost] = side_by_side([FUELDBG, command, vault, "--filter", "copy_"], runs=3)
+            yield Row(command, f"{count} tests", cost.seconds)
+            yield Row(f"{command}, memory", f"{count} tests", cost.megabytes, "MB")
+
+
 def measure():
     yield from count_crunch()
+    yield from count_suites()
     page = WORK / "page.html"
     for size in SIZES:
         path, package = generated_object(size), generated_package(size)

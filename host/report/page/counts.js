@@ -67,7 +67,7 @@ function missesIn({ coverage }, file) {
 }
 
 function linesMissedIn(file) {
-  const [hit, , all] = data.files[file].coverage.totals.lines;
+  const { hit, all } = data.files[file].coverage.totals.lines;
   return all - hit;
 }
 

@@ -14,11 +14,11 @@ const FIRST_FILES = 8;
 const FIRST_MISSES = 12;
 
 // Rounded down, so that only whole coverage reads 100%.
-export const coveredShare = ([hit, , all]) =>
+export const coveredShare = ({ hit, all }) =>
   all ? `${(Math.floor((1000 * hit) / all) / 10).toFixed(1)}%` : "none";
 
 function fractionCell(fraction) {
-  const [hit, unknown, all] = fraction;
+  const { hit, unknown, all } = fraction;
   if (!all) return element("span", "faint", "none");
   const bar = element("span", "meter");
   bar.style.setProperty("--hit", `${(100 * hit) / all}%`);
@@ -30,7 +30,7 @@ function fractionCell(fraction) {
 
 function fileTable() {
   const totalsOf = (file) => data.files[file].coverage.totals;
-  const missed = ([hit, , all]) => all - hit;
+  const missed = ({ hit, all }) => all - hit;
   const column = (title, key) => {
     const order = (file) => missed(totalsOf(file)[key]);
     const hint = "Sorts by how many were missed";

@@ -1,4 +1,5 @@
 // The gas profile at both depths, and the coverage.
+#include "host/report/json.h"
 #include "host/report/page_data/page_data.h"
 #include "host/report/profile.h"
 
@@ -37,53 +38,27 @@ static void put_depth(struct json_writer *json, const char *key, const struct pr
     json_end_object(json);
 }
 
-static void put_methods(struct json_writer *json, const struct report *report)
+static void put_program(struct json_writer *json, const struct report *report,
+                        const struct method_cost *cost)
 {
-    g_autoptr(GArray) costs = method_table_costs(report->methods);
-    json_begin_array(json, "methods");
-    for (guint i = 0; i < costs->len; i++) {
-        const struct method_cost *cost = &g_array_index(costs, struct method_cost, i);
-        json_begin_object(json, NULL);
-        json_put_string(json, "name", cost->name);
-        page_put_index(json, "program", page_program_index(report, cost->model));
-        method_put_members(json, cost);
-        json_end_object(json);
-    }
-    json_end_array(json);
+    json_put_string(json, "name", cost->name);
+    page_put_index(json, "program", page_program_index(report, cost->model));
 }
 
 void page_put_profile(struct json_writer *json, const struct html_page *page)
 {
     json_begin_object(json, "profile");
     json_put_u64(json, "instructions", page->application_profile->whole.instructions);
-    put_methods(json, page->report);
+    profile_put_methods(json, page->report, put_program);
     put_depth(json, "application", page->application_profile);
     put_depth(json, "library", page->library_profile);
-    json_end_object(json);
-}
-
-static void put_fraction(struct json_writer *json, const char *key, struct fraction fraction)
-{
-    json_begin_array(json, key);
-    json_put_u64(json, NULL, fraction.hit);
-    json_put_u64(json, NULL, fraction.unknown);
-    json_put_u64(json, NULL, fraction.all);
-    json_end_array(json);
-}
-
-static void put_totals(struct json_writer *json, const struct coverage_totals *totals)
-{
-    json_begin_object(json, "totals");
-    put_fraction(json, "lines", totals->lines);
-    put_fraction(json, "functions", totals->functions);
-    put_fraction(json, "branches", totals->branches);
     json_end_object(json);
 }
 
 void page_put_coverage(struct json_writer *json, const struct coverage *coverage)
 {
     json_begin_object(json, "coverage");
-    put_totals(json, &coverage->totals);
+    coverage_put_totals(json, &coverage->totals);
     json_begin_array(json, "files");
     for (guint i = 0; i < coverage->files->len; i++)
         json_put_u64(json, NULL, ((const struct covered_file *)coverage->files->pdata[i])->file);
@@ -122,7 +97,7 @@ void page_put_file_coverage(struct json_writer *json, const struct report *repor
                             const struct covered_file *file)
 {
     json_begin_object(json, "coverage");
-    put_totals(json, &file->totals);
+    coverage_put_totals(json, &file->totals);
     json_begin_object(json, "lines");
     for (guint number = 1; number < file->lines->len; number++) {
         const struct covered_line *line = &g_array_index(file->lines, struct covered_line, number);
