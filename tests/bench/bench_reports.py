@@ -4,7 +4,7 @@ import json
 import os
 
 from bench_vm import inputs_of
-from harness import FUELDBG, run
+from harness import FUELDBG, fueldbg, run
 from measure import (
     SIZES,
     WORK,
@@ -43,6 +43,7 @@ def count_suites():
         vault = example_package("vault")
         with (vault / "src/main.sw").open("a") as source:
             source.writelines(TEST.format(number) for number in range(count))
+        fueldbg("build", vault, "--tests", timeout=None)  # or forc's memory would count
         for command in ("profile", "coverage"):
             [cost] = side_by_side([FUELDBG, command, vault, "--filter", "copy_"], runs=3)
             yield Row(command, f"{count} tests", cost.seconds)
