@@ -2,16 +2,21 @@
 #include "common/tx/method.h"
 #include "host/engine/internal.h"
 
-GBytes *session_read_from(struct session *session, uint64_t address, uint64_t limit)
+void session_await_from(struct session *session, uint64_t address, uint64_t limit, GBytes **result)
 {
     const uint64_t *registers = session_stop(session)->registers;
     uint64_t end = address >= registers[REG_HP] ? FUEL_MEMORY_SIZE : registers[REG_SP];
     if (address >= end)
-        return NULL;
+        return;
     struct fueldbg_access access = {.space = FUELDBG_SPACE_MEMORY,
                                     .address = (uint32_t)address,
                                     .length = (uint32_t)MIN(limit, end - address)};
-    return link_read(session->link, &access, NULL);
+    link_read_later(session->link, &access, result);
+}
+
+void session_finish_reads(struct session *session)
+{
+    link_commit(session->link, NULL);
 }
 
 bool session_next_instruction(struct session *session, struct instruction *ret)

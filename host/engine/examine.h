@@ -11,8 +11,10 @@ struct value;
 const struct link_stop *session_stop(const struct session *session);
 
 bool session_read_word(struct session *session, uint64_t address, uint64_t *value_ret);
-// As much of the stack or the heap as lies from `address` on, up to `limit`. NULL if none does.
-GBytes *session_read_from(struct session *session, uint64_t address, uint64_t limit);
+// Sets `*result` to as much of the stack or the heap as lies from `address` on, up to `limit`, if
+// any does. The read rides on the next request, so `result` must last until that has been made.
+void session_await_from(struct session *session, uint64_t address, uint64_t limit, GBytes **result);
+void session_finish_reads(struct session *session);
 // False if $pc is in no known code.
 bool session_next_instruction(struct session *session, struct instruction *ret);
 // The name that the innermost contract call was made with, or NULL.

@@ -86,7 +86,7 @@ static bool tell(struct session *session, unsigned happenings, GError **error)
 bool session_follow(struct session *session, struct follower *follower, GError **error)
 {
     if (session->following.follower)
-        link_commit(session->link, NULL); // the last follower may still await a preimage
+        session_finish_reads(session); // which that one may still await
     session->following = (struct following){follower, .armed = session->following.armed};
     set_traps(session);
     return !follower || tell(session, HAS_ENTERED, error);

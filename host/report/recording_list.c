@@ -15,14 +15,17 @@ static bool has_contract(const struct recorded_run *entry)
     return !b256_equal(&entry->contract, &(struct b256){0});
 }
 
+// `by_code` has the earlier answers, since a suite deploys the same code many times.
 static const char *find_package(const struct launch_plan *plan, const struct timeline *timeline,
-                                const struct b256 *contract)
+                                const struct b256 *contract, GHashTable *by_code)
 {
     GBytes *code = NULL;
     for (guint i = timeline->chains->len; !code && i-- > 0;)
         code = chain_state_code(((struct timeline_chain *)timeline->chains->pdata[i])->state,
                                 contract);
-    const struct model *model = code ? finder_find_built(plan->finder, code) : NULL;
+    if (code && !g_hash_table_contains(by_code, code))
+        g_hash_table_insert(by_code, code, (void *)finder_find_built(plan->finder, code));
+    const struct model *model = g_hash_table_lookup(by_code, code);
     return model ? model->name : NULL;
 }
 
@@ -30,14 +33,16 @@ static const char *find_package(const struct launch_plan *plan, const struct tim
 static GHashTable *find_packages(const struct recording *recording, const struct launch_plan *plan)
 {
     GHashTable *packages = g_hash_table_new(b256_key_hash, b256_key_equal);
+    g_autoptr(GHashTable) by_code = g_hash_table_new(NULL, NULL);
     g_autoptr(playhead) playhead = playhead_create(recording);
     for (uint64_t number = 1; number <= recording->entries->len; number++) {
         const struct recorded_run *entry = recording_entry(recording, number);
         if (!has_contract(entry) || g_hash_table_contains(packages, &entry->contract))
             continue;
         playhead_seek(playhead, entry, NULL); // damage costs only the name
-        g_hash_table_insert(packages, (void *)&entry->contract,
-                            (void *)find_package(plan, playhead->timeline, &entry->contract));
+        g_hash_table_insert(
+            packages, (void *)&entry->contract,
+            (void *)find_package(plan, playhead->timeline, &entry->contract, by_code));
     }
     return packages;
 }

@@ -1,5 +1,6 @@
 #include "host/run/trace.h"
 
+#include "common/tx/method.h"
 #include "common/tx/tx.h"
 #include "common/vm_memory.h"
 #include "host/failure/failure.h"
@@ -12,7 +13,10 @@
 // A call that has not ended, and what is needed until it does.
 struct open_call {
     struct run_call *call;
-    GBytes *arguments; // they start there, and may end sooner; NULL if they could not be read
+    uint64_t name_address, arguments_address;
+    // Each starts there, and may end sooner. NULL until the program has moved on, or if it could
+    // not be read.
+    GBytes *name, *arguments;
     uint64_t gas_at_entry;
     GPtrArray *codes; // struct code: its own, then what it loaded, which a proxy answers with
 };
@@ -39,6 +43,7 @@ static struct open_call *innermost(const struct tracer *tracer)
 static void clear_open_call(void *element)
 {
     struct open_call *open = element;
+    g_clear_pointer(&open->name, g_bytes_unref);
     g_clear_pointer(&open->arguments, g_bytes_unref);
     g_ptr_array_unref(open->codes);
 }
@@ -82,6 +87,14 @@ static const struct abi_function *find_function(const struct open_call *open)
     return function;
 }
 
+static void name_method(struct tracer *tracer, const struct open_call *open)
+{
+    if (open->name && !open->call->method)
+        open->call->method = arena_adopt(
+            tracer->record->arena,
+            method_read_name(tx_bytes_data(open->name), tx_bytes_size(open->name)), g_free);
+}
+
 static bool is_test(const struct tracer *tracer, const struct run_call *call)
 {
     return call->kind == CALL_SCRIPT && run_is_test(tracer->record->run);
@@ -91,6 +104,7 @@ static bool is_test(const struct tracer *tracer, const struct run_call *call)
 static struct run_call *close_call(struct tracer *tracer, enum run_call_end end)
 {
     const struct open_call *open = innermost(tracer);
+    name_method(tracer, open);
     const struct abi_function *function = find_function(open);
     const struct code *code = answering_code(open);
     struct run_call *call = open->call;
@@ -132,6 +146,7 @@ static void begin_root(struct tracer *tracer, enum run_call_kind kind)
 static void add_result(struct tracer *tracer, const struct receipt *receipt)
 {
     struct open_call *open = innermost(tracer);
+    name_method(tracer, open);
     if (tracer->record->details & RUN_VALUES && !is_test(tracer, open->call))
         open->call->result = receipt_result(receipt, find_function(open), tracer->record->values);
     open->call->end = CALL_RETURNED;
@@ -169,6 +184,8 @@ static void on_receipt(struct follower *follower, const struct receipt *receipt)
         call->contract = receipt->to;
         call->coins = receipt->val;
         call->asset = receipt->asset_id;
+        innermost(tracer)->name_address = receipt->param1;
+        innermost(tracer)->arguments_address = receipt->param2;
         break;
     }
     case RECEIPT_RETURN:
@@ -199,7 +216,7 @@ static void enter(struct tracer *tracer, const struct fueldbg_mapping *mapping)
         // In the transaction, the data of a script or a predicate follows its padded code.
         uint64_t data = (uint64_t)mapping->address + mapping->size + -mapping->size % WORD_SIZE;
         if (tracer->record->details & RUN_VALUES)
-            innermost(tracer)->arguments = session_read_from(tracer->session, data, UINT64_MAX);
+            session_await_from(tracer->session, data, UINT64_MAX, &innermost(tracer)->arguments);
     }
     if (!code || !innermost(tracer))
         return;
@@ -233,11 +250,10 @@ static void describe_call(struct tracer *tracer, const struct link_stop *stop)
     struct session *session = tracer->session;
     struct open_call *open = innermost(tracer);
     open->gas_at_entry = stop->registers[REG_GGAS];
-    open->call->method = session_called_method(session, tracer->record->arena);
-    uint64_t address;
-    if (tracer->record->details & RUN_VALUES &&
-        session_read_word(session, stop->registers[REG_FP] + CALL_FRAME_PARAM2, &address))
-        open->arguments = session_read_from(session, address, RUN_MAX_ARGUMENT_SIZE);
+    session_await_from(session, open->name_address, WORD_SIZE + METHOD_MAX_LENGTH, &open->name);
+    if (tracer->record->details & RUN_VALUES)
+        session_await_from(session, open->arguments_address, RUN_MAX_ARGUMENT_SIZE,
+                           &open->arguments);
     if (tracer->record->details & RUN_SITES)
         open->call->site = find_site(session);
 }
@@ -260,6 +276,7 @@ static void give_up(struct tracer *tracer)
         tracer->record->arena,
         "calls nest deeper than the limit of %d, so the tree and its gas end here", RUN_MAX_DEPTH);
     add_event(tracer, (struct run_event){RUN_EVENT_NOTE, .text = text});
+    session_finish_reads(tracer->session);
     close_all(tracer, CALL_OPEN);
     tracer->record->is_cut = true;
     tracer->follower.wanted = 0;
