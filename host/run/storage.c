@@ -71,8 +71,7 @@ struct storage_log *storage_log_create(struct run_record *record, struct session
     *log = (struct storage_log){
         .record = record,
         .session = session,
-        .preimages = g_hash_table_new_full(b256_key_hash, b256_key_equal, g_free,
-                                           (GDestroyNotify)g_bytes_unref),
+        .preimages = slot_preimages_create(),
         .keys = g_array_new(false, false, sizeof(struct b256)),
         .pending = g_array_new(false, false, sizeof(struct slot_change)),
         .net = g_ptr_array_new_with_free_func(g_free),

@@ -8,15 +8,33 @@
 
 enum {
     MAX_NESTING = 8,       // of collections in collections, and of structs around one
-    MAX_ENTRY_SLOTS = 64,  // how far before a slot the start of its entry is looked for
     MAX_FIELD_PARTS = 256, // of one field, that are searched for a collection
 };
+
+enum { LAST_WORD = WIDE_SIZE - WORD_SIZE };
+
+// Two hashes never differ in their last word alone, and the slots that follow one do, but for a
+// carry that all but never comes.
+static guint hash_start(gconstpointer slot)
+{
+    return load_be32(slot);
+}
+
+static gboolean have_same_start(gconstpointer one, gconstpointer other)
+{
+    return memcmp(one, other, LAST_WORD) == 0;
+}
+
+GHashTable *slot_preimages_create(void)
+{
+    return g_hash_table_new_full(hash_start, have_same_start, g_free,
+                                 (GDestroyNotify)g_bytes_unref);
+}
 
 // Whether `slot` is one of the `count` that start at `first`. A count fits a word, so they differ
 // in their last word and at most by a carry.
 static bool is_among(const struct b256 *slot, const uint8_t *first, uint64_t count)
 {
-    enum { LAST_WORD = WIDE_SIZE - WORD_SIZE };
     uint64_t distance = load_be64(slot->bytes + LAST_WORD) - load_be64(first + LAST_WORD);
     struct b256 there;
     storage_slot_after(first, distance, there.bytes);
@@ -94,9 +112,12 @@ static void enter(struct slot_owner *owner, const struct b256 *first, const uint
 static struct slot_owner *find_hashed(struct value_context *context, GHashTable *preimages,
                                       const struct b256 *first, unsigned nesting)
 {
-    GBytes *preimage = g_hash_table_lookup(preimages, first);
+    void *hash, *preimage;
+    if (!g_hash_table_lookup_extended(preimages, first, &hash, &preimage) ||
+        !b256_equal(hash, first))
+        return NULL;
     size_t size = 0;
-    const uint8_t *bytes = preimage ? g_bytes_get_data(preimage, &size) : NULL;
+    const uint8_t *bytes = g_bytes_get_data(preimage, &size);
     if (size < WIDE_SIZE || nesting == MAX_NESTING)
         return NULL;
     size_t key_size = size - WIDE_SIZE;
@@ -108,25 +129,18 @@ static struct slot_owner *find_hashed(struct value_context *context, GHashTable 
     return owner;
 }
 
-static void decrement(struct b256 *slot)
-{
-    for (size_t i = WIDE_SIZE; i-- > 0 && slot->bytes[i]-- == 0;) {
-    }
-}
-
 struct slot_owner *slot_owner_find(struct value_context *context, GHashTable *preimages,
                                    const struct b256 *slot)
 {
     struct slot_owner *owner =
         find_hashed(context, preimages, slot, 0) ?: find_field(context, slot);
-    struct b256 first = *slot;
-    for (unsigned distance = 1; !owner && distance < MAX_ENTRY_SLOTS; distance++) {
-        decrement(&first);
-        owner = find_hashed(context, preimages, &first, 0);
-        if (owner && owner->value->shape->size > 0 && distance >= slots_taken(owner->value->shape))
-            return NULL;
-    }
-    return owner;
+    void *first;
+    if (owner || !g_hash_table_lookup_extended(preimages, slot, &first, NULL))
+        return owner;
+    owner = find_hashed(context, preimages, first, 0);
+    const struct shape *shape = owner ? owner->value->shape : NULL;
+    return shape && is_among(slot, first, shape->size ? slots_taken(shape) : UINT32_MAX) ? owner
+                                                                                         : NULL;
 }
 
 bool slot_owner_is_long_vector(const struct slot_owner *owner)
@@ -140,7 +154,6 @@ bool slot_owner_is_long_vector(const struct slot_owner *owner)
 struct slot_owner *slot_owner_part(const struct slot_owner *vector, const struct b256 *slot,
                                    unsigned word)
 {
-    enum { LAST_WORD = WIDE_SIZE - WORD_SIZE };
     struct value_context *context = vector->value->context;
     const struct storage_place *place = vector->value->place.storage;
     struct slot_owner *part = arena_copy(context->arena, vector, sizeof *vector);

@@ -15,8 +15,11 @@ struct slot_owner {
     bool is_next;        // it is the element that a push would write
 };
 
-// `context` is that of a frame in the contract, and owns the result. `preimages` holds what the
-// program has hashed: struct b256 to GBytes. NULL if the slot is not known.
+// For what the program has hashed: struct b256 to GBytes, both of which it frees. A lookup finds a
+// hash by any of the slots that follow it, too.
+GHashTable *slot_preimages_create(void);
+
+// `context` is that of a frame in the contract, and owns the result. NULL if the slot is not known.
 struct slot_owner *slot_owner_find(struct value_context *context, GHashTable *preimages,
                                    const struct b256 *slot);
 

@@ -268,8 +268,7 @@ TEST(a_slot_is_traced_back_to_its_field_and_keys)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(world) world = world_create();
         world->frame.site.hashing.style = cases[i].style;
-        g_autoptr(GHashTable) preimages = g_hash_table_new_full(
-            b256_key_hash, b256_key_equal, g_free, (GDestroyNotify)g_bytes_unref);
+        g_autoptr(GHashTable) preimages = slot_preimages_create();
         struct b256 slot = b256_sha256("\0storage.nested", 15);
         add_preimage(preimages, &slot, cases[i].key, cases[i].key_size);
         add_preimage(preimages, &slot, "\1\1\4", 3);
@@ -284,6 +283,12 @@ TEST(a_slot_is_traced_back_to_its_field_and_keys)
         slot = b256_sha256("\0storage.list", 13);
         storage_slot_after(b256_sha256(&slot, sizeof slot).bytes, 1000, slot.bytes);
         assert_owner(world, preimages, slot, "storage.list = []");
+
+        slot = b256_sha256("\0storage.lists", 14);
+        add_preimage(preimages, &slot, "\1\5", 2);
+        add_preimage(preimages, &slot, "", 0);
+        storage_slot_after(slot.bytes, 1000, slot.bytes);
+        assert_owner(world, preimages, slot, "storage.lists[5] = []");
     }
 }
 

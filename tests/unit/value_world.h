@@ -170,6 +170,9 @@ static void world_populate(struct world *world)
     uint32_t nested = world_type(world, "StorageMap<(str, u8), StorageMap<Option<u8>, Point>>",
                                  (struct type){TYPE_STRUCT, .argument_count = 2},
                                  MEMBERS({"K", pair, 0}, {"V", map, 0}));
+    uint32_t lists = world_type(world, "StorageMap<u8, StorageVec<u8>>",
+                                (struct type){TYPE_STRUCT, .argument_count = 2},
+                                MEMBERS({"K", u8, 0}, {"V", list, 0}));
 
     world_local(world, "point", point, 7, UINT64_C(0x01aaaaaaaaaaaaaa), 0);
     world_local(world, "maybe", option, 1, 9, 0);
@@ -192,6 +195,7 @@ static void world_populate(struct world *world)
     world_field(world, "map", map, 2);
     world_field(world, "list", list, 3);
     world_field(world, "nested", nested, 4);
+    world_field(world, "lists", lists, 5);
 }
 
 static struct world *world_create(void)
