@@ -121,7 +121,7 @@ void chain_state_deploy(struct chain_state *state, const struct b256 *contract, 
 
 GArray *chain_state_deployed(const struct chain_state *state)
 {
-    state_draw_kind(state, STATE_CODE);
+    state_draw_kind(state, STATE_CODE, SIZE_MAX);
     GArray *ids = g_array_new(FALSE, FALSE, sizeof(struct b256));
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, state->contracts);
@@ -131,6 +131,17 @@ GArray *chain_state_deployed(const struct chain_state *state)
     }
     g_array_sort(ids, b256_compare);
     return ids;
+}
+
+bool chain_state_has_more_slots(const struct chain_state *state, size_t count)
+{
+    state_draw_kind(state, STATE_SLOT, count + 1);
+    size_t found = 0;
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, state->contracts);
+    for (gpointer contract; found <= count && g_hash_table_iter_next(&iter, NULL, &contract);)
+        found += g_hash_table_size(((struct contract_state *)contract)->slots);
+    return found > count;
 }
 
 GBytes *chain_state_code(const struct chain_state *state, const struct b256 *contract)

@@ -62,6 +62,9 @@ bool chain_state_record(struct chain_state *state, const struct state_key *key, 
 // A new array of struct b256, sorted: the contracts that have code.
 GArray *chain_state_deployed(const struct chain_state *state);
 
+// Whether all contracts together have more slots than that.
+bool chain_state_has_more_slots(const struct chain_state *state, size_t count);
+
 struct chain_state *chain_state_from_json(const struct json *json, GError **error);
 struct chain_state *chain_state_parse(const char *json, size_t size, GError **error);
 struct chain_state *chain_state_load(const char *path, GError **error);

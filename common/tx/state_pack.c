@@ -196,14 +196,18 @@ void state_draw(const struct chain_state *state, const struct state_key *key)
     }
 }
 
-void state_draw_kind(const struct chain_state *state, enum state_kind kind)
+void state_draw_kind(const struct chain_state *state, enum state_kind kind, size_t enough)
 {
     for (guint i = state->packs ? state->packs->len : 0; i-- > 0;) {
         const struct pack *pack = pack_of(state->packs->pdata[i]);
+        size_t held = 0;
         for (const struct pack_entry *entry = seek(pack, &(struct state_key){.kind = kind});
              entry < pack->entries + pack->count && entry->key.kind == kind; entry++) {
             if (!g_hash_table_contains(state->statuses, &entry->key))
                 draw_entry((struct chain_state *)state, state->packs->pdata[i], entry);
+            g_autoptr(GBytes) value = chain_state_entry(state, &entry->key);
+            if (value && ++held == enough)
+                return;
         }
     }
 }
@@ -211,5 +215,5 @@ void state_draw_kind(const struct chain_state *state, enum state_kind kind)
 void state_draw_all(const struct chain_state *state)
 {
     for (enum state_kind kind = 0; kind < STATE_BLOCK; kind++)
-        state_draw_kind(state, kind);
+        state_draw_kind(state, kind, SIZE_MAX);
 }

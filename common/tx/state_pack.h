@@ -23,6 +23,7 @@ struct chain_state *state_load_packs(const char *const *paths, GError **error);
 
 // Brings that entry into the state's tables, unless it has been there.
 void state_draw(const struct chain_state *state, const struct state_key *key);
-void state_draw_kind(const struct chain_state *state, enum state_kind kind);
+// It may stop once the tables have `enough` of that kind which hold something.
+void state_draw_kind(const struct chain_state *state, enum state_kind kind, size_t enough);
 void state_draw_all(const struct chain_state *state);
 void state_note_change(struct chain_state *state, const struct state_key *key);

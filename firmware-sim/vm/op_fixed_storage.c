@@ -31,21 +31,15 @@ static uint64_t reach(const struct vm *vm, const struct b256 *key, uint64_t coun
 
 static bool is_store_empty(const struct vm *vm)
 {
-    int64_t count = vm->now.slots_gained;
-    GHashTableIter iter;
-    gpointer contract;
-    g_hash_table_iter_init(&iter, vm->inputs.state->contracts);
-    while (count <= 0 && g_hash_table_iter_next(&iter, NULL, &contract))
-        count += g_hash_table_size(((struct contract_state *)contract)->slots);
-    return count == 0;
+    int64_t gained = vm->now.slots_gained;
+    return gained <= 0 && !chain_state_has_more_slots(vm->inputs.state, (size_t)-gained);
 }
 
 static bool is_set_in_lower_contract(const struct vm *vm, const struct b256 *key)
 {
-    GHashTableIter iter;
-    gpointer id;
-    g_hash_table_iter_init(&iter, vm->inputs.state->contracts);
-    while (g_hash_table_iter_next(&iter, &id, NULL)) {
+    g_autoptr(GArray) ids = chain_state_deployed(vm->inputs.state);
+    for (guint i = 0; i < ids->len; i++) {
+        const struct b256 *id = &g_array_index(ids, struct b256, i);
         if (b256_compare(id, &vm_frame(vm)->contract) < 0 && vm_read_slot(vm, id, key))
             return true;
     }

@@ -5,7 +5,7 @@ import json
 import fuel_asm as asm
 import pytest
 from fuel_asm import FP, GGAS, ONE, SSP, ZERO, op
-from harness import FUEL_SIM, ROOT, TOOLS, run
+from harness import FUEL_SIM, ROOT, TOOLS, fueldbg, run
 from vm_cases import case_options, cases, older_chain
 
 CONTRACT = "ab" * 32
@@ -71,6 +71,18 @@ def test_only_the_store_of_forc_test_has_its_faults(simulate):
     assert receipt(simulate("--vm", "0.65", **files), "Log")["ra"] == 0
     assert receipt(simulate("--vm", "0.65", block={"history": []}, **files), "Log")["ra"] == 1
     assert receipt(simulate("--vm", "0.66", **files), "Log")["ra"] == 1
+
+
+@pytest.mark.parametrize(
+    ("slots", "logged"),
+    [([], "1, 0"), ([("cd" * 32, "02" * 32)], "0, 0"), ([(CONTRACT, "02" * 32)], "0, 1")],
+)
+def test_those_faults_take_in_contracts_that_the_run_does_not_touch(slots, logged, tmp_path):
+    code = op("SCWQ", FP, 16, ONE) + op("SRW", 17, 18, FP) + op("LOG", 16, 18)
+    files = call_of(code, [(CONTRACT, "01" * 32)])
+    files["state"]["contracts"].append(asm.contract("01" * 32, op("RET", ONE), slots))
+    options = asm.options(tmp_path, **files, chain=older_chain(6))[1:]
+    assert f"log: ({logged}, 0, 0)" in fueldbg("run", *options).stdout
 
 
 @pytest.mark.parametrize(("release", "rest"), [("0.58.0", 7), ("0.58.1", 7), ("0.58.2", 0)])

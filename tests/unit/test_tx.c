@@ -212,6 +212,14 @@ static void assert_states_agree(const struct chain_state *one, const struct chai
     }
 }
 
+static size_t count_slots(const struct chain_state *state)
+{
+    size_t count = 0;
+    for (unsigned i = 0; i < 4 * 256; i++)
+        count += chain_state_slot(state, &(struct b256){{i % 4}}, &(struct b256){{i / 4}}) != NULL;
+    return count;
+}
+
 TEST(a_stack_of_packs_holds_what_a_plain_state_does)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
@@ -224,6 +232,10 @@ TEST(a_stack_of_packs_holds_what_a_plain_state_does)
         guint highest = 0;
         for (int round = 0; round < 200; round++) {
             g_autoptr(chain_state) packed = state_from_packs(packs);
+            size_t slots = count_slots(plain);
+            if (round % 10 == 4 && slots > 0)
+                assert_true(chain_state_has_more_slots(packed, slots - 1) &&
+                            !chain_state_has_more_slots(packed, slots));
             if (round % 10 == 9)
                 assert_states_agree(packed, plain);
             assert_int_equal(packed->last_block_height, 7);
