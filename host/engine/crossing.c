@@ -54,7 +54,8 @@ bool crossing_plan(struct session *session, const struct code *code, uint32_t of
     const struct model *model = code ? code->model : NULL;
     *function_ret = NULL;
     // Where the user has set $pc, the program jumps at no door.
-    if (!can_afford_stop(session) || edits_hold(session, EDIT_PC, NULL, 0, UINT64_MAX) ||
+    if (!can_afford_stop(session) ||
+        edits_hold(session, &(struct edit){.kind = EDIT_PC}, 0, UINT64_MAX) ||
         !session_supports(session, FUELDBG_ON_ENTER) || (backwards && stop->count == 0) ||
         !(has_ended || (model && model->has_frames && model->bytecode)))
         return false;

@@ -1,4 +1,4 @@
-// The variables that the user has changed. What they held before that is no longer their value.
+// What the user has changed. What a variable held before that is no longer its value.
 #include "host/engine/internal.h"
 #include "host/engine/past.h"
 
@@ -52,7 +52,8 @@ static void note_in_frame(struct session *session, const struct frame *frame, un
             !is_variable_written(session, frame, table, &all[i], location, number, memory))
             continue;
         struct edit edit = {EDIT_VARIABLE, session_stop(session)->count, &all[i],
-                            frame->registers.values[REG_FP], location_is_in_memory(location)};
+                            frame->registers.values[REG_FP],
+                            .was_in_memory = location_is_in_memory(location)};
         g_array_append_val(session->edits, edit);
     }
 }
@@ -67,23 +68,41 @@ void edits_note_write(struct session *session, unsigned number, struct link_rang
         g_array_set_size(edits, edits->len - 1);
     if (number == REG_PC)
         g_array_append_vals(edits, &(struct edit){EDIT_PC, .count = now}, 1);
+    if (memory.end > memory.start)
+        g_array_append_vals(edits, &(struct edit){EDIT_MEMORY, now, .memory = memory}, 1);
     const struct stack *stack = session_stack(session, NULL);
     for (size_t i = 0; stack && i < stack->count; i++)
         note_in_frame(session, &stack->frames[i], number, memory);
 }
 
-void edits_note_storage(struct session *session)
+void edits_note_slot(struct session *session, const uint8_t *contract, const uint8_t *key)
 {
-    struct edit edit = {EDIT_STORAGE, .count = session_stop(session)->count};
+    struct edit edit = {EDIT_SLOT, session_stop(session)->count, .contract = b256_load(contract),
+                        .key = b256_load(key)};
     g_array_append_val(session->edits, edit);
 }
 
-bool edits_hold(const struct session *session, enum edit_kind kind, const struct variable *variable,
-                uint64_t first, uint64_t last)
+// Both are of one kind.
+static bool is_same_place(const struct edit *edit, const struct edit *place)
+{
+    switch (edit->kind) {
+    case EDIT_VARIABLE:
+        return edit->variable == place->variable && edit->fp == place->fp;
+    case EDIT_MEMORY:
+        return overlaps(edit->memory, place->memory.start, place->memory.end - place->memory.start);
+    case EDIT_SLOT:
+        return b256_equal(&edit->contract, &place->contract) && b256_equal(&edit->key, &place->key);
+    default:
+        return true;
+    }
+}
+
+bool edits_hold(const struct session *session, const struct edit *place, uint64_t first,
+                uint64_t last)
 {
     for (guint i = 0; i < session->edits->len; i++) {
         const struct edit *edit = &g_array_index(session->edits, struct edit, i);
-        if (edit->kind == kind && edit->variable == variable && edit->count >= first &&
+        if (edit->kind == place->kind && is_same_place(edit, place) && edit->count >= first &&
             edit->count <= last)
             return true;
     }

@@ -24,7 +24,7 @@ static bool write_bytes(struct session *session, const struct fueldbg_access *ac
     uint32_t length = access->space == FUELDBG_SPACE_MEMORY ? (uint32_t)size : 0;
     edits_note_write(session, 0, (struct link_range){access->address, access->address + length});
     if (access->space == FUELDBG_SPACE_STORAGE)
-        edits_note_storage(session);
+        edits_note_slot(session, access->id, access->key);
     forget_after_write(session);
     return true;
 }

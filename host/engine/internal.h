@@ -108,7 +108,8 @@ struct following {
 
 enum edit_kind {
     EDIT_VARIABLE,
-    EDIT_STORAGE,
+    EDIT_MEMORY,
+    EDIT_SLOT,
     EDIT_PC, // after which any assignment may have been passed over
 };
 
@@ -119,6 +120,8 @@ struct edit {
     const struct variable *variable; // or NULL
     uint64_t fp;
     bool was_in_memory;
+    struct link_range memory;
+    struct b256 contract, key;
 };
 
 struct session {
@@ -250,10 +253,10 @@ bool session_recall(struct session *session, const struct frame *frame,
 
 // For a write of the register with that number, or with 0 of the range of memory.
 void edits_note_write(struct session *session, unsigned number, struct link_range memory);
-void edits_note_storage(struct session *session);
-// Whether the user has made such a change at one of those moments, or between them.
-bool edits_hold(const struct session *session, enum edit_kind kind, const struct variable *variable,
-                uint64_t first, uint64_t last);
+void edits_note_slot(struct session *session, const uint8_t *contract, const uint8_t *key);
+// Whether the user has changed that place at one of those moments, or between them.
+bool edits_hold(const struct session *session, const struct edit *place, uint64_t first,
+                uint64_t last);
 // Whether what the location gives from the moment `since` is no longer the variable's value.
 bool edits_have_changed(const struct session *session, const struct frame *frame,
                         const struct variable *variable, const struct location *location,

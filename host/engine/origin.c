@@ -14,6 +14,7 @@ struct origin_search {
     uint64_t now;
     char *value; // now, as text
     struct expression_inputs inputs;
+    GArray *places; // struct edit: where a `set` would have changed it
 
     // Only for a variable, or a part of one.
     struct expression *expression; // with each index as the number that it is now
@@ -35,6 +36,7 @@ static void search_clear(struct origin_search *search)
 {
     detour_end(search->detour);
     g_free(search->value);
+    g_array_unref(search->places);
     expression_inputs_clear(&search->inputs);
     g_clear_pointer(&search->expression, expression_destroy);
     g_clear_pointer(&search->births, g_array_unref);
@@ -62,14 +64,16 @@ static bool fail_history(const struct origin_search *search, GError **error)
                       search->given);
 }
 
-// No trap fires for a write of the user's.
-static const char *mention_set(const struct origin_search *search)
+// Between the moment that the search has come to and the present. No trap fires for that.
+static bool was_set_since(const struct origin_search *search)
 {
     uint64_t found = session_stop(search->session)->count;
-    enum edit_kind kind = search->variable ? EDIT_VARIABLE : EDIT_STORAGE;
-    return edits_hold(search->session, kind, search->variable, found + (found > 0), search->now)
-               ? ", or from a later `set`"
-               : "";
+    for (guint i = 0; i < search->places->len; i++) {
+        const struct edit *place = &g_array_index(search->places, struct edit, i);
+        if (edits_hold(search->session, place, found + (found > 0), search->now))
+            return true;
+    }
+    return false;
 }
 
 // From a write to the start of the user's statement that made it.
@@ -103,6 +107,11 @@ static bool find_in_storage(struct origin_search *search, struct value *value,
         storage_slot_after(extent->first_slot, i, key.bytes);
         g_array_append_val(keys, key);
     }
+    for (guint i = 0; i < keys->len; i++) {
+        struct edit place = {EDIT_SLOT, .contract = b256_load(extent->contract),
+                             .key = g_array_index(keys, struct b256, i)};
+        g_array_append_val(search->places, place);
+    }
     // A slot can change while the field in it does not.
     g_autoptr(GString) before = g_string_new(search->value);
     while (g_str_equal(before->str, search->value)) {
@@ -112,10 +121,11 @@ static bool find_in_storage(struct origin_search *search, struct value *value,
                                                          .keys = (const uint8_t *)keys->data,
                                                          .key_count = keys->len});
         enum detour_result result = detour_back_to_trap(search->detour);
-        if (result == DETOUR_NEVER && mention_set(search)[0])
-            return error_fail(
-                error, "no instruction has changed `%s`: it is %s from the start, or from a `set`",
-                search->given, search->value);
+        if (result == DETOUR_NEVER && was_set_since(search))
+            return error_fail(error,
+                              "the program has not changed `%s`: it has been %s since the start, "
+                              "or since a `set`",
+                              search->given, search->value);
         if (result == DETOUR_NEVER)
             return error_fail(error, "nothing in this run has changed `%s`: it was %s at the start",
                               search->given, search->value);
@@ -284,10 +294,25 @@ static bool go_to_birth(struct origin_search *search, GError **error)
     return true;
 }
 
+// A variable that lies in a register, or that moves, is known only as a whole.
+static void note_places(struct origin_search *search, const struct value *value,
+                        const GArray *memory)
+{
+    for (guint i = 0; i < memory->len; i++) {
+        struct edit place = {EDIT_MEMORY, .memory = g_array_index(memory, struct link_range, i)};
+        g_array_append_val(search->places, place);
+    }
+    struct edit whole = {EDIT_VARIABLE, .variable = search->variable,
+                         .fp = search->frame.registers.values[REG_FP]};
+    if (search->inputs.may_move || !value_address(value, &(uint64_t){0}))
+        g_array_append_val(search->places, whole);
+}
+
 static bool find_in_frame(struct origin_search *search, struct value *value, GError **error)
 {
     struct session *session = search->session;
     g_autoptr(GArray) memory = find_memory(search, value);
+    note_places(search, value, memory);
     // An inlined call may begin with the very instruction that its statement does.
     enum origin_finding finding = search->variable->kind == VARIABLE_PARAMETER &&
                                           marks_are_next(session, &search->giver, search->births)
@@ -353,15 +378,19 @@ bool session_go_to_origin(struct session *session, size_t frame, const char *exp
 {
     if (!session_check_stopped(session, error))
         return false;
-    struct origin_search search = {session, detour_begin(session), expression,
-                                   .now = session_stop(session)->count, .scope = MODEL_NONE};
+    struct origin_search search = {session,
+                                   detour_begin(session),
+                                   expression,
+                                   .now = session_stop(session)->count,
+                                   .places = g_array_new(false, false, sizeof(struct edit)),
+                                   .scope = MODEL_NONE};
     bool is_found = search.detour ? find_origin(&search, frame, error)
                                   : error_fail(error, "this target cannot run backwards");
     if (is_found) {
         g_autofree char *label = text_one_line(expression);
-        g_autofree char *text = g_strdup_printf("%s got its value %s%s: %s", label,
-                                                search.remark ?: "in this statement",
-                                                mention_set(&search), search.value);
+        g_autofree char *text = g_strdup_printf(
+            "%s got its value %s%s: %s", label, search.remark ?: "in this statement",
+            was_set_since(&search) ? ", or from a later `set`" : "", search.value);
         detour_stay(g_steal_pointer(&search.detour));
         run_report_jump(session, search.scope, text);
     }

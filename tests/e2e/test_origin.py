@@ -116,10 +116,25 @@ def test_a_value_that_was_set_is_not_laid_to_a_statement_alone(sway):
         debugger("tbreak main.sw:94", "continue")
         assert "in this statement: 1000" in debugger("origin balance")
         debugger("tbreak main.sw:94", "continue", "set storage.frozen = true")
-        assert "it is true from the start, or from a `set`" in debugger("origin storage.frozen")
+        assert "true since the start, or since a `set`" in debugger("origin storage.frozen")
+        assert "nothing in this run has changed" in debugger("origin storage.admin")
         debugger("set storage.frozen = false", "tbreak main.sw:163", "continue")
         debugger("set storage.balances[7] = 5")
         assert "or from a later `set`: 5" in debugger("origin storage.balances[7]")
+
+
+def test_a_set_elsewhere_in_storage_is_not_mentioned(sway):
+    with debugging("test", sway / "vault", "--name", "deposits_then_withdraws") as debugger:
+        debugger("tbreak main.sw:163", "continue", "set storage.balances[8] = 5")
+        assert "in this statement: 590" in debugger("origin storage.balances[7]")
+
+
+@pytest.mark.parametrize(
+    ("part", "told"), [("quantity", ", or from a later `set`: 9"), ("sku", "statement: 2040")]
+)
+def test_a_set_on_the_heap_counts_for_that_part_alone(orders, part, told):
+    orders("break price_order", "continue", "set lines[1].quantity = 9")
+    assert told in orders(f"origin lines[1].{part}")
 
 
 def test_nor_is_a_variable_that_was_set(orders):
