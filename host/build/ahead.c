@@ -28,14 +28,16 @@ static void take_snapshots(struct ahead *ahead, struct arena *arena, const char 
     ahead->others = inputs_snapshot(arena, others);
 }
 
-// Any other save than the one foreseen ends the run.
+// Any other save than the one foreseen ends the run. So does the loss of the cache, as the gate
+// could then never be opened.
 static bool is_in_vain(void *user)
 {
     struct ahead *ahead = user;
     if (!ahead->has_seen_save && saves_poll(ahead->saves)) {
         ahead->has_seen_save = true;
-        ahead->hold->is_due =
-            !inputs_are_unchanged(ahead->sources) && inputs_are_unchanged(ahead->others);
+        ahead->hold->is_due = !inputs_are_unchanged(ahead->sources) &&
+                              inputs_are_unchanged(ahead->others) &&
+                              g_file_test(ahead->hold->folder, G_FILE_TEST_IS_DIR);
     }
     return ahead->has_seen_save && !ahead->hold->is_due;
 }

@@ -4,6 +4,7 @@ import contextlib
 import glob
 import os
 import re
+import shutil
 import signal
 
 import pexpect
@@ -125,6 +126,13 @@ def test_what_forc_read_before_the_save_is_not_used_once_it_has_changed(sway, va
     edit(vault.source)
     vault.process.kill(signal.SIGCONT)
     assert vault.round()[1] == ["std", "vault-abi", "vault", *WARMING_UP]
+
+
+def test_the_cache_may_be_deleted_while_forc_waits(vault):
+    shutil.rmtree(os.path.expandvars("$XDG_CACHE_HOME/fueldbg"))
+    edit(vault.source)
+    shown, compiled = vault.round()
+    assert compiled == ["std", "vault-abi", "vault", *WARMING_UP] and "test result" in shown
 
 
 def test_the_callers_of_a_contract_are_compiled_with_it(sway, watch):
