@@ -94,6 +94,13 @@ static void note_failure(struct session *session)
     g_ptr_array_add(session->seen_outcomes, outcome);
 }
 
+static void delete_if_temporary(struct session *session, unsigned breakpoint)
+{
+    struct trigger *trigger = trigger_find(session, breakpoint);
+    if (trigger && trigger->breakpoint.request.temporary)
+        trigger_remove(session, trigger);
+}
+
 static void report_stop(struct session *session, const struct arrival *arrival)
 {
     logs_flush(session);
@@ -122,9 +129,7 @@ static void report_stop(struct session *session, const struct arrival *arrival)
                                           .reason = reason,
                                           .breakpoint = arrival->breakpoint,
                                           .text = text});
-    struct trigger *trigger = trigger_find(session, arrival->breakpoint);
-    if (trigger && trigger->breakpoint.request.temporary)
-        trigger_remove(session, trigger);
+    delete_if_temporary(session, arrival->breakpoint);
 }
 
 static void report_end(struct session *session)
@@ -136,7 +141,7 @@ static void report_end(struct session *session)
     session_emit(session, &(struct event){.kind = EVENT_ENDED, .text = session->outcome->text});
 }
 
-// Outer frames first, and in one frame what the user set before the end of a step.
+// Outer frames first, and in one frame what the user set, oldest first, before the end of a step.
 static int compare_arrivals(const void *left, const void *right)
 {
     const struct arrival *a = left, *b = right;
@@ -144,7 +149,9 @@ static int compare_arrivals(const void *left, const void *right)
         return a->reason == STOP_WATCHPOINT ? -1 : 1;
     if (a->scope != b->scope)
         return a->scope < b->scope ? -1 : 1;
-    return (a->reason == STOP_STEP) - (b->reason == STOP_STEP);
+    if ((a->reason == STOP_STEP) != (b->reason == STOP_STEP))
+        return a->reason == STOP_STEP ? 1 : -1;
+    return (a->breakpoint > b->breakpoint) - (a->breakpoint < b->breakpoint);
 }
 
 // Reports the first of the reasons to stop at this instruction. Those that lie in other frames
@@ -158,6 +165,8 @@ static void report_first(struct session *session)
         const struct arrival *other = &g_array_index(arrivals, struct arrival, i);
         bool is_same_stop = other->scope == first.scope && other->reason != STOP_WATCHPOINT &&
                             first.reason != STOP_WATCHPOINT;
+        if (is_same_stop)
+            delete_if_temporary(session, other->breakpoint);
         if (other->reason == STOP_STEP || is_same_stop)
             g_array_remove_index(arrivals, i);
     }

@@ -268,3 +268,10 @@ def test_a_slot_is_read_once_at_a_stop(vault):
     assert vault.count("round trips") == trips
     vault("set storage.totals.fees = 9")
     assert vault.value("storage.totals.fees") == "9"
+
+
+@pytest.mark.parametrize("rearming", [[], ["disable 1", "enable 1"], ["disable", "enable"]])
+def test_at_one_place_the_oldest_is_named_and_a_temporary_one_is_spent(orders, rearming):
+    orders("break net_price", "tbreak net_price", *rearming)
+    assert "Breakpoint 1, net_price" in orders("continue")
+    assert "Temporary" not in orders("info breakpoints")
