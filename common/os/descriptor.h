@@ -30,5 +30,8 @@ bool os_peer_is_own_user(int socket);
 bool os_can_renew_readiness(void);
 void os_renew_readiness(int socket);
 
+// Lets the writer get further ahead of the reader, where the system allows that.
+void os_widen_pipe(int pipe);
+
 // An empty file with no name.
 int os_file_in_memory(void);

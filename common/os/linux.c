@@ -60,6 +60,12 @@ ssize_t os_receive_descriptors(int socket, struct msghdr *message)
     return recvmsg(socket, message, MSG_CMSG_CLOEXEC | MSG_DONTWAIT);
 }
 
+// That is the most that any user may have by default.
+void os_widen_pipe(int pipe)
+{
+    (void)fcntl(pipe, F_SETPIPE_SZ, 1 << 20);
+}
+
 int os_file_in_memory(void)
 {
     return memfd_create("fueldbg", MFD_CLOEXEC);

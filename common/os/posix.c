@@ -47,6 +47,10 @@ void os_renew_readiness(__attribute__((unused)) int socket)
 {
 }
 
+void os_widen_pipe(__attribute__((unused)) int pipe)
+{
+}
+
 pid_t os_parent_of(pid_t process)
 {
     return process == getpid() ? getppid() : 0;

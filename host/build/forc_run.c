@@ -6,6 +6,7 @@
 
 #include "common/file.h"
 #include "common/json.h"
+#include "common/os/descriptor.h"
 #include "host/build/diagnostics.h"
 #include "host/build/profile.h"
 #include "host/build/toolchain.h"
@@ -86,6 +87,8 @@ static bool spawn(struct forc_process *process, GError **error)
     };
     if (toolchain_take_turn(tool->path, tool->directory, tool->context, &process->turn, error))
         process->child = child_start(&command, error);
+    if (process->child)
+        os_widen_pipe(process->child->output.fd);
     return process->child != NULL;
 }
 
