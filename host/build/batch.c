@@ -10,6 +10,7 @@
 #include "host/build/builder.h"
 #include "host/build/inputs.h"
 #include "host/build/stand_in.h"
+#include "host/forc/files/texts.h"
 
 struct batch {
     struct builder *builder;
@@ -161,11 +162,16 @@ bool batch_compile(struct builder *builder, const GPtrArray *jobs, GPtrArray *co
         .hold = hold,
         .settled = list_settled(&batch),
     };
+    struct product_materials shared = {
+        .hold = hold,
+        .texts = source_texts_create(builder->arena),
+        .inputs = input_memo_create(builder->arena),
+    };
+    clock_gettime(CLOCK_REALTIME, &shared.started);
     for (guint i = 0; i < batch.jobs->len; i++) {
         struct build_job *job = batch.jobs->pdata[i];
-        job->materials = (struct product_materials){.hold = hold,
-                                                    .is_restored = batch.tests && !job->site.tests};
-        clock_gettime(CLOCK_REALTIME, &job->materials.started);
+        job->materials = shared;
+        job->materials.is_restored = batch.tests && !job->site.tests;
         order.prints_bytecode |= job->materials.is_restored;
     }
     if (mkdir(order.folder, 0700) != 0)

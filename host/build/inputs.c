@@ -116,6 +116,20 @@ static bool has_newer_link(const char *path, const struct timespec *time)
     return false;
 }
 
+// Both are NULL for a file that is missing.
+struct input_state {
+    char *status;
+    char *hash;
+};
+
+static void state_free(struct input_state *state)
+{
+    g_free(state->status);
+    g_free(state->hash);
+    g_free(state);
+}
+
+// Looks at the file anew, since it may have changed while it was hashed.
 static bool changed_since(const char *path, const struct timespec *time)
 {
     struct stat status;
@@ -124,21 +138,69 @@ static bool changed_since(const char *path, const struct timespec *time)
     return (!S_ISDIR(status.st_mode) && is_newer(&status, time)) || has_newer_link(path, time);
 }
 
-void inputs_record(struct json_writer *writer, const char *path, const struct timespec *read_at)
+static struct input_state *examine(const char *path, const struct timespec *read_at)
+{
+    struct input_state *state = g_new0(struct input_state, 1);
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return state;
+    state->hash = hash_content(path, &status);
+    // forc writes the lock file itself.
+    bool is_unsure =
+        read_at && !g_str_has_suffix(path, "/" LOCK_NAME) && changed_since(path, read_at);
+    if (is_unsure)
+        g_clear_pointer(&state->hash, g_free);
+    state->status =
+        is_unsure ? g_strdup("changed during the build") : describe_status(path, &status);
+    return state;
+}
+
+static void write_state(struct json_writer *writer, const char *path,
+                        const struct input_state *state)
 {
     json_begin_object(writer, NULL);
     json_put_string(writer, "path", path);
-    struct stat status;
-    if (stat(path, &status) == 0) {
-        g_autofree char *description = describe_status(path, &status);
-        g_autofree char *hash = hash_content(path, &status);
-        // forc writes the lock file itself.
-        bool is_unsure =
-            read_at && !g_str_has_suffix(path, "/" LOCK_NAME) && changed_since(path, read_at);
-        json_put_string(writer, "status", is_unsure ? "changed during the build" : description);
-        json_put_string(writer, "sha256", is_unsure ? NULL : hash);
-    }
+    json_put_string(writer, "status", state->status);
+    json_put_string(writer, "sha256", state->hash);
     json_end_object(writer);
+}
+
+void inputs_record(struct json_writer *writer, const char *path)
+{
+    struct input_state *state = examine(path, NULL);
+    write_state(writer, path, state);
+    state_free(state);
+}
+
+struct input_memo {
+    GMutex mutex;
+    GHashTable *states; // by path
+};
+
+static void memo_clear(void *pointer)
+{
+    struct input_memo *memo = pointer;
+    g_mutex_clear(&memo->mutex);
+    g_hash_table_unref(memo->states);
+}
+
+struct input_memo *input_memo_create(struct arena *arena)
+{
+    struct input_memo *memo = ARENA_NEW(arena, struct input_memo, 1);
+    g_mutex_init(&memo->mutex);
+    memo->states =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)state_free);
+    return arena_adopt(arena, memo, memo_clear);
+}
+
+void inputs_record_read(struct input_memo *memo, struct json_writer *writer, const char *path,
+                        const struct timespec *read_at)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&memo->mutex);
+    struct input_state *state = g_hash_table_lookup(memo->states, path);
+    if (!state)
+        g_hash_table_insert(memo->states, g_strdup(path), state = examine(path, read_at));
+    write_state(writer, path, state);
 }
 
 const struct json *inputs_snapshot(struct arena *arena, const GPtrArray *paths)
@@ -147,7 +209,7 @@ const struct json *inputs_snapshot(struct arena *arena, const GPtrArray *paths)
     g_autoptr(json_writer) writer = json_writer_create(text);
     json_begin_array(writer, NULL);
     for (guint i = 0; i < paths->len; i++)
-        inputs_record(writer, paths->pdata[i], NULL);
+        inputs_record(writer, paths->pdata[i]);
     json_end_array(writer);
     return json_parse(arena, text->str, text->len, NULL);
 }

@@ -174,6 +174,7 @@ static bool convert(struct json_writer *stamp, const struct product_site *site,
         .name = site->package->name,
         .directory = site->package->directory,
         .forc_version = version,
+        .texts = materials->texts,
     };
     g_autoptr(GError) fault = NULL;
     g_autoptr(model) converted = convert_or_make_do(files, tool->version, &fault, error);
@@ -196,7 +197,7 @@ static bool convert(struct json_writer *stamp, const struct product_site *site,
     json_put_bool(stamp, "has_object", true);
     json_put_string(stamp, "stored", stored);
     json_begin_array(stamp, "in_store");
-    inputs_record(stamp, stored, NULL);
+    inputs_record(stamp, stored);
     json_end_array(stamp);
     return true;
 }
@@ -268,14 +269,15 @@ static void write_inputs(struct json_writer *stamp, const struct product_site *s
         const char *path = paths->pdata[i];
         const struct timespec *read_at =
             forc_hold_kept_unread(materials->hold, path) ? &materials->hold->released : started;
-        inputs_record(stamp, path, g_str_has_prefix(path, fetched) ? NULL : read_at);
+        inputs_record_read(materials->inputs, stamp, path,
+                           g_str_has_prefix(path, fetched) ? NULL : read_at);
     }
     json_end_array(stamp);
 
     g_autofree char *object = object_path(site);
     json_begin_array(stamp, "own");
-    inputs_record(stamp, tool->path, started);
-    inputs_record(stamp, object, NULL);
+    inputs_record_read(materials->inputs, stamp, tool->path, started);
+    inputs_record(stamp, object);
     json_end_array(stamp);
 }
 

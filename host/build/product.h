@@ -35,6 +35,9 @@ struct product_materials {
     const char *stand_in;          // the copy of the package that forc was given, or NULL
     struct timespec started;
     const struct forc_hold *hold; // of that run, or NULL
+    // The products of a run share these.
+    struct source_texts *texts;
+    struct input_memo *inputs;
     bool has_listing;
     // It is a contract as printed_code.h restores it, with no map. That serves its tests alone: a
     // plain build gets forc's own files.

@@ -301,6 +301,8 @@ struct model *forc_convert(const struct forc_outputs *outputs, GError **error)
                  .sources = sources_create(scratch, result->arena, outputs->prefix_maps)},
     };
     conversion.join.sources->own_directory = outputs->directory;
+    if (outputs->texts)
+        conversion.join.sources->texts = outputs->texts;
     result->name = default_name(outputs, result->arena);
     if (!read_bytecode(&conversion, error) || (outputs->abi && !read_abi(&conversion, error)) ||
         (outputs->listing && !read_listing(&conversion, error)) ||

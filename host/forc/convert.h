@@ -1,6 +1,7 @@
 // From what forc emits for one program to the debug model.
 #pragma once
 
+#include "host/forc/files/texts.h"
 #include "host/model/model.h"
 
 enum { BYTECODE_SIZE_LIMIT = 64 << 20, LISTING_SIZE_LIMIT = 1 << 30 };
@@ -16,6 +17,7 @@ struct forc_outputs {
     const char *name;               // optional: the package's, if the listing does not tell it
     const char *directory;          // optional: likewise
     const char *forc_version;       // optional: named if the listing is not understood
+    struct source_texts *texts;     // optional: shared with other conversions
 };
 
 // Reads the sources that the outputs name, and gives a model that has passed validation. Without a

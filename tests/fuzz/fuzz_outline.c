@@ -23,7 +23,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autoptr(arena) arena = arena_create();
     g_autoptr(GStringChunk) names = g_string_chunk_new(256);
-    struct module *module = module_read(arena, (const char *)data, size);
+    struct module *module = module_read(arena, sway_tokenize(arena, (const char *)data, size));
     struct sway_outline outline = sway_outline_read(arena, names, "encode_allow_alias", module);
     for (uint32_t i = 0; i < outline.function_count; i++) {
         g_assert(outline.functions[i].end <= size);

@@ -11,7 +11,7 @@ static struct parsed parse(struct arena *arena, const char *text)
 {
     GStringChunk *names =
         arena_adopt(arena, g_string_chunk_new(64), (GDestroyNotify)g_string_chunk_free);
-    struct module *module = module_read(arena, text, strlen(text));
+    struct module *module = module_read(arena, sway_tokenize(arena, text, strlen(text)));
     struct parsed parsed = {text, module->tokens,
                             sway_outline_read(arena, names, "encode_allow_alias", module)};
     return parsed;

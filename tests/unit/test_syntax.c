@@ -5,7 +5,7 @@
 static struct module *read_module(struct arena *arena, const char *text)
 {
     g_autoptr(GStringChunk) names = g_string_chunk_new(64);
-    struct module *module = module_read(arena, text, strlen(text));
+    struct module *module = module_read(arena, sway_tokenize(arena, text, strlen(text)));
     sway_outline_read(arena, names, "encode_allow_alias", module);
     return module;
 }

@@ -14,6 +14,7 @@ struct sources *sources_create(struct arena *arena, struct arena *model_arena,
         .arena = arena,
         .model_arena = model_arena,
         .prefix_maps = prefix_maps,
+        .texts = source_texts_create(arena),
         .log_encoder = conventions_log_encoder(conventions_latest()),
         .all = arena_pointer_array(arena),
         .by_path = arena_table(arena, g_str_hash, g_str_equal),
@@ -136,14 +137,16 @@ static const struct source *add_module(struct sources *sources, struct model_fil
 
 const struct source *sources_add(struct sources *sources, struct model_file file)
 {
-    return add_module(sources, file, module_read(sources->arena, file.text, file.size));
+    struct sway_tokens tokens = sway_tokenize(sources->arena, file.text, file.size);
+    return add_module(sources, file, module_read(sources->arena, tokens));
 }
 
-const struct source *sources_adopt(struct sources *sources, struct model_file file,
-                                   struct module *module)
+const struct source *sources_adopt(struct sources *sources, const char *path, struct module *module)
 {
-    file.path = arena_strdup(sources->model_arena, file.path);
-    file.text = arena_copy(sources->model_arena, file.text, file.size);
+    uint32_t size = sway_tokens_size(&module->tokens);
+    struct model_file file = {.path = arena_strdup(sources->model_arena, path),
+                              .text = arena_copy(sources->model_arena, module->tokens.text, size),
+                              .size = size};
     describe_package(sources, &file);
     return add_module(sources, file, module);
 }
@@ -165,15 +168,8 @@ const struct source *sources_load_path(struct sources *sources, const char *path
                           "cannot find the source file %s; if the sources have moved since "
                           "the build, say where to with --prefix-map OLD=NEW",
                           path);
-    size_t size = 0;
-    char *text = file_read(path, SOURCE_SIZE_LIMIT, &size, error);
-    if (!text)
-        return NULL;
-    struct model_file file = {.path = arena_strdup(sources->model_arena, path),
-                              .text = arena_adopt(sources->model_arena, text, g_free),
-                              .size = (uint32_t)size};
-    describe_package(sources, &file);
-    return sources_add(sources, file);
+    const struct sway_tokens *tokens = source_texts_read(sources->texts, path, error);
+    return tokens ? sources_adopt(sources, path, module_read(sources->arena, *tokens)) : NULL;
 }
 
 const struct source *sources_add_generated(struct sources *sources, const char *text, size_t size)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/lines.h"
+#include "host/forc/files/texts.h"
 #include "host/forc/syntax/outline.h"
 #include "host/model/model.h"
 
@@ -19,9 +20,10 @@ struct sources {
     struct arena *arena;       // for what the conversion needs
     struct arena *model_arena; // for what the model keeps
     const char *const *prefix_maps;
-    const char *own_directory; // of the package that was compiled; NULL if unknown
-    GHashTable *packages;      // by the folder of a file
-    GPtrArray *all;            // struct source
+    struct source_texts *texts; // its own, unless others are put here before the first load
+    const char *own_directory;  // of the package that was compiled; NULL if unknown
+    GHashTable *packages;       // by the folder of a file
+    GPtrArray *all;             // struct source
     GHashTable *by_path;
     const char *log_encoder; // for the outlines of files that are loaded from now on
     GStringChunk *names;     // of functions and calls
@@ -46,7 +48,7 @@ const struct source *sources_load_path(struct sources *sources, const char *path
 const struct source *sources_add(struct sources *sources, struct model_file file);
 
 // Adds a file of which the declarations have been read. Its path and its text are copied.
-const struct source *sources_adopt(struct sources *sources, struct model_file file,
+const struct source *sources_adopt(struct sources *sources, const char *path,
                                    struct module *module);
 
 // The nearest folder above a file that has a manifest. The caller frees it.

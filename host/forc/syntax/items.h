@@ -81,9 +81,9 @@ static inline bool item_is_contract_method(const struct item *item)
                               : item->owner->kind == ITEM_TRAIT);
 }
 
-// Reads the declarations, and leaves their signatures, bodies and values for later. The text is
-// borrowed.
-struct module *module_read(struct arena *arena, const char *text, size_t size);
+// Reads the declarations, and leaves their signatures, bodies and values for later. The tokens
+// are borrowed.
+struct module *module_read(struct arena *arena, struct sway_tokens tokens);
 
 struct syntax_function *item_signature(struct arena *arena, struct item *function);
 

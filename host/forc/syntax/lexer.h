@@ -37,6 +37,12 @@ struct sway_tokens {
 // Comments and white space are dropped. `size` must be below 4 GiB.
 struct sway_tokens sway_tokenize(struct arena *arena, const char *text, size_t size);
 
+// The size of their text.
+static inline uint32_t sway_tokens_size(const struct sway_tokens *tokens)
+{
+    return tokens->at[tokens->count].end;
+}
+
 static inline bool sway_token_is_raw(const struct sway_tokens *tokens, uint32_t index)
 {
     uint32_t start = tokens->at[index].start;

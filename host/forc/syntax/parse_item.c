@@ -357,10 +357,10 @@ bool parse_inner_item(struct parser *parser)
     return has_read;
 }
 
-struct module *module_read(struct arena *arena, const char *text, size_t size)
+struct module *module_read(struct arena *arena, struct sway_tokens tokens)
 {
     struct module *module = ARENA_NEW(arena, struct module, 1);
-    module->tokens = sway_tokenize(arena, text, size);
+    module->tokens = tokens;
     struct item_reader reader = {
         {arena, &module->tokens, .limit = module->tokens.count}, module, {&module->imports, NULL}};
     read_items(&reader, &(struct item_list){&module->items, NULL});

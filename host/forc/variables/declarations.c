@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "common/file.h"
 #include "common/text.h"
 #include "host/forc/files/manifest.h"
 
@@ -101,17 +100,12 @@ static const char *package_folder(struct loader *loader, const struct source *so
 static void load_file(struct loader *loader, const char *path, const char *package)
 {
     struct arena *arena = loader->declarations->arena;
-    size_t size;
-    char *text = file_read(path, SOURCE_SIZE_LIMIT, &size, NULL);
-    if (!text)
+    const struct sway_tokens *tokens = source_texts_read(loader->join->sources->texts, path, NULL);
+    if (!tokens)
         return;
-    loader->size += size;
-    struct model_file file = {.path = arena_strdup(arena, path),
-                              .text = arena_adopt(arena, text, g_free),
-                              .size = (uint32_t)size};
-    struct module *module = module_read(arena, text, size);
-    g_hash_table_insert(loader->declarations->unlisted, module,
-                        arena_copy(arena, &file, sizeof file));
+    loader->size += sway_tokens_size(tokens);
+    struct module *module = module_read(arena, *tokens);
+    g_hash_table_insert(loader->declarations->unlisted, module, arena_strdup(arena, path));
     add_module(loader, module, path, package, MODEL_NONE);
 }
 
@@ -119,8 +113,8 @@ const struct source *declarations_source(struct declarations *declarations, stru
                                          struct module *module)
 {
     if (module->file == MODEL_NONE) {
-        const struct model_file *file = g_hash_table_lookup(declarations->unlisted, module);
-        module->file = sources_adopt(sources, *file, module)->index;
+        const char *path = g_hash_table_lookup(declarations->unlisted, module);
+        module->file = sources_adopt(sources, path, module)->index;
     }
     return sources->all->pdata[module->file];
 }

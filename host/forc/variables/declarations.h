@@ -13,7 +13,7 @@ struct declarations {
     GHashTable *by_name;  // the first struct item of a chain of namesakes
     GHashTable *renamed;  // from the new name of a `use ... as` to that import; NULL if they differ
     GHashTable *resolved; // remembers declarations_resolve
-    GHashTable *unlisted; // the struct model_file of each module that is not among the sources
+    GHashTable *unlisted; // the path of each module that is not among the sources
 };
 
 struct declarations *declarations_load(const struct join *join);
