@@ -53,11 +53,11 @@ void chain_state_make_partial(struct chain_state *state)
         state->absent = g_hash_table_new_full(state_key_hash, state_key_equal, g_free, NULL);
 }
 
-// A value that is set later hides the mark, so none is ever removed.
-static void mark_absent(struct chain_state *state, const struct state_key *key)
+// A value that is set later hides the mark of its absence, so none is ever removed.
+static void note_write(struct chain_state *state, const struct state_key *key, bool has_value)
 {
     state_note_change(state, key);
-    if (state->absent)
+    if (!has_value && state->absent)
         g_hash_table_add(state->absent, g_memdup2(key, sizeof *key));
 }
 
@@ -95,16 +95,14 @@ void chain_state_set_slot(struct chain_state *state, const struct b256 *contract
                           const struct b256 *key, GBytes *value)
 {
     map_set(ensure_contract(state, contract)->slots, key, value ? g_bytes_ref(value) : NULL);
-    (value ? state_note_change
-           : mark_absent)(state, &(struct state_key){STATE_SLOT, .id = *contract, .key = *key});
+    note_write(state, &(struct state_key){STATE_SLOT, .id = *contract, .key = *key}, value);
 }
 
 void chain_state_set_balance(struct chain_state *state, const struct b256 *contract,
                              const struct b256 *asset, const uint64_t *amount)
 {
     map_set(ensure_contract(state, contract)->balances, asset, g_memdup2(amount, sizeof(*amount)));
-    (amount ? state_note_change : mark_absent)(
-        state, &(struct state_key){STATE_BALANCE, .id = *contract, .key = *asset});
+    note_write(state, &(struct state_key){STATE_BALANCE, .id = *contract, .key = *asset}, amount);
 }
 
 void chain_state_deploy(struct chain_state *state, const struct b256 *contract, GBytes *code,
@@ -195,7 +193,7 @@ bool chain_state_record(struct chain_state *state, const struct state_key *key, 
                         GError **error)
 {
     if (!value)
-        mark_absent(state, key);
+        note_write(state, key, false);
     else if (key->kind == STATE_SLOT)
         chain_state_set_slot(state, &key->id, &key->key, value);
     else if (key->kind == STATE_CODE)

@@ -181,8 +181,8 @@ void trigger_remove(struct session *session, struct trigger *trigger)
 // A stopped program has no need of its traps until it is resumed.
 static bool send_traps(struct session *session, GError **error)
 {
-    return (session->state == SESSION_RUNNING ? link_commit : link_confirm_traps)(session->link,
-                                                                                  error);
+    return session->state == SESSION_RUNNING ? link_commit(session->link, error)
+                                             : link_confirm_traps(session->link, error);
 }
 
 const struct breakpoint *trigger_keep(struct session *session, struct trigger *trigger,
@@ -299,6 +299,13 @@ void breakpoints_meet_code(struct session *session, const struct code *code, boo
     }
 }
 
+// Now, or from the start. The traps of any other breakpoint hold no count that would be out of
+// date.
+static bool has_hits_to_skip(const struct trigger *trigger)
+{
+    return trigger->skip > 0 || hit_rule_skip(&trigger->rule, 0) > 0;
+}
+
 void breakpoints_restart(struct session *session)
 {
     for (size_t i = session->breakpoints->len; i-- > 0;) {
@@ -310,7 +317,7 @@ void breakpoints_restart(struct session *session)
                          trigger->breakpoint.id, trigger->breakpoint.watched);
             trigger_remove(session, trigger);
         } else if (watch ? !watch->inputs.uses_frame || !watch_outlive_variables(session, trigger)
-                         : trigger->skip > 0 || hit_rule_skip(&trigger->rule, 0) > 0) {
+                         : has_hits_to_skip(trigger)) {
             trigger_rearm(session, trigger);
         }
     }

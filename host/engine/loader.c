@@ -32,13 +32,13 @@ static GArray *find_jumps(const struct code *code)
     GArray *jumps = g_array_new(false, false, sizeof(struct link_range));
     uint64_t end = code->model ? (uint64_t)code->model->row_count * INSTRUCTION_SIZE
                                : code_hashed_size(code->bytes, code->size) ?: code->size;
-    for (uint32_t i = 0, jump = 0; i < code->landmarks->len; i++) {
+    for (uint32_t i = 0, searched = 0, jump = 0; i < code->landmarks->len; i++) {
         uint32_t offset = g_array_index(code->landmarks, uint32_t, i);
-        if (landmark_of(code->bytes[offset]) == LANDMARK_LOAD && offset < end &&
-            (jumps->len == 0 ||
-             offset > g_array_index(jumps, struct link_range, jumps->len - 1).start) &&
-            find_jump(code, offset, &jump))
-            g_array_append_vals(jumps, &(struct link_range){jump, jump + INSTRUCTION_SIZE}, 1);
+        if (landmark_of(code->bytes[offset]) == LANDMARK_LOAD && offset >= searched &&
+            offset < end && find_jump(code, offset, &jump)) {
+            searched = jump + INSTRUCTION_SIZE;
+            g_array_append_vals(jumps, &(struct link_range){jump, searched}, 1);
+        }
     }
     return jumps;
 }

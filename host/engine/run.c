@@ -224,8 +224,10 @@ bool run_handle_stop(struct session *session, struct link_event *event, GError *
     session->state = SESSION_STOPPED;
     session->top_scope = session->finished = MODEL_NONE;
     g_array_set_size(session->deferred, 0);
-    bool keeps_slots = session->following.armed & WILL_WRITE && event->stop.phase == FUELDBG_READY;
-    (keeps_slots ? snapshot_reset_but_slots : snapshot_reset)(&session->snapshot);
+    if (session->following.armed & WILL_WRITE && event->stop.phase == FUELDBG_READY)
+        snapshot_reset_but_slots(&session->snapshot); // see session_forget_slots
+    else
+        snapshot_reset(&session->snapshot);
     if (!catalog_learn(session, &learned_code, error) || !follow_note_stop(session, error))
         return false;
 

@@ -15,8 +15,8 @@ struct code {
     const struct b256 *loader; // the contract that loaded it when it first ran, or NULL
     const uint8_t *bytes;
     uint32_t size;
-    const GArray
-        *landmarks; // the offsets of its instructions that write storage, hash, log or load code
+    // The offsets of its instructions that write storage, hash, log or load code.
+    const GArray *landmarks;
 };
 
 struct registers {

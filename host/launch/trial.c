@@ -83,9 +83,9 @@ static const struct abi *find_abi(struct planner *planner, const struct met_code
 {
     const struct given_abi *given = (const struct given_abi *)planner->abis->data;
     size_t count = planner->abis->len;
-    return identify_own_abi(met->model, NULL)
-               ?: identify_abi(given, count, &met->holder, NULL, NULL)
- ?: identify_abi(given, count, &met->contract, NULL, NULL);
+    const struct abi *abi =
+        identify_own_abi(met->model, NULL) ?: identify_abi(given, count, &met->holder, NULL, NULL);
+    return abi ?: identify_abi(given, count, &met->contract, NULL, NULL);
 }
 
 static GBytes *read_code(const struct launch_inputs *inputs, const struct json *entry,
@@ -204,11 +204,11 @@ struct launch_inputs *trial_complete(struct stage *stage, const struct draft *dr
             return NULL;
         if (amendments == DRAFT_MAX_AMENDMENTS || !amend(stage, draft, outcome)) {
             explain_lack(stage, outcome);
-            if (outcome_ret)
+            if (outcome_ret) {
                 *outcome_ret = json_get(outcome, "lacked") ? NULL : outcome;
-            if (outcome_ret)
                 arena_adopt(planner->arena, g_steal_pointer(&scratch),
                             (GDestroyNotify)arena_destroy);
+            }
             *met_ret = read_met(planner, inputs, outcome, error);
             return *met_ret ? inputs : NULL;
         }
