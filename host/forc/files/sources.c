@@ -147,6 +147,7 @@ const struct source *sources_adopt(struct sources *sources, const char *path, st
     struct model_file file = {.path = arena_strdup(sources->model_arena, path),
                               .text = arena_copy(sources->model_arena, module->tokens.text, size),
                               .size = size};
+    module->tokens.text = file.text; // places in it are compared by their address
     describe_package(sources, &file);
     return add_module(sources, file, module);
 }
