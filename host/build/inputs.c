@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "common/file.h"
+#include "common/lock.h"
 #include "common/os/status.h"
 #include "common/text.h"
 #include "host/build/toolchain.h"
@@ -196,7 +197,7 @@ struct input_memo *input_memo_create(struct arena *arena)
 void inputs_record_read(struct input_memo *memo, struct json_writer *writer, const char *path,
                         const struct timespec *read_at)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&memo->mutex);
+    LOCK(&memo->mutex);
     struct input_state *state = g_hash_table_lookup(memo->states, path);
     if (!state)
         g_hash_table_insert(memo->states, g_strdup(path), state = examine(path, read_at));

@@ -1,6 +1,7 @@
 #include "host/forc/files/texts.h"
 
 #include "common/file.h"
+#include "common/lock.h"
 #include "host/model/model.h"
 
 struct source_texts {
@@ -29,7 +30,7 @@ struct source_texts *source_texts_create(struct arena *arena)
 const struct sway_tokens *source_texts_read(struct source_texts *texts, const char *path,
                                             GError **error)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&texts->mutex);
+    LOCK(&texts->mutex);
     struct sway_tokens *tokens = g_hash_table_lookup(texts->by_path, path);
     size_t size = 0;
     char *text = tokens ? NULL : file_read(path, SOURCE_SIZE_LIMIT, &size, error);
