@@ -262,10 +262,18 @@ static void fill_closed_streams(void)
     }
 }
 
+// GLib sets up a locale for the first number that it reads. If two threads come to that at once,
+// the one that waits may be left with an errno, and takes its number for a bad one.
+static void prepare_to_read_numbers(void)
+{
+    g_ascii_strtoull("0", NULL, 10);
+}
+
 int cli_main(const struct cli_program *program, int argc, char **argv)
 {
     fill_closed_streams();
     ignore_write_signals();
+    prepare_to_read_numbers();
     g_autoptr(GError) error = NULL;
     const struct cli_command *command = NULL;
     int status = EXIT_SUCCESS;
