@@ -13,10 +13,26 @@ struct module_reader {
     GString *line; // the last one outside a function
 };
 
+static guint hash_name(const void *key)
+{
+    return scan_hash(key, scan_name_length(key));
+}
+
+static gboolean is_same_name(const void *left, const void *right)
+{
+    size_t length = scan_name_length(left);
+    return length == scan_name_length(right) && memcmp(left, right, length) == 0;
+}
+
 static const char *copy_name(const struct module_reader *reader, const char **at)
 {
     const char *name = scan_name(at);
     return name ? arena_copy(reader->parser.arena, name, (size_t)(*at - name)) : NULL;
+}
+
+static void define_name(GHashTable *table, const char *name, uint32_t index)
+{
+    g_hash_table_insert(table, (void *)name, GUINT_TO_POINTER(index + 1));
 }
 
 // Reads `mut name !4: type`.
@@ -92,7 +108,7 @@ static bool read_local(struct module_reader *reader, const char *at)
     local.offset = reader->frame_size;
     if (local.has_slot)
         reader->frame_size += ir_word_aligned(local.type->size);
-    name_table_set(reader->parser.local_names, local.name, reader->parser.locals->len);
+    define_name(reader->parser.local_names, local.name, reader->parser.locals->len);
     g_array_append_val(reader->parser.locals, local);
     return true;
 }
@@ -108,7 +124,7 @@ static bool begin_block(struct module_reader *reader, const char *at)
                              .end = parser->instructions->len};
     if (!block.label || !scan_literal(&at, "("))
         return false;
-    name_table_set(parser->labels, block.label, index);
+    define_name(parser->labels, block.label, index);
     g_array_append_val(parser->blocks, block);
     uint32_t count = 0;
     for (; !scan_literal(&at, "):"); count++) {
@@ -123,19 +139,19 @@ static bool begin_block(struct module_reader *reader, const char *at)
     return true;
 }
 
-static bool resolve(struct ir_parser *parser, GArray *references, const struct name_table *targets)
+static bool resolve(struct ir_parser *parser, GArray *references, GHashTable *targets)
 {
     for (uint32_t i = 0; i < references->len; i++) {
         const struct ir_reference *use = &g_array_index(references, struct ir_reference, i);
         if (use->kind == IR_REFERS_OPERAND) {
             g_array_index(parser->operands, uint32_t, use->index) =
-                name_table_find(parser->values, use->name);
+                ir_find_name(parser->values, use->name);
             continue;
         }
         struct ir_instruction *user =
             &g_array_index(parser->instructions, struct ir_instruction, use->index);
         uint32_t *target = use->kind == IR_REFERS_TARGET ? &user->target : &user->else_target;
-        *target = name_table_find(targets, use->name);
+        *target = ir_find_name(targets, use->name);
         if (*target == IR_NONE)
             return false;
     }
@@ -157,11 +173,11 @@ static bool end_function(struct module_reader *reader)
     }
     if (function->block_count == 0 || !resolve(parser, parser->references, parser->labels))
         return false;
-    name_table_clear(parser->values);
-    name_table_clear(parser->labels);
-    name_table_clear(parser->local_names);
+    g_hash_table_remove_all(parser->values);
+    g_hash_table_remove_all(parser->labels);
+    g_hash_table_remove_all(parser->local_names);
     g_string_chunk_clear(parser->lines);
-    name_table_set(parser->function_names, function->name, parser->functions->len);
+    define_name(parser->function_names, function->name, parser->functions->len);
     g_array_append_vals(parser->functions, function, 1);
     reader->state = IN_MODULE;
     return true;
@@ -177,7 +193,7 @@ static bool read_function_line(struct module_reader *reader, char *line)
 {
     if (*line == '}')
         return end_function(reader);
-    if (scan_starts(line, "local "))
+    if (g_str_has_prefix(line, "local "))
         return read_local(reader, line + strlen("local "));
     if (g_str_has_suffix(line, "):"))
         return begin_block(reader, line);
@@ -218,8 +234,7 @@ static bool read_module_line(struct module_reader *reader, char *line)
 
 static bool read_line(struct module_reader *reader, char *line)
 {
-    while (*line == ' ')
-        line++;
+    line += strspn(line, " ");
     if (!*line)
         return true;
     switch (reader->state) {
@@ -288,10 +303,10 @@ static struct ir_parser new_parser(struct arena *arena, struct arena *scratch,
         .lines = arena_adopt(scratch, g_string_chunk_new(LINES_BLOCK_SIZE),
                              (GDestroyNotify)g_string_chunk_free),
         .metadata = arena_array(scratch, sizeof(struct ir_metadata)),
-        .values = name_table_create(scratch),
-        .labels = name_table_create(scratch),
-        .local_names = name_table_create(scratch),
-        .function_names = name_table_create(scratch),
+        .values = arena_table(scratch, hash_name, is_same_name),
+        .labels = arena_table(scratch, hash_name, is_same_name),
+        .local_names = arena_table(scratch, hash_name, is_same_name),
+        .function_names = arena_table(scratch, hash_name, is_same_name),
         .references = arena_array(scratch, sizeof(struct ir_reference)),
         .calls = arena_array(scratch, sizeof(struct ir_reference)),
     };

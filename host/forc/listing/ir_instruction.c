@@ -78,7 +78,7 @@ static bool read_value(struct ir_parser *parser, const char **at)
     struct ir_reference use = {IR_REFERS_OPERAND, parser->operands->len, scan_name(at)};
     if (!use.name)
         return false;
-    uint32_t value = name_table_find(parser->values, use.name);
+    uint32_t value = ir_find_name(parser->values, use.name);
     if (value == IR_NONE)
         g_array_append_val(parser->references, use);
     g_array_append_val(parser->operands, value);
@@ -153,7 +153,7 @@ static bool read_part(struct ir_parser *parser, const char **at, char part,
         instruction->is_number = true;
         return scan_number(at, &instruction->number);
     case 'L':
-        instruction->target = name_table_find(parser->local_names, start);
+        instruction->target = ir_find_name(parser->local_names, start);
         return scan_name(at) && instruction->target != IR_NONE;
     case 'F':
         return read_reference(parser, parser->calls, at, false);
@@ -228,7 +228,8 @@ void ir_add_instruction(struct ir_parser *parser, struct ir_instruction *instruc
     g_array_index(parser->blocks, struct ir_block, instruction->block).end =
         parser->instructions->len;
     if (name)
-        name_table_set(parser->values, name, parser->instructions->len - 1);
+        g_hash_table_insert(parser->values, (void *)name,
+                            GUINT_TO_POINTER(parser->instructions->len));
 }
 
 bool ir_parse_instruction(struct ir_parser *parser, char *line)
@@ -237,12 +238,12 @@ bool ir_parse_instruction(struct ir_parser *parser, char *line)
         .first_operand = parser->operands->len, .target = IR_NONE, .else_target = IR_NONE};
     const char *name = NULL;
     size_t name_length = scan_name_length(line);
-    if (scan_starts(line + name_length, " = ")) {
+    if (strncmp(line + name_length, " = ", 3) == 0) {
         name = line;
         line[name_length] = '\0';
         line += name_length + 3;
     }
-    if (scan_starts(line, "asm(") && g_str_has_suffix(line, " {"))
+    if (g_str_has_prefix(line, "asm(") && g_str_has_suffix(line, " {"))
         line[strlen(line) - 2] = '\0';
     const struct ir_metadata *metadata;
     if (!ir_cut_metadata(parser, line, &metadata) || !read_operation(parser, line, &instruction))

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "host/forc/listing/ir.h"
-#include "host/forc/listing/name_table.h"
 
 // An entry of the table after the module, `!12 = ...`.
 struct ir_metadata {
@@ -31,8 +30,9 @@ struct ir_parser {
     struct arena *scratch;
     GStringChunk *lines;
     GArray *metadata;
+    // From a name in the text, which ends at the first byte that no name has, to its index plus 1.
     // The first three hold the names of one function.
-    struct name_table *values, *labels, *local_names, *function_names;
+    GHashTable *values, *labels, *local_names, *function_names;
     GArray *references;  // struct ir_reference, within the function
     GArray *calls;       // struct ir_reference, to functions
     bool has_long_chain; // why the last line was refused
@@ -53,6 +53,12 @@ bool ir_parse_instruction(struct ir_parser *parser, char *line);
 // Appends an instruction or an argument to the last block. `name` is that of its result, or NULL.
 void ir_add_instruction(struct ir_parser *parser, struct ir_instruction *instruction,
                         const char *name);
+
+// The index for a name in one of the parser's tables, or IR_NONE.
+static inline uint32_t ir_find_name(GHashTable *table, const char *name)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(table, name)) - 1;
+}
 
 // Fills in the types, sizes and offsets that follow from other instructions.
 void ir_infer(struct ir_module *module);
