@@ -172,11 +172,9 @@ static bool apply_earlier(struct job *job, const struct cli_args *args, GError *
 // The script may call any contract of the state.
 static struct tx *wrap_script(const struct job *job, const char *path, GError **error)
 {
-    size_t size;
-    char *bytes = file_read(path, FUEL_MEMORY_SIZE, &size, error);
-    if (!bytes)
+    g_autoptr(GBytes) script = file_read_bytes(path, FUEL_MEMORY_SIZE, error);
+    if (!script)
         return NULL;
-    g_autoptr(GBytes) script = g_bytes_new_take(bytes, size);
     g_autoptr(GArray) contracts = chain_state_deployed(job->state);
     return tx_create_for_test(script, NULL, (const struct b256 *)contracts->data, contracts->len,
                               &job->chain);

@@ -66,10 +66,8 @@ GArray *chain_state_deployed(const struct chain_state *state);
 bool chain_state_has_more_slots(const struct chain_state *state, size_t count);
 
 struct chain_state *chain_state_from_json(const struct json *json, GError **error);
-struct chain_state *chain_state_parse(const char *json, size_t size, GError **error);
 struct chain_state *chain_state_load(const char *path, GError **error);
 
-// A state_config.json, sorted by id and key. Free it with g_free().
-char *chain_state_to_json(const struct chain_state *state);
+// A state_config.json, sorted by id and key.
 void chain_state_write_json(struct json_writer *writer, const char *key,
                             const struct chain_state *state);

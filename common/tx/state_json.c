@@ -112,13 +112,6 @@ struct chain_state *chain_state_from_json(const struct json *json, GError **erro
     return g_steal_pointer(&state);
 }
 
-struct chain_state *chain_state_parse(const char *json, size_t size, GError **error)
-{
-    g_autoptr(arena) arena = arena_create();
-    const struct json *root = json_parse(arena, json, size, error);
-    return root ? chain_state_from_json(root, error) : NULL;
-}
-
 struct chain_state *chain_state_load(const char *path, GError **error)
 {
     g_autoptr(arena) arena = arena_create();
@@ -209,13 +202,4 @@ void chain_state_write_json(struct json_writer *writer, const char *key,
     if (state->absent)
         write_absent(writer, state->absent);
     json_end_object(writer);
-}
-
-char *chain_state_to_json(const struct chain_state *state)
-{
-    GString *text = g_string_new(NULL);
-    struct json_writer *writer = json_writer_create(text);
-    chain_state_write_json(writer, NULL, state);
-    json_writer_destroy(writer);
-    return g_string_free(text, FALSE);
 }

@@ -18,12 +18,9 @@ struct parcel {
 
 static GBytes *read_output(const struct parcel *parcel, const char *suffix)
 {
-    size_t size = 0;
-    char *content = file_read(arena_printf(parcel->arena, "%s%s", parcel->stem, suffix),
-                              FILE_SIZE_LIMIT, &size, NULL);
-    return content ? arena_adopt(parcel->arena, g_bytes_new_take(content, size),
-                                 (GDestroyNotify)g_bytes_unref)
-                   : NULL;
+    GBytes *content = file_read_bytes(arena_printf(parcel->arena, "%s%s", parcel->stem, suffix),
+                                      FILE_SIZE_LIMIT, NULL);
+    return content ? arena_adopt(parcel->arena, content, (GDestroyNotify)g_bytes_unref) : NULL;
 }
 
 static bool put(const struct build_job *job, const char *name, const void *content, size_t size,

@@ -20,9 +20,9 @@ struct store_row {
 static int compare_rows(const void *left_pointer, const void *right_pointer)
 {
     const struct store_row *left = left_pointer, *right = right_pointer;
-    struct timespec one = os_modified(&left->status), other = os_modified(&right->status);
-    double later = difftime(one.tv_sec, other.tv_sec) ?: (double)(one.tv_nsec - other.tv_nsec);
-    return g_strcmp0(left->entry->package, right->entry->package) ?: (later > 0) - (later < 0);
+    int64_t one = (int64_t)os_nanoseconds(os_modified(&left->status));
+    int64_t other = (int64_t)os_nanoseconds(os_modified(&right->status));
+    return g_strcmp0(left->entry->package, right->entry->package) ?: (one > other) - (one < other);
 }
 
 static const char *without_prefix(const char *hash)

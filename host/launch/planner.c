@@ -20,9 +20,8 @@ GBytes *planner_keep(struct planner *planner, GBytes *bytes)
 GBytes *planner_read(struct planner *planner, const char *path, GError **error)
 {
     g_autofree char *absolute = launch_absolute_path(planner->context, path);
-    size_t size = 0;
-    char *content = file_read(absolute, JSON_SIZE_LIMIT, &size, error);
-    return content ? planner_keep(planner, g_bytes_new_take(content, size)) : NULL;
+    GBytes *content = file_read_bytes(absolute, JSON_SIZE_LIMIT, error);
+    return content ? planner_keep(planner, content) : NULL;
 }
 
 const struct model *planner_keep_model(struct planner *planner, struct model *model)

@@ -129,7 +129,7 @@ static bool verify_with_index(const struct model *model, const struct index_view
         !(variables = dwarf_job_start(model, DWARF_JOB_VARIABLES, error)))
         return false;
     g_autoptr(dwarf_job) frames = dwarf_job_start(model, DWARF_JOB_MODEL, error);
-    model_variables(model, NULL);
+    model_variables(model, NULL); // loads them meanwhile, for variables_agree
     uint8_t digest[INDEX_HASH_SIZE];
     index_digest(index_bytes_of(model->object), index, digest);
     if (!frames || !model_validate(model, error) || !frames_agree(model, frames, error) ||

@@ -4,6 +4,7 @@
 #include "common/tx/state.h"
 #include "common/tx/tx_json.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/unit/state_text.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -6,6 +6,7 @@
 #include "common/tx/state_pack.h"
 #include "common/tx/tx_fields.h"
 #include "common/tx/tx_json.h"
+#include "tests/unit/state_text.h"
 #include "tests/unit/unit.h"
 
 static GBytes *random_bytes(GRand *random, int least)

@@ -120,7 +120,7 @@ static const struct wording terse_wordings[] = {
 static enum asm_role role_in(const struct wording *table, const char *comment)
 {
     for (; *comment && table->prefix; table++)
-        if (scan_starts(comment, table->prefix))
+        if (scan_literal(&comment, table->prefix))
             return table->role;
     return ASM_PLAIN;
 }

@@ -18,11 +18,6 @@ static inline bool scan_literal(const char **at, const char *literal)
     return true;
 }
 
-static inline bool scan_starts(const char *text, const char *literal)
-{
-    return scan_literal(&text, literal);
-}
-
 static inline bool scan_number(const char **at, uint64_t *value_ret)
 {
     const char *digit = *at;
